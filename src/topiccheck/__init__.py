@@ -1,0 +1,1 @@
+"""Which topics of a topic model can be trusted, and why."""

@@ -1,0 +1,18 @@
+"""A finished audit or check: what was asked, of which documents, with which runs, and what was found."""
+
+from dataclasses import dataclass
+
+from topiccheck.checks.findings import Findings
+from topiccheck.corpus.types import Corpus
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.models.shares import Shares
+from topiccheck.options import Options
+
+
+@dataclass(frozen=True)
+class Study:
+    options: Options  # with the choices made for the user filled in
+    corpus: Corpus
+    ensemble: Ensemble
+    findings: Findings
+    holdout_shares: Shares | None = None  # [held-out document, topic], under the reported model

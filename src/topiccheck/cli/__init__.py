@@ -1,0 +1,1 @@
+"""The topiccheck command. Nothing else prints."""

@@ -1,0 +1,1 @@
+"""Files to token ids and metadata: reading, words, vocabulary, periods."""

@@ -1,0 +1,82 @@
+"""A corpus as the later layers see it. A row is an input document or a split part; a document is a modelled row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from topiccheck.notes import Note
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Documents as word ids. Document d is words[starts[d]:starts[d + 1]]."""
+
+    words: np.ndarray  # int32 [token]
+    starts: np.ndarray  # int64 [document + 1]
+    n_words: int
+
+    @property
+    def n_documents(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    def select(self, keep: np.ndarray) -> "Tokens":
+        """The documents where keep[document] is true."""
+        if keep.all():
+            return self
+        starts = np.concatenate([[0], np.cumsum(self.lengths[keep])])
+        return Tokens(self.words[np.repeat(keep, self.lengths)], starts, self.n_words)
+
+    def counts(self) -> sparse.csr_array:
+        """float32 [document, word]."""
+        ones = np.ones(len(self.words), np.float32)
+        shape = (self.n_documents, self.n_words)
+        counts = sparse.csr_array((ones, self.words.copy(), self.starts.astype(np.int32)), shape=shape)
+        counts.sum_duplicates()
+        return counts
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Every input row, and the words of those that are modelled."""
+
+    table: pd.DataFrame  # [row]: id, tokens, dropped (a reason or ""), then the input's other columns, as text
+    source: np.ndarray  # int64 [row]: the input document that the row is, or is a part of
+    rows: np.ndarray  # int64 [document], rising: the row of each document that models are fitted on
+    tokens: Tokens | None  # those documents; None for a model that came without its words
+    vocabulary: list[str]
+    excerpts: list[str] | None = None  # [document]: how its text begins
+    holdout_rows: np.ndarray | None = None  # int64, rising: the rows set aside by --holdout
+    holdout: Tokens | None = None  # their words
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def weights(self) -> np.ndarray:
+        """float64 [document]: its number of tokens, or 1 where that is unknown."""
+        return np.ones(len(self.rows)) if self.tokens is None else self.tokens.lengths.astype(float)
+
+
+@dataclass(frozen=True)
+class Variable:
+    """The --time column or one --by column, over the documents. -1 marks a document with no value."""
+
+    name: str
+    labels: list[str]  # [period]: the periods that hold documents in order, or the groups
+    period: np.ndarray  # int32 [document]: index into labels
+    moment: np.ndarray  # int32 [document]: the rank of its date among the distinct dates, or its group
+    unit: np.ndarray  # int32 [document], from 0: a unit never spans two moments
+    # The rest is None for a grouping.
+    moment_labels: list[str] | None = None  # [moment]: each date, as precisely as it was given
+    positions: np.ndarray | None = None  # float64 [period]: its start, in decimal years
+    steps: np.ndarray | None = None  # int64 [period]: calendar periods since the first, so a jump is a gap
+    outlying: np.ndarray | None = None  # bool [period]: far from all the others, so charts leave it off their axis
+    period_length: str | int | None = None  # the --period in force
+
+    @property
+    def is_time(self) -> bool:
+        return self.positions is not None

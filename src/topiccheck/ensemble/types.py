@@ -1,0 +1,15 @@
+"""A reported model together with the runs that it is judged by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from topiccheck.models.run import Run
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    model: Run  # the reported topics: the consensus, or runs[0] itself
+    runs: tuple[Run, ...]
+    matches: np.ndarray  # int64 [run, topic]: the run's topic that is aligned to a reported one, or -1
+    anchored: bool  # the reported model is runs[0], so only its pairs count toward stability

@@ -1,0 +1,1 @@
+"""Other tools' models to runs and back, one tool a file."""

@@ -1,0 +1,24 @@
+"""The one way in which kernels are compiled and cached."""
+
+import contextlib
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba notices a change only in the kernel's own file. So a kernel calls no other file but primitives.py,
+# whose checksum goes into the cache's file name, as does the bounds checking that the tests switch on.
+_VARIANT = f"{zlib.crc32(Path(__file__).with_name('primitives.py').read_bytes()):x}_{numba.config.BOUNDSCHECK or 0}"
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use, release the GIL, and keep the machine code wherever a cache folder is writable."""
+    function.__qualname__ += f"_{_VARIANT}"
+    kernel = numba.njit(nogil=True, error_model="numpy")(function)
+    with contextlib.suppress(RuntimeError):  # no writable folder: compile in each process
+        kernel.enable_caching()
+    return cast(Function, kernel)

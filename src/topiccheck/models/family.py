@@ -1,0 +1,74 @@
+"""What a kind of model must provide, and the list of kinds."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol, cast
+
+import numpy as np
+
+from topiccheck.corpus.types import Tokens
+from topiccheck.errors import InputError
+
+if TYPE_CHECKING:
+    from topiccheck.models.run import Run
+
+FAMILIES = ("lda", "gap")  # modules of this package
+
+Tick = Callable[[float], bool]
+"""Called many times a second with the sweeps done so far. True asks for a pause soon. It may raise, to stop at once."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything but the tokens that decides what a set of runs finds."""
+
+    model: str
+    topics: int
+    runs: int
+    iterations: int
+    alpha: float | tuple[float, ...]  # one value for all topics, or one for each
+    beta: float
+    optimize_every: int
+    seed: int
+
+    def seeds(self, run: int) -> np.random.SeedSequence:
+        return np.random.SeedSequence(self.seed, spawn_key=(run,))
+
+
+@dataclass(frozen=True)
+class State:
+    """An unfinished run, with all that it needs to go on exactly as if it had never paused."""
+
+    run: int
+    sweep: int = 0
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)  # empty before the first sweep
+
+
+class Family(Protocol):
+    """A module that fits one kind of model."""
+
+    TITLE: str  # its name in a sentence
+
+    def default_priors(self, topics: int) -> tuple[float, float]:
+        """alpha and beta, where the user gave none."""
+
+    def batch_size(self, tokens: Tokens, settings: Settings) -> int:
+        """How many runs one call of advance can take."""
+
+    def memory(self, tokens: Tokens, settings: Settings) -> tuple[int, int]:
+        """Estimated bytes for one call of advance on a full batch, and for one finished run."""
+
+    def advance(
+        self, tokens: Tokens, settings: Settings, states: Sequence[State], tick: Tick
+    ) -> "list[State] | list[Run]":
+        """Take runs that are at the same sweep to the end, or to a pause. Pauses and batching change no result."""
+
+    def infer(self, run: "Run", tokens: Tokens, seed: int, sweeps: int = ...) -> "Run":
+        """See Run.infer."""
+
+
+def family(name: str) -> Family:
+    if name not in FAMILIES:
+        raise InputError(f"--model must be {' or '.join(FAMILIES)}, but is {name!r}.")
+    return cast(Family, importlib.import_module(f"{__package__}.{name}"))

@@ -1,0 +1,187 @@
+"""Every option, declared once for the library, the command and the stored record."""
+
+import dataclasses
+import difflib
+import math
+import numbers
+import os
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from topiccheck import limits
+from topiccheck.errors import InputError
+
+CALENDAR_PERIODS = ("day", "week", "month", "quarter", "year", "decade")
+INPUT, WORDS, QUESTIONS, MODEL, CHECKS, RUNNING = "Input", "Words", "Questions", "Model", "Checks", "Running"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How an option appears on the command line, and which values it takes."""
+
+    group: str
+    metavar: str | None  # None: only the library has this option
+    help: str
+    kind: type = str
+    low: float = -math.inf
+    high: float = math.inf
+    words: tuple[str, ...] = ()  # allowed words; with kind int, a number is allowed too
+
+
+def _option(default: Any, *rule: Any, **bounds: Any) -> Any:
+    return dataclasses.field(default=default, metadata={"rule": Rule(*rule, **bounds)})
+
+
+@dataclass(frozen=True)
+class Options:
+    """None means that the option is off, or that its value is chosen from the data."""
+
+    text: str = _option("text", INPUT, "COL", "The column that holds the text.")
+    id: str | None = _option(None, INPUT, "COL", 'The column of document ids. Default: "id", else the row number.')
+    meta: Any = _option(None, INPUT, "TABLE", "A table of further columns, joined by id.", object)
+    encoding: str | None = _option(None, INPUT, "NAME", "The files' encoding, such as cp1252. Default: detected.")
+    date_format: str | None = _option(None, INPUT, "FORMAT", "How dates are written, such as %d/%m/%Y.")
+
+    language: str = _option("en", WORDS, "CODE", "The language of the stop words.")
+    stopwords: Any = _option(None, WORDS, "FILE|none", "Your own stop words in place of ours, or none.", object)
+    min_count: int | None = _option(
+        None, WORDS, "N", "Drop words seen fewer times than this. Default: by the corpus's size.", int, 1
+    )
+    max_vocabulary: int = _option(
+        50_000, WORDS, "N", "Keep only this many of the most frequent words.", int, 2, limits.MAX_VOCABULARY
+    )
+    min_length: int | None = _option(None, WORDS, "N", "Drop documents with fewer tokens. Default: 1.", int, 1)
+    split: str | int | None = _option(
+        None,
+        WORDS,
+        "paragraph|N",
+        "Cut texts into paragraphs, or parts of about N words.",
+        int,
+        1,
+        words=("paragraph",),
+    )
+    pretokenized: bool = _option(False, WORDS, "", "Take whatever stands between spaces as a word.", bool)
+    phrases: Any = _option(None, WORDS, "FILE", 'Word sequences to keep as one word, such as "corn laws".', object)
+    cleanup: str | None = _option(None, WORDS, "strict", "Clean words as de Waal and Barnard do.", words=("strict",))
+    tokenizer: Callable[[str], list[str]] | None = _option(None, WORDS, None, "A function from text to words.", object)
+
+    time: str | None = _option(None, QUESTIONS, "COL", "The column of dates or years. Checks drift and draws trends.")
+    period: str | int | None = _option(
+        None,
+        QUESTIONS,
+        "PERIOD",
+        "day, week, month, quarter, year, decade, or a number of years. Default: the finest that gives a band.",
+        int,
+        1,
+        10_000,
+        words=CALENDAR_PERIODS,
+    )
+    by: tuple[str, ...] = _option((), QUESTIONS, "COL", "A grouping, such as a party. May be repeated.", tuple)
+    unit: str | None = _option(
+        None, QUESTIONS, "COL", "What hangs together, such as a sitting. Default: the shared date, else the document."
+    )
+    label: str | None = _option(None, QUESTIONS, "COL", "Known labels to compare the topics with.")
+
+    model: str = _option("lda", MODEL, "lda|gap", "Latent Dirichlet allocation or Gamma-Poisson.")
+    topics: int | None = _option(
+        None, MODEL, "K", "The number of topics. Default: by the corpus's size.", int, 1, limits.MAX_TOPICS
+    )
+    runs: int = _option(16, MODEL, "N", "How many times to fit the model.", int, 1, limits.MAX_RUNS)
+    iterations: int = _option(1000, MODEL, "N", "Sweeps in each run.", int, 1, limits.MAX_ITERATIONS)
+    alpha: float | None = _option(
+        None, MODEL, "X", "Each topic's starting prior in a document. Default: 5/K (gap: 0.1).", float, 1e-6, 1e4
+    )
+    beta: float | None = _option(
+        None, MODEL, "X", "Each word's starting prior in a topic. Default: 0.01.", float, 1e-6, 1e4
+    )
+    optimize_every: int = _option(20, MODEL, "N", "Sweeps between estimates of the priors. 0 is off.", int, 0)
+    holdout: float = _option(0.0, MODEL, "FRACTION", "The share of units set aside for perplexity.", float, 0, 0.9)
+
+    replications: int = _option(100, CHECKS, "N", "Replications in each drift check.", int, 10, limits.MAX_REPLICATIONS)
+    names: Any = _option(None, CHECKS, "FILE", "Your names for topics: a table with topic and name.", object)
+    stable_threshold: float = _option(0.8, CHECKS, "X", "The stability from which a topic is stable.", float, 0, 1)
+    shaky_threshold: float = _option(0.6, CHECKS, "X", "The stability below which a topic is unstable.", float, 0, 1)
+    drift_threshold: float = _option(0.03, CHECKS, "X", "The excess from which a topic drifts.", float, 0)
+    strong_threshold: float = _option(0.08, CHECKS, "X", "The excess from which drift is strong.", float, 0)
+    fdr_threshold: float = _option(0.05, CHECKS, "X", "The false discovery rate allowed over topics.", float, 0, 1)
+
+    seed: int = _option(1, RUNNING, "N", "The same seed gives the same result.", int, 0)
+    jobs: int | None = _option(None, RUNNING, "N", "Threads to use. Default: all cores.", int, 1, 4096)
+    scheduler: str | None = _option(None, RUNNING, "ADDRESS", "A Dask scheduler whose workers do the work.")
+    executor: Any = _option(None, RUNNING, None, "A concurrent.futures executor or a Dask client.", object)
+
+    def __post_init__(self) -> None:
+        for name, rule in RULES.items():
+            value = getattr(self, name)
+            if value is not None:
+                object.__setattr__(self, name, _checked(name, rule, value))
+        if self.period is not None and self.time is None:
+            raise InputError("--period needs dates to cut into periods. Name their column with --time.")
+        if self.shaky_threshold > self.stable_threshold:
+            raise InputError("--shaky-threshold is above --stable-threshold. Lower it.")
+        if self.drift_threshold > self.strong_threshold:
+            raise InputError("--drift-threshold is above --strong-threshold. Lower it.")
+
+    def updated(self, given: Mapping[str, Any], allowed: Collection[str] | None = None) -> "Options":
+        """Apply a caller's keyword arguments, naming any that is unknown. None restores the default."""
+        allowed = RULES if allowed is None else allowed
+        for name in given:
+            if name not in allowed:
+                close = difflib.get_close_matches(name, allowed, 1)
+                remedy = f"Did you mean {close[0]}?" if close else f"It takes: {', '.join(allowed)}."
+                raise InputError(f"{name} is not an option of this function. {remedy}")
+        values = {name: getattr(Options, name) if value is None else value for name, value in given.items()}
+        return dataclasses.replace(self, **values)
+
+    def record(self) -> dict[str, Any]:
+        """The options as JSON values. An object that JSON cannot hold is described by its type."""
+        return {name: _plain(getattr(self, name)) for name in RULES}
+
+
+RULES: dict[str, Rule] = {field.name: field.metadata["rule"] for field in dataclasses.fields(Options)}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def in_groups(*groups: str) -> list[str]:
+    """The names of the options in these groups."""
+    return [name for name, rule in RULES.items() if rule.group in groups]
+
+
+def _checked(name: str, rule: Rule, value: Any) -> Any:
+    if rule.kind is tuple:
+        return tuple(dict.fromkeys(map(str, value if isinstance(value, list | tuple) else [value])))
+    if rule.words and str(value).strip().lower() in rule.words:
+        return str(value).strip().lower()
+    allowed = list(rule.words)
+    if rule.kind in (int, float):
+        number = _number(value)
+        if rule.low <= number <= rule.high and math.isfinite(number) and (rule.kind is float or number == int(number)):
+            return rule.kind(number)
+        span = f"of at least {rule.low:,}" if rule.high == math.inf else f"from {rule.low:,} to {rule.high:,}"
+        allowed.append(f"a {'whole ' if rule.kind is int else ''}number {span}")
+    if allowed:
+        raise InputError(f"{flag(name)} must be {' or '.join(allowed)}, but is {value!r}.")
+    return value if rule.kind is object else rule.kind(value)
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return math.nan
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return f"<{type(value).__name__}>"

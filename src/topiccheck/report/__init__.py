@@ -1,0 +1,1 @@
+"""A result to charts and a page."""

@@ -1,0 +1,1 @@
+"""A result to disk and back."""

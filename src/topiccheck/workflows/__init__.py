@@ -1,0 +1,1 @@
+"""The layers wired together, and the results that users hold."""

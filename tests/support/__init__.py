@@ -1,0 +1,1 @@
+"""Generated corpora, plain versions of formulas and outside resources that several tests use."""
