@@ -42,6 +42,7 @@ class Options:
     meta: Any = _option(None, INPUT, "TABLE", "A table of further columns, joined by id.", object)
     encoding: str | None = _option(None, INPUT, "NAME", "The files' encoding, such as cp1252. Default: detected.")
     date_format: str | None = _option(None, INPUT, "FORMAT", "How dates are written, such as %d/%m/%Y.")
+    word_list: Any = _option(None, INPUT, "FILE", "For a corpus of counts: its words, one a line.", object)
 
     language: str = _option("en", WORDS, "CODE", "The language of the stop words.")
     stopwords: Any = _option(None, WORDS, "FILE|none", "Your own stop words in place of ours, or none.", object)
