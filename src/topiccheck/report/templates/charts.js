@@ -1,0 +1,63 @@
+// Draws each <figure> of parts.html at the width that it has, and saves it as a file.
+
+const sharedSpecs = JSON.parse(document.getElementById("specs")?.textContent ?? "{}");
+
+function readFigure(figure) {
+  const { spec, kind, columns, title, subtitle } = JSON.parse(figure.querySelector("script").textContent);
+  if (spec) return { ...spec, title: spec.title ?? title };
+  const names = Object.keys(columns);
+  const values = columns[names[0]].map((_, row) => Object.fromEntries(names.map((name) => [name, columns[name][row]])));
+  return { ...structuredClone(sharedSpecs[kind]), data: { values }, title: { text: title, subtitle } };
+}
+
+const drawn = new Map(); // a chart's element -> its width and its Vega view
+
+async function drawChart(element) {
+  const width = element.clientWidth;
+  const before = drawn.get(element);
+  if (width === 0 || before?.width === width) return;
+  const entry = { width };
+  drawn.set(element, entry);
+  before?.view?.finalize();
+  const { title, ...spec } = readFigure(element.parentElement); // the caption has the title
+  if (!(spec.facet || spec.concat || spec.hconcat || spec.vconcat)) {
+    Object.assign(spec, { width, autosize: { type: "fit-x", contains: "padding" } });
+    if (spec.usermeta?.square) spec.height = width - spec.usermeta.square;
+  }
+  entry.view = (await vegaEmbed(element, spec, { actions: false, renderer: "svg" })).view;
+  entry.view.addEventListener("click", (_, item) => {
+    if (item?.datum?.link) location.hash = item.datum.link;
+  });
+}
+
+async function drawCharts(root) {
+  for (const [element, { view }] of drawn) {
+    if (element.isConnected) continue;
+    view?.finalize();
+    drawn.delete(element);
+  }
+  for (const element of root.querySelectorAll(".chart")) {
+    await drawChart(element);
+    await new Promise((resume) => setTimeout(resume)); // let the reader scroll and type meanwhile
+  }
+}
+
+async function saveChart(figure, format) {
+  const spec = readFigure(figure);
+  const { view } = await vegaEmbed(document.createElement("div"), spec, { actions: false });
+  const link = document.createElement("a");
+  link.href = await view.toImageURL(format, format === "png" ? 3 : 1);
+  link.download = `${figure.querySelector("strong").textContent.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80)}.${format}`;
+  link.click();
+  view.finalize();
+}
+
+let resizing;
+addEventListener("resize", () => {
+  clearTimeout(resizing);
+  resizing = setTimeout(() => drawCharts(document), 200);
+});
+addEventListener("toggle", (event) => drawCharts(event.target), true);
+addEventListener("click", ({ target }) => {
+  if (target.dataset?.save) saveChart(target.closest("figure"), target.dataset.save);
+});
