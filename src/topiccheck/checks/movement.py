@@ -1,0 +1,115 @@
+"""Whether a topic's share moves at all, and whether the runs agree on how."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from topiccheck.checks.units import Tally, Units
+from topiccheck.options import Options
+
+MIN_UNITS = 10
+MIN_USERS = 3.0  # effective units that use the topic: with fewer, its trend is a spike or two
+STRETCH_UNITS = 5
+MIN_PERMUTATIONS = 200
+TAIL_DRAWS = 20
+
+
+def check_movement(units: Units, is_time: bool, options: Options) -> pd.DataFrame:
+    """A row per topic: mi, excess, p_value, fdr and moves. An untestable topic has NaN, and does not move."""
+    if is_time:
+        units = join_thin_periods(units)
+    n_topics = units.counts.shape[1]
+    mi, excess, p_value, fdr = np.full((4, n_topics), np.nan)
+    held = np.bincount(units.period)
+    if len(units.sizes) >= MIN_UNITS and np.count_nonzero(held) > 1 and held.max() > 1:
+        observed = units.tally()
+        testable = observed.counts.sum(axis=0) ** 2 > MIN_USERS * observed.xx.sum(axis=0)
+        mi, score = _statistics(observed)
+        random = np.random.default_rng(options.seed)
+        orders = (random.permutation(len(units.sizes)) for _ in range(max(options.replications, MIN_PERMUTATIONS)))
+        draws = np.array([_statistics(units.tally(order=order)) for order in orders])
+        excess[testable] = (mi - draws[:, 0].mean(axis=0))[testable]
+        p_value[testable] = tail_probability(score, draws[:, 1])[testable]
+        fdr[testable] = stats.false_discovery_control(p_value[testable])
+    moves = fdr <= options.fdr_threshold
+    return pd.DataFrame({"mi": mi, "excess": excess, "p_value": p_value, "fdr": fdr, "moves": moves})
+
+
+def join_thin_periods(units: Units) -> Units:
+    """Join neighbouring periods until each has a few units. With one unit a period, no permutation changes the MI."""
+    stretch = np.zeros(units.n_periods, np.int64)
+    current = held = 0
+    left = len(units.sizes)
+    for period, count in enumerate(np.bincount(units.period, minlength=units.n_periods)):
+        if min(held, left) >= STRETCH_UNITS:
+            current, held = current + 1, 0
+        stretch[period] = current
+        held, left = held + count, left - count
+    return dataclasses.replace(units, period=stretch[units.period], n_periods=current + 1)
+
+
+def mutual_information(counts: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """[topic]: MI in nats of the period with "this topic or another". counts is [period, topic], tokens [period, 1]."""
+    total = tokens.sum()
+    shares = np.minimum(counts / np.where(tokens > 0, tokens, 1), 1)
+    within = tokens[:, 0] @ _entropy(shares) / total
+    return np.maximum(_entropy(np.minimum(counts.sum(axis=0) / total, 1)) - within, 0)
+
+
+def _entropy(share: np.ndarray) -> np.ndarray:
+    return special.entr(share) + special.entr(1 - share)
+
+
+def _statistics(tally: Tally) -> tuple[np.ndarray, np.ndarray]:
+    """The MI, and the MI over what the scatter of the units alone would give. Each is [topic].
+
+    The second is the one that is tested. Periods of a few long units are noisier than their permutations, in
+    which long and short units mix, so the MI alone would call flat topics moving where lengths change with time.
+    """
+    mi = mutual_information(tally.counts, tally.tokens)
+    scatter = tally.scatter(tally.counts.sum(axis=0) / tally.tokens.sum())
+    noise = (1 / np.where(tally.tokens[:, 0] > 0, tally.tokens[:, 0], 1)) @ scatter
+    varies = noise > 1e-10 * tally.tokens.sum() / len(tally.tokens) * 1e-2
+    return mi, np.divide(mi, noise, out=np.zeros(len(mi)), where=varies)
+
+
+def tail_probability(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """[topic]: the chance of a draw at least as large as the observed value. draws is [draw, topic].
+
+    It is counted where enough draws are that large. Beyond, the largest draws are taken to fall off exponentially,
+    as a chi-square's do or more slowly, and the uncertainty of their rate is integrated out.
+    """
+    reached = np.count_nonzero(draws >= observed * (1 - 1e-6), axis=0)
+    largest = np.sort(draws, axis=0)[-TAIL_DRAWS - 1 :]
+    spread = (largest - largest[0]).sum(axis=0)
+    counted = (reached + 1) / (len(draws) + 1)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        fitted = (TAIL_DRAWS + 1) / (len(draws) + 1) * (1 + (observed - largest[0]) / spread) ** -TAIL_DRAWS
+    return np.where((reached > 0) | (spread <= 1e-6 * largest[0]), counted, np.minimum(fitted, counted))
+
+
+def shape_agreement(run_trends: np.ndarray, tokens: np.ndarray, anchored: bool) -> np.ndarray:
+    """[topic]: the mean correlation between two runs' trends, with periods weighted by tokens[period].
+
+    run_trends is [run, topic, period]. Runs without the topic are left out, and NaN means that no pair is left or
+    that there is one period. If anchored, only the pairs with the first run count.
+    """
+    n_topics = run_trends.shape[1]
+    if np.count_nonzero(tokens) < 2:
+        return np.full(n_topics, np.nan)
+    weight = tokens[tokens > 0] / tokens.sum()
+    earlier, earlier_runs = np.zeros((n_topics, len(weight))), np.zeros(n_topics)
+    total, pairs = np.zeros((2, n_topics))
+    for run, trend in enumerate(run_trends):
+        trend = trend[:, tokens > 0].astype(float)
+        matched, mean = ~np.isnan(trend[:, 0]), (trend @ weight)[:, None]
+        deviation = np.sqrt((trend - mean) ** 2 @ weight)[:, None]
+        standard = np.divide(trend - mean, deviation, out=np.zeros(trend.shape), where=deviation > 1e-6 * mean)
+        total += (standard * earlier) @ weight
+        pairs += matched * earlier_runs
+        if run == 0 or not anchored:
+            earlier += standard
+            earlier_runs += matched
+    return np.divide(total, pairs, out=np.full(n_topics, np.nan), where=pairs > 0).clip(-1, 1)

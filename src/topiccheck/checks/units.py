@@ -1,0 +1,65 @@
+"""Each unit's tokens in each topic: the sample behind a trend's band and its test of movement."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from topiccheck.kernels.tally import tally
+from topiccheck.models.shares import Shares
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Sums over the units of each period, where a unit has w tokens, x of them in the topic, and a scale c."""
+
+    tokens: np.ndarray  # [period, 1]: w
+    counts: np.ndarray  # [period, topic]: x
+    xx: np.ndarray  # [period, topic]: c x²
+    xw: np.ndarray  # [period, topic]: c x w
+    ww: np.ndarray  # [period, 1]: c w²
+
+    def scatter(self, share: np.ndarray) -> np.ndarray:
+        """[period, topic]: the sum of c (x - share w)²."""
+        return np.maximum(self.xx - share * (2 * self.xw - share * self.ww), 0)
+
+
+@dataclass(frozen=True)
+class Units:
+    """Units in the order of their periods."""
+
+    counts: sparse.csr_array  # float32 [unit, topic]
+    sizes: np.ndarray  # float64 [unit]: its tokens
+    period: np.ndarray  # int64 [unit], rising
+    n_periods: int
+
+    def tally(self, scales: np.ndarray | None = None, order: np.ndarray | None = None) -> Tally:
+        """Sum each period's units, or with `order`, those that a permutation puts in their places."""
+        scales = np.ones(len(self.sizes)) if scales is None else scales
+        order = np.arange(len(self.sizes)) if order is None else order
+        sums = np.zeros((self.n_periods, self.counts.shape[1], 3))
+        matrix = self.counts.indptr.astype(np.int64), self.counts.indices.astype(np.int32, copy=False), self.counts.data
+        tally(*matrix, self.sizes, order, self.period, scales, sums)
+        sizes = self.sizes[order]
+        return Tally(self.sum(sizes), sums[..., 0], sums[..., 1], sums[..., 2], self.sum(scales * sizes**2))
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        """[period, 1]: the sum of values[unit] in each period."""
+        return np.bincount(self.period, values, self.n_periods)[:, None].astype(float)
+
+
+def gather_units(doc_topic: Shares, weights: np.ndarray, period: np.ndarray, unit: np.ndarray, n_periods: int) -> Units:
+    """Add up each unit's documents, leaving out those of period -1. A unit counts once in each of its periods.
+
+    The prior's part of a document's shares is taken out. It is the same in every period, so it would flatten
+    the trends of short documents, and make every unit seem to use every topic.
+    """
+    own_part = 1 - doc_topic.row_weight * doc_topic.prior.sum()
+    rows = np.flatnonzero((period >= 0) & (weights > 0) & (own_part > 1e-9))
+    stride = int(unit.max(initial=0)) + 1
+    keys, member = np.unique(period[rows].astype(np.int64) * stride + unit[rows], return_inverse=True)
+    factors = (weights[rows] / own_part[rows]).astype(np.float32)
+    coordinates = (member.astype(np.int32), rows.astype(np.int32))
+    members = sparse.csr_array((factors, coordinates), shape=(len(keys), len(weights)))
+    counts = (members @ doc_topic.observed).astype(np.float32, copy=False)
+    return Units(counts, np.bincount(member, weights[rows], len(keys)).astype(float), keys // stride, n_periods)

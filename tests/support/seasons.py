@@ -1,0 +1,60 @@
+"""Shares and texts whose true trends are known."""
+
+import numpy as np
+
+from topiccheck.corpus.types import Variable
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.models.run import Run
+from topiccheck.models.shares import Shares
+
+
+def years(period, unit=None, name="year"):
+    """A time variable from each document's period. Its labels count from 1900."""
+    period = np.asarray(period, np.int32)
+    unit = np.arange(len(period)) if unit is None else unit
+    steps = np.arange(period.max() + 1)
+    labels = [str(1900 + step) for step in steps]
+    return Variable(name, labels, period, period, unit, labels, 1900.0 + steps, steps, steps < 0, "year")
+
+
+def groups(group, name="party"):
+    group = np.asarray(group, np.int32)
+    return Variable(name, [f"g{index}" for index in range(group.max() + 1)], group, group, np.arange(len(group)))
+
+
+def ensemble_of(*matrices, topic_word=None, matches=None):
+    """Runs with these shares, of which the first is reported."""
+    words = None if topic_word is None else Shares.from_matrix(topic_word)
+    runs = tuple(Run(rows if isinstance(rows, Shares) else Shares.from_matrix(rows), words) for rows in matrices)
+    matches = np.tile(np.arange(runs[0].n_topics), (len(runs), 1)) if matches is None else np.array(matches)
+    return Ensemble(runs[0], runs, matches, anchored=False)
+
+
+def waves(n_periods, n_topics, swing, random):
+    """[period, topic]: true trends of unequal size. The first half of the topics rise and fall, and the rest are flat."""
+    size = random.lognormal(0, 0.6, n_topics)
+    trend = np.tile(size / size.sum(), (n_periods, 1))
+    moving = trend[:, : n_topics // 2]
+    phase = np.linspace(0, 2 * np.pi, n_periods)[:, None] + np.linspace(0, 2 * np.pi, moving.shape[1], endpoint=False)
+    wave = moving * np.exp(swing * np.sin(phase))
+    moving[:] = wave * moving[0].sum() / wave.sum(axis=1, keepdims=True)
+    return trend
+
+
+def dirichlet(means, concentration, random):
+    """A draw around each row of means. The lower the concentration, the more skewed the shares."""
+    draws = random.gamma(concentration * means + 1e-12) + 1e-300
+    return draws / draws.sum(axis=1, keepdims=True)
+
+
+def draw_units(trend, units, concentration, random, spread=0.0, parts=1):
+    """Shares [document, topic], lengths and the time variable, with `units` in each period.
+
+    Units' lengths are log-normal with SD `spread`. Each unit has `parts` documents, which scatter around it.
+    """
+    period = np.repeat(np.arange(len(trend)), units)
+    unit = np.repeat(np.arange(len(period)), parts)
+    shares = dirichlet(trend[period], concentration, random)[unit]
+    if parts > 1:
+        shares = dirichlet(shares, 5, random)
+    return shares, np.ceil(100 * random.lognormal(0, spread, len(period)))[unit], years(period[unit], unit)
