@@ -18,6 +18,7 @@ class Workers:
     executor: Executor
     size: int  # tasks that can run at once
     local: bool  # tasks share our memory, so they can call back with progress
+    memory: int | None = None  # bytes that the smallest worker of a cluster may use, if it says
 
     def share(self, value: T) -> T:
         """A stand-in for a large argument of many tasks, so that it travels to each worker once."""

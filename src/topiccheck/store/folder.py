@@ -1,0 +1,169 @@
+"""A result folder: which files in it are ours, and how one result takes the place of another.
+
+A new result is written whole in store/draft, with a ledger of its files. Renaming that to store/ready commits it.
+Then the old tables leave, and only then do the new ones enter, so the folder never shows parts of both.
+Every step after the commit can be repeated, and whoever next takes the lock does so.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import filelock
+
+from topiccheck.errors import InputError
+from topiccheck.store.disk import explain_disk
+
+STORE = "store"
+FORMAT_FILE = "store/topiccheck.json"  # also marks the store as ours
+STUDY_FILE = "store/study.npz"
+CHECKPOINTS = "store/checkpoints"
+_LEDGER = "store/written.json"
+_LOCK = "store/topiccheck.lock"
+_DRAFT, _READY, _RETIRED = "store/draft", "store/ready", "store/retired"
+
+
+@contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    """Be the only writer in the folder. If nothing gets written, leave no trace."""
+    store = folder / STORE
+    with explain_disk(folder):
+        _require_our_store(folder)
+        created = [path for path in (store, *store.parents) if not path.exists()]
+        store.mkdir(parents=True, exist_ok=True)
+        lock = _lock(folder)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            if created and list(store.iterdir()) == [folder / _LOCK]:
+                (folder / _LOCK).unlink()
+        lock.release()
+        with suppress(OSError):
+            for path in created:
+                path.rmdir()
+
+
+def require_replaceable(folder: Path, names: Iterable[str]) -> None:
+    """Refuse if any of these files exists and is not exactly as we wrote it."""
+    ledger = _ledger(folder)
+    for name in names:
+        path = folder / name
+        if os.path.lexists(path) and not _is_as_written(path, ledger.get(name)):
+            history = "has been changed since topiccheck wrote it" if name in ledger else "is not topiccheck's own file"
+            raise InputError(f"{path} {history}, and would be replaced. Move or rename it, or choose another --out.")
+
+
+def replace_result(folder: Path, write: Callable[[Path], None]) -> None:
+    """Make what `write` puts in an empty folder the result. The caller holds the claim."""
+    draft = folder / _DRAFT
+    try:
+        with explain_disk(folder, "Then run the same command again. No earlier result or checkpoint was touched."):
+            (draft / STORE).mkdir(parents=True)
+            write(draft)
+            ledger = {path.name: _digest(path) for path in sorted(draft.iterdir()) if path.is_file()}
+            (draft / _LEDGER).write_text(json.dumps(ledger, indent=1), "ascii")
+            for path in filter(Path.is_file, draft.rglob("*")):
+                with open(path, "rb+") as file:
+                    os.fsync(file.fileno())
+            os.replace(draft, folder / _READY)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    finish(folder)
+
+
+def finish(folder: Path) -> None:
+    """Put a committed result in place, and clear away what a killed command left. The caller holds the claim."""
+    sequel = f'The new result is safe in {folder / _READY}. To put it in place, run: topiccheck report "{folder}"'
+    with explain_disk(folder, sequel):
+        if (folder / _READY / _LEDGER).exists():
+            try:
+                _install(folder)
+            except InputError as error:
+                raise InputError(f"{error} {sequel}") from error
+        for name in (_DRAFT, _RETIRED, _READY):
+            if (folder / name).exists():
+                shutil.rmtree(folder / name)
+
+
+def finish_quietly(folder: Path) -> None:
+    """The same for a reader, who goes on without it where the folder is read-only, busy or blocked."""
+    if os.path.exists(folder / _READY):
+        with suppress(InputError), claim(folder):
+            finish(folder)
+
+
+def current_path(folder: Path, name: str) -> Path:
+    """Where the newest committed copy of a file is."""
+    return folder / _READY / name if os.path.exists(folder / _READY / name) else folder / name
+
+
+def _install(folder: Path) -> None:
+    ready = folder / _READY
+    old, new = _ledger(folder), _ledger(ready)
+    waiting = [name for name in new if (ready / name).exists()]
+    require_replaceable(folder, waiting)
+    stale = [name for name in old if name not in new and _is_as_written(folder / name, old[name])]
+    _retire(folder, [name for name in waiting if (folder / name).exists()] + stale)
+    if "summary.json" not in new:  # a comparison, which brings no study in place of the old one
+        (folder / STUDY_FILE).unlink(missing_ok=True)
+    for name in (FORMAT_FILE, STUDY_FILE, *waiting, _LEDGER):
+        if (ready / name).exists():
+            os.replace(ready / name, folder / name)
+
+
+def _retire(folder: Path, names: list[str]) -> None:
+    """Move all of these files away, or none: on Windows, one that Excel holds open cannot be moved."""
+    retired = folder / _RETIRED
+    retired.mkdir(exist_ok=True)
+    for done, name in enumerate(names):
+        try:
+            os.replace(folder / name, retired / name)
+        except OSError:
+            for moved in names[:done]:
+                os.replace(retired / moved, folder / moved)
+            raise
+
+
+def _require_our_store(folder: Path) -> None:
+    store = folder / STORE
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out must be a folder, but {folder} is a file. Choose another name.")
+    if not os.path.lexists(store):
+        return
+    marked = (folder / FORMAT_FILE).exists() or (folder / _LOCK).exists()
+    if store.is_symlink() or not store.is_dir() or (not marked and any(store.iterdir())):
+        raise InputError(f"{store} is not topiccheck's own store. Move or rename it, or choose another --out.")
+
+
+def _lock(folder: Path) -> filelock.BaseFileLock:
+    lock = filelock.FileLock(folder / _LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout as error:
+        raise InputError(
+            f"Another topiccheck command is writing to {folder}. Wait for it to end, or choose another --out."
+        ) from error
+    return lock
+
+
+def _ledger(folder: Path) -> dict[str, str]:
+    """The SHA-256 of each file that we wrote beside the store. Without a readable ledger, no file is ours."""
+    try:
+        ledger = dict(json.loads((folder / _LEDGER).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
+    return {name: digest for name, digest in ledger.items() if name == Path(name).name}
+
+
+def _is_as_written(path: Path, digest: str | None) -> bool:
+    return digest is not None and path.is_file() and not path.is_symlink() and _digest(path) == digest
+
+
+def _digest(path: Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

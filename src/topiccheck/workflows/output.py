@@ -1,0 +1,120 @@
+"""The --out folder, from before the input is read until the result is in place."""
+
+import dataclasses
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from topiccheck.checks.study import Study
+from topiccheck.corpus.types import Tokens
+from topiccheck.errors import InputError
+from topiccheck.models.family import Settings
+from topiccheck.notes import announce, logger
+from topiccheck.options import Options
+from topiccheck.report.page import render_report
+from topiccheck.store.archive import mark_store, save_study
+from topiccheck.store.checkpoints import Checkpoints, fit_key
+from topiccheck.store.disk import explain_disk
+from topiccheck.store.documents import LONG_FILE, WIDE_FILE, write_documents
+from topiccheck.store.folder import CHECKPOINTS, FORMAT_FILE, claim, finish, replace_result, require_replaceable
+from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
+from topiccheck.store.tables import FIXED_COLUMNS, public_tables, summary_record
+
+RESULT_FILES = (
+    *(f"{stem}.csv" for stem in FIXED_COLUMNS),
+    WIDE_FILE,
+    LONG_FILE,
+    "compare.csv",
+    "summary.json",
+    "report.html",
+)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a workflow keeps its checkpoints and its result. Without a folder, it keeps nothing."""
+
+    folder: Path | None
+    _fits: list[Checkpoints] = field(default_factory=list)
+
+    def checkpoints(self, tokens: Tokens, settings: Settings) -> Checkpoints | None:
+        if self.folder is None:
+            return None
+        if not (self.folder / FORMAT_FILE).exists():
+            with explain_disk(self.folder):
+                mark_store(self.folder)
+        self._fits.append(Checkpoints(self.folder / CHECKPOINTS / fit_key(tokens, settings)))
+        return self._fits[-1]
+
+    def publish(self, study: Study) -> None:
+        self.publish_files(lambda draft: _write_study(study, draft))
+
+    def publish_files(self, write: Callable[[Path], None]) -> None:
+        """Replace the folder's result with the files that `write` puts in an empty folder."""
+        if self.folder is None:
+            return
+
+        def write_marked(draft: Path) -> None:
+            mark_store(draft)
+            write(draft)
+
+        replace_result(self.folder, write_marked)
+        for fit in self._fits:
+            shutil.rmtree(fit.folder, ignore_errors=True)
+        with suppress(OSError):
+            (self.folder / CHECKPOINTS).rmdir()
+        if (self.folder / CHECKPOINTS).exists():
+            logger.info(
+                "%s holds another, unfinished fit. Delete it unless you will resume.", self.folder / CHECKPOINTS
+            )
+
+
+@contextmanager
+def open_output(out: str | os.PathLike[str] | None, *inputs: Any) -> Iterator[Output]:
+    """Lock the folder, and refuse at once if a result could not go there.
+
+    `inputs` are whatever the workflow will read, and its Options. No file among them is ever replaced.
+    """
+    if out is None:
+        yield Output(None)
+        return
+    folder = Path(out).expanduser()
+    _require_inputs_elsewhere(folder, inputs)
+    with claim(folder):
+        finish(folder)
+        with explain_disk(folder):
+            require_replaceable(folder, RESULT_FILES)
+        yield Output(folder)
+
+
+def _require_inputs_elsewhere(folder: Path, inputs: tuple[Any, ...]) -> None:
+    taken = [path for path in (folder, *(folder / name for name in RESULT_FILES)) if os.path.exists(path)]
+    for given in inputs:
+        if isinstance(given, Options):
+            given = [given.meta, given.names, given.stopwords, given.phrases, given.word_list]
+        for source in given if isinstance(given, list | tuple) else [given]:
+            if taken and _is_path(source) and any(os.path.samefile(source, path) for path in taken):
+                raise InputError(
+                    f"{source} is an input, and the result would be written over it. "
+                    "Move or rename it, or choose another --out."
+                )
+
+
+def _is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and os.path.exists(source)
+
+
+def _write_study(study: Study, folder: Path) -> None:
+    save_study(study, folder)
+    notes = write_documents(study, folder)
+    announce(notes)
+    findings = dataclasses.replace(study.findings, notes=(*study.findings.notes, *notes))
+    for stem, table in public_tables(findings).items():
+        write_csv(table, folder / f"{stem}.csv")
+    (folder / "summary.json").write_text(json.dumps(summary_record(findings), indent=2, allow_nan=False), "ascii")
+    (folder / "report.html").write_text(render_report(findings), "utf-8", UNENCODABLE)
