@@ -1,11 +1,14 @@
 """Shares and texts whose true trends are known."""
 
 import numpy as np
+import pandas as pd
 
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.run import Run
 from topiccheck.models.shares import Shares
+
+from support.generated import made_up_words
 
 
 def years(period, unit=None, name="year"):
@@ -31,7 +34,7 @@ def ensemble_of(*matrices, topic_word=None, matches=None):
 
 
 def waves(n_periods, n_topics, swing, random):
-    """[period, topic]: true trends of unequal size. The first half of the topics rise and fall, and the rest are flat."""
+    """[period, topic]: true trends of unequal size. Half of the topics rise and fall, and the later half are flat."""
     size = random.lognormal(0, 0.6, n_topics)
     trend = np.tile(size / size.sum(), (n_periods, 1))
     moving = trend[:, : n_topics // 2]
@@ -58,3 +61,37 @@ def draw_units(trend, units, concentration, random, spread=0.0, parts=1):
     if parts > 1:
         shares = dirichlet(shares, 5, random)
     return shares, np.ceil(100 * random.lognormal(0, spread, len(period)))[unit], years(period[unit], unit)
+
+
+def own_words(n_topics, background=0.0, kept=None):
+    """[topic, word]: each topic has 40 words of its own, and gives `background` to 40 that all topics share.
+
+    With `kept`, a last row is added: topic 0 in later words, with only that share of its own words' weight in common.
+    """
+    zipf = 1 / np.arange(3, 43)
+    blocks = np.eye(n_topics + 1, n_topics + 3)
+    blocks[[0, -1], -2] = kept or 0
+    blocks[[0, -1], [0, n_topics]] -= kept or 0
+    blocks *= 1 - background
+    blocks[:, -1] = background
+    return np.kron(blocks, zipf / zipf.sum())[: n_topics + (kept is not None)]
+
+
+def succession(n_periods, gradual=False, growth=0.0):
+    """[period, topic] for six subjects, where the first passes from topic 0 to topic 6, midway or over the whole span.
+
+    Topics 1 and 3 fall away as 2 and 4 rise, and 5 is level. The first subject's weight grows by exp(2 * growth).
+    """
+    time = np.linspace(-1, 1, n_periods)
+    late = (time + 1) / 2 if gradual else 1.0 * (time > 0)
+    subject, step = 1.5 * np.exp(growth * time), 1.9 * (time > 0) + 0.05
+    columns = [subject * (1 - late), 1.05 - time, 1.05 + time, 2 - step, step, np.ones(n_periods), subject * late]
+    return np.column_stack(columns) / np.sum(columns, axis=0)[:, None]
+
+
+def write_texts(shares, lengths, time, topic_word, random):
+    """A frame of year, unit and text, with each document's words drawn from its shares."""
+    words = np.array(made_up_words(topic_word.shape[1]))
+    counts = random.multinomial(lengths.astype(int), shares @ topic_word)
+    texts = [" ".join(random.permutation(words.repeat(row))) for row in counts]
+    return pd.DataFrame({"year": 1900 + time.period, "unit": time.unit, "text": texts})

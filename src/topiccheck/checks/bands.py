@@ -7,23 +7,43 @@ from topiccheck.checks.units import Units
 
 QUANTILE = 0.975
 MIN_UNITS = 5
-MIN_USERS = 3.0
+MIN_USERS = 2.0
+BORROWED_FREEDOM = 4.0  # the most degrees of freedom that the other periods add
 
 
 def unit_band(units: Units) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The share, and how far its band reaches below and above. Each is [period, topic]; NaN means no band."""
-    plain = units.tally()
-    leverage = np.minimum(units.sizes / plain.tokens[units.period, 0], 1 - 1e-9)
+    """The share, and how far a t interval on the logit scale reaches below and above it. Each is [period, topic].
+
+    `users` is the number of equal units that would give the topic's tokens the same relative error, which for a
+    skewed topic is far below the number of units. It sets the degrees of freedom, and too few give NaN.
+    """
     with np.errstate(divide="ignore", invalid="ignore"):
-        share = np.clip(plain.counts / plain.tokens, 0, 1 - 1e-9)
-        users = plain.counts**2 / plain.xx
-        variance = units.tally(1 / (1 - leverage) ** 2).scatter(share) / plain.tokens**2
-        drawn = (users >= MIN_USERS) & (units.sum(np.ones(len(leverage))) >= MIN_UNITS)
-        reach = (
-            special.stdtrit(np.where(drawn, users - 1, np.nan), QUANTILE) * np.sqrt(variance) / (share * (1 - share))
-        )
-        centre = special.logit(share)
-        return share, share - special.expit(centre - reach), special.expit(centre + reach) - share
+        share, variance, effective = _share_and_variance(units)
+        users = np.nan_to_num(1 / (variance / share**2 + 1 / effective))
+        freedom = users - 1 + np.minimum(users.sum(axis=0) - users, BORROWED_FREEDOM)
+        drawn = (users >= MIN_USERS) & (units.per_period[:, None] >= MIN_UNITS)
+        error = np.sqrt(variance) / (share * (1 - share))
+    reach = special.stdtrit(np.where(drawn, freedom, np.nan), QUANTILE) * error
+    centre = special.logit(share)
+    return share, share - special.expit(centre - reach), special.expit(centre + reach) - share
+
+
+def _share_and_variance(units: Units) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The share and its variance [period, topic], and Kish's effective number of units [period, 1].
+
+    A period that happens to miss a topic's few heavy users shows both too low a share and too little scatter. So
+    its own variance is averaged with what the topic's dispersion over all periods implies for its share.
+    """
+    tokens = units.sum(units.sizes)
+    share = np.minimum(units.tally() / tokens, 1 - 1e-9)
+    # The sum of (count - share * size)² / (1 - leverage) over the units, expanded so that it needs no empty cell.
+    scales = 1 / np.maximum(1 - units.sizes / tokens[units.period, 0], 1e-6)
+    cross, sizes = units.tally(scales * units.sizes), units.sum(scales * units.sizes**2)
+    own = np.maximum(units.tally(scales, squared=True) - 2 * share * cross + share**2 * sizes, 0) / tokens**2
+    effective = tokens**2 / units.sum(units.sizes**2)
+    binomial, evidence = share * (1 - share) / effective, effective * (effective - 1)
+    dispersion = np.nansum(evidence * own, axis=0) / np.nansum(evidence * binomial, axis=0)
+    return share, (own + dispersion * binomial) / 2, effective
 
 
 def band(units: Units, share: np.ndarray, run_variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

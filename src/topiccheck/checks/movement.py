@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from topiccheck.checks.units import Tally, Units
+from topiccheck.checks.units import Units
 from topiccheck.options import Options
 
 MIN_UNITS = 10
@@ -14,6 +14,8 @@ MIN_USERS = 3.0  # effective units that use the topic: with fewer, its trend is 
 STRETCH_UNITS = 5
 MIN_PERMUTATIONS = 200
 TAIL_DRAWS = 20
+TAIL_MARGIN = 1.2  # with two periods the MI is like a chi-square of one degree, whose far tail falls this much slower
+TIE = 1e-12  # nats: closer values differ by rounding alone
 
 
 def check_movement(units: Units, is_time: bool, options: Options) -> pd.DataFrame:
@@ -22,16 +24,17 @@ def check_movement(units: Units, is_time: bool, options: Options) -> pd.DataFram
         units = join_thin_periods(units)
     n_topics = units.counts.shape[1]
     mi, excess, p_value, fdr = np.full((4, n_topics), np.nan)
-    held = np.bincount(units.period)
-    if len(units.sizes) >= MIN_UNITS and np.count_nonzero(held) > 1 and held.max() > 1:
-        observed = units.tally()
-        testable = observed.counts.sum(axis=0) ** 2 > MIN_USERS * observed.xx.sum(axis=0)
-        mi, score = _statistics(observed)
+    if len(units.sizes) >= MIN_UNITS and 1 < np.count_nonzero(units.per_period) < len(units.sizes):
+        counts = units.tally()
+        testable = counts.sum(axis=0) ** 2 > MIN_USERS * units.tally(squared=True).sum(axis=0)
+        mi = mutual_information(counts, units.sum(units.sizes))
         random = np.random.default_rng(options.seed)
-        orders = (random.permutation(len(units.sizes)) for _ in range(max(options.replications, MIN_PERMUTATIONS)))
-        draws = np.array([_statistics(units.tally(order=order)) for order in orders])
-        excess[testable] = (mi - draws[:, 0].mean(axis=0))[testable]
-        p_value[testable] = tail_probability(score, draws[:, 1])[testable]
+        draws = np.empty((max(options.replications, MIN_PERMUTATIONS), n_topics))
+        for draw in draws:
+            order = random.permutation(len(units.sizes))
+            draw[:] = mutual_information(units.tally(order=order), units.sum(units.sizes[order]))
+        excess[testable] = (mi - draws.mean(axis=0))[testable]
+        p_value[testable] = tail_probability(mi, draws)[testable]
         fdr[testable] = stats.false_discovery_control(p_value[testable])
     moves = fdr <= options.fdr_threshold
     return pd.DataFrame({"mi": mi, "excess": excess, "p_value": p_value, "fdr": fdr, "moves": moves})
@@ -42,7 +45,7 @@ def join_thin_periods(units: Units) -> Units:
     stretch = np.zeros(units.n_periods, np.int64)
     current = held = 0
     left = len(units.sizes)
-    for period, count in enumerate(np.bincount(units.period, minlength=units.n_periods)):
+    for period, count in enumerate(units.per_period):
         if min(held, left) >= STRETCH_UNITS:
             current, held = current + 1, 0
         stretch[period] = current
@@ -62,32 +65,19 @@ def _entropy(share: np.ndarray) -> np.ndarray:
     return special.entr(share) + special.entr(1 - share)
 
 
-def _statistics(tally: Tally) -> tuple[np.ndarray, np.ndarray]:
-    """The MI, and the MI over what the scatter of the units alone would give. Each is [topic].
-
-    The second is the one that is tested. Periods of a few long units are noisier than their permutations, in
-    which long and short units mix, so the MI alone would call flat topics moving where lengths change with time.
-    """
-    mi = mutual_information(tally.counts, tally.tokens)
-    scatter = tally.scatter(tally.counts.sum(axis=0) / tally.tokens.sum())
-    noise = (1 / np.where(tally.tokens[:, 0] > 0, tally.tokens[:, 0], 1)) @ scatter
-    varies = noise > 1e-10 * tally.tokens.sum() / len(tally.tokens) * 1e-2
-    return mi, np.divide(mi, noise, out=np.zeros(len(mi)), where=varies)
-
-
 def tail_probability(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """[topic]: the chance of a draw at least as large as the observed value. draws is [draw, topic].
 
-    It is counted where enough draws are that large. Beyond, the largest draws are taken to fall off exponentially,
-    as a chi-square's do or more slowly, and the uncertainty of their rate is integrated out.
+    It is counted where any draw is that large. Beyond them all, the largest draws are taken to fall off
+    exponentially, as a chi-square's do, and the uncertainty of their rate is integrated out.
     """
-    reached = np.count_nonzero(draws >= observed * (1 - 1e-6), axis=0)
+    reached = np.count_nonzero(draws >= observed - TIE, axis=0)
+    counted = (reached + 1) / (len(draws) + 1)
     largest = np.sort(draws, axis=0)[-TAIL_DRAWS - 1 :]
     spread = (largest - largest[0]).sum(axis=0)
-    counted = (reached + 1) / (len(draws) + 1)
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        fitted = (TAIL_DRAWS + 1) / (len(draws) + 1) * (1 + (observed - largest[0]) / spread) ** -TAIL_DRAWS
-    return np.where((reached > 0) | (spread <= 1e-6 * largest[0]), counted, np.minimum(fitted, counted))
+    beyond = np.maximum(observed - largest[0], 0) / np.maximum(TAIL_MARGIN * spread, TIE)
+    fitted = (TAIL_DRAWS + 1) / (len(draws) + 1) * (1 + beyond) ** -TAIL_DRAWS
+    return np.where((reached > 0) | (spread <= TIE), counted, np.minimum(fitted, counted))
 
 
 def shape_agreement(run_trends: np.ndarray, tokens: np.ndarray, anchored: bool) -> np.ndarray:

@@ -80,7 +80,7 @@ def trace_trends(
         "share": share.ravel(),
         "low": low.T.ravel(),
         "high": high.T.ravel(),
-        "units": np.bincount(units.period, minlength=n_periods)[period],
+        "units": units.per_period[period],
     }
     return Trends(pd.DataFrame(columns), runs, units)
 

@@ -10,21 +10,6 @@ from topiccheck.models.shares import Shares
 
 
 @dataclass(frozen=True)
-class Tally:
-    """Sums over the units of each period, where a unit has w tokens, x of them in the topic, and a scale c."""
-
-    tokens: np.ndarray  # [period, 1]: w
-    counts: np.ndarray  # [period, topic]: x
-    xx: np.ndarray  # [period, topic]: c x²
-    xw: np.ndarray  # [period, topic]: c x w
-    ww: np.ndarray  # [period, 1]: c w²
-
-    def scatter(self, share: np.ndarray) -> np.ndarray:
-        """[period, topic]: the sum of c (x - share w)²."""
-        return np.maximum(self.xx - share * (2 * self.xw - share * self.ww), 0)
-
-
-@dataclass(frozen=True)
 class Units:
     """Units in the order of their periods."""
 
@@ -33,19 +18,28 @@ class Units:
     period: np.ndarray  # int64 [unit], rising
     n_periods: int
 
-    def tally(self, scales: np.ndarray | None = None, order: np.ndarray | None = None) -> Tally:
-        """Sum each period's units, or with `order`, those that a permutation puts in their places."""
+    def tally(
+        self, scales: np.ndarray | None = None, order: np.ndarray | None = None, squared: bool = False
+    ) -> np.ndarray:
+        """[period, topic]: the sum of the units' counts, or of their squares, each times scales[unit].
+
+        With `order`, a permutation, unit order[i] takes the place of unit i.
+        """
         scales = np.ones(len(self.sizes)) if scales is None else scales
         order = np.arange(len(self.sizes)) if order is None else order
-        sums = np.zeros((self.n_periods, self.counts.shape[1], 3))
-        matrix = self.counts.indptr.astype(np.int64), self.counts.indices.astype(np.int32, copy=False), self.counts.data
-        tally(*matrix, self.sizes, order, self.period, scales, sums)
-        sizes = self.sizes[order]
-        return Tally(self.sum(sizes), sums[..., 0], sums[..., 1], sums[..., 2], self.sum(scales * sizes**2))
+        sums = np.zeros((self.n_periods, self.counts.shape[1]))
+        indptr, topics = self.counts.indptr.astype(np.int64), self.counts.indices.astype(np.int32, copy=False)
+        tally(indptr, topics, self.counts.data, order, self.period, scales, squared, sums)
+        return sums
 
     def sum(self, values: np.ndarray) -> np.ndarray:
         """[period, 1]: the sum of values[unit] in each period."""
         return np.bincount(self.period, values, self.n_periods)[:, None].astype(float)
+
+    @property
+    def per_period(self) -> np.ndarray:
+        """int64 [period]: the number of units."""
+        return np.bincount(self.period, minlength=self.n_periods)
 
 
 def gather_units(doc_topic: Shares, weights: np.ndarray, period: np.ndarray, unit: np.ndarray, n_periods: int) -> Units:

@@ -10,22 +10,15 @@ def tally(
     indptr: np.ndarray,
     topics: np.ndarray,
     counts: np.ndarray,
-    sizes: np.ndarray,
     order: np.ndarray,
     periods: np.ndarray,
     scales: np.ndarray,
+    squared: bool,
     sums: np.ndarray,
 ) -> None:
-    """Put unit order[i] in periods[i], and add x, c x² and c x w to sums[period, topic].
-
-    x is the unit's count of the topic (a CSR matrix), w is sizes[unit] and c is scales[i].
-    """
+    """Add row order[i] of a CSR matrix [unit, topic], or its squares, times scales[i], to sums[periods[i]]."""
     for i in range(len(order)):
-        unit, scale = order[i], scales[i]
-        scaled_size = scale * sizes[unit]
-        row = sums[periods[i]]
+        unit, scale, row = order[i], scales[i], sums[periods[i]]
         for entry in range(indptr[unit], indptr[unit + 1]):
-            topic, count = topics[entry], np.float64(counts[entry])
-            row[topic, 0] += count
-            row[topic, 1] += scale * count * count
-            row[topic, 2] += scaled_size * count
+            count = np.float64(counts[entry])
+            row[topics[entry]] += scale * (count * count if squared else count)
