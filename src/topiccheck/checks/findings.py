@@ -1,6 +1,7 @@
 """Everything that the checks found, as the store keeps it and the report shows it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -51,3 +52,22 @@ class Findings:
     # What summary.json holds, apart from the notes.
     summary: dict[str, Any] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+
+
+def merge(*parts: Findings) -> Findings:
+    """Several checks' findings as one. Their `topics` tables stand side by side, and other tables end to end."""
+    merged: dict[str, Any] = {"notes": tuple(note for part in parts for note in part.notes)}
+    for name in (entry.name for entry in fields(Findings) if entry.name not in merged):
+        values = [getattr(part, name) for part in parts if len(getattr(part, name))]
+        if name in ("arrays", "summary"):
+            merged[name] = reduce(_update, values, {})
+        elif name == "topics" and values:
+            merged[name] = reduce(lambda left, right: left.merge(right, on="topic", how="left"), values)
+        elif values:
+            merged[name] = pd.concat(values, ignore_index=True)
+    return Findings(**merged)
+
+
+def _update(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    nested = {key: {**old[key], **value} for key, value in new.items() if isinstance(value, dict) and key in old}
+    return old | new | nested

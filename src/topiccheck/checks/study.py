@@ -6,6 +6,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.shares import Shares
+from topiccheck.notes import Note
 from topiccheck.options import Options
 
 
@@ -16,3 +17,4 @@ class Study:
     ensemble: Ensemble
     findings: Findings
     holdout_shares: Shares | None = None  # [held-out document, topic], under the reported model
+    input_notes: tuple[Note, ...] = ()  # those of the notes that came before the checks

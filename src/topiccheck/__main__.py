@@ -1,0 +1,3 @@
+from topiccheck.cli.commands import main
+
+main()

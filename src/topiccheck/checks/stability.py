@@ -1,0 +1,86 @@
+"""Whether each topic comes back in other runs (de Waal and Barnard), and what happens to it when it does not."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.findings import Findings
+from topiccheck.ensemble.align import Pairs, best_match
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.notes import Note
+from topiccheck.options import Options
+
+FOUND_AGAIN = 0.7  # the correlation from which two topics count as the same
+MARGIN = 0.1  # by which two topics together must correlate better than one, to count as a split or a merger
+FOUND, SPLITS, VANISHES = -1, -2, -3  # a fate from 0 up is the topic that this one merges with
+
+
+def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options, titles: Sequence[str] = ()) -> Findings:
+    """titles[topic] is how a fate names that topic."""
+    matches, topics = ensemble.matches, np.arange(ensemble.model.n_topics)
+    compared = [(a, b) for a, b in combinations(range(len(matches)), 2) if a == 0 or not ensemble.anchored]
+    if not compared:
+        table = pd.DataFrame({"topic": topics, "stability": np.nan, "stability_level": "unknown", "fate": ""})
+        note = Note(
+            "omitted", "Stability was not checked, since there is one run. Use --runs 2 or more, or more models."
+        )
+        return Findings(topics=table, summary={"stability": None}, notes=(note,))
+
+    stability, scores, fates = np.zeros(len(topics)), [], []
+    for a, b in compared:
+        correlation = pairs.correlation(a, b)
+        stability += np.where(matches[b] >= 0, correlation[matches[a], matches[b]], 0) / len(compared)
+        match = best_match(pairs.overlap(a, b))
+        scores.append(correlation[match >= 0, match[match >= 0]].mean())
+        fates.append(_fates(pairs, a, b, matches[a]))
+        if not ensemble.anchored:
+            fates.append(_fates(pairs, b, a, matches[b]))
+    levels = np.select(
+        [stability >= options.stable_threshold, stability >= options.shaky_threshold], ["stable", "shaky"], "unstable"
+    )
+    titles = titles or [f"topic {topic}" for topic in topics]
+    seen = np.stack(fates, axis=1)
+    fate = ["" if level == "stable" else _describe(row, titles) for level, row in zip(levels, seen, strict=True)]
+    first_two = np.where(matches[1] >= 0, pairs.correlation(0, 1)[np.ix_(matches[0], matches[1])], 0)
+    return Findings(
+        topics=pd.DataFrame({"topic": topics, "stability": stability, "stability_level": levels, "fate": fate}),
+        arrays={"correlation": first_two.astype(np.float32)},
+        summary={"stability": float(np.mean(scores))},
+    )
+
+
+def _fates(pairs: Pairs, a: int, b: int, order: np.ndarray) -> np.ndarray:
+    """[reported topic]: what becomes in run b of run a's version of it, which is order[topic]."""
+    topics, correlation = np.arange(len(order)), pairs.correlation(a, b)[order]
+    across, within_a, within_b = pairs.covariance(a, b)[order], pairs.covariance(a, a), pairs.covariance(b, b)
+    best = correlation.argmax(axis=1)
+    alone = correlation[topics, best]
+
+    def spread_of_sum(within: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.maximum(within[first, first] + within[second, second] + 2 * within[first, second], 1e-30))
+
+    others = correlation.copy()
+    others[topics, best] = -np.inf
+    second, partner = others.argmax(axis=1), (correlation[:, best] - 3 * np.eye(len(order))).argmax(axis=0)
+    split = (across[topics, best] + across[topics, second]) / spread_of_sum(within_b, best, second)
+    merged = (across[topics, best] + across[partner, best]) / spread_of_sum(within_a, order, order[partner])
+    split, merged = split / pairs.spreads[a][order], merged / pairs.spreads[b][best]
+    # A topic merges only if it adds to what its partner explains alone. Otherwise any lost topic would seem to.
+    merged[merged < correlation[partner, best] + MARGIN / 4] = 0
+    needed = np.maximum(FOUND_AGAIN, alone + MARGIN)
+    cases = [(merged >= needed) & (merged >= split), split >= needed, alone >= FOUND_AGAIN]
+    return np.select(cases, [partner, SPLITS, FOUND], VANISHES)
+
+
+def _describe(fates: np.ndarray, titles: Sequence[str]) -> str:
+    """The most common way in which the topic is lost."""
+    kinds = Counter(np.minimum(fates[fates != FOUND], 0).tolist())
+    if not kinds:
+        return "comes back with somewhat different documents"
+    kind = kinds.most_common(1)[0][0]
+    if kind == 0:
+        return f"merges with {titles[np.bincount(fates[fates >= 0]).argmax()]}"
+    return "splits in two" if kind == SPLITS else "vanishes"

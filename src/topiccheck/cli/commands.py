@@ -1,0 +1,168 @@
+"""The commands. Each is a thin call into the library, which loads only when one runs."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import topiccheck as tc
+from topiccheck.cli.flags import given, with_flags
+from topiccheck.cli.summary import print_comparison, print_result
+from topiccheck.cli.terminal import printable, watched
+from topiccheck.options import CHECKS, INPUT, MODEL, QUESTIONS, RULES, RUNNING, in_groups
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+Inputs = Annotated[
+    list[str], typer.Argument(metavar="INPUT...", help="Tables, folders of texts, counts, or - for stdin.")
+]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of an audit or a check.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables, the report and the store.")]
+Quiet = Annotated[bool, typer.Option("--quiet", help="Print only warnings and errors.", rich_help_panel=RUNNING)]
+
+
+def _several(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel=MODEL, show_default=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"topiccheck {tc.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def topiccheck(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    """Find out which topics of a topic model can be trusted, and why. Start with: topiccheck demo"""
+
+
+@app.command()
+def demo(out: Out = Path("topiccheck-demo"), quiet: Quiet = False) -> None:
+    """Audit the State of the Union messages."""
+    with watched(quiet) as progress:
+        result = tc.demo(out=out, progress=progress)
+    if not quiet:
+        print_result(result, out)
+
+
+@app.command()
+@with_flags(RULES)
+def audit(inputs: Inputs, out: Out, quiet: Quiet = False, **flags: Any) -> None:
+    """Fit many runs, check their topics, and write tables and a report."""
+    with watched(quiet) as progress:
+        result = tc.audit(_paths(inputs), out=out, progress=progress, **given(flags))
+    if not quiet:
+        print_result(result, out)
+
+
+@app.command()
+@with_flags(RULES)
+def check(
+    models: Annotated[
+        list[Path],
+        typer.Argument(metavar="MODEL...", help="MALLET states or doc-topics, tomotopy models, or tables of shares."),
+    ],
+    out: Out,
+    corpus: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The documents, if the model lacks them.", rich_help_panel=INPUT)
+    ] = None,
+    topic_words: Annotated[
+        Path | None,
+        typer.Option(metavar="TABLE", help="The topics' words, if the model lacks them.", rich_help_panel=INPUT),
+    ] = None,
+    quiet: Quiet = False,
+    **flags: Any,
+) -> None:
+    """Run the same checks on models that were fitted elsewhere."""
+    with watched(quiet) as progress:
+        result = tc.check(models, corpus=corpus, topic_words=topic_words, out=out, progress=progress, **given(flags))
+    if not quiet:
+        print_result(result, out)
+
+
+@app.command()
+@with_flags(name for name in RULES if name != "names")
+def compare(
+    inputs: Inputs,
+    out: Out,
+    topics: Annotated[str | None, _several("K,...", "Numbers of topics, such as 10,20,50.")] = None,
+    model: Annotated[str | None, _several("lda,gap", "Models. Default: lda.")] = None,
+    alpha: Annotated[str | None, _several("X,...", "Starting priors of each topic in a document.")] = None,
+    beta: Annotated[str | None, _several("X,...", "Starting priors of each word in a topic.")] = None,
+    vocabulary: Annotated[str | None, _several("PERCENT,...", "Shares of the words to keep. Default: 100.")] = None,
+    documents: Annotated[str | None, _several("PERCENT,...", "Shares of the documents to keep. Default: 100.")] = None,
+    holdout: Annotated[str | None, _several("FRACTION", "The share of units set aside. Default: 0.2.")] = None,
+    quiet: Quiet = False,
+    **flags: Any,
+) -> None:
+    """Compare stability and perplexity across settings, and recommend a number of topics."""
+    flags |= {"topics": topics, "model": model, "alpha": alpha, "beta": beta, "holdout": holdout}
+    flags |= {"vocabulary": vocabulary, "documents": documents}
+    with watched(quiet) as progress:
+        comparison = tc.compare(_paths(inputs), out=out, progress=progress, **given(flags))
+    if not quiet:
+        print_comparison(comparison, out)
+
+
+@app.command()
+@with_flags(in_groups(INPUT))
+def apply(
+    folder: Folder,
+    inputs: Inputs,
+    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The table to write.")],
+    quiet: Quiet = False,
+    **flags: Any,
+) -> None:
+    """Give new documents their topic shares."""
+    with watched(quiet):
+        table = tc.load(folder).apply(_paths(inputs), out=out, **given(flags))
+    if not quiet:
+        print(printable(f"Wrote the shares of {len(table):,} documents to {out}."))
+
+
+@app.command()
+@with_flags([*in_groups(QUESTIONS, CHECKS), "date_format", "jobs"])
+def report(
+    folder: Folder,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write to this folder instead.")] = None,
+    quiet: Quiet = False,
+    **flags: Any,
+) -> None:
+    """Write the tables and the report again from the store. Flags ask a new question of the same runs."""
+    with watched(quiet) as progress:
+        result = tc.load(folder)
+        if given(flags):
+            result = result.ask(progress=progress, **given(flags))
+        result.save(out or folder)
+    if not quiet:
+        print_result(result, out or folder)
+
+
+@app.command()
+def export(
+    folder: Folder,
+    format: Annotated[str, typer.Option(metavar="mallet|pyldavis", help="The tool to write for.")],
+    out: Annotated[Path, typer.Option(metavar="PATH", help="Where to write.")],
+    quiet: Quiet = False,
+) -> None:
+    """Hand the model to another tool."""
+    with watched(quiet):
+        tc.load(folder).export(format, out)
+    if not quiet:
+        print(printable(f"Wrote {out}."))
+
+
+def _paths(inputs: list[str]) -> Any:
+    """Paths, so that a mistyped name is never taken for a text."""
+    return [Path(name) for name in inputs] if len(inputs) > 1 else inputs[0]
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    app(prog_name="topiccheck")

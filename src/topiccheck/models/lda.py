@@ -1,0 +1,150 @@
+"""Latent Dirichlet allocation by exact collapsed Gibbs sampling. Implements models.family.Family."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from topiccheck.corpus.types import Tokens
+from topiccheck.kernels.fold_in import fold_in
+from topiccheck.models.assign import count_rows, kernel_seed, rows_matrix, word_table
+from topiccheck.models.family import Settings, State, Tick
+from topiccheck.models.priors import LOWEST, Tally
+from topiccheck.models.run import Run
+from topiccheck.models.samplers import Sampler, blocks, choose_sampler
+from topiccheck.models.shares import Shares
+
+TITLE = "latent Dirichlet allocation"
+PAUSE_EVERY = 10  # sweeps
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The sweeps after which something besides sampling happens."""
+
+    optimize: range
+    trace: range
+    sample: range  # the states whose counts are averaged into the result
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Plan":
+        last, every = settings.iterations, settings.optimize_every
+        burn_in = max(1, min(100, last // 5))
+        samples = min(10, -(-last // 50))
+        step = 20 * max(1, last // 2000) if last >= 200 else max(1, last // 8)
+        return cls(
+            optimize=range(-(-burn_in // every) * every, last + 1, every) if every else range(0),
+            trace=range(step, last + 1, step),
+            sample=range(last - 5 * (samples - 1), last + 1, 5),
+        )
+
+
+def default_priors(topics: int) -> tuple[float, float]:
+    return 5 / topics, 0.01
+
+
+def batch_size(tokens: Tokens, settings: Settings) -> int:
+    return choose_sampler(tokens, settings.topics, settings.runs).capacity
+
+
+def memory(tokens: Tokens, settings: Settings) -> tuple[int, int]:
+    kind, n_tokens = choose_sampler(tokens, settings.topics, settings.runs), len(tokens.words)
+    used = np.minimum(tokens.lengths * min(2, len(Plan.of(settings).sample)), settings.topics).sum()
+    run = 8 * (int(used) + min(n_tokens // 2, tokens.n_words * settings.topics)) + 12 * tokens.n_documents
+    states = 4 * n_tokens * min(kind.capacity, settings.runs)
+    return kind.memory(tokens, settings.topics, settings.runs) + states + 2 * run, run
+
+
+def advance(tokens: Tokens, settings: Settings, states: Sequence[State], tick: Tick) -> list[State] | list[Run]:
+    plan, runs = Plan.of(settings), range(len(states))
+    begun = [state.arrays or _start(tokens, settings, state.run) for state in states]
+    kind = choose_sampler(tokens, settings.topics, settings.runs)
+    sampler = kind(tokens, settings.topics, [arrays["z"] for arrays in begun], [arrays["stream"] for arrays in begun])
+    alpha, beta = np.stack([arrays["alpha"] for arrays in begun]), np.concatenate([arrays["beta"] for arrays in begun])
+    traces = [arrays["trace"] for arrays in begun]
+    del begun
+    sums: list[list[sparse.csr_array]] = [[] for _ in runs]
+
+    for sweep in range(states[0].sweep + 1, settings.iterations + 1):
+        for fraction in sampler.sweep(alpha, beta):
+            pause = tick(sweep - 1 + fraction)
+        for run in runs:
+            if sweep in plan.optimize or sweep in plan.trace:
+                words = sampler.word_counts(run).data
+                tally = Tally.of(tokens, sampler.assignments(run), sampler.topic_totals(run), words)
+                if sweep in plan.optimize:
+                    alpha[run], beta[run] = tally.best_alpha(alpha[run]), tally.best_beta(beta[run])
+                if sweep in plan.trace:
+                    traces[run] = np.vstack([traces[run], [sweep, tally.log_likelihood(alpha[run], beta[run])]])
+                tick(sweep)
+            if sweep in plan.sample:
+                sums[run] = _add_state(sums[run], sampler, run)
+                tick(sweep)
+        if sweep % PAUSE_EVERY == 0 and sweep < plan.sample.start:
+            if pause:
+                return [
+                    State(states[run].run, sweep, _arrays(sampler, run, alpha[run], beta[run], traces[run]))
+                    for run in runs
+                ]
+            sampler.forget_history()
+
+    finished = []
+    for run in runs:
+        documents, words = (_mean(total, len(plan.sample)) for total in sums.pop(0))
+        finished.append(
+            Run(
+                doc_topic=Shares.from_counts(documents, alpha[run].copy()),
+                topic_word=Shares.from_counts(words.T.tocsr(), np.full(tokens.n_words, beta[run])),
+                assignments=sampler.assignments(run) if settings.runs == 1 else None,  # else the consensus has its own
+                alpha=alpha[run].copy(),
+                beta=float(beta[run]),
+                trace=traces[run],
+            )
+        )
+    return finished
+
+
+def infer(run: Run, tokens: Tokens, seed: int, sweeps: int = 200) -> Run:
+    """Gibbs sampling with the topics' words held fixed. Shares average the last three quarters of the sweeps."""
+    assert run.topic_word is not None
+    assert run.alpha is not None
+    phi = word_table(run.topic_word)
+    prior = phi * np.maximum(run.alpha, LOWEST).astype(np.float32)
+    np.cumsum(prior, axis=1, out=prior)
+    stream, samples = kernel_seed(seed), sweeps - sweeps // 4
+    z, counts = [np.empty(0, np.uint16)], [sparse.csr_array((0, run.n_topics), dtype=np.float32)]
+    for starts in blocks(tokens.starts, 2**22 // sweeps):
+        topics, data, indices, indptr = fold_in(tokens.words, starts, phi, prior, stream, sweeps, samples)
+        z.append(topics)
+        counts.append(rows_matrix(data, indices, indptr, run.n_topics))
+    doc_topic = Shares.from_counts(sparse.vstack(counts, format="csr"), run.alpha)
+    return replace(run, doc_topic=doc_topic, assignments=np.concatenate(z))
+
+
+def _start(tokens: Tokens, settings: Settings, run: int) -> dict[str, np.ndarray]:
+    random = np.random.default_rng(settings.seeds(run))
+    return {
+        "z": random.integers(settings.topics, size=len(tokens.words), dtype=np.uint16),
+        "stream": random.integers(1, 2**32, size=4, dtype=np.uint32),
+        "alpha": np.maximum(np.broadcast_to(settings.alpha, settings.topics), LOWEST),
+        "beta": np.array([max(settings.beta, LOWEST)]),
+        "trace": np.empty((0, 2)),
+    }
+
+
+def _arrays(sampler: Sampler, run: int, alpha: np.ndarray, beta: float, trace: np.ndarray) -> dict[str, np.ndarray]:
+    z, stream = sampler.assignments(run), sampler.stream(run)
+    return {"z": z, "stream": stream, "alpha": alpha, "beta": np.array([beta]), "trace": trace}
+
+
+def _add_state(sums: list[sparse.csr_array], sampler: Sampler, run: int) -> list[sparse.csr_array]:
+    """Add the run's counts [document, topic] and [word, topic] to those of its earlier samples."""
+    documents = count_rows(sampler.tokens.starts, sampler.assignments(run), sampler.n_topics)
+    state = [documents, sampler.word_counts(run).astype(np.int64)]
+    return [total + counts for total, counts in zip(sums, state, strict=True)] if sums else state
+
+
+def _mean(total: sparse.csr_array, samples: int) -> sparse.csr_array:
+    data = np.divide(total.data, samples, dtype=np.float32)
+    return sparse.csr_array((data, total.indices.copy(), total.indptr), shape=total.shape)
