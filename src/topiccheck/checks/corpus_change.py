@@ -7,7 +7,7 @@ from topiccheck.checks.drift_calibrated import MIN_UNITS, permute_units
 from topiccheck.checks.drift_counts import Passages, Table, map_topics, split_by_topic
 from topiccheck.checks.drift_published import draw_seeds, published_columns, replicate_margins
 from topiccheck.checks.drift_topic import CORPUS_PERMUTING, CORPUS_REPLICATING, stream
-from topiccheck.checks.eras import Units, cut_eras
+from topiccheck.checks.eras import UnitIndex, cut_eras
 from topiccheck.checks.findings import Findings
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.ensemble.workers import Workers
@@ -21,7 +21,7 @@ def check_corpus_change(
     tokens: Tokens, assignments: np.ndarray, n_topics: int, variable: Variable, options: Options, workers: Workers
 ) -> Findings:
     """Mimno and Blei's Figure 1, and the share of the change that lies between topics. assignments is [token]."""
-    documents, units = np.arange(tokens.n_documents), Units.of(variable)
+    documents, units = np.arange(tokens.n_documents), UnitIndex.of(variable)
     as_topics = Passages(Tokens(assignments.astype(np.int32), tokens.starts, n_topics), documents)
     topics_by_unit = as_topics.count_by(units.of_document)
     del as_topics
@@ -53,7 +53,7 @@ def _replicate(table: Table, seeds: np.ndarray, workers: Workers) -> np.ndarray:
 
 
 def _change_carried(
-    topics_by_unit: Table, topics: list[Passages], units: Units, options: Options, workers: Workers
+    topics_by_unit: Table, topics: list[Passages], units: UnitIndex, options: Options, workers: Workers
 ) -> float | None:
     """E1 / (E1 + E2): the excesses of the two terms of MI((w,k),t) = MI(k,t) + sum_k P(k) MI(w,t|k)."""
     if len(topics_by_unit.codes) < MIN_UNITS:

@@ -9,7 +9,7 @@ from scipy import stats
 
 from topiccheck.checks.drift_counts import Passages, map_topics, split_by_topic
 from topiccheck.checks.drift_topic import TopicDrift, check_topic
-from topiccheck.checks.eras import Units
+from topiccheck.checks.eras import UnitIndex
 from topiccheck.checks.findings import Findings
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.ensemble.workers import Workers
@@ -73,7 +73,7 @@ def _check_topics(
     topics: list[Passages], variable: Variable, options: Options, workers: Workers, advance: Callable[[int], None]
 ) -> list[TopicDrift]:
     """Check every topic, then permute further for any that fails the FDR only for want of permutations."""
-    arguments = workers.share(Units.of(variable)), options.seed, options.replications
+    arguments = workers.share(UnitIndex.of(variable)), options.seed, options.replications
     results, limit = [], FIRST_LIMIT
     for topic, result in enumerate(map_topics(workers, check_topic, enumerate(topics), *arguments, limit)):
         results.append(result)

@@ -7,7 +7,7 @@ import numpy as np
 from topiccheck.checks.drift_calibrated import MIN_UNITS, Permuted, permute_units
 from topiccheck.checks.drift_counts import Passages, Table
 from topiccheck.checks.drift_published import draw_seeds, published_columns, replicate_margins, word_information
-from topiccheck.checks.eras import Era, Units, cut_eras, describe_eras
+from topiccheck.checks.eras import Era, UnitIndex, cut_eras, describe_eras
 
 WORST_BY_EXCESS = 20
 WORST_BY_MI = 10
@@ -28,7 +28,9 @@ class TopicDrift:
     settled: bool = True  # see Permuted
 
 
-def check_topic(topic: int, passages: Passages, units: Units, seed: int, replications: int, limit: int) -> TopicDrift:
+def check_topic(
+    topic: int, passages: Passages, units: UnitIndex, seed: int, replications: int, limit: int
+) -> TopicDrift:
     by_unit = passages.count_by(units.of_document)
     columns = {"tokens": by_unit.sizes.sum(), "units": len(by_unit.codes)}
     if not columns["tokens"]:

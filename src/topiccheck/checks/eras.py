@@ -13,7 +13,7 @@ WORDS_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Units:
+class UnitIndex:
     """What the drift checks need of a variable, without its labels."""
 
     of_document: np.ndarray  # int32 [document]: its unit, or -1 if it has no value
@@ -23,7 +23,7 @@ class Units:
     is_time: bool
 
     @classmethod
-    def of(cls, variable: Variable) -> "Units":
+    def of(cls, variable: Variable) -> "UnitIndex":
         known = variable.period >= 0
         _, first, unit = np.unique(variable.unit[known], return_index=True, return_inverse=True)
         of_document = np.full(len(known), -1, np.int32)
@@ -42,7 +42,7 @@ class Era:
     words: np.ndarray  # word ids, the most frequent first
 
 
-def cut_eras(by_unit: Table, units: Units) -> np.ndarray:
+def cut_eras(by_unit: Table, units: UnitIndex) -> np.ndarray:
     """[column]: its era, or for a grouping its group. A date goes whole to the quarter that holds its middle token."""
     moments = units.moment[by_unit.codes]
     if not units.is_time:
@@ -51,7 +51,7 @@ def cut_eras(by_unit: Table, units: Units) -> np.ndarray:
     return (ERAS * (tokens.cumsum() - tokens / 2) / tokens.sum()).astype(np.int32)[moments]
 
 
-def describe_eras(by_unit: Table, eras: np.ndarray, units: Units) -> list[Era]:
+def describe_eras(by_unit: Table, eras: np.ndarray, units: UnitIndex) -> list[Era]:
     """The eras in order, or the largest groups from the largest down. Outlying dates do not stretch an era's span."""
     by_era = by_unit.merge(eras)
     columns = np.arange(len(by_era.codes)) if units.is_time else np.argsort(-by_era.sizes, kind="stable")[:GROUPS_SHOWN]
