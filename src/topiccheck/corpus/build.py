@@ -1,0 +1,244 @@
+"""The three ways to a Corpus: from the user's input, in a fixed vocabulary, and from another tool's tokens."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from topiccheck import limits
+from topiccheck.corpus import metadata
+from topiccheck.corpus.columns import RENAMED, clear_of_ours, counted, find_column, listing
+from topiccheck.corpus.lists import read_items
+from topiccheck.corpus.reading import Reading, excerpt, read_input
+from topiccheck.corpus.stopwords import stop_words
+from topiccheck.corpus.types import Corpus, Tokens
+from topiccheck.corpus.units import hold_out
+from topiccheck.corpus.vocabulary import by_frequency, count_words, default_min_count, keep_words, renumber
+from topiccheck.corpus.words import fold, is_clean
+from topiccheck.errors import InputError
+from topiccheck.notes import Note, Progress
+from topiccheck.options import Options
+
+SHORT_DOCUMENT = 5  # tokens; also the shortest document under --cleanup strict
+
+
+def build_corpus(data: Any, options: Options, progress: Progress | None = None) -> tuple[Corpus, Options]:
+    """Read the input and choose its vocabulary. The options come back with every choice filled in."""
+    options = _with_phrases(options)
+    notes: list[Note] = []
+    reading = read_input(data, options, None, notes, progress)
+    table = _row_table(reading.ids, reading.columns, reading.source, options, notes)
+    held = hold_out(table, reading.source, reading.tokens.lengths > 0, options, notes)
+    words = reading.words or [f"word_{number}" for number in range(reading.tokens.n_words)]
+    counts = count_words(reading.tokens, ~held)
+    if reading.excerpts is None:
+        counts[_unwanted(words, options)] = 0
+    options = _with_choices(options, reading, int(counts.sum()), notes)
+    kept = by_frequency(words, counts, options.min_count or 1)
+    if len(kept) > options.max_vocabulary:
+        text = f"Kept the {options.max_vocabulary:,} most frequent of {len(kept):,} words (--max-vocabulary)."
+        notes.append(Note("choice", text))
+        del kept[options.max_vocabulary :]
+    tokens = keep_words(reading.tokens, kept)
+    fitted = ~held & (tokens.lengths >= (options.min_length or 1))
+    _require_text(reading, tokens, fitted, options)
+    if tokens.lengths[~held & ~fitted].any():  # some words may occur only in documents that are too short
+        used = np.flatnonzero(count_words(tokens, fitted))
+        tokens, kept = keep_words(tokens, used), [kept[word] for word in used]
+    corpus = _assemble(reading, table, tokens, [words[word] for word in kept], held, options, notes)
+    return corpus, options
+
+
+def encode_corpus(data: Any, options: Options, vocabulary: list[str]) -> Corpus:
+    """New documents in a fixed vocabulary. Other words are ignored."""
+    options = _with_phrases(options)
+    notes: list[Note] = []
+    reading = read_input(data, options, vocabulary, notes, None)
+    tokens = Tokens(reading.tokens.words, reading.tokens.starts, len(vocabulary))
+    if reading.excerpts is None and reading.words is not None:
+        known = {word: number for number, word in enumerate(vocabulary)}
+        new_ids = np.array([known.get(word, -1) for word in reading.words], np.int32)
+        tokens = renumber(reading.tokens, new_ids, len(vocabulary))
+    elif reading.excerpts is None:
+        tokens = _by_column(reading.tokens, vocabulary)
+    table = _row_table(reading.ids, reading.columns, reading.source, options, notes)
+    return _assemble(reading, table, tokens, vocabulary, np.zeros(len(table), bool), options, notes)
+
+
+def corpus_from_tokens(
+    tokens: Tokens | None,
+    vocabulary: list[str],
+    ids: list[str] | None,
+    n_rows: int,
+    options: Options,
+    empty: np.ndarray | None = None,
+) -> Corpus:
+    """The corpus of another tool's model. `tokens` has all n_rows documents; without it, `empty` is bool [row].
+
+    An id may be "" where the tool did not record it. Such a row gets no metadata.
+    """
+    notes: list[Note] = []
+    if ids is not None:
+        metadata.require_distinct(ids, "The model")
+    source = np.arange(n_rows)
+    options = dataclasses.replace(options, split=None)
+    table, texts = _joined_table(ids, pd.DataFrame(index=pd.RangeIndex(n_rows)), source, options, notes)
+    if tokens is not None:
+        _require_lengths(tokens, table)
+        empty = tokens.lengths == 0
+    used = np.ones(n_rows, bool) if empty is None else ~np.asarray(empty, bool)
+    if not used.any():
+        raise InputError("Every document of the model is empty. Check that it was fitted on the right corpus.")
+    table["tokens"] = 0 if tokens is None else tokens.lengths
+    table["dropped"] = np.where(used, "", "empty")
+    notes += _dropped_notes(table)
+    rows = np.flatnonzero(used)
+    excerpts = None if texts is None else [excerpt(text) for text in texts.iloc[rows]]
+    return Corpus(table, source, rows, tokens and tokens.select(used), vocabulary, excerpts, notes=tuple(notes))
+
+
+def _with_phrases(options: Options) -> Options:
+    if options.phrases is None:
+        return options
+    return dataclasses.replace(options, phrases=tuple(read_items(options.phrases, options.encoding, "--phrases")))
+
+
+def _unwanted(words: list[str], options: Options) -> np.ndarray:
+    """bool [word]. Counts were cleaned by whoever made them, so only what the user asks for is removed."""
+    stop = set() if options.stopwords is None else set(map(fold, stop_words(options)))
+    return np.array([fold(word) in stop or bool(options.cleanup and not is_clean(word)) for word in words], bool)
+
+
+def _with_choices(options: Options, reading: Reading, n_tokens: int, notes: list[Note]) -> Options:
+    min_count = options.min_count
+    if min_count is None:
+        min_count = 2 if options.cleanup else 1 if reading.excerpts is None else default_min_count(n_tokens)
+        kept = "every word, however rare" if min_count == 1 else f"words seen at least {min_count} times"
+        notes.append(Note("choice", f"Kept {kept} (--min-count {min_count})."))
+    return dataclasses.replace(
+        options,
+        min_count=min_count,
+        min_length=options.min_length or (SHORT_DOCUMENT if options.cleanup else 1),
+        pretokenized=options.pretokenized or reading.token_lists,
+    )
+
+
+def _by_column(tokens: Tokens, vocabulary: list[str]) -> Tokens:
+    """Counts without a word list. A vocabulary that was made from such counts names their columns."""
+    if all(word.startswith("word_") and word[5:].isdecimal() for word in vocabulary):
+        known = {word: number for number, word in enumerate(vocabulary)}
+        new_ids = np.array([known.get(f"word_{column}", -1) for column in range(tokens.n_words)], np.int32)
+        return renumber(tokens, new_ids, len(vocabulary))
+    if tokens.n_words != len(vocabulary):
+        raise InputError(
+            f"The counts have {tokens.n_words:,} words and the model has {len(vocabulary):,}. "
+            "Give the words of the counts with --word-list."
+        )
+    return tokens
+
+
+def _row_table(
+    ids: list[str] | None, columns: pd.DataFrame, source: np.ndarray, options: Options, notes: list[Note]
+) -> pd.DataFrame:
+    return _joined_table(ids, columns, source, options, notes)[0]
+
+
+def _joined_table(
+    ids: list[str] | None, columns: pd.DataFrame, source: np.ndarray, options: Options, notes: list[Note]
+) -> tuple[pd.DataFrame, pd.Series | None]:
+    """A row for each document or part, and the texts if --meta has them. `tokens` and `dropped` are yet to fill."""
+    ids, columns = metadata.join_meta(ids, columns, options, notes)
+    text_column = find_column(columns.columns, options.text)
+    texts = None if text_column is None else columns.pop(text_column)
+    cleared = clear_of_ours(columns)
+    if renamed := [old for old, new in zip(columns.columns, cleared.columns, strict=True) if old != new]:
+        text = f"The output has its own {listing(renamed)}, so the input's column of that name ends in {RENAMED}."
+        notes.append(Note("choice", text))
+    names = metadata.filled(ids, len(columns))
+    if options.split:
+        parts = np.arange(len(source)) - np.searchsorted(source, source) + 1
+        names = [f"{names[document]}#{part}" for document, part in zip(source.tolist(), parts.tolist(), strict=True)]
+    ours = pd.DataFrame({"id": names, "tokens": 0, "dropped": ""})
+    return pd.concat([ours, cleared.iloc[source].reset_index(drop=True)], axis=1), texts
+
+
+def _require_text(reading: Reading, tokens: Tokens, fitted: np.ndarray, options: Options) -> None:
+    if fitted.any():
+        return
+    if reading.excerpts is not None and not any(reading.excerpts):
+        cause = f'every text is empty. Check that "{options.text}" is the right column, or name another with --text'
+    elif not len(reading.tokens.words):
+        cause = "it holds only stop words, numbers and single letters. Check --text, or try --stopwords none"
+    elif not len(tokens.words):
+        cause = f"no word occurs {options.min_count} times. Lower --min-count"
+    else:
+        cause = f"no document has {options.min_length} tokens. Lower --min-length"
+    raise InputError(f"The input has no usable text: {cause}.")
+
+
+def _require_lengths(tokens: Tokens, table: pd.DataFrame) -> None:
+    long = tokens.lengths > limits.MAX_DOCUMENT_TOKENS
+    if long.any():
+        raise InputError(
+            f"Document {listing(table['id'][long])} has more than {limits.MAX_DOCUMENT_TOKENS:,} tokens, the limit. "
+            "Cut long texts into parts, such as with --split 1000."
+        )
+
+
+def _assemble(
+    reading: Reading,
+    table: pd.DataFrame,
+    tokens: Tokens,
+    vocabulary: list[str],
+    held: np.ndarray,
+    options: Options,
+    notes: list[Note],
+) -> Corpus:
+    _require_lengths(tokens, table)
+    lengths = tokens.lengths
+    blank = reading.tokens.lengths == 0 if reading.excerpts is None else [not text for text in reading.excerpts]
+    reasons = ["empty", "no words in the vocabulary", f"fewer than {options.min_length} tokens"]
+    table["tokens"] = lengths
+    table["dropped"] = np.select([blank, lengths == 0, lengths < (options.min_length or 1)], reasons, "")
+    used = (table["dropped"] == "").to_numpy()
+    notes += _dropped_notes(table) + _doubt_notes(table, used, reading.fingerprints)
+    rows = np.flatnonzero(used & ~held)
+    excerpts = None if reading.excerpts is None else [reading.excerpts[row] for row in rows]
+    corpus = Corpus(table, reading.source, rows, tokens.select(used & ~held), vocabulary, excerpts, notes=tuple(notes))
+    if not held.any():
+        return corpus
+    if not (used & held).any():
+        raise InputError("The documents that --holdout set aside share no word with the rest. Raise it, or drop it.")
+    return dataclasses.replace(corpus, holdout_rows=np.flatnonzero(used & held), holdout=tokens.select(used & held))
+
+
+def _dropped_notes(table: pd.DataFrame) -> list[Note]:
+    return [
+        Note(
+            "warning",
+            f"Left {counted(len(ids), 'document')} out of the model ({reason}): {listing(ids)}. "
+            "Each keeps its row in documents.csv.",
+        )
+        for reason, ids in table.groupby("dropped")["id"]
+        if reason
+    ]
+
+
+def _doubt_notes(table: pd.DataFrame, used: np.ndarray, fingerprints: list[int]) -> list[Note]:
+    notes = []
+    short = table["id"][used & (table["tokens"] < SHORT_DOCUMENT)]
+    if len(short):
+        text = (
+            f"Kept {counted(len(short), 'very short document')} (under {SHORT_DOCUMENT} tokens), whose shares say "
+            f"little: {listing(short, 3)}. --min-length {SHORT_DOCUMENT} leaves them out."
+        )
+        notes.append(Note("warning", text))
+    copies = table["id"][used & pd.Series(fingerprints).duplicated()] if fingerprints else []
+    if len(copies):
+        text = (
+            f"Kept {counted(len(copies), 'duplicated document')}, with the same text as an earlier one: "
+            f"{listing(copies, 3)}. Many copies of a text can make a topic of their own."
+        )
+        notes.append(Note("warning", text))
+    return notes

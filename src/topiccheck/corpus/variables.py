@@ -1,0 +1,153 @@
+"""The --time and --by columns of a corpus as the variables that the checks ask about."""
+
+import numpy as np
+import pandas as pd
+
+from topiccheck import limits
+from topiccheck.corpus import periods
+from topiccheck.corpus.columns import counted, listing, plain
+from topiccheck.corpus.dates import Dates, is_blank
+from topiccheck.corpus.types import Corpus, Variable
+from topiccheck.corpus.units import choose_units, column_values, group_codes, time_dates
+from topiccheck.errors import InputError
+from topiccheck.notes import Note
+from topiccheck.options import Options
+
+
+def read_variables(corpus: Corpus, options: Options) -> tuple[list[Variable], list[Note]]:
+    """--time first, then each --by. Each is named as in the options."""
+    if options.time and plain(options.time) in map(plain, options.by):
+        raise InputError(f'"{options.time}" is named by both --time and --by. Keep one of them.')
+    dates = time_dates(corpus.table, corpus.source, options)
+    units = choose_units(corpus.table, corpus.source, dates, options)
+    unit = units.codes[corpus.rows]
+    variables, notes = [], []
+    if options.time or options.by:
+        remedy = "" if options.unit else " If other documents hang together, name their column with --unit."
+        notes.append(Note("choice", f"The unit is {units.description}: {counted(len(set(unit)), 'unit')}.{remedy}"))
+    if dates is not None:
+        variables.append(_time_variable(corpus, dates, unit, options, notes))
+    for name in {plain(name): name for name in options.by}.values():
+        codes, labels = read_groups(corpus, name, "--by")
+        if (codes < 0).any():
+            notes.append(_left_out(corpus, codes < 0, f'no value in "{name}"'))
+        if len(labels) == 1:
+            notes.append(Note("warning", f'"{name}" has one value, {listing(labels)}, so it has no groups to compare.'))
+        variables.append(Variable(name, labels, codes, codes, _split_units(unit, codes)))
+    return variables, notes
+
+
+def read_groups(corpus: Corpus, column: str, flag: str = "--label") -> tuple[np.ndarray, list[str]]:
+    """int32 [document] codes, -1 where the value is missing, and the label of each code."""
+    codes, labels = group_codes(column_values(corpus.table, corpus.source, column, flag).iloc[corpus.rows])
+    if not labels:
+        raise InputError(f'The column "{column}" is empty. Name another with {flag}.')
+    if 1 < len(labels) == (codes >= 0).sum():
+        raise InputError(
+            f'The column "{column}" has a different value in every row ({listing(labels, 3)}), so it makes no groups. '
+            f"Give {flag} a column whose values are shared, such as a party or an author."
+        )
+    if len(labels) > limits.MAX_PERIODS:
+        raise InputError(
+            f'The column "{column}" has {len(labels):,} groups, and the limit is {limits.MAX_PERIODS:,}. '
+            f"Merge the rare ones, or give {flag} another column."
+        )
+    return codes, labels
+
+
+def _split_units(unit: np.ndarray, moment: np.ndarray) -> np.ndarray:
+    """A unit that spans several moments counts once in each. Documents without a moment get units too."""
+    return np.unique(unit * (int(moment.max()) + 2) + moment + 1, return_inverse=True)[1].astype(np.int32)
+
+
+def _left_out(corpus: Corpus, which: np.ndarray, reason: str) -> Note:
+    ids = corpus.table["id"].iloc[corpus.rows[which]]
+    text = f"Found {counted(len(ids), 'document')} with {reason}: {listing(ids)}."
+    return Note("warning", f"{text} They are modelled, but left out of that column's checks.")
+
+
+def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Options, notes: list[Note]) -> Variable:
+    name = str(options.time)
+    date = dates.codes[corpus.rows]
+    notes += dates.notes
+    if (date < 0).all():
+        raise InputError(f'No document with text has a date in "{name}". Name another column with --time.')
+    if (date < 0).any():
+        written = column_values(corpus.table, corpus.source, name, "--time").iloc[corpus.rows[date < 0]]
+        odd = [value for value in written.unique() if not is_blank(value)]
+        examples = f" (such as {listing(odd[:3])})" if odd else ""
+        notes.append(_left_out(corpus, date < 0, f'a missing or impossible date in "{name}"{examples}'))
+    far = periods.find_outlying(dates, _per_date(corpus.source[corpus.rows], date, dates))
+    length = options.period or periods.choose_length(dates, _per_date(unit, date, dates), far)
+    date = _precise_enough(corpus, dates, date, length, name, notes)
+    dated = date >= 0
+    moments, moment = _ranks(date, dated)
+    numbers, period = _ranks(periods.period_numbers(dates, length)[date], dated)
+    if len(numbers) > limits.MAX_PERIODS:
+        raise InputError(
+            f'--period {length} cuts "{name}" into {len(numbers):,} periods, and the limit is {limits.MAX_PERIODS:,}. '
+            "Choose a longer period."
+        )
+    described = periods.describe(numbers, length, dates.calendar)
+    labels = dates.labels()
+    if options.period is None:
+        span = length if isinstance(length, str) else f"{length} years" if dates.calendar else counted(length, "step")
+        text = f'Cut "{name}" by {span} into {counted(len(numbers), "period")} (--period {length}).'
+        notes.append(Note("choice", text))
+    if len(numbers) == 1:
+        text = f'All dates in "{name}" lie in one period, {described.labels[0]}, so there is no trend to draw.'
+        notes.append(Note("warning", text))
+    if (dated & far[date]).any():
+        notes.append(_outlying_note(corpus, date, far, labels, name))
+    return Variable(
+        name,
+        described.labels,
+        period,
+        moment,
+        _split_units(unit, moment),
+        moment_labels=[labels[number] for number in moments],
+        positions=described.positions,
+        steps=numbers - numbers[0],
+        outlying=np.bincount(period[dated & ~far[date]], minlength=len(numbers)) == 0,
+        period_length=length,
+    )
+
+
+def _per_date(owner: np.ndarray, date: np.ndarray, dates: Dates) -> np.ndarray:
+    """int64 [date]: how many distinct owners, such as units, have it."""
+    pairs = pd.DataFrame({"owner": owner, "date": date})[date >= 0].drop_duplicates()
+    return np.bincount(pairs["date"], minlength=len(dates.year))
+
+
+def _ranks(values: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct known values, and int32 [value]: each one's place among them, or -1."""
+    distinct = np.unique(values[known])
+    return distinct, np.where(known, np.searchsorted(distinct, values), -1).astype(np.int32)
+
+
+def _precise_enough(
+    corpus: Corpus, dates: Dates, date: np.ndarray, length: periods.Length, name: str, notes: list[Note]
+) -> np.ndarray:
+    """Take away the dates that are too vague for the period: 1805 is in no one month."""
+    vague = (date >= 0) & ~periods.fits(dates, length)[date]
+    if not vague.any():
+        return date
+    coarsest = periods.PRECISION_NAMES[dates.precision[date[vague]].max()]
+    if vague.sum() > (date >= 0).sum() / 2:
+        held = f"only the {coarsest}" if dates.calendar else "plain numbers"
+        raise InputError(f'--period {length} is finer than "{name}", which gives {held}. Choose a longer period.')
+    notes.append(_left_out(corpus, vague, f'a date in "{name}" too vague for the period (--period {coarsest} fits)'))
+    return np.where(vague, -1, date)
+
+
+def _outlying_note(corpus: Corpus, date: np.ndarray, far: np.ndarray, labels: list[str], name: str) -> Note:
+    which = (date >= 0) & far[date]
+    usual = date[(date >= 0) & ~which]
+    ids = corpus.table["id"].iloc[corpus.rows[which]]
+    span = f" ({labels[usual.min()]} to {labels[usual.max()]})" if len(usual) else ""
+    return Note(
+        "warning",
+        f"Found {counted(len(ids), 'document')} dated {listing(labels[number] for number in np.unique(date[which]))}, "
+        f'far from all others in "{name}"{span}: {listing(ids, 15)}. '
+        "Charts leave them off the axis. If the dates are slips, correct them.",
+    )
