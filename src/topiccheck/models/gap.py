@@ -26,6 +26,7 @@ TRACE_EVERY = 10
 # near a saddle, where the rise is slow too, so no run ends before MIN_ITERATIONS.
 TOLERANCE = 1e-5
 MIN_ITERATIONS = 100
+INFERENCE_STEPS = 100  # at least: EM that stops sooner leaves the shares too even
 NEGLIGIBLE = 0.05  # tokens: smaller expected counts are pooled, to keep a run sparse
 BLOCK_WORK = 2**25  # non-zero counts times topics, between two ticks
 
@@ -78,15 +79,15 @@ def advance(tokens: Tokens, settings: Settings, states: Sequence[State], tick: T
     return [dataclasses.replace(run, assignments=draw_assignments(run, tokens, int(draw.generate_state(1)[0])))]
 
 
-def infer(run: Run, tokens: Tokens, seed: int, sweeps: int = 100) -> Run:
+def infer(run: Run, tokens: Tokens, seed: int, sweeps: int = INFERENCE_STEPS) -> Run:
     """With the topics held fixed, a document's posterior has one mode, which the same update approaches."""
     assert run.topic_word is not None
     assert run.alpha is not None
     word_topic, alpha = poisson.padded(word_table(run.topic_word)), np.maximum(run.alpha, LOWEST)
-    parts = []
+    steps, parts = max(sweeps, INFERENCE_STEPS), []
     for rows, block in _blocks(tokens.counts(), run.n_topics):
         doc_topic = poisson.padded(np.ones((rows.stop - rows.start, run.n_topics)))
-        poisson.update_documents(*block, doc_topic, word_topic, poisson.padded(alpha), sweeps, word_topic[:0])
+        poisson.update_documents(*block, doc_topic, word_topic, poisson.padded(alpha), steps, word_topic[:0])
         parts.append(_pooled(doc_topic[:, : run.n_topics], alpha))
     inferred = dataclasses.replace(run, doc_topic=_stacked(parts))
     return dataclasses.replace(inferred, assignments=draw_assignments(inferred, tokens, seed))

@@ -1,0 +1,82 @@
+"""What documents that no run has seen say about the runs: their stability there, and perplexity."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.perplexity import completion_perplexity, left_to_right
+from topiccheck.corpus.types import Tokens
+from topiccheck.ensemble.align import Pairs, best_match
+from topiccheck.ensemble.consensus import compare_runs
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.ensemble.workers import Workers
+from topiccheck.models.run import Run
+from topiccheck.models.shares import Shares
+from topiccheck.notes import Note
+from topiccheck.options import Options
+
+FEW_DOCUMENTS = 30
+
+
+def check_holdout(
+    ensemble: Ensemble, holdout: Tokens, options: Options, workers: Workers, pairs: Pairs | None = None
+) -> tuple[Findings, Shares]:
+    """The reported model's perplexity and the runs' stability, and that model's shares [held-out document, topic]."""
+    model, topics = ensemble.model, topics_alone(ensemble.model)
+    shares = workers.submit(_infer, topics, holdout, options.seed)
+    perplexity = workers.submit(completion_perplexity, topics, holdout, options.seed)
+    pairs = pairs or compare_runs(ensemble.runs, ensemble.anchored)
+    overall, by_topic = holdout_stability(ensemble, pairs, holdout, options.seed, workers)
+    figures = {"stability_holdout": overall, "perplexity": perplexity.result(), "perplexity_left_to_right": math.nan}
+    if model.model == "lda":  # the estimate integrates over LDA's prior on shares
+        log_probability = left_to_right(model, holdout, options.seed, workers).sum()
+        figures["perplexity_left_to_right"] = math.exp(-log_probability / len(holdout.words))
+    summary = {name: None if math.isnan(value) else value for name, value in figures.items()}
+    findings = Findings(
+        topics=pd.DataFrame({"topic": np.arange(model.n_topics), "stability_holdout": by_topic}),
+        summary={"documents_holdout": holdout.n_documents, **summary},
+        notes=holdout_warnings(holdout),
+    )
+    return findings, shares.result()
+
+
+def holdout_warnings(holdout: Tokens) -> tuple[Note, ...]:
+    if holdout.n_documents >= FEW_DOCUMENTS:
+        return ()
+    text = f"Few documents are held out ({holdout.n_documents}), so the figures on them are rough. Raise --holdout."
+    return (Note("warning", text),)
+
+
+def holdout_stability(
+    ensemble: Ensemble, pairs: Pairs, holdout: Tokens, seed: int, workers: Workers
+) -> tuple[float, np.ndarray]:
+    """Stability overall and [topic], correlating over the held-out documents. NaN without two runs and two documents.
+
+    Topics stay aligned as on the modelled documents. Aligning anew on a few documents would find agreement by chance.
+    """
+    runs, matches = ensemble.runs, ensemble.matches
+    if len(runs) < 2 or holdout.n_documents < 2:
+        return math.nan, np.full(ensemble.model.n_topics, np.nan)
+    shared = workers.share(holdout)
+    # Each run has its own seed here, or their sampling errors would agree too.
+    shares = list(workers.map(_infer, [(topics_alone(run), shared, seed + 1 + n) for n, run in enumerate(runs)]))
+    compared = [(a, b) for a, b in combinations(range(len(runs)), 2) if a == 0 or not ensemble.anchored]
+    unseen = Pairs.of(shares, compared)
+    scores, by_topic = [], []
+    for a, b in compared:
+        correlation, match = unseen.correlation(a, b), best_match(pairs.overlap(a, b))
+        scores.append(correlation[match >= 0, match[match >= 0]].mean())
+        by_topic.append(np.where(matches[b] >= 0, correlation[matches[a], matches[b]], 0))
+    return float(np.mean(scores)), np.mean(by_topic, axis=0)
+
+
+def topics_alone(run: Run) -> Run:
+    """The run without its documents, which a task on new documents need not carry to a worker."""
+    return Run(run.doc_topic.take_rows(slice(0)), run.topic_word, None, run.alpha, run.beta, run.model)
+
+
+def _infer(run: Run, tokens: Tokens, seed: int) -> Shares:
+    return run.infer(tokens, seed).doc_topic
