@@ -142,7 +142,10 @@ def _files_in(folder: Path) -> list[Path]:
     files: list[Path] = []
     seen = set()
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        if os.path.realpath(parent) in seen:  # a link that leads back
+        ours = "store" in folders and any(Path(parent, "store").glob("topiccheck.*"))
+        if (ours and seen) or os.path.realpath(parent) in seen:  # an earlier result, or a link that leads back
+            folders.clear()
+            continue
             folders.clear()
             continue
         seen.add(os.path.realpath(parent))

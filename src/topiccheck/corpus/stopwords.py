@@ -37,7 +37,7 @@ def language_code(options: Options) -> str:
 def stop_words(options: Options) -> list[str]:
     """The user's list if there is one, else the language's."""
     given = options.stopwords
-    if given is False or str(given).strip().lower() == "none":
+    if given is False or (given is not None and str(given).strip().lower() == "none"):
         return []
     if given is not None:
         return [word for item in read_items(given, options.encoding, "--stopwords") for word in item.split()]
