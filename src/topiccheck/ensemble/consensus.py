@@ -1,8 +1,8 @@
-"""One model from many runs: the mean of their aligned topics, with the documents read again under it."""
+"""One model from many runs: the mean of their aligned topics and shares."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy import sparse
@@ -11,8 +11,12 @@ from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.align import Pairs, align_to_first, align_together
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
+from topiccheck.models.assign import blocks
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
+from topiccheck.models.shares import BLOCK_CELLS, Shares
+
+SWEEPS = 20
+PART_TOKENS = 2**22
 
 
 def build_ensemble(
@@ -27,7 +31,9 @@ def build_ensemble(
     matches, weights = align_together(pairs), tokens.lengths.astype(float)
     sizes = sum(run.doc_topic.mean(weights)[match] for run, match in zip(runs, matches, strict=True))
     matches = matches[:, np.argsort(-np.asarray(sizes), kind="stable")]
-    model = _read_documents(_mean_topics(runs, matches), tokens, seed, workers)
+    topics = _mean_topics(runs, matches)
+    assignments = _assign_tokens(topics, tokens, seed, workers)
+    model = replace(topics, doc_topic=_mean_shares(runs, matches), assignments=assignments)
     return Ensemble(model, tuple(runs), matches, anchored=False), pairs
 
 
@@ -54,24 +60,33 @@ def _mean_topics(runs: Sequence[Run], matches: np.ndarray) -> Run:
     )
 
 
-def _read_documents(topics: Run, tokens: Tokens, seed: int, workers: Workers) -> Run:
-    """Infer every document, a part of the corpus on each worker. A large corpus needs and gets fewer sweeps."""
-    sweeps = int(np.clip(2e8 // len(tokens.words), 12, 200))
-    cuts = np.searchsorted(tokens.starts, np.linspace(0, len(tokens.words), workers.size + 1)[1:-1])
-    shared, bounds = workers.share(tokens), pairwise(np.unique([0, *cuts, tokens.n_documents]))
-    parts = list(workers.map(_read_part, [(topics, shared, a, b, seed, sweeps) for a, b in bounds]))
-    doc_topic = Shares(
-        sparse.vstack([shares.observed for shares, _ in parts], format="csr"),
-        np.concatenate([shares.row_weight for shares, _ in parts]),
-        parts[0][0].prior,
-    )
-    return replace(topics, doc_topic=doc_topic, assignments=np.concatenate([z for _, z in parts]))
+def _mean_shares(runs: Sequence[Run], matches: np.ndarray) -> Shares:
+    """Each document's mean counts in the aligned runs, smoothed by their mean prior."""
+    n_documents, n_topics = runs[0].doc_topic.shape
+    step, pieces = max(1, BLOCK_CELLS // n_topics), []
+    for first in range(0, n_documents, step):
+        counts = np.zeros((min(step, n_documents - first), n_topics), np.float32)
+        for run, match in zip(runs, matches, strict=True):
+            part = run.doc_topic.take_rows(slice(first, first + step))
+            scale = 1 / (len(runs) * part.row_weight[:, None])
+            counts += part.observed.toarray()[:, match] * scale.astype(np.float32)
+        pieces.append(sparse.csr_array(counts))
+    prior = np.mean([run.doc_topic.prior[match] for run, match in zip(runs, matches, strict=True)], axis=0)
+    mean = sparse.vstack(pieces, format="csr")
+    pieces.clear()
+    return Shares.from_counts(mean, prior)
 
 
-def _read_part(topics: Run, tokens: Tokens, first: int, end: int, seed: int, sweeps: int) -> tuple[Shares, np.ndarray]:
-    starts = tokens.starts[first : end + 1]
-    part = topics.infer(
-        Tokens(tokens.words[starts[0] : starts[-1]], starts - starts[0], tokens.n_words), seed, sweeps=sweeps
-    )
-    assert part.assignments is not None
-    return part.doc_topic, part.assignments
+def _assign_tokens(topics: Run, tokens: Tokens, seed: int, workers: Workers) -> np.ndarray:
+    """uint16 [token]: the topics after a few sweeps with the topics' words held fixed."""
+    size = min(PART_TOKENS, len(tokens.words) // workers.size + 1)
+    shared = workers.share(topics), workers.share(tokens)
+    parts = [(*shared, starts, seed) for starts in blocks(tokens.starts, size)]
+    return np.concatenate(list(workers.map(_assign_part, parts)))
+
+
+def _assign_part(topics: Run, tokens: Tokens, starts: np.ndarray, seed: int) -> np.ndarray:
+    part = Tokens(tokens.words[starts[0] : starts[-1]], starts - starts[0], tokens.n_words)
+    assignments = topics.infer(part, seed, sweeps=SWEEPS).assignments
+    assert assignments is not None
+    return assignments

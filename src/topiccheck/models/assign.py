@@ -1,5 +1,7 @@
 """Between tokens' topics and the counts or shares that go with them."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
@@ -14,6 +16,12 @@ def rows_matrix(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, colum
     """A kernel's rows as a matrix, keeping 32-bit indices wherever they suffice."""
     indptr = indptr.astype(np.int32) if indptr[-1] < 2**31 else indptr
     return sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, columns))
+
+
+def blocks(starts: np.ndarray, size: int) -> list[np.ndarray]:
+    """Cut the boundaries of rows into consecutive pieces of about `size` tokens."""
+    cuts = np.searchsorted(starts, np.arange(size, starts[-1], size))
+    return [starts[a : b + 1] for a, b in pairwise(np.unique([0, *cuts, len(starts) - 1]))]
 
 
 def word_starts(tokens: Tokens) -> np.ndarray:

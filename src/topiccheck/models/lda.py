@@ -8,11 +8,11 @@ from scipy import sparse
 
 from topiccheck.corpus.types import Tokens
 from topiccheck.kernels.fold_in import fold_in
-from topiccheck.models.assign import count_rows, kernel_seed, rows_matrix, word_table
+from topiccheck.models.assign import blocks, count_rows, kernel_seed, rows_matrix, word_table
 from topiccheck.models.family import Settings, State, Tick
 from topiccheck.models.priors import LOWEST, Tally
 from topiccheck.models.run import Run
-from topiccheck.models.samplers import Sampler, blocks, choose_sampler
+from topiccheck.models.samplers import Sampler, choose_sampler
 from topiccheck.models.shares import Shares
 
 TITLE = "latent Dirichlet allocation"

@@ -1,7 +1,6 @@
 """The two exact Gibbs kernels behind one interface, and the choice between them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse as matrices
@@ -9,17 +8,11 @@ from scipy import sparse as matrices
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.kernels import counts, lanes, sparse
-from topiccheck.models.assign import count_rows, rows_matrix, word_starts
+from topiccheck.models.assign import blocks, count_rows, rows_matrix, word_starts
 
 LANES = 8
 BLOCK_TOKENS = 2**18  # between two calls from Python, for progress and Ctrl-C
 NARROW_LIMIT = 2**16  # words this frequent need 32-bit counts in the lanes
-
-
-def blocks(starts: np.ndarray, size: int = BLOCK_TOKENS) -> list[np.ndarray]:
-    """Cut the boundaries of rows into consecutive pieces of about `size` tokens."""
-    cuts = np.searchsorted(starts, np.arange(size, starts[-1], size))
-    return [starts[a : b + 1] for a, b in pairwise(np.unique([0, *cuts, len(starts) - 1]))]
 
 
 class LaneSampler:
@@ -28,7 +21,7 @@ class LaneSampler:
     capacity = LANES
 
     def __init__(self, tokens: Tokens, n_topics: int, z: Sequence[np.ndarray], streams: Sequence[np.ndarray]) -> None:
-        self.tokens, self.n_topics, self.blocks = tokens, n_topics, blocks(tokens.starts)
+        self.tokens, self.n_topics, self.blocks = tokens, n_topics, blocks(tokens.starts, BLOCK_TOKENS)
         width = 1 << (len(z) - 1).bit_length()
         self.lane_runs = np.minimum(np.arange(width), len(z) - 1)  # spare lanes repeat the last run
         self.z = np.stack([z[run] for run in self.lane_runs], axis=1)
@@ -85,7 +78,7 @@ class SparseSampler:
 
     def __init__(self, tokens: Tokens, n_topics: int, z: Sequence[np.ndarray], streams: Sequence[np.ndarray]) -> None:
         self.tokens, self.n_topics, self.word_starts = tokens, n_topics, word_starts(tokens)
-        self.blocks = blocks(self.word_starts)
+        self.blocks = blocks(self.word_starts, BLOCK_TOKENS)
         room = np.minimum(tokens.lengths, n_topics) // sparse.WIDTH * sparse.WIDTH + sparse.WIDTH + 1
         self.heads = np.cumsum(room) - room
         if room.sum() >= 2**32:
