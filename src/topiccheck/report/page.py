@@ -1,8 +1,89 @@
-"""report.html."""
+"""report.html: the overview as HTML, each kind of chart once, and each topic's own page packed until it is opened."""
+
+import base64
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.shell import render_page
+from topiccheck.report import sparklines
+from topiccheck.report.answer import Answer, build_answer
+from topiccheck.report.charts import KINDS
+from topiccheck.report.methods import methods_paragraph, references
+from topiccheck.report.shell import render_fragment, render_page
+from topiccheck.report.subjects import of_variable, time_variable, variables
+from topiccheck.report.theme import styled
+
+_TOPIC_TABLES = ("drift", "movement", "eras", "excerpts")
+
+
+class _Drawings:
+    """The charts that templates ask for. Each spec is built once, whatever the number of topics."""
+
+    def __init__(self, findings: Findings, answer: Answer) -> None:
+        self._findings, self._answer = findings, answer
+        self._figures: dict[tuple[str, str | None], Any] = {}
+        self.specs: list[dict[str, Any]] = []
+
+    def __call__(self, name: str, variable: str | None = None, topic: int = 0) -> dict[str, Any] | None:
+        """What parts.figure takes, or None where there is no such chart."""
+        if (name, variable) not in self._figures:
+            figure = KINDS[name].build(self._findings, variable)
+            self._figures[name, variable] = figure, len(self.specs)
+            if figure:
+                self.specs.append(styled(figure.spec).to_dict(validate=False))
+        figure, kind = self._figures[name, variable]
+        columns = figure and figure.columns(topic)
+        if not columns:
+            return None
+        heading = figure.heading(self._answer.topics[topic]["caption"] if KINDS[name].of_topic else None)
+        return {"title": figure.title, "key": figure.key, "heading": heading, "kind": kind, "columns": columns}
 
 
 def render_report(findings: Findings) -> str:
-    return render_page("report.html", topics=findings.topics.to_dict("records"), notes=findings.notes)
+    answer, time = build_answer(findings), time_variable(findings)
+    drawings = _Drawings(findings, answer)
+    context = {
+        "answer": answer,
+        "summary": findings.summary,
+        "options": findings.summary["options"],
+        "time": time,
+        "variables": variables(findings),
+        "handovers": findings.handovers.to_dict("records"),
+        "draw": drawings,
+    }
+    return render_page(
+        "report.html",
+        **context,
+        notes=findings.notes,
+        levels={name: _levels(findings, name) for name in findings.drift["variable"].unique()},
+        sparklines=sparklines.sparklines(findings),
+        sparkline_size=(sparklines.WIDTH, sparklines.HEIGHT),
+        methods=methods_paragraph(findings),
+        references=references(findings),
+        topic_pages=[_packed(page) for page in _topic_pages(findings, context)],
+    )
+
+
+def _levels(findings: Findings, variable: str) -> dict[int, dict[str, Any]]:
+    return of_variable(findings.drift, variable).set_index("topic")[["level", "excess"]].to_dict("index")
+
+
+def _topic_pages(findings: Findings, context: dict[str, Any]) -> Iterator[str]:
+    tables = {name: _records_by_topic(getattr(findings, name)) for name in _TOPIC_TABLES}
+    for row in context["answer"].topics:
+        own = {name: records.get(row["topic"], []) for name, records in tables.items()}
+        yield render_fragment("topic.html", row=row, **own, **context)
+
+
+def _records_by_topic(table: pd.DataFrame) -> dict[int, list[dict[str, Any]]]:
+    records: dict[int, list[dict[str, Any]]] = {}
+    for record in table.to_dict("records"):
+        records.setdefault(record["topic"], []).append(record)
+    return records
+
+
+def _packed(html: str) -> str:
+    return base64.b64encode(zlib.compress(html.encode(errors="replace"), 5)).decode()

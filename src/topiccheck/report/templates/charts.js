@@ -1,13 +1,15 @@
 // Draws each <figure> of parts.html at the width that it has, and saves it as a file.
 
-const sharedSpecs = JSON.parse(document.getElementById("specs")?.textContent ?? "{}");
+const PANEL_AXIS = 72; // Vega cannot fit panels to a width, so leave this much for their axis
+const sharedSpecs = JSON.parse(document.getElementById("specs")?.textContent ?? "[]");
 
 function readFigure(figure) {
-  const { spec, kind, columns, title, subtitle } = JSON.parse(figure.querySelector("script").textContent);
-  if (spec) return { ...spec, title: spec.title ?? title };
+  const drawing = JSON.parse(figure.querySelector("script").textContent);
+  const { kind, columns, title, heading, spec = structuredClone(sharedSpecs[kind]) } = drawing;
+  if (!columns) return { ...spec, title: spec.title ?? title };
   const names = Object.keys(columns);
-  const values = columns[names[0]].map((_, row) => Object.fromEntries(names.map((name) => [name, columns[name][row]])));
-  return { ...structuredClone(sharedSpecs[kind]), data: { values }, title: { text: title, subtitle } };
+  const rows = columns[names[0]].map((_, row) => Object.fromEntries(names.map((name) => [name, columns[name][row]])));
+  return { ...spec, datasets: { ...spec.datasets, rows }, title: heading };
 }
 
 const drawn = new Map(); // a chart's element -> its width and its Vega view
@@ -20,7 +22,9 @@ async function drawChart(element) {
   drawn.set(element, entry);
   before?.view?.finalize();
   const { title, ...spec } = readFigure(element.parentElement); // the caption has the title
-  if (!(spec.facet || spec.concat || spec.hconcat || spec.vconcat)) {
+  if (spec.facet?.row) {
+    spec.spec.width = width - PANEL_AXIS;
+  } else if (spec.mark || spec.layer) {
     Object.assign(spec, { width, autosize: { type: "fit-x", contains: "padding" } });
     if (spec.usermeta?.square) spec.height = width - spec.usermeta.square;
   }
@@ -47,7 +51,7 @@ async function saveChart(figure, format) {
   const { view } = await vegaEmbed(document.createElement("div"), spec, { actions: false });
   const link = document.createElement("a");
   link.href = await view.toImageURL(format, format === "png" ? 3 : 1);
-  link.download = `${figure.querySelector("strong").textContent.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80)}.${format}`;
+  link.download = `${[spec.title.text ?? spec.title].flat().join(" ").replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80)}.${format}`;
   link.click();
   view.finalize();
 }

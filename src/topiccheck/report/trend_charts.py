@@ -1,0 +1,174 @@
+"""Charts of a topic's share: over time, by group, and together with the topic that takes over from it."""
+
+from collections.abc import Callable
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.findings import Findings
+from topiccheck.report.figure import Columns, Figure, blank, by_topic, rounded, tooltips
+from topiccheck.report.subjects import of_variable, time_variable, topic_captions
+from topiccheck.report.theme import GREY, LINE, WIDTH
+from topiccheck.report.timeline import Timeline, build_timeline
+
+MOST_GROUPS = 50  # in a chart of shares by group
+MOST_PANELS = 6  # in a chart of each group's trend
+
+_SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
+_TOOLTIPS = {"share": "Share|.2%", "low": "Low end|.2%", "high": "High end|.2%", "documents": "Documents|,d"}
+_HOLLOW_IF_THIN = alt.FillValue("white", condition={"test": "isValid(datum.low)", "value": LINE})
+_THIN = "A thin line with hollow points means too few documents for a band, and a break means none."
+
+Rows = dict[str, np.ndarray]
+
+
+def trend(findings: Findings, variable: str | None) -> Figure | None:
+    if variable is None or of_variable(findings.trends, variable).empty:
+        return None
+    if variable != time_variable(findings):
+        return _group_shares(findings, variable)
+    timeline = build_timeline(findings, variable)
+    rows = _slotted(of_variable(findings.trends, variable), timeline)
+    runs = findings.arrays.get(f"run_trends/{variable}", np.empty((0, 0, 0)))
+    fields = [f"run{run}" for run in range(len(runs))] if len(runs) > 1 else []
+
+    def columns(topic: int) -> Columns:
+        singles = {
+            field: rounded(timeline.spread(runs[run, topic], timeline.slots), 3) for run, field in enumerate(fields)
+        }
+        return _curve(timeline, rows(topic)) | singles
+
+    layers = _curve_layers(timeline, _SHARE_AXIS)
+    key = "The line is the topic's share of each period's text, and the band is its 95% interval."
+    if fields:
+        singles = blank().transform_fold(fields).mark_line(color=GREY, strokeWidth=0.6, opacity=0.55)
+        layers.insert(0, singles.encode(x=timeline.encoding, y=alt.Y("value:Q", axis=_SHARE_AXIS), detail="key:N"))
+        key += " Each grey line is a single run."
+    spec = alt.layer(*layers, width=WIDTH, height=270)
+    return Figure(spec, "Share over time", f"{key} {_THIN} {timeline.aside}".strip(), columns)
+
+
+def group_trends(findings: Findings, variable: str | None) -> Figure | None:
+    time = time_variable(findings)
+    table = findings.group_trends[findings.group_trends["by"] == variable]
+    if time is None or table.empty:
+        return None
+    timeline = build_timeline(findings, time)
+    sizes = table[table["topic"] == 0].groupby("group", sort=False)["documents"].sum()
+    groups, aside = _largest(sizes, MOST_PANELS)
+    panels = {group: _slotted(table[table["group"] == group], timeline) for group in groups}
+    overall = _slotted(of_variable(findings.trends, time), timeline)
+
+    def columns(topic: int) -> Columns:
+        everyone = {"overall": _curve(timeline, overall(topic))["share"]}
+        return _stacked({group: _curve(timeline, rows(topic)) | everyone for group, rows in panels.items()})
+
+    behind = blank().mark_line(color=GREY, strokeWidth=1).encode(x=timeline.encoding, y="overall:Q")
+    key = (
+        "Each panel is the topic's share of one group's text, with its 95% band. The grey line is all groups together."
+    )
+    key = " ".join(filter(None, [key, _THIN, aside, timeline.aside]))
+    return Figure(_panels(timeline, behind), f"Share over time, by {variable}", key, columns)
+
+
+def handover(findings: Findings, variable: str | None) -> Figure | None:
+    pairs = of_variable(findings.handovers, variable)
+    if variable is None or pairs.empty:
+        return None
+    timeline = build_timeline(findings, variable)
+    labels = topic_captions(findings)
+    own = _slotted(of_variable(findings.trends, variable), timeline)
+    together = {
+        pair: _slotted(rows.assign(topic=0), timeline)(0)
+        for pair, rows in of_variable(findings.handover_trends, variable).groupby(["early_topic", "late_topic"])
+    }
+
+    def columns(topic: int) -> Columns | None:
+        mine = {(early, late): rows for (early, late), rows in together.items() if topic in (early, late)}
+        panels = {labels[member]: own(member) for pair in mine for member in pair}
+        panels |= {f"Topics {early} and {late} together": rows for (early, late), rows in mine.items()}
+        return _stacked({name: _curve(timeline, rows) for name, rows in panels.items()}) if mine else None
+
+    key = "If the topics are one subject in earlier and later words, their sum is its trend. Bands are 95% intervals."
+    return Figure(_panels(timeline), "The handover", f"{key} {_THIN} {timeline.aside}".strip(), columns)
+
+
+def _group_shares(findings: Findings, variable: str) -> Figure:
+    groups, aside = _largest(of_variable(findings.periods, variable).set_index("period")["documents"], MOST_GROUPS)
+    table = of_variable(findings.trends, variable)
+    rows_of = by_topic(table[table["period"].isin(groups)])
+
+    def columns(topic: int) -> Columns:
+        rows = rows_of(topic)
+        shares = {field: rounded(rows[field]) for field in ("share", "low", "high")}
+        return {"period": rows["period"].tolist(), "documents": rows["documents"].tolist(), **shares}
+
+    base = blank().encode(y=alt.Y("period:N", sort=None, axis={"title": variable, "grid": True}))
+    interval = base.mark_rule(color=LINE, strokeWidth=2).encode(x=alt.X("low:Q", axis=_SHARE_AXIS), x2="high:Q")
+    points = base.mark_point(color=LINE, size=45, opacity=1).encode(
+        x=alt.X("share:Q", axis=_SHARE_AXIS),
+        fill=_HOLLOW_IF_THIN,
+        tooltip=tooltips(period="Group", **_TOOLTIPS),
+    )
+    key = (
+        "A point is the topic's share of a group's text, and its line is the 95% interval. "
+        f"A hollow point has too few documents for an interval. {aside}"
+    )
+    spec = alt.layer(points, interval, width=WIDTH, height={"step": 26 if len(groups) <= 12 else 15})
+    return Figure(spec, f"Share by {variable}", key.strip(), columns)
+
+
+def _largest(sizes: pd.Series, most: int) -> tuple[list[str], str]:
+    """The groups with the most documents, in their own order, and a sentence if that leaves any out."""
+    groups = sizes.index[sizes.index.isin(sizes.astype(float).nlargest(most).index)].tolist()
+    return groups, f"These are the {most} largest of {len(sizes):,} groups." if len(sizes) > most else ""
+
+
+def _slotted(table: pd.DataFrame, timeline: Timeline) -> Callable[[int], Rows]:
+    return by_topic(table[["topic", *_TOOLTIPS]].assign(slot=timeline.slots_of(table["period"])))
+
+
+def _curve(timeline: Timeline, rows: Rows) -> Columns:
+    values = {field: timeline.spread(rows[field], rows["slot"]) for field in _TOOLTIPS}
+    documents = np.nan_to_num(values.pop("documents")).astype(int).tolist()
+    shares = {field: rounded(shares) for field, shares in values.items()}
+    return {"x": timeline.x.tolist(), "period": timeline.labels(), "documents": documents, **shares}
+
+
+def _stacked(panels: dict[str, Columns]) -> Columns:
+    stacked: Columns = {}
+    for order, (name, curve) in enumerate(panels.items()):
+        slots = len(curve["x"])
+        for field, values in (curve | {"panel": [name] * slots, "order": [order] * slots}).items():
+            stacked.setdefault(field, []).extend(values)
+    return stacked
+
+
+def _curve_layers(timeline: Timeline, axis: dict[str, object]) -> list[alt.Chart]:
+    """A trend with its band. A period with a band but no such neighbour gets a bar, since an area would not show."""
+    base = blank().encode(x=timeline.encoding)
+    share, band = alt.Y("share:Q", axis=axis), {"y": alt.Y("low:Q", axis=axis), "y2": "high:Q"}
+    alone = base.transform_window(before="lag(low)", after="lead(low)", groupby=[]).transform_filter(
+        "isValid(datum.low) && !isValid(datum.before) && !isValid(datum.after)"
+    )
+    firm = base.transform_calculate(firm="isValid(datum.low) ? datum.share : null")
+    points = base.mark_point(color=LINE, size=26 if len(timeline.x) <= 60 else 9, strokeWidth=1, opacity=1)
+    return [
+        base.mark_area(color=LINE, opacity=0.2).encode(**band),
+        alone.mark_rule(color=LINE, opacity=0.3, strokeWidth=4).encode(**band),
+        base.mark_line(color=LINE, strokeWidth=0.8).encode(y=share),
+        firm.mark_line(color=LINE, strokeWidth=2.2, strokeJoin="round").encode(y=alt.Y("firm:Q", axis=axis)),
+        points.encode(
+            y=share,
+            fill=_HOLLOW_IF_THIN,
+            tooltip=tooltips(period="Period", **_TOOLTIPS),
+        ),
+    ]
+
+
+def _panels(timeline: Timeline, *behind: alt.Chart) -> alt.FacetChart:
+    layers = _curve_layers(timeline, _SHARE_AXIS | {"title": "Share", "tickCount": 3})
+    header = {"title": None, "labelOrient": "top", "labelAnchor": "start", "labelAngle": 0, "labelPadding": 2}
+    row = alt.Row("panel:N", sort={"field": "order", "op": "min"}, header=header | {"labelLimit": 290})
+    return alt.layer(*behind, *layers, width=WIDTH, height=90).facet(row=row, spacing=10)
