@@ -61,20 +61,16 @@ def _mean_topics(runs: Sequence[Run], matches: np.ndarray) -> Run:
 
 
 def _mean_shares(runs: Sequence[Run], matches: np.ndarray) -> Shares:
-    """Each document's mean counts in the aligned runs, smoothed by their mean prior."""
+    """Each document's mean shares in the aligned runs. The parts that their priors add follow the mean prior."""
+    parts = [(run.doc_topic, match) for run, match in zip(runs, matches, strict=True)]
     n_documents, n_topics = runs[0].doc_topic.shape
     step, pieces = max(1, BLOCK_CELLS // n_topics), []
     for first in range(0, n_documents, step):
-        counts = np.zeros((min(step, n_documents - first), n_topics), np.float32)
-        for run, match in zip(runs, matches, strict=True):
-            part = run.doc_topic.take_rows(slice(first, first + step))
-            scale = 1 / (len(runs) * part.row_weight[:, None])
-            counts += part.observed.toarray()[:, match] * scale.astype(np.float32)
-        pieces.append(sparse.csr_array(counts))
-    prior = np.mean([run.doc_topic.prior[match] for run, match in zip(runs, matches, strict=True)], axis=0)
-    mean = sparse.vstack(pieces, format="csr")
-    pieces.clear()
-    return Shares.from_counts(mean, prior)
+        total = sum(part.observed[first : first + step].toarray()[:, match] for part, match in parts)
+        pieces.append(sparse.csr_array(total / len(runs)))
+    prior = np.mean([part.prior[match] for part, match in parts], axis=0)
+    smoothing = np.mean([part.row_weight * part.prior.sum() for part, _ in parts], axis=0)
+    return Shares(sparse.vstack(pieces, format="csr"), smoothing / prior.sum(), prior)
 
 
 def _assign_tokens(topics: Run, tokens: Tokens, seed: int, workers: Workers) -> np.ndarray:
