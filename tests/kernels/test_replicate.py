@@ -16,9 +16,9 @@ def seeds(n):
 @pytest.mark.parametrize("totals", [[7], [5, 5, 5], [10**9 - 2, 1, 1], 1 + 10_000 // np.arange(1, 500)])
 def test_the_alias_table_gives_each_word_its_share(totals):
     totals = np.array(totals, np.int64)
-    threshold, alias = _alias_table(totals).T
+    word, alias, threshold = _alias_table(totals).T
     own = threshold / 2**32
-    shares = (own + np.bincount(alias, 1 - own, len(totals))) / len(totals)
+    shares = (np.bincount(word, own) + np.bincount(alias, 1 - own, len(totals))) / len(totals)
     np.testing.assert_allclose(shares, totals / totals.sum(), rtol=0, atol=2**-31)
 
 

@@ -12,20 +12,20 @@ BLOCK = 1024  # words are drawn a block ahead of counting them, so that neither 
 
 
 @compiled
-def _n_log_n(n: int) -> float:
+def _n_log_n(n: np.uint32) -> float:
     return N_LOG_N[n] if n < len(N_LOG_N) else n * np.log(n)
 
 
 @compiled
 def _alias_table(totals: np.ndarray) -> np.ndarray:
-    """uint32 [word, 2], by Vose's method: a slot gives its own word if 32 bits are below the first, else the second."""
+    """uint32 [slot, 3], by Vose's method: two words, and the threshold from which 32 random bits pick the second."""
     n_words, full = len(totals), totals.sum()
     mass = totals * n_words
-    table = np.zeros((n_words, 2), np.uint32)
+    table = np.zeros((n_words, 3), np.uint32)
     stack = np.empty(n_words, np.int64)  # light slots from the front, heavy ones from the back
     light, heavy = 0, n_words
     for word in range(n_words):
-        table[word, 1] = word
+        table[word, 0] = table[word, 1] = word
         if mass[word] < full:
             stack[light] = word
             light += 1
@@ -34,7 +34,7 @@ def _alias_table(totals: np.ndarray) -> np.ndarray:
             stack[heavy] = word
     while light:
         slot, donor = stack[light - 1], stack[heavy]
-        table[slot, 0], table[slot, 1] = int(mass[slot] / full * 2.0**32), donor
+        table[slot, 1], table[slot, 2] = donor, int(mass[slot] / full * 2.0**32)
         mass[donor] -= full - mass[slot]
         if mass[donor] < full:
             stack[light - 1] = donor
@@ -59,7 +59,7 @@ def replicate(totals: np.ndarray, sizes: np.ndarray, seeds: np.ndarray) -> np.nd
     margins = np.zeros((n_words, 2))  # N(w), and the sum over periods of N(w,t)^2 / N(t)
     fixed = n_tokens * np.log(n_tokens)
     for size in sizes:
-        fixed -= _n_log_n(size)
+        fixed -= _n_log_n(np.uint32(size))
 
     statistics = np.empty((2, len(seeds)))
     for replication in range(len(seeds)):
@@ -71,8 +71,7 @@ def replicate(totals: np.ndarray, sizes: np.ndarray, seeds: np.ndarray) -> np.nd
                 for i in range(block):
                     state, bits = random_bits(state)
                     slot = ((bits >> HALF) * np.uint64(n_words)) >> HALF
-                    aliased = np.uint64((bits & LOW) >= table[slot, 0])
-                    drawn[i] = slot + aliased * (table[slot, 1] - slot)
+                    drawn[i] = table[slot, np.uint64((bits & LOW) >= table[slot, 2])]  # a branch here triples the time
                 for i in range(block):
                     word = drawn[i]
                     count = cells[word]
@@ -81,14 +80,14 @@ def replicate(totals: np.ndarray, sizes: np.ndarray, seeds: np.ndarray) -> np.nd
                     n_occupied += np.uint64(count == 0)
             per_token = 1 / size
             for word in occupied[:n_occupied]:
-                n = np.int64(cells[word])
+                information += _n_log_n(cells[word])
+                n = float(cells[word])
                 cells[word] = 0
-                information += _n_log_n(n)
                 margins[word, 0] += n
                 margins[word, 1] += n * n * per_token
         squares = 0.0
         for column in range(n_words):
-            information -= _n_log_n(int(margins[column, 0]))
+            information -= _n_log_n(np.uint32(margins[column, 0]))
             squares += margins[column, 1] / max(margins[column, 0], 1.0)
             margins[column, 0] = margins[column, 1] = 0.0
         statistics[0, replication] = max(information / n_tokens, 0.0)
