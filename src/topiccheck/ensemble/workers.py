@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import psutil
 
+from topiccheck.errors import InputError, import_extra
 from topiccheck.options import Options
 
 T = TypeVar("T")
@@ -19,10 +20,11 @@ class Workers:
     size: int  # tasks that can run at once
     local: bool  # tasks share our memory, so they can call back with progress
     memory: int | None = None  # bytes that the smallest worker of a cluster may use, if it says
+    send: Callable[[Any], Any] | None = None  # puts a value on every worker of a cluster
 
     def share(self, value: T) -> T:
         """A stand-in for a large argument of many tasks, so that it travels to each worker once."""
-        return value
+        return value if self.send is None else self.send(value)
 
     def submit(self, task: Callable[..., T], *args: Any) -> Future[T]:
         return self.executor.submit(task, *args)
@@ -49,12 +51,26 @@ def usable_cores() -> int:
 
 @contextmanager
 def open_workers(options: Options) -> Iterator[Workers]:
-    size = options.jobs or usable_cores()
-    if options.executor is not None:
-        yield Workers(options.executor, size, isinstance(options.executor, ThreadPoolExecutor))
-        return
-    threads = ThreadPoolExecutor(size)
-    try:
-        yield Workers(threads, size, local=True)
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
+    executor, size = options.executor, options.jobs or usable_cores()
+    if executor is not None and options.scheduler is not None:
+        raise InputError("scheduler and executor both say where the work runs. Give only one.")
+    with ExitStack() as stack:
+        if options.scheduler is not None or hasattr(executor, "get_executor"):
+            yield _on_cluster(options, stack)
+            return
+        if executor is None:
+            executor = ThreadPoolExecutor(size)
+            stack.callback(executor.shutdown, wait=False, cancel_futures=True)
+        if not isinstance(executor, Executor):
+            kind = type(executor).__name__
+            raise InputError(f"executor must be a concurrent.futures.Executor or a Dask Client, but is a {kind}.")
+        yield Workers(executor, size, local=isinstance(executor, ThreadPoolExecutor))
+
+
+def _on_cluster(options: Options, stack: ExitStack) -> Workers:
+    import_extra("distributed", "cluster", "--scheduler")
+    from topiccheck.ensemble.cluster import connect, open_cluster
+
+    client = options.executor if options.scheduler is None else stack.enter_context(connect(options.scheduler))
+    cluster = stack.enter_context(open_cluster(client, options.jobs))
+    return Workers(cluster, cluster.size, local=False, memory=cluster.memory, send=cluster.share)

@@ -30,6 +30,8 @@ RESULT_FILES = (
     WIDE_FILE,
     LONG_FILE,
     "compare.csv",
+    "compare_topics.csv",
+    "compare.json",
     "summary.json",
     "report.html",
 )
