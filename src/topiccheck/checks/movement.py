@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import stats
 
 from topiccheck.checks.units import Units
 from topiccheck.options import Options
@@ -31,8 +31,8 @@ def check_movement(units: Units, is_time: bool, options: Options) -> pd.DataFram
         random = np.random.default_rng(options.seed)
         draws = np.empty((max(options.replications, MIN_PERMUTATIONS), n_topics))
         for draw in draws:
-            order = random.permutation(len(units.sizes))
-            draw[:] = mutual_information(units.tally(order=order), units.sum(units.sizes[order]))
+            shuffled = dataclasses.replace(units, period=random.permutation(units.period))
+            draw[:] = mutual_information(shuffled.tally(), shuffled.sum(units.sizes))
         excess[testable] = (mi - draws.mean(axis=0))[testable]
         p_value[testable] = tail_probability(mi, draws)[testable]
         fdr[testable] = stats.false_discovery_control(p_value[testable])
@@ -62,7 +62,9 @@ def mutual_information(counts: np.ndarray, tokens: np.ndarray) -> np.ndarray:
 
 
 def _entropy(share: np.ndarray) -> np.ndarray:
-    return special.entr(share) + special.entr(1 - share)
+    """As scipy.special.entr would give it, which takes several times as long as NumPy's logarithm."""
+    rest = 1 - share
+    return -share * np.log(np.maximum(share, 1e-300)) - rest * np.log(np.maximum(rest, 1e-300))
 
 
 def tail_probability(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:

@@ -11,25 +11,17 @@ from topiccheck.models.shares import Shares
 
 @dataclass(frozen=True)
 class Units:
-    """Units in the order of their periods."""
-
     counts: sparse.csr_array  # float32 [unit, topic]
     sizes: np.ndarray  # float64 [unit]: its tokens
-    period: np.ndarray  # int64 [unit], rising
+    period: np.ndarray  # int64 [unit]
     n_periods: int
 
-    def tally(
-        self, scales: np.ndarray | None = None, order: np.ndarray | None = None, squared: bool = False
-    ) -> np.ndarray:
-        """[period, topic]: the sum of the units' counts, or of their squares, each times scales[unit].
-
-        With `order`, a permutation, unit order[i] takes the place of unit i.
-        """
+    def tally(self, scales: np.ndarray | None = None, squared: bool = False) -> np.ndarray:
+        """[period, topic]: the sum of the units' counts, or of their squares, each times scales[unit]."""
         scales = np.ones(len(self.sizes)) if scales is None else scales
-        order = np.arange(len(self.sizes)) if order is None else order
         sums = np.zeros((self.n_periods, self.counts.shape[1]))
         indptr, topics = self.counts.indptr.astype(np.int64), self.counts.indices.astype(np.int32, copy=False)
-        tally(indptr, topics, self.counts.data, order, self.period, scales, squared, sums)
+        tally(indptr, topics, self.counts.data, self.period, scales, squared, sums)
         return sums
 
     def sum(self, values: np.ndarray) -> np.ndarray:

@@ -10,15 +10,14 @@ def tally(
     indptr: np.ndarray,
     topics: np.ndarray,
     counts: np.ndarray,
-    order: np.ndarray,
     periods: np.ndarray,
     scales: np.ndarray,
     squared: bool,
     sums: np.ndarray,
 ) -> None:
-    """Add row order[i] of a CSR matrix [unit, topic], or its squares, times scales[i], to sums[periods[i]]."""
-    for i in range(len(order)):
-        unit, scale, row = order[i], scales[i], sums[periods[i]]
-        for entry in range(indptr[unit], indptr[unit + 1]):
+    """Add each row of a CSR matrix [unit, topic], or its squares, times scales[unit], to sums[periods[unit]]."""
+    for unit in range(len(periods)):
+        scale, row = scales[unit], sums[periods[unit]]
+        for entry in range(np.uint64(indptr[unit]), np.uint64(indptr[unit + 1])):  # unsigned: no test for wrap-around
             count = np.float64(counts[entry])
-            row[topics[entry]] += scale * (count * count if squared else count)
+            row[np.uint32(topics[entry])] += scale * (count * count if squared else count)
