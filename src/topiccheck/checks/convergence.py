@@ -30,11 +30,11 @@ def check_convergence(runs: Sequence[Run]) -> Findings:
         return Findings(traces=traces, summary={"converged": True})
     how = (
         f"rose by {climb:.3f} per token in their last quarter (limit {CLIMB})"
-        if sweeps > 2
+        if np.isfinite(climb)
         else "had no time to settle"
     )
     warning = (
-        f"The runs were still improving when they ended after {sweeps:,} sweeps: the log-likelihood {how}. "
+        f"The runs were still improving when they ended after {sweeps:,} iterations: the log-likelihood {how}. "
         f"Topics and verdicts may change. Try --iterations {max(2 * sweeps, 1000)}."
     )
     return Findings(traces=traces, summary={"converged": False}, notes=(Note("warning", warning),))

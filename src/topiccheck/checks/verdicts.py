@@ -50,7 +50,7 @@ def judge(findings: Findings, time: str | None, titles: Sequence[str], options: 
     return table
 
 
-def _figure(value: float, threshold: float, digits: int) -> str:
+def beside_threshold(value: float, threshold: float, digits: int) -> str:
     """The value, with digits enough to show on which side of the threshold it lies."""
     while digits < 6 and (round(value, digits) >= threshold) != (value >= threshold):
         digits += 1
@@ -61,7 +61,7 @@ def _stability_point(topic: Any, options: Options) -> tuple[int, str]:
     if topic.stability_level == "unknown":
         return CAUTION, "Its stability is unknown, since there is no other run to compare with. Add runs to find out."
     threshold = options.shaky_threshold if topic.stability_level == "unstable" else options.stable_threshold
-    figure = _figure(topic.stability, threshold, 2)
+    figure = beside_threshold(topic.stability, threshold, 2)
     if topic.stability_level == "stable":
         return SOUND, f"It comes back in other runs (stability {figure}, at least {threshold:g})."
     seen = f"(stability {figure}, below {threshold:g}): in other runs it often {topic.fate}."
@@ -74,7 +74,7 @@ def _time_points(drift: Any, words: list[str], partners: list[str], options: Opt
     level, limit = "untestable" if drift is None else drift["level"], options.drift_threshold
     if level in ("strong", "drifts"):
         threshold = options.strong_threshold if level == "strong" else limit
-        seen = f"(excess {_figure(drift['excess'], threshold, 3)}, at least {threshold:g})"
+        seen = f"(excess {beside_threshold(drift['excess'], threshold, 3)}, at least {threshold:g})"
         seen += f", led by {', '.join(words[:3])}." if words else "."
         if level == "strong":
             yield UNRELIABLE, f"Its words change strongly over time {seen} Do not plot it as one subject."
@@ -87,7 +87,10 @@ def _time_points(drift: Any, words: list[str], partners: list[str], options: Opt
             f"A change in its words can be neither shown nor ruled out {seen}. Compare its early and late words.",
         )
     elif level == "steady":
-        yield SOUND, f"Its words hold steady over time (excess {_figure(drift['excess'], limit, 3)}, below {limit:g})."
+        yield (
+            SOUND,
+            f"Its words hold steady over time (excess {beside_threshold(drift['excess'], limit, 3)}, below {limit:g}).",
+        )
     elif drift is None:
         yield (
             CAUTION,

@@ -156,9 +156,9 @@ def export(
         print(printable(f"Wrote {out}."))
 
 
-def _paths(inputs: list[str]) -> Any:
+def _paths(inputs: list[str]) -> list[Path]:
     """Paths, so that a mistyped name is never taken for a text."""
-    return [Path(name) for name in inputs] if len(inputs) > 1 else inputs[0]
+    return [Path(name) for name in inputs]
 
 
 def main() -> None:

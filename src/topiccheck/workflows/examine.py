@@ -63,7 +63,7 @@ def examine(
     parts.extend(_check_variables(corpus, variables, ensemble, options, workers, stage))
     if corpus.holdout is not None:
         with stage("holdout", "Scoring held-out documents"):
-            found, holdout_shares = check_holdout(ensemble, corpus.holdout, options, workers)
+            found, holdout_shares = check_holdout(ensemble, corpus.holdout, options, workers, pairs)
             parts.append(found)
     if options.label is not None:
         with stage("labels", "Comparing with the labels"):
@@ -120,9 +120,9 @@ def _check_variables(
     state = (tokens, model.assignments, model.n_topics)
     with stage("drift"):
         yield check_drift(*state, corpus.vocabulary, variables, options, workers, stage.progress)
-    for time in times:
+    for variable in variables:
         with stage("drift", "Comparing words with topics"):
-            yield check_corpus_change(*state, time, options, workers)
+            yield check_corpus_change(*state, variable, options, workers)
 
 
 def _omitted(text: str) -> Findings:
@@ -130,7 +130,6 @@ def _omitted(text: str) -> Findings:
 
 
 def _summary(corpus: Corpus, ensemble: Ensemble, options: Options) -> dict[str, Any]:
-    packages = ("topiccheck", "numba", "numpy", "scipy", "pandas")
     return {
         "documents": len(corpus.rows),
         "documents_dropped": int((corpus.table["dropped"] != "").sum()),
@@ -141,8 +140,13 @@ def _summary(corpus: Corpus, ensemble: Ensemble, options: Options) -> dict[str, 
         "stability": None,
         "reported": "run" if ensemble.anchored else "consensus",
         "options": options.record(),
-        "versions": {"python": platform.python_version()} | {package: version(package) for package in packages},
+        "versions": versions(),
     }
+
+
+def versions() -> dict[str, str]:
+    packages = ("topiccheck", "numba", "numpy", "scipy", "pandas")
+    return {"python": platform.python_version()} | {package: version(package) for package in packages}
 
 
 def with_summary(study: Study, **entries: Any) -> Study:

@@ -65,7 +65,7 @@ class Result:
         findings = self._study.findings
         return copy.deepcopy(findings.summary) | {"notes": [asdict(note) for note in findings.notes]}
 
-    def chart(self, name: str, *, topic: int | None = None, variable: str | None = None) -> Any:
+    def chart(self, name: str, *, topic: int | str | None = None, variable: str | None = None) -> Any:
         """One of the report's charts, as an Altair chart: it shows in a notebook, and .save() writes SVG or PNG."""
         from topiccheck.report.charts import chart
 
@@ -94,11 +94,11 @@ class Result:
         }
         return Result(with_summary(new, **carried))
 
-    def apply(self, data: Any, **options: Any) -> pd.DataFrame:
-        """The topic shares of new documents, read as the audited ones were."""
+    def apply(self, data: Any, *, out: str | os.PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
+        """The topic shares of new documents, read as the audited ones were. `out` is a CSV file to write them to."""
         from topiccheck.workflows.apply import apply
 
-        return apply(self._study, data, **options)
+        return apply(self._study, data, out=out, **options)
 
     def export(self, format: str, out: str | os.PathLike[str]) -> None:
         """Hand the reported model to another tool: "mallet" or "pyldavis"."""
