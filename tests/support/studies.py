@@ -84,3 +84,17 @@ def assert_same(a, b):
 
 def visible_files(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def table_files(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.csv")}
+
+
+def speeches(n_documents=120, length=30, seed=0):
+    """Short dated texts, each mostly about one of three subjects."""
+    subjects = ["ship navy fleet sailor harbour", "corn wheat bread harvest farmer", "café théâtre opéra musée poésie"]
+    words, rng = np.array([subject.split() for subject in subjects]), np.random.default_rng(seed)
+    mixes = rng.dirichlet([0.2] * 3, n_documents)
+    texts = [" ".join(words[rng.choice(3, length, p=mix), rng.integers(5, size=length)]) for mix in mixes]
+    years = 1800 + np.arange(n_documents) * 4 // n_documents
+    return pd.DataFrame({"year": years, "party": rng.choice(["Tory", "Whig"], n_documents), "text": texts})

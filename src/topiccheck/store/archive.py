@@ -8,7 +8,7 @@ from pathlib import Path
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.options import Options
-from topiccheck.store.folder import FORMAT_FILE, STORE, STUDY_FILE, current_path, finish_quietly
+from topiccheck.store.folder import FORMAT_FILE, STORE, STUDY_FILE, current_path, finish_quietly, result_folder
 from topiccheck.store.packing import DAMAGE, pack, unpack
 from topiccheck.store.tables import topic_names
 
@@ -25,10 +25,7 @@ def save_study(study: Study, folder: Path) -> None:
 
 
 def load_study(folder: str | os.PathLike[str]) -> Study:
-    """Open a result folder, or the store inside it."""
-    folder = Path(folder).expanduser()
-    if folder.name == STORE and not (folder / STORE).is_dir():
-        folder = folder.parent
+    folder = result_folder(folder)
     finish_quietly(folder)
     study_file = current_path(folder, STUDY_FILE)
     if not os.path.exists(study_file):

@@ -27,6 +27,12 @@ _LOCK = "store/topiccheck.lock"
 _DRAFT, _READY, _RETIRED = "store/draft", "store/ready", "store/retired"
 
 
+def result_folder(path: str | os.PathLike[str]) -> Path:
+    """The folder that a user means, who may have named the store inside it."""
+    folder = Path(path).expanduser()
+    return folder.parent if folder.name == STORE and os.path.exists(folder.parent / FORMAT_FILE) else folder
+
+
 @contextmanager
 def claim(folder: Path) -> Iterator[None]:
     """Be the only writer in the folder. If nothing gets written, leave no trace."""

@@ -42,7 +42,7 @@ def estimate_memory(tokens: Tokens, settings: Settings, workers: Workers) -> tup
     model = family(settings.model)
     batch, run = model.memory(tokens, settings)
     at_once = min(workers.size, math.ceil(settings.runs / model.batch_size(tokens, settings)))
-    pairs = settings.runs * (settings.runs - 1) // 2
+    pairs = settings.runs * (settings.runs + 1) // 2  # each run with itself too
     kept = ((settings.runs + 1) * run, "--runs or --topics")
     fitting = (at_once * batch if workers.local else 0, "--jobs, " * (at_once > 1) + "--topics or --max-vocabulary")
     aligning = ((4 * pairs + 32 * workers.size) * settings.topics**2, "--topics or --runs")

@@ -21,7 +21,15 @@ from topiccheck.store.archive import mark_store, save_study
 from topiccheck.store.checkpoints import Checkpoints, fit_key
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.documents import LONG_FILE, WIDE_FILE, write_documents
-from topiccheck.store.folder import CHECKPOINTS, FORMAT_FILE, claim, finish, replace_result, require_replaceable
+from topiccheck.store.folder import (
+    CHECKPOINTS,
+    FORMAT_FILE,
+    claim,
+    finish,
+    replace_result,
+    require_replaceable,
+    result_folder,
+)
 from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
 from topiccheck.store.tables import FIXED_COLUMNS, public_tables, summary_record
 
@@ -85,7 +93,7 @@ def open_output(out: str | os.PathLike[str] | None, *inputs: Any) -> Iterator[Ou
     if out is None:
         yield Output(None)
         return
-    folder = Path(out).expanduser()
+    folder = result_folder(out)
     _require_inputs_elsewhere(folder, inputs)
     with claim(folder):
         finish(folder)
