@@ -6,10 +6,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from topiccheck.checks.agreement import pair_scores
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.perplexity import completion_perplexity, left_to_right
 from topiccheck.corpus.types import Tokens
-from topiccheck.ensemble.align import Pairs, best_match
+from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
@@ -65,12 +66,8 @@ def holdout_stability(
     shares = list(workers.map(_infer, [(topics_alone(run), shared, seed + 1 + n) for n, run in enumerate(runs)]))
     compared = [(a, b) for a, b in combinations(range(len(runs)), 2) if a == 0 or not ensemble.anchored]
     unseen = Pairs.of(shares, compared)
-    scores, by_topic = [], []
-    for a, b in compared:
-        correlation, match = unseen.correlation(a, b), best_match(pairs.overlap(a, b))
-        scores.append(correlation[match >= 0, match[match >= 0]].mean())
-        by_topic.append(np.where(matches[b] >= 0, correlation[matches[a], matches[b]], 0))
-    return float(np.mean(scores)), np.mean(by_topic, axis=0)
+    by_topic = [np.where(matches[b] >= 0, unseen.correlation(a, b)[matches[a], matches[b]], 0) for a, b in compared]
+    return float(pair_scores(pairs, unseen).mean()), np.mean(by_topic, axis=0)
 
 
 def topics_alone(run: Run) -> Run:
