@@ -1,0 +1,202 @@
+"""tc.compare: many runs at each of several settings, and which setting to use."""
+
+import itertools
+import math
+import os
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from topiccheck.checks.holdout import holdout_warnings
+from topiccheck.checks.setting import Scored, score_setting
+from topiccheck.checks.tabulate import tabulate
+from topiccheck.corpus.build import build_corpus
+from topiccheck.corpus.types import Corpus, Tokens, Variable
+from topiccheck.corpus.variables import read_groups, read_variables
+from topiccheck.ensemble.schedule import fit_runs
+from topiccheck.ensemble.workers import Workers, open_workers
+from topiccheck.models.family import Settings, family
+from topiccheck.models.run import Run
+from topiccheck.notes import Note, Progress, announce
+from topiccheck.options import RULES, Options
+from topiccheck.workflows.audit import choose_settings, title_of
+from topiccheck.workflows.capacity import require_memory
+from topiccheck.workflows.comparison import Comparison, write_comparison
+from topiccheck.workflows.grid import AXES, read_axes, reduce_corpus
+from topiccheck.workflows.output import Output, open_output
+
+ALLOWED = [name for name in RULES if name != "names"]  # names belong to one model's topics
+HOLDOUT = 0.2
+FITTING = 0.85  # the part of a setting's work that the progress figure gives to fitting
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One setting, checked and ready to fit."""
+
+    asked: dict[str, Any]  # its value on each axis, with None for a default prior
+    settings: Settings
+    corpus: Corpus
+    variables: list[Variable]
+
+    @property
+    def tokens(self) -> Tokens:
+        assert self.corpus.tokens is not None
+        return self.corpus.tokens
+
+    @property
+    def work(self) -> float:
+        """Roughly in proportion to its time."""
+        return len(self.tokens.words) * (10 + min(self.settings.topics, 200))
+
+
+def compare(
+    data: Any,
+    *,
+    topics: Any = None,
+    model: Any = None,
+    alpha: Any = None,
+    beta: Any = None,
+    vocabulary: Any = None,
+    documents: Any = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Comparison:
+    """Fit many runs at every combination of the listed settings, score each, and recommend a number of topics.
+
+    data, out, progress: as in audit.
+    topics, model, alpha, beta: a list or one value each.
+    vocabulary, documents: the percent of the words or of the documents to keep, chosen at random. Lists too.
+    options: the other flags of `topiccheck compare`, with underscores for hyphens. holdout is 0.2 unless given.
+    """
+    axes = read_axes(dict(zip(AXES, (model, topics, vocabulary, documents, alpha, beta), strict=True)))
+    given = Options().updated(options | ({"holdout": HOLDOUT} if options.get("holdout") is None else {}), ALLOWED)
+    with open_output(out, data, given) as output, open_workers(given) as workers:
+        corpus, chosen = build_corpus(data, given, progress)
+        axes, choices = _with_topics(axes, corpus, chosen)
+        trials, notes = _prepare(axes, corpus, chosen, workers)
+        notes = list(dict.fromkeys([*corpus.notes, *choices, *notes]))
+        announce(notes)
+        scored = list(_score_trials(trials, chosen, workers, output, progress))
+        table, topic_table, recommendation, warnings = tabulate([(t.asked, t.settings) for t in trials], scored)
+        announce(warnings)
+        summary = {
+            "title": title_of(data),
+            "documents": len(corpus.rows),
+            "documents_holdout": 0 if corpus.holdout is None else corpus.holdout.n_documents,
+            "variables": [variable.name for variable in trials[0].variables],
+            "options": chosen.record() | axes,
+            "versions": {"topiccheck": version("topiccheck")},
+        }
+        comparison = Comparison(recommendation, table, topic_table, summary, (*warnings, *notes))
+        output.publish_files(partial(write_comparison, comparison))
+    return comparison
+
+
+def _with_topics(axes: dict[str, list], corpus: Corpus, options: Options) -> tuple[dict[str, list], list[Note]]:
+    """Without a list, try the number that an audit would choose, with half and twice as many."""
+    if None not in axes["topics"]:
+        return axes, []
+    middle = choose_settings(corpus, options)[0].topics
+    topics = sorted({min(max(2, number), len(corpus.rows)) for number in (middle // 2, middle, 2 * middle)})
+    text = f"Trying {', '.join(map(str, topics))} topics, from the corpus's size. List your own with --topics."
+    return axes | {"topics": topics}, [Note("choice", text)]
+
+
+def _prepare(
+    axes: dict[str, list], corpus: Corpus, options: Options, workers: Workers
+) -> tuple[list[_Trial], list[Note]]:
+    """Everything that can refuse a setting happens here, before the first of them is fitted."""
+    notes = [] if corpus.holdout is None else list(holdout_warnings(corpus.holdout))
+    variables, questions = read_variables(corpus, options)
+    notes += questions
+    # Every part of the corpus is cut into the periods of the whole.
+    periods = replace(options, period=next((one.period_length for one in variables if one.is_time), None))
+    parts = {}
+    for kept in itertools.product(axes["vocabulary"], axes["documents"]):
+        part = reduce_corpus(corpus, *kept, options.seed)
+        parts[kept] = part, variables if len(part.rows) == len(corpus.rows) else read_variables(part, periods)[0]
+        if options.label is not None:
+            read_groups(part, options.label)
+
+    trials: list[_Trial] = []
+    earlier: Counter[tuple[str, int]] = Counter()
+    for values in itertools.product(*axes.values()):
+        asked = dict(zip(axes, values, strict=True))
+        part, variables = parts[asked["vocabulary"], asked["documents"]]
+        own = options.updated({name: value for name, value in asked.items() if name in RULES})
+        settings, _, remarks = choose_settings(part, own)
+        require_memory(part, settings, workers)
+        notes += remarks
+        # Runs that start from the same random numbers stay alike, which would pass for agreement between settings.
+        kind = settings.model, settings.topics
+        trials.append(_Trial(asked, replace(settings, seed=settings.seed + earlier[kind]), part, variables))
+        earlier[kind] += 1
+    return trials, notes
+
+
+def _score_trials(
+    trials: list[_Trial], options: Options, workers: Workers, output: Output, progress: Progress | None
+) -> Iterator[Scored]:
+    """Fit as many settings at once as it takes to keep the workers busy, then score them and let their runs go."""
+    total, finished = sum(trial.work for trial in trials), 0.0
+
+    def report(work: float) -> None:
+        if progress:
+            progress("Comparing", min(1, (finished + work) / total))
+
+    for wave in _waves(trials, workers.size):
+        fitted = _fit_together(wave, workers, output, lambda work: report(FITTING * work))
+        finished += FITTING * sum(trial.work for trial in wave)
+        for trial in wave:
+            yield score_setting(trial.corpus, trial.variables, fitted.pop(0), options, workers)
+            finished += (1 - FITTING) * trial.work
+            report(0)
+    report(total)
+
+
+def _waves(trials: list[_Trial], size: int) -> Iterator[list[_Trial]]:
+    wave, batches = [], 0
+    for trial in trials:
+        wave.append(trial)
+        batches += math.ceil(
+            trial.settings.runs / family(trial.settings.model).batch_size(trial.tokens, trial.settings)
+        )
+        if batches >= size or trial is trials[-1]:
+            yield wave
+            wave, batches = [], 0
+
+
+def _fit_together(wave: list[_Trial], workers: Workers, output: Output, report: Any) -> list[list[Run]]:
+    """Each setting has a thread that only hands out its tasks and saves its checkpoints. Ours reports their work."""
+    done, abandoned = [0.0] * len(wave), threading.Event()
+    part = replace(workers, size=math.ceil(workers.size / len(wave)))
+
+    def advance(place: int, stage: str, fraction: float) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+        done[place] = fraction * wave[place].work
+
+    with ThreadPoolExecutor(len(wave)) as threads:
+        try:
+            fits = []
+            for place, trial in enumerate(wave):
+                checkpoints = output.checkpoints(trial.tokens, trial.settings)
+                fits.append(
+                    threads.submit(fit_runs, trial.tokens, trial.settings, part, partial(advance, place), checkpoints)
+                )
+            running = set(fits)
+            while running:
+                ended, running = wait(running, timeout=0.1, return_when=FIRST_EXCEPTION)
+                for fit in ended:
+                    fit.result()
+                report(sum(done))
+        finally:
+            abandoned.set()
+    return [fit.result() for fit in fits]

@@ -1,0 +1,54 @@
+"""What tc.compare returns."""
+
+import dataclasses
+import json
+import os
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from topiccheck.notes import Note
+from topiccheck.report.compare import render_comparison, render_comparison_summary
+from topiccheck.report.compare_charts import comparison_chart
+from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
+from topiccheck.workflows.output import open_output
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Several settings, scored side by side."""
+
+    recommendation: str  # how many topics to use, and why
+    table: pd.DataFrame = field(repr=False)  # compare.csv: a row per setting
+    topics: pd.DataFrame = field(repr=False)  # compare_topics.csv: a row per setting and topic
+    summary: dict[str, Any] = field(repr=False)  # the corpus's size, the options and the versions
+    notes: tuple[Note, ...] = field(repr=False)  # choices made for the user, and warnings
+
+    def chart(self, name: str) -> Any:
+        """One of the report's charts, as Altair: it shows in a notebook, and has .save("figure.svg").
+
+        name: stability, stable_topics, perplexity, persistence, agreement, label_correlation or drift.
+        """
+        return comparison_chart(self.table, self.topics, self.summary, name)
+
+    def save(self, out: str | os.PathLike[str]) -> None:
+        """Write the tables and the report to a folder."""
+        with open_output(out) as output:
+            output.publish_files(partial(write_comparison, self))
+
+    def _repr_html_(self) -> str:
+        return render_comparison_summary(self.recommendation, self.table, self.summary, self.notes)
+
+
+def write_comparison(comparison: Comparison, folder: Path) -> None:
+    recommendation, table, topics = comparison.recommendation, comparison.table, comparison.topics
+    write_csv(table, folder / "compare.csv")
+    write_csv(topics, folder / "compare_topics.csv")
+    notes = [dataclasses.asdict(note) for note in comparison.notes]
+    record = {"recommendation": recommendation, **comparison.summary, "notes": notes}
+    (folder / "compare.json").write_text(json.dumps(record, indent=2, allow_nan=False), "ascii")
+    page = render_comparison(recommendation, table, topics, comparison.summary, comparison.notes)
+    (folder / "report.html").write_text(page, "utf-8", UNENCODABLE)
