@@ -28,7 +28,7 @@ def build_corpus(data: Any, options: Options, progress: Progress | None = None) 
     options = _with_phrases(options)
     notes: list[Note] = []
     reading = read_input(data, options, None, notes, progress)
-    table = _row_table(reading.ids, reading.columns, reading.source, options, notes)
+    table, _ = _row_table(reading.ids, reading.columns, reading.source, options, notes)
     held = hold_out(table, reading.source, reading.tokens.lengths > 0, options, notes)
     words = reading.words or [f"word_{number}" for number in range(reading.tokens.n_words)]
     counts = count_words(reading.tokens, ~held)
@@ -62,7 +62,7 @@ def encode_corpus(data: Any, options: Options, vocabulary: list[str]) -> Corpus:
         tokens = renumber(reading.tokens, new_ids, len(vocabulary))
     elif reading.excerpts is None:
         tokens = _by_column(reading.tokens, vocabulary)
-    table = _row_table(reading.ids, reading.columns, reading.source, options, notes)
+    table, _ = _row_table(reading.ids, reading.columns, reading.source, options, notes)
     return _assemble(reading, table, tokens, vocabulary, np.zeros(len(table), bool), options, notes)
 
 
@@ -83,7 +83,7 @@ def corpus_from_tokens(
         metadata.require_distinct(ids, "The model")
     source = np.arange(n_rows)
     options = dataclasses.replace(options, split=None)
-    table, texts = _joined_table(ids, pd.DataFrame(index=pd.RangeIndex(n_rows)), source, options, notes)
+    table, texts = _row_table(ids, pd.DataFrame(index=pd.RangeIndex(n_rows)), source, options, notes)
     if tokens is not None:
         _require_lengths(tokens, table)
         empty = tokens.lengths == 0
@@ -139,12 +139,6 @@ def _by_column(tokens: Tokens, vocabulary: list[str]) -> Tokens:
 
 
 def _row_table(
-    ids: list[str] | None, columns: pd.DataFrame, source: np.ndarray, options: Options, notes: list[Note]
-) -> pd.DataFrame:
-    return _joined_table(ids, columns, source, options, notes)[0]
-
-
-def _joined_table(
     ids: list[str] | None, columns: pd.DataFrame, source: np.ndarray, options: Options, notes: list[Note]
 ) -> tuple[pd.DataFrame, pd.Series | None]:
     """A row for each document or part, and the texts if --meta has them. `tokens` and `dropped` are yet to fill."""

@@ -26,7 +26,8 @@ def as_text(value: Any) -> str:
     if isinstance(value, bytes):
         value = value.decode(errors="replace")
     if isinstance(value, str):
-        return (value if value.isascii() else _SURROGATE.sub("\ufffd", value)).strip()
+        value = value if value.isascii() else unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", value))
+        return value.replace("\0", "").strip()
     if isinstance(value, list | tuple | np.ndarray):
         return " ".join(map(as_text, value))
     if value is None or pd.isna(value) is True:

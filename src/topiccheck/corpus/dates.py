@@ -1,36 +1,26 @@
 """A column of text as dates, each as precise as it was written. The whole column settles what one value cannot."""
 
-import datetime
 import re
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from statistics import median
 
 import numpy as np
 import pandas as pd
-from dateutil import parser
 
+from topiccheck.corpus import date_spellings as spellings
 from topiccheck.corpus.columns import listing
+from topiccheck.corpus.date_spellings import MONTH, NUMBER_FORMATS, QUARTER, YEAR, Date, Reader
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 
-DAY, MONTH, QUARTER, YEAR, DECADE = range(5)  # precisions
-
-Date = tuple[int, int, int, int]  # year, month, day, precision
-
 _BLANK = {"", "na", "n/a", "nan", "nat", "null", "none", "#n/a", "-", "?", "n.d.", "unknown", "undated"}
-_CLOCK = re.compile(
-    r"(?<=\d)(?:t|,? +(?:at )?)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?[a-z]{0,4} ?(?:[+-][\d:]+)?$"
-)
-_NUMBER = re.compile(r"(-?[0-9]{1,15})(?:\.0*)?")
-_DECIMAL = re.compile(r"([0-9]{4,13})[.,][0-9]+|([12]),([0-9]{3})(?:\.0+)?")
-_YEAR_FIRST = re.compile(r"(\d{3,4})(?:[-/.年] ?(\d\d?))(?:[-/.月] ?(\d\d?))?[.日月]?")
-_YEAR_LAST = re.compile(r"(?:(\d\d?)[-/. ] ?)?(\d\d?)[-/. ] ?(\d{4})")
-_QUARTER = re.compile(r"(?P<year>\d{4})[- ]?q(?P<quarter>[1-4])|q(?P<first>[1-4])[- /]?(?P<last>\d{4})")
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d|(\d\d?[- ])?[a-z]{3,9}[- ](\d\d?,? )?'?\d\d")
+_TWO_YEARS = re.compile(r"([0-9]{4}) ?[-/–] ?(?:[0-9]{2})?([0-9]{2})")
+_DECIMAL_YEAR = re.compile(r"([0-9]{4})\.([0-9]+)")
+_EXCEL_DAYS = range(10_000, 75_000)  # 1927 to 2105
+_LIKELY_YEARS = range(1000, 2101)
 
 
 @dataclass(frozen=True)
@@ -73,24 +63,44 @@ def read_dates(column: pd.Series, name: str, date_format: str | None) -> Dates:
     if not any(written):
         raise InputError(f'The column "{name}" holds no dates. Name another with --time.')
     notes: list[Note] = []
-    if date_format and date_format.lower() not in _NUMBERED:
-        values, parse = written, _format_parser(date_format, name, notes)
+    if date_format and date_format.lower() not in NUMBER_FORMATS:
+        values, reader = written, _format_reader(date_format, name, notes)
     else:
-        values = [_CLOCK.sub("", value.lower()) if len(value) < 100 else "?" for value in written]
-        parse = _column_parser(list(dict.fromkeys(filter(None, values))), name, date_format, notes)
+        values = _bare_years([spellings.without_clock(value[:100].lower()) for value in written])
+        reader = NUMBER_FORMATS[date_format.lower()] if date_format else _column_reader(values, name, notes)
     parsed: dict[str, Date | None] = dict.fromkeys(values)
     for value in filter(None, parsed):
         with suppress(ValueError, ArithmeticError):
-            parsed[value] = parse(value)
-    dates = [parsed[value] for value in values]
+            parsed[value] = reader(value)
+    dates = _coarsened([parsed[value] for value in values])
     _require_readable(written, dates, np.bincount(codes), name, date_format)
     order = sorted({date for date in dates if date}, key=lambda date: (*date[:3], -date[3]))
     rank = {date: number for number, date in enumerate(order)}
     year, month, day, precision = np.array(order, np.int64).T
-    if len(order) > 2 and (day == 1).all() and parse is not _plain_number:  # years or months stored as dates
-        precision = np.maximum(precision, YEAR if (month == 1).all() else QUARTER if (month % 3 == 1).all() else MONTH)
     codes = np.array([rank[date] if date else -1 for date in dates])[codes]
-    return Dates(codes, year, month, day, precision, parse is not _plain_number, tuple(notes))
+    return Dates(codes, year, month, day, precision, reader is not spellings.plain_number, tuple(notes))
+
+
+def _bare_years(values: list[str]) -> list[str]:
+    """1805-06 among 1812-13 is a session, and 1805.10 among 1805.75 is a decimal year. Both count as 1805."""
+    sessions = {value: match for value in values if (match := _TWO_YEARS.fullmatch(value))}
+    decimals = {value: match for value in values if (match := _DECIMAL_YEAR.fullmatch(value))}
+    years = {}
+    if len(sessions) > 1 and all((int(match[1]) + 1) % 100 == int(match[2]) for match in sessions.values()):
+        years |= sessions
+    if not all(re.fullmatch("0+|0[1-9]|1[0-2]", match[2]) for match in decimals.values()):
+        years |= decimals
+    return [years[value][1] if value in years else value for value in values]
+
+
+def _coarsened(dates: list[Date | None]) -> list[Date | None]:
+    """Dates that are all the first of a month, a quarter or a year stand for those."""
+    known = {date for date in dates if date}
+    if len(known) < 3 or any(day > 1 for _, _, day, _ in known):
+        return dates
+    months = {month for _, month, _, _ in known}
+    finest = YEAR if months == {1} else QUARTER if months == {1, 4, 7, 10} else MONTH
+    return [date and (*date[:3], max(date[3], finest)) for date in dates]
 
 
 def _require_readable(
@@ -102,18 +112,14 @@ def _require_readable(
     examples = listing([written[number] for number in unread[:3]])
     if date_format:
         remedy = f'They do not fit --date-format "{date_format}". Mend it, or leave it out.'
-    elif _SHORT_YEAR.fullmatch(_CLOCK.sub("", written[unread[0]].lower())):
+    elif _SHORT_YEAR.fullmatch(spellings.without_clock(written[unread[0]].lower())):
         remedy = "Their years have two digits. Write the years in full, or give --date-format, such as %d/%m/%y."
     else:
         remedy = "Say how they are written with --date-format, such as %d/%m/%Y. For labels or groups, use --by."
     raise InputError(f'The column "{name}" has dates that cannot be read, such as {examples}. {remedy}')
 
 
-def _day(date: datetime.date, precision: int = DAY) -> Date:
-    return date.year, date.month, date.day, precision
-
-
-def _format_parser(date_format: str, name: str, notes: list[Note]) -> Callable[[str], Date]:
+def _format_reader(date_format: str, name: str, notes: list[Note]) -> Reader:
     fields = set(re.findall("%(.)", date_format))
     if not fields & set("YyGcx") or len(fields) < len(re.findall("%.", date_format)):
         raise InputError(
@@ -123,73 +129,42 @@ def _format_parser(date_format: str, name: str, notes: list[Note]) -> Callable[[
     if "y" in fields:
         text = f'The two-digit years in "{name}" were read as 1969 to 2068. Write them in full if they are older.'
         notes.append(Note("warning", text))
-    precision = DAY if fields & set("djuwcx") else MONTH if fields & set("mbB") else YEAR
-
-    def parse(value: str) -> Date:
-        value = value if fields & set("HIcX") else _CLOCK.sub("", value.lower())
-        try:
-            return _day(datetime.datetime.strptime(value, date_format), precision)
-        except ValueError:
-            return _day(datetime.date.fromisoformat(value))  # a spreadsheet's typed dates among written ones
-        except re.error as error:
-            raise ValueError(value) from error
-
-    return parse
+    return partial(spellings.by_format, date_format=date_format)
 
 
-def _whole(value: str) -> int:
-    if match := _NUMBER.fullmatch(value):
-        return int(match[1])
-    if match := _DECIMAL.fullmatch(value):
-        return int(match[1] or match[2] + match[3])
-    raise ValueError(value)
+def _column_reader(values: list[str], name: str, notes: list[Note]) -> Reader:
+    """Numbers may be years, plain counts such as volumes, Excel's day numbers or Unix times. Their size tells."""
+    values = list(dict.fromkeys(filter(None, values)))
+    written = partial(spellings.written_date, day_first=_day_first(values, name))
+    numbers = np.array([abs(spellings.whole(value)) for value in values if spellings.NUMBER.fullmatch(value)])
+    if not len(numbers):
+        return written
+    size, mostly_numbers = np.median(numbers), len(numbers) > len(values) / 2
+    small = (numbers < _LIKELY_YEARS.start).mean() > 0.1 and size < _EXCEL_DAYS.start
+    day_numbers = ((numbers >= _EXCEL_DAYS.start) & (numbers < _EXCEL_DAYS.stop)).mean() > 0.3
+    if day_numbers or (mostly_numbers and size >= 10**8):
+        kind = "excel" if day_numbers else "unix" if size < 10**10 else "unix-ms"
+        meaning = "Excel's day numbers" if day_numbers else "Unix times"
+        text = f'Read the numbers in "{name}" as {meaning}. --date-format number would take them as they are.'
+        notes.append(Note("choice", text))
+        # Excel leaves a bare year as it is. Only other early day numbers show that 1950 is a day in 1905.
+        years = not (day_numbers and ((numbers >= _LIKELY_YEARS.stop) & (numbers < _EXCEL_DAYS.start)).any())
+        return partial(_number_or_written, numbered=NUMBER_FORMATS[kind], written=written, years=years)
+    return spellings.plain_number if mostly_numbers and (small or _LIKELY_YEARS.stop <= size < 100_000) else written
 
 
-def _plain_number(value: str) -> Date:
-    if abs(number := _whole(value)) >= 10**9:
-        raise ValueError(value)
-    return number, 1, 1, YEAR
-
-
-def _excel(value: str) -> Date:
-    return _day(datetime.date(1899, 12, 30) + datetime.timedelta(_whole(value)))
-
-
-def _unix(value: str, per_second: int = 1) -> Date:
-    return _day(datetime.date(1970, 1, 1) + datetime.timedelta(seconds=_whole(value) // per_second))
-
-
-_NUMBERED: dict[str, Callable[[str], Date]] = {
-    "number": _plain_number,
-    "excel": _excel,
-    "unix": _unix,
-    "unix-ms": partial(_unix, per_second=1000),
-}
-
-
-def _column_parser(values: list[str], name: str, date_format: str | None, notes: list[Note]) -> Callable[[str], Date]:
-    if date_format:
-        return _NUMBERED[date_format.lower()]
-    numbers = [abs(_whole(value)) for value in values if _NUMBER.fullmatch(value) or _DECIMAL.fullmatch(value)]
-    if len(numbers) > len(values) / 2:
-        size = median(numbers)
-        if size < 1000 or 3000 <= size < 10_000 or 75_000 <= size < 100_000:
-            return _plain_number
-        if 10_000 <= size < 75_000 or size >= 10**8:
-            kind = "excel" if size < 10**8 else "unix" if size < 10**10 else "unix-ms"
-            meaning = "Excel's day numbers" if kind == "excel" else "Unix times"
-            text = f'Read the numbers in "{name}" as {meaning} (--date-format {kind}; "number" takes them as they are).'
-            notes.append(Note("choice", text))
-            return _NUMBERED[kind]
-    return partial(_written_date, day_first=_day_first(values, name))
+def _number_or_written(value: str, numbered: Reader, written: Reader, years: bool) -> Date:
+    if spellings.NUMBER.fullmatch(value) and not (years and spellings.whole(value) in _LIKELY_YEARS):
+        return numbered(value)
+    return written(value)
 
 
 def _day_first(values: list[str], name: str) -> bool:
     """Whether 03/05/1805 is in May. A number above 12 tells, and a few slips do not outweigh the rest."""
-    pairs = {value: (int(m[1]), int(m[2])) for value in values if (m := _YEAR_LAST.fullmatch(value)) and m[1]}
+    pairs = {value: (int(m[1]), int(m[2])) for value in values if (m := spellings.YEAR_LAST.fullmatch(value)) and m[1]}
     day_first = [value for value, (a, b) in pairs.items() if b <= 12 < a <= 31]
     month_first = [value for value, (a, b) in pairs.items() if a <= 12 < b <= 31]
-    open_values = [value for value, (a, b) in pairs.items() if a != b and 0 < min(a, b) and max(a, b) <= 12]
+    open_values = [value for value, (a, b) in pairs.items() if a != b and min(a, b) > 0 and max(a, b) <= 12]
     fewer, more = sorted([len(day_first), len(month_first)])
     if more > 4 * fewer or not (more or open_values):
         return len(day_first) > len(month_first)
@@ -202,43 +177,3 @@ def _day_first(values: list[str], name: str) -> bool:
     raise InputError(
         f'The column "{name}" {cause}. Add --date-format "%d{mark}%m{mark}%Y" or --date-format "%m{mark}%d{mark}%Y".'
     )
-
-
-def _written_date(value: str, day_first: bool) -> Date:
-    value = value.strip("[]")
-    if _NUMBER.fullmatch(value) or (_DECIMAL.fullmatch(value) and not _YEAR_FIRST.fullmatch(value)):
-        digits = str(_whole(value))  # 1805, 180503 or 18050503
-        if len(digits) not in (3, 4, 6, 8):
-            raise ValueError(value)
-        return _from_parts(digits[:4], digits[4:6], digits[6:])
-    if match := _YEAR_FIRST.fullmatch(value):
-        return _from_parts(*match.groups())
-    if match := _YEAR_LAST.fullmatch(value):
-        a, b, year = match.groups()
-        return _from_parts(year, b, a) if day_first or a is None else _from_parts(year, a, b)
-    if match := _QUARTER.fullmatch(value):
-        return int(match["year"] or match["last"]), 3 * int(match["quarter"] or match["first"]) - 2, 1, QUARTER
-    if match := re.fullmatch(r"(\d{3}0)'?s", value):
-        return int(match[1]), 1, 1, DECADE
-    return _named_month(value)
-
-
-def _from_parts(year: str, month: str | None, day: str | None) -> Date:
-    """Catalogues write 00 for a month or day that is not known."""
-    m, d = int(month or 0), int(day or 0)
-    if d and not m:
-        raise ValueError(year)
-    return _day(datetime.date(int(year), m or 1, d or 1), DAY if d else MONTH if m else YEAR)
-
-
-def _named_month(value: str) -> Date:
-    """dateutil fills gaps from a default, so two defaults show which parts were written."""
-    if not (re.search(r"(?<!\d)\d{4}(?!\d)|\d{8}t", value) and re.search("[a-z]", value)):
-        raise ValueError(value)
-    with warnings.catch_warnings(action="ignore"):
-        a, b = (parser.parse(value, default=datetime.datetime(2000 + 4 * n, n, n), ignoretz=True) for n in (1, 3))
-    if a.year != b.year or f"{a.year:04}" not in value:
-        raise ValueError(value)
-    if a.month != b.month:
-        return a.year, 1, 1, YEAR
-    return _day(a) if a.day == b.day else (a.year, a.month, 1, MONTH)

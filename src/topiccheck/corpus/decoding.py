@@ -81,7 +81,8 @@ def decoded(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[io.T
         raise InputError(f'--encoding "{encoding}" is not an encoding. Try utf-8, cp1252 or utf-16.') from error
     text = io.TextIOWrapper(stream, unmarked)
     try:
-        if "\0" in peek(text, 1000):
+        start = peek(text, 1000)
+        if start.count("\0") > len(start) / 10:
             raise NotText(f"{name} is not a text file. Save it as text or CSV, or name its encoding with --encoding.")
         yield text
     except UnicodeError as error:
@@ -118,8 +119,9 @@ def _detect(stream: IO[bytes]) -> str:
             start, end = max(end, match.start() - 16 & ~3), match.end() + 19 & ~3
             sample += block[start:end]
     stream.seek(0)
+    opening = peek(stream, 64)
     found = chardet.detect(
-        sample or peek(stream, 64),
+        sample or (opening if opening.count(0) > 1 else b""),  # UTF-16 may be all ASCII bytes
         max_bytes=_SAMPLE_BYTES - 1,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,

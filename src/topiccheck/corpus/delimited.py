@@ -43,10 +43,13 @@ def header_by_shape(rows: Sequence[Sequence[str]]) -> int:
 
 def looks_like_table(text: IO[str], key: str) -> bool:
     """Whether a file that might be prose has a header that names `key`, or tabs in step."""
-    heads = _heads(text)
-    usual, share = _usual_width(heads["\t"])
-    tabbed = usual > 1 and share > 0.9 and all(row[0] for row in heads["\t"][1:] if width(row))
-    return tabbed or any(header_with(rows, key) is not None and _named_width(rows, key) for rows in heads.values())
+    for separator, rows in _heads(text).items():
+        header, (usual, share) = header_with(rows, key), _usual_width(rows)
+        if header is not None and (width(rows[header]) >= usual > 1 or (header == 0 and width(rows[0]) == 1)):
+            return True
+        if separator == "\t" and usual > 1 and share > 0.9 and all(row[0] for row in rows[1:] if width(row)):
+            return True
+    return False
 
 
 def read_rows(text: IO[str], name: str, key: str | None) -> Iterator[tuple[int, list[str]]]:

@@ -15,7 +15,6 @@ from topiccheck.corpus.columns import as_text, counted, find_column, listing, no
 from topiccheck.corpus.decoding import NotText, decoded, display_name, open_bytes, open_text, suffix
 from topiccheck.corpus.delimited import looks_like_table
 from topiccheck.corpus.tables import TABLE_SUFFIXES, Record
-from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -29,13 +28,15 @@ _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 class CountsFound(Exception):
     """The input holds counts, not texts. Standard input can be read only once, so they come along."""
 
-    def __init__(self, tokens: Tokens) -> None:
-        self.tokens = tokens
+    def __init__(self, found: counts.Counts) -> None:
+        self.counts = found
 
 
-def list_inputs(data: Any) -> list[Any]:
+def list_inputs(data: Any, text_column: str) -> list[Any]:
     """The separate inputs in `data`: paths, data frames, or one list of texts."""
     series = nw.from_native(data, series_only=True, pass_through=True) if not _is_frame(data) else None
+    if isinstance(data, pd.Series) and data.index.name is not None:
+        return [data.rename(text_column).to_frame()]
     if isinstance(series, nw.Series):
         return [series.to_list()]
     if tables.is_path(data):
@@ -55,7 +56,7 @@ def list_inputs(data: Any) -> list[Any]:
 def read_documents(source: Any, alone: bool, options: Options, notes: list[Note]) -> Iterator[Document]:
     """The documents of one input. `alone` says that it is the only one."""
     if counts.is_matrix(source):
-        raise CountsFound(counts.matrix_tokens(source))
+        raise CountsFound(counts.Counts(counts.matrix_tokens(source)))
     if isinstance(source, list) and not (source and all(isinstance(item, Mapping) for item in source)):
         yield from ((_as_document(item), {}) for item in source)
     elif not tables.is_path(source):
@@ -108,7 +109,8 @@ def _texts(records: Iterable[Record], name: str, options: Options) -> Iterator[D
             others |= {other: max(others.get(other, 0), len(as_text(cell))) for other, cell in record.items()}
         yield _as_document(record.pop(key) if key else ""), record
     if column is None and others:
-        raise no_column(name, options.text, list(others), "--text", max(others, key=others.__getitem__))
+        longest = max(others, key=others.__getitem__)
+        raise no_column(name, options.text, list(others), "--text", longest if others[longest] > 10 else None)
     if column is None:
         raise InputError(f"{name} has no documents. Give a table with a header, and a row for each text.")
 

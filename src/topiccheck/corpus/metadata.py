@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -16,6 +15,7 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
+_EXTENSION = re.compile(r"\.([^\W\d]\w{0,4}|0)$")  # or the .0 of a number that became a float
 _ID_NAMES = ("id", "path", "file", "filename", "file name", "file_name", "doc_id", "name", "stem", "document")
 
 
@@ -114,8 +114,8 @@ def _shorter_forms(name: str) -> Iterator[str]:
     for first in range(len(parts)):
         path = "/".join(parts[first:])
         yield path
-        if re.fullmatch(r"\.([^\W\d]\w{0,4}|0)", extension := PurePosixPath(parts[-1]).suffix):
-            yield path.removesuffix(extension)
+        if extension := _EXTENSION.search(path):
+            yield path[: extension.start()]
 
 
 def _rows_by_id(ids: list[str], keys: list[str], name: str, notes: list[Note]) -> np.ndarray:

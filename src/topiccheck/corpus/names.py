@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import as_text, find_column, listing
 from topiccheck.corpus.decoding import suffix
 from topiccheck.corpus.lists import read_entries
-from topiccheck.corpus.tables import is_path, read_table, source_name
+from topiccheck.corpus.tables import JSON_SUFFIXES, is_path, read_table, source_name
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
 _TOPIC = r"(?:topic[ _]?)?(-?\d{1,9})(?:\.0+)?"
 _NUMBERED_LINE = re.compile(rf'"?{_TOPIC}"?(?:\s*[,;:=\t]\s*|\s+|$)"?(.*?)"?', re.IGNORECASE)
-_REMEDY = "Give a table with the columns topic and name."
 
 
 def read_names(source: Any, n_topics: int, options: Options) -> list[str]:
@@ -26,24 +26,24 @@ def read_names(source: Any, n_topics: int, options: Options) -> list[str]:
         topic, name = as_text(topic), " ".join(as_text(name).split())
         if not name:
             continue
-        match = re.fullmatch(_TOPIC, topic, re.IGNORECASE)
-        if match is None or not 0 <= int(match[1]) < n_topics:
+        number = pd.to_numeric(re.sub(r"(?i)^topic[ _]?", "", topic), errors="coerce")
+        if not (0 <= number < n_topics and number == int(number)):
             raise InputError(
                 f'{place} names topic "{listing([topic])}", but the topics are 0 to {n_topics - 1}. '
                 "Use the numbers in topics.csv."
             )
-        if names[int(match[1])] not in ("", name):
-            raise InputError(f"{place} gives topic {match[1]} two names. Keep one.")
-        names[int(match[1])] = name
+        if names[int(number)] not in ("", name):
+            raise InputError(f"{place} gives topic {int(number)} two names. Keep one.")
+        names[int(number)] = name
     return names
 
 
 def _pairs(source: Any, place: str, options: Options) -> Iterable[tuple[Any, Any]]:
     if isinstance(source, Mapping | pd.Series) and "name" not in source:
         return source.items()
-    if isinstance(source, list | tuple):
+    if isinstance(source, list | tuple | np.ndarray):
         return enumerate(source)
-    if is_path(source) and suffix(source) != ".parquet" and not suffix(source).endswith(("json", "jsonl")):
+    if is_path(source) and suffix(source) not in (".parquet", *JSON_SUFFIXES):
         matches = [_NUMBERED_LINE.fullmatch(line) for line in read_entries(source, options.encoding)]
         if all(matches):
             return [(match[1], match[2].replace('""', '"')) for match in matches if match]
@@ -53,5 +53,5 @@ def _pairs(source: Any, place: str, options: Options) -> Iterable[tuple[Any, Any
     topic = find_column(table.columns, "topic")
     name = find_column(table.columns, "name") or find_column(table.columns, "label")
     if topic is None or name is None:
-        raise InputError(f"{place} has the columns {listing(table.columns, 10)}. {_REMEDY}")
+        raise InputError(f"{place} has the columns {listing(table.columns, 10)}. It needs topic and name.")
     return zip(table[topic], table[name], strict=True)

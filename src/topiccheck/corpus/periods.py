@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topiccheck.corpus.dates import DAY, DECADE, MONTH, QUARTER, YEAR, Dates
+from topiccheck.corpus.date_spellings import DAY, DECADE, MONTH, QUARTER, YEAR
+from topiccheck.corpus.dates import Dates
 
 Length = str | int  # a calendar period, or a number of years
 

@@ -47,7 +47,7 @@ def excerpt(text: Text) -> str:
 def read_input(
     data: Any, options: Options, vocabulary: list[str] | None, notes: list[Note], progress: Progress | None
 ) -> Reading:
-    inputs = list_inputs(data)
+    inputs = list_inputs(data, options.text)
     try:
         return _read_texts(inputs, options, Encoder(options, vocabulary), notes, progress)
     except CountsFound as found:
@@ -55,7 +55,7 @@ def read_input(
             raise InputError("A file of counts must be the only input. Give its words with --word-list.") from None
         if options.split or (options.phrases and vocabulary is None):
             raise InputError("Counts have lost the order of their words. Leave out --split and --phrases.") from None
-        tokens, words = name_words(found.tokens, options.word_list, options.encoding)
+        tokens, words = name_words(found.counts, options.word_list, options.encoding)
         rows = np.arange(tokens.n_documents)
         return Reading(tokens, words, None, pd.DataFrame(index=pd.RangeIndex(len(rows))), rows)
 

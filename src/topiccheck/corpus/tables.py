@@ -3,8 +3,9 @@
 import io
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 import narwhals as nw
@@ -19,9 +20,10 @@ from topiccheck.options import Options
 
 Record = dict[str, Any]
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", *JSON_SUFFIXES, *WORKBOOK_SUFFIXES)
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods", *JSON_SUFFIXES)
+
+_JSON_START = re.compile(r"[^\s\ufeff]")
 
 
 def is_path(source: Any) -> bool:
@@ -77,7 +79,7 @@ def text_records(
     text: io.TextIOWrapper, path: FilePath, options: Options, key: str | None, notes: list[Note]
 ) -> Iterator[Record]:
     name = display_name(path)
-    if not options.encoding and not text.encoding.lower().startswith("utf") and not _is_ascii(text):
+    if not options.encoding and not text.encoding.lower().startswith("utf"):
         notes.append(Note("choice", f"Read {name} as {text.encoding}. If its letters look wrong, set --encoding."))
     if is_json(text, path):
         return _json_records(text, name, key or options.text)
@@ -99,12 +101,6 @@ def read_sheets(stream: IO[bytes], name: str) -> dict[str, list[list[str]]]:
         ) from error
 
 
-def _is_ascii(text: IO[str]) -> bool:
-    found = all(map(str.isascii, text))
-    text.seek(0)
-    return found
-
-
 def _needed(options: Options, key: str | None) -> list[str | None]:
     return [key, options.id or "id", *questions(options)]
 
@@ -112,7 +108,9 @@ def _needed(options: Options, key: str | None) -> list[str | None]:
 def _row_records(
     rows: Iterator[tuple[int, list[str]]], name: str, options: Options, key: str | None, notes: list[Note]
 ) -> Iterator[Record]:
-    _, header = next(rows, (0, []))
+    line, header = next(rows, (1, []))
+    if line > 1:
+        notes.append(Note("choice", f"Took line {line} of {name} as the header, and skipped what is above it."))
     names = distinct_names(header, name, _needed(options, key))
     named, short = delimited.width(header), []
     for line, row in rows:
@@ -151,36 +149,45 @@ def _sheet_rows(
 
 
 def _json_records(text: IO[str], name: str, key: str) -> Iterator[Record]:
-    """JSON Lines, or one JSON value over many lines."""
+    values = _json_values(text, name)
+    first = list(islice(values, 2))
+    items = _json_table(first[0], key) if len(first) == 1 else chain(first, values)
+    for item in items:
+        inner = item if isinstance(item, list) and item and isinstance(item[0], dict) else [item]
+        yield from (record if isinstance(record, dict) else {key: record} for record in inner)
+
+
+def _json_values(text: IO[str], name: str) -> Iterator[Any]:
+    """The values of JSON Lines one by one, or those of a file in which they span lines."""
     start = next((line.strip() for line in text if line.strip()), "")
     text.seek(0)
-    by_line = start[:1] + start[-1:] in ("{}", "[]", '""')
-    for line, content in enumerate(text, 1) if by_line else [(1, text.read())]:
-        if not content.strip():
-            continue
-        try:
-            value = json.loads(content.lstrip("\ufeff"), strict=False)
-        except (ValueError, RecursionError) as error:
-            line += getattr(error, "lineno", 1) - 1 if not by_line else 0
-            raise InputError(
-                f"{name}, line {line}, is not valid JSON ({getattr(error, 'msg', 'too deep or too long')}). "
-                "Mend or remove that line, or export the file again."
-            ) from error
-        for item in _json_items(value, key):
-            yield item if isinstance(item, dict) else {key: item}
+    decoder = json.JSONDecoder(strict=False)
+    for line, content in enumerate(text, 1) if start[:1] + start[-1:] in ("{}", "[]") else [(1, text.read())]:
+        end, content = 0, content.rstrip()
+        while opening := _JSON_START.search(content, end):
+            try:
+                value, end = decoder.raw_decode(content, opening.start())
+            except (ValueError, RecursionError) as error:
+                raise InputError(
+                    f"{name}, line {line + getattr(error, 'lineno', 1) - 1}, is not valid JSON "
+                    f"({getattr(error, 'msg', 'too deep or too long')}). Mend that line, or export the file again."
+                ) from error
+            yield value
 
 
-def _json_items(value: Any, key: str) -> Iterable[Any]:
+def _json_table(value: Any, key: str) -> Iterable[Any]:
+    """The rows of a file that is one JSON value."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
-    if value and all(isinstance(column, dict) for column in value.values()) and find_column(value, key):
-        rows = dict.fromkeys(chain.from_iterable(value.values()))  # as pandas writes a frame: {column: {row: cell}}
-        return ({column: cells.get(row) for column, cells in value.items()} for row in rows)
     if not find_column(value, key):  # a wrapper, such as {"data": [...]}
-        for inner in value.values():
-            if isinstance(inner, list) and inner and isinstance(inner[0], dict) and find_column(inner[0], key):
-                return inner
-    return [value]
+        tables = (inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict))
+        return next((rows for rows in tables if find_column(rows[0], key)), [value])
+    if not all(isinstance(cells, dict | list) for cells in value.values()):
+        return [value]
+    # By column: {column: [cell]}, or {column: {row: cell}} as pandas writes it.
+    columns = {name: cells if isinstance(cells, dict) else dict(enumerate(cells)) for name, cells in value.items()}
+    rows = dict.fromkeys(chain.from_iterable(columns.values()))
+    return ({name: cells.get(row) for name, cells in columns.items()} for row in rows)
 
 
 def _parquet_records(stream: IO[bytes], name: str, needed: Sequence[str | None]) -> Iterator[Record]:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import counted, plain, question_column
-from topiccheck.corpus.dates import DAY, Dates, read_dates
+from topiccheck.corpus.date_spellings import DAY
+from topiccheck.corpus.dates import Dates, read_dates
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -28,16 +29,20 @@ def column_values(table: pd.DataFrame, source: np.ndarray, name: str, flag: str)
     return values.str.replace(r"#\d+$", "", regex=True) if column == "id" and source[-1] + 1 < len(source) else values
 
 
+def _group_key(value: str) -> str:
+    return plain(value).removesuffix(".")
+
+
 def group_codes(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     """int32 [value] codes, -1 for an empty one, and the groups in natural order under their commonest spelling."""
     spellings: dict[str, str] = {}
     for value in values.value_counts().index:
-        spellings.setdefault(plain(value), " ".join(value.split()))
+        spellings.setdefault(_group_key(value), " ".join(value.split()))
     spellings.pop("", None)
     order = sorted(spellings, key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(20), key))
     number = {key: code for code, key in enumerate(order)}
     codes, distinct = pd.factorize(values)
-    return np.array([number.get(plain(value), -1) for value in distinct], np.int32)[codes], [
+    return np.array([number.get(_group_key(value), -1) for value in distinct], np.int32)[codes], [
         spellings[k] for k in order
     ]
 

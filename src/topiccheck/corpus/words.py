@@ -1,5 +1,7 @@
 """From a text to the ids of its words."""
 
+import html
+import re
 import struct
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -18,9 +20,17 @@ _LETTERS = r"[\p{L}\p{M}\p{N}\u200c\u200d]+"
 _WORD_OR_STOP = regex.compile(rf"({_LETTERS}(?:['_·]{_LETTERS})*)|[\p{{Term}}()\[\]—]")
 _INVISIBLE = regex.compile(r"[\p{Cf}--[\u200b-\u200d]]", regex.V1)
 _APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
+_FINAL_SIGMA = regex.compile(r"(?<=\w)σ\b")
 _ELIDING = ("fr", "it", "ca")  # where l'état is two words
 _SYLLABLE = regex.compile(r"[\p{Han}\p{Hangul}]")
-_LATIN = regex.compile(r"[a-z_]+")
+_MARK = regex.compile(r"\p{M}")
+_UNCLEAN = regex.compile(r"^[b-df-hj-np-tv-xz_]+$|(.)\1\1")
+_TAG = re.compile(
+    r"</?(?:[abipu]|br|hr|div|span|em|strong|h[1-6]|[ou]l|li|img|su[bp]|font|blockquote|table|t[rdh]|html|body)"
+    r"(?:\s[^<>=]*=[^<>]*|\s*/)?>",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&#?\w{1,8};")
 _PARAGRAPH_BREAK = regex.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]{7,}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{15,}")
 
@@ -30,7 +40,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower().replace("`", "'")
     text = unicodedata.normalize("NFD", _INVISIBLE.sub("", text)).casefold().replace("i\u0307", "i")
-    return regex.sub(r"(?<=\w)σ\b", "ς", unicodedata.normalize("NFC", text).translate(_APOSTROPHES))
+    return _FINAL_SIGMA.sub("ς", unicodedata.normalize("NFC", text).translate(_APOSTROPHES))
 
 
 def is_unspaced(text: str) -> bool:
@@ -49,6 +59,12 @@ def split_text(text: Any, split: str | int) -> list[Any]:
     return [" ".join(part) for part in parts] if isinstance(text, str) else parts
 
 
+def _without_html(text: str) -> str:
+    """Scrapers leave tags and entities, whose names would become frequent words."""
+    text = _TAG.sub(" ", text) if "<" in text else text
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
 class _Memo(dict):
     """A function's results, so that text is mapped at the speed of a dictionary."""
 
@@ -65,7 +81,8 @@ class _Memo(dict):
 class Encoder:
     """Numbers words as it meets them, or by a fixed vocabulary, and leaves out those that are not wanted.
 
-    A text is cut at spaces, and each distinct piece is analysed once. Ids travel as the bytes of int32s.
+    A text is cut at spaces, and each distinct piece is analysed once. An id travels as a string of its four bytes,
+    since Python joins strings faster than anything else.
     """
 
     def __init__(self, options: Options, vocabulary: Sequence[str] | None = None) -> None:
@@ -84,20 +101,25 @@ class Encoder:
         self._folded = _Memo(fold)
         self._word_ids = _Memo(self._word_id)
         self._token_ids = _Memo(self._token_id)
-        self._piece_ids = _Memo(lambda piece: b"".join(map(self._word_ids.__getitem__, self._find_words(piece))))
+        self._piece_ids = _Memo(lambda piece: "".join(map(self._word_ids.__getitem__, self._find_words(piece))))
 
     def encode(self, text: str | list[str]) -> bytes:
+        """The ids of a text's words, as int32s."""
+        return self._encode(text).encode("latin-1")
+
+    def _encode(self, text: str | list[str]) -> str:
         if isinstance(text, str) and self._options.tokenizer:
             text = self._tokenized(text, self._options.tokenizer)
-        pieces = text.split() if isinstance(text, str) else text
         if self._options.pretokenized or not isinstance(text, str):
+            pieces = text.split() if isinstance(text, str) else text
             if self._phrases:
                 pieces = list(self._join_phrases(pieces, list(map(self._folded.__getitem__, pieces))))
-            return b"".join(map(self._token_ids.__getitem__, pieces))
+            return "".join(map(self._token_ids.__getitem__, pieces))
+        pieces = _without_html(text).split()
         if not self._phrases:
-            return b"".join(map(self._piece_ids.__getitem__, pieces))
+            return "".join(map(self._piece_ids.__getitem__, pieces))
         words = list(chain.from_iterable(map(self._found.__getitem__, pieces)))
-        return b"".join(map(self._word_ids.__getitem__, self._join_phrases(words, words)))
+        return "".join(map(self._word_ids.__getitem__, self._join_phrases(words, words)))
 
     @staticmethod
     def _tokenized(text: str, tokenizer: Callable[[str], Any]) -> list[str]:
@@ -116,6 +138,8 @@ class Encoder:
         piece = fold(piece)
         if piece.isascii() and piece.isalpha():
             return [piece]
+        if piece.isascii() and piece[-1:] in ",.;:" and piece[:-1].isalpha():
+            return [piece[:-1], ""]
         words = _WORD_OR_STOP.findall(piece.replace("'", " ") if self._language in _ELIDING else piece)
         return [word.removesuffix("'s") for word in words] if self._language == "en" else words
 
@@ -129,25 +153,24 @@ class Encoder:
                     break
         return chain(*stretches, words[done:])
 
-    def _word_id(self, word: str) -> bytes:
+    def _word_id(self, word: str) -> str:
         """For a word that we found. Numbers and single letters are not words."""
         whole = len(word) > 1 or _SYLLABLE.match(word)
-        return self._id(word) if self._fixed or (whole and (word[0].isalpha() or "_" in word)) else b""
+        return self._id(word) if self._fixed or (whole and (word[0].isalpha() or "_" in word)) else ""
 
-    def _token_id(self, token: str) -> bytes:
+    def _token_id(self, token: str) -> str:
         """For a word that the user cut. It keeps its case."""
         return self._id(token if token in self.ids else "_".join(unicodedata.normalize("NFC", as_text(token)).split()))
 
-    def _id(self, word: str) -> bytes:
+    def _id(self, word: str) -> str:
         if word not in self.ids:
             if self._fixed or not word or fold(word) in self._stop or (self._options.cleanup and not is_clean(word)):
-                return b""
+                return ""
             self.ids[word] = len(self.ids)
-        return struct.pack("=i", self.ids[word])
+        return struct.pack("=i", self.ids[word]).decode("latin-1")
 
 
 def is_clean(word: str) -> bool:
     """De Waal and Barnard's rules: only letters, a vowel, and no letter three times running."""
-    bare = regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", word.lower()))
-    voiced = not _LATIN.fullmatch(bare) or regex.search("[aeiouy]", bare)
-    return bool(bare.replace("_", "").isalpha() and voiced and not regex.search(r"(.)\1\1", bare))
+    bare = _MARK.sub("", unicodedata.normalize("NFD", word.lower()))
+    return bare.replace("_", "").isalpha() and not _UNCLEAN.search(bare)

@@ -1,0 +1,137 @@
+"""One written date at a time. Each reader raises ValueError for what it cannot read."""
+
+import datetime
+import re
+import warnings
+from collections.abc import Callable
+from functools import partial
+
+from dateutil import parser
+
+DAY, MONTH, QUARTER, YEAR, DECADE = range(5)  # precisions
+
+Date = tuple[int, int, int, int]  # year, month, day, precision
+Reader = Callable[[str], Date]
+
+NUMBER = re.compile(r"(-?[0-9]{1,15})(?:\.0*)?|([12]),([0-9]{3})(?:\.0+)?|([0-9]{4,13})[.,][0-9]+")
+YEAR_LAST = re.compile(r"(?:(\d\d?)[-/. ] ?)?(\d\d?)[-/. ] ?(\d{4})")
+
+_YEAR_FIRST = re.compile(r"(\d{3,4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?))?[.日月]?")
+_QUARTER = re.compile(r"(?P<year>\d{4})[- ]?q(?P<quarter>[1-4])|q(?P<first>[1-4])[- /]?(?P<last>\d{4})")
+_CLOCK = re.compile(
+    r"(?<=\d)(?:t|,? +(?:at )?)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?[a-z]{0,4} ?(?:[+-][\d:]+)?$",
+    re.IGNORECASE,
+)
+_MONTH_NAMES = """
+jan january janvier januar januari enero gennaio janeiro
+feb february février fevrier februar februari febrero febbraio fevereiro
+mar march mars märz maart marzo março
+apr april avril abril aprile
+may mai mei mayo maggio maio
+jun june juin juni junio giugno junho
+jul july juillet juli julio luglio julho
+aug august août aout augustus agosto
+sep sept september septembre septiembre settembre setembro
+oct october octobre oktober octubre ottobre outubro
+nov november novembre noviembre novembro
+dec december décembre decembre dezember diciembre dicembre dezembro
+"""
+
+
+class _Calendar(parser.parserinfo):
+    MONTHS = [tuple(line.split()) for line in _MONTH_NAMES.strip().splitlines()]  # noqa: RUF012
+    JUMP = [*parser.parserinfo.JUMP, "de", "er", "the"]  # noqa: RUF012
+
+
+_PARSER = parser.parser(_Calendar())
+
+
+def without_clock(value: str) -> str:
+    """The date as it was written, whatever the time of day and its offset."""
+    return _CLOCK.sub("", value)
+
+
+def whole(value: str) -> int:
+    """1805 for 1805, 1805.0, 1,805 and 1805.25."""
+    if match := NUMBER.fullmatch(value):
+        return int("".join(filter(None, match.groups())))
+    raise ValueError(value)
+
+
+def plain_number(value: str) -> Date:
+    if abs(number := whole(value)) >= 10**9:
+        raise ValueError(value)
+    return number, 1, 1, YEAR
+
+
+def _excel(value: str) -> Date:
+    return _day(datetime.date(1899, 12, 30) + datetime.timedelta(whole(value)))
+
+
+def _unix(value: str, per_second: int = 1) -> Date:
+    return _day(datetime.date(1970, 1, 1) + datetime.timedelta(seconds=whole(value) // per_second))
+
+
+NUMBER_FORMATS: dict[str, Reader] = {
+    "number": plain_number,
+    "excel": _excel,
+    "unix": _unix,
+    "unix-ms": partial(_unix, per_second=1000),
+}
+
+
+def by_format(value: str, date_format: str) -> Date:
+    fields = set(re.findall("%(.)", date_format))
+    precision = DAY if fields & set("djuwcx") else MONTH if fields & set("mbB") else YEAR
+    value = value if fields & set("HIcX") else without_clock(value)
+    try:
+        return _day(datetime.datetime.strptime(value, date_format), precision)
+    except ValueError:  # a spreadsheet's typed dates may stand among written ones
+        return _day(datetime.datetime.strptime(without_clock(value), "%Y-%m-%d"))
+    except re.error as error:
+        raise ValueError(value) from error
+
+
+def written_date(value: str, day_first: bool) -> Date:
+    """Any usual spelling, in lower case, whose year is written in full."""
+    value = value.strip("[]")
+    if NUMBER.fullmatch(value) and not re.fullmatch(r"\d{4}\.(0[1-9]|1[0-2])", value):
+        digits = str(whole(value))  # 1805, 180503 or 18050503
+        if len(digits) not in (3, 4, 6, 8):
+            raise ValueError(value)
+        return _from_parts(digits[:4], digits[4:6], digits[6:])
+    if match := _YEAR_FIRST.fullmatch(value):
+        return _from_parts(*match.groups())
+    if match := YEAR_LAST.fullmatch(value):
+        a, b, year = match.groups()
+        return _from_parts(year, b, a) if day_first or a is None else _from_parts(year, a, b)
+    if match := _QUARTER.fullmatch(value):
+        return int(match["year"] or match["last"]), 3 * int(match["quarter"] or match["first"]) - 2, 1, QUARTER
+    if match := re.fullmatch(r"(\d{3}0)'?s", value):
+        return int(match[1]), 1, 1, DECADE
+    return _named_month(value)
+
+
+def _day(date: datetime.date, precision: int = DAY) -> Date:
+    return date.year, date.month, date.day, precision
+
+
+def _from_parts(year: str, month: str | None, day: str | None) -> Date:
+    """Catalogues write 00 for a month or day that is not known."""
+    m, d = int(month or 0), int(day or 0)
+    if d and not m:
+        raise ValueError(year)
+    return _day(datetime.date(int(year), m or 1, d or 1), DAY if d else MONTH if m else YEAR)
+
+
+def _named_month(value: str) -> Date:
+    """dateutil fills gaps from a default, so two defaults show which parts were written."""
+    if not (re.search(r"(?<!\d)\d{4}(?!\d)|\d{8}t", value) and re.search(r"[a-z]{3}|\d{8}t", value)):
+        raise ValueError(value)
+    with warnings.catch_warnings(action="ignore"):
+        a, b = (_PARSER.parse(value, default=datetime.datetime(2000 + 4 * n, n, n), ignoretz=True) for n in (1, 3))
+    if a.year != b.year or f"{a.year:04}" not in value:
+        raise ValueError(value)
+    if a.month != b.month:
+        return a.year, 1, 1, YEAR
+    return _day(a) if a.day == b.day else (a.year, a.month, 1, MONTH)

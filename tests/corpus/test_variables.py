@@ -1,0 +1,145 @@
+import gzip
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from topiccheck import limits
+from topiccheck.corpus.build import corpus_from_tokens
+from topiccheck.corpus.variables import read_variables
+from topiccheck.errors import InputError
+from topiccheck.options import Options
+
+from support.inputs import build, said
+from support.resources import corpus_path
+
+
+def ask(columns, **options):
+    meta = pd.DataFrame(columns)
+    return read_variables(corpus_from_tokens(None, [], None, len(meta), Options(meta=meta)), Options(**options))
+
+
+def days(start, number, step="D"):
+    return list(pd.date_range(start, periods=number, freq=step).strftime("%Y-%m-%d"))
+
+
+@pytest.mark.parametrize(
+    ("period", "labels", "steps", "position"),
+    [
+        ("day", ["1999-12-31", "2000-01-02", "2000-01-03", "2000-07-02"], [0, 2, 3, 184], 2000.5),
+        ("week", ["1999-W52", "2000-W01", "2000-W26"], [0, 1, 26], 2000 + 177 / 366),
+        ("month", ["1999-12", "2000-01", "2000-07"], [0, 1, 7], 2000.5),
+        ("quarter", ["1999-Q4", "2000-Q1", "2000-Q3"], [0, 1, 3], 2000.5),
+        ("year", ["1999", "2000"], [0, 1], 2000),
+        ("decade", ["1990s", "2000s"], [0, 1], 2000),
+        (25, ["1975–1999", "2000–2024"], [0, 1], 2000),
+    ],
+)
+def test_periods(period, labels, steps, position):
+    (time,), _ = ask({"Date": ["2000-07-02", "1999-12-31", "2000-01-03", "2000-01-02"]}, time="date", period=period)
+    assert (time.labels, time.steps.tolist(), time.period_length) == (labels, steps, period)
+    assert time.positions[-1] == pytest.approx(position)
+    assert time.period[:2].tolist() == [len(labels) - 1, 0]
+    assert time.moment.tolist() == [3, 0, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("dates", "period", "n_periods"),
+    [
+        (days("2001-01-01", 365) * 5, "month", 12),
+        (days("2001-01-02", 260, "7D"), "quarter", 20),
+        ([f"{1800 + n // 12}-{n % 12 + 1:02}" for n in range(24)] * 10, "month", 24),
+        (list(range(1800, 1820)) * 50, "year", 20),
+        (list(range(1800, 2000)), "decade", 20),
+        (list(range(1800, 1808)), 2, 4),
+        (list(range(1, 306)) * 10, 1, 305),
+        (list(range(100)), 10, 10),
+    ],
+)
+def test_the_automatic_period_is_the_finest_with_enough_units(dates, period, n_periods):
+    (time,), notes = ask({"date": dates}, time="date")
+    assert (time.period_length, len(time.labels)) == (period, n_periods)
+    assert f"(--period {period})" in said(notes, "choice")
+
+
+def test_the_unit_is_the_shared_day_or_else_the_document():
+    columns = {"date": days("1805-05-03", 2) * 3, "party": ["a", "a", "a", "a", "b", "b"], "sitting": list("xxxx  ")}
+    (time, party), notes = ask(columns, time="date", by="party")
+    assert (time.unit.tolist(), party.unit.tolist()) == ([0, 1, 0, 1, 0, 1], [0, 2, 0, 2, 1, 3])
+    assert "The unit is the day" in said(notes, "choice")
+    assert ask(columns, time="date", unit="sitting")[0][0].unit.tolist() == [0, 1, 0, 1, 2, 3]
+    assert ask(columns, time="date", unit="id")[0][0].unit.tolist() == list(range(6))
+    assert ask({"year": [1805, 1806] * 3}, time="year")[0][0].unit.tolist() == list(range(6))
+
+
+@pytest.mark.parametrize("unit", [None, "id"])
+def test_the_parts_of_a_text_are_one_unit(unit):
+    corpus = build(
+        {"date": days("1805-05-03", 2), "text": ["ships\n\n\n\nof\n\ncorn", "rum\n\ngold"]}, split="paragraph"
+    )
+    assert read_variables(corpus, Options(time="date", unit=unit))[0][0].unit.tolist() == [0, 0, 1, 1]
+
+
+def test_missing_and_impossible_dates_are_left_out_and_counted():
+    (time,), notes = ask({"date": ["1805-02-30", "1805-03-14", None, "1806-03-14"]}, time="date", period="year")
+    assert time.period.tolist() == time.moment.tolist() == [-1, 0, -1, 1]
+    assert '2 documents with a missing or impossible date in "date" (such as 1805-02-30): 1, 3' in said(notes)
+
+
+def test_a_period_is_never_finer_than_the_dates():
+    few, many = ({"date": days("1805-01-01", 365) + ["1805"] * number} for number in (2, 100))
+    (time,), notes = ask(few, time="date")
+    assert (time.period_length, time.period[-2:].tolist()) == ("month", [-1, -1])
+    assert "2 documents with a date" in said(notes)
+    assert ask(many, time="date")[0][0].period.tolist() == [0] * 465
+    with pytest.raises(InputError, match="gives only the year"):
+        ask({"date": [1805, 1806]}, time="date", period="month")
+
+
+def test_only_a_few_distant_dates_are_outlying():
+    (time,), notes = ask({"year": [1085, *range(1800, 1840), 9999]}, time="year", period="decade")
+    assert time.outlying.tolist() == [True, False, False, False, False, True]
+    assert "dated 1085, 9999" in said(notes)
+    assert not ask({"year": [1800, 1801, 1950, 1951] * 10}, time="year")[0][0].outlying.any()
+
+
+def test_hansard_names_the_speeches_dated_1925():
+    with gzip.open(corpus_path("hansard-commons.jsonl.gz")) as lines:
+        frame = pd.DataFrame({key: row[key] for key in ("id", "date", "volume")} for row in map(json.loads, lines))
+    (time, volume), notes = ask(frame, time="date", by="volume")
+    slips = frame["id"][frame["date"].str.startswith("1925")]
+    assert len(slips) == 13
+    assert ", ".join(slips) in said(notes)
+    assert np.array(time.labels)[time.outlying].tolist() == ["1925-05"]
+    assert time.unit.max() + 1 == frame["date"].nunique()
+    assert volume.unit.max() + 1 == len(frame[["date", "volume"]].drop_duplicates())
+
+
+def test_groups_ignore_case_and_padding_and_sort_naturally():
+    (group,), notes = ask({"volume": ["Vol 10", " vol  10", "Vol 10", "VOL 10.", "Vol 9", ""]}, by=" Volume")
+    assert (group.labels, group.period.tolist()) == (["Vol 9", "Vol 10"], [1, 1, 1, 1, 0, -1])
+    assert "1 document with no value" in said(notes)
+
+
+def test_one_period_or_group_is_allowed_with_a_warning():
+    _, notes = ask({"year": [1805], "party": ["Whig"]}, time="year", by="party")
+    assert "lie in one period" in said(notes)
+    assert "has one value" in said(notes)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"by": "speaker"}, "a different value in every row"),
+        ({"by": "blank"}, "is empty"),
+        ({"time": "yeer"}, "Try --time year"),
+        ({"time": "year", "by": "Year"}, "both --time and --by"),
+        ({"time": "year", "period": 1}, "3 periods, and the limit is 2"),
+        ({"by": "year"}, "3 groups, and the limit is 2"),
+    ],
+)
+def test_a_question_that_cannot_be_asked(options, message, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PERIODS", 2)
+    with pytest.raises(InputError, match=message):
+        ask({"year": [1805, 1806, 1807, 1807], "speaker": list("abcd"), "blank": ""}, **options)

@@ -1,0 +1,101 @@
+import re
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from topiccheck.errors import InputError
+
+from support.inputs import binary, build, said, saved, words
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (unicodedata.normalize("NFD", "Café ÉTÉ") + " café", "café été café"),
+        ("Флот ΛΌΓΟΣ λόγος", "флот λόγος λόγος"),
+        ("हिन्दी भाषा اَلْعَرَبِيَّة", "हिन्दी भाषा اَلْعَرَبِيَّة"),
+        ("Straße STRASSE Congreſs ﬁeld İstanbul", "strasse strasse congress field istanbul"),
+        ("Majesty’s 'ships' O'Connell's don’t", "majesty ships o'connell don't"),
+        ("corn-laws—trade/war, par\u00adliament", "corn laws trade war parliament"),
+        ("1805 19th £5 x co2 3.14", "co2"),
+        ('<p class="a">ships&nbsp;caf&eacute;<br/>&c. <grey@navy>', "ships café grey navy"),
+    ],
+)
+def test_words_are_whole_and_have_one_spelling(text, expected):
+    assert words([text], stopwords="none") == [expected]
+
+
+@given(st.lists(st.text("abAB .,-\n", max_size=30), max_size=5))
+def test_words_agree_with_a_plain_tokenizer(texts):
+    expected = [" ".join(re.findall("[ab]{2,}", text.lower())) for text in ["ab", *texts]]
+    assert words(["ab", *texts], stopwords="none") == [text for text in expected if text]
+
+
+def test_the_english_list_keeps_subjects():
+    assert words(["The member of this State hasn't an act or a bill"]) == ["member state act bill"]
+
+
+def test_other_languages():
+    assert words(["L'armée et les vaisseaux d’Angleterre"], language="FR") == ["armée vaisseaux angleterre"]
+    with pytest.raises(InputError, match=r"no stop words for .*codes: af"):
+        build(["ships"], language="elvish")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "the\nCafé\n",
+        "word\r\nthe\r\n\r\n café \r\n".encode("utf-16"),
+        '"the", "café"',
+        "# mine\nthe café | why",
+        b"the;caf\xe9",
+    ],
+)
+def test_stop_word_files_replace_our_list(tmp_path, content):
+    assert words(["the café of a word"], stopwords=saved(tmp_path, "stop.txt", content)) == ["of word"]
+
+
+def test_stop_words_from_a_workbook_or_a_list(tmp_path):
+    assert words(["whig navy fleet"], stopwords=saved(tmp_path, "stop.xlsx", binary("to_excel"))) == ["fleet"]
+    assert words(["whig navy"], stopwords={"Whig"}) == ["navy"]
+
+
+def test_phrases_may_hold_stop_words_and_stop_at_punctuation(tmp_path):
+    phrases = saved(tmp_path, "phrases.txt", "Corn Laws\nhouse of commons\nhouse of\nlaws of war\nSt. Domingo\n")
+    text = "The CORN-laws of war, the House of\nCommons's corn. Laws of St. Domingo house"
+    assert words([text], phrases=phrases) == ["corn_laws war house_of_commons corn laws st_domingo house"]
+
+
+def test_words_that_the_user_cut_are_taken_as_they_are():
+    assert words(["The U.S. 1805 x"], pretokenized=True) == ["U.S. 1805 x"]
+    assert words([["New York", "Corn", "laws"]], phrases=["corn laws"]) == ["New_York corn_laws"]
+    assert words(["海军需要船只和水手"], tokenizer=lambda text: [text[:2], text[2:4]]) == ["海军 需要"]
+    with pytest.raises(InputError, match="must return a list"):
+        build(["ships"], tokenizer=str.lower)
+
+
+@pytest.mark.parametrize("text", ["海军需要船只和水手。", "海軍には船と船員が必要です", "กองทัพเรือต้องการเรือและลูกเรือ"])
+def test_scripts_without_spaces_point_to_the_remedy(text):
+    with pytest.raises(InputError, match="--pretokenized"):
+        build([text])
+    assert "1 document in a script without spaces" in said(build([text, "ships", "corn"]).notes)
+
+
+def test_strict_cleanup_follows_the_paper():
+    text = "wing flow lift drag shock co2 mph aaah o'clock "
+    corpus = build([text + "once", text, "wing flow"], cleanup="strict")
+    assert sorted(corpus.vocabulary) == ["drag", "flow", "lift", "shock", "wing"]
+    assert corpus.table["dropped"].tolist() == ["", "", "fewer than 5 tokens"]
+
+
+def test_split_parts_have_their_own_ids_and_share_a_source():
+    frame = {"id": ["a", "b", "c"], "year": [1, 2, 3], "text": ["ships\nsail\r\n \r\n\r\ncorn", "", "gold"]}
+    corpus = build(frame, split="paragraph")
+    assert corpus.table["id"].tolist() == ["a#1", "a#2", "b#1", "c#1"]
+    assert corpus.table["year"].tolist() == ["1", "1", "2", "3"]
+    assert corpus.source.tolist() == [0, 0, 1, 2]
+    assert corpus.excerpts == ["ships sail", "corn", "gold"]
+    assert build(["ships " * 31], split=10).table["tokens"].tolist() == [10, 10, 11]
+    assert "cut none" in said(build(["ships\ncorn"], split="paragraph").notes)
