@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from distributed import Client
 
+import topiccheck as tc
 from topiccheck.ensemble import cluster as cluster_module
+from topiccheck.ensemble import schedule
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
 from support.cluster import Counted, loopback_cluster, shared_names, unserved_address, visit
+from support.studies import speeches, table_files
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +87,22 @@ def test_each_task_checks_the_version_for_workers_that_join_late(cluster, monkey
         monkeypatch.setattr(cluster_module, "VERSION", "99.0")
         with pytest.raises(InputError, match=r"this command has 99\.0"):
             workers.submit(abs, -1).result()
+
+
+def test_an_audit_gives_the_local_tables_even_if_a_worker_is_killed_midway(cluster, tmp_path, monkeypatch):
+    victim = cluster.processes[0]
+
+    def kill_midway(stage, fraction):
+        if stage == "Fitting" and 0.3 < fraction < 1 and victim.poll() is None:
+            cluster.kill(victim.pid)
+
+    options = {"topics": 3, "runs": 4, "iterations": 100, "time": "year", "by": "party", "holdout": 0.1}
+    tc.audit(speeches(), out=tmp_path / "local", **options)
+    tc.audit(speeches(), out=tmp_path / "whole", executor=cluster.client, **options)
+    monkeypatch.setattr(schedule, "STRETCHES", (0.0,))
+    tc.audit(speeches(), out=tmp_path / "killed", scheduler=cluster.address, progress=kill_midway, **options)
+    assert victim.poll() is not None
+    assert table_files(tmp_path / "killed") == table_files(tmp_path / "whole") == table_files(tmp_path / "local")
 
 
 @pytest.mark.usefixtures("impatient")

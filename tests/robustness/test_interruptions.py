@@ -1,0 +1,71 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import topiccheck as tc
+from topiccheck.corpus.build import build_corpus
+from topiccheck.ensemble import schedule
+from topiccheck.models.samplers import LaneSampler, SparseSampler, choose_sampler
+from topiccheck.options import Options
+
+from support import killing
+from support.studies import speeches, table_files
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs fork and signals")
+
+
+@pytest.fixture
+def source(tmp_path):
+    speeches().to_csv(tmp_path / "speeches.csv")
+    return tmp_path / "speeches.csv"
+
+
+@pytest.mark.parametrize(
+    ("model", "runs", "kernel"), [("lda", 3, LaneSampler), ("lda", 1, SparseSampler), ("gap", 2, None)]
+)
+def test_twenty_kills_change_no_table(model, runs, kernel, source, tmp_path):
+    if kernel:
+        assert choose_sampler(build_corpus(source, Options())[0].tokens, 4, runs) is kernel
+    options = {"model": model, "runs": runs, "topics": 4, "iterations": 600 // runs, "time": "year", "replications": 10}
+    subprocess.run([sys.executable, killing.__file__, source, tmp_path, json.dumps(options)], check=True, timeout=900)
+    assert len(table_files(tmp_path / "killed")) >= 6
+    assert table_files(tmp_path / "killed") == table_files(tmp_path / "unbroken")
+    assert not (tmp_path / "killed" / "store" / "checkpoints").exists()
+
+
+def test_an_interrupted_audit_resumes_but_not_with_other_input(tmp_path, monkeypatch, caplog):
+    def interrupt(stage, fraction):
+        if stage == "Fitting" and fraction > 0.5:
+            raise KeyboardInterrupt
+
+    caplog.set_level("INFO", "topiccheck")
+    monkeypatch.setattr(schedule, "STRETCHES", (0.0,))
+    options = {"topics": 3, "runs": 2, "iterations": 100, "out": tmp_path, "jobs": 1}
+    with pytest.raises(KeyboardInterrupt):
+        tc.audit(speeches(), progress=interrupt, **options)
+    tc.audit(speeches(seed=1), **options)
+    assert "Resuming" not in caplog.text
+    seen = []
+    tc.audit(speeches(), progress=lambda *step: seen.append(step), **options)
+    assert "Resuming" in caplog.text
+    assert min(fraction for stage, fraction in seen if stage == "Fitting") >= 0.4
+
+
+def test_ctrl_c_stops_the_command_without_a_traceback(source, tmp_path):
+    command = [sys.executable, "-c", "from topiccheck.cli.commands import main; main()", "audit", source]
+    command += ["--out", tmp_path / "out", "--topics", "60", "--runs", "256", "--iterations", "1000000"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            next(line for line in process.stderr if "seed" in line)  # the last note before fitting
+            with pytest.raises(tc.InputError, match="Another topiccheck command"):
+                tc.audit(source, out=tmp_path / "out")
+            process.send_signal(signal.SIGINT)
+            said = process.communicate(timeout=300)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 130
+    assert "Traceback" not in said
