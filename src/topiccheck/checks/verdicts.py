@@ -63,10 +63,13 @@ def _stability_point(topic: Any, options: Options) -> tuple[int, str]:
     threshold = options.shaky_threshold if topic.stability_level == "unstable" else options.stable_threshold
     figure = beside_threshold(topic.stability, threshold, 2)
     if topic.stability_level == "stable":
-        return SOUND, f"It comes back in other runs (stability {figure}, at least {threshold:g})."
-    seen = f"(stability {figure}, below {threshold:g}): in other runs it often {topic.fate}."
+        return SOUND, f"It comes back in other runs (stability {figure}; stable from {threshold:g})."
+    seen = f"(stability {figure}, which is below {threshold:g}): in other runs it often {topic.fate}."
     if topic.stability_level == "shaky":
-        return CAUTION, f"It comes back only in part {seen} Check that your finding holds in the single runs."
+        return (
+            CAUTION,
+            f"It comes back only in part {seen} Check that your finding holds in the single runs too, such as the thin lines of its trend.",
+        )
     return UNRELIABLE, f"It does not come back {seen} Do not build on it, or try another number of topics."
 
 
@@ -74,14 +77,14 @@ def _time_points(drift: Any, words: list[str], partners: list[str], options: Opt
     level, limit = "untestable" if drift is None else drift["level"], options.drift_threshold
     if level in ("strong", "drifts"):
         threshold = options.strong_threshold if level == "strong" else limit
-        seen = f"(excess {beside_threshold(drift['excess'], threshold, 3)}, at least {threshold:g})"
-        seen += f", led by {', '.join(words[:3])}." if words else "."
+        seen = f"(excess {beside_threshold(drift['excess'], threshold, 3)}; the limit is {threshold:g})"
+        seen += f", led by the words {', '.join(words[:3])}." if words else "."
         if level == "strong":
             yield UNRELIABLE, f"Its words change strongly over time {seen} Do not plot it as one subject."
         else:
             yield CAUTION, f"Its words change over time {seen} Compare its early and late words before you plot it."
     elif level == "unclear":
-        seen = f"(excess {drift['excess']:.3f} ± {2 * drift['era_mi_perm_sd']:.3f}, against a limit of {limit:g})"
+        seen = f"(excess {drift['excess']:.3f} ± {2 * drift['era_mi_perm_sd']:.3f}; the limit is {limit:g})"
         yield (
             CAUTION,
             f"A change in its words can be neither shown nor ruled out {seen}. Compare its early and late words.",
@@ -89,7 +92,7 @@ def _time_points(drift: Any, words: list[str], partners: list[str], options: Opt
     elif level == "steady":
         yield (
             SOUND,
-            f"Its words hold steady over time (excess {beside_threshold(drift['excess'], limit, 3)}, below {limit:g}).",
+            f"Its words hold steady over time (excess {beside_threshold(drift['excess'], limit, 3)}; the limit is {limit:g}).",
         )
     elif drift is None:
         yield (

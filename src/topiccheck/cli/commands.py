@@ -134,10 +134,9 @@ def report(
 ) -> None:
     """Write the tables and the report again from the store. Flags ask a new question of the same runs."""
     with watched(quiet) as progress:
-        result = tc.load(folder)
-        if given(flags):
-            result = result.ask(progress=progress, **given(flags))
-        result.save(out or folder)
+        from topiccheck.workflows.result import rewrite
+
+        result = rewrite(folder, out or folder, progress, given(flags))
     if not quiet:
         print_result(result, out or folder)
 

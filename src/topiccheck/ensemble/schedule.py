@@ -40,7 +40,8 @@ def fit_runs(
     numbers = range(settings.runs) if runs is None else runs
     saved = {run: (checkpoints.load(run) if checkpoints else None) or State(run) for run in numbers}
     finished = {run: value for run, value in saved.items() if isinstance(value, Run)}
-    waiting = _batches([value for value in saved.values() if isinstance(value, State)], tokens, settings, workers)
+    unfinished = (value for value in saved.values() if isinstance(value, State))
+    waiting = [(states, 0) for states in _batches(list(unfinished), tokens, settings, workers)]
     sweeps = {
         run: float(value.sweep if isinstance(value, State) else settings.iterations) for run, value in saved.items()
     }
@@ -60,18 +61,22 @@ def fit_runs(
         future = workers.submit(_advance, shared, settings, states, seconds, report if workers.local else None)
         running[future] = (batch, stretch)
 
+    def start_waiting() -> None:
+        while waiting and len(running) < workers.size:
+            start(*waiting.pop(0))
+
     try:
-        while waiting or running:
-            while waiting and len(running) < workers.size:
-                start(waiting.pop(0), 0)
+        start_waiting()
+        while running:
             for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
                 (batch, stretch), values = running.pop(future), future.result()
                 if isinstance(values[0], State):
                     sweeps.update(dict.fromkeys(batch, values[0].sweep))
-                    start(values, stretch + 1)
+                    waiting.append((values, stretch + 1))  # batches take turns, so that all workers end together
                 else:
                     sweeps.update(dict.fromkeys(batch, settings.iterations))
                     finished.update(zip(batch, values, strict=True))
+                start_waiting()
                 if checkpoints:
                     for run, value in zip(batch, values, strict=True):
                         checkpoints.save(run, value)

@@ -17,61 +17,50 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from topiccheck.kernels.compiler import compiled
-from topiccheck.kernels.primitives import Vectors, emit_prefetch
+from topiccheck.kernels.primitives import emit_prefetch
+from topiccheck.kernels.vectors import F32, I16, I32, I64, Vectors, at_most, pointers
 
-BLOCK = 4  # topics whose weights are summed apart from the rest, so that the sums overlap in time
+BLOCK = 8  # topics whose weights are summed apart from the rest, so that the sums overlap in time
 AHEAD = 2  # tokens between fetching a word's row and using it
-I16, I32, I64, F32 = ir.IntType(16), ir.IntType(32), ir.IntType(64), ir.FloatType()
 
 
 class _DocumentLoop:
     """Writes the machine code that resamples one document."""
 
-    def __init__(self, builder: ir.IRBuilder, width: int, n_topics: ir.Value, arrays: dict[str, ir.Value]) -> None:
-        self.b, self.v, self.width, self.n_topics, self.arrays = (
-            builder,
-            Vectors(builder, width),
-            width,
-            n_topics,
-            arrays,
-        )
+    def __init__(self, builder: ir.IRBuilder, width: int, n_topics: ir.Value, arrays: list[ir.Value]) -> None:
+        self.b, self.v, self.width, self.n_topics = builder, Vectors(builder, width), width, n_topics
+        self.words, self.z, self.offsets, self.narrow, self.wide, self.pairs, self.alpha = arrays[:7]
+        smoothing, self.stream, self.coef, self.running, self.before = arrays[7:]
+        self.beta, self.v_beta = (self.v.load(smoothing, I64(part)) for part in range(2))
         self.n_blocks = builder.udiv(builder.add(n_topics, I64(BLOCK - 1)), I64(BLOCK))
-        self.beta, self.v_beta = (self.v.load(arrays["smoothing"], I64(i)) for i in range(2))
-        self.stream = [cgutils.alloca_once_value(builder, self.v.load(arrays["stream"], I64(i))) for i in range(4)]
 
     def emit(self, first: ir.Value, end: ir.Value, last: ir.Value) -> None:
         b = self.b
         self.move(first, self.stored_slots(first), -1)
         with cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
-            later = b.add(i, I64(AHEAD))
-            upcoming = self.row(b.select(b.icmp_signed("<", later, last), later, last))[1]
-            total = cgutils.alloca_once_value(b, self.v.constant(F32, 0))
+            upcoming = self.row(at_most(b, b.add(i, I64(AHEAD)), last))[1]
+            total = self.v.variable(F32)
             self.with_row(i, lambda row: self.weigh(row, upcoming, total))
             # Taking out the next token does not wait for this draw, so it goes first and runs in the draw's shadow.
             following = b.add(i, I64(1))
             with b.if_then(b.icmp_signed("<", following, end), likely=True):
                 self.move(following, self.stored_slots(following), -1)
-            topics = self.choose(b.fmul(self.uniform(), b.load(total)))
+            topics = self.choose(b.fmul(self.v.uniform(self.stream), b.load(total)))
             for lane, topic in enumerate(topics):
-                b.store(b.trunc(topic, I16), self.at("z", self.slot(i, lane)))
+                b.store(b.trunc(topic, I16), self.b.gep(self.z, [self.slot(i, lane)]))
             self.move(i, [self.slot(topic, lane) for lane, topic in enumerate(topics)], 1)
-        for index, part in enumerate(self.stream):
-            self.v.store(b.load(part), self.arrays["stream"], I64(index))
-
-    def at(self, name: str, index: ir.Value) -> ir.Value:
-        return self.b.gep(self.arrays[name], [index])
 
     def slot(self, index: ir.Value, lane: int) -> ir.Value:
         return self.b.add(self.b.mul(index, I64(self.width)), I64(lane))
 
     def stored_slots(self, i: ir.Value) -> list[ir.Value]:
-        topics = [self.b.zext(self.b.load(self.at("z", self.slot(i, lane))), I64) for lane in range(self.width)]
+        topics = [self.b.zext(self.b.load(self.b.gep(self.z, [self.slot(i, lane)])), I64) for lane in range(self.width)]
         return [self.slot(topic, lane) for lane, topic in enumerate(topics)]
 
     def row(self, i: ir.Value) -> tuple[ir.Value, ir.Value]:
         """Where token i's word has its counts: the signed offset, and the address if the row is narrow."""
-        offset = self.b.load(self.at("offsets", self.b.zext(self.b.load(self.at("words", i)), I64)))
-        return offset, self.at("narrow", offset)
+        offset = self.b.load(self.b.gep(self.offsets, [self.b.zext(self.b.load(self.b.gep(self.words, [i])), I64)]))
+        return offset, self.b.gep(self.narrow, [offset])
 
     def with_row(self, i: ir.Value, emit: Any) -> None:
         offset, narrow = self.row(i)
@@ -79,7 +68,7 @@ class _DocumentLoop:
             with usual:
                 emit(narrow)
             with frequent:
-                emit(self.at("wide", self.b.not_(offset)))
+                emit(self.b.gep(self.wide, [self.b.not_(offset)]))
 
     def move(self, i: ir.Value, slots: list[ir.Value], change: int) -> None:
         """Add token i to one topic in each lane, or take it out."""
@@ -90,16 +79,9 @@ class _DocumentLoop:
                 cell = b.gep(row, [slot])
                 b.store(b.add(b.load(cell), row.type.pointee(change)), cell)
 
-        pairs = []
-        for slot in slots:
-            pairs.append(b.add(b.load(self.at("pairs", slot)), I64(change * (2**32 + 1))))
-            b.store(pairs[-1], self.at("pairs", slot))
-        halves = b.bitcast(v.join(pairs), ir.VectorType(I32, 2 * self.width))
-        in_document, in_corpus = (v.floats(v.pick(halves, range(half, 2 * self.width, 2))) for half in range(2))
-        alpha = v.join([b.load(self.at("alpha", slot)) for slot in slots])
-        coef = b.fdiv(b.fadd(in_document, alpha), b.fadd(in_corpus, self.v_beta))
-        for lane, slot in enumerate(slots):
-            b.store(b.extract_element(coef, I32(lane)), self.at("coef", slot))
+        in_document, in_corpus = map(v.floats, v.add_to_pairs(self.pairs, slots, change * (2**32 + 1)))
+        coef = b.fdiv(b.fadd(in_document, v.gather(self.alpha, slots)), b.fadd(in_corpus, self.v_beta))
+        v.scatter(coef, self.coef, slots)
         self.with_row(i, count_word)
 
     def weigh(self, row: ir.Value, upcoming: ir.Value, total: ir.Value) -> None:
@@ -112,37 +94,24 @@ class _DocumentLoop:
             partial = None
             for step in range(BLOCK):
                 k = b.add(start, I64(step))
-                words, coef = b.fadd(v.floats(v.load(row, k)), self.beta), v.load(self.arrays["coef"], k)
+                words, coef = b.fadd(v.floats(v.load(row, k)), self.beta), v.load(self.coef, k)
                 partial = b.fmul(words, coef) if partial is None else v.multiply_add(words, coef, partial)
                 if step < BLOCK - 1:
-                    v.store(partial, self.arrays["running"], k)
-            v.store(b.load(total), self.arrays["before"], loop.index)
+                    v.store(partial, self.running, k)
+            v.store(b.load(total), self.before, loop.index)
             b.store(b.fadd(b.load(total), partial), total)
-
-    def uniform(self) -> ir.Value:
-        """xoshiro128+ in each lane. Its top 24 bits make a number in [0, 1)."""
-        b, same = self.b, lambda value: self.v.constant(I32, value)
-        s0, s1, s2, s3 = (b.load(part) for part in self.stream)
-        bits = b.lshr(b.add(s0, s3), same(8))
-        s2, s3 = b.xor(s2, s0), b.xor(s3, s1)
-        rotated = b.or_(b.shl(s3, same(11)), b.lshr(s3, same(21)))
-        following = (b.xor(s0, s3), b.xor(s1, s2), b.xor(s2, b.shl(s1, same(9))), rotated)
-        for part, value in zip(self.stream, following, strict=True):
-            b.store(value, part)
-        return b.fmul(self.v.floats(bits), self.v.constant(F32, 2.0**-24))
 
     def choose(self, target: ir.Value) -> list[ir.Value]:
         """Each lane's topic at which the summed weights pass its target: first the block, then by bisection."""
         b, v = self.b, self.v
-        block = cgutils.alloca_once_value(b, v.constant(I32, 0))
-        base = cgutils.alloca_once_value(b, v.constant(F32, 0))
+        block, base = v.variable(I32), v.variable(F32)
         with cgutils.for_range_slice(b, I64(1), self.n_blocks, I64(1)) as (index, _):
-            before = v.load(self.arrays["before"], index)
+            before = v.load(self.before, index)
             passed = b.fcmp_ordered("<=", before, target)
             b.store(b.sub(b.load(block), b.sext(passed, v.type(I32))), block)
             b.store(b.select(passed, before, b.load(base)), base)
         rest = b.bitcast(b.fsub(target, b.load(base)), v.type(I32))  # floats from 0 up compare as integers
-        running, highest = b.bitcast(self.arrays["running"], I32.as_pointer()), b.sub(self.n_topics, I64(1))
+        running, highest = b.bitcast(self.running, I32.as_pointer()), b.sub(self.n_topics, I64(1))
         topics = []
         for lane in range(self.width):
             topic = b.mul(b.zext(b.extract_element(b.load(block), I32(lane)), I64), I64(BLOCK))
@@ -150,32 +119,14 @@ class _DocumentLoop:
                 middle = b.load(b.gep(running, [self.slot(b.add(topic, I64(half - 1)), lane)]))
                 passed = b.icmp_unsigned("<=", middle, b.extract_element(rest, I32(lane)))
                 topic = b.add(topic, b.mul(b.zext(passed, I64), I64(half)))
-            topics.append(b.select(b.icmp_unsigned("<", topic, highest), topic, highest))  # rounding may reach padding
+            topics.append(at_most(b, topic, highest))  # rounding may reach the padding
         return topics
-
-
-_ARRAYS = (
-    "words",
-    "z",
-    "offsets",
-    "narrow",
-    "wide",
-    "pairs",
-    "alpha",
-    "smoothing",
-    "stream",
-    "coef",
-    "running",
-    "before",
-)
 
 
 @intrinsic
 def _resample(typing: Any, lanes: Any, n_topics: Any, first: Any, end: Any, last: Any, arrays: Any) -> Any:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> Any:
-        values = zip(_ARRAYS, arrays, cgutils.unpack_tuple(builder, args[5]), strict=True)
-        data = {name: context.make_array(kind)(context, builder, value).data for name, kind, value in values}
-        _DocumentLoop(builder, len(lanes), args[1], data).emit(*args[2:5])
+        _DocumentLoop(builder, len(lanes), args[1], pointers(context, builder, arrays, args[5])).emit(*args[2:5])
         return context.get_dummy_value()
 
     return types.void(lanes, types.int64, types.int64, types.int64, types.int64, arrays), emit

@@ -16,62 +16,36 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from topiccheck.kernels.compiler import compiled
-from topiccheck.kernels.primitives import Vectors, prefetch, uniform
+from topiccheck.kernels.primitives import prefetch, uniform
+from topiccheck.kernels.vectors import F32, I32, I64, WIDTH, Vectors, count_below, pointers
 
 TOPIC_BITS = 12
 MASK, ONE = (1 << TOPIC_BITS) - 1, 1 << TOPIC_BITS
-WIDTH, GROUP = 8, 32
-I32, I64, F32 = ir.IntType(32), ir.IntType(64), ir.FloatType()
-
-
-def _data(context: Any, builder: ir.IRBuilder, signature: Any, args: Any, index: int) -> ir.Value:
-    return context.make_array(signature.args[index])(context, builder, args[index]).data
-
-
-def _bits(builder: ir.IRBuilder, flags: ir.Value) -> ir.Value:
-    return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), I64)
+GROUP = 32
 
 
 @intrinsic
-def _weigh(typing: Any, entries: Any, q: Any, running: Any, first: Any, rows: Any, old: Any) -> Any:
+def _weigh(typing: Any, arrays: Any, first: Any, rows: Any, old: Any) -> Any:
     """Write the running sums of n_dk q[k], less one token of topic `old`. Return the sum and old's place."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, args: Any) -> Any:
         v = Vectors(b, WIDTH)
-        entries, q, running = (_data(context, b, signature, args, index) for index in range(3))
-        entries, old = b.gep(entries, [args[3]]), v.join([b.trunc(args[5], I32)] * WIDTH)
-        mass, place = cgutils.alloca_once_value(b, v.constant(F32, 0)), cgutils.alloca_once_value(b, I64(0))
-        with cgutils.for_range(b, args[4]) as loop:
+        entries, q, running = pointers(context, b, arrays, args[0])
+        entries, old = b.gep(entries, [args[1]]), v.join([b.trunc(args[3], I32)] * WIDTH)
+        mass, place = v.variable(F32), cgutils.alloca_once_value(b, I64(0))
+        with cgutils.for_range(b, args[2]) as loop:
             row, start = v.load(entries, loop.index), b.mul(loop.index, I64(WIDTH))
             topics, counts = b.and_(row, v.constant(I32, MASK)), b.lshr(row, v.constant(I32, TOPIC_BITS))
             own = b.and_(b.icmp_unsigned("==", topics, old), b.icmp_signed(">", counts, v.constant(I32, 0)))
-            found = _bits(b, own)
+            found = v.bits(own)
             here = b.add(start, b.cttz(found, ir.IntType(1)(0)))
             b.store(b.add(b.load(place), b.and_(here, b.sext(b.icmp_unsigned("!=", found, I64(0)), I64))), place)
-            sums = b.fmul(v.floats(b.add(counts, b.sext(own, v.type(I32)))), v.gather(q, topics))
-            for lanes in ((8, 0, 1, 2, 8, 4, 5, 6), (8, 8, 0, 1, 8, 8, 4, 5), (8, 8, 8, 8, 3, 3, 3, 3)):
-                sums = b.fadd(sums, v.pick(sums, lanes))
-            v.store(b.fadd(sums, b.load(mass)), running, loop.index)
-            b.store(b.fadd(v.pick(sums, [WIDTH - 1] * WIDTH), b.load(mass)), mass)
+            weights = b.fmul(v.floats(b.add(counts, b.sext(own, v.type(I32)))), v.gather(q, v.indices(topics)))
+            v.accumulate(weights, mass, running, loop.index)
         return context.make_tuple(b, signature.return_type, [b.extract_element(b.load(mass), I32(0)), b.load(place)])
 
     result = types.Tuple((types.float32, types.uint64))
-    return result(entries, q, running, types.uint64, types.uint64, types.uint64), emit
-
-
-@intrinsic
-def _count_below(typing: Any, running: Any, rows: Any, target: Any) -> Any:
-    """How many of the running sums are at most the target."""
-
-    def emit(context: Any, b: ir.IRBuilder, signature: Any, args: Any) -> Any:
-        v, count = Vectors(b, WIDTH), cgutils.alloca_once_value(b, I64(0))
-        running, target = _data(context, b, signature, args, 0), v.join([args[2]] * WIDTH)
-        with cgutils.for_range(b, args[1]) as loop:
-            below = _bits(b, b.fcmp_ordered("<=", v.load(running, loop.index), target))
-            b.store(b.add(b.load(count), b.ctpop(below)), count)
-        return b.load(count)
-
-    return types.uint64(running, types.uint64, types.float32), emit
+    return result(arrays, types.uint64, types.uint64, types.uint64), emit
 
 
 @compiled
@@ -129,11 +103,11 @@ def sweep(
             head = np.uint64(heads[i])
             first, used = head + one, np.uint64(entries[head])
             rows = (used + np.uint64(WIDTH - 1)) // np.uint64(WIDTH)
-            mass, old_at = _weigh(entries, q, running, first, rows, np.uint64(z[i]))
+            mass, old_at = _weigh((entries, q, running), first, rows, np.uint64(z[i]))
             state, draw = uniform(state)
             target = np.float32(draw) * (mass + np.float32(total))
             if target < mass:
-                at = min(_count_below(running, rows, target), used - one)
+                at = min(count_below(running, rows, target), used - one)
                 new = np.uint64(entries[first + at] & MASK)
             else:
                 state, draw = uniform(state)

@@ -35,7 +35,7 @@ class Plan:
         step = 20 * max(1, last // 2000) if last >= 200 else max(1, last // 8)
         return cls(
             optimize=range(-(-burn_in // every) * every, last + 1, every) if every else range(0),
-            trace=range(step, last + 1, step),
+            trace=range(last % step or step, last + 1, step),
             sample=range(last - 5 * (samples - 1), last + 1, 5),
         )
 
@@ -52,8 +52,8 @@ def memory(tokens: Tokens, settings: Settings) -> tuple[int, int]:
     kind, n_tokens = choose_sampler(tokens, settings.topics, settings.runs), len(tokens.words)
     used = np.minimum(tokens.lengths * min(2, len(Plan.of(settings).sample)), settings.topics).sum()
     run = 8 * (int(used) + min(n_tokens // 2, tokens.n_words * settings.topics)) + 12 * tokens.n_documents
-    states = 4 * n_tokens * min(kind.capacity, settings.runs)
-    return kind.memory(tokens, settings.topics, settings.runs) + states + 2 * run, run
+    width = min(kind.capacity, 1 << (settings.runs - 1).bit_length())
+    return kind.memory(tokens, settings.topics, width) + 4 * n_tokens * width + 2 * run, run
 
 
 def advance(tokens: Tokens, settings: Settings, states: Sequence[State], tick: Tick) -> list[State] | list[Run]:
@@ -71,8 +71,8 @@ def advance(tokens: Tokens, settings: Settings, states: Sequence[State], tick: T
             pause = tick(sweep - 1 + fraction)
         for run in runs:
             if sweep in plan.optimize or sweep in plan.trace:
-                words = sampler.word_counts(run).data
-                tally = Tally.of(tokens, sampler.assignments(run), sampler.topic_totals(run), words)
+                words = sampler.word_counts(run)
+                tally = Tally.of(tokens, sampler.assignments(run), words)
                 if sweep in plan.optimize:
                     alpha[run], beta[run] = tally.best_alpha(alpha[run]), tally.best_beta(beta[run])
                 if sweep in plan.trace:

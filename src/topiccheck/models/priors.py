@@ -7,6 +7,7 @@ through its survivors: how many of its cells exceed 0, 1, 2 and so on.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import digamma, gammaln
 
 from topiccheck.corpus.types import Tokens
@@ -29,8 +30,9 @@ class Tally:
     n_words: int
 
     @classmethod
-    def of(cls, tokens: Tokens, z: np.ndarray, totals: np.ndarray, word_counts: np.ndarray) -> "Tally":
-        """word_counts holds the non-zero n_wk, in any order."""
+    def of(cls, tokens: Tokens, z: np.ndarray, word_counts: csr_array) -> "Tally":
+        """word_counts is n_wk [word, topic]."""
+        totals = word_counts.sum(axis=0)
         longer = _survivors(tokens.lengths)
         room = np.minimum(totals, len(longer))
         offsets = np.cumsum(room) - room
@@ -38,7 +40,13 @@ class Tally:
         found = np.flatnonzero(survivors)
         topic = np.searchsorted(offsets, found, side="right") - 1
         return cls(
-            topic, found - offsets[topic], survivors[found], longer, _survivors(word_counts), totals, tokens.n_words
+            topic,
+            found - offsets[topic],
+            survivors[found],
+            longer,
+            _survivors(word_counts.data),
+            totals,
+            tokens.n_words,
         )
 
     def log_likelihood(self, alpha: np.ndarray, beta: float) -> float:

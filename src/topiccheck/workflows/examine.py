@@ -72,7 +72,8 @@ def examine(
     found = merge(*parts)
     announce(found.notes)
     verdicts = Findings(topics=judge(found, options.time, titles, options))
-    summary = _summary(corpus, ensemble, options) | {"seconds": stage.seconds}
+    chosen = replace(options, period=time.period_length if time else None)
+    summary = _summary(corpus, ensemble, chosen) | {"seconds": stage.seconds}
     found = merge(Findings(summary=summary), found, verdicts)
     topics = found.topics[list(dict.fromkeys([*FIRST_COLUMNS, *found.topics]))]
     # A fit that had not converged is said before anything else.

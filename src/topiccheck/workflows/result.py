@@ -4,6 +4,7 @@ import copy
 import os
 from dataclasses import asdict, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -125,3 +126,13 @@ class Result:
 def load(folder: str | os.PathLike[str]) -> Result:
     """Open a result from the folder that it was saved in."""
     return Result(load_study(folder))
+
+
+def rewrite(folder: Path, out: Path, progress: Progress | None, options: dict[str, Any]) -> Result:
+    """load, ask and save, with the folder held throughout so that no other command's result is lost."""
+    with open_output(out, options.get("names")) as output:
+        result = load(folder)
+        if options:
+            result = result.ask(progress=progress, **options)
+        output.publish(result._study)
+    return result
