@@ -65,3 +65,10 @@ def test_a_higher_limit_lowers_only_an_unsettled_p_value():
 def test_nothing_is_reported_where_permuting_changes_nothing(eras):
     rng = np.random.default_rng(0)
     assert permute_units(as_table(1 + rng.poisson(2, (5, 30))), eras, rng, 100) is None
+
+
+def test_nothing_is_reported_where_size_decides_the_era():
+    """Short notes and long speeches share no word, but only the one mixed stratum could show it."""
+    long = np.arange(1100) >= 1003
+    counts = np.array([~long * 20, long * 200]) * (1 + np.arange(1100) % 3)
+    assert permute_units(as_table(counts), long.astype(int), np.random.default_rng(0), 100) is None

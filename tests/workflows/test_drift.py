@@ -51,7 +51,7 @@ def test_worked_values():
         "series",
         "dates",
         "timestamps",
-        "removed-token",
+        "removed",
     ],
 )
 def test_every_form_of_input_gives_the_audits_table(form):

@@ -1,6 +1,8 @@
 """The calibrated check of one table: is MI higher than if units of the same size had each other's eras?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import xlogy
@@ -10,6 +12,7 @@ from topiccheck.checks.drift_published import ROUNDING, draw_seeds, word_informa
 from topiccheck.kernels.permute import LANES, permute
 
 MIN_UNITS = 20
+MIN_MOBILITY = 0.2  # below it, a unit's size all but decides its era, and any change would look like none
 STRATUM = 8
 EXCEEDANCES = 5  # a p-value is settled once this many permutations have reached the observed MI
 LARGEST_BATCH = 50 * LANES
@@ -35,7 +38,7 @@ class Permuted:
 def permute_units(
     by_unit: Table, eras: np.ndarray, rng: np.random.Generator, replications: int, limit: int = 0
 ) -> Permuted | None:
-    """Permute eras[column] within strata of size. None where that cannot change the MI.
+    """Permute eras[column] within strata of size. None where that could hardly change the MI.
 
     The p-value is Besag and Clifford's sequential one. If the replications hold too few exceedances, permutations
     go on until they do or until `limit` values are known, the observed one included.
@@ -45,30 +48,46 @@ def permute_units(
         return None
     parts = word_information(by_era)
     observed = float(parts.sum())
-    arguments = _stratify(by_unit, np.searchsorted(by_era.codes, eras), rng)
-    reference, mean_parts = permute(*arguments, draw_seeds(rng, replications))
+    order, strata = _stratify(by_unit.sizes, rng)
+    eras = np.searchsorted(by_era.codes, eras[order])
+    if _mobility(by_unit.sizes[order], eras, strata) < MIN_MOBILITY:
+        return None
+    permute_with = _prepare_kernel(by_unit, order, eras, strata)
+    reference, mean_parts = permute_with(draw_seeds(rng, replications))
     if np.ptp(reference) < ROUNDING:
         return None
 
-    reached = reference >= observed - ROUNDING
-    p_value = (1 + reached.sum()) / (1 + replications)
-    if reached.sum() < EXCEEDANCES:
-        while reached.sum() < EXCEEDANCES and len(reached) + 1 < limit:
-            seeds = draw_seeds(rng, min(len(reached), LARGEST_BATCH, limit - 1 - len(reached)))
-            reached = np.append(reached, permute(*arguments, seeds)[0] >= observed - ROUNDING)
-        p_value = EXCEEDANCES / (1 + np.searchsorted(reached.cumsum(), EXCEEDANCES))
-    return Permuted(observed, reference, parts - mean_parts, float(p_value), reached.sum() >= EXCEEDANCES)
+    reached = np.flatnonzero(reference >= observed - ROUNDING)  # which permutations, from 0
+    p_value, done = (1 + len(reached)) / (1 + replications), replications
+    if len(reached) < EXCEEDANCES:
+        while len(reached) < EXCEEDANCES and done + 1 < limit:
+            further, _ = permute_with(draw_seeds(rng, min(done, LARGEST_BATCH, limit - 1 - done)))
+            reached = np.append(reached, done + np.flatnonzero(further >= observed - ROUNDING))
+            done += len(further)
+        p_value = EXCEEDANCES / (1 + (reached[EXCEEDANCES - 1] if len(reached) >= EXCEEDANCES else done))
+    return Permuted(observed, reference, parts - mean_parts, p_value, settled=len(reached) >= EXCEEDANCES)
 
 
-def _stratify(by_unit: Table, eras: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-    """The kernel's arguments, with the units in order of size and ties broken at random."""
-    counts, n_units = by_unit.counts, len(eras)
-    order = rng.permutation(n_units)
-    order = order[np.argsort(by_unit.sizes[order], kind="stable")]
-    rank = np.empty(n_units, np.uint32)
-    rank[order] = np.arange(n_units)
-    n_strata = max(1, round(n_units / STRATUM))
-    strata = np.arange(n_strata + 1) * n_units // n_strata
-    n = np.arange(by_unit.totals.max() + 1.0)
+def _stratify(sizes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The units in order of size, with ties broken at random, and [stratum + 1]: where each stratum starts."""
+    order, n_strata = rng.permutation(len(sizes)), max(1, round(len(sizes) / STRATUM))
+    return order[np.argsort(sizes[order], kind="stable")], np.arange(n_strata + 1) * len(sizes) // n_strata
+
+
+def _mobility(sizes: np.ndarray, eras: np.ndarray, strata: np.ndarray) -> float:
+    """The tokens that a permutation moves to another era, as a share of those that a free redrawing would move."""
+    held = np.diff(strata)
+    stratum = np.repeat(np.arange(len(held)), held)
+    _, cell, alike = np.unique(stratum * (eras.max() + 1) + eras, return_inverse=True, return_counts=True)
+    shares = sizes / sizes.sum()
+    return (shares * (1 - alike[cell] / held[stratum])).sum() / (1 - np.square(np.bincount(eras, shares)).sum())
+
+
+def _prepare_kernel(
+    by_unit: Table, order: np.ndarray, eras: np.ndarray, strata: np.ndarray
+) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
+    """The kernel, lacking only its seeds."""
+    counts, rank = by_unit.counts, np.argsort(order).astype(np.uint32)
     table = counts.indptr.astype(np.uint32), rank[counts.indices], counts.data.astype(np.uint32)
-    return *table, by_unit.sizes[order], eras[order].astype(np.uint16), strata, xlogy(n, n)
+    n = np.arange(by_unit.totals.max() + 1.0)
+    return partial(permute, *table, by_unit.sizes[order], eras.astype(np.uint16), strata, xlogy(n, n))
