@@ -43,6 +43,11 @@ def test_metadata_joins_by_path_name_or_stem(folder, keys, column):
     assert build(folder, meta=meta).table["year"].tolist() == ["1", "2", "3"]
 
 
+def test_stray_control_characters_do_not_make_a_text_binary(tmp_path):
+    saved(tmp_path, "letter", b"From: grey@\x80\x08\x80\x08 (navy)")
+    assert words(tmp_path) == ["grey navy"]
+
+
 def test_a_name_in_two_folders_does_not_join(folder):
     saved(folder, "trade/1.txt", "cotton")
     with pytest.raises(InputError, match="each fit several documents"):

@@ -50,6 +50,7 @@ def test_periods(period, labels, steps, position):
         (days("2001-01-01", 365) * 5, "month", 12),
         (days("2001-01-02", 260, "7D"), "quarter", 20),
         ([f"{1800 + n // 12}-{n % 12 + 1:02}" for n in range(24)] * 10, "month", 24),
+        ([day for year in range(1800, 1810) for day in days(f"{year}-02-01", 50)], "year", 10),
         (list(range(1800, 1820)) * 50, "year", 20),
         (list(range(1800, 2000)), "decade", 20),
         (list(range(1800, 1808)), 2, 4),

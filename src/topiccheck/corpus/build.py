@@ -212,7 +212,7 @@ def _dropped_notes(table: pd.DataFrame) -> list[Note]:
         Note(
             "warning",
             f"Left {counted(len(ids), 'document')} out of the model ({reason}): {listing(ids)}. "
-            "Each keeps its row in documents.csv.",
+            "An audit keeps their rows in documents.csv.",
         )
         for reason, ids in table.groupby("dropped")["id"]
         if reason

@@ -3,7 +3,6 @@
 import re
 from array import array
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
@@ -23,23 +22,17 @@ _LDA_C = re.compile(r"\s*(?:0\s*\n)*\d+[ \t]+\d+:\d")
 _MAX_EMPTY_DOCUMENTS = 1_000_000
 
 
-@dataclass(frozen=True)
-class Counts:
-    tokens: Tokens
-    states_width: bool = True  # LDA-C does not, so its word list may be longer than its highest id
-
-
 def read_counts(source: Any, word_list: Any, encoding: str | None = None) -> tuple[Tokens, list[str] | None]:
     """The documents of a matrix or a file of counts, empty ones too, and the words of `word_list` if given."""
     if not is_path(source):
-        return name_words(Counts(matrix_tokens(source)), word_list, encoding)
+        return name_words(matrix_tokens(source), word_list, encoding)
     with open_text(source, encoding) as text:
         if not holds_counts(text):
             raise InputError(
                 f"{display_name(source)} does not begin like a file of counts. Give UCI, LDA-C or Matrix Market."
             )
-        counts = parse_counts(text, display_name(source))
-    return name_words(counts, word_list, encoding)
+        tokens, open_ended = parse_counts(text, display_name(source))
+    return name_words(tokens, word_list, encoding, open_ended)
 
 
 def is_matrix(data: Any) -> bool:
@@ -79,20 +72,22 @@ def matrix_tokens(matrix: Any, name: str = "The matrix") -> Tokens:
     return Tokens(np.repeat(counts.indices.astype(np.int32), values), ends[counts.indptr].astype(np.int64), n_words)
 
 
-def parse_counts(text: IO[str], name: str) -> Counts:
+def parse_counts(text: IO[str], name: str) -> tuple[Tokens, bool]:
+    """The documents, and whether there may be further words: LDA-C does not state their number."""
     start = peek(text, 4000)
     lines = ((number, line) for number, line in enumerate(text, 1) if line.strip() and line.lstrip()[0] != "%")
     if _LDA_C.match(start):
-        return Counts(matrix_tokens(_lda_c(lines, name), name), states_width=False)
+        return matrix_tokens(_lda_c(lines, name), name), True
     banner = start.lower().split()[1:5]
     if _MARKET.match(start) and (banner[1:2] != ["coordinate"] or banner[3:] != ["general"]):
         raise InputError(f'{name}, line 1: write the counts as a sparse matrix, of the kind "coordinate ... general".')
-    return Counts(matrix_tokens(_triplets(lines, name), name))
+    return matrix_tokens(_triplets(lines, name), name), False
 
 
-def name_words(counts: Counts, word_list: Any, encoding: str | None) -> tuple[Tokens, list[str] | None]:
-    """Pair counts with their words."""
-    tokens = counts.tokens
+def name_words(
+    tokens: Tokens, word_list: Any, encoding: str | None, open_ended: bool = False
+) -> tuple[Tokens, list[str] | None]:
+    """Pair counts with their words. Only open-ended counts may have a longer list."""
     if word_list is None:
         return tokens, None
     if isinstance(word_list, Mapping):  # word to id as in scikit-learn, or id to word as in gensim
@@ -102,7 +97,7 @@ def name_words(counts: Counts, word_list: Any, encoding: str | None) -> tuple[To
     name = source_name(word_list, "The word list")
     if len(words) == tokens.n_words + 1 and words[0].lower() in ("word", "words", "term", "vocabulary", "x", "0"):
         words = words[1:]
-    if len(words) < tokens.n_words or (len(words) > tokens.n_words and counts.states_width):
+    if len(words) < tokens.n_words or (len(words) > tokens.n_words and not open_ended):
         raise InputError(
             f"{name} has {len(words):,} words, but the counts have {tokens.n_words:,}. "
             "Give the list that was saved with them: one word a line, and no header."

@@ -85,7 +85,7 @@ def _bare_years(values: list[str]) -> list[str]:
     """1805-06 among 1812-13 is a session, and 1805.10 among 1805.75 is a decimal year. Both count as 1805."""
     sessions = {value: match for value in values if (match := _TWO_YEARS.fullmatch(value))}
     decimals = {value: match for value in values if (match := _DECIMAL_YEAR.fullmatch(value))}
-    years = {}
+    years: dict[str, re.Match[str]] = {}
     if len(sessions) > 1 and all((int(match[1]) + 1) % 100 == int(match[2]) for match in sessions.values()):
         years |= sessions
     if not all(re.fullmatch("0+|0[1-9]|1[0-2]", match[2]) for match in decimals.values()):

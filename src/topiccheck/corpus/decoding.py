@@ -9,7 +9,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -71,7 +71,7 @@ def peek(stream: IO[Any], size: int) -> Any:
 
 @contextmanager
 def decoded(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[io.TextIOWrapper]:
-    """The stream as text in which every line ends with \\n."""
+    """The stream as text in which every line ends with \\n. The stream is left open."""
     encoding = encoding or _detect(stream)
     try:
         unmarked = "utf-8-sig" if "é".encode(encoding) == "é".encode() else encoding
@@ -83,18 +83,16 @@ def decoded(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[io.T
     try:
         start = peek(text, 1000)
         if start.count("\0") > len(start) / 10:
-            raise NotText(f"{name} is not a text file. Save it as text or CSV, or name its encoding with --encoding.")
+            raise NotText(f"{name} is not a text file. Save it as text or CSV, or name its --encoding.")
         yield text
     except UnicodeError as error:
-        stream.seek(0)
-        line = 0
-        if isinstance(error, UnicodeDecodeError):
-            lines = io.TextIOWrapper(stream, unmarked, errors="replace")
-            line = next((number for number, content in enumerate(lines, 1) if "\ufffd" in content), 0)
         raise NotText(
-            f"{name}, line {line or 1}, is not valid {encoding} text. "
+            f"{name}, line {_first_bad_line(text)}, is not valid {encoding} text. "
             "Save the file as UTF-8, or name its encoding with --encoding, such as cp1252."
         ) from error
+    finally:
+        with suppress(ValueError):  # already detached or closed
+            text.detach()
 
 
 @contextmanager
@@ -109,6 +107,14 @@ def read_lines(path: FilePath, encoding: str | None) -> list[str]:
         return [line.removesuffix("\n") for line in text]
 
 
+def _first_bad_line(text: io.TextIOWrapper) -> int:
+    text.seek(0)
+    text.reconfigure(errors="replace")
+    with suppress(UnicodeError):  # UTF-16 without its mark
+        return next((number for number, line in enumerate(text, 1) if "\ufffd" in line), 1)
+    return 1
+
+
 def _detect(stream: IO[bytes]) -> str:
     """chardet weighs only the start of what it is given, so it is given the stretches around non-ASCII bytes."""
     sample = bytearray()
@@ -116,7 +122,7 @@ def _detect(stream: IO[bytes]) -> str:
         end = 0
         for match in () if block.isascii() else _NON_ASCII.finditer(block):
             # Cuts at multiples of four keep UTF-16 and UTF-32 in step.
-            start, end = max(end, match.start() - 16 & ~3), match.end() + 19 & ~3
+            start, end = max(end, (match.start() - 16) & ~3), (match.end() + 19) & ~3
             sample += block[start:end]
     stream.seek(0)
     opening = peek(stream, 64)
@@ -126,4 +132,4 @@ def _detect(stream: IO[bytes]) -> str:
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
     )
-    return found["encoding"] or "utf-8"
+    return found["encoding"] or "cp1252"  # none: control characters, which old text may hold

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 from topiccheck.corpus.columns import find_column
 from topiccheck.corpus.decoding import peek
@@ -82,7 +82,7 @@ def read_rows(text: IO[str], name: str, key: str | None) -> Iterator[tuple[int, 
         ) from error
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> "csv.Reader":
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

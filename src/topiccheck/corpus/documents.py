@@ -15,6 +15,7 @@ from topiccheck.corpus.columns import as_text, counted, find_column, listing, no
 from topiccheck.corpus.decoding import NotText, decoded, display_name, open_bytes, open_text, suffix
 from topiccheck.corpus.delimited import looks_like_table
 from topiccheck.corpus.tables import TABLE_SUFFIXES, Record
+from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -28,8 +29,8 @@ _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 class CountsFound(Exception):
     """The input holds counts, not texts. Standard input can be read only once, so they come along."""
 
-    def __init__(self, found: counts.Counts) -> None:
-        self.counts = found
+    def __init__(self, tokens: Tokens, open_ended: bool = False) -> None:
+        self.tokens, self.open_ended = tokens, open_ended
 
 
 def list_inputs(data: Any, text_column: str) -> list[Any]:
@@ -56,7 +57,7 @@ def list_inputs(data: Any, text_column: str) -> list[Any]:
 def read_documents(source: Any, alone: bool, options: Options, notes: list[Note]) -> Iterator[Document]:
     """The documents of one input. `alone` says that it is the only one."""
     if counts.is_matrix(source):
-        raise CountsFound(counts.Counts(counts.matrix_tokens(source)))
+        raise CountsFound(counts.matrix_tokens(source))
     if isinstance(source, list) and not (source and all(isinstance(item, Mapping) for item in source)):
         yield from ((_as_document(item), {}) for item in source)
     elif not tables.is_path(source):
@@ -101,7 +102,8 @@ def _as_document(value: Any) -> Text:
 
 
 def _texts(records: Iterable[Record], name: str, options: Options) -> Iterator[Document]:
-    column, others = None, {}
+    column = None
+    others: dict[str, int] = {}  # the longest cell of each column
     for record in records:
         key = column if column in record else find_column(record, options.text)
         column = key or column
@@ -123,7 +125,7 @@ def _file(path: Any, alone: bool, options: Options, notes: list[Note]) -> Iterat
             return
         with decoded(stream, name, options.encoding) as text:
             if counts.holds_counts(text):
-                raise CountsFound(counts.parse_counts(text, name))
+                raise CountsFound(*counts.parse_counts(text, name))
             prose = suffix(path) not in TABLE_SUFFIXES and os.fspath(path) != "-" and options.text == Options.text
             if not prose or tables.is_json(text, path) or looks_like_table(text, options.text):
                 yield from _texts(tables.text_records(text, path, options, options.text, notes), name, options)
@@ -142,7 +144,7 @@ def _files_in(folder: Path) -> list[Path]:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}. Allow access, or move it away.")
 
     files: list[Path] = []
-    seen = set()
+    seen: set[str] = set()
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         ours = "store" in folders and any(Path(parent, "store").glob("topiccheck.*"))
         if (ours and seen) or os.path.realpath(parent) in seen:  # an earlier result, or a link that leads back

@@ -55,11 +55,7 @@ def join_meta(
         _require_same_length(meta, len(columns), name, ids is not None)
         doubt = ids is not None or (id_column is not None and _is_shuffled(meta[id_column].tolist()))
         text = f"Joined {name} by position, since {'it has' if ids else 'the documents have'} no ids to join by."
-        notes.append(
-            Note("warning", f"{text} Check that its rows are in the documents' order.")
-            if doubt
-            else Note("choice", text)
-        )
+        notes.append(Note("warning" if doubt else "choice", f"{text} Its rows must be in the documents' order."))
         if ids is None and id_column is not None:
             ids = meta[id_column].tolist()
             require_distinct(ids, name)

@@ -15,6 +15,7 @@ PRECISION_NAMES = ("day", "month", "quarter", "year", "decade")
 
 _CANDIDATES: tuple[Length, ...] = ("day", "week", "month", "quarter", "year", 2, 5, "decade", 20, 25, 50, 100)
 _ROUND_NUMBERS = tuple(digit * 10**power for power in range(5) for digit in (1, 2, 5))[:-2]
+_PER_YEAR: dict[Length, int] = {"day": 365, "week": 52, "month": 12, "quarter": 4}
 _FEWEST_PERIODS, _MOST_PERIODS = 4, 1000  # of an automatic choice
 _EPOCH = datetime.date(1970, 1, 1)
 
@@ -65,7 +66,8 @@ def describe(numbers: np.ndarray, length: Length, calendar: bool) -> Periods:
 def choose_length(dates: Dates, units: np.ndarray, outlying: np.ndarray) -> Length:
     """The finest period whose median holds BAND_UNITS units, or else the longest that still leaves a curve.
 
-    units is int64 [date]: how many units have that date. A period must be no finer than 95% of them.
+    units is int64 [date]: how many units have that date. A period must be no finer than 95% of them. The empty periods
+    in gaps of under a year count toward the median, or a parliament's recesses would make each trend a comb.
     """
     candidates = _CANDIDATES if dates.calendar else _ROUND_NUMBERS
     chosen = None
@@ -74,12 +76,14 @@ def choose_length(dates: Dates, units: np.ndarray, outlying: np.ndarray) -> Leng
         if units[placed].sum() < 0.95 * units.sum():
             continue
         placed &= ~outlying
-        _, period = np.unique(period_numbers(dates, length)[placed], return_inverse=True)
+        numbers, period = np.unique(period_numbers(dates, length)[placed], return_inverse=True)
         sizes = np.bincount(period, units[placed])
         if chosen is not None and len(sizes) < _FEWEST_PERIODS:
             break
         chosen = length
-        if np.median(sizes) >= BAND_UNITS and len(sizes) <= _MOST_PERIODS:
+        gaps = np.diff(numbers) - 1
+        recesses = np.zeros(gaps[gaps < _PER_YEAR.get(length, 0)].sum())
+        if np.median([*sizes, *recesses]) >= BAND_UNITS and len(sizes) <= _MOST_PERIODS:
             break
     return chosen or candidates[-1]
 

@@ -55,7 +55,7 @@ def read_input(
             raise InputError("A file of counts must be the only input. Give its words with --word-list.") from None
         if options.split or (options.phrases and vocabulary is None):
             raise InputError("Counts have lost the order of their words. Leave out --split and --phrases.") from None
-        tokens, words = name_words(found.counts, options.word_list, options.encoding)
+        tokens, words = name_words(found.tokens, options.word_list, options.encoding, found.open_ended)
         rows = np.arange(tokens.n_documents)
         return Reading(tokens, words, None, pd.DataFrame(index=pd.RangeIndex(len(rows))), rows)
 
