@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -26,7 +28,7 @@ def test_only_the_planted_pair_is_a_handover(gradual, growth, background):
     (row,) = found.handovers.itertuples()
     assert (row.early_topic, row.late_topic) == (0, 6)
     assert row.overlap == pytest.approx(0.4)
-    assert abs(int(row.turn) - 1910) <= 2 * gradual
+    assert abs(int(row.turn) - 1910) <= 3 * gradual
     assert row.shared_words.split() == ["block7"] * 10
 
 
@@ -45,6 +47,17 @@ def test_topics_with_common_words_are_no_handover_unless_one_gives_way(other):
     order[[0, other]] = other, 0
     found, _ = handovers(succession(20), own_words(6, kept=0.6)[order])
     assert found.handovers.empty
+
+
+def test_words_that_only_the_average_of_the_runs_shares_make_no_handover():
+    shares, weights, time = draw_units(succession(20), 40, 5, np.random.default_rng(0))
+    apart, blurred = (ensemble_of(shares, shares, topic_word=own_words(6, kept=kept)) for kept in (0, 0.4))
+    movement = check_trends(apart, weights, [time], Options()).movement
+    consensus = dataclasses.replace(apart, model=blurred.model)
+    given = dataclasses.replace(consensus, runs=(blurred.model, apart.model), anchored=True)
+    assert find_handovers(consensus, weights, ["word"] * 360, time, movement, Options()).handovers.empty
+    found = find_handovers(given, weights, ["word"] * 360, time, movement, Options()).handovers
+    assert found["overlap"].tolist() == pytest.approx([0.4])
 
 
 def test_overlap_equals_its_plain_version():

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+import topiccheck as tc
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.run import Run
@@ -95,3 +96,32 @@ def write_texts(shares, lengths, time, topic_word, random):
     counts = random.multinomial(lengths.astype(int), shares @ topic_word)
     texts = [" ".join(random.permutation(words.repeat(row))) for row in counts]
     return pd.DataFrame({"year": 1900 + time.period, "unit": time.unit, "text": texts})
+
+
+def changing_subject(gradual, growth, topic_word, random):
+    """The texts of `succession`. A document treats the first subject in its year's mix of early and late words."""
+    trend = succession(20, gradual, growth)
+    subjects = np.column_stack([trend[:, 0] + trend[:, 6], trend[:, 1:6]])
+    shares, lengths, time = draw_units(subjects, 30, 1.5, random, spread=0.4)
+    sides = shares[:, :1] * (trend[:, [0, 6]] / subjects[:, :1])[time.period]
+    return write_texts(np.column_stack([sides[:, 0], shares[:, 1:], sides[:, 1]]), lengths, time, topic_word, random)
+
+
+def audit_texts(frame, topic_word, runs=4):
+    """A quick audit's findings, and the reported topic that is closest to each true one."""
+    effort = {"runs": runs, "iterations": 200, "replications": 10, "jobs": 1}
+    study = tc.audit(frame, time="year", period="year", unit="unit", topics=len(topic_word), **effort)._study
+    truth = pd.DataFrame(topic_word, columns=made_up_words(topic_word.shape[1]))[study.corpus.vocabulary].to_numpy()
+    return study.findings, np.minimum(truth[:, None], study.ensemble.model.topic_word.dense()).sum(axis=2).argmax(
+        axis=1
+    )
+
+
+def fitted_waves(units, concentration, length, background, random):
+    """Audit texts on eight `waves`. Gives whether each band drawn holds the truth, and whether each topic moves."""
+    trend, topic_word = waves(12, 8, 1, random), own_words(8, background)
+    shares, lengths, time = draw_units(trend, units, concentration, random, spread=0.5)
+    frame = write_texts(shares, np.ceil(lengths * length / 100), time, topic_word, random)
+    found, topics = audit_texts(frame, topic_word)
+    low, high = found.trends[["low", "high"]].to_numpy().reshape(8, 12, 2)[topics].T
+    return ((low <= trend) & (trend <= high))[~np.isnan(low)], found.movement["moves"].to_numpy()[topics]

@@ -8,7 +8,7 @@ from topiccheck.checks.units import Units
 QUANTILE = 0.975
 MIN_UNITS = 5
 MIN_USERS = 2.0
-BORROWED_FREEDOM = 4.0  # the most degrees of freedom that the other periods add
+BORROWED_FREEDOM = 8.0  # the most degrees of freedom that the other periods add
 
 
 def unit_band(units: Units) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

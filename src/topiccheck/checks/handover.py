@@ -11,8 +11,8 @@ from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.shares import Shares
 from topiccheck.options import Options
 
-MIN_OVERLAP = 0.25
-MIN_LEAD = 2.0
+MIN_OVERLAP = 0.15
+MIN_CHANGE = 2.0
 BACKGROUND_FACTOR = 2.0
 PROFILE_WORDS = 1000
 SHARED_WORDS = 10
@@ -26,19 +26,22 @@ def find_handovers(
     movement: pd.DataFrame,
     options: Options,
 ) -> Findings:
-    """Pairs of moving topics that share their distinctive words while one gives way to the other."""
+    """Pairs of moving topics that share their distinctive words while one gives way to the other.
+
+    Where several early topics and several late ones all qualify, each is paired with its closest.
+    """
     model = ensemble.model
     moving = movement.loc[(movement["variable"] == time.name) & movement["moves"], "topic"].to_numpy(int)
     if model.topic_word is None or model.n_topics < 3 or len(moving) < 2:
         return Findings()
     shares = np.nan_to_num(period_shares(model.doc_topic, weights, time))
     tokens = np.bincount(time.period + 1, weights, len(time.labels) + 1)[1:]
-    profiles = distinctive_words(model.topic_word)
-    overlap = overlaps(profiles[moving])
-    first, second = np.nonzero((overlap >= MIN_OVERLAP) & gives_way(shares[moving], tokens))
+    overlap = _overlaps_within_runs(ensemble, moving) * gives_way(shares[moving], tokens)
+    closest = (overlap == overlap.max(axis=0)) | (overlap == overlap.max(axis=1, keepdims=True))
+    first, second = np.nonzero((overlap >= MIN_OVERLAP) & closest)
     if len(first) == 0:
         return Findings()
-    pairs = np.column_stack([moving[first], moving[second]])
+    pairs, profiles = np.column_stack([moving[first], moving[second]]), distinctive_words(model.topic_word)
     columns = {
         "overlap": overlap[first, second],
         "turn": [time.labels[_turn(shares[early] * tokens, shares[late] * tokens)] for early, late in pairs],
@@ -50,6 +53,19 @@ def find_handovers(
     return Findings(
         handovers=handovers, handover_trends=keyed(combined, variable=time.name, early_topic=early, late_topic=late)
     )
+
+
+def _overlaps_within_runs(ensemble: Ensemble, topics: np.ndarray) -> np.ndarray:
+    """[topic, topic] for these topics: their overlap in the reported run, or its mean in the runs of a consensus.
+
+    The consensus itself would overstate it, since averaging mixes the words of topics that the runs divide differently.
+    """
+    judges = 1 if ensemble.anchored else len(ensemble.runs)
+    total = np.zeros((len(topics), len(topics)))
+    for run, matches in zip(ensemble.runs[:judges], ensemble.matches[:judges, topics], strict=True):
+        if run.topic_word is not None:
+            total += overlaps(distinctive_words(run.topic_word)[matches]) * np.outer(matches >= 0, matches >= 0)
+    return total / judges
 
 
 def distinctive_words(topic_word: Shares) -> sparse.csr_array:
@@ -90,21 +106,23 @@ def overlaps(profiles: sparse.csr_array) -> np.ndarray:
 def gives_way(shares: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     """bool [early, late], from shares[topic, period] and tokens[period].
 
-    The early topic's time lasts until it has had half of its tokens, and the late topic's begins when it has half
-    of them left. In its own time each must lead the other, and be well above its own share in the other's time.
+    The opening lasts until the early topic has had a quarter of its tokens, and the closing begins when the late
+    one has a quarter left. Between the two, the early topic's share must halve and the late one's double. Each must
+    in its own time be at least half as large as the other. It need not lead, since a fit blurs a gradual change.
     """
     counts = shares * tokens
-    so_far, half = counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True) / 2
-    opening, closing = (so_far - counts < half) * tokens, (so_far > half) * tokens
-    before = opening @ shares.T / opening.sum(axis=1, keepdims=True)  # [whose opening, topic]
-    after = shares @ closing.T / closing.sum(axis=1)  # [topic, whose closing]
-    early_peak, late_peak = np.diag(before)[:, None], np.diag(after)[None, :]
-    return np.minimum(early_peak, late_peak) > MIN_LEAD * np.maximum(before, after)
+    so_far, quarter = counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True) / 4
+    opening, closing = (so_far - counts < quarter) * tokens, (so_far > 3 * quarter) * tokens
+    late_before = opening @ shares.T / opening.sum(axis=1, keepdims=True)  # [whose opening, topic]
+    early_after = shares @ closing.T / closing.sum(axis=1)  # [topic, whose closing]
+    early_before, late_after = np.diag(late_before)[:, None], np.diag(early_after)[None, :]
+    changes = (early_before > MIN_CHANGE * early_after) & (late_after > MIN_CHANGE * late_before)
+    return changes & (2 * early_before > late_before) & (2 * late_after > early_after)
 
 
 def _turn(early: np.ndarray, late: np.ndarray) -> int:
-    """The first period of the late topic's lead, from each topic's tokens [period]."""
-    return int(np.cumsum(early - late)[:-1].argmax()) + 1
+    """The first period after the cut that best divides the early topic's tokens [period] from the late one's."""
+    return int(np.cumsum(early / early.sum() - late / late.sum())[:-1].argmax()) + 1
 
 
 def _shared_words(pair: sparse.csr_array, vocabulary: list[str]) -> str:
