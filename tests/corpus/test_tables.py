@@ -40,6 +40,7 @@ SAVED = {
     "unicode_text.txt": delimited("\t", "\r\n").encode("utf-16"),
     "title.csv": "Speeches, with their text\n\n" + delimited(";"),
     "title_is_the_key.csv": "Text,,,\n" + CLEAN,
+    "fenced.csv": f"```csv\n{CLEAN}```\n",
     "separator_hint.csv": "sep=;\n" + delimited(";"),
     "blank_rows.csv": delimited(rows=[[], ROWS[0], [""] * 4, *ROWS[1:], []]),
     "padded_names.csv": delimited(header=["ID", "date", "party", " Text "]),
@@ -152,6 +153,12 @@ def test_quotation_marks_between_unquoted_tabs_are_text(tmp_path):
 
 def test_commas_in_a_single_column_are_text(tmp_path):
     assert words(saved(tmp_path, "one.csv", 'text\nships, sailors\n"corn; bread"\n')) == ["ships sailors", "corn bread"]
+
+
+@pytest.mark.parametrize("separator", ["\t", ";"])
+def test_a_text_that_lists_the_column_name_is_no_header(tmp_path, separator):
+    content = delimited(separator, header=["id", "speech"], rows=[["a", "press, speech, worship"], ["b", "corn"]])
+    assert words(saved(tmp_path, "a.csv", content), text="speech") == ["press speech worship", "corn"]
 
 
 def test_a_header_is_found_without_a_key(tmp_path):

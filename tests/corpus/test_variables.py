@@ -112,7 +112,7 @@ def test_hansard_names_the_speeches_dated_1925():
     slips = frame["id"][frame["date"].str.startswith("1925")]
     assert len(slips) == 13
     assert ", ".join(slips) in said(notes)
-    assert np.array(time.labels)[time.outlying].tolist() == ["1925-05"]
+    assert np.array(time.labels)[time.outlying].tolist() == ["1925"]
     assert time.unit.max() + 1 == frame["date"].nunique()
     assert volume.unit.max() + 1 == len(frame[["date", "volume"]].drop_duplicates())
 

@@ -44,9 +44,10 @@ def header_by_shape(rows: Sequence[Sequence[str]]) -> int:
 def looks_like_table(text: IO[str], key: str) -> bool:
     """Whether a file that might be prose has a header that names `key`, or tabs in step."""
     for separator, rows in _heads(text).items():
-        header, (usual, share) = header_with(rows, key), _usual_width(rows)
-        if header is not None and (width(rows[header]) >= usual > 1 or (header == 0 and width(rows[0]) == 1)):
+        fit, length = _header_fit(rows, key)
+        if fit > 0.8 and (length > 1 or header_with(rows, key) == 0):
             return True
+        usual, share = _usual_width(rows)
         if separator == "\t" and usual > 1 and share > 0.9 and all(row[0] for row in rows[1:] if width(row)):
             return True
     return False
@@ -55,7 +56,7 @@ def looks_like_table(text: IO[str], key: str) -> bool:
 def read_rows(text: IO[str], name: str, key: str | None) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line and its cells, from the header on."""
     heads = _heads(text)
-    separator = max(heads, key=lambda s: (_named_width(heads[s], key), _regularity(heads[s])))
+    separator = max(heads, key=lambda s: (_header_fit(heads[s], key), _regularity(heads[s])))
     rows = heads[separator]
     header = header_with(rows, key)
     header = header_by_shape(rows) if header is None else header
@@ -92,9 +93,13 @@ def _heads(text: IO[str]) -> dict[str, list[list[str]]]:
     return {separator: list(islice(_reader(io.StringIO(start), separator), HEAD_ROWS)) for separator in _SEPARATORS}
 
 
-def _named_width(rows: Sequence[Sequence[str]], key: str | None) -> int:
+def _header_fit(rows: Sequence[Sequence[str]], key: str | None) -> tuple[float, int]:
+    """The share of later rows that have the header's length, and that length. Between commas, a text may hold `key`."""
     header = header_with(rows, key)
-    return 0 if header is None else len(rows[header])
+    if header is None:
+        return -1, 0
+    alike = [len(row) == len(rows[header]) for row in rows[header + 1 :] if width(row)]
+    return sum(alike) / max(len(alike), 1), len(rows[header])
 
 
 def _usual_width(rows: Sequence[Sequence[str]]) -> tuple[int, float]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import as_text, find_column, listing
+from topiccheck.corpus.columns import as_text, find_column, listing, plain
 from topiccheck.corpus.decoding import suffix
 from topiccheck.corpus.lists import read_entries
 from topiccheck.corpus.tables import JSON_SUFFIXES, is_path, read_table, source_name
@@ -26,7 +26,7 @@ def read_names(source: Any, n_topics: int, options: Options) -> list[str]:
         topic, name = as_text(topic), " ".join(as_text(name).split())
         if not name:
             continue
-        number = pd.to_numeric(re.sub(r"(?i)^topic[ _]?", "", topic), errors="coerce")
+        number = pd.to_numeric(re.sub("^topic[ _]?", "", plain(topic)), errors="coerce")
         if not (0 <= number < n_topics and number == int(number)):
             raise InputError(
                 f'{place} names topic "{listing([topic])}", but the topics are 0 to {n_topics - 1}. '

@@ -115,7 +115,7 @@ def _row_records(
     named, short = delimited.width(header), []
     for line, row in rows:
         filled = delimited.width(row)
-        if filled == 0 or row == header:
+        if filled == 0 or row == header or (filled == 1 and row[0] == "```"):  # a fence, if pasted from Markdown
             continue
         if filled > len(names):
             raise InputError(
