@@ -1,0 +1,206 @@
+"""A table of numbers as R, pandas and spreadsheets write it: with or without a header and row names."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import IO, Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from topiccheck.corpus import delimited, tables
+from topiccheck.corpus.columns import as_text, listing, plain
+from topiccheck.corpus.decoding import decoded, open_bytes, peek
+from topiccheck.errors import InputError
+from topiccheck.options import Options
+
+_TEXT = np.dtypes.StringDType()
+_MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "None"]
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")  # 1,234 might be either
+_GUARDED = re.compile(r"^'(?=[=+@-])")  # as our own files keep a cell from being a formula
+_NUMBERED = re.compile(r"(\D*?)((?<![^\W_])-?\d{1,9}|\d{1,9})(?:\.0+)?((?:[\W_].*)?)", re.DOTALL)
+
+Rows = Iterable[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str  # "" for row names, or where the table has no header
+    cells: np.ndarray  # [row]: text, or numbers
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """float64 [row]: NaN where a cell is blank, and infinite where it is not a number."""
+        return self.cells.astype(float) if self.cells.dtype.kind in "biuf" else _numbers(self.cells)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Mostly so, since one mistyped cell must not turn a topic into metadata."""
+        return np.isfinite(self.numbers).sum() > np.isinf(self.numbers).sum()
+
+    @cached_property
+    def is_fractional(self) -> bool:
+        return self.is_numeric and bool((self.numbers[np.isfinite(self.numbers)] % 1 != 0).any())
+
+    def texts(self) -> list[str]:
+        return [_GUARDED.sub("", as_text(cell)) for cell in self.cells.tolist()]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    columns: list[Column]
+    lines: np.ndarray | None = None  # int64 [row], for a file
+    written: np.ndarray | None = None  # bool [row, and row of nothing but separators]
+
+    def __len__(self) -> int:
+        return len(self.columns[0].cells)
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, row {row}," if self.lines is None else f"{self.name}, line {self.lines[row]:,},"
+
+    def find(self, *titles: str) -> Column | None:
+        """The column with the first of these titles that there is."""
+        return next((c for title in titles for c in self.columns if plain(c.title) == plain(title)), None)
+
+    def matrix(self, columns: list[Column]) -> np.ndarray:
+        """float64 [row, column], NaN where blank."""
+        for column in columns:
+            if len(wrong := np.flatnonzero(np.isinf(column.numbers))):
+                raise InputError(
+                    f'{self.place(wrong[0])} holds "{listing([column.cells[wrong[0]]])}" where a number belongs. '
+                    "Write it like 0.25, with no mark between thousands."
+                )
+        return np.column_stack([column.numbers for column in columns])
+
+
+def numbered(label: str) -> tuple[str, int, str] | None:
+    """What stands before a topic's number, the number, and what follows: for V1, Topic 3 or -1_ship_navy."""
+    match = _NUMBERED.fullmatch(label.strip())
+    return match and (plain(match[1]), int(match[2]), match[3])
+
+
+def read_sheet(source: Any, name: str, options: Options) -> Sheet:
+    """A table file or a data frame."""
+    if not tables.is_path(source):
+        return _of_frame(source, name)
+    with open_bytes(source) as stream:
+        return read_stream(stream, source, name, options)
+
+
+def read_stream(stream: IO[bytes], path: Any, name: str, options: Options) -> Sheet:
+    if peek(stream, 4) != b"PAR1" and tables.is_binary_table(stream):
+        rows = max(tables.read_sheets(stream, name).values(), key=lambda rows: sum(map(len, rows)), default=[])
+        first = delimited.header_by_shape(rows[: delimited.HEAD_ROWS])
+        return _of_rows(enumerate(rows[first:], first + 1), name)
+    if not tables.is_binary_table(stream):
+        with decoded(stream, name, options.encoding) as text:
+            if not tables.is_json(text, path):
+                return _of_rows(_text_rows(text, name), name)
+    return _of_frame(tables.read_table(path, options, None), name)
+
+
+def _text_rows(text: IO[str], name: str) -> Iterator[tuple[int, list[str]]]:
+    """numpy.savetxt and R's write.table put spaces between cells."""
+    lines = [line for line in peek(text, 1 << 20).splitlines()[: delimited.HEAD_ROWS] if line.strip()]
+    if sum(bool(re.search(r"[\t;,|]", line)) for line in lines) > len(lines) / 2:
+        yield from delimited.read_rows(text, name, None)
+        return
+    for number, line in enumerate(text, 1):
+        yield number, next(csv.reader([line.strip().removeprefix("#").strip()], delimiter=" ", skipinitialspace=True))
+
+
+def _of_rows(rows: Rows, name: str) -> Sheet:
+    lines, written, blocks, widths = [], [], [], []
+    rows = iter(rows)
+    while block := list(islice(rows, 1000)):
+        written += [any(map(str.strip, row)) for _, row in block if len(row) > 1 or any(map(str.strip, row))]
+        block = [(line, row) for line, row in block if any(map(str.strip, row))]
+        lines += [line for line, _ in block]
+        widths += [len(row) for _, row in block]
+        blocks.append(np.array([cell for _, row in block for cell in row], _TEXT))
+    if len(lines) < 2:
+        raise InputError(f"{name} has fewer than two rows. Give a table of numbers.")
+    cells, width = np.strings.strip(np.concatenate(blocks)), int(np.bincount(widths[1:]).argmax())
+    starts, sizes = np.cumsum([0, *widths[:-1]]), np.array(widths)
+    for row in np.flatnonzero(sizes != width).tolist():
+        surplus = cells[starts[row] + width : starts[row] + sizes[row]]
+        if (surplus != "").any() or sizes[row] < width - (row == 0):
+            raise InputError(
+                f"{name}, line {lines[row]:,}, has {sizes[row]} cells, and most rows have {width}. "
+                "Mend or remove that line, or write the table again."
+            )
+    first = ([""] * (width - widths[0]) + cells[: widths[0]].tolist())[:width]  # R leaves out the row names' title
+    body = [cells[starts[1:] + column] for column in range(width)]
+    columns = [Column(title, column) for title, column in zip(first, body, strict=True)]
+    if headed := widths[0] < width or _is_header(columns):
+        repeats = np.logical_and.reduce([column.cells == column.title for column in columns])
+        if repeats.any() and any(not column.is_numeric or np.isinf(column.numbers).any() for column in columns):
+            raise InputError(f"{name}, line {lines[repeats.argmax() + 1]:,}, repeats the header. Remove that line.")
+    else:
+        columns = [Column("", cells[starts + column]) for column in range(width)]
+    columns = [column for column in columns if column.title or (column.cells != "").any()]
+    return Sheet(name, columns, np.array(lines[headed:]), np.array(written[written.index(True) + headed :]))
+
+
+def _is_header(columns: list[Column]) -> bool:
+    """Whether the first row has words over numbers, or only numbers the columns."""
+    numeric = [column for column in columns if column.is_numeric]
+    titles = _numbers(np.array([column.title for column in numeric], _TEXT))
+    if np.isinf(titles).any() or not numeric:
+        return True
+    titles = titles[~np.isnan(titles)]
+    if len(titles) < 2 or (titles % 1 != 0).any() or len(set(titles)) < len(titles):
+        return False
+    if any(column.is_fractional for column in numeric):
+        # 1 and 0 may be shares, and a third whole number may be the row's id.
+        return sorted(titles[-2:]) != [0, 1] or not (
+            titles[-1] == 0 or any(c.is_numeric and _is_id(c) for c in numeric)
+        )
+    return titles[0] in (-1, 0, 1) and bool((np.diff(titles) == 1).all())
+
+
+def _is_id(column: Column) -> bool:
+    return bool(column.title) and not column.is_fractional and len(set(column.numbers)) == len(column.numbers)
+
+
+def _of_frame(source: Any, name: str) -> Sheet:
+    if not isinstance(source, pd.DataFrame):
+        frame = nw.from_native(source, eager_only=True, pass_through=True)
+        if not isinstance(frame, nw.DataFrame):
+            raise InputError(f"{name} is a {type(source).__name__}. Give a model, a matrix, a data frame or a path.")
+        source = pd.DataFrame({title: frame[title].to_numpy() for title in frame.columns})
+    if source.empty:
+        raise InputError(f"{name} is an empty table. Give a table of numbers.")
+    named = list(source.items())
+    if not source.index.equals(pd.RangeIndex(len(source))) or source.index.name is not None:
+        levels = map(source.index.get_level_values, range(source.index.nlevels))
+        named[:0] = [(level.name, level.to_series()) for level in levels]
+    columns = []
+    for title, cells in named:
+        if pd.api.types.is_integer_dtype(cells) and not cells.hasnans:
+            values = cells.to_numpy(np.int64)
+        elif pd.api.types.is_float_dtype(cells):
+            values = cells.to_numpy(float, na_value=np.nan)
+        else:
+            values = np.array(list(map(as_text, cells)), _TEXT)
+        columns.append(Column(re.sub(r"^Unnamed: \d+$", "", as_text(title)), values))
+    return Sheet(name, columns)
+
+
+def _numbers(cells: np.ndarray) -> np.ndarray:
+    try:
+        return cells.astype(float)
+    except ValueError:
+        pass
+    commas = cells[np.strings.find(cells, ",") >= 0]
+    if not all(map(_THOUSANDS.fullmatch, commas)):
+        cells = np.strings.replace(cells, ",", ".")
+    bare = np.strings.rstrip(cells, "% \xa0")
+    values = pd.to_numeric(bare.astype(object), errors="coerce").astype(float)
+    values[np.isnan(values) & ~np.isin(cells.astype(object), _MISSING)] = np.inf
+    return values / np.where(np.strings.endswith(cells, "%"), 100, 1)

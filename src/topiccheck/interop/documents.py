@@ -1,0 +1,49 @@
+"""The corpus that the user gives beside a model: counts, texts or lists of words."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from topiccheck.corpus.build import build_corpus, encode_corpus
+from topiccheck.corpus.counts import is_matrix, matrix_tokens
+from topiccheck.corpus.metadata import filled
+from topiccheck.corpus.tables import is_path, source_name
+from topiccheck.corpus.types import Tokens
+from topiccheck.interop.types import Documents
+from topiccheck.options import Options
+
+
+def read_corpus(data: Any, vocabulary: list[str] | None, options: Options) -> Documents:
+    """In the model's vocabulary where it has one. Counts without a word list must have that vocabulary's order."""
+    options = replace(options, meta=None, id=None if options.meta is not None else options.id)
+    if vocabulary is not None and isinstance(data, list) and is_matrix(data):  # pairs do not state their width
+        pairs = matrix_tokens(data)
+        words = vocabulary if options.word_list is None or is_path(options.word_list) else options.word_list
+        data = replace(pairs, n_words=max(pairs.n_words, len(words))).counts()
+    corpus = build_corpus(data, options)[0] if vocabulary is None else encode_corpus(data, options, vocabulary)
+    assert corpus.tokens is not None
+    n_rows, ids = len(corpus.table), corpus.table["id"].tolist()
+    tokens = spread_tokens(corpus.tokens, corpus.rows, n_rows)
+    return Documents(
+        name=source_name(data, "the corpus"),
+        empty=tokens.lengths == 0,
+        ids=None if ids == filled(None, n_rows) else ids,
+        tokens=tokens,
+        vocabulary=corpus.vocabulary,
+        columns=corpus.table.drop(columns=["id", "tokens", "dropped"]),
+        excerpts=corpus.excerpts and spread_texts(corpus.excerpts, corpus.rows, n_rows),
+    )
+
+
+def spread_tokens(tokens: Tokens, rows: np.ndarray, n_rows: int) -> Tokens:
+    """The same documents at these rising rows, with empty ones between them."""
+    lengths = np.zeros(n_rows + 1, np.int64)
+    lengths[rows + 1] = tokens.lengths
+    return Tokens(tokens.words, lengths.cumsum(), tokens.n_words)
+
+
+def spread_texts(texts: Iterable[str], rows: np.ndarray, n_rows: int) -> list[str]:
+    placed = dict(zip(rows.tolist(), texts, strict=True))
+    return [placed.get(row, "") for row in range(n_rows)]

@@ -1,0 +1,96 @@
+"""Testing a match of documents against their content, which catches what counts and ids cannot.
+
+Each test takes a sample of documents, and asks whether a document's own row fits it better than another's does.
+"""
+
+import re
+
+import numpy as np
+
+from topiccheck.corpus.columns import listing
+from topiccheck.corpus.types import Corpus
+from topiccheck.errors import InputError
+from topiccheck.models.run import Run
+from topiccheck.models.shares import Shares
+
+_SAMPLE = 300
+_FEWEST = 20  # documents that must tell the two apart
+_LOST = 0.3  # Another's row wins half the time under a wrong match, and seldom under the right one.
+_STEM = 4  # letters compared, since a model's words may be stems
+
+
+def require_fitting_texts(corpus: Corpus, model: str, source: str) -> None:
+    """The start of a text should hold the words that the model has for it."""
+    if corpus.tokens is None or corpus.excerpts is None:
+        return
+    own, other = _pairs(len(corpus.rows))
+    stems = {d: {word[:_STEM] for word in re.findall(r"\w+", corpus.excerpts[d].casefold())} for d in own}
+    margins = []
+    for document, another in zip(own, other, strict=True):
+        words = {corpus.vocabulary[word][:_STEM].casefold() for word in np.unique(_words(corpus, document))}
+        fits = [len(stems[d] & words) / max(len(stems[d]), 1) for d in (document, another)]
+        margins.append(fits[0] - fits[1] if stems[document] and stems[another] else 0)
+    if lost := _lost(corpus, own, np.array(margins)):
+        raise InputError(
+            f"The texts in {source} are not those of the documents in {model}, as for the ids {lost}. Put its rows in "
+            "the model's order, or give both the same ids. If the column is not the modelled text, rename it."
+        )
+
+
+def require_fitting_words(corpus: Corpus, run: Run, model: str, source: str) -> None:
+    """A document's own shares should make its words more probable than another's shares do."""
+    if corpus.tokens is None or run.topic_word is None:
+        return
+    own, other = _pairs(len(corpus.rows))
+    used = [_words(corpus, document)[:200] for document in own]
+    distinct = np.unique(np.concatenate(used))
+    phi, margins = run.topic_word.take_columns(distinct).dense(), []
+    for words, *shares in zip(used, run.doc_topic.dense(own), run.doc_topic.dense(other), strict=True):
+        fits = np.log(np.stack(shares) @ phi[:, np.searchsorted(distinct, words)] + 1e-12).sum(axis=1)
+        margins.append(round(fits[0] - fits[1], 6))
+    if lost := _lost(corpus, own, np.array(margins)):
+        raise InputError(
+            f"The shares in {model} do not fit the words in {source}, as for the ids {lost}. Check that documents "
+            "have the same order or ids in both, that --word-list names the counts' words, and that --topic-words "
+            "has the topics in the model's order."
+        )
+
+
+def same_fit(a: Shares, b: Shares, rows: np.ndarray) -> bool:
+    """Whether two models give these rows the same shares, but for rounding or a cut-off."""
+    if a.shape[1] != b.shape[1] or not len(rows):
+        return False
+    sample = rows[_pairs(len(rows))[0]]
+    left, right = a.dense(sample), b.dense(sample)
+    both = (left > 0) & (right > 0)
+    if (both.sum(axis=1) > 1).mean() > 0.2:  # else the cut-off leaves too little to tell fits apart
+        left, right = (
+            part * both / np.maximum((part * both).sum(axis=1, keepdims=True), 1e-12) for part in (left, right)
+        )
+    return bool(np.quantile(np.abs(left - right).max(axis=1) + ~both.any(axis=1), 0.98) < 1e-3)
+
+
+def unrelated(a: Shares, b: Shares) -> bool:
+    """Whether no topic of one model correlates with any of the other beyond chance, as if the rows were shuffled."""
+    rows = _pairs(a.shape[0], 2000)[0]
+    if len(rows) < 100:
+        return False
+    parts = [part - part.mean(axis=0) for part in (a.dense(rows), b.dense(rows))]
+    left, right = (part / np.maximum(np.linalg.norm(part, axis=0), 1e-12) for part in parts)
+    return bool(np.median((left.T @ right).max(axis=1)) < 4 / np.sqrt(len(rows)))
+
+
+def _pairs(n_documents: int, size: int = _SAMPLE) -> tuple[np.ndarray, np.ndarray]:
+    sample = np.random.default_rng(0).choice(n_documents, min(size, n_documents), replace=False)
+    return sample, np.roll(sample, 1)
+
+
+def _words(corpus: Corpus, document: int) -> np.ndarray:
+    assert corpus.tokens is not None
+    return corpus.tokens.words[corpus.tokens.starts[document] : corpus.tokens.starts[document + 1]]
+
+
+def _lost(corpus: Corpus, documents: np.ndarray, margins: np.ndarray) -> str:
+    """The ids that fit worse than another's row, if there are too many."""
+    decided, lost = np.count_nonzero(margins), np.sort(documents[margins < 0])
+    return listing(corpus.table["id"].iloc[corpus.rows[lost]]) if _FEWEST <= decided < len(lost) / _LOST else ""

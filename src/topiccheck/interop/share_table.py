@@ -1,0 +1,203 @@
+"""Reading documents' shares from a matrix, or from a table that may have ids and metadata beside them."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from topiccheck.corpus.columns import counted, distinct_names, listing, no_column, plain, questions
+from topiccheck.corpus.metadata import repeated, require_distinct
+from topiccheck.errors import InputError
+from topiccheck.interop.cells import Column, Sheet, numbered
+from topiccheck.interop.runs import require_topics, scaled_rows
+from topiccheck.interop.types import Documents, Foreign
+from topiccheck.models.run import Run
+from topiccheck.notes import Note
+from topiccheck.options import Options
+
+SOURCE = "document-by-topic table"
+VALUE_TITLES = ("share", "gamma", "theta", "beta", "probability", "prob", "proportion", "weight", "score", "value")
+_ID_TITLES = ("id", "doc_id", "docid", "document_id", "document", "doc", "filename", "file", "path")
+_TOLERANCE = 0.03  # by which rounded shares may miss 1
+
+
+def read_matrix(matrix: Any, name: str) -> Foreign:
+    weights = as_matrix(matrix, name)
+    require_topics(weights.shape[1], name)
+    doc_topic, totals = scaled_rows(weights, lambda row: f"{name}, row {row},")
+    notes = _scaling_notes(totals, Sheet(name, []))
+    return Foreign("document-by-topic matrix", Documents(name, totals == 0), Run(doc_topic), notes=tuple(notes))
+
+
+def as_matrix(values: Any, name: str) -> Any:
+    try:
+        matrix = values if sparse.issparse(values) else np.asarray(values, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a matrix of numbers, with rows of one length.") from error
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise InputError(f"{name} must be a matrix with rows and columns, but its shape is {matrix.shape}.")
+    return matrix
+
+
+def read_shares(sheet: Sheet, options: Options) -> Foreign:
+    notes: list[Note] = []
+    key = _id_column(sheet, options)
+    topic, value = sheet.find("topic"), sheet.find(*VALUE_TITLES)
+    topics = _topic_columns(sheet, key, options, notes if not (topic and value) else [])
+    if key and topic and value and not (len(topics) > 1 and _sum_to_one(topics)):  # a row per document and topic
+        weights, rows, labels = pivot(sheet, key, topic, value)
+        order = topic_order(labels)
+        weights, labels, taken = weights[:, order], [labels[column] for column in order], [topic, value]
+        columns = [Column(column.title, column.cells[rows]) for column in sheet.columns if not _among(column, taken)]
+        sheet = Sheet(sheet.name, columns, None if sheet.lines is None else sheet.lines[rows])
+        key, others = sheet.find(key.title), columns
+    else:
+        if not topics:
+            titles = listing([column.title for column in sheet.columns if column.title], 10) or "no header"
+            raise InputError(
+                f"{sheet.name} is not a model that can be read. As a table, it has {titles}, but no columns of "
+                "shares. Give a MALLET state or doc-topics file, a tomotopy model, or a table with a column per topic."
+            )
+        require_topics(len(topics), sheet.name)
+        topics = [topics[column] for column in topic_order([column.title for column in topics])]
+        weights, labels = sheet.matrix(topics), [column.title for column in topics]
+        others = [column for column in sheet.columns if not _among(column, topics)]
+    require_topics(len(labels), sheet.name)
+    doc_topic, totals = scaled_rows(weights, sheet.place)
+    notes += _scaling_notes(totals, sheet)
+    ids = _ids(key, sheet, notes)
+    documents = Documents(sheet.name, totals == 0, ids, columns=_metadata(others, key, sheet))
+    documents = documents if key else replace(documents, written=sheet.written)
+    from_zero = [(parts and parts[1:]) for parts in map(numbered, labels)] == [(k, "") for k in range(len(labels))]
+    own = None if from_zero or not any(labels) else labels
+    return Foreign(SOURCE, documents, Run(doc_topic), labels=own, notes=tuple(notes))
+
+
+def pivot(sheet: Sheet, row: Column, column: Column, value: Column) -> tuple[sparse.csr_array, np.ndarray, list[str]]:
+    """A long table as a matrix, with the table's first row for each of its rows, and its columns' labels."""
+    (rows, _), (columns, labels) = (pd.factorize(np.array(part.texts(), object)) for part in (row, column))
+    if len(again := np.flatnonzero(pd.Series(rows * len(labels) + columns).duplicated())):
+        cells = listing([row.cells[again[0]], column.cells[again[0]]])
+        raise InputError(f"{sheet.place(again[0])} repeats {cells}. Keep one row for each pair.")
+    values = sheet.matrix([value])[:, 0]
+    scaled_rows(values[:, None], sheet.place)  # only to name the line of a negative value
+    return sparse.csr_array((np.nan_to_num(values), (rows, columns))), np.unique(rows, return_index=True)[1], [*labels]
+
+
+def topic_order(labels: list[str]) -> list[int]:
+    """By number where each has one, since tools sort topic_10 before topic_2."""
+    numbers = [parts[1] for parts in map(numbered, labels) if parts]
+    return np.argsort(numbers).tolist() if len(set(numbers)) == len(labels) else list(range(len(labels)))
+
+
+def _among(column: Column, columns: list[Column]) -> bool:
+    return any(column is other for other in columns)
+
+
+def _id_column(sheet: Sheet, options: Options) -> Column | None:
+    if options.id and (column := sheet.find(options.id)):
+        return column
+    if options.id and options.meta is None:
+        raise no_column(sheet.name, options.id, [column.title for column in sheet.columns if column.title], "--id")
+    if column := sheet.find(*_ID_TITLES):
+        return column
+    # Row names have no title. Where there are both, as in MALLET's layout, names say more than numbers.
+    untitled = [column for column in sheet.columns[:2] if not column.title and not column.is_fractional]
+    distinct = [column for column in untitled if not repeated(column.texts())]
+    for column in distinct:
+        if not column.is_numeric:
+            return column
+    first = sheet.columns[0]
+    beside = any(column.title or column.is_fractional for column in sheet.columns)
+    return first if _among(first, untitled) and (_among(first, distinct) and (beside or _counts_rows(first))) else None
+
+
+def _counts_rows(column: Column) -> bool:
+    return any(np.array_equal(column.numbers, np.arange(len(column.cells)) + first) for first in (0, 1))
+
+
+def _ids(key: Column | None, sheet: Sheet, notes: list[Note]) -> list[str] | None:
+    if key is None or (not key.title and _counts_rows(key)):
+        return None
+    ids = key.texts()
+    require_distinct(ids, sheet.name)
+    if plain(key.title) != "id":
+        column = f'column "{listing([key.title])}"' if key.title else "row names"
+        notes.append(Note("choice", f"Took the {column} of {sheet.name} as the documents' ids: {listing(ids, 3)}."))
+    return ids
+
+
+def _topic_columns(sheet: Sheet, key: Column | None, options: Options, notes: list[Note]) -> list[Column]:
+    """The first likely set of columns that sums to 1. Failing that, the numbered ones, or those with fractions."""
+    asked = set(map(plain, questions(options)))
+    free = [column for column in sheet.columns if column is not key and plain(column.title) not in asked]
+    groups = defaultdict(list)
+    for column in free:
+        if (parts := numbered(column.title)) and (column.is_numeric or np.isnan(column.numbers).all()):
+            groups[parts[0]].append(column)
+    prefix = max(
+        groups, key=lambda prefix: (len(groups[prefix]) > 1 and "topic" in prefix, len(groups[prefix])), default=""
+    )
+    series = groups[prefix] if len(groups[prefix]) > 1 or "topic" in prefix else []
+    if twice := [number for number, times in Counter(column.title for column in series).items() if times > 1]:
+        raise InputError(f"{sheet.name} has two columns named {listing(twice)}. Rename or remove one.")
+    numeric = [column for column in free if column.is_numeric and not (len(sheet) > 2 and _counts_rows(column))]
+    small = [column for column in numeric if column.numbers[np.isfinite(column.numbers)].max() <= 1.001]
+    fractions = [column for column in numeric if column.is_fractional or not np.nan_to_num(column.numbers).any()]
+    fractions = fractions if any(column.is_fractional for column in fractions) else []
+    likely = [series, small, [column for column in fractions if _among(column, small)], fractions, numeric]
+    chosen = next(filter(_sum_to_one, likely), series or fractions or numeric * (len(numeric) > 1))
+    if chosen is not series and chosen and (left := [c for c in free if not _among(c, chosen) and c.is_numeric]):
+        titles = listing([column.title or "one without a title" for column in left])
+        text = (
+            f"Took {counted(len(chosen), 'column')} of {sheet.name} as topics, and not {titles}. "
+            "If that is wrong, name the topics' columns topic_0, topic_1 and so on."
+        )
+        notes.append(Note("choice" if _sum_to_one(chosen) else "warning", text))
+    return chosen
+
+
+def _sum_to_one(columns: list[Column]) -> bool:
+    """Whether nearly all rows with anything in them sum to 1, or to 100 percent."""
+    totals = np.asarray(sum(np.nan_to_num(column.numbers, posinf=0, neginf=0).clip(0, 1e9) for column in columns))
+    totals = totals[totals > 0]
+    return len(totals) > 0 and any((np.abs(totals / whole - 1) < _TOLERANCE).mean() >= 0.8 for whole in (1, 100))
+
+
+def _scaling_notes(totals: np.ndarray, sheet: Sheet) -> list[Note]:
+    used = totals > 0
+    if not used.any():
+        raise InputError(f"{sheet.name} has no shares above 0. Give a row of shares for each document.")
+    usual = np.median(totals[used])
+    whole = 100 if abs(usual / 100 - 1) < _TOLERANCE else 1
+    odd = np.flatnonzero(used & (np.abs(totals / whole - 1) >= _TOLERANCE))
+    if not len(odd):
+        return []
+    if len(odd) > used.sum() / 5:
+        span = f"{totals[used].min():.3g} to {totals[used].max():.3g}"
+        return [Note("warning", f"The rows of {sheet.name} sum to {span}. Each was scaled to sum to 1.")]
+    if totals[row := odd[totals[odd].argmax()]] > 1.5 * whole:
+        raise InputError(
+            f"{sheet.place(row)} sums to {totals[row]:.4g}, and other rows sum to {whole}. "
+            "Mend it, or remove it if it is a row of totals."
+        )
+    others = f", and {counted(len(odd) - 1, 'other row')} of it missed {whole} too" * (len(odd) > 1)
+    return [
+        Note("warning", f"{sheet.place(odd[0])} sums to {totals[odd[0]]:.3g}{others}. Rows were scaled to sum to 1.")
+    ]
+
+
+def _metadata(columns: list[Column], key: Column | None, sheet: Sheet) -> pd.DataFrame:
+    ours = ("tokens", "dropped") if sheet.find("tokens") and sheet.find("dropped") else ()
+    kept = [
+        column
+        for column in columns
+        if plain(column.title) not in ("id", *ours)
+        and (column.title or (column is not key and not _counts_rows(column)))
+    ]
+    names = distinct_names([column.title for column in kept], sheet.name, [])
+    cells = {name: column.texts() for name, column in zip(names, kept, strict=True)}
+    return pd.DataFrame(cells, index=pd.RangeIndex(len(sheet)), dtype="str")

@@ -1,0 +1,52 @@
+"""The topic shares of new documents, under a result's reported topics."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from topiccheck.checks.study import Study
+from topiccheck.corpus.build import encode_corpus
+from topiccheck.errors import InputError
+from topiccheck.notes import announce
+from topiccheck.options import INPUT, QUESTIONS, in_groups
+from topiccheck.store.folder import FORMAT_FILE
+from topiccheck.store.spreadsheet import write_csv
+from topiccheck.store.tables import documents_frame
+from topiccheck.workflows.export import require_ours, whole_model
+from topiccheck.workflows.output import RESULT_FILES
+
+ALLOWED = [*in_groups(INPUT), "split", "pretokenized", "tokenizer", "min_length", "seed"]
+_OF_THE_OLD_INPUT = [*in_groups(QUESTIONS), "meta", "encoding", "date_format", "word_list", "holdout"]
+_MARK = re.compile(rb"\xef\xbb\xbfid,tokens,dropped,")
+
+
+def apply(study: Study, data: Any, *, out: str | os.PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
+    """A row per new document, with the columns of documents.csv. Texts are cut into words as the result's were."""
+    run = whole_model(study, "Giving new documents their shares")
+    checked = "source" in study.findings.summary  # then --id was about the model's files
+    old = study.options.updated(dict.fromkeys(_OF_THE_OLD_INPUT + ["id"] * checked))
+    asked = old.updated(options, ALLOWED)
+    path = None if out is None else Path(out).expanduser()
+    if path is not None:
+        _require_free(path, [*(data if isinstance(data, list | tuple) else [data]), asked.meta, asked.word_list])
+    corpus = encode_corpus(data, replace(asked, stopwords="none"), study.corpus.vocabulary)
+    announce(corpus.notes)
+    assert corpus.tokens is not None
+    shares = run.infer(corpus.tokens, asked.seed).doc_topic if len(corpus.rows) else run.doc_topic.take_rows(slice(0))
+    table = documents_frame(corpus, shares)
+    if path is not None:
+        write_csv(table, path)
+    return table
+
+
+def _require_free(path: Path, inputs: list[Any]) -> None:
+    if path.name in RESULT_FILES and (path.parent / FORMAT_FILE).exists():
+        raise InputError(f"{path} belongs to the result in its folder. Choose another name for --out.")
+    require_ours(path, _MARK)
+    files = (source for source in inputs if isinstance(source, str | os.PathLike) and os.path.isfile(source))
+    if path.exists() and any(map(path.samefile, files)):
+        raise InputError(f"{path} is an input, and the table would be written over it. Choose another --out.")

@@ -1,0 +1,168 @@
+"""The check: the audit's questions, asked of models that were fitted elsewhere."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from topiccheck import limits
+from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.names import read_names
+from topiccheck.corpus.types import Corpus
+from topiccheck.corpus.variables import read_groups, read_variables
+from topiccheck.ensemble.consensus import build_ensemble
+from topiccheck.ensemble.schedule import fit_runs
+from topiccheck.ensemble.workers import open_workers
+from topiccheck.errors import InputError
+from topiccheck.interop.assemble import assemble
+from topiccheck.interop.recognise import read_inputs
+from topiccheck.interop.types import Foreign
+from topiccheck.models.assign import draw_assignments
+from topiccheck.models.family import Settings, family
+from topiccheck.models.run import Run
+from topiccheck.notes import Note, Progress, announce
+from topiccheck.options import Options
+from topiccheck.workflows.audit import title_of
+from topiccheck.workflows.capacity import require_memory
+from topiccheck.workflows.examine import examine, with_summary
+from topiccheck.workflows.output import open_output
+from topiccheck.workflows.result import Result
+from topiccheck.workflows.stages import Stages
+
+
+def check(
+    models: Any,
+    *,
+    corpus: Any = None,
+    topic_words: Any = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Result:
+    """Say which topics of a model from another tool can be trusted.
+
+    models: one model or a list. The first is reported, and the others are its further runs. Each is the path of a
+        MALLET state or doc-topics file, a saved tomotopy model or a table; a live gensim, scikit-learn or tomotopy
+        model; or a matrix or data frame of documents by topics.
+    corpus: the documents, as counts, texts or lists of words, where the model does not hold them.
+    topic_words: a table or matrix of the topics' words, where the model does not hold them.
+    out, progress, options: as for audit.
+    """
+    given = {name for name, value in options.items() if value is not None}
+    asked, stage = Options().updated(options), Stages(progress)
+    family(asked.model)
+    if asked.split:
+        raise InputError("--split cannot change the documents of a fitted model. Leave it out, or use audit.")
+    with open_output(out, models, corpus, topic_words, asked) as output, open_workers(asked) as workers:
+        with stage("read", "Reading"):
+            foreign, documents = read_inputs(models, corpus, topic_words, asked)
+            first = foreign[0]
+            matched, runs = assemble(foreign, documents, asked)
+            del foreign, documents
+            variables, questions = read_variables(matched, asked)
+            if asked.label is not None:
+                read_groups(matched, asked.label)
+            _require_size(first, matched, len(runs), asked)
+            settings, asked, choices = _choose_settings(first, matched, len(runs), asked, given)
+            asked, naming = _with_names(first, asked)
+            runs[0], drawing = _with_assignments(runs[0], matched, asked.seed)
+            missing = range(len(runs), settings.runs)
+            if missing:
+                require_memory(matched, settings, workers)
+        notes = [*questions, *naming, *drawing, *choices]
+        announce([*matched.notes, *notes])
+        if missing:
+            assert matched.tokens is not None
+            with stage("fit"):
+                checkpoints = output.checkpoints(matched.tokens, settings)
+                runs += fit_runs(matched.tokens, settings, workers, progress, checkpoints, missing)
+        with stage("consensus", "Aligning the runs"):
+            ensemble, pairs = build_ensemble(runs, matched.tokens, asked.seed, workers, anchored=True)
+        study = examine(matched, variables, ensemble, pairs, asked, workers, progress, notes, stage.seconds)
+        study = with_summary(study, source=first.source, reported="given", title=title_of(first.name))
+        with stage("write", "Writing" if out else None):
+            output.publish(study)
+    return Result(study)
+
+
+def _require_size(first: Foreign, corpus: Corpus, n_models: int, options: Options) -> None:
+    n_topics = first.run.n_topics
+    if options.topics not in (None, n_topics):
+        raise InputError(f"--topics is {options.topics}, but {first.name} has {n_topics}. Leave it out.")
+    if n_topics > len(corpus.rows):
+        raise InputError(
+            f"{first.name} has {n_topics:,} topics and only {len(corpus.rows):,} documents, so the checks would mean "
+            "nothing. A table needs a row for each document and a column for each topic."
+        )
+    if n_models > limits.MAX_RUNS:
+        raise InputError(f"There are {n_models:,} models, and the limit is {limits.MAX_RUNS}. Give fewer.")
+
+
+def _choose_settings(
+    first: Foreign, corpus: Corpus, n_models: int, options: Options, given: set[str]
+) -> tuple[Settings, Options, list[Note]]:
+    """Our runs repeat the way in which the model was fitted, as nearly as we know it. `given` options come first.
+
+    A learned alpha holds the sizes of the model's own topics, and would steer our runs toward them. So they start
+    from its mean, and learn their own.
+    """
+    run, notes = first.run, []
+    model = options.model if "model" in given else run.model
+    alpha, beta = family(model).default_priors(run.n_topics)
+    known = run.alpha is not None and model == run.model
+    alphas = (
+        np.full(run.n_topics, options.alpha or alpha) if run.alpha is None or options.alpha or not known else run.alpha
+    )
+    beta = options.beta or (run.beta if known else None) or beta
+    every = options.optimize_every if first.optimized or not known or "optimize_every" in given else 0
+    start = tuple(alphas.tolist()) if np.ptp(alphas) > 0 and not first.optimized else float(alphas.mean())
+    n_runs = n_models if corpus.tokens is None else max(n_models, options.runs)
+    settings = Settings(model, run.n_topics, n_runs, options.iterations, start, beta, every, options.seed)
+
+    if n_runs > n_models:
+        priors = "the model's priors" if known and not (options.alpha or options.beta) else "the priors"
+        if known and first.optimized and not options.alpha:
+            priors += ", evened out over the topics so that its learned alpha does not steer them"
+        how = f"start from {priors}" if every and model == "lda" else f"keep {priors}"
+        text = (
+            f"Fitting {counted(n_runs - n_models, 'run')} of {family(model).TITLE} with {run.n_topics} topics (seed "
+            f"{options.seed}), to see which topics come back. They {how}: alpha {alphas.mean():.3g}"
+            f"{' on average' * isinstance(start, tuple)}, beta {beta:.3g}."
+        )
+        if run.assignments is None:
+            text += (
+                f" That is the nearest of our models to a {first.source}, but another method finds a topic again less "
+                "often than the same one. For the model's own stability, give several of its fits and --runs 1."
+            )
+        notes.append(Note("choice", text))
+    elif corpus.tokens is None and n_models < options.runs and (n_models == 1 or "runs" in given):
+        notes.append(
+            Note("omitted", "No runs were added, since the documents' words are unknown. Give them with --corpus.")
+        )
+    if options.holdout:
+        text = "--holdout was not applied, since the model has seen every document. An audit can set some aside."
+        notes.append(Note("omitted", text))
+    record = {"alpha": float(np.clip(alphas.mean(), 1e-6, 1e4)), "beta": float(np.clip(beta, 1e-6, 1e4))}
+    options = replace(options, model=model, topics=run.n_topics, runs=n_runs, optimize_every=every, holdout=0, **record)
+    return settings, options, notes
+
+
+def _with_names(first: Foreign, options: Options) -> tuple[Options, list[Note]]:
+    names = first.labels if options.names is None else read_names(options.names, first.run.n_topics, options)
+    if first.labels is None:
+        return replace(options, names=names), []
+    pairs = listing((f"{topic} is {label}" for topic, label in enumerate(first.labels)), 3)
+    kept = " Its own labels are in the column name." if options.names is None else " So do those of --names."
+    text = f"Topic numbers count from 0, unlike the labels in {first.name}: {pairs}.{kept}"
+    return replace(options, names=names), [Note("choice", text)]
+
+
+def _with_assignments(run: Run, corpus: Corpus, seed: int) -> tuple[Run, list[Note]]:
+    if run.assignments is not None or run.topic_word is None or corpus.tokens is None:
+        return run, []
+    text = (
+        "The model does not record each token's topic, so one was drawn in proportion to the document's share of a "
+        "topic times that topic's probability of the word. The drift checks use those."
+    )
+    return replace(run, assignments=draw_assignments(run, corpus.tokens, seed)), [Note("choice", text)]

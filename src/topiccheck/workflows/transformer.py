@@ -1,0 +1,119 @@
+"""The consensus model as a scikit-learn transformer."""
+
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from topiccheck import limits
+from topiccheck.checks.stability import check_stability
+from topiccheck.corpus.build import corpus_from_tokens
+from topiccheck.corpus.counts import matrix_tokens
+from topiccheck.corpus.types import Tokens
+from topiccheck.ensemble.consensus import build_ensemble
+from topiccheck.ensemble.schedule import fit_runs
+from topiccheck.ensemble.workers import open_workers
+from topiccheck.errors import InputError, import_extra
+from topiccheck.models.family import Settings, family
+from topiccheck.models.run import Run
+from topiccheck.models.shares import Shares
+from topiccheck.options import Options
+from topiccheck.workflows.capacity import require_memory
+
+if not TYPE_CHECKING:
+    import_extra("sklearn", "sklearn", "TopicTransformer")
+
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+
+
+class TopicTransformer(TransformerMixin, BaseEstimator):
+    """Turns counts of words, as from CountVectorizer, into shares of the consensus topics of many runs.
+
+    The parameters are the options of audit. After fit:
+    components_: float64 [topic, word], each topic's probabilities. Topics go from the largest down.
+    stability_: float64 [topic], as in topics.csv. NaN with one run.
+    """
+
+    def __init__(
+        self,
+        topics: int = 10,
+        *,
+        model: str = Options.model,
+        runs: int = Options.runs,
+        iterations: int = Options.iterations,
+        alpha: float | None = None,
+        beta: float | None = None,
+        optimize_every: int = Options.optimize_every,
+        seed: int = Options.seed,
+        jobs: int | None = None,
+    ) -> None:
+        self.topics = topics
+        self.model = model
+        self.runs = runs
+        self.iterations = iterations
+        self.alpha = alpha
+        self.beta = beta
+        self.optimize_every = optimize_every
+        self.seed = seed
+        self.jobs = jobs
+
+    def fit(self, X: Any, y: Any = None) -> "TopicTransformer":
+        options = Options().updated(self.get_params())
+        if options.topics is None:
+            raise InputError("topics must be a whole number, but is None.")
+        alpha, beta = family(options.model).default_priors(options.topics)
+        priors = options.alpha or alpha, options.beta or beta
+        settings = Settings(
+            options.model,
+            options.topics,
+            options.runs,
+            options.iterations,
+            *priors,
+            options.optimize_every,
+            options.seed,
+        )
+        tokens = self._tokens(X, reset=True)
+        corpus = corpus_from_tokens(tokens, [], None, tokens.n_documents, options)
+        assert corpus.tokens is not None
+        tokens = corpus.tokens
+        with open_workers(options) as workers:
+            require_memory(corpus, settings, workers)
+            ensemble, pairs = build_ensemble(fit_runs(tokens, settings, workers), tokens, options.seed, workers)
+        model = ensemble.model
+        assert model.topic_word is not None
+        no_documents = Shares.from_matrix(np.empty((0, model.n_topics)))
+        self._run = Run(no_documents, model.topic_word, None, model.alpha, model.beta, model.model)
+        self._seed = options.seed
+        self.components_ = model.topic_word.dense()
+        self.stability_ = check_stability(ensemble, pairs, options).topics["stability"].to_numpy(float)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """float64 [document, topic]. A row depends on its own counts alone, and an empty one gets the prior's shares."""
+        check_is_fitted(self)
+        shares = self._run.infer(self._tokens(X, reset=False), self._seed).doc_topic.dense()
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # checks that they are those of fit
+        return np.array([f"topic_{topic}" for topic in range(len(self.components_))], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        return tags
+
+    def _tokens(self, X: Any, reset: bool) -> Tokens:
+        X = validate_data(self, X, accept_sparse="csr", reset=reset)
+        check_non_negative(X, type(self).__name__)
+        counts = sparse.csr_array(X)
+        if counts.dtype.kind == "f" and (counts.data % 1).any():
+            text = "Topic models need counts of words, not weights such as tf-idf. Fractions were rounded up."
+            warnings.warn(text, stacklevel=3)
+            counts = counts.ceil()
+        tokens = matrix_tokens(counts)
+        if tokens.lengths.max() > limits.MAX_DOCUMENT_TOKENS:
+            raise InputError(f"A document has more than {limits.MAX_DOCUMENT_TOKENS:,} tokens, the limit. Cut it up.")
+        return tokens
