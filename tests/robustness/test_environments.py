@@ -8,8 +8,6 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import pytest
-
 import topiccheck as tc
 
 from support.studies import speeches, table_files

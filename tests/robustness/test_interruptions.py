@@ -9,7 +9,7 @@ import pytest
 import topiccheck as tc
 from topiccheck.corpus.build import build_corpus
 from topiccheck.ensemble import schedule
-from topiccheck.models.samplers import LaneSampler, SparseSampler, choose_sampler
+from topiccheck.models.samplers import DenseLanes, DenseSingle, SparseLanes, SparseSingle, choose_sampler
 from topiccheck.options import Options
 
 from support import killing
@@ -25,12 +25,13 @@ def source(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("model", "runs", "kernel"), [("lda", 3, LaneSampler), ("lda", 1, SparseSampler), ("gap", 2, None)]
+    ("kernel", "runs", "topics"),
+    [(DenseLanes, 4, 4), (SparseLanes, 4, 110), (DenseSingle, 2, 4), (SparseSingle, 1, 50), ("gap", 2, 4)],
 )
-def test_twenty_kills_change_no_table(model, runs, kernel, source, tmp_path):
-    if kernel:
-        assert choose_sampler(build_corpus(source, Options())[0].tokens, 4, runs) is kernel
-    options = {"model": model, "runs": runs, "topics": 4, "iterations": 600 // runs, "time": "year", "replications": 10}
+def test_twenty_kills_change_no_table(kernel, runs, topics, source, tmp_path):
+    model = "gap" if kernel == "gap" else "lda"
+    assert model == "gap" or choose_sampler(build_corpus(source, Options())[0].tokens, topics, runs) is kernel
+    options = {"model": model, "runs": runs, "topics": topics, "iterations": 600 // runs}
     subprocess.run([sys.executable, killing.__file__, source, tmp_path, json.dumps(options)], check=True, timeout=900)
     assert len(table_files(tmp_path / "killed")) >= 6
     assert table_files(tmp_path / "killed") == table_files(tmp_path / "unbroken")
@@ -56,7 +57,8 @@ def test_an_interrupted_audit_resumes_but_not_with_other_input(tmp_path, monkeyp
 
 
 def test_ctrl_c_stops_the_command_without_a_traceback(source, tmp_path):
-    command = [sys.executable, "-c", "from topiccheck.cli.commands import main; main()", "audit", source]
+    listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"  # background jobs ignore it
+    command = [sys.executable, "-c", f"{listen}; from topiccheck.cli.commands import main; main()", "audit", source]
     command += ["--out", tmp_path / "out", "--topics", "60", "--runs", "256", "--iterations", "1000000"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:

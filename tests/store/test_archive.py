@@ -89,6 +89,7 @@ def test_a_field_that_the_store_lacks_gets_its_default_and_an_unknown_one_is_ski
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     (saved(random_study(), tmp_path) / "store" / "topiccheck.json").write_text('{"format_version": 2}')
+    (tmp_path / "store" / "study.npz").rename(tmp_path / "store" / "another.layout")
     with pytest.raises(InputError, match=r"version 2, from a newer topiccheck.*Upgrade"):
         load_study(tmp_path)
 

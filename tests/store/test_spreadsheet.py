@@ -35,6 +35,11 @@ def test_numbers_stay_numbers_unless_they_are_ids_or_words(tmp_path):
     np.testing.assert_array_equal(read["excess"], frame["excess"])
 
 
+@pytest.mark.parametrize("number", ["-5.", "-1,5", "-1,000.25", "-12%"])
+def test_a_number_in_another_spelling_is_left_alone(number, tmp_path):
+    assert written(pd.DataFrame({"level": [number]}), tmp_path)[1] == [number]
+
+
 def test_accents_have_the_mark_that_excel_needs(tmp_path):
     write_csv(pd.DataFrame({"é": ["море", "\ud83d"]}, dtype=object), tmp_path / "table.csv")
     assert (tmp_path / "table.csv").read_bytes() == codecs.BOM_UTF8 + "é\r\nморе\r\n\\ud83d\r\n".encode()

@@ -42,9 +42,9 @@ def test_the_summary_is_strict_json():
 
 
 def test_each_row_has_its_own_shares():
-    study = random_study(n_rows=6, topic_1="x", input_topic_1="y", holdout="z")
+    study = random_study(n_rows=6, party="Whig")
     frame = documents_frame(study.corpus, study.ensemble.model.doc_topic, study.holdout_shares)
-    assert " ".join(frame.columns[3:7]) == "input_input_topic_1 input_topic_1 input_holdout holdout"
+    assert " ".join(frame) == "id tokens dropped party holdout topic_0 topic_1 topic_2"
     assert frame["holdout"].tolist() == [False, False, False, True, False, False]
     shares = frame[["topic_0", "topic_1", "topic_2"]].to_numpy()
     assert np.isnan(shares[1]).all()

@@ -27,18 +27,17 @@ def save_study(study: Study, folder: Path) -> None:
 def load_study(folder: str | os.PathLike[str]) -> Study:
     folder = result_folder(folder)
     finish_quietly(folder)
-    study_file = current_path(folder, STUDY_FILE)
-    if not os.path.exists(study_file):
-        raise InputError(_why_absent(folder))
     try:
         _require_known_version(folder)
-        study = unpack(study_file)
+        study = unpack(current_path(folder, STUDY_FILE))
         if not isinstance(study, Study):
             raise TypeError("it holds no study")
     except InputError:
         raise
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise InputError(_why_absent(folder, error.filename)) from error
     except PermissionError as error:
-        raise InputError(f"Cannot read {error.filename}: permission denied.") from error
+        raise InputError(f"Cannot read {error.filename}. Ask its owner for permission.") from error
     except DAMAGE as error:
         raise InputError(
             f"The store in {folder} is damaged ({error}). Copy {folder / STORE} again from its source or a backup, "
@@ -58,13 +57,13 @@ def _require_known_version(folder: Path) -> None:
         raise ValueError(f"there is no format version {version}")
 
 
-def _why_absent(folder: Path) -> str:
+def _why_absent(folder: Path, missing: str) -> str:
     if not os.path.isdir(folder / STORE):
         return f"{folder} holds no topiccheck result. Give the folder that was the --out of an audit or a check."
     if os.path.exists(folder / "compare.csv"):
         return f"{folder} holds a comparison, which keeps no model. Run topiccheck audit with the setting you chose."
     return (
-        f"{folder / STUDY_FILE} is missing: the store is damaged, or its command has not finished. "
+        f"{missing} is missing: the store is damaged, or its command has not finished. "
         "Run that command again. An interrupted fit goes on from where it stopped."
     )
 

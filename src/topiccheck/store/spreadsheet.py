@@ -16,7 +16,7 @@ UNENCODABLE = "backslashreplace"  # half of a surrogate pair, as in a scraped te
 LINE_END = "\r\n"
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_NUMBER = r"[+-](?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER = r"[+-][0-9]*(?:[.,][0-9]+)*(?<=[0-9])\.?(?:[eE][+-]?[0-9]+)?%?"
 _ALWAYS_TEXT = ("id", "word", "words", "shared_words")
 
 

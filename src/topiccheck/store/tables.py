@@ -59,7 +59,7 @@ def documents_frame(corpus: Corpus, doc_topic: Shares, holdout_shares: Shares | 
     for rows, part in share_sources(corpus, doc_topic, holdout_shares):
         for block, values in part.blocks():
             shares[rows[block]] = values
-    return pd.concat([described_rows(corpus, columns), pd.DataFrame(shares, columns=columns, copy=False)], axis=1)
+    return pd.concat([described_rows(corpus), pd.DataFrame(shares, columns=columns, copy=False)], axis=1)
 
 
 def share_columns(doc_topic: Shares) -> list[str]:
@@ -73,15 +73,9 @@ def share_sources(corpus: Corpus, doc_topic: Shares, holdout_shares: Shares | No
     return [(corpus.rows, doc_topic), (corpus.holdout_rows, holdout_shares)]
 
 
-def described_rows(corpus: Corpus, reserved: list[str]) -> pd.DataFrame:
-    """The columns before the shares. An input column with a name that we need gets the prefix input_."""
+def described_rows(corpus: Corpus) -> pd.DataFrame:
+    """The columns before the shares."""
     table = corpus.table.reset_index(drop=True)
-    ours = reserved if corpus.holdout_rows is None else [*reserved, "holdout"]
-    for name in table.columns.intersection(ours):
-        free = name
-        while free in table:
-            free = f"input_{free}"
-        table = table.rename(columns={name: free})
     if corpus.holdout_rows is not None:
         table["holdout"] = table.index.isin(corpus.holdout_rows)
     return table

@@ -11,10 +11,10 @@ from topiccheck.ensemble.workers import Workers
 from topiccheck.errors import InputError
 from topiccheck.models.family import Settings, family
 
-# For control groups of version 2 and 1: their place, their files of limit and use, and the line of reclaimable cache.
+# For control groups of version 2 and 1: their place, their files of limit and use, and how their counters begin.
 _CONTROL_GROUPS = {
-    "": ("sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"),
-    "memory": ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+    "": ("sys/fs/cgroup", "memory.max", "memory.current", ""),
+    "memory": ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
 }
 _BYTES_PER_TOKEN = 24  # the consensus's assignments, and the drift check's sorted copies of the tokens
 
@@ -33,7 +33,7 @@ def require_memory(corpus: Corpus, settings: Settings, workers: Workers) -> None
     if needed > available:
         raise InputError(
             f"This job needs about {_gib(needed)} of memory, and {_gib(available)} is available. "
-            f"Lower {remedy}, or use a machine with more memory."
+            f"Lower {remedy}, close other programs, or use a machine with more memory."
         )
 
 
@@ -62,15 +62,15 @@ def available_memory(root: Path = Path("/")) -> int:
     return max(0, min(room))
 
 
-def _room_in_group(root: Path, group: Path, place: str, limit: str, used: str, cache: str) -> list[int]:
+def _room_in_group(root: Path, group: Path, place: str, limit: str, used: str, prefix: str) -> list[int]:
     """What is left under each limit, from our own group up to the outermost."""
     room = []
     for level in (group, *group.parents):
         folder = root / place / level
         with suppress(OSError, ValueError):  # no limit at this level
             counters = dict(line.split() for line in (folder / "memory.stat").read_text("ascii").splitlines())
-            held = int((folder / used).read_bytes()) - int(counters.get(cache, 0))
-            room.append(int((folder / limit).read_bytes()) - held)
+            cache = sum(int(counters.get(prefix + name, 0)) for name in ("active_file", "inactive_file"))
+            room.append(int((folder / limit).read_bytes()) - int((folder / used).read_bytes()) + cache)
     return room
 
 
