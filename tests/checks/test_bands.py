@@ -36,7 +36,7 @@ def plain_band(shares, weights, time, runs):
     dispersion = np.sum((n - 1) * n * own) / np.sum((n - 1) * mean * (1 - mean))
     variance = (own + dispersion * mean * (1 - mean) / n) / 2
     users = 1 / (variance / mean**2 + 1 / n)
-    freedom = np.where(users >= 2, users - 1 + np.minimum(users.sum() - users, 8), np.nan)
+    freedom = np.where((users >= 2) & (n / dispersion >= 20), users - 1 + np.minimum(users.sum() - users, 8), np.nan)
     ends = stats.t.interval(0.95, freedom, special.logit(mean), np.sqrt(variance) / (mean * (1 - mean)))
     below, above = np.sqrt((special.expit(ends) - mean) ** 2 + stats.norm.ppf(0.975) ** 2 * between)
     return np.clip([mean - below, mean + above], 0, 1)

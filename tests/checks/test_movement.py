@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -63,6 +65,16 @@ def test_one_moving_topic_passes_among_five_hundred():
     shares[:, 7] *= np.exp(time.period / 5 - 1)
     table = movement(shares / shares.sum(axis=1, keepdims=True), np.ones(300), time)
     assert table.loc[table["moves"], "topic"].tolist() == [7]
+
+
+def test_a_flat_topic_does_not_move_because_one_run_merged_it_with_a_moving_one():
+    random = np.random.default_rng(8)
+    shares, weights, time = draw_units(waves(12, 4, 1.5, random), 100, 20, random)
+    merged = np.column_stack([0 * weights, shares[:, 1:3], shares[:, 0] + shares[:, 3]])
+    runs = ensemble_of(shares, shares, shares, merged)
+    mean = ensemble_of((3 * shares + merged) / 4)
+    for ensemble, moves in ((mean, True), (dataclasses.replace(runs, model=mean.model), False)):
+        assert check_trends(ensemble, weights, [time], Options()).movement["moves"][[0, 3]].tolist() == [True, moves]
 
 
 def test_a_trend_is_found_with_one_unit_a_period():

@@ -8,6 +8,7 @@ from topiccheck.checks.units import Units
 QUANTILE = 0.975
 MIN_UNITS = 5
 MIN_USERS = 2.0
+MIN_TRIALS = 20.0
 BORROWED_FREEDOM = 8.0  # the most degrees of freedom that the other periods add
 
 
@@ -15,21 +16,22 @@ def unit_band(units: Units) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The share, and how far a t interval on the logit scale reaches below and above it. Each is [period, topic].
 
     `users` is the number of equal units that would give the topic's tokens the same relative error, which for a
-    skewed topic is far below the number of units. It sets the degrees of freedom, and too few give NaN.
+    skewed topic is far below the number of units. It sets the degrees of freedom, and too few give NaN. So do
+    too few trials, the effective units over the dispersion: there, only a share that is high by chance has the users.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
-        share, variance, effective = _share_and_variance(units)
+        share, variance, effective, dispersion = _share_and_variance(units)
         users = np.nan_to_num(1 / (variance / share**2 + 1 / effective))
         freedom = users - 1 + np.minimum(users.sum(axis=0) - users, BORROWED_FREEDOM)
-        drawn = (users >= MIN_USERS) & (units.per_period[:, None] >= MIN_UNITS)
+        drawn = (users >= MIN_USERS) & (effective >= MIN_TRIALS * dispersion) & (units.per_period[:, None] >= MIN_UNITS)
         error = np.sqrt(variance) / (share * (1 - share))
     reach = special.stdtrit(np.where(drawn, freedom, np.nan), QUANTILE) * error
     centre = special.logit(share)
     return share, share - special.expit(centre - reach), special.expit(centre + reach) - share
 
 
-def _share_and_variance(units: Units) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The share and its variance [period, topic], and Kish's effective number of units [period, 1].
+def _share_and_variance(units: Units) -> tuple[np.ndarray, ...]:
+    """The share and its variance [period, topic], Kish's effective units [period, 1] and the dispersion [topic].
 
     A period that happens to miss a topic's few heavy users shows both too low a share and too little scatter. So
     its own variance is averaged with what the topic's dispersion over all periods implies for its share.
@@ -43,7 +45,7 @@ def _share_and_variance(units: Units) -> tuple[np.ndarray, np.ndarray, np.ndarra
     effective = tokens**2 / units.sum(units.sizes**2)
     binomial, evidence = share * (1 - share) / effective, effective * (effective - 1)
     dispersion = np.nansum(evidence * own, axis=0) / np.nansum(evidence * binomial, axis=0)
-    return share, (own + dispersion * binomial) / 2, effective
+    return share, (own + dispersion * binomial) / 2, effective, dispersion
 
 
 def band(units: Units, share: np.ndarray, run_variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

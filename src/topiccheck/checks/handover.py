@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends import keyed, period_shares, trace_trends
+from topiccheck.checks.trends import keyed, period_shares, period_tokens, trace_trends
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.shares import Shares
@@ -13,6 +13,7 @@ from topiccheck.options import Options
 
 MIN_OVERLAP = 0.15
 MIN_CHANGE = 2.0
+MIN_RUNS = 0.25  # the share of the runs in which one topic must give way to the other
 BACKGROUND_FACTOR = 2.0
 PROFILE_WORDS = 1000
 SHARED_WORDS = 10
@@ -34,9 +35,8 @@ def find_handovers(
     moving = movement.loc[(movement["variable"] == time.name) & movement["moves"], "topic"].to_numpy(int)
     if model.topic_word is None or model.n_topics < 3 or len(moving) < 2:
         return Findings()
-    shares = np.nan_to_num(period_shares(model.doc_topic, weights, time))
-    tokens = np.bincount(time.period + 1, weights, len(time.labels) + 1)[1:]
-    overlap = _overlaps_within_runs(ensemble, moving) * gives_way(shares[moving], tokens)
+    shares, tokens = period_shares(model.doc_topic, weights, time), period_tokens(weights, time)
+    overlap = _overlaps_within_runs(ensemble, moving, weights, time) * gives_way(shares[moving], tokens)
     closest = (overlap == overlap.max(axis=0)) | (overlap == overlap.max(axis=1, keepdims=True))
     first, second = np.nonzero((overlap >= MIN_OVERLAP) & closest)
     if len(first) == 0:
@@ -55,17 +55,21 @@ def find_handovers(
     )
 
 
-def _overlaps_within_runs(ensemble: Ensemble, topics: np.ndarray) -> np.ndarray:
-    """[topic, topic] for these topics: their overlap in the reported run, or its mean in the runs of a consensus.
+def _overlaps_within_runs(ensemble: Ensemble, topics: np.ndarray, weights: np.ndarray, time: Variable) -> np.ndarray:
+    """[early, late] for these topics: the mean overlap in the runs where one gives way to the other, if enough do.
 
     The consensus itself would overstate it, since averaging mixes the words of topics that the runs divide differently.
+    Where one run is reported, it alone counts.
     """
     judges = 1 if ensemble.anchored else len(ensemble.runs)
-    total = np.zeros((len(topics), len(topics)))
+    total, votes = np.zeros((2, len(topics), len(topics)))
     for run, matches in zip(ensemble.runs[:judges], ensemble.matches[:judges, topics], strict=True):
         if run.topic_word is not None:
-            total += overlaps(distinctive_words(run.topic_word)[matches]) * np.outer(matches >= 0, matches >= 0)
-    return total / judges
+            shares = period_shares(run.doc_topic, weights, time)[matches]
+            vote = gives_way(shares, period_tokens(weights, time)) & np.outer(matches >= 0, matches >= 0)
+            total += vote * overlaps(distinctive_words(run.topic_word)[matches])
+            votes += vote
+    return np.where(votes >= MIN_RUNS * judges, total / np.maximum(votes, 1), 0)
 
 
 def distinctive_words(topic_word: Shares) -> sparse.csr_array:
@@ -110,6 +114,7 @@ def gives_way(shares: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     one has a quarter left. Between the two, the early topic's share must halve and the late one's double. Each must
     in its own time be at least half as large as the other. It need not lead, since a fit blurs a gradual change.
     """
+    shares = np.nan_to_num(shares) + 1e-12  # a run may have a dead topic
     counts = shares * tokens
     so_far, quarter = counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True) / 4
     opening, closing = (so_far - counts < quarter) * tokens, (so_far > 3 * quarter) * tokens

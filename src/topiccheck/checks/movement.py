@@ -18,8 +18,11 @@ TAIL_MARGIN = 1.2  # with two periods the MI is like a chi-square of one degree,
 TIE = 1e-12  # nats: closer values differ by rounding alone
 
 
-def check_movement(units: Units, is_time: bool, options: Options) -> pd.DataFrame:
-    """A row per topic: mi, excess, p_value, fdr and moves. An untestable topic has NaN, and does not move."""
+def check_movement(units: Units, is_time: bool, support: np.ndarray | float, options: Options) -> pd.DataFrame:
+    """A row per topic: mi, excess, p_value, fdr and moves. An untestable topic has NaN, and does not move.
+
+    support[topic] is the part of the MI that counts toward the p-value.
+    """
     if is_time:
         units = join_thin_periods(units)
     n_topics = units.counts.shape[1]
@@ -34,10 +37,22 @@ def check_movement(units: Units, is_time: bool, options: Options) -> pd.DataFram
             shuffled = dataclasses.replace(units, period=random.permutation(units.period))
             draw[:] = mutual_information(shuffled.tally(), shuffled.sum(units.sizes))
         excess[testable] = (mi - draws.mean(axis=0))[testable]
-        p_value[testable] = tail_probability(mi, draws)[testable]
+        p_value[testable] = tail_probability(mi * support, draws)[testable]
         fdr[testable] = stats.false_discovery_control(p_value[testable])
     moves = fdr <= options.fdr_threshold
     return pd.DataFrame({"mi": mi, "excess": excess, "p_value": p_value, "fdr": fdr, "moves": moves})
+
+
+def typical_part(run_trends: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """[topic]: the MI of the runs' median trend over that of their mean, at most 1. run_trends is [run, topic, period].
+
+    One run that merges a flat topic with a moving one is enough to make the mean move, but not the median.
+    """
+    median, mean = (
+        mutual_information(np.nan_to_num(average(run_trends, axis=0).T) * tokens[:, None], tokens[:, None])
+        for average in (np.nanmedian, np.nanmean)
+    )
+    return np.minimum(median / np.maximum(mean, TIE), 1)
 
 
 def join_thin_periods(units: Units) -> Units:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from topiccheck.checks.bands import band
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.movement import check_movement, shape_agreement
+from topiccheck.checks.movement import check_movement, shape_agreement, typical_part
 from topiccheck.checks.units import Units, gather_units
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
@@ -39,8 +39,9 @@ def check_trends(ensemble: Ensemble, weights: np.ndarray, variables: Sequence[Va
     time = next((variable for variable in variables if variable.is_time), None)
     for variable in variables:
         trends = trace_trends(ensemble, weights, variable)
-        movement = check_movement(trends.units, variable.is_time, options)
-        tokens = trends.units.sum(trends.units.sizes)[:, 0]
+        tokens = period_tokens(weights, variable)
+        support = 1.0 if ensemble.anchored else typical_part(trends.runs, tokens)
+        movement = check_movement(trends.units, variable.is_time, support, options)
         movement["shape_agreement"] = shape_agreement(trends.runs, tokens, ensemble.anchored)
         tables["trends"].append(keyed(trends.table, variable=variable.name, topic=topics.repeat(len(variable.labels))))
         tables["movement"].append(keyed(movement, variable=variable.name, topic=topics))
@@ -87,9 +88,13 @@ def trace_trends(
 
 def period_shares(doc_topic: Shares, weights: np.ndarray, variable: Variable) -> np.ndarray:
     """[topic, period]: the weighted mean of the documents' shares."""
-    tokens = np.bincount(variable.period + 1, weights, len(variable.labels) + 1)[1:]
+    tokens = period_tokens(weights, variable)
     sums = doc_topic.sum_rows(variable.period, len(tokens), weights).dense().T
     return np.minimum(sums / np.where(tokens > 0, tokens, np.nan), 1)
+
+
+def period_tokens(weights: np.ndarray, variable: Variable) -> np.ndarray:
+    return np.bincount(variable.period + 1, weights, len(variable.labels) + 1)[1:]
 
 
 def keyed(table: pd.DataFrame, **keys: str | np.ndarray) -> pd.DataFrame:
