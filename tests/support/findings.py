@@ -59,6 +59,7 @@ def made_up_findings(
         "tokens": 250_000 if words else None,
         "vocabulary": 4000 if words else None,
         "topics": topics,
+        "source": "document-by-topic table",
         "runs": runs,
         "stability": 0.71 if runs > 1 else None,
         "options": options.record() | summary.pop("options", {}),

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.verdicts import VERDICTS
 from topiccheck.report.subjects import of_variable, time_variable, top_words, topic_captions, topic_names
-from topiccheck.report.theme import VERDICTS
 from topiccheck.report.wording import counted, listed
 
 
@@ -49,7 +49,7 @@ def _scope(findings: Findings) -> str:
     if time is not None:
         periods = of_variable(findings.periods, time)
         first, last = periods.loc[~periods["outlying"].astype(bool), "period"].iloc[[0, -1]]
-        documents += f" from {first}" + (f" to {last}" if last != first else "")
+        documents += f" dated {first}" + (f" to {last}" if last != first else "")
     questions = ["whether each topic comes back in other runs"] if summary["stability"] is not None else []
     if not of_variable(findings.drift, time).empty:
         questions.append(

@@ -56,7 +56,7 @@ def chart(
     columns = figure and figure.columns(number)
     if not (figure and columns):
         raise InputError(f'This result cannot give the chart "{name}", which needs {kind.needs}.')
-    return figure.filled(columns, topic_captions(findings)[number] if kind.of_topic else None)
+    return figure.filled(columns, topic_captions(findings)[number] if kind.of_topic else "")
 
 
 def _topic_number(findings: Findings, topic: int | str) -> int:

@@ -4,7 +4,7 @@ import altair as alt
 import numpy as np
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.figure import Columns, Figure, blank, by_topic, rounded, tooltips
+from topiccheck.report.figure import Columns, Figure, as_keys, blank, by_topic, rounded, tooltips
 from topiccheck.report.subjects import of_variable, time_variable, topic_captions
 from topiccheck.report.theme import GREY, INK, LINE, WIDTH
 from topiccheck.report.timeline import build_timeline
@@ -12,8 +12,10 @@ from topiccheck.report.timeline import build_timeline
 MOST_WORDS = 12
 
 _NAMES = {"mi": "MI", "q": "Q"}
-_AXES = {"mi": {"title": "Mutual information (nats)", "tickCount": 4}, "q": {"title": "Q score", "tickCount": 4}}
-_AXES["q"]["format"] = ".3~s"
+_AXES: dict[str, dict[str, object]] = {
+    "mi": {"title": "Mutual information (nats)", "tickCount": 4},
+    "q": {"title": "Q score", "tickCount": 4, "format": ".3~s"},
+}
 _ROWS = alt.Y("row:N", sort=None, axis={"title": None})
 
 
@@ -21,7 +23,7 @@ def calibrated(findings: Findings, variable: str | None) -> Figure | None:
     shuffled = "dates" if variable == time_variable(findings) else "groups"
     key = (
         f"The diamond is how closely the topic's words are tied to the {shuffled}. Each grey stroke is the same "
-        f"figure with the {shuffled} shuffled among the documents. The distance between them is the excess."
+        f"figure with the {shuffled} shuffled among the texts. The distance between them is the excess."
     )
     draws = findings.arrays.get(f"era_mi_perm/{variable}")
     return _reference(findings, variable, "era_mi", draws, "Shuffled", f"Against shuffled {shuffled}", key)
@@ -65,7 +67,7 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
     def columns(topic: int) -> Columns | None:
         rows = rows_of(topic)
         labels = [f"{word} · {peak}" if peak else word for word, peak in zip(rows["word"], rows["peak"], strict=True)]
-        result: Columns = {"row": labels, "excess": rounded(rows["excess"])}
+        result: Columns = {"row": as_keys(labels), "excess": rounded(rows["excess"])}
         if timeline:
             slots = timeline.slots_of(rows["peak"])
             result["x"] = [float(timeline.x[slot]) if slot >= 0 else None for slot in slots]
@@ -77,7 +79,7 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
     )
     if timeline is None:
         x = alt.X("excess:Q", axis={"title": "The word's part of the excess", "tickCount": 4})
-        key = "The words most tied to one group, each with the group that uses it most."
+        key = "The words most tied to one group, each with the group where it stands out."
         return Figure(base.mark_bar(color=LINE, size=12).encode(x=x), f"Words that differ by {variable}", key, columns)
     size = alt.Size("excess:Q", scale={"range": [15, 260]}, legend=None)
     spec = base.mark_circle(color=LINE, opacity=0.85, invalid="break-paths-show-domains").encode(
@@ -129,7 +131,9 @@ def words_and_topics(findings: Findings, variable: str | None, statistic: str) -
     }
     base = blank().encode(x=alt.X("value:Q", axis=_AXES[statistic]), y=_ROWS)
     bars = base.mark_bar(size=16).encode(alt.ColorValue(GREY, condition={"test": "datum.observed", "value": LINE}))
-    figures = base.mark_text(align="left", dx=4, color=INK).encode(text=alt.Text("value:Q", format=",.3~r"))
+    figures = base.mark_text(align="left", dx=4, color=INK).encode(
+        text=alt.Text("value:Q", format=_AXES[statistic].get("format", ".3~r"))
+    )
     key = f"How closely single words and whole topics are tied to {variable}, each beside what chance alone would give."
     spec = alt.layer(bars, figures, width=WIDTH, height={"step": 26})
     return Figure(spec, f"Words against topics: {_NAMES[statistic]}, by {variable}", key, lambda _: columns)

@@ -5,7 +5,7 @@ Field names are always ours. Users' text is only ever a value in a row, or the l
 
 import math
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,19 +28,21 @@ class Figure:
     # From a topic's number to its rows, or None where it has none. A chart of the whole model ignores the number.
     columns: Callable[[int], Columns | None]
 
-    def heading(self, subject: str | None) -> dict[str, Any]:
-        """The title of the chart when it stands alone, in a file or a notebook."""
-        lines = [subject, self.title] if subject else [self.title]
-        return {
-            "text": [part for line in lines for part in textwrap.wrap(line, 85)],
-            "subtitle": textwrap.wrap(self.key, 115),
-        }
-
-    def filled(self, columns: Columns, subject: str | None) -> alt.TopLevelMixin:
+    def unfilled(self) -> alt.TopLevelMixin:
+        """With the title that it has when it stands alone, in a file or a notebook."""
         chart = styled(self.spec)
-        chart.datasets = {"rows": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]}
-        chart.title = self.heading(subject)
+        chart.title = {"text": title_lines(self.title), "subtitle": textwrap.wrap(self.key, 115)}
         return chart
+
+    def filled(self, columns: Columns, subject: str) -> alt.TopLevelMixin:
+        chart = self.unfilled()
+        chart.title["text"][:0] = title_lines(subject)
+        chart.datasets = {"rows": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]}
+        return chart
+
+
+def title_lines(text: str) -> list[str]:
+    return textwrap.wrap(text, 85)
 
 
 def blank(**properties: Any) -> alt.Chart:
@@ -57,6 +59,14 @@ def rounded(values: Any, figures: int = 4) -> list[float | None]:
     result = values.round(decimals).astype(object)
     result[~finite] = None
     return result.tolist()
+
+
+def as_keys(texts: Iterable[str]) -> list[str]:
+    """Users' texts as the rows or panels of a chart. Vega would take "constructor" for a part of its own objects.
+
+    It does not draw the space that sets them apart.
+    """
+    return [f"{text} " for text in texts]
 
 
 def tooltips(**fields: str) -> list[alt.Tooltip]:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.verdicts import VERDICTS
 from topiccheck.report.subjects import time_variable, variables
-from topiccheck.report.theme import VERDICTS
-from topiccheck.report.wording import counted, listed, number
+from topiccheck.report.timeline import period_name
+from topiccheck.report.wording import counted, is_known, listed, number
 
 # How each work is cited in the paragraph, and its entry.
 _REFERENCES = {
@@ -57,38 +58,51 @@ def references(findings: Findings) -> list[str]:
 def _corpus(findings: Findings, options: dict[str, Any]) -> list[str]:
     summary = findings.summary
     size = counted(summary["documents"], "document")
-    if summary.get("tokens") and summary.get("vocabulary"):
+    if summary["tokens"]:
         size += f" ({counted(summary['tokens'], 'token')} of {counted(summary['vocabulary'], 'distinct word')})"
-    version = summary.get("versions", {}).get("topiccheck", "")
-    sentences = [f"We analysed {size} with {f'topiccheck {version}'.strip()}."]
+    sentences = [f"We analysed {size} with topiccheck {summary['versions']['topiccheck']}."]
     if options["split"]:
         parts = "paragraphs" if options["split"] == "paragraph" else f"parts of about {options['split']} words"
         sentences.append(f"The documents were the {parts} of the original texts.")
+    if summary["reported"] != "given" and (removed := _removed_words(findings, options)):
+        sentences.append(f"We removed {listed(removed)}.")
     if summary["documents_dropped"]:
         sentences.append(f"We left out {counted(summary['documents_dropped'], 'document')} with too few usable words.")
     return sentences
 
 
+def _removed_words(findings: Findings, options: dict[str, Any]) -> list[str]:
+    removed = []
+    if options["stopwords"] is None:
+        if findings.excerpts["text"].map(is_known).any():  # a corpus of counts keeps its stop words
+            removed.append(f"topiccheck’s stop words for the language {_quoted([options['language']])}")
+    elif str(options["stopwords"]).strip().lower() not in ("none", "false"):
+        removed.append("our own list of stop words")
+    if options["cleanup"]:
+        removed.append("words that fail the clean-up rules of de Waal and Barnard 2008")
+    if (options["min_count"] or 1) > 1:
+        removed.append(f"words seen fewer than {options['min_count']} times")
+    if findings.summary["vocabulary"] == options["max_vocabulary"]:
+        removed.append(f"all but the {options['max_vocabulary']:,} most frequent words")
+    return removed
+
+
 def _model(findings: Findings, options: dict[str, Any]) -> list[str]:
     summary = findings.summary
-    topics, runs = counted(summary["topics"], "topic"), summary["runs"]
+    topics = counted(summary["topics"], "topic")
     if summary["reported"] == "given":
-        sentences = [f"The model had {topics} and was fitted beforehand ({summary.get('source', 'source unknown')})."]
+        sentences = [f"The model had {topics} and was fitted beforehand (read from: {summary['source']})."]
         if fitted := findings.traces["run"].nunique():
             sentences.append(f"For comparison we made {_runs(fitted, options)}.")
         return sentences
-    sentences = [f"With {topics}, we made {_runs(runs, options)}."]
-    if options["alpha"] is not None:
-        priors = f"alpha = {options['alpha']:.3g} for each topic"
-        if options["model"] == "gap":
-            sentences.append(f"The gamma prior had shape {1 + options['alpha']:.3g}.")
-        elif options["optimize_every"]:
-            sentences.append(
-                f"The priors began at {priors} and beta = {options['beta']:.3g}, and after a burn-in were "
-                f"re-estimated every {counted(options['optimize_every'], 'iteration')}."
-            )
-        else:
-            sentences.append(f"The priors were fixed at {priors} and beta = {options['beta']:.3g}.")
+    sentences = [f"With {topics}, we made {_runs(summary['runs'], options)}."]
+    priors = f"alpha = {options['alpha']:.3g} for each topic and beta = {options['beta']:.3g}"
+    if options["model"] == "lda" and 0 < options["optimize_every"] <= options["iterations"]:
+        every = counted(options["optimize_every"], "iteration")
+        sentences.append(f"The priors began at {priors}, and after a burn-in were re-estimated every {every}.")
+    else:
+        shape = " (the gamma prior’s shape is 1 + alpha)" if options["model"] == "gap" else ""
+        sentences.append(f"The priors were fixed at {priors}{shape}.")
     if summary["reported"] == "consensus":
         sentences.append("We report the consensus of the runs: their average, once their topics are aligned.")
     return sentences
@@ -96,8 +110,8 @@ def _model(findings: Findings, options: dict[str, Any]) -> list[str]:
 
 def _runs(count: int, options: dict[str, Any]) -> str:
     model = _MODELS.get(options["model"], options["model"])
-    iterations = counted(options["iterations"], "iteration")
-    return f"{counted(count, 'run')} of {model}, {'each ' if count > 1 else ''}of {iterations} (seed {options['seed']})"
+    length = ("at most " if options["model"] == "gap" else "") + counted(options["iterations"], "iteration")
+    return f"{counted(count, 'run')} of {model}, {'each ' if count > 1 else ''}of {length} (seed {options['seed']})"
 
 
 def _stability(findings: Findings, options: dict[str, Any]) -> list[str]:
@@ -139,11 +153,9 @@ def _drift(findings: Findings, options: dict[str, Any]) -> list[str]:
 def _trends(findings: Findings, options: dict[str, Any]) -> list[str]:
     if not variables(findings):
         return []
-    period = options["period"] or "period"
-    period = (
-        "group" if time_variable(findings) is None else period if isinstance(period, str) else f"{period}-year period"
-    )
-    share = "share of the tokens" if findings.summary.get("tokens") else "mean share of the documents"
+    time = time_variable(findings)
+    period = "group" if time is None else period_name(findings, time)
+    share = "share of the tokens" if findings.summary["tokens"] else "mean share of the documents"
     spread = "both between texts and between runs" if findings.summary["runs"] > 1 else "between texts"
     return [f"We give each topic's {share} in each {period}, with 95% intervals for the variation {spread}."]
 
@@ -165,9 +177,8 @@ def _evaluation(findings: Findings, options: dict[str, Any]) -> list[str]:
 
 def _verdicts(findings: Findings, options: dict[str, Any]) -> list[str]:
     sound, caution, unreliable = (int((findings.topics["verdict"] == verdict).sum()) for verdict in VERDICTS)
-    return [
-        f"These checks rated {counted(sound, 'topic')} sound, {caution:,} in need of caution and {unreliable:,} unreliable."
-    ]
+    others = f"{caution:,} in need of caution and {unreliable:,} unreliable"
+    return [f"These checks rated {counted(sound, 'topic')} sound, {others}."]
 
 
 def _quoted(names: list[str]) -> str:

@@ -4,8 +4,9 @@ import altair as alt
 import numpy as np
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.verdicts import VERDICTS
 from topiccheck.report import theme
-from topiccheck.report.figure import Columns, Figure, blank, by_topic, rounded, tooltips
+from topiccheck.report.figure import Columns, Figure, as_keys, blank, by_topic, rounded, tooltips
 from topiccheck.report.subjects import of_variable, time_variable, topic_captions, topic_names
 from topiccheck.report.theme import GREY, LINE, WIDTH
 
@@ -24,7 +25,7 @@ def words(findings: Findings, variable: str | None) -> Figure | None:
     def columns(topic: int) -> Columns | None:
         rows = rows_of(topic)
         return (
-            {"word": rows["word"].tolist(), "probability": rounded(rows["probability"])} if len(rows["word"]) else None
+            {"word": as_keys(rows["word"]), "probability": rounded(rows["probability"])} if len(rows["word"]) else None
         )
 
     spec = blank(width=WIDTH, height={"step": 19}).mark_bar(color=LINE, size=11)
@@ -69,8 +70,8 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
     )
     formats = {"stability": "Stability|.2f", "excess": "Excess|.3f", "share": "Share|.2%"}
     points = base.mark_point(filled=True, size=90 if len(topics) <= 100 else 36, opacity=0.85, cursor="pointer").encode(
-        color=alt.Color("verdict:N", scale={"domain": theme.VERDICTS, "range": theme.VERDICT_COLOURS}, title=None),
-        shape=alt.Shape("verdict:N", scale={"domain": theme.VERDICTS, "range": theme.VERDICT_SHAPES}, title=None),
+        color=alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": theme.VERDICT_COLOURS}, title=None),
+        shape=alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": theme.VERDICT_SHAPES}, title=None),
         tooltip=tooltips(label="Topic", verdict="Verdict", **{field: formats[field] for field in fields}),
     )
     tags = base.mark_text(align="left", dx=7, limit=110, cursor="pointer").encode(text="tag:N")
@@ -121,17 +122,19 @@ def correlation(findings: Findings, variable: str | None) -> Figure | None:
     axis = {"format": "d", "tickMinStep": 1, "tickCount": min(n_topics, 10), "grid": False}
     shade_scale = {"domain": [0, 1], "range": ["white", "#0f3a58"], "interpolate": "lab", "clamp": True}
     legend = {"title": "Correlation", "gradientLength": 160, "gradientThickness": 10, "titleOrient": "left"}
+    half = max(0.5, n_topics / 400)  # a cell narrower than a pixel would not show
     spec = blank(width=420, height=420, usermeta={"square": 50}).transform_calculate(
-        left="datum.second - 0.5", right="datum.second + 0.5", top="datum.first - 0.5", bottom="datum.first + 0.5"
+        left=f"datum.second - {half}",
+        right=f"datum.second + {half}",
+        top=f"datum.first - {half}",
+        bottom=f"datum.first + {half}",
     )
-    # An outline keeps a cell visible where it is narrower than a pixel.
-    spec = spec.mark_rect(strokeWidth=0.2 if n_topics <= 150 else 1.2).encode(
+    spec = spec.mark_rect().encode(
         x=alt.X("left:Q", scale=scale, axis=axis | {"title": "Topic in another run"}),
         y=alt.Y("top:Q", scale=scale | {"reverse": True}, axis=axis | {"title": "Topic in one run"}),
         x2="right:Q",
         y2="bottom:Q",
         fill=alt.Fill("correlation:Q", scale=shade_scale, legend=legend),
-        stroke=alt.Stroke("correlation:Q", scale=shade_scale, legend=None),
         tooltip=tooltips(first_label="One run", second_label="Another run", correlation="Correlation|.2f"),
     )
     key = (
@@ -153,10 +156,13 @@ def convergence(findings: Findings, variable: str | None) -> Figure | None:
         "sweep": traces["sweep"].tolist(),
         "fit": rounded(traces["log_likelihood"], 7),
     }
+    measure = "log posterior" if findings.summary["options"]["model"] == "gap" else "log-likelihood"
     spec = blank(width=WIDTH, height=300).mark_line(color=LINE, strokeWidth=1, opacity=0.6)
     spec = spec.encode(
         x=alt.X("sweep:Q", scale={"nice": False, "zero": False}, axis={"title": "Iteration", "tickCount": 5}),
-        y=alt.Y("fit:Q", scale={"zero": False}, axis={"title": "Fit to the text (log-likelihood)", "tickCount": 5}),
+        y=alt.Y(
+            "fit:Q", scale={"zero": False}, axis={"title": f"Fit to the text ({measure} per word)", "tickCount": 5}
+        ),
         detail="run:N",
     )
     key = (

@@ -11,35 +11,38 @@ from topiccheck.checks.findings import Findings
 from topiccheck.report import sparklines
 from topiccheck.report.answer import Answer, build_answer
 from topiccheck.report.charts import KINDS
+from topiccheck.report.figure import Figure, title_lines
 from topiccheck.report.methods import methods_paragraph, references
 from topiccheck.report.shell import render_fragment, render_page
 from topiccheck.report.subjects import of_variable, time_variable, variables
-from topiccheck.report.theme import styled
 
 _TOPIC_TABLES = ("drift", "movement", "eras", "excerpts")
 
 
 class _Drawings:
-    """The charts that templates ask for. Each spec is built once, whatever the number of topics."""
+    """The charts that templates ask for. Each kind is built and stored once, whatever the number of topics.
+
+    A kind keeps the columns of its first drawing. Later ones hold only those that differ, so not the dates again.
+    """
 
     def __init__(self, findings: Findings, answer: Answer) -> None:
         self._findings, self._answer = findings, answer
-        self._figures: dict[tuple[str, str | None], Any] = {}
-        self.specs: list[dict[str, Any]] = []
+        self._figures: dict[str, Figure | None] = {}
+        self.kinds: dict[str, dict[str, Any]] = {}
 
     def __call__(self, name: str, variable: str | None = None, topic: int = 0) -> dict[str, Any] | None:
         """What parts.figure takes, or None where there is no such chart."""
-        if (name, variable) not in self._figures:
-            figure = KINDS[name].build(self._findings, variable)
-            self._figures[name, variable] = figure, len(self.specs)
-            if figure:
-                self.specs.append(styled(figure.spec).to_dict(validate=False))
-        figure, kind = self._figures[name, variable]
-        columns = figure and figure.columns(topic)
-        if not columns:
+        kind = f"{name}/{variable}"
+        if kind not in self._figures:
+            self._figures[kind] = KINDS[name].build(self._findings, variable)
+        figure = self._figures[kind]
+        if figure is None or (columns := figure.columns(topic)) is None:
             return None
-        heading = figure.heading(self._answer.topics[topic]["caption"] if KINDS[name].of_topic else None)
-        return {"title": figure.title, "key": figure.key, "heading": heading, "kind": kind, "columns": columns}
+        if kind not in self.kinds:
+            self.kinds[kind] = {"spec": figure.unfilled().to_dict(validate=False), "columns": columns}
+        own = {field: values for field, values in columns.items() if values != self.kinds[kind]["columns"][field]}
+        subject = title_lines(self._answer.topics[topic]["caption"]) if KINDS[name].of_topic else []
+        return {"title": figure.title, "key": figure.key, "subject": subject, "kind": kind, "columns": own}
 
 
 def render_report(findings: Findings) -> str:
@@ -50,6 +53,7 @@ def render_report(findings: Findings) -> str:
         "summary": findings.summary,
         "options": findings.summary["options"],
         "time": time,
+        "patchy": time is not None and _is_patchy(findings, time),
         "variables": variables(findings),
         "handovers": findings.handovers.to_dict("records"),
         "draw": drawings,
@@ -65,6 +69,14 @@ def render_report(findings: Findings) -> str:
         references=references(findings),
         topic_pages=[_packed(page) for page in _topic_pages(findings, context)],
     )
+
+
+def _is_patchy(findings: Findings, time: str) -> bool:
+    """Whether fewer than half of the calendar's periods have a band, in the average topic."""
+    periods = of_variable(findings.periods, time)
+    steps = periods.loc[~periods["outlying"].astype(bool), "step"]
+    banded = of_variable(findings.trends, time)["low"].count() / len(findings.topics)
+    return len(steps) > 3 and banded < (steps.max() - steps.min() + 1) / 2
 
 
 def _levels(findings: Findings, variable: str) -> dict[int, dict[str, Any]]:
@@ -86,4 +98,4 @@ def _records_by_topic(table: pd.DataFrame) -> dict[int, list[dict[str, Any]]]:
 
 
 def _packed(html: str) -> str:
-    return base64.b64encode(zlib.compress(html.encode(errors="replace"), 5)).decode()
+    return base64.b64encode(zlib.compress(html.encode(errors="replace"))).decode()

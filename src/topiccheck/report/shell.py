@@ -18,7 +18,11 @@ _environment = jinja2.Environment(
     lstrip_blocks=True,
 )
 _environment.filters.update(
-    number=wording.number, percent=wording.percent, counted=wording.counted, known=wording.is_known
+    number=wording.number,
+    beside=wording.beside,
+    percent=wording.percent,
+    counted=wording.counted,
+    known=wording.is_known,
 )
 _environment.policies["json.dumps_function"] = functools.partial(json.dumps, separators=(",", ":"), allow_nan=False)
 _environment.policies["json.dumps_kwargs"] = {}

@@ -4,8 +4,7 @@ import altair as alt
 
 INK, LINE, GREY = "#22272b", "#1d5a85", "#9aa1a7"
 SERIES = [LINE, "#b4651a", "#17695a", "#8a4a8f", "#a8322a", "#59626a"]
-VERDICTS = ["sound", "caution", "unreliable"]
-VERDICT_COLOURS = ["#17695a", "#c98a12", "#a8322a"]
+VERDICT_COLOURS = ["#17695a", "#c98a12", "#a8322a"]  # sound, caution, unreliable
 VERDICT_SHAPES = [
     "circle",
     "triangle-up",

@@ -12,6 +12,8 @@ from topiccheck.report.subjects import of_variable
 from topiccheck.report.wording import counted, listed
 
 _YEARS_FOR_A_YEAR_AXIS = 6
+_TICKS = 9  # at most; labels that would overlap are dropped
+_YEARS_IN = {"day": 1 / 365, "week": 7 / 365, "month": 1 / 12, "quarter": 1 / 4, "year": 1, "decade": 10}
 _DAY = 86_400_000  # milliseconds
 
 
@@ -58,6 +60,16 @@ def build_timeline(findings: Findings, variable: str) -> Timeline:
     return Timeline(pd.Index(periods["period"], dtype=object), slots, x, encoding, _aside(periods[outlying]))
 
 
+def period_name(findings: Findings, variable: str) -> str:
+    """What one period is called, as in "each month", from the distances between the periods."""
+    periods = of_variable(findings.periods, variable)
+    if len(periods) < 2:
+        return "period"
+    years = np.ptp(periods["position"].to_numpy(float)) / np.ptp(periods["step"].to_numpy(float))
+    named = (name for name, length in _YEARS_IN.items() if abs(years / length - 1) < 0.095)
+    return next(named, f"period of {years:.0f} years")
+
+
 def _milliseconds(years: np.ndarray) -> np.ndarray:
     """In NumPy's days, which reach back further than nanosecond timestamps do."""
     whole = np.floor(years).astype(np.int64)
@@ -71,7 +83,7 @@ def _domain(positions: np.ndarray, step: float) -> list[float]:
 
 
 def _year_axis(years: np.ndarray, title: str) -> alt.X:
-    ticks = {"expr": f"max(1, min(width / 70, {np.ptp(years):.0f}))"}
+    ticks = max(1, min(_TICKS, round(np.ptp(years))))
     return alt.X(
         "x:Q",
         scale={"domain": _domain(years, 0.9), "nice": False, "zero": False},
@@ -86,7 +98,7 @@ def _date_axis(milliseconds: np.ndarray, title: str) -> alt.X:
     return alt.X(
         "x:T",
         scale={"type": "utc", "domain": _domain(milliseconds, 0.9 * _DAY)},
-        axis={"title": title, "format": form, "tickCount": {"expr": f"min(width / 90, {most:.0f})"}, "grid": False},
+        axis={"title": title, "format": form, "tickCount": min(_TICKS, int(most)), "grid": False},
     )
 
 

@@ -7,18 +7,20 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.figure import Columns, Figure, blank, by_topic, rounded, tooltips
+from topiccheck.report.figure import Columns, Figure, as_keys, blank, by_topic, rounded, tooltips
 from topiccheck.report.subjects import of_variable, time_variable, topic_captions
 from topiccheck.report.theme import GREY, LINE, WIDTH
-from topiccheck.report.timeline import Timeline, build_timeline
+from topiccheck.report.timeline import Timeline, build_timeline, period_name
 
 MOST_GROUPS = 50  # in a chart of shares by group
 MOST_PANELS = 6  # in a chart of each group's trend
+MOST_POINTS = 600_000  # in those panels, over all topics: a very large model gets fewer panels
+RUN_LEVELS = 150  # of height in a single run's line, which is about what a chart can show
 
 _SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
 _TOOLTIPS = {"share": "Share|.2%", "low": "Low end|.2%", "high": "High end|.2%", "documents": "Documents|,d"}
 _HOLLOW_IF_THIN = alt.FillValue("white", condition={"test": "isValid(datum.low)", "value": LINE})
-_THIN = "A thin line with hollow points means too few documents for a band, and a break means none."
+_THIN = "Hollow points on a thin line have too few texts on the topic for a band. A break is a time with no texts."
 
 Rows = dict[str, np.ndarray]
 
@@ -34,15 +36,14 @@ def trend(findings: Findings, variable: str | None) -> Figure | None:
     fields = [f"run{run}" for run in range(len(runs))] if len(runs) > 1 else []
 
     def columns(topic: int) -> Columns:
-        singles = {
-            field: rounded(timeline.spread(runs[run, topic], timeline.slots), 3) for run, field in enumerate(fields)
-        }
-        return _curve(timeline, rows(topic)) | singles
+        own = _coarse(runs[:, topic]) if fields else []
+        singles = (rounded(timeline.spread(shares, timeline.slots), 3) for shares in own)
+        return _curve(timeline, rows(topic)) | dict(zip(fields, singles, strict=True))
 
     layers = _curve_layers(timeline, _SHARE_AXIS)
-    key = "The line is the topic's share of each period's text, and the band is its 95% interval."
+    key = f"The line is the topic's share of each {period_name(findings, variable)}, and the band is its 95% interval."
     if fields:
-        singles = blank().transform_fold(fields).mark_line(color=GREY, strokeWidth=0.6, opacity=0.55)
+        singles = blank().transform_fold(fields).mark_line(color=GREY, strokeWidth=0.8, opacity=0.6)
         layers.insert(0, singles.encode(x=timeline.encoding, y=alt.Y("value:Q", axis=_SHARE_AXIS), detail="key:N"))
         key += " Each grey line is a single run."
     spec = alt.layer(*layers, width=WIDTH, height=270)
@@ -56,7 +57,7 @@ def group_trends(findings: Findings, variable: str | None) -> Figure | None:
         return None
     timeline = build_timeline(findings, time)
     sizes = table[table["topic"] == 0].groupby("group", sort=False)["documents"].sum()
-    groups, aside = _largest(sizes, MOST_PANELS)
+    groups, aside = _largest(sizes, min(MOST_PANELS, max(2, MOST_POINTS // (len(findings.topics) * len(timeline.x)))))
     panels = {group: _slotted(table[table["group"] == group], timeline) for group in groups}
     overall = _slotted(of_variable(findings.trends, time), timeline)
 
@@ -102,7 +103,7 @@ def _group_shares(findings: Findings, variable: str) -> Figure:
     def columns(topic: int) -> Columns:
         rows = rows_of(topic)
         shares = {field: rounded(rows[field]) for field in ("share", "low", "high")}
-        return {"period": rows["period"].tolist(), "documents": rows["documents"].tolist(), **shares}
+        return {"period": as_keys(rows["period"]), "documents": rows["documents"].tolist(), **shares}
 
     base = blank().encode(y=alt.Y("period:N", sort=None, axis={"title": variable, "grid": True}))
     interval = base.mark_rule(color=LINE, strokeWidth=2).encode(x=alt.X("low:Q", axis=_SHARE_AXIS), x2="high:Q")
@@ -113,7 +114,7 @@ def _group_shares(findings: Findings, variable: str) -> Figure:
     )
     key = (
         "A point is the topic's share of a group's text, and its line is the 95% interval. "
-        f"A hollow point has too few documents for an interval. {aside}"
+        f"A hollow point has too few texts on the topic for an interval. {aside}"
     )
     spec = alt.layer(points, interval, width=WIDTH, height={"step": 26 if len(groups) <= 12 else 15})
     return Figure(spec, f"Share by {variable}", key.strip(), columns)
@@ -123,6 +124,12 @@ def _largest(sizes: pd.Series, most: int) -> tuple[list[str], str]:
     """The groups with the most documents, in their own order, and a sentence if that leaves any out."""
     groups = sizes.index[sizes.index.isin(sizes.astype(float).nlargest(most).index)].tolist()
     return groups, f"These are the {most} largest of {len(sizes):,} groups." if len(sizes) > most else ""
+
+
+def _coarse(shares: np.ndarray) -> np.ndarray:
+    """The single runs are most of a report's bytes, and fewer distinct values pack far smaller."""
+    step = np.nanmax(shares, initial=1e-9) / RUN_LEVELS
+    return np.round(shares / step) * step
 
 
 def _slotted(table: pd.DataFrame, timeline: Timeline) -> Callable[[int], Rows]:
@@ -140,7 +147,7 @@ def _stacked(panels: dict[str, Columns]) -> Columns:
     stacked: Columns = {}
     for order, (name, curve) in enumerate(panels.items()):
         slots = len(curve["x"])
-        for field, values in (curve | {"panel": [name] * slots, "order": [order] * slots}).items():
+        for field, values in (curve | {"panel": as_keys([name]) * slots, "order": [order] * slots}).items():
             stacked.setdefault(field, []).extend(values)
     return stacked
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from topiccheck.checks.verdicts import beside_threshold
+
 UNKNOWN = "–"
 
 
@@ -16,6 +18,13 @@ def is_known(value: Any) -> bool:
 
 def number(value: Any, decimals: int = 2) -> str:
     return f"{value:z,.{decimals}f}" if is_known(value) else UNKNOWN
+
+
+def beside(value: Any, decimals: int, *thresholds: float) -> str:
+    """Never rounded across a threshold, which would contradict the level that stands next to it."""
+    if not is_known(value):
+        return UNKNOWN
+    return beside_threshold(value, min(thresholds, key=lambda threshold: abs(threshold - value)), decimals)
 
 
 def percent(share: Any) -> str:

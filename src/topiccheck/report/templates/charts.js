@@ -1,15 +1,18 @@
 // Draws each <figure> of parts.html at the width that it has, and saves it as a file.
 
 const PANEL_AXIS = 72; // Vega cannot fit panels to a width, so leave this much for their axis
-const sharedSpecs = JSON.parse(document.getElementById("specs")?.textContent ?? "[]");
+const EMBED = { actions: false, renderer: "svg", logLevel: 1 }; // log errors alone
+const kinds = JSON.parse(document.getElementById("kinds")?.textContent ?? "{}");
 
+// A figure's whole spec, with its title and its rows.
 function readFigure(figure) {
   const drawing = JSON.parse(figure.querySelector("script").textContent);
-  const { kind, columns, title, heading, spec = structuredClone(sharedSpecs[kind]) } = drawing;
-  if (!columns) return { ...spec, title: spec.title ?? title };
-  const names = Object.keys(columns);
-  const rows = columns[names[0]].map((_, row) => Object.fromEntries(names.map((name) => [name, columns[name][row]])));
-  return { ...spec, datasets: { ...spec.datasets, rows }, title: heading };
+  if (drawing.spec) return { title: drawing.title, ...drawing.spec };
+  const spec = structuredClone(kinds[drawing.kind].spec);
+  const columns = Object.entries({ ...kinds[drawing.kind].columns, ...drawing.columns });
+  const rows = columns[0][1].map((_, row) => Object.fromEntries(columns.map(([name, values]) => [name, values[row]])));
+  spec.title.text.unshift(...drawing.subject);
+  return { ...spec, datasets: { ...spec.datasets, rows } };
 }
 
 const drawn = new Map(); // a chart's element -> its width and its Vega view
@@ -28,7 +31,7 @@ async function drawChart(element) {
     Object.assign(spec, { width, autosize: { type: "fit-x", contains: "padding" } });
     if (spec.usermeta?.square) spec.height = width - spec.usermeta.square;
   }
-  entry.view = (await vegaEmbed(element, spec, { actions: false, renderer: "svg" })).view;
+  entry.view = (await vegaEmbed(element, spec, EMBED)).view;
   entry.view.addEventListener("click", (_, item) => {
     if (item?.datum?.link) location.hash = item.datum.link;
   });
@@ -48,7 +51,7 @@ async function drawCharts(root) {
 
 async function saveChart(figure, format) {
   const spec = readFigure(figure);
-  const { view } = await vegaEmbed(document.createElement("div"), spec, { actions: false });
+  const { view } = await vegaEmbed(document.createElement("div"), spec, EMBED);
   const link = document.createElement("a");
   link.href = await view.toImageURL(format, format === "png" ? 3 : 1);
   link.download = `${[spec.title.text ?? spec.title].flat().join(" ").replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80)}.${format}`;

@@ -86,6 +86,9 @@ document.getElementById("copy").addEventListener("click", async () => {
   const copied = await navigator.clipboard?.writeText(citable.innerText).then(() => true, () => false);
   document.getElementById("copied").textContent = copied ? "Copied." : "Selected. Press Ctrl+C to copy.";
 });
+addEventListener("beforeprint", () => {
+  for (const folded of document.querySelectorAll(".folded details")) folded.open = true;
+});
 addEventListener("hashchange", followAddress);
 table.tHead.rows[0].cells[0].ariaSort = "ascending";
 filterTable();

@@ -1,0 +1,124 @@
+import datetime
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import vl_convert
+
+from topiccheck.errors import InputError
+from topiccheck.report.charts import KINDS, chart
+
+from support.findings import made_up_findings
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+@pytest.fixture(scope="module")
+def findings():
+    return made_up_findings()
+
+
+def rows(drawn):
+    return drawn.datasets["rows"]
+
+
+def rendered(drawn):
+    return ElementTree.fromstring(vl_convert.vegalite_to_svg(drawn.to_dict(validate=False)))
+
+
+def texts(svg, role):
+    """The visible texts in the groups with this role."""
+    groups = [group for group in svg.iter(f"{SVG}g") if f"role-{role}" in group.get("class", "").split()]
+    return [" ".join(text.itertext()) for group in groups for text in group if text.get("opacity") != "0"]
+
+
+def trend_over(dates):
+    return chart(made_up_findings(topics=2, runs=1, by=None, words=False, dates=dates), "trend", 0)
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_every_chart_saves_with_a_title_and_a_labelled_axis(findings, name, tmp_path):
+    of_topic = KINDS[name].of_topic
+    chart(findings, name, topic=0 if of_topic else None).save(tmp_path / "chart.svg")
+    svg = ElementTree.parse(tmp_path / "chart.svg").getroot()
+    assert texts(svg, "title-text")[-1].startswith("Topic 0: Navy") == of_topic
+    assert texts(svg, "axis-title")
+    assert any(len(group) for group in svg.iter(f"{SVG}g") if "role-mark" in group.get("class", ""))
+
+
+def test_a_chart_saves_as_png(findings, tmp_path):
+    chart(findings, "words", "Navy").save(tmp_path / "words.png")
+    assert (tmp_path / "words.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_trend_holds_the_tables_figures_and_each_runs(findings):
+    table = findings.trends.query("variable == 'year' and topic == 4")
+    drawn = rows(chart(findings, "trend", 4))
+    assert [(row["x"], row["period"]) for row in drawn] == [(int(year), year) for year in table["period"]]
+    for field in ("share", "low", "high"):
+        np.testing.assert_allclose(np.array([row[field] for row in drawn], float), table[field], rtol=2e-3)
+    np.testing.assert_allclose([row["run2"] for row in drawn], findings.arrays["run_trends/year"][2, 4], atol=2e-3)
+
+
+def test_each_groups_panel_holds_its_own_trend(findings):
+    table = findings.group_trends.query("group == 'Tory' and topic == 2")
+    shares = [row["share"] for row in rows(chart(findings, "group_trends", 2)) if row["panel"].strip() == "Tory"]
+    np.testing.assert_allclose(shares, table["share"], rtol=2e-3)
+
+
+def test_the_map_and_the_matrix_put_each_figure_on_its_topic(findings):
+    points = rows(chart(findings, "map", variable="party"))
+    assert [point["tag"] for point in points] == ["0 Navy", "1", "2", "3", "4", "5"]
+    excess = findings.drift.query("variable == 'party'")["excess"]
+    np.testing.assert_allclose([point["excess"] for point in points], excess, atol=1e-4)
+    matrix = findings.arrays["correlation"]
+    cells = {(cell["first"], cell["second"]): cell["correlation"] for cell in rows(chart(findings, "correlation"))}
+    assert cells == pytest.approx({tuple(at): matrix[*at] for at in np.argwhere(matrix > 0.05)}, abs=1e-3)
+
+
+def test_empty_periods_are_gaps_and_outlying_ones_stay_off_the_axis():
+    years = [1803, 1804, 1805, 1820, 1821, 1925]
+    svg = rendered(trend_over([(str(year), year, year - 1803, year == 1925) for year in years]))
+    assert max(int(label) for label in texts(svg, "axis-label") if label.isdigit()) <= 1821
+    assert "13 documents dated 1925" in texts(svg, "title-subtitle")[0]
+    thin = next(path for path in svg.iter(f"{SVG}path") if path.get("stroke-width") == "0.8")
+    assert thin.get("d").count("M") == 2
+
+
+@pytest.mark.parametrize(
+    ("first", "days", "count", "expected"),
+    [
+        ("1642-01-01", 1, 3, r"[123] Jan 1642"),
+        ("1641-12-30", 7, 30, r"[A-Z][a-z]{2} 164[12]"),
+        ("1999-12-31", 1, 1, r"31 Dec 1999"),
+        ("0800-01-01", 365, 40, r"8[0-4]\d"),
+    ],
+)
+def test_early_dates_and_short_periods_get_readable_axes(first, days, count, expected):
+    dates = []
+    for step in range(count):
+        day = datetime.date.fromisoformat(first) + datetime.timedelta(days * step)
+        length = datetime.date(day.year, 12, 31).timetuple().tm_yday
+        dates.append((str(day), day.year + (day.timetuple().tm_yday - 1) / length, step, False))
+    labels = [label for label in texts(rendered(trend_over(dates)), "axis-label") if "%" not in label]
+    assert len(set(labels)) == len(labels) >= min(count, 3)
+    assert all(re.fullmatch(expected, label) for label in labels), labels
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["trends", 0], "The charts are: map"),
+        (["trend"], "shows one topic"),
+        (["map", 0], "Leave out topic"),
+        (["trend", 6], "from 0 to 5"),
+        (["trend", -1], "from 0 to 5"),
+        (["trend", ""], "from 0 to 5"),
+        (["trend", 0, "volume"], "It has: year, party"),
+        (["handover", 3], "part of a handover"),
+    ],
+)
+def test_a_chart_that_cannot_be_drawn_says_why(findings, arguments, message):
+    with pytest.raises(InputError, match=message):
+        chart(findings, *arguments)
