@@ -41,7 +41,9 @@ class Options:
     id: str | None = _option(None, INPUT, "COL", 'The column of document ids. Default: "id", else the row number.')
     meta: Any = _option(None, INPUT, "TABLE", "A table of further columns, joined by id.", object)
     encoding: str | None = _option(None, INPUT, "NAME", "The files' encoding, such as cp1252. Default: detected.")
-    date_format: str | None = _option(None, INPUT, "FORMAT", "How dates are written, such as %d/%m/%Y.")
+    date_format: str | None = _option(
+        None, INPUT, "FORMAT", "How dates are written, such as %d/%m/%Y, or excel, unix, unix-ms or number."
+    )
     word_list: Any = _option(None, INPUT, "FILE", "For a corpus of counts: its words, one a line.", object)
 
     language: str = _option("en", WORDS, "CODE", "The language of the stop words.")

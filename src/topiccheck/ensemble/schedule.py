@@ -38,7 +38,7 @@ def fit_runs(
 ) -> list[Run]:
     """Fit the runs with these numbers, or go on from their checkpoints. A run depends on its number, not its batch."""
     numbers = range(settings.runs) if runs is None else runs
-    saved = {run: (checkpoints.load(run) if checkpoints else None) or State(run) for run in numbers}
+    saved = {run: (None if checkpoints is None else checkpoints.load(run)) or State(run) for run in numbers}
     finished = {run: value for run, value in saved.items() if isinstance(value, Run)}
     unfinished = (value for value in saved.values() if isinstance(value, State))
     waiting = [(states, 0) for states in _batches(list(unfinished), tokens, settings, workers)]
@@ -57,7 +57,9 @@ def fit_runs(
                 raise _Abandoned
             sweeps.update(dict.fromkeys(batch, sweep))
 
-        seconds = STRETCHES[min(stretch, len(STRETCHES) - 1)] if checkpoints or not workers.local else np.inf
+        seconds = (
+            STRETCHES[min(stretch, len(STRETCHES) - 1)] if checkpoints is not None or not workers.local else np.inf
+        )
         future = workers.submit(_advance, shared, settings, states, seconds, report if workers.local else None)
         running[future] = (batch, stretch)
 
@@ -77,7 +79,7 @@ def fit_runs(
                     sweeps.update(dict.fromkeys(batch, settings.iterations))
                     finished.update(zip(batch, values, strict=True))
                 start_waiting()
-                if checkpoints:
+                if checkpoints is not None:
                     for run, value in zip(batch, values, strict=True):
                         checkpoints.save(run, value)
             if progress:

@@ -1,0 +1,19 @@
+"""Audit with an installed command that has no extras, away from the checkout."""
+
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+SUBJECTS = ["ship sail harbour navy fleet", "corn wheat harvest farm bread", "court judge trial jury verdict"]
+
+with tempfile.TemporaryDirectory() as folder:
+    rows = (f"{1800 + n // 10},{' '.join(random.Random(n).choices(SUBJECTS[n % 3].split(), k=30))}" for n in range(300))
+    Path(folder, "texts.csv").write_text("\n".join(["year,text", *rows]))
+    audit = "audit texts.csv --time year --topics 3 --runs 4 --iterations 200 --out out"
+    subprocess.run([sys.argv[1], *audit.split()], cwd=folder, check=True)
+    assert "harbour" in Path(folder, "out/report.html").read_text("utf-8")
+    demo = subprocess.run([sys.argv[1], "demo"], cwd=folder, capture_output=True, text=True)
+    assert demo.returncode == 2, demo.stderr
+    assert 'pip install ".[demo]"' in demo.stderr
