@@ -19,7 +19,7 @@ from topiccheck.corpus.build import build_corpus
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.workers import open_workers
-from topiccheck.models.samplers import SparseSampler
+from topiccheck.models.samplers import SparseSingle
 from topiccheck.options import Options
 
 WORDS, PERIODS, LENGTH = 50_000, 305, 101  # the shape of Mimno and Blei's corpus
@@ -52,7 +52,7 @@ def generate(n_tokens, n_topics, rng):
 
 def fit(tokens, start, n_topics, sweeps):
     """The assignments after some sweeps, and the seconds of the fastest sweep."""
-    sampler = SparseSampler(tokens, n_topics, [start], [np.ones(4, np.uint32)])
+    sampler = SparseSingle(tokens, n_topics, [start], [np.ones(4, np.uint32)])
     priors = np.full((1, n_topics), 5 / n_topics), np.array([0.01])
     fastest = min(seconds(list, sampler.sweep(*priors)) for _ in range(sweeps))
     return sampler.assignments(0), fastest
