@@ -100,7 +100,7 @@ def _time_points(drift: Any, words: list[str], partners: list[str], options: Opt
             "Its drift could not be tested without the documents' words. Supply them, or read it early and late.",
         )
     else:
-        seen = f"that takes 20 units at more than one date, and it has {drift['units']:,}"
+        seen = f"that takes 20 comparable units at more than one date, and it has {drift['units']:,} in all"
         yield CAUTION, f"Its drift could not be tested: {seen}. Read its early and late documents."
     if partners:
         yield (
