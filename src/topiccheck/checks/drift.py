@@ -39,7 +39,7 @@ def check_drift(
         nonlocal tokens_done
         tokens_done += len(topics[topic].tokens.words)
         if progress:
-            progress("drift", tokens_done / max(len(tokens.words) * len(variables), 1))
+            progress("Checking drift", tokens_done / max(len(tokens.words) * len(variables), 1))
 
     rows, words, eras, arrays = [], [], [], {}
     for variable in variables:
