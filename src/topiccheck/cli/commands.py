@@ -109,7 +109,7 @@ def compare(
 
 
 @app.command()
-@with_flags(in_groups(INPUT))
+@with_flags([*in_groups(INPUT), "split"])
 def apply(
     folder: Folder,
     inputs: Inputs,
