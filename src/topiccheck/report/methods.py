@@ -140,7 +140,7 @@ def _drift(findings: Findings, options: dict[str, Any]) -> list[str]:
         parts.append(f"the groups of {_quoted(groupings)}")
     units = f"whole units of {_quoted([options['unit']])}" if options["unit"] else "whole source documents or dates"
     return [
-        f"We tested whether each topic's words depend on {_quoted(tested)} with a posterior predictive check of "
+        f"We tested whether each topic’s words depend on {_quoted(tested)} with a posterior predictive check of "
         f"mutual information (Mimno and Blei n.d.; see also Mimno and Blei 2011), with {options['replications']:,} "
         f"replications. Because that check takes no account of words that cluster within documents, we graded topics "
         f"by the excess of the mutual information between their words and {' or '.join(parts)}, over its mean when "
@@ -157,7 +157,7 @@ def _trends(findings: Findings, options: dict[str, Any]) -> list[str]:
     period = "group" if time is None else period_name(findings, time)
     share = "share of the tokens" if findings.summary["tokens"] else "mean share of the documents"
     spread = "both between texts and between runs" if findings.summary["runs"] > 1 else "between texts"
-    return [f"We give each topic's {share} in each {period}, with 95% intervals for the variation {spread}."]
+    return [f"We give each topic’s {share} in each {period}, with 95% intervals for the variation {spread}."]
 
 
 def _evaluation(findings: Findings, options: dict[str, Any]) -> list[str]:
@@ -178,7 +178,13 @@ def _evaluation(findings: Findings, options: dict[str, Any]) -> list[str]:
 def _verdicts(findings: Findings, options: dict[str, Any]) -> list[str]:
     sound, caution, unreliable = (int((findings.topics["verdict"] == verdict).sum()) for verdict in VERDICTS)
     others = f"{caution:,} in need of caution and {unreliable:,} unreliable"
-    return [f"These checks rated {counted(sound, 'topic')} sound, {others}."]
+    rule = "A topic was sound if it was stable, and unreliable if it was unstable."
+    if time_variable(findings) is not None:
+        rule = (
+            "A topic was sound if it was stable, kept its words over time and did not hand over to or from a topic "
+            "of similar vocabulary. It was unreliable if it was unstable or drifted strongly."
+        )
+    return [rule, f"These checks rated {counted(sound, 'topic')} sound, {others}."]
 
 
 def _quoted(names: list[str]) -> str:

@@ -32,7 +32,7 @@ def words(findings: Findings, variable: str | None) -> Figure | None:
     spec = spec.encode(
         x=alt.X("probability:Q", axis={"title": "Share of the topic's words", "format": ".3~%", "tickCount": 4}),
         y=alt.Y("word:N", sort=None, axis={"title": None}),
-        tooltip=tooltips(word="Word", probability="Share|.2%"),
+        tooltip=tooltips(word="Word", probability="Share|.3~p"),
     )
     return Figure(spec, "Most frequent words", "How often the topic uses each word, over the whole corpus.", columns)
 
@@ -65,10 +65,14 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
         **{field: rounded(values[field]) for field in fields},
     }
     base = blank().encode(
-        x=alt.X(f"{x}:Q", scale={"zero": False, "padding": 12, "nice": False}, axis=axes[x] | {"grid": False}),
+        x=alt.X(
+            f"{x}:Q",
+            scale={"zero": False, "padding": 12, "nice": False},
+            axis=axes[x] | {"grid": False, "tickCount": 8},
+        ),
         y=alt.Y(f"{y}:Q", scale={"padding": 12, "nice": False}, axis=axes[y] | {"grid": False, "tickCount": 6}),
     )
-    formats = {"stability": "Stability|.2f", "excess": "Excess|.3f", "share": "Share|.2%"}
+    formats = {"stability": "Stability|.2f", "excess": "Excess|.3f", "share": "Share|.3~p"}
     points = base.mark_point(filled=True, size=90 if len(topics) <= 100 else 36, opacity=0.85, cursor="pointer").encode(
         color=alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": theme.VERDICT_COLOURS}, title=None),
         shape=alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": theme.VERDICT_SHAPES}, title=None),

@@ -18,7 +18,7 @@ MOST_POINTS = 600_000  # in those panels, over all topics: a very large model ge
 RUN_LEVELS = 150  # of height in a single run's line, which is about what a chart can show
 
 _SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
-_TOOLTIPS = {"share": "Share|.2%", "low": "Low end|.2%", "high": "High end|.2%", "documents": "Documents|,d"}
+_TOOLTIPS = {"share": "Share|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p", "documents": "Documents|,d"}
 _HOLLOW_IF_THIN = alt.FillValue("white", condition={"test": "isValid(datum.low)", "value": LINE})
 _THIN = "Hollow points on a thin line have too few texts on the topic for a band. A break is a time with no texts."
 
