@@ -8,8 +8,8 @@ from topiccheck.checks.recommend import recommend
 @pytest.mark.parametrize(
     ("perplexity", "stable", "expected", "words"),
     [
-        ([900, 800, 799, 805], [4, 9, 10, 8], 10, "no larger number"),
-        ([900, 800, 700, 600], [4, 9, 9, 7], 10, "no larger number"),
+        ([900, 800, 799, 805], [4, 9, 10, 8], 10, "No larger number"),
+        ([900, 800, 700, 600], [4, 9, 9, 7], 10, "No larger number"),
         ([900, 800, 790, 600], [4, 9, 8, 15], 40, "largest tried"),
         ([900, 901, 902, 903], [4, 9, 15, 20], 5, "smallest tried"),
         ([900, 800, 700, 600], [0, 0, 0, 0], 5, "weak advice"),

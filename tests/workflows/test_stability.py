@@ -101,6 +101,7 @@ def test_every_form_of_the_same_shares_gives_the_same_score():
         [A * [[10], [1], [7], [300]], B],
         [frame(A, id=ids, year=1900, tokens=5), frame(B, id=ids).iloc[order]],
         [pd.DataFrame(A, ids), pd.DataFrame(B, ids).iloc[order]],
+        [pd.DataFrame(A), pd.DataFrame(B).iloc[order]],
         [package("polars").DataFrame(A), frame(B).astype("Float64")],
         [np.vstack([[np.nan] * 3, A, [1, 0, 0]]), np.vstack([[1, 0, 0], B, [0, 0, 0]])],
     ]
@@ -117,7 +118,7 @@ def test_words_are_paired_by_name():
 
 
 def test_labels_as_the_reference():
-    found = tc.stability([A, B], reference=["ship", "corn", None, "ship"])
+    found = tc.stability([A, B], reference=pd.Series(["ship", "corn", None, "ship"], index=[9, 4, 7, 0]))
     ship = [1, 0, 1]
     expected = (correlation(A[[0, 1, 3], 0], ship) - correlation(A[[0, 1, 3], 1], ship)) / 2
     assert list(found.pairs["first"]) == [0, 0]

@@ -11,7 +11,6 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.perplexity import completion_perplexity, left_to_right
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.align import Pairs
-from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
 from topiccheck.models.run import Run
@@ -23,13 +22,12 @@ FEW_DOCUMENTS = 30
 
 
 def check_holdout(
-    ensemble: Ensemble, holdout: Tokens, options: Options, workers: Workers, pairs: Pairs | None = None
+    ensemble: Ensemble, holdout: Tokens, options: Options, workers: Workers, pairs: Pairs
 ) -> tuple[Findings, Shares]:
     """The reported model's perplexity and the runs' stability, and that model's shares [held-out document, topic]."""
     model, topics = ensemble.model, topics_alone(ensemble.model)
     shares = workers.submit(_infer, topics, holdout, options.seed)
     perplexity = workers.submit(completion_perplexity, topics, holdout, options.seed)
-    pairs = pairs or compare_runs(ensemble.runs, ensemble.anchored)
     overall, by_topic = holdout_stability(ensemble, pairs, holdout, options.seed, workers)
     figures = {"stability_holdout": overall, "perplexity": perplexity.result(), "perplexity_left_to_right": math.nan}
     if model.model == "lda":  # the estimate integrates over LDA's prior on shares

@@ -1,6 +1,7 @@
 """Which topics persist as the number of topics grows."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ def trace_lineages(models: Sequence[Shares]) -> list[pd.DataFrame]:
     lineage = np.arange(models[0].shape[1])
     begun = len(lineage)
     frames = [pd.DataFrame({"lineage": lineage, "parent": pd.NA, "parent_correlation": np.nan})]
-    for smaller, larger in zip(models, models[1:], strict=False):
+    for smaller, larger in pairwise(models):
         correlation = compare_columns(smaller, larger)[1]
         links = np.where(correlation >= PERSISTS, correlation, 0)
         old, new = linear_sum_assignment(links, maximize=True)

@@ -29,19 +29,19 @@ def recommend(series: pd.DataFrame) -> tuple[int | None, str]:
 
     facts, gains = [], []
     if has_stability:
-        facts.append(f"the number of stable topics is {best['stable_topics']:,.0f}")
+        facts.append(f"{best['stable_topics']:,.0f} stable topic{'s' * (int(best['stable_topics']) != 1)}")
         gains.append("more stable topics")
     if has_perplexity:
-        facts.append(f"held-out perplexity is {best['perplexity']:,.0f}")
+        facts.append(f"a held-out perplexity of {best['perplexity']:,.0f}")
         gains.append(f"a perplexity over {MARGIN:.0%} lower")
     gain = ("both " if len(gains) == 2 else "") + " and ".join(gains)
-    text = f"Use {topics:,} topic{'s' * (topics != 1)}: there {' and '.join(facts)}"
+    text = f"Use {topics:,} topic{'s' * (topics != 1)}. That gives {' and '.join(facts)}."
     if place == len(rows) - 1:
-        text += f", and each smaller number is beaten by one with {gain}. It is the largest tried, so try more too."
+        text += f" For each smaller number, a larger one gives {gain}. This is the largest tried, so try more too."
     else:
-        text += f", and no larger number that was tried gives {gain}."
+        text += f" No larger number that was tried gives {gain}."
     if has_stability and best["stable_topics"] == 0:
         text += " But no topic is stable there, so this is weak advice. Try more --iterations, or more text."
     elif place == 0 and topics > 2:
-        text += " It is the smallest tried, so try fewer too."
+        text += " This is the smallest tried, so try fewer too."
     return topics, text

@@ -14,7 +14,8 @@ from topiccheck.models.family import Settings
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 
-FIRST_COLUMNS = ["model", "topics", "vocabulary", "documents", "stability", "stability_holdout", "agreement", "perplexity"]
+FIRST_COLUMNS = ["model", "topics", "vocabulary", "documents"]
+FIRST_FIGURES = ["stability", "stability_holdout", "agreement", "perplexity"]
 WORDING = {
     "model": "{}",
     "vocabulary": "{}% of words",
@@ -44,13 +45,17 @@ def tabulate(
         agreement = _agreement(first_of_size.setdefault(settings.topics, one), one)
         rows.append(values | one.figures | used | {"agreement": agreement, "recommended": False})
     table = pd.DataFrame(rows)
-    table = table.reindex(columns=list(dict.fromkeys([*FIRST_COLUMNS, *table.columns])))
+    table = table.reindex(columns=list(dict.fromkeys([*FIRST_COLUMNS, *FIRST_FIGURES, *table.columns])))
 
     sentences, topics = [], []
     for name, members in table.groupby("series", sort=False):
         best, sentence = recommend(members)
         table.loc[members.index, "recommended"] = members["topics"] == best
-        sentences.append(f"{sentence} This is for the first series ({name})." if varied and best else sentence)
+        sentences.append(
+            f"{sentence} This is for: {name}. The table marks the choice for the others."
+            if varied and best
+            else sentence
+        )
         rising = members["topics"].sort_values()
         for row, lineages in zip(
             rising.index, trace_lineages([scored[row].doc_topic for row in rising.index]), strict=True

@@ -53,7 +53,7 @@ def advance(tokens: Tokens, settings: Settings, states: Sequence[State], tick: T
     alpha = np.full(topics, settings.alpha, float)
     priors = poisson.padded(alpha), poisson.padded(np.full(topics, settings.beta))
     start, draw = settings.seeds(state.run).spawn(2)
-    arrays = {name: array.copy() for name, array in state.arrays.items()} or _start(tokens, topics, start)
+    arrays = {name: array.copy() for name, array in state.arrays.items()} or _start(counts, topics, start)
     doc_topic, word_topic = arrays["doc_topic"], arrays["word_topic"]
     gathered = np.zeros_like(word_topic)
 
@@ -93,12 +93,12 @@ def infer(run: Run, tokens: Tokens, seed: int, sweeps: int = INFERENCE_STEPS) ->
     return dataclasses.replace(inferred, assignments=draw_assignments(inferred, tokens, seed))
 
 
-def _start(tokens: Tokens, topics: int, seeds: np.random.SeedSequence) -> dict[str, np.ndarray]:
+def _start(counts: sparse.csr_array, topics: int, seeds: np.random.SeedSequence) -> dict[str, np.ndarray]:
     """Even shares, and topics that are the corpus's word frequencies times exponential noise."""
-    words = np.random.default_rng(seeds).standard_exponential((tokens.n_words, topics), np.float32) + 0.01
-    words *= np.bincount(tokens.words, minlength=tokens.n_words)[:, None] + 1
+    words = np.random.default_rng(seeds).standard_exponential((counts.shape[1], topics), np.float32) + 0.01
+    words *= counts.sum(axis=0)[:, None] + 1
     words /= words.sum(axis=0, dtype=float)
-    even = np.broadcast_to(1, (tokens.n_documents, topics))
+    even = np.broadcast_to(1, (counts.shape[0], topics))
     return {"doc_topic": poisson.padded(even), "word_topic": poisson.padded(words), "trace": np.empty((0, 2))}
 
 

@@ -29,7 +29,7 @@ def render_comparison(
     charts = {}
     for name, (build, _) in KINDS.items():
         if figure := build(table, topics, summary):
-            spec = figure.filled(figure.columns(0) or {}, None).to_dict(validate=False)
+            spec = figure.filled(figure.columns(0) or {}, "").to_dict(validate=False)
             charts[name] = {"drawing": {"title": figure.title, "spec": spec}, "key": figure.key}
     context = {"recommendation": recommendation, "summary": summary, "notes": notes, "margin": MARGIN}
     return render_page("compare.html", charts=charts, **context, **_cells(table, summary))

@@ -40,27 +40,28 @@ def _curve(
         "spread": rounded(spread),
         "recommended": table["recommended"].tolist(),
     }
-    several = {"color": alt.Color("line:N", scale={"range": theme.SERIES}, legend={"title": None, "columns": 2})}
-    zero = not column.startswith("perplexity")
+    names = list(dict.fromkeys(columns["line"]))
+    legend = {"columns": 1 if max(map(len, names)) > 20 else 2, "labelLimit": 320} if others else None
+    colour = alt.Color("line:N", scale={"domain": names, "range": theme.SERIES}, title=None, legend=legend)
+    shape = alt.Shape("line:N", scale={"domain": names}, title=None, legend=legend)
+    zero = column != "perplexity"
+    whole = {"format": ",d", "tickMinStep": 1} if column == "stable_topics" else {}
     base = blank().encode(
         x=alt.X("x:O", sort=None, scale={"padding": 0.4}, axis={"title": AXIS_TITLES[along], "labelAngle": 0}),
-        **(several if others else {"color": alt.value(theme.LINE)}),
+        y=alt.Y("value:Q", scale={"zero": zero}, axis={"title": axis, "tickCount": 5, **whole}),
     )
-    whole = {"format": ",d", "tickMinStep": 1} if "_topics" in column else {}
-    y = alt.Y("value:Q", scale={"zero": zero}, axis={"title": axis, "tickCount": 5, **whole})
-    shape = {"shape": alt.Shape("line:N", legend={"title": None, "columns": 2})} if others else {}
     details = tooltips(x=AXIS_TITLES[along], value=f"{axis}|,.4~r", **({"line": "Series"} if others else {}))
     layers = [
-        base.mark_line().encode(y=y),
-        base.transform_calculate(low="datum.value - datum.spread", high="datum.value + datum.spread")
-        .transform_filter("datum.spread > 0")
-        .mark_rule()
-        .encode(y="low:Q", y2="high:Q"),
-        base.mark_point(filled=True, size=55, opacity=1).encode(y=y, tooltip=details, **shape),
-        base.transform_filter("datum.recommended").mark_point(size=320).encode(y=y, color=alt.value(theme.INK)),
+        base.mark_line().encode(color=colour),
+        base.mark_point(filled=True, size=55, opacity=1).encode(color=colour, shape=shape, tooltip=details),
     ]
-    key += " Bars reach one standard deviation either way." * bool(spread.any())
-    key += " A ring marks the recommended number of topics." * bool(table["recommended"].any())
+    if spread.any():
+        bars = base.transform_calculate(low="datum.value - datum.spread", high="datum.value + datum.spread")
+        layers.append(bars.mark_rule().encode(y="low:Q", y2="high:Q", color=colour))
+        key += " Bars reach one standard deviation either way."
+    if (table["recommended"] & table[column].notna()).any():
+        layers.append(base.transform_filter("datum.recommended").mark_point(size=320, color=theme.INK))
+        key += " A ring marks the recommended number of topics."
     if not zero and table["vocabulary"].nunique() > 1:
         key += " It cannot be compared across vocabularies."
     return Figure(alt.layer(*layers, width=theme.WIDTH, height=260), title, key, lambda _: columns)
@@ -112,7 +113,7 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
     key += f" These are the {len(shown)} longest of {len(lineages):,} rows." * (len(shown) < len(lineages))
     key += f" Series: {series}." * (table["series"].nunique() > 1)
     line = base.mark_line(color=theme.GREY).encode(detail="row:N")
-    spec = alt.layer(line, points, width=theme.WIDTH, height={"step": 18})
+    spec = alt.layer(line, points, width=theme.WIDTH, height=18 * len(shown))
     return Figure(spec, "Which topics persist", key, lambda _: columns)
 
 
@@ -181,4 +182,4 @@ def comparison_chart(
     build, needs = KINDS[name]
     if (figure := build(table, topics, summary)) is None:
         raise InputError(f'This comparison cannot give the chart "{name}", which needs {needs}.')
-    return figure.filled(figure.columns(0) or {}, None)
+    return figure.filled(figure.columns(0) or {}, "")

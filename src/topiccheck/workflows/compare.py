@@ -5,11 +5,10 @@ import math
 import os
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 from topiccheck.checks.holdout import holdout_warnings
@@ -27,6 +26,7 @@ from topiccheck.options import RULES, Options
 from topiccheck.workflows.audit import choose_settings, title_of
 from topiccheck.workflows.capacity import require_memory
 from topiccheck.workflows.comparison import Comparison, write_comparison
+from topiccheck.workflows.examine import versions
 from topiccheck.workflows.grid import AXES, read_axes, reduce_corpus
 from topiccheck.workflows.output import Output, open_output
 
@@ -92,7 +92,7 @@ def compare(
             "documents_holdout": 0 if corpus.holdout is None else corpus.holdout.n_documents,
             "variables": [variable.name for variable in trials[0].variables],
             "options": chosen.record() | axes,
-            "versions": {"topiccheck": version("topiccheck")},
+            "versions": versions(),
         }
         comparison = Comparison(recommendation, table, topic_table, summary, (*warnings, *notes))
         output.publish_files(partial(write_comparison, comparison))
@@ -173,7 +173,9 @@ def _waves(trials: list[_Trial], size: int) -> Iterator[list[_Trial]]:
             wave, batches = [], 0
 
 
-def _fit_together(wave: list[_Trial], workers: Workers, output: Output, report: Any) -> list[list[Run]]:
+def _fit_together(
+    wave: list[_Trial], workers: Workers, output: Output, report: Callable[[float], None]
+) -> list[list[Run]]:
     """Each setting has a thread that only hands out its tasks and saves its checkpoints. Ours reports their work."""
     done, abandoned = [0.0] * len(wave), threading.Event()
     part = replace(workers, size=math.ceil(workers.size / len(wave)))

@@ -9,6 +9,7 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_integer_dtype
 from scipy import sparse
 
 from topiccheck.checks.labels import indicators
@@ -44,7 +45,7 @@ def read_runs(models: Any, topic_words: Any, reference: Any, need_words: bool) -
             raise InputError(f"topic_words needs a matrix for each of the {len(read)} models, but has {len(tables)}.")
         read = [_with_words(model, table) for model, table in zip(read, tables, strict=True)]
     words = _in_one_vocabulary(read) if need_words else [None] * len(read)
-    return list(map(Run, _on_shared_documents(read), words))
+    return list(map(Run, _on_shared_documents(_with_text_ids(read)), words))
 
 
 def _listed(values: Any, name: str) -> list[Any]:
@@ -73,7 +74,8 @@ def _read_model(model: Any, name: str, labels_allowed: bool = False) -> _Model:
     elif labels_allowed and np.asarray(model, object).ndim == 1:
         given = pd.Series(model)
         codes, labels = pd.factorize(given.mask(given.eq("")), sort=False)
-        return _Model(name, indicators(codes[codes >= 0], len(labels)), _places(codes >= 0), _ids(given.index))
+        ids = None if is_integer_dtype(given.index) else given.index  # as in a column of a filtered frame
+        return _Model(name, indicators(codes[codes >= 0], len(labels)), _places(codes >= 0), ids)
     shares, used = _normalised(model, name)
     return _Model(name, shares, _places(used), ids)
 
@@ -86,7 +88,7 @@ def _as_pandas(value: Any) -> Any:
 def _topic_columns(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, pd.Index | None]:
     """The columns named like topic_0 where there are some, else all but the ids."""
     key = next((column for column in frame.columns if str(column).strip().lower() == "id"), None)
-    ids = _ids(frame.index) if key is None else pd.Index(frame[key].astype(str))
+    ids = frame.index if key is None else pd.Index(frame[key].astype(str))
     named = [column for column in frame.columns if re.fullmatch(r"topic[ _.]?\d+", str(column).strip(), re.IGNORECASE)]
     table = frame[named] if named else frame.loc[:, frame.columns != key]
     numbers = table.select_dtypes(["number", "bool"])
@@ -98,9 +100,19 @@ def _topic_columns(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, pd.Ind
     return table, ids
 
 
-def _ids(index: pd.Index) -> pd.Index | None:
-    """An index that only counts the rows names no documents."""
-    return None if index.equals(pd.RangeIndex(len(index))) else pd.Index(list(map(str, index)))
+def _only_counts(index: pd.Index) -> bool:
+    return index.equals(pd.RangeIndex(len(index)))
+
+
+def _with_text_ids(models: list[_Model]) -> list[_Model]:
+    """An index that only counts the rows names no documents, unless another frame's numbers are in another order."""
+    indexes = [model.ids for model in models if model.ids is not None]
+    renumbered = any(is_integer_dtype(index) and not _only_counts(index) for index in indexes)
+
+    def text(ids: pd.Index | None) -> pd.Index | None:
+        return None if ids is None or (_only_counts(ids) and not renumbered) else pd.Index(list(map(str, ids)))
+
+    return [replace(model, ids=text(model.ids)) for model in models]
 
 
 def _places(used: np.ndarray) -> np.ndarray:
@@ -176,7 +188,7 @@ def _with_words(model: _Model, table: Any) -> _Model:
     if isinstance(table, pd.DataFrame):
         if {"topic", "word", "probability"} <= set(table.columns):
             table = table.groupby(["topic", "word"], dropna=False)["probability"].sum().unstack(fill_value=0)
-        vocabulary = _ids(table.columns)
+        vocabulary = None if _only_counts(table.columns) else table.columns.map(str)
     topic_word, used = _normalised(table, name)
     if len(used) != model.doc_topic.shape[1]:
         raise InputError(f"{name} has {len(used):,} rows, and needs one for each of {model.doc_topic.shape[1]} topics.")
