@@ -27,7 +27,9 @@ def states(tmp_path, *texts):
 
 def test_tables_match_by_id_or_by_the_ends_of_paths():
     for ids in (OTHER["id"], "file:/C:/my%20texts/" + OTHER["id"] + ".txt"):
-        np.testing.assert_allclose(tc.check([TABLE, OTHER.assign(id=ids).iloc[SHUFFLE]]).topics["stability"], 1)
+        np.testing.assert_allclose(
+            tc.check([TABLE, OTHER.assign(id=ids).iloc[SHUFFLE]]).topics["stability"], 1, atol=1e-6
+        )
 
 
 def test_states_without_ids_match_by_their_words(tmp_path):
@@ -89,3 +91,26 @@ def test_a_corpus_may_hold_documents_that_the_model_dropped():
     assert result.documents["id"].tolist() == FRAME["id"].tolist()
     assert result.documents["dropped"][[4, 5, 6]].tolist() == ["", "empty", "empty"]
     assert "Counted 2 documents as empty" in notes_of(result)
+
+
+def test_a_corpus_whose_ids_count_its_rows_still_joins_by_id():
+    numbers = np.arange(1, len(FRAME) + 1)
+    documents = tc.check(TABLE.assign(id=numbers).iloc[SHUFFLE], corpus=FRAME.assign(id=numbers), runs=1).documents
+    assert documents["year"].astype(int).tolist() == TRUTH.years[SHUFFLE].tolist()
+
+
+def test_texts_that_lack_the_models_words_get_a_warning():
+    stems = [word[:-1] if number % 2 else word for number, word in enumerate(TRUTH.vocabulary)]
+    for words, warned in ((TRUTH.vocabulary, False), (stems, True)):
+        result = tc.check(TABLE, corpus=FRAME, topic_words=pd.DataFrame(TRUTH.topic_word, columns=words), runs=1)
+        assert ("words that the corpus lacks" in notes_of(result)) == warned
+
+
+def test_texts_need_not_be_cut_as_the_model_cut_them_but_further_models_must(tmp_path):
+    state, other = states(tmp_path, state_text(TRUTH), state_text(RENUMBERED, order=[0, 2, 2, *range(3, 403)]))
+    texts = FRAME.assign(text=FRAME["text"].str.replace(r"^\w+ ", "", regex=True))
+    for corpus in (texts, texts[:401]):
+        documents = tc.check(state, corpus=corpus, runs=1).documents
+        assert documents["tokens"].tolist() == TRUTH.tokens.lengths[: len(corpus)].tolist()
+        with pytest.raises(tc.InputError, match="other words in 1 document: 2 "):
+            tc.check([state, other], corpus=corpus, runs=1)

@@ -11,6 +11,10 @@ from support.resources import package
 WORDS = [[*text.split(), f"rare{number}"] for number, text in enumerate(planted().texts()[:60])]
 
 
+def tomotopy_shares(model):
+    return np.array([doc.get_topic_dist() for doc in model.docs])
+
+
 def trained(kind="LDAModel", **settings):
     model = getattr(package("tomotopy"), kind)(k=3, seed=1, min_cf=3, rm_top=2, **settings)
     for words in WORDS:
@@ -25,8 +29,9 @@ def test_a_file_gives_what_tomotopy_gives(tmp_path, monkeypatch, weight):
     model.save(str(tmp_path / "model"))
     monkeypatch.delattr(pickle, "loads")
     saved, live = tc.check(tmp_path / "model", runs=1), tc.check(model, runs=1)
-    assert saved.documents["dropped"][0] == "empty"  # its one word was removed
-    np.testing.assert_allclose(shares_of(saved)[1:], [doc.get_topic_dist() for doc in model.docs][1:], atol=1e-5)
+    used = saved.documents["dropped"] == ""
+    assert used.tolist() == [len(words) > 1 for words in WORDS]  # rare words were removed
+    np.testing.assert_allclose(shares_of(saved)[used], tomotopy_shares(model)[used], atol=1e-5)
     np.testing.assert_allclose(saved.word_probabilities, [model.get_topic_word_dist(k) for k in range(3)], atol=1e-5)
     assert saved.word_probabilities.columns.tolist() == list(model.used_vocabs)
     states = [result._study for result in (saved, live)]
@@ -37,7 +42,7 @@ def test_a_file_gives_what_tomotopy_gives(tmp_path, monkeypatch, weight):
 @pytest.mark.parametrize("kind", ["DMRModel", "CTModel", "PTModel"])
 def test_other_kinds_are_read_live_and_their_files_get_the_lines(tmp_path, kind):
     model = trained(kind)
-    np.testing.assert_allclose(shares_of(tc.check(model, runs=1))[5], model.docs[5].get_topic_dist(), atol=1e-6)
+    np.testing.assert_allclose(shares_of(tc.check(model, runs=1))[5], tomotopy_shares(model)[5], atol=1e-6)
     model.save(str(tmp_path / "model"))
     with pytest.raises(tc.InputError, match=r"another kind(.|\n)*tc\.check"):
         tc.check(tmp_path / "model")

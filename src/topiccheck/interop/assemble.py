@@ -12,7 +12,6 @@ from topiccheck.corpus.tables import source_name
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.errors import InputError
 from topiccheck.interop import evidence
-from topiccheck.interop.documents import spread_tokens
 from topiccheck.interop.matching import place_rows, roster_of_meta, with_ids
 from topiccheck.interop.types import Documents, Foreign
 from topiccheck.models.run import Run
@@ -43,12 +42,9 @@ def assemble(models: list[Foreign], given: Documents | None, options: Options) -
     if worded is not None:
         source = sources[worded]
         assert source.tokens is not None
-        vocabulary, taken = source.vocabulary or [], rows[worded][used]
-        words = _take(source.tokens.words, source.tokens, taken)
-        tokens = Tokens(words, np.cumsum([0, *source.tokens.lengths[taken]]), len(vocabulary))
-        tokens = spread_tokens(tokens, np.flatnonzero(used), len(roster))
+        tokens, vocabulary = _laid_out(source.tokens, np.where(used, rows[worded], -1)), source.vocabulary or []
         if first.run.assignments is not None:
-            assignments = _take(first.run.assignments, source.tokens, taken)
+            assignments = _take(first.run.assignments, source.tokens, rows[0][used])
     corpus = corpus_from_tokens(tokens, vocabulary, roster.ids, len(roster), options, ~used)
     evidence.require_fitting_texts(corpus, first.name, source_name(options.meta, "the --meta table"))
     for source, row in zip(sources, rows, strict=True):
@@ -58,6 +54,8 @@ def assemble(models: list[Foreign], given: Documents | None, options: Options) -
     runs[0] = replace(runs[0], assignments=assignments)
     if worded:
         evidence.require_fitting_words(corpus, runs[0], first.name, sources[worded].name)
+    if assignments is None:
+        notes += evidence.unseen_words(corpus, runs[0])
     runs = _distinct(models, runs, notes)
     return replace(corpus, notes=(*notes, *corpus.notes)), runs
 
@@ -76,10 +74,9 @@ def _match(sources: list[Documents], given: Documents | None, options: Options) 
         roster = with_ids(roster, source, places)
         rows.append(np.full(len(roster), -1))
         rows[-1][places[places >= 0]] = np.flatnonzero(places >= 0)
-        if roster.tokens is None and source.tokens is not None and (np.diff(places) > 0).all() and places[0] >= 0:
-            tokens = spread_tokens(source.tokens, places, len(roster))  # later sources are held to these words
-            roster = replace(roster, name=source.name, tokens=tokens, vocabulary=source.vocabulary)
-            roster = replace(roster, excerpts=source.excerpts and [""] * len(roster))
+        if source.tokens is not None and source.excerpts is None and (roster.tokens is None or roster.excerpts):
+            tokens = _laid_out(source.tokens, rows[-1])  # later sources are held to these words
+            roster = replace(roster, name=source.name, tokens=tokens, vocabulary=source.vocabulary, excerpts=None)
     return roster, rows
 
 
@@ -99,6 +96,12 @@ def _require_same_documents(models: list[Foreign], rows: list[np.ndarray], roste
 
 def _has_words_for(source: Documents, first: Foreign) -> bool:
     return source.tokens is not None and first.documents.vocabulary in (None, source.vocabulary)
+
+
+def _laid_out(tokens: Tokens, rows: np.ndarray) -> Tokens:
+    """The documents at these rows, and an empty one for each -1."""
+    lengths = np.where(rows >= 0, tokens.lengths[rows], 0)
+    return Tokens(_take(tokens.words, tokens, rows[rows >= 0]), np.insert(lengths.cumsum(), 0, 0), tokens.n_words)
 
 
 def _take(values: np.ndarray, tokens: Tokens, rows: np.ndarray) -> np.ndarray:

@@ -14,12 +14,12 @@ import pandas as pd
 
 from topiccheck.corpus import delimited, tables
 from topiccheck.corpus.columns import as_text, listing, plain
-from topiccheck.corpus.decoding import decoded, open_bytes, peek
+from topiccheck.corpus.decoding import FilePath, decoded, display_name, open_bytes, peek
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
 _TEXT = np.dtypes.StringDType()
-_MISSING = ["", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "None"]
+_MISSING = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "None"]
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")  # 1,234 might be either
 _GUARDED = re.compile(r"^'(?=[=+@-])")  # as our own files keep a cell from being a formula
 _NUMBERED = re.compile(r"(\D*?)((?<![^\W_])-?\d{1,9}|\d{1,9})(?:\.0+)?((?:[\W_].*)?)", re.DOTALL)
@@ -89,19 +89,21 @@ def read_sheet(source: Any, name: str, options: Options) -> Sheet:
     if not tables.is_path(source):
         return _of_frame(source, name)
     with open_bytes(source) as stream:
-        return read_stream(stream, source, name, options)
-
-
-def read_stream(stream: IO[bytes], path: Any, name: str, options: Options) -> Sheet:
-    if peek(stream, 4) != b"PAR1" and tables.is_binary_table(stream):
+        if peek(stream, 4) == b"PAR1":
+            return _of_frame(tables.read_table(source, options, None), name)
+        if not tables.is_binary_table(stream):
+            with decoded(stream, name, options.encoding) as text:
+                return read_text(text, source, options)
         rows = max(tables.read_sheets(stream, name).values(), key=lambda rows: sum(map(len, rows)), default=[])
-        first = delimited.header_by_shape(rows[: delimited.HEAD_ROWS])
-        return _of_rows(enumerate(rows[first:], first + 1), name)
-    if not tables.is_binary_table(stream):
-        with decoded(stream, name, options.encoding) as text:
-            if not tables.is_json(text, path):
-                return _of_rows(_text_rows(text, name), name)
-    return _of_frame(tables.read_table(path, options, None), name)
+    first = delimited.header_by_shape(rows[: delimited.HEAD_ROWS])
+    return _of_rows(enumerate(rows[first:], first + 1), name)
+
+
+def read_text(text: IO[str], path: FilePath, options: Options) -> Sheet:
+    name = display_name(path)
+    if tables.is_json(text, path):
+        return _of_frame(tables.read_table(path, options, None), name)
+    return _of_rows(_text_rows(text, name), name)
 
 
 def _text_rows(text: IO[str], name: str) -> Iterator[tuple[int, list[str]]]:
@@ -137,11 +139,7 @@ def _of_rows(rows: Rows, name: str) -> Sheet:
     first = ([""] * (width - widths[0]) + cells[: widths[0]].tolist())[:width]  # R leaves out the row names' title
     body = [cells[starts[1:] + column] for column in range(width)]
     columns = [Column(title, column) for title, column in zip(first, body, strict=True)]
-    if headed := widths[0] < width or _is_header(columns):
-        repeats = np.logical_and.reduce([column.cells == column.title for column in columns])
-        if repeats.any() and any(not column.is_numeric or np.isinf(column.numbers).any() for column in columns):
-            raise InputError(f"{name}, line {lines[repeats.argmax() + 1]:,}, repeats the header. Remove that line.")
-    else:
+    if not (headed := widths[0] < width or _is_header(columns)):
         columns = [Column("", cells[starts + column]) for column in range(width)]
     columns = [column for column in columns if column.title or (column.cells != "").any()]
     return Sheet(name, columns, np.array(lines[headed:]), np.array(written[written.index(True) + headed :]))
@@ -157,15 +155,8 @@ def _is_header(columns: list[Column]) -> bool:
     if len(titles) < 2 or (titles % 1 != 0).any() or len(set(titles)) < len(titles):
         return False
     if any(column.is_fractional for column in numeric):
-        # 1 and 0 may be shares, and a third whole number may be the row's id.
-        return sorted(titles[-2:]) != [0, 1] or not (
-            titles[-1] == 0 or any(c.is_numeric and _is_id(c) for c in numeric)
-        )
+        return set(titles) != {0, 1} or [column.title for column in numeric[-2:]] == ["0", "1"]  # else two shares
     return titles[0] in (-1, 0, 1) and bool((np.diff(titles) == 1).all())
-
-
-def _is_id(column: Column) -> bool:
-    return bool(column.title) and not column.is_fractional and len(set(column.numbers)) == len(column.numbers)
 
 
 def _of_frame(source: Any, name: str) -> Sheet:

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from topiccheck.corpus.build import build_corpus, encode_corpus
+from topiccheck.corpus.columns import find_column
 from topiccheck.corpus.counts import is_matrix, matrix_tokens
+from topiccheck.corpus.decoding import suffix
 from topiccheck.corpus.metadata import filled
-from topiccheck.corpus.tables import is_path, source_name
+from topiccheck.corpus.tables import TABLE_SUFFIXES, is_path, read_records, source_name
 from topiccheck.corpus.types import Tokens
 from topiccheck.interop.types import Documents
 from topiccheck.options import Options
@@ -17,7 +19,8 @@ from topiccheck.options import Options
 
 def read_corpus(data: Any, vocabulary: list[str] | None, options: Options) -> Documents:
     """In the model's vocabulary where it has one. Counts without a word list must have that vocabulary's order."""
-    options = replace(options, meta=None, id=None if options.meta is not None else options.id)
+    has_ids = _has_column(data, options.id or "id", options)  # else --id is about the model's table, or --meta
+    options = replace(options, meta=None, id=options.id if has_ids else None)
     if vocabulary is not None and isinstance(data, list) and is_matrix(data):  # pairs do not state their width
         pairs = matrix_tokens(data)
         words = vocabulary if options.word_list is None or is_path(options.word_list) else options.word_list
@@ -29,12 +32,17 @@ def read_corpus(data: Any, vocabulary: list[str] | None, options: Options) -> Do
     return Documents(
         name=source_name(data, "the corpus"),
         empty=tokens.lengths == 0,
-        ids=None if ids == filled(None, n_rows) else ids,
+        ids=ids if has_ids or ids != filled(None, n_rows) else None,
         tokens=tokens,
         vocabulary=corpus.vocabulary,
         columns=corpus.table.drop(columns=["id", "tokens", "dropped"]),
         excerpts=corpus.excerpts and spread_texts(corpus.excerpts, corpus.rows, n_rows),
     )
+
+
+def _has_column(data: Any, name: str, options: Options) -> bool:
+    is_table = suffix(data) in TABLE_SUFFIXES if is_path(data) else hasattr(data, "columns") or isinstance(data, dict)
+    return is_table and find_column(next(read_records(data, options, options.text, []), {}), name) is not None
 
 
 def spread_tokens(tokens: Tokens, rows: np.ndarray, n_rows: int) -> Tokens:

@@ -10,13 +10,15 @@ import numpy as np
 from topiccheck.corpus.columns import listing
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
+from topiccheck.kernels.counts import histogram
 from topiccheck.models.run import Run
 from topiccheck.models.shares import Shares
+from topiccheck.notes import Note
 
 _SAMPLE = 300
 _FEWEST = 20  # documents that must tell the two apart
 _LOST = 0.3  # Another's row wins half the time under a wrong match, and seldom under the right one.
-_STEM = 4  # letters compared, since a model's words may be stems
+_UNSEEN = 0.1  # of the model's probability
 
 
 def require_fitting_texts(corpus: Corpus, model: str, source: str) -> None:
@@ -24,12 +26,12 @@ def require_fitting_texts(corpus: Corpus, model: str, source: str) -> None:
     if corpus.tokens is None or corpus.excerpts is None:
         return
     own, other = _pairs(len(corpus.rows))
-    stems = {d: {word[:_STEM] for word in re.findall(r"\w+", corpus.excerpts[d].casefold())} for d in own}
+    texts = {d: set(re.findall(r"\w+", corpus.excerpts[d].casefold())) for d in own}
     margins = []
     for document, another in zip(own, other, strict=True):
-        words = {corpus.vocabulary[word][:_STEM].casefold() for word in np.unique(_words(corpus, document))}
-        fits = [len(stems[d] & words) / max(len(stems[d]), 1) for d in (document, another)]
-        margins.append(fits[0] - fits[1] if stems[document] and stems[another] else 0)
+        words = {corpus.vocabulary[word].casefold() for word in np.unique(_words(corpus, document))}
+        fits = [_share_known(texts[d], words) for d in (document, another)]
+        margins.append(fits[0] - fits[1] if texts[document] and texts[another] else 0)
     if lost := _lost(corpus, own, np.array(margins)):
         raise InputError(
             f"The texts in {source} are not those of the documents in {model}, as for the ids {lost}. Put its rows in "
@@ -78,6 +80,28 @@ def unrelated(a: Shares, b: Shares) -> bool:
     parts = [part - part.mean(axis=0) for part in (a.dense(rows), b.dense(rows))]
     left, right = (part / np.maximum(np.linalg.norm(part, axis=0), 1e-12) for part in parts)
     return bool(np.median((left.T @ right).max(axis=1)) < 4 / np.sqrt(len(rows)))
+
+
+def unseen_words(corpus: Corpus, run: Run) -> list[Note]:
+    """A warning where much of the model's probability is on words that the corpus lacks, as when they are stems."""
+    if corpus.tokens is None or run.topic_word is None:
+        return []
+    mass = run.topic_word.mean(run.doc_topic.mean(corpus.weights))
+    mass[histogram(corpus.tokens.words, corpus.tokens.n_words) > 0] = 0
+    if mass.sum() < _UNSEEN:
+        return []
+    words = listing((corpus.vocabulary[word] for word in np.argsort(-mass)[:3] if mass[word] > 0), 3)
+    text = (
+        f"{mass.sum():.0%} of the model's probability is on words that the corpus lacks, such as {words}. The checks "
+        "miss those. Give the counts that it was fitted on, or its own words with --pretokenized."
+    )
+    return [Note("warning", text)]
+
+
+def _share_known(text: set[str], words: set[str]) -> float:
+    """Of a text's words. One is known by its beginning too, since a model's words may be stems."""
+    known = (any(word[:end] in words for end in range(min(3, len(word)), len(word) + 1)) for word in text)
+    return sum(known) / max(len(text), 1)
 
 
 def _pairs(n_documents: int, size: int = _SAMPLE) -> tuple[np.ndarray, np.ndarray]:

@@ -94,6 +94,10 @@ def _by_position(documents: Documents, roster: Documents) -> np.ndarray:
             return rows
     if documents.omits != "trailing" and n_rows == (~roster.empty).sum():
         return np.flatnonzero(~roster.empty)
+    if documents.omits == "any" and roster.tokens is not None and (~documents.empty).sum() == (~roster.empty).sum():
+        places = np.full(n_rows, -1)  # some of its rows lost every word to min_cf
+        places[~documents.empty] = np.flatnonzero(~roster.empty)
+        return places
     raise InputError(
         f"{documents.name} has {counted(n_rows, 'document')} and {roster.name} has {len(roster):,}, with no shared ids "
         f"to match them by. {_REMEDIES[documents.omits if n_rows < len(roster) else roster.omits]}"
@@ -138,7 +142,7 @@ def _by_words(documents: Documents, roster: Documents, ours: np.ndarray, theirs:
 
 def _require_same_words(documents: Documents, roster: Documents, differ: np.ndarray) -> None:
     """Texts were cut into words by us, and so are held only to the looser test of interop.evidence."""
-    if roster.excerpts is not None:
+    if documents.excerpts is not None or roster.excerpts is not None:
         return
     exact = set(documents.vocabulary or ()) == set(roster.vocabulary or ())
     if differ.sum() > (0 if exact else _DIFFERING * len(documents)):

@@ -4,6 +4,8 @@ import codecs
 import io
 import os
 import re
+import zlib
+from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
 
@@ -22,10 +24,8 @@ from topiccheck.interop.types import Documents, Foreign
 from topiccheck.interop.word_table import with_topic_words
 from topiccheck.options import Options
 
-# Pickles of protocol 2 and later, and the older ones; then joblib's zlib and lz4.
-_PICKLE = re.compile(
-    rb"\x80[\x02-\x05]|c(?:copy_reg|copyreg|numpy[.\w]*)\n|\x78[\x01\x9c\xda]|\x78\x5e[^ -~]|\x04\x22M\x18"
-)
+# Pickles of protocol 2 and later, then older ones, then joblib's with lz4.
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|c(?:copy_reg|copyreg|numpy[.\w]*)\n|\x04\x22M\x18")
 _CHECK = '    tc.check(model, {}meta="metadata.csv", time="date", out="out")'
 
 
@@ -96,8 +96,8 @@ def _read_file(path: Any, options: Options) -> Foreign:
                     return mallet_doc_topics.read_doc_topics(text, name, options)
                 if holds_counts(text):
                     raise InputError(f"{name} holds counts of words, not a model. Give it as --corpus, or audit it.")
-                text.detach().seek(0)
-        return share_table.read_shares(cells.read_stream(stream, path, name, options), options)
+                return share_table.read_shares(cells.read_text(text, path, options), options)
+    return share_table.read_shares(cells.read_sheet(path, name, options), options)
 
 
 def _read_array(stream: IO[bytes], name: str) -> np.ndarray:
@@ -111,7 +111,7 @@ def _refuse_binary(start: bytes, name: str) -> None:
     if start.startswith(b"\xac\xed\0\5"):
         raise InputError(
             f"{name} is one of MALLET's binary files. If it is a model, write its state and check that:\n\n"
-            f'    mallet train-topics --input-model "{name}" --no-inference --num-iterations 0 --output-state state.gz\n'
+            f'    mallet train-topics --input-model "{name}" --num-iterations 0 --output-state state.gz\n'
             "    topiccheck check state.gz --out out"
         )
     if start.startswith((b"RDX", b"X\n\0\0\0")):
@@ -119,6 +119,8 @@ def _refuse_binary(start: bytes, name: str) -> None:
             f"{name} is one of R's own files. Write the model's shares as a table, and check that:\n\n"
             '    write.csv(model$theta, "theta.csv")'
         )
+    with suppress(zlib.error):  # as joblib compresses by default
+        start = zlib.decompressobj().decompress(start, len(start)) or start
     if not _PICKLE.match(start):
         return
     if b"gensim" in start:

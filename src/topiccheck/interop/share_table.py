@@ -1,5 +1,6 @@
 """Reading documents' shares from a matrix, or from a table that may have ids and metadata beside them."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
@@ -100,7 +101,7 @@ def _among(column: Column, columns: list[Column]) -> bool:
 def _id_column(sheet: Sheet, options: Options) -> Column | None:
     if options.id and (column := sheet.find(options.id)):
         return column
-    if options.id and options.meta is None:
+    if options.id and options.meta is None and not sheet.find(*_ID_TITLES):
         raise no_column(sheet.name, options.id, [column.title for column in sheet.columns if column.title], "--id")
     if column := sheet.find(*_ID_TITLES):
         return column
@@ -123,10 +124,14 @@ def _ids(key: Column | None, sheet: Sheet, notes: list[Note]) -> list[str] | Non
     if key is None or (not key.title and _counts_rows(key)):
         return None
     ids = key.texts()
+    if all(re.fullmatch(r"\d+\.0", name) for name in ids):  # whole numbers that passed through floats
+        ids = [name.removesuffix(".0") for name in ids]
     require_distinct(ids, sheet.name)
     if plain(key.title) != "id":
         column = f'column "{listing([key.title])}"' if key.title else "row names"
-        notes.append(Note("choice", f"Took the {column} of {sheet.name} as the documents' ids: {listing(ids, 3)}."))
+        text = f"Took the {column} of {sheet.name} as the documents' ids: {listing(ids, 3)}."
+        doubt = not key.title and key.is_numeric  # perhaps what is left of a data frame's row numbers
+        notes.append(Note("warning", f"{text} Check that they are ids.") if doubt else Note("choice", text))
     return ids
 
 

@@ -101,7 +101,8 @@ def _parse(data: memoryview, name: str) -> Foreign:
     else:  # with term weights, a token counts for its weight
         weight = np.concatenate(weights)
         _expect(len(weight) == len(kept))
-        sums = sparse.csr_array((weight[kept], z.astype(np.int32), documents.tokens.starts), run.doc_topic.shape)
+        entries = weight[kept], z.astype(np.int32), documents.tokens.starts.copy()  # summing rewrites them
+        sums = sparse.csr_array(entries, run.doc_topic.shape)
         sums.sum_duplicates()
         word_topic = np.maximum(word_topic, 0)  # rounding leaves some a little below
         _expect(bool((sums.data >= 0).all() and np.isfinite(sums.data).all() and np.isfinite(word_topic).all()))

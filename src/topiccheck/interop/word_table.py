@@ -95,10 +95,10 @@ def _topic_rows(labels: list[str] | None, n_rows: int, model: Foreign, name: str
     if labels is not None:
         for key in (str, lambda label: (numbered(label) or (0, label))[1]):
             rows = {key(label): row for row, label in enumerate(labels)}
-            if len(rows) == len(labels) and len(found := {key(label) for label in own} & set(rows)) == len(own):
-                # Only BERTopic's -1 for outliers may be left over.
-                if all(str(spare).startswith("-1") for spare in set(rows) - found):
-                    return [rows[key(label)] for label in own]
+            found = [rows.pop(key(label), None) for label in own]
+            # Only BERTopic's -1 for outliers may be left over.
+            if None not in found and len(labels) - len(own) == sum(str(spare).startswith("-1") for spare in rows):
+                return [row for row in found if row is not None]
     if n_rows != len(own):
         raise InputError(
             f"{name} has the words of {counted(n_rows, 'topic')}, and {model.name} has {len(own):,}. "

@@ -22,13 +22,15 @@ from topiccheck.models.assign import draw_assignments
 from topiccheck.models.family import Settings, family
 from topiccheck.models.run import Run
 from topiccheck.notes import Note, Progress, announce
-from topiccheck.options import Options
+from topiccheck.options import Options, flag
 from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.capacity import require_memory
 from topiccheck.workflows.examine import examine, with_summary
 from topiccheck.workflows.output import open_output
 from topiccheck.workflows.result import Result
 from topiccheck.workflows.stages import Stages
+
+_VOCABULARY_OPTIONS = {"stopwords", "min_count", "max_vocabulary", "cleanup"}
 
 
 def check(
@@ -64,13 +66,13 @@ def check(
             if asked.label is not None:
                 read_groups(matched, asked.label)
             _require_size(first, matched, len(runs), asked)
-            settings, asked, choices = _choose_settings(first, matched, len(runs), asked, given)
-            asked, naming = _with_names(first, asked)
+            settings, chosen = _choose_settings(first, matched, len(runs), asked, given)
+            chosen, naming = _with_names(first, chosen)
             runs[0], drawing = _with_assignments(runs[0], matched, asked.seed)
-            missing = range(len(runs), settings.runs)
-            if missing:
+            notes = [*questions, *naming, *drawing, *_unused_notes(first, matched, len(runs), asked, given)]
+            if missing := range(len(runs), settings.runs):
                 require_memory(matched, settings, workers)
-        notes = [*questions, *naming, *drawing, *choices]
+                notes.append(_fitting_note(first, settings, len(missing), asked))
         announce([*matched.notes, *notes])
         if missing:
             assert matched.tokens is not None
@@ -79,7 +81,7 @@ def check(
                 runs += fit_runs(matched.tokens, settings, workers, progress, checkpoints, missing)
         with stage("consensus", "Aligning the runs"):
             ensemble, pairs = build_ensemble(runs, matched.tokens, asked.seed, workers, anchored=True)
-        study = examine(matched, variables, ensemble, pairs, asked, workers, progress, notes, stage.seconds)
+        study = examine(matched, variables, ensemble, pairs, chosen, workers, progress, notes, stage.seconds)
         study = with_summary(study, source=first.source, reported="given", title=title_of(first.name))
         with stage("write", "Writing" if out else None):
             output.publish(study)
@@ -101,51 +103,62 @@ def _require_size(first: Foreign, corpus: Corpus, n_models: int, options: Option
 
 def _choose_settings(
     first: Foreign, corpus: Corpus, n_models: int, options: Options, given: set[str]
-) -> tuple[Settings, Options, list[Note]]:
+) -> tuple[Settings, Options]:
     """Our runs repeat the way in which the model was fitted, as nearly as we know it. `given` options come first.
 
     A learned alpha holds the sizes of the model's own topics, and would steer our runs toward them. So they start
     from its mean, and learn their own.
     """
-    run, notes = first.run, []
-    model = options.model if "model" in given else run.model
+    run, model = first.run, options.model if "model" in given else first.run.model
+    alpha: Any
     alpha, beta = family(model).default_priors(run.n_topics)
-    known = run.alpha is not None and model == run.model
-    alphas = (
-        np.full(run.n_topics, options.alpha or alpha) if run.alpha is None or options.alpha or not known else run.alpha
-    )
-    beta = options.beta or (run.beta if known else None) or beta
-    every = options.optimize_every if first.optimized or not known or "optimize_every" in given else 0
-    start = tuple(alphas.tolist()) if np.ptp(alphas) > 0 and not first.optimized else float(alphas.mean())
+    every = options.optimize_every
+    if run.alpha is not None and model == run.model:
+        fixed = not first.optimized
+        alpha = tuple(run.alpha.tolist()) if fixed and np.ptp(run.alpha) > 0 else float(run.alpha.mean())
+        every = 0 if fixed and "optimize_every" not in given else every
+        beta = run.beta or beta
+    alpha, beta = options.alpha or alpha, options.beta or beta
     n_runs = n_models if corpus.tokens is None else max(n_models, options.runs)
-    settings = Settings(model, run.n_topics, n_runs, options.iterations, start, beta, every, options.seed)
+    settings = Settings(model, run.n_topics, n_runs, options.iterations, alpha, beta, every, options.seed)
+    record = {"alpha": float(np.clip(np.mean(alpha), 1e-6, 1e4)), "beta": float(np.clip(beta, 1e-6, 1e4))}
+    chosen = {"model": model, "topics": run.n_topics, "runs": n_runs, "optimize_every": every, "holdout": 0}
+    return settings, options.updated(record | chosen)
 
-    if n_runs > n_models:
-        priors = "the model's priors" if known and not (options.alpha or options.beta) else "the priors"
-        if known and first.optimized and not options.alpha:
-            priors += ", evened out over the topics so that its learned alpha does not steer them"
-        how = f"start from {priors}" if every and model == "lda" else f"keep {priors}"
-        text = (
-            f"Fitting {counted(n_runs - n_models, 'run')} of {family(model).TITLE} with {run.n_topics} topics (seed "
-            f"{options.seed}), to see which topics come back. They {how}: alpha {alphas.mean():.3g}"
-            f"{' on average' * isinstance(start, tuple)}, beta {beta:.3g}."
+
+def _fitting_note(first: Foreign, settings: Settings, n_runs: int, options: Options) -> Note:
+    """`options` are as the user gave them."""
+    own = first.run.alpha is not None and settings.model == first.run.model and not (options.alpha or options.beta)
+    priors = f"alpha {np.mean(settings.alpha):.3g}{' on average' * isinstance(settings.alpha, tuple)}"
+    priors += f" and beta {settings.beta:.3g}{', as in the model' * own}"
+    learned = settings.optimize_every and settings.model == "lda"
+    text = (
+        f"Fitting {counted(n_runs, 'run')} of {family(settings.model).TITLE} with {settings.topics} topics (seed "
+        f"{settings.seed}), to see which topics come back. "
+        + (f"Each starts from {priors}, and learns its own priors." if learned else f"The priors are {priors}.")
+    )
+    if own and first.optimized:
+        text += " That alpha is the mean over the topics, so that their learned sizes do not steer the runs."
+    if first.run.assignments is None:
+        text += (
+            " They may differ from the model in method as well as in seed. For the stability of its own method, "
+            "give several of its fits and --runs 1."
         )
-        if run.assignments is None:
-            text += (
-                f" That is the nearest of our models to a {first.source}, but another method finds a topic again less "
-                "often than the same one. For the model's own stability, give several of its fits and --runs 1."
-            )
-        notes.append(Note("choice", text))
-    elif corpus.tokens is None and n_models < options.runs and (n_models == 1 or "runs" in given):
-        notes.append(
-            Note("omitted", "No runs were added, since the documents' words are unknown. Give them with --corpus.")
-        )
+    return Note("choice", text)
+
+
+def _unused_notes(first: Foreign, corpus: Corpus, n_models: int, options: Options, given: set[str]) -> list[Note]:
+    """What was asked for and could not be done."""
+    notes = []
+    if corpus.tokens is None and n_models < options.runs and (n_models == 1 or "runs" in given):
+        text = "No runs were added, since the documents' words are unknown. Give them with --corpus."
+        notes.append(Note("omitted", text))
     if options.holdout:
         text = "--holdout was not applied, since the model has seen every document. An audit can set some aside."
         notes.append(Note("omitted", text))
-    record = {"alpha": float(np.clip(alphas.mean(), 1e-6, 1e4)), "beta": float(np.clip(beta, 1e-6, 1e4))}
-    options = replace(options, model=model, topics=run.n_topics, runs=n_runs, optimize_every=every, holdout=0, **record)
-    return settings, options, notes
+    if first.documents.vocabulary and (unused := sorted(given & _VOCABULARY_OPTIONS)):
+        notes.append(Note("warning", f"Ignored {listing(map(flag, unused))}, since the model has its own vocabulary."))
+    return notes
 
 
 def _with_names(first: Foreign, options: Options) -> tuple[Options, list[Note]]:

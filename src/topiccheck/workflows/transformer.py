@@ -91,7 +91,7 @@ class TopicTransformer(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """float64 [document, topic]. A row depends on its own counts alone, and an empty one gets the prior's shares."""
+        """float64 [document, topic]. A row depends on its own counts alone. An empty one gets the prior's shares."""
         check_is_fitted(self)
         shares = self._run.infer(self._tokens(X, reset=False), self._seed).doc_topic.dense()
         return shares / shares.sum(axis=1, keepdims=True)
