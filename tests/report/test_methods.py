@@ -39,6 +39,10 @@ def test_it_claims_and_cites_only_what_was_done():
     assert cited(findings) == {"Canny"}
 
 
+def test_drift_is_not_said_to_be_tested_within_one_period():
+    assert "replications" not in methods_paragraph(made_up_findings(periods=1, by=None))
+
+
 def test_a_given_model_is_not_said_to_be_ours():
     paragraph = methods_paragraph(made_up_findings(words=False))
     assert "fitted beforehand" in paragraph

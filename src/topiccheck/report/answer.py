@@ -5,7 +5,14 @@ from typing import Any
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.verdicts import VERDICTS
-from topiccheck.report.subjects import of_variable, time_variable, top_words, topic_captions, topic_names
+from topiccheck.report.subjects import (
+    drift_variables,
+    of_variable,
+    time_variable,
+    top_words,
+    topic_captions,
+    topic_names,
+)
 from topiccheck.report.wording import counted, listed
 
 
@@ -51,7 +58,7 @@ def _scope(findings: Findings) -> str:
         first, last = periods.loc[~periods["outlying"].astype(bool), "period"].iloc[[0, -1]]
         documents += f" dated {first}" + (f" to {last}" if last != first else "")
     questions = ["whether each topic comes back in other runs"] if summary["stability"] is not None else []
-    if not of_variable(findings.drift, time).empty:
+    if time in drift_variables(findings):
         questions.append(
             "whether its words hold steady over time" if questions else "whether each topic keeps its words"
         )
@@ -60,7 +67,7 @@ def _scope(findings: Findings) -> str:
 
 
 def _meanings(findings: Findings) -> dict[str, str]:
-    if of_variable(findings.drift, time_variable(findings)).empty:
+    if time_variable(findings) not in drift_variables(findings):
         return {
             "sound": "These come back in other runs. Their words were not checked over time.",
             "caution": "These come back only in part, or could not be tested. Read the reason first.",

@@ -20,7 +20,7 @@ class Kind:
     of_topic: bool = False
 
 
-_DRIFT = "the documents' words, and --time or --by"
+_DRIFT = "the documents' words, and --time or --by with at least two periods or groups"
 KINDS = {
     "map": Kind(model_charts.verdict_map, "at least two runs, or a drift check"),
     "correlation": Kind(model_charts.correlation, "at least two runs"),

@@ -5,7 +5,7 @@ import numpy as np
 
 from topiccheck.checks.findings import Findings
 from topiccheck.report.figure import Columns, Figure, as_keys, blank, by_topic, rounded, tooltips
-from topiccheck.report.subjects import of_variable, time_variable, topic_captions
+from topiccheck.report.subjects import drift_variables, of_variable, time_variable, topic_captions
 from topiccheck.report.theme import GREY, INK, LINE, WIDTH
 from topiccheck.report.timeline import build_timeline
 
@@ -38,7 +38,7 @@ def replicated(findings: Findings, variable: str | None, statistic: str) -> Figu
 def _reference(
     findings: Findings, variable: str | None, field: str, draws: np.ndarray | None, row: str, title: str, key: str
 ) -> Figure | None:
-    if draws is None:
+    if draws is None or variable not in drift_variables(findings):
         return None
     observed = of_variable(findings.drift, variable).set_index("topic")[field].astype(float).to_dict()
 
@@ -92,7 +92,7 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
 def replications(findings: Findings, variable: str | None, statistic: str) -> Figure | None:
     """Mimno and Blei's Figure 2."""
     table = of_variable(findings.drift, variable).dropna(subset=[statistic, f"{statistic}_rep_mean"])
-    if table.empty:
+    if table.empty or variable not in drift_variables(findings):
         return None
     name, labels = _NAMES[statistic], topic_captions(findings)
     columns: Columns = {
@@ -122,7 +122,7 @@ def words_and_topics(findings: Findings, variable: str | None, statistic: str) -
     """Mimno and Blei's Figure 1."""
     table = of_variable(findings.corpus_change, variable)
     table = table[table["statistic"] == statistic]
-    if table.empty:
+    if table.empty or variable not in drift_variables(findings):
         return None
     columns: Columns = {
         "row": [f"{level.capitalize()}, {kind}" for level in table["level"] for kind in ("observed", "replicated")],

@@ -4,7 +4,7 @@ from typing import Any
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.verdicts import VERDICTS
-from topiccheck.report.subjects import time_variable, variables
+from topiccheck.report.subjects import drift_variables, time_variable, variables
 from topiccheck.report.timeline import period_name
 from topiccheck.report.wording import counted, is_known, listed, number
 
@@ -29,13 +29,9 @@ _REFERENCES = {
     "Kuhn 1955": (
         "Kuhn, H. (1955). The Hungarian method for the assignment problem. Naval Research Logistics Quarterly 2, 83–97."
     ),
-    "Mimno and Blei n.d.": (
-        "Mimno, D. and Blei, D. (n.d.). Measuring confidence in temporal topic models with posterior predictive "
-        "checks. Princeton University."
-    ),
-    "Mimno and Blei 2011": (
-        "Mimno, D. and Blei, D. (2011). Bayesian checking for topic models. Proceedings of the 2011 Conference on "
-        "Empirical Methods in Natural Language Processing, 227–237."
+    "Mimno and Blei 2010": (
+        "Mimno, D. and Blei, D. (2010). Measuring confidence in temporal topic models with posterior predictive "
+        "checks. NIPS Workshop on Computational Social Science and the Wisdom of Crowds."
     ),
 }
 _MODELS = {
@@ -131,7 +127,7 @@ def _stability(findings: Findings, options: dict[str, Any]) -> list[str]:
 
 
 def _drift(findings: Findings, options: dict[str, Any]) -> list[str]:
-    tested = findings.drift["variable"].unique().tolist()
+    tested = drift_variables(findings)
     if not tested:
         return []
     time = time_variable(findings)
@@ -141,7 +137,7 @@ def _drift(findings: Findings, options: dict[str, Any]) -> list[str]:
     units = f"whole units of {_quoted([options['unit']])}" if options["unit"] else "whole source documents or dates"
     return [
         f"We tested whether each topic’s words depend on {_quoted(tested)} with a posterior predictive check of "
-        f"mutual information (Mimno and Blei n.d.; see also Mimno and Blei 2011), with {options['replications']:,} "
+        f"mutual information (Mimno and Blei 2010), with {options['replications']:,} "
         f"replications. Because that check takes no account of words that cluster within documents, we graded topics "
         f"by the excess of the mutual information between their words and {' or '.join(parts)}, over its mean when "
         f"{units} were permuted. A topic drifted at an excess of {options['drift_threshold']:g} nats, and strongly at "

@@ -111,7 +111,7 @@ def correlation(findings: Findings, variable: str | None) -> Figure | None:
     if matrix is None or matrix.size == 0:
         return None
     n_topics, labels = len(matrix), topic_captions(findings)
-    diagonal = np.eye(*matrix.shape, dtype=bool)
+    diagonal = np.identity(n_topics) == 1
     others = np.sort(matrix[~diagonal & (matrix > FAINTEST_CELL)])
     faintest = float(others[-MOST_CELLS - 1]) if len(others) > MOST_CELLS else FAINTEST_CELL
     first, second = np.nonzero((diagonal & np.isfinite(matrix)) | (matrix > faintest))

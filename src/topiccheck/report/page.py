@@ -14,7 +14,7 @@ from topiccheck.report.charts import KINDS
 from topiccheck.report.figure import Figure, title_lines
 from topiccheck.report.methods import methods_paragraph, references
 from topiccheck.report.shell import render_fragment, render_page
-from topiccheck.report.subjects import of_variable, time_variable, variables
+from topiccheck.report.subjects import drift_variables, of_variable, time_variable, variables
 
 _TOPIC_TABLES = ("drift", "movement", "eras", "excerpts")
 
@@ -62,7 +62,7 @@ def render_report(findings: Findings) -> str:
         "report.html",
         **context,
         notes=findings.notes,
-        levels={name: _levels(findings, name) for name in findings.drift["variable"].unique()},
+        levels={name: _levels(findings, name) for name in drift_variables(findings)},
         sparklines=sparklines.sparklines(findings),
         sparkline_size=(sparklines.WIDTH, sparklines.HEIGHT),
         methods=methods_paragraph(findings),

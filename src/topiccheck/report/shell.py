@@ -23,6 +23,7 @@ _environment.filters.update(
     percent=wording.percent,
     counted=wording.counted,
     known=wording.is_known,
+    with_flags=wording.with_flags,
 )
 _environment.policies["json.dumps_function"] = functools.partial(json.dumps, separators=(",", ":"), allow_nan=False)
 _environment.policies["json.dumps_kwargs"] = {}
@@ -41,4 +42,4 @@ def render_fragment(template: str, **context: Any) -> str:
 @functools.cache
 def _vega_scripts() -> str:
     major, minor, _ = alt.SCHEMA_VERSION.split(".")
-    return vl_convert.javascript_bundle(vl_version=f"{major}.{minor}")
+    return vl_convert.javascript_bundle(None, f"{major}.{minor}")  # type: ignore[arg-type]  # None: the default snippet

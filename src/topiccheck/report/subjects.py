@@ -16,6 +16,11 @@ def time_variable(findings: Findings) -> str | None:
     return time if time in variables(findings) else None
 
 
+def drift_variables(findings: Findings) -> list[str]:
+    """Those whose words were checked. With one period there is nothing to compare, and every statistic is zero."""
+    return [name for name in findings.drift["variable"].unique() if len(of_variable(findings.periods, name)) > 1]
+
+
 def of_variable(table: pd.DataFrame, variable: str | None) -> pd.DataFrame:
     return table[table["variable"] == variable]
 

@@ -36,7 +36,7 @@ def trend(findings: Findings, variable: str | None) -> Figure | None:
     fields = [f"run{run}" for run in range(len(runs))] if len(runs) > 1 else []
 
     def columns(topic: int) -> Columns:
-        own = _coarse(runs[:, topic]) if fields else []
+        own = _coarse(runs[:, topic]) if fields else np.empty((0, 0))
         singles = (rounded(timeline.spread(shares, timeline.slots), 3) for shares in own)
         return _curve(timeline, rows(topic)) | dict(zip(fields, singles, strict=True))
 
@@ -146,8 +146,8 @@ def _curve(timeline: Timeline, rows: Rows) -> Columns:
 def _stacked(panels: dict[str, Columns]) -> Columns:
     stacked: Columns = {}
     for order, (name, curve) in enumerate(panels.items()):
-        slots = len(curve["x"])
-        for field, values in (curve | {"panel": as_keys([name]) * slots, "order": [order] * slots}).items():
+        panel: Columns = {"panel": as_keys([name]) * len(curve["x"]), "order": [order] * len(curve["x"])}
+        for field, values in (curve | panel).items():
             stacked.setdefault(field, []).extend(values)
     return stacked
 

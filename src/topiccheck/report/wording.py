@@ -1,10 +1,12 @@
 """Figures and lists as a reader expects to see them."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup, escape
 
 from topiccheck.checks.verdicts import beside_threshold
 
@@ -37,6 +39,11 @@ def percent(share: Any) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def with_flags(text: str) -> Markup:
+    """Escaped for HTML, with each --flag set as code, so that no line ends in the middle of one."""
+    return Markup(re.sub(r"(?<!\S)--[a-z][a-z-]*", r"<code>\g<0></code>", str(escape(text))))
 
 
 def listed(items: Iterable[Any]) -> str:
