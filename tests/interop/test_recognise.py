@@ -8,7 +8,7 @@ import pickle
 import joblib
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import topiccheck as tc
@@ -105,7 +105,6 @@ KINDS = ["state", "doc-topics", "pairs", "table", "bare table", "long table", "w
 
 
 @pytest.mark.parametrize("kind", [*KINDS, "tomotopy", "tomotopy with weights"])
-@settings(max_examples=int(os.environ.get("TOPICCHECK_MUTATIONS", "40")))
 @given(data=st.data())
 def test_a_mutated_file_gives_a_model_or_an_input_error(tmp_path_factory, kind, data):
     path = tmp_path_factory.getbasetemp() / "mutated"

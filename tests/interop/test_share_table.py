@@ -100,8 +100,9 @@ def test_tables_as_tools_write_them(tmp_path, content, ids, labels):
         ('topic_0,topic_1\n"1,234",7\n5,9\n12,1\n', 'line 2, holds "1,234"'),
         ("id,year,text\na,1805,ships and men\nb,1806,corn\nc,1807,corn\n", "no columns of shares"),
         (np.ones(4), "rows and columns"),
+        (pd.DataFrame(np.full((3, 9000), 0.5)).to_csv(), "9,001 topics.*a row for each document"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_doubtful_table_is_refused_with_its_line(tmp_path, content, message):
     with pytest.raises(tc.InputError, match=message):

@@ -133,6 +133,14 @@ def test_gensim():
         tc.check(model)
 
 
+def test_gensim_models_with_other_dictionaries_read_one_corpus():
+    (model, bow), (other, _) = fit_gensim(WORDS[:80], 1), fit_gensim(WORDS[79::-1], 2)
+    assert list(model.id2word.values()) != list(other.id2word.values())
+    second = tc.check([model, other], corpus=bow, runs=1)._study.ensemble.runs[1]
+    alone = shares_of(tc.check(other, corpus=WORDS[:80], runs=1))
+    np.testing.assert_allclose(second.doc_topic.dense(), alone[~EMPTY[:80]], atol=1e-3)
+
+
 def test_sklearn_lda():
     from sklearn.decomposition import LatentDirichletAllocation
     from sklearn.feature_extraction.text import CountVectorizer

@@ -27,7 +27,7 @@ _NUMBERED = re.compile(r"(\D*?)((?<![^\W_])-?\d{1,9}|\d{1,9})(?:\.0+)?((?:[\W_].
 Rows = Iterable[tuple[int, list[str]]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     title: str  # "" for row names, or where the table has no header
     cells: np.ndarray  # [row]: text, or numbers

@@ -38,7 +38,8 @@ def holds_doc_topics(text: IO[str]) -> bool:
 
 def read_doc_topics(text: IO[str], name: str, options: Options) -> Foreign:
     """The header tells nothing, since infer-topics writes that of pairs over whole rows. The first row decides."""
-    ids, lines, topics, shares, ends = [], [], array("i"), array("d"), [0]
+    ids: list[str] = []
+    lines, topics, shares, ends = [], array("i"), array("d"), [0]
     paired, width = None, 0
     for line, number, document, cells in _rows(text, name):
         if paired is None and cells:

@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import IO
 
 import numpy as np
@@ -32,7 +32,7 @@ def commands(n_topics: int) -> list[str]:
     ]
 
 
-def write_mallet(corpus: Corpus, run: Run, files: dict[str, IO[bytes]]) -> None:
+def write_mallet(corpus: Corpus, run: Run, files: Mapping[str, IO[bytes]]) -> None:
     """A line of corpus.txt for every row, so that MALLET's document numbers count the rows of documents.csv."""
     tokens = corpus.tokens
     assert tokens is not None

@@ -49,7 +49,9 @@ def place_rows(documents: Documents, roster: Documents) -> np.ndarray:
     prints = _fingerprints(documents, roster)
     if documents.ids is not None and roster.ids is not None:
         places = _by_id(documents, roster)
-    elif prints is None or (places := _by_words(documents, roster, *prints)) is None:
+    elif prints is not None and (twins := _by_words(documents, *prints)) is not None:
+        places = twins
+    else:
         places = _by_position(documents, roster)
     if prints is not None:
         _require_same_words(documents, roster, (places >= 0) & (prints[0] != prints[1][places]))
@@ -130,7 +132,7 @@ def _fingerprints(a: Documents, b: Documents) -> tuple[np.ndarray, np.ndarray] |
     return prints[0], prints[1]
 
 
-def _by_words(documents: Documents, roster: Documents, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray | None:
+def _by_words(documents: Documents, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray | None:
     """Where both hold exactly the same documents, each finds its twin, wherever empty ones were left out."""
     a, b = (np.flatnonzero(prints)[np.argsort(prints[prints > 0], kind="stable")] for prints in (ours, theirs))
     if not np.array_equal(ours[a], theirs[b]) or len(a) != (~documents.empty).sum():

@@ -1,14 +1,14 @@
 """Reading documents' shares from a matrix, or from a table that may have ids and metadata beside them."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import replace
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from topiccheck import limits
 from topiccheck.corpus.columns import counted, distinct_names, listing, no_column, plain, questions
 from topiccheck.corpus.metadata import repeated, require_distinct
 from topiccheck.errors import InputError
@@ -19,7 +19,6 @@ from topiccheck.models.run import Run
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
-SOURCE = "document-by-topic table"
 VALUE_TITLES = ("share", "gamma", "theta", "beta", "probability", "prob", "proportion", "weight", "score", "value")
 _ID_TITLES = ("id", "doc_id", "docid", "document_id", "document", "doc", "filename", "file", "path")
 _TOLERANCE = 0.03  # by which rounded shares may miss 1
@@ -44,37 +43,35 @@ def as_matrix(values: Any, name: str) -> Any:
 
 
 def read_shares(sheet: Sheet, options: Options) -> Foreign:
-    notes: list[Note] = []
-    key = _id_column(sheet, options)
-    topic, value = sheet.find("topic"), sheet.find(*VALUE_TITLES)
-    topics = _topic_columns(sheet, key, options, notes if not (topic and value) else [])
+    if len(sheet.columns) > 2 * limits.MAX_TOPICS:  # whatever metadata it has
+        require_topics(len(sheet.columns), sheet.name)
+    key, topic, value = _id_column(sheet, options), sheet.find("topic"), sheet.find(*VALUE_TITLES)
+    topics, notes = _topic_columns(sheet, key, options)
+    weights: Any
     if key and topic and value and not (len(topics) > 1 and _sum_to_one(topics)):  # a row per document and topic
         weights, rows, labels = pivot(sheet, key, topic, value)
-        order = topic_order(labels)
-        weights, labels, taken = weights[:, order], [labels[column] for column in order], [topic, value]
-        columns = [Column(column.title, column.cells[rows]) for column in sheet.columns if not _among(column, taken)]
-        sheet = Sheet(sheet.name, columns, None if sheet.lines is None else sheet.lines[rows])
-        key, others = sheet.find(key.title), columns
-    else:
-        if not topics:
-            titles = listing([column.title for column in sheet.columns if column.title], 10) or "no header"
-            raise InputError(
-                f"{sheet.name} is not a model that can be read. As a table, it has {titles}, but no columns of "
-                "shares. Give a MALLET state or doc-topics file, a tomotopy model, or a table with a column per topic."
-            )
-        require_topics(len(topics), sheet.name)
-        topics = [topics[column] for column in topic_order([column.title for column in topics])]
+        others = [Column(column.title, column.cells[rows]) for column in sheet.columns if column not in (topic, value)]
+        sheet = Sheet(sheet.name, others, None if sheet.lines is None else sheet.lines[rows])
+        key, notes = sheet.find(key.title), []
+    elif topics:
         weights, labels = sheet.matrix(topics), [column.title for column in topics]
-        others = [column for column in sheet.columns if not _among(column, topics)]
+        others = [column for column in sheet.columns if column not in topics]
+    else:
+        titles = listing([column.title for column in sheet.columns if column.title], 10) or "no header"
+        raise InputError(
+            f"{sheet.name} is not a model that can be read. As a table, it has {titles}, but no columns of "
+            "shares. Give a MALLET state or doc-topics file, a tomotopy model, or a table with a column per topic."
+        )
     require_topics(len(labels), sheet.name)
-    doc_topic, totals = scaled_rows(weights, sheet.place)
+    order = topic_order(labels)
+    doc_topic, totals = scaled_rows(weights[:, order], sheet.place)
     notes += _scaling_notes(totals, sheet)
-    ids = _ids(key, sheet, notes)
-    documents = Documents(sheet.name, totals == 0, ids, columns=_metadata(others, key, sheet))
-    documents = documents if key else replace(documents, written=sheet.written)
+    ids, columns = _ids(key, sheet, notes), _metadata(others, key, sheet)
+    documents = Documents(sheet.name, totals == 0, ids, columns=columns, written=None if key else sheet.written)
+    labels = [labels[column] for column in order]
     from_zero = [(parts and parts[1:]) for parts in map(numbered, labels)] == [(k, "") for k in range(len(labels))]
     own = None if from_zero or not any(labels) else labels
-    return Foreign(SOURCE, documents, Run(doc_topic), labels=own, notes=tuple(notes))
+    return Foreign("document-by-topic table", documents, Run(doc_topic), labels=own, notes=tuple(notes))
 
 
 def pivot(sheet: Sheet, row: Column, column: Column, value: Column) -> tuple[sparse.csr_array, np.ndarray, list[str]]:
@@ -94,10 +91,6 @@ def topic_order(labels: list[str]) -> list[int]:
     return np.argsort(numbers).tolist() if len(set(numbers)) == len(labels) else list(range(len(labels)))
 
 
-def _among(column: Column, columns: list[Column]) -> bool:
-    return any(column is other for other in columns)
-
-
 def _id_column(sheet: Sheet, options: Options) -> Column | None:
     if options.id and (column := sheet.find(options.id)):
         return column
@@ -113,7 +106,7 @@ def _id_column(sheet: Sheet, options: Options) -> Column | None:
             return column
     first = sheet.columns[0]
     beside = any(column.title or column.is_fractional for column in sheet.columns)
-    return first if _among(first, untitled) and (_among(first, distinct) and (beside or _counts_rows(first))) else None
+    return first if first in untitled and (first in distinct and (beside or _counts_rows(first))) else None
 
 
 def _counts_rows(column: Column) -> bool:
@@ -135,34 +128,39 @@ def _ids(key: Column | None, sheet: Sheet, notes: list[Note]) -> list[str] | Non
     return ids
 
 
-def _topic_columns(sheet: Sheet, key: Column | None, options: Options, notes: list[Note]) -> list[Column]:
+def _topic_columns(sheet: Sheet, key: Column | None, options: Options) -> tuple[list[Column], list[Note]]:
     """The first likely set of columns that sums to 1. Failing that, the numbered ones, or those with fractions."""
     asked = set(map(plain, questions(options)))
     free = [column for column in sheet.columns if column is not key and plain(column.title) not in asked]
-    groups = defaultdict(list)
-    for column in free:
-        if (parts := numbered(column.title)) and (column.is_numeric or np.isnan(column.numbers).all()):
-            groups[parts[0]].append(column)
-    prefix = max(
-        groups, key=lambda prefix: (len(groups[prefix]) > 1 and "topic" in prefix, len(groups[prefix])), default=""
-    )
-    series = groups[prefix] if len(groups[prefix]) > 1 or "topic" in prefix else []
-    if twice := [number for number, times in Counter(column.title for column in series).items() if times > 1]:
-        raise InputError(f"{sheet.name} has two columns named {listing(twice)}. Rename or remove one.")
+    series = _numbered_series(free, sheet.name)
     numeric = [column for column in free if column.is_numeric and not (len(sheet) > 2 and _counts_rows(column))]
     small = [column for column in numeric if column.numbers[np.isfinite(column.numbers)].max() <= 1.001]
     fractions = [column for column in numeric if column.is_fractional or not np.nan_to_num(column.numbers).any()]
     fractions = fractions if any(column.is_fractional for column in fractions) else []
-    likely = [series, small, [column for column in fractions if _among(column, small)], fractions, numeric]
-    chosen = next(filter(_sum_to_one, likely), series or fractions or numeric * (len(numeric) > 1))
-    if chosen is not series and chosen and (left := [c for c in free if not _among(c, chosen) and c.is_numeric]):
-        titles = listing([column.title or "one without a title" for column in left])
-        text = (
-            f"Took {counted(len(chosen), 'column')} of {sheet.name} as topics, and not {titles}. "
-            "If that is wrong, name the topics' columns topic_0, topic_1 and so on."
-        )
-        notes.append(Note("choice" if _sum_to_one(chosen) else "warning", text))
-    return chosen
+    likely = [series, small, [column for column in fractions if column in small], fractions, numeric]
+    chosen = next(filter(_sum_to_one, likely), series or fractions or (numeric if len(numeric) > 1 else []))
+    left = [column.title or "one without a title" for column in numeric if column not in chosen]
+    if chosen is series or not left:
+        return chosen, []
+    text = (
+        f"Took {counted(len(chosen), 'column')} of {sheet.name} as topics, and not {listing(left)}. "
+        "If that is wrong, name the topics' columns topic_0, topic_1 and so on."
+    )
+    return chosen, [Note("choice" if _sum_to_one(chosen) else "warning", text)]
+
+
+def _numbered_series(columns: list[Column], name: str) -> list[Column]:
+    """Columns such as V1, V2 and V3: those named for topics if there are some, else the longest such series."""
+    groups = defaultdict(list)
+    for column in columns:
+        if (parts := numbered(column.title)) and (column.is_numeric or np.isnan(column.numbers).all()):
+            groups[parts[0]].append(column)
+    ranks = {prefix: (len(group) > 1 and "topic" in prefix, len(group)) for prefix, group in groups.items()}
+    prefix = max(ranks, key=ranks.__getitem__, default="")
+    series = groups[prefix] if len(groups[prefix]) > 1 or "topic" in prefix else []
+    if twice := repeated([column.title for column in series]):
+        raise InputError(f"{name} has two columns named {listing(twice)}. Rename or remove one.")
+    return series
 
 
 def _sum_to_one(columns: list[Column]) -> bool:

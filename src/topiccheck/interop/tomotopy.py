@@ -135,7 +135,7 @@ def _documents(
     return Documents(name, tokens.lengths == 0, named, tokens, vocabulary, omits="any"), z.astype(np.uint16), kept
 
 
-def _expect(condition: bool) -> None:
+def _expect(condition: object) -> None:
     if not condition:
         raise ValueError("the parts of the model do not fit together")
 

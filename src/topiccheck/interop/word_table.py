@@ -13,7 +13,7 @@ from topiccheck.corpus.metadata import repeated
 from topiccheck.corpus.tables import is_path, source_name
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
-from topiccheck.interop.cells import Sheet, numbered, read_sheet
+from topiccheck.interop.cells import Column, Sheet, numbered, read_sheet
 from topiccheck.interop.runs import scaled_rows
 from topiccheck.interop.share_table import VALUE_TITLES, as_matrix, pivot, topic_order
 from topiccheck.interop.types import Foreign
@@ -83,7 +83,7 @@ def _wide(sheet: Sheet, n_topics: int) -> Weights:
     return weights, names if names and any(names) else None, titles if any(titles) and not by_number else None
 
 
-def _names_rows(column: Any, sheet: Sheet) -> bool:
+def _names_rows(column: Column, sheet: Sheet) -> bool:
     """Text, or whole numbers that rise by one from about 0."""
     counts = column.numbers[0] in (-1, 0, 1) and np.array_equal(np.diff(column.numbers), np.ones(len(sheet) - 1))
     return not column.is_numeric or counts or (not column.title and any(other.title for other in sheet.columns))
