@@ -8,12 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import topiccheck as tc
 from topiccheck.checks.findings import Findings
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 from topiccheck.store.archive import load_study, mark_store, save_study
 
-from support.studies import assert_same, random_study
+from support.studies import assert_same, random_study, speeches
 
 TEXT = st.text('a "\\\n\0é海😀', max_size=4)
 VALUES = {
@@ -54,6 +55,12 @@ def test_a_study_comes_back_exactly(tmp_path_factory, seed, table, value):
     study = random_study(seed)
     study = replace(study, findings=replace(study.findings, drift=table, summary={"value": value}))
     assert_same(study, load_study(saved(study, tmp_path_factory.mktemp("result"))))
+
+
+def test_a_real_audit_with_every_check_comes_back_exactly(tmp_path):
+    questions = {"time": "year", "by": "party", "label": "party", "holdout": 0.1, "names": ["a", "b", ""]}
+    study = tc.audit(speeches(), topics=3, runs=2, iterations=20, replications=10, **questions)._study
+    assert_same(study, load_study(saved(study, tmp_path)))
 
 
 def test_the_store_itself_can_be_named(tmp_path):
