@@ -1,4 +1,4 @@
-"""Time our LDA sampler beside tomotopy, MALLET and topica, and print Markdown tables. Needs Linux or macOS.
+"""Time our LDA sampler beside tomotopy, MALLET and topica, and print Markdown tables. Needs Linux.
 
     python benchmarks/samplers.py FOLDER                          the whole table
     python benchmarks/samplers.py FOLDER --corpus sotu --topics 100    one cell
@@ -39,19 +39,13 @@ def sample(path, split, size, target):
 
 
 def measure(tool, corpus, topics, sweeps, threads=1, runs=1, processes=1):
-    """Seconds per run, the log-likelihood, and the peak MiB of the largest process."""
+    """Seconds per run, the log-likelihood, and the peak MiB of one process."""
     command = [sys.executable, Path(__file__).with_name("tools.py"), tool, corpus, topics, sweeps, threads, runs]
     children = [subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE) for _ in range(processes)]
-    results = []
-    for child in children:
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"{tool} failed. Leave it out with --peers.")
-        results.append(
-            [*json.loads(output.splitlines()[-1]), usage.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10)]
-        )
-    seconds, likelihood, memory = np.mean(results, axis=0)
+    outputs = [child.communicate()[0] for child in children]
+    if any(child.returncode for child in children):
+        sys.exit(f"{tool} failed. Leave it out with --peers.")
+    seconds, memory, likelihood = np.mean([json.loads(output.splitlines()[-1]) for output in outputs], axis=0)
     return seconds / (runs * processes), likelihood, memory
 
 
@@ -94,12 +88,7 @@ def rows(found, args, steps):
 
 
 def processor():
-    info = Path("/proc/cpuinfo")
-    lines = (
-        dict(map(str.strip, line.split(":", 1)) for line in info.read_text().splitlines() if ":" in line)
-        if info.exists()
-        else {}
-    )
+    lines = dict(map(str.strip, line.partition(":")[::2]) for line in Path("/proc/cpuinfo").read_text().splitlines())
     vectors = [name for name in ("avx2", "avx512f") if name in lines.get("flags", "").split()]
     name = f"{lines.get('model name', platform.processor())}, family {lines.get('cpu family', '?')}"
     return f"{name}, {os.cpu_count()} cores, {' '.join(vectors)}"

@@ -1,4 +1,4 @@
-"""Fit LDA once with one tool, in a process of its own, and print the seconds and the log-likelihood as JSON.
+"""Fit LDA once with one tool, in a process of its own, and print its seconds, peak MiB and log-likelihood as JSON.
 
 samplers.py calls this. Every tool gets the same tokens and fixed priors. Its time runs from a loaded corpus to a
 fitted model, and its last state is scored by one formula.
@@ -6,6 +6,8 @@ fitted model, and its last state is scored by one formula.
 
 import gzip
 import json
+import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -30,7 +32,7 @@ def fit_topiccheck(words, starts, topics, sweeps, threads, runs, folder):
             settings = Settings("lda", topics, runs, iterations, ALPHA_SUM / topics, BETA, 0, 1)
             start = time.perf_counter()
             fitted = fit_runs(tokens, settings, workers)
-    return time.perf_counter() - start, np.mean([run.trace[-1, 1] for run in fitted])
+    return time.perf_counter() - start, own_peak(), np.mean([run.trace[-1, 1] for run in fitted])
 
 
 def fit_tomotopy(words, starts, topics, sweeps, threads, runs, folder):
@@ -42,9 +44,9 @@ def fit_tomotopy(words, starts, topics, sweeps, threads, runs, folder):
         model.add_doc(document)
     start = time.perf_counter()
     model.train(sweeps, workers=threads)
-    seconds = time.perf_counter() - start
+    seconds, peak = time.perf_counter() - start, own_peak()
     state = np.vstack([np.column_stack([np.full(len(d), n), d.words, d.topics]) for n, d in enumerate(model.docs)])
-    return seconds, log_likelihood(state, topics)
+    return seconds, peak, log_likelihood(state, topics)
 
 
 def fit_topica(words, starts, topics, sweeps, threads, runs, folder):
@@ -54,9 +56,9 @@ def fit_topica(words, starts, topics, sweeps, threads, runs, folder):
     model = topica.LDA(topics, alpha_sum=ALPHA_SUM, beta=BETA, optimize_interval=0, seed=1, num_threads=threads)
     start = time.perf_counter()
     model.fit(corpus, iters=sweeps - 1, num_samples=1, sample_interval=1, keep_theta_draws=False, check_every=sweeps)
-    seconds = time.perf_counter() - start
+    seconds, peak = time.perf_counter() - start, own_peak()
     model.save_state(str(folder / "state.gz"))
-    return seconds, log_likelihood(read_state(folder / "state.gz"), topics)
+    return seconds, peak, log_likelihood(read_state(folder / "state.gz"), topics)
 
 
 def fit_mallet(words, starts, topics, sweeps, threads, runs, folder):
@@ -72,10 +74,16 @@ def fit_mallet(words, starts, topics, sweeps, threads, runs, folder):
     with subprocess.Popen(train.split(), cwd=folder, stderr=subprocess.PIPE, text=True) as process:
         for line in process.stderr:  # its own log marks where sampling begins and ends
             marks[line.split(":")[0]] = time.perf_counter()
-    return marks["Total time"] - marks["total tokens"], log_likelihood(read_state(folder / "state.gz"), topics)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    return marks["Total time"] - marks["total tokens"], peak, log_likelihood(read_state(folder / "state.gz"), topics)
 
 
 TOOLS = {"topiccheck": fit_topiccheck, "tomotopy": fit_tomotopy, "MALLET": fit_mallet, "topica": fit_topica}
+
+
+def own_peak():
+    """getrusage would count the memory of the process that started this one."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def as_text(words, starts):

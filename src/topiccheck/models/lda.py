@@ -32,7 +32,7 @@ class Plan:
         last, every = settings.iterations, settings.optimize_every
         burn_in = max(1, min(100, last // 5))
         samples = min(10, -(-last // 50))
-        step = 20 * max(1, last // 2000) if last >= 200 else max(1, last // 8)
+        step = 20 * max(1, last // 2000) if last >= 100 else max(1, last // 8)
         return cls(
             optimize=range(-(-burn_in // every) * every, last + 1, every) if every else range(0),
             trace=range(last % step or step, last + 1, step),
