@@ -1,4 +1,5 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -55,6 +56,14 @@ def test_workers_let_go_of_values_that_we_no_longer_hold(cluster):
         assert max(held(cluster)) <= 3
         assert workers.submit(sum, kept).result() == 3
     assert cluster.client.status == "running"
+
+
+def test_several_threads_can_share_at_once(cluster):
+    with open_workers(Options(executor=cluster.client)) as workers, ThreadPoolExecutor(6) as threads:
+        sizes = threads.map(
+            lambda size: workers.submit(len, workers.share([0] * size)).result(), [1, 1, 1, 2, 2, 3] * 2
+        )
+        assert list(sizes) == [1, 1, 1, 2, 2, 3] * 2
 
 
 def test_what_a_killed_command_shared_is_cleared_by_the_next(cluster):

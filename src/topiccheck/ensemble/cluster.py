@@ -62,6 +62,7 @@ class Cluster(Executor):
         self._name = f"{_PREFIX}{client.id}/{uuid.uuid4().hex}/"
         self._threads = ThreadPoolExecutor(self.size)
         self._closed, self._deserted = threading.Event(), threading.Event()
+        self._sharing = threading.Lock()  # a comparison shares from several threads
         self._sent: set[str] = set()
         self._in_use: weakref.WeakValueDictionary[str, _StandIn] = weakref.WeakValueDictionary()
         for name in client.run_on_scheduler(_orphans):
@@ -70,14 +71,14 @@ class Cluster(Executor):
     def share(self, value: Any) -> Any:
         """Workers keep the value for as long as we hold it or its stand-in."""
         name = self._name + dask.base.tokenize(value)
-        stand_in = self._in_use.setdefault(name, _StandIn(name))
-        with suppress(TypeError):  # a tuple or a list takes no weak reference
-            weakref.finalize(value, id, stand_in)
-        with self._explained():
+        with self._sharing, self._explained():
+            stand_in = self._in_use.setdefault(name, _StandIn(name))
             self._release(self._sent.difference(self._in_use))
             if name not in self._sent:
                 self._sent.add(name)
                 self._client.register_plugin(_Shared(value), name)
+        with suppress(TypeError):  # a tuple or a list takes no weak reference
+            weakref.finalize(value, id, stand_in)  # holds the stand-in for the value's lifetime
         return stand_in
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
@@ -86,7 +87,7 @@ class Cluster(Executor):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._closed.set()
         self._threads.shutdown(wait, cancel_futures=cancel_futures)
-        with suppress(InputError), self._explained():
+        with suppress(InputError), self._sharing, self._explained():
             self._release(set(self._sent))
 
     def _run_remotely(self, call: tuple[Any, ...]) -> Any:

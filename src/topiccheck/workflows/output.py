@@ -58,8 +58,9 @@ class Output:
         if not (self.folder / FORMAT_FILE).exists():
             with explain_disk(self.folder):
                 mark_store(self.folder)
-        self._fits.append(Checkpoints(self.folder / CHECKPOINTS / fit_key(tokens, settings)))
-        return self._fits[-1]
+        fit = Checkpoints(self.folder / CHECKPOINTS / fit_key(tokens, settings))
+        self._fits.append(fit)
+        return fit
 
     def publish(self, study: Study) -> None:
         self.publish_files(lambda draft: _write_study(study, draft))
