@@ -70,7 +70,8 @@ def _why_absent(folder: Path, missing: str) -> str:
 
 def _portable_options(study: Study) -> Options:
     """The options without what belongs to one process or machine. A function or frame leaves only its type's name."""
-    values = study.options.record() | {"executor": None, "scheduler": None, "jobs": None}
+    values = study.options.record()
+    values.update(executor=None, scheduler=None, jobs=None)
     if study.options.names is not None:
         values["names"] = topic_names(study.findings) or None
     if isinstance(study.options.phrases, tuple):
