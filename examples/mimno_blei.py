@@ -1,4 +1,4 @@
-"""Remake the results of Mimno and Blei, "Measuring Confidence in Temporal Topic Models with Posterior Predictive Checks".
+"""Remake the results of Mimno and Blei, "Measuring Confidence in Temporal Topic Models".
 
     python examples/mimno_blei.py hansard-commons.jsonl.gz --out mimno-blei
 
@@ -61,8 +61,9 @@ def draw_figure_1(change):
 def draw_figure_2(drift):
     def panel(name):
         points = alt.Chart(drift[["K", name, f"{name}_rep_mean"]], width=200, height=200)
-        x = alt.X(f"{name}:Q", title=f"{NAMES[name]}, observed").axis(format="~g" if name == "mi" else "~s")
-        y = alt.Y(f"{name}_rep_mean:Q", title="Mean of the replications").axis(format="~g" if name == "mi" else "~s")
+        axis = {"format": "~g" if name == "mi" else "~s", "tickCount": 4}
+        x = alt.X(f"{name}:Q", title=f"{NAMES[name]}, observed", axis=axis)
+        y = alt.Y(f"{name}_rep_mean:Q", title="Mean of the replications", axis=axis)
         diagonal = points.mark_line(color="grey", strokeWidth=1).encode(x, y=f"{name}:Q")
         return (points.mark_circle(size=14).encode(x, y) + diagonal).facet(column="K:O")
 
