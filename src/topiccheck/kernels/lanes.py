@@ -20,7 +20,7 @@ from topiccheck.kernels.compiler import compiled
 from topiccheck.kernels.primitives import emit_prefetch
 from topiccheck.kernels.vectors import F32, I16, I32, I64, Vectors, at_most, pointers
 
-BLOCK = 8  # topics whose weights are summed apart from the rest, so that the sums overlap in time
+BLOCK = 4  # topics whose weights are summed apart from the rest, so that the sums overlap in time
 AHEAD = 2  # tokens between fetching a word's row and using it
 
 
