@@ -45,7 +45,7 @@ def _curve(
     colour = alt.Color("line:N", scale={"domain": names, "range": theme.SERIES}, title=None, legend=legend)
     shape = alt.Shape("line:N", scale={"domain": names}, title=None, legend=legend)
     zero = column != "perplexity"
-    whole = {"format": ",d", "tickMinStep": 1} if column == "stable_topics" else {}
+    whole = {"format": ",d", "tickCount": int(min(5, max(1, table[column].max())))} if column == "stable_topics" else {}
     base = blank().encode(
         x=alt.X("x:O", sort=None, scale={"padding": 0.4}, axis={"title": AXIS_TITLES[along], "labelAngle": 0}),
         y=alt.Y("value:Q", scale={"zero": zero}, axis={"title": axis, "tickCount": 5, **whole}),
