@@ -3,7 +3,7 @@
     python benchmarks/samplers.py FOLDER                          the whole table
     python benchmarks/samplers.py FOLDER --corpus sotu --topics 100    one cell
 
-FOLDER holds the corpora as JSON Lines. Install the peers with `pip install tomotopy topica`, and put mallet on the PATH.
+FOLDER holds the corpora as JSON Lines. The peers need `pip install tomotopy topica`, and mallet on the PATH.
 """
 
 import argparse

@@ -36,7 +36,7 @@ def test_agrees_with_plain_numpy():
     scores, own = [], []
     for a, b in combinations(range(4), 2):
         r = np.corrcoef(runs[a].T, runs[b].T)[:4, 4:]
-        best = max(permutations(range(4)), key=lambda order: (runs[a] * runs[b][:, order]).sum())  # noqa: B023
+        best = max(permutations(range(4)), key=lambda order: (runs[a] * runs[b][:, order]).sum())
         scores.append(r[range(4), best].mean())
         own.append(r[matches[a], matches[b]])
     assert found.summary["stability"] == pytest.approx(np.mean(scores), abs=1e-6)

@@ -60,7 +60,7 @@ def merge(*parts: Findings) -> Findings:
     for name in (entry.name for entry in fields(Findings) if entry.name not in merged):
         values = [getattr(part, name) for part in parts if len(getattr(part, name))]
         if name in ("arrays", "summary"):
-            merged[name] = reduce(_update, values, {})
+            merged[name] = reduce(_update, values, dict[str, Any]())
         elif name == "topics" and values:
             merged[name] = reduce(lambda left, right: left.merge(right, on="topic", how="left"), values)
         elif values:

@@ -7,8 +7,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from topiccheck.checks.agreement import pair_scores
 from topiccheck.checks.findings import Findings
-from topiccheck.ensemble.align import Pairs, best_match
+from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -29,12 +30,10 @@ def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options, titles: 
         )
         return Findings(topics=table, summary={"stability": None}, notes=(note,))
 
-    stability, scores, fates = np.zeros(len(topics)), [], []
+    stability, fates = np.zeros(len(topics)), []
     for a, b in compared:
         correlation = pairs.correlation(a, b)
         stability += np.where(matches[b] >= 0, correlation[matches[a], matches[b]], 0) / len(compared)
-        match = best_match(pairs.overlap(a, b))
-        scores.append(correlation[match >= 0, match[match >= 0]].mean())
         fates.append(_fates(pairs, a, b, matches[a]))
         if not ensemble.anchored:
             fates.append(_fates(pairs, b, a, matches[b]))
@@ -48,7 +47,7 @@ def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options, titles: 
     return Findings(
         topics=pd.DataFrame({"topic": topics, "stability": stability, "stability_level": levels, "fate": fate}),
         arrays={"correlation": first_two.astype(np.float32)},
-        summary={"stability": float(np.mean(scores))},
+        summary={"stability": float(pair_scores(pairs, pairs).mean())},
     )
 
 
@@ -82,5 +81,5 @@ def _describe(fates: np.ndarray, titles: Sequence[str]) -> str:
         return "comes back with somewhat different documents"
     kind = kinds.most_common(1)[0][0]
     if kind == 0:
-        return f"merges with {titles[np.bincount(fates[fates >= 0]).argmax()]}"
+        return f"merges with {titles[int(np.bincount(fates[fates >= 0]).argmax())]}"
     return "splits in two" if kind == SPLITS else "vanishes"

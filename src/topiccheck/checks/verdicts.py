@@ -1,6 +1,6 @@
 """One verdict for each topic from its stability and its drift over time, with the reason in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -29,9 +29,9 @@ def judge(findings: Findings, time: str | None, titles: Sequence[str], options: 
         points = [_stability_point(topic, options)]
         if time is not None:
             row = drift.loc[topic.topic] if len(drift) else None
-            points.extend(
-                _time_points(row, words.get(topic.topic, []), [titles[k] for k in partners[topic.topic]], options)
-            )
+            points.append(_drift_point(row, words.get(topic.topic, []), options))
+        if pair := " and ".join(titles[partner] for partner in partners[topic.topic]):
+            points.append((CAUTION, f"It and {pair} look like one subject in earlier and later words. Plot their sum."))
         worst = max(grade for grade, _ in points)
         reasons = [text for grade, text in sorted(points, key=lambda point: -point[0]) if grade or not worst]
         if not worst:
@@ -66,44 +66,26 @@ def _stability_point(topic: Any, options: Options) -> tuple[int, str]:
         return SOUND, f"It comes back in other runs (stability {figure}; stable from {threshold:g})."
     seen = f"(stability {figure}, which is below {threshold:g}): in other runs it often {topic.fate}."
     if topic.stability_level == "shaky":
-        return (
-            CAUTION,
-            f"It comes back only in part {seen} Check that your finding holds in the single runs too, such as the thin lines of its trend.",
-        )
+        return CAUTION, f"It comes back only in part {seen} Check that your finding holds in the single runs too."
     return UNRELIABLE, f"It does not come back {seen} Do not build on it, or try another number of topics."
 
 
-def _time_points(drift: Any, words: list[str], partners: list[str], options: Options) -> Iterator[tuple[int, str]]:
-    level, limit = "untestable" if drift is None else drift["level"], options.drift_threshold
-    if level in ("strong", "drifts"):
-        threshold = options.strong_threshold if level == "strong" else limit
-        seen = f"(excess {beside_threshold(drift['excess'], threshold, 3)}; the limit is {threshold:g})"
-        seen += f", led by the words {', '.join(words[:3])}." if words else "."
-        if level == "strong":
-            yield UNRELIABLE, f"Its words change strongly over time {seen} Do not plot it as one subject."
-        else:
-            yield CAUTION, f"Its words change over time {seen} Compare its early and late words before you plot it."
-    elif level == "unclear":
-        seen = f"(excess {drift['excess']:.3f} ± {2 * drift['era_mi_perm_sd']:.3f}; the limit is {limit:g})"
-        yield (
-            CAUTION,
-            f"A change in its words can be neither shown nor ruled out {seen}. Compare its early and late words.",
-        )
-    elif level == "steady":
-        yield (
-            SOUND,
-            f"Its words hold steady over time (excess {beside_threshold(drift['excess'], limit, 3)}; the limit is {limit:g}).",
-        )
-    elif drift is None:
-        yield (
-            CAUTION,
-            "Its drift could not be tested without the documents' words. Supply them, or read it early and late.",
-        )
-    else:
-        seen = f"that takes 20 comparable units at more than one date, and it has {drift['units']:,} in all"
-        yield CAUTION, f"Its drift could not be tested: {seen}. Read its early and late documents."
-    if partners:
-        yield (
-            CAUTION,
-            f"It and {' and '.join(partners)} look like one subject in earlier and later words. Plot their sum.",
-        )
+def _drift_point(drift: Any, words: list[str], options: Options) -> tuple[int, str]:
+    """`drift` is the topic's row of the drift table, or None where there is no such table."""
+    if drift is None:
+        return CAUTION, "Its drift could not be tested without the documents' words. Supply them with --corpus."
+    level, compare = drift["level"], "Compare its early and late words before you plot it."
+    if level == "untestable":
+        cause = f"that takes 20 comparable units at more than one date, and it has {drift['units']:,} in all"
+        return CAUTION, f"Its drift could not be tested: {cause}. Read its early and late documents."
+    limit = options.strong_threshold if level == "strong" else options.drift_threshold
+    error = f" ± {2 * drift['era_mi_perm_sd']:.3f}" if level == "unclear" else ""
+    seen = f"(excess {beside_threshold(drift['excess'], limit, 3)}{error}; the limit is {limit:g})"
+    if level == "steady":
+        return SOUND, f"Its words hold steady over time {seen}."
+    if level == "unclear":
+        return CAUTION, f"A change in its words can be neither shown nor ruled out {seen}. {compare}"
+    seen += f", led by the words {', '.join(words[:3])}" if words else ""
+    if level == "drifts":
+        return CAUTION, f"Its words change over time {seen}. {compare}"
+    return UNRELIABLE, f"Its words change strongly over time {seen}. Do not plot it as one subject."

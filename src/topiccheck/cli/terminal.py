@@ -38,7 +38,7 @@ def watched(quiet: bool) -> Iterator[notes.Progress]:
 
     def show(stage: str, fraction: float) -> None:
         if stage != bar.tasks[0].description:
-            bar.reset(task, total=1, completed=fraction, description=stage)
+            bar.reset(task, total=1, description=stage)
         bar.update(task, completed=fraction)
 
     handler = _Notes()

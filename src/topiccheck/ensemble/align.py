@@ -29,7 +29,7 @@ class Pairs:
         products: dict[tuple[int, int], np.ndarray] = {(a, b): np.zeros((sizes[a], sizes[b]), dtype) for a, b in pairs}
         step = min(4096, max(256, BLOCK_CELLS // sum(sizes)))
         for first in range(0, n_documents, step):
-            blocks = []
+            blocks: list[np.ndarray] = []
             for part, mean, square in zip(shares, means, squares, strict=True):
                 block = part.dense(slice(first, first + step))
                 block -= mean

@@ -22,7 +22,7 @@ AHEAD = 4  # tokens between fetching a word's row and using it
 
 @intrinsic
 def _weigh(typing: Any, arrays: Any, row: Any, n_vectors: Any, old: Any, previous: Any, beta: Any) -> Any:
-    """Move one of the document's tokens from topic `old` to `previous`. Write the running weights, and return their sum."""
+    """Move a token of the document from topic `old` to `previous`. Write the running weights, and return their sum."""
 
     def emit(context: Any, b: ir.IRBuilder, signature: Any, args: Any) -> Any:
         v = Vectors(b, WIDTH)
@@ -71,7 +71,7 @@ def sweep(
             elsewhere[k] = np.float32(np.int32(totals[k])) + smoothing[1]
         new = np.int32(-1)
         for i in range(np.uint64(starts[d]), np.uint64(starts[d + 1])):
-            ahead = words[np.uint64(min(np.int64(i) + AHEAD, last))] * size
+            ahead = words[np.uint64(np.minimum(np.int64(i) + AHEAD, last))] * size
             for line in range(3):
                 prefetch(word_topic, ahead + 16 * line)
             row, old = np.uint64(words[i] * size), z[i]

@@ -97,7 +97,7 @@ def sweep(
             total += refresh(np.uint64(i if frequent else z[begin + np.uint64(i)]))
         total += move(np.uint64(z[begin]), -1)
         for i in range(begin, end):
-            ahead = np.int64(heads[np.uint64(min(np.int64(i) + 8, last))])
+            ahead = np.int64(heads[np.uint64(np.minimum(np.int64(i) + 8, last))])
             for line in range(3):
                 prefetch(entries, ahead + 16 * line)
             head = np.uint64(heads[i])

@@ -127,7 +127,7 @@ class _WordLoop:
             b.store(b.and_(b.load(left), b.sub(b.load(left), I64(1))), left)
 
     def fill_from_prior(self, slots: ir.Value, target: ir.Value) -> ir.Value:
-        """Where a slot is 0, the one at which the sum of alpha_k q[k] passes the target: first its group, then in it."""
+        """Where a slot is 0, the one at which the sum of alpha_k q[k] passes the target. Its group is found first."""
         b, v, across = self.b, self.v, Vectors(self.b, WIDTH)
         result = cgutils.alloca_once_value(b, slots)
 

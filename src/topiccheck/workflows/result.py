@@ -2,7 +2,7 @@
 
 import copy
 import os
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -73,7 +73,7 @@ class Result:
         return chart(self._study.findings, name, topic=topic, variable=variable)
 
     def ask(self, *, progress: Progress | None = None, **options: Any) -> "Result":
-        """Check the same runs again with another time, period, by, unit, label, names or threshold. Nothing is refitted."""
+        """Check the same runs with another time, period, by, unit, label, names or threshold. Nothing is refitted."""
         study = self._study
         if "time" in options:
             options = {"period": None} | options
