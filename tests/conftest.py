@@ -1,6 +1,7 @@
 import os
 
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")  # read when Numba is first imported
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already run side by side
 
 from hypothesis import settings
 
