@@ -38,7 +38,7 @@ def test_pauses_change_nothing(kind):
     states, pauses = [State(run) for run in runs], -1
     while isinstance(states[0], State):
         states, pauses = lda.advance(SMALL, chosen, states, lambda sweep: True), pauses + 1
-    assert pauses == 6
+    assert pauses == 12
     assert_same_runs(states, fit(SMALL, chosen, runs=runs))
 
 

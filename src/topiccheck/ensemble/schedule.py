@@ -74,7 +74,8 @@ def fit_runs(
                 (batch, stretch), values = running.pop(future), future.result()
                 if isinstance(values[0], State):
                     sweeps.update(dict.fromkeys(batch, values[0].sweep))
-                    waiting.append((values, stretch + 1))  # batches take turns, so that all workers end together
+                    # The last batches take turns, so that all workers end together. Earlier ones would fill memory.
+                    waiting.insert(len(waiting) if len(waiting) < workers.size else 0, (values, stretch + 1))
                 else:
                     sweeps.update(dict.fromkeys(batch, settings.iterations))
                     finished.update(zip(batch, values, strict=True))

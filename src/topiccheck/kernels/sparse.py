@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 
 from topiccheck.kernels.compiler import compiled
 from topiccheck.kernels.primitives import prefetch, uniform
-from topiccheck.kernels.vectors import F32, I32, I64, WIDTH, Vectors, count_below, pointers
+from topiccheck.kernels.vectors import F32, I32, I64, WIDTH, Vectors, count_below, load_alone, pointers
 
 TOPIC_BITS = 12
 MASK, ONE = (1 << TOPIC_BITS) - 1, 1 << TOPIC_BITS
@@ -40,7 +40,9 @@ def _weigh(typing: Any, arrays: Any, first: Any, rows: Any, old: Any) -> Any:
             found = v.bits(own)
             here = b.add(start, b.cttz(found, ir.IntType(1)(0)))
             b.store(b.add(b.load(place), b.and_(here, b.sext(b.icmp_unsigned("!=", found, I64(0)), I64))), place)
-            weights = b.fmul(v.floats(b.add(counts, b.sext(own, v.type(I32)))), v.gather(q, v.indices(topics)))
+            alone = (load_alone(b, b.gep(entries, [b.add(start, I64(lane))])) for lane in range(WIDTH))
+            of_topics = v.gather(q, [b.zext(b.and_(entry, I32(MASK)), I64) for entry in alone])
+            weights = b.fmul(v.floats(b.add(counts, b.sext(own, v.type(I32)))), of_topics)
             v.accumulate(weights, mass, running, loop.index)
         return context.make_tuple(b, signature.return_type, [b.extract_element(b.load(mass), I32(0)), b.load(place)])
 

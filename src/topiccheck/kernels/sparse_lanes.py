@@ -6,8 +6,8 @@ topics that the document uses. The second has a running total, and a subtotal fo
 
 Tables are [lane][topic], flat, and a slot is a place in them. They begin with GROUP unused slots, so that no topic has
 slot 0, and each lane is padded to a multiple of GROUP. A document's list in `entries` is a row that begins with its
-number of rows, then rows of (n_dk << 16) | slot in each lane. An entry of 0 is a hole. A new entry takes its lane's
-first hole, so no lane depends on how long the others' lists are.
+number of rows, then rows of (n_dk << 16) | slot in each lane, then at least one row of holes. A hole is an entry
+of 0. A new entry takes its lane's first hole, so no lane depends on how long the others' lists are.
 """
 
 from collections.abc import Callable
@@ -49,13 +49,11 @@ class _WordLoop:
             mass = self.weigh(rows, n_rows, b.zext(v.load(self.z, i), v.type(I32)), upcoming)
             prior = b.fptrunc(v.load(self.total, I64(0)), v.type(F32))
             target = b.fmul(v.uniform(self.stream), b.fadd(mass, prior))
-            new = self.fill_from_prior(self.choose(rows, n_rows, target), b.fmul(v.uniform(self.stream), prior))
-            v.store(b.trunc(new, v.type(I16)), self.z, i)
+            self.draw(i, head, n_rows, target, b.fmul(v.uniform(self.stream), prior))
             following = b.add(i, I64(1))
             with b.if_then(b.icmp_signed("<", following, end), likely=True):
                 self.move(self.stored_slots(following), -BOTH)
             self.move(self.stored_slots(i), BOTH)
-            self.add_to_list(head, rows, n_rows, new)
 
     def count(self, first: ir.Value, end: ir.Value, change: int) -> None:
         """Add the word's tokens to n_wk, or take them out."""
@@ -111,14 +109,29 @@ class _WordLoop:
         found = b.icmp_unsigned("==", b.and_(row, v.constant(I32, ONE - 1)), slots)
         return b.select(found, v.constant(I32, ONE), v.constant(I32, 0))
 
-    def choose(self, rows: ir.Value, n_rows: ir.Value, target: ir.Value) -> ir.Value:
-        """The slot at which each lane's running sum first passes its target, or 0 where it never does."""
-        b, v, entry = self.b, self.v, self.v.variable(I32)
+    def draw(self, i: ir.Value, head: ir.Value, n_rows: ir.Value, target: ir.Value, prior_target: ir.Value) -> None:
+        """Choose token i's slots and add it to the list. A target past the list's sum draws from the prior."""
+        b, v, place = self.b, self.v, self.v.variable(I32)
+        rows = b.gep(head, [I64(self.width)])
         with cgutils.for_range(b, n_rows) as loop:
-            index = b.sub(b.sub(n_rows, I64(1)), loop.index)
-            passed = b.fcmp_ordered(">", v.load(self.running, index), target)
-            b.store(b.select(passed, v.load(rows, index), b.load(entry)), entry)
-        return b.and_(b.load(entry), v.constant(I32, ONE - 1))
+            passed = b.fcmp_ordered("<=", v.load(self.running, loop.index), target)
+            b.store(b.sub(b.load(place), b.sext(passed, v.type(I32))), place)
+
+        def cells() -> list[ir.Value]:
+            starts = (b.mul(row, I64(self.width)) for row in v.indices(b.load(place)))
+            return [b.add(start, I64(lane)) for lane, start in enumerate(starts)]
+
+        # The row after the last holds only holes, so a target past the sum finds slot 0.
+        new = cgutils.alloca_once_value(b, b.and_(v.gather(rows, cells()), v.constant(I32, ONE - 1)))
+        past = b.icmp_unsigned("==", b.load(new), v.constant(I32, 0))
+        with b.if_then(b.icmp_unsigned("!=", v.bits(past), I64(0))):
+            self.each_lane(past, lambda lane: self.draw_from_prior(lane, prior_target, new))
+            b.store(self.find_rows(rows, n_rows, b.load(new)), place)
+            beyond = v.bits(b.icmp_unsigned("==", b.load(place), v.join([b.trunc(n_rows, I32)] * self.width)))
+            b.store(b.trunc(b.add(n_rows, b.zext(b.icmp_unsigned("!=", beyond, I64(0)), I64)), I32), head)
+        v.store(b.trunc(b.load(new), v.type(I16)), self.z, i)
+        for cell, slot in zip(cells(), v.split(b.load(new)), strict=True):
+            b.store(b.add(b.or_(b.load(b.gep(rows, [cell])), slot), I32(ONE)), b.gep(rows, [cell]))
 
     def each_lane(self, flags: ir.Value, emit: Callable[[ir.Value], None]) -> None:
         b, left = self.b, cgutils.alloca_once_value(self.b, self.v.bits(flags))
@@ -126,10 +139,9 @@ class _WordLoop:
             emit(b.cttz(b.load(left), ir.IntType(1)(1)))
             b.store(b.and_(b.load(left), b.sub(b.load(left), I64(1))), left)
 
-    def fill_from_prior(self, slots: ir.Value, target: ir.Value) -> ir.Value:
-        """Where a slot is 0, the one at which the sum of alpha_k q[k] passes the target. Its group is found first."""
+    def draw_from_prior(self, lane: ir.Value, target: ir.Value, slots: ir.Value) -> None:
+        """Set this lane of `slots` to where the sum of alpha_k q[k] passes its target. The group is found first."""
         b, v, across = self.b, self.v, Vectors(self.b, WIDTH)
-        result = cgutils.alloca_once_value(b, slots)
 
         def search(load: Callable[[ir.Value], ir.Value], size: ir.Value, rest: ir.Value) -> tuple[ir.Value, ir.Value]:
             """How many of `size` values it takes to pass `rest`, less one, and what those leave of it."""
@@ -140,30 +152,26 @@ class _WordLoop:
             found = at_most(b, across.count_below(running, n_vectors, rest), b.sub(size, I64(1)))
             return found, b.fsub(rest, b.load(b.gep(running, [b.sub(found, I64(1))])))
 
-        def draw(lane: ir.Value) -> None:
-            first = b.add(b.mul(lane, self.n_groups), I64(1))
-            subtotals = b.gep(self.subtotals, [first])
-            group, rest = search(
-                lambda index: b.fptrunc(across.load(subtotals, index), across.type(F32)),
-                self.n_groups,
-                b.extract_element(target, lane),
-            )
-            start = b.mul(b.add(first, group), I64(GROUP))
-            alpha, q = b.gep(self.alpha, [start]), b.gep(self.q, [start])
-            place = search(lambda index: b.fmul(across.load(alpha, index), across.load(q, index)), I64(GROUP), rest)[0]
-            highest = b.sub(b.sub(self.n_topics, I64(1)), b.mul(group, I64(GROUP)))  # rounding may reach the padding
-            slot = b.trunc(b.add(start, at_most(b, place, highest)), I32)
-            here = b.icmp_unsigned(
-                "==", v.join([I32(n) for n in range(self.width)]), v.join([b.trunc(lane, I32)] * self.width)
-            )
-            b.store(b.select(here, v.join([slot] * self.width), b.load(result)), result)
+        first = b.add(b.mul(lane, self.n_groups), I64(1))
+        subtotals = b.gep(self.subtotals, [first])
+        group, rest = search(
+            lambda index: b.fptrunc(across.load(subtotals, index), across.type(F32)),
+            self.n_groups,
+            b.extract_element(target, lane),
+        )
+        start = b.mul(b.add(first, group), I64(GROUP))
+        alpha, q = b.gep(self.alpha, [start]), b.gep(self.q, [start])
+        place = search(lambda index: b.fmul(across.load(alpha, index), across.load(q, index)), I64(GROUP), rest)[0]
+        highest = b.sub(b.sub(self.n_topics, I64(1)), b.mul(group, I64(GROUP)))  # rounding may reach the padding
+        slot = b.trunc(b.add(start, at_most(b, place, highest)), I32)
+        here = b.icmp_unsigned(
+            "==", v.join([I32(n) for n in range(self.width)]), v.join([b.trunc(lane, I32)] * self.width)
+        )
+        b.store(b.select(here, v.join([slot] * self.width), b.load(slots)), slots)
 
-        self.each_lane(b.icmp_unsigned("==", slots, v.constant(I32, 0)), draw)
-        return b.load(result)
-
-    def add_to_list(self, head: ir.Value, rows: ir.Value, n_rows: ir.Value, new: ir.Value) -> None:
+    def find_rows(self, rows: ir.Value, n_rows: ir.Value, new: ir.Value) -> ir.Value:
+        """Each lane's row for a token: the one with its slot, else the first hole, else the row after the last."""
         b, v, zero = self.b, self.v, self.v.constant(I32, 0)
-        # Each lane's row for the token: the one with its slot, else its first hole, else the row after the last.
         place = cgutils.alloca_once_value(b, v.join([b.trunc(b.add(n_rows, I64(ONE)), I32)] * self.width))
         index = v.variable(I32)
         with cgutils.for_range(b, n_rows) as loop:
@@ -173,12 +181,7 @@ class _WordLoop:
             rank = b.or_(b.and_(rank, b.sext(other, v.type(I32))), b.load(index))
             b.store(at_most(b, rank, b.load(place)), place)
             b.store(b.add(b.load(index), v.constant(I32, 1)), index)
-        chosen = b.and_(b.load(place), v.constant(I32, ONE - 1))
-        for lane, (row, slot) in enumerate(zip(v.indices(chosen), v.split(new), strict=True)):
-            cell = b.gep(rows, [b.add(b.mul(row, I64(self.width)), I64(lane))])
-            b.store(b.add(b.or_(b.load(cell), slot), I32(ONE)), cell)
-        grown = v.bits(b.icmp_unsigned("==", chosen, v.join([b.trunc(n_rows, I32)] * self.width)))
-        b.store(b.trunc(b.add(n_rows, b.zext(b.icmp_unsigned("!=", grown, I64(0)), I64)), I32), head)
+        return b.and_(b.load(place), v.constant(I32, ONE - 1))
 
 
 @intrinsic

@@ -119,8 +119,8 @@ def at_most(builder: ir.IRBuilder, value: ir.Value, limit: ir.Value) -> ir.Value
 
 
 def load_alone(builder: ir.IRBuilder, pointer: ir.Value) -> ir.Value:
-    """Load one 16-bit number. With a plain load, LLVM would take it out of a vector at hand, which is slower."""
-    return builder.load_atomic(pointer, "monotonic", 2)
+    """Load one integer. With a plain load, LLVM would take it out of a vector at hand, which is slower."""
+    return builder.load_atomic(pointer, "monotonic", pointer.type.pointee.width // 8)
 
 
 def pointers(context: Any, builder: ir.IRBuilder, kind: Any, arrays: ir.Value) -> list[ir.Value]:

@@ -16,7 +16,7 @@ from topiccheck.models.samplers import Sampler, choose_sampler
 from topiccheck.models.shares import Shares
 
 TITLE = "latent Dirichlet allocation"
-PAUSE_EVERY = 10  # sweeps
+PAUSE_EVERY = 5  # sweeps between the points where a run can pause, and where its lists are made compact
 
 
 @dataclass(frozen=True)

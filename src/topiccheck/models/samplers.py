@@ -124,7 +124,7 @@ class SparseLanes(Sampler):
         self.stride = -(-self.n_topics // group) * group
         self.first_slots = (group + np.arange(self.width) * self.stride).astype(np.uint16)
         self.totals = np.zeros(group + self.width * self.stride, np.int64)
-        rows = np.minimum(self.tokens.lengths, self.n_topics) + 1
+        rows = np.minimum(self.tokens.lengths, self.n_topics) + 2
         self.heads = np.cumsum(rows) - rows
         self.token_heads = self._by_word(np.repeat(self.heads.astype(np.uint32), self.tokens.lengths))
         self.entries = _aligned_zeros((rows.sum(), self.width), np.uint32)
@@ -136,7 +136,7 @@ class SparseLanes(Sampler):
 
     @classmethod
     def memory(cls, tokens: Tokens, n_topics: int, width: int) -> int:
-        rows = int(np.minimum(tokens.lengths, n_topics).sum()) + tokens.n_documents
+        rows = int(np.minimum(tokens.lengths, n_topics).sum()) + 2 * tokens.n_documents
         return 4 * width * rows + (8 + 2 * width) * len(tokens.words)
 
     def sweep(self, alpha: np.ndarray, beta: np.ndarray) -> Iterator[float]:
@@ -204,7 +204,8 @@ def choose_sampler(tokens: Tokens, n_topics: int, runs: int) -> type[Sampler]:
     # Long documents use more topics each, so their lists pay off later.
     if n_topics <= max(48, 28 * np.log((lengths**2).sum() / lengths.sum())):
         return DenseLanes
-    return SparseLanes if lengths.max() < sparse_lanes.ONE else single
+    # Four sparse lanes, which two cores would halve again, are slower than four runs alone.
+    return SparseLanes if runs > 4 and lengths.max() < sparse_lanes.ONE else single
 
 
 def _aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
