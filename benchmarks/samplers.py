@@ -100,7 +100,7 @@ def main():
     parser.add_argument("--corpus", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--topics", nargs="+", type=int, default=[20, 100, 300, 1000])
     parser.add_argument("--peers", nargs="+", choices=list(TOOLS)[1:], default=list(TOOLS)[1:])
-    parser.add_argument("--tokens", type=int, default=300_000, help="the size of each corpus's sample")
+    parser.add_argument("--tokens", type=int, default=250_000, help="the size of each corpus's sample")
     parser.add_argument("--sweeps", type=int, default=100)
     parser.add_argument("--runs", type=int, default=16)
     parser.add_argument("--threads", type=int, default=2, help="1 leaves out the cases with threads")

@@ -41,6 +41,10 @@ def test_an_impossible_option_is_named(given, message):
         Options().updated(given)
 
 
+def test_a_model_s_case_and_a_long_seed():
+    assert Options(model="LDA", seed=str(2**60 + 1)) == Options(seed=2**60 + 1)
+
+
 def test_the_record_is_json():
     record = json.loads(json.dumps(Options(meta=Path("a.csv"), tokenizer=lambda text: [], by=("a",)).record()))
     assert (record["meta"], record["tokenizer"], record["by"]) == ("a.csv", "<function>", ["a"])

@@ -109,7 +109,7 @@ class Options:
     strong_threshold: float = _option(0.08, CHECKS, "X", "The excess from which drift is strong.", float, 0)
     fdr_threshold: float = _option(0.05, CHECKS, "X", "The false discovery rate allowed over topics.", float, 0, 1)
 
-    seed: int = _option(1, RUNNING, "N", "The same seed gives the same result.", int, 0)
+    seed: int = _option(1, RUNNING, "N", "The same seed gives the same result.", int, 0, 2**63)
     jobs: int | None = _option(None, RUNNING, "N", "Threads to use. Default: all cores.", int, 1, 4096)
     scheduler: str | None = _option(None, RUNNING, "ADDRESS", "A Dask scheduler whose workers do the work.")
     executor: Any = _option(None, RUNNING, None, "A concurrent.futures executor or a Dask client.", object)
@@ -119,6 +119,7 @@ class Options:
             value = getattr(self, name)
             if value is not None:
                 object.__setattr__(self, name, _checked(name, rule, value))
+        object.__setattr__(self, "model", self.model.strip().lower())
         if self.period is not None and self.time is None:
             raise InputError("--period needs dates to cut into periods. Name their column with --time.")
         if self.shaky_threshold > self.stable_threshold:
@@ -172,7 +173,7 @@ def _checked(name: str, rule: Rule, value: Any) -> Any:
 
 
 def _number(value: Any) -> float:
-    if isinstance(value, numbers.Integral):
+    if isinstance(value, numbers.Integral) or (isinstance(value, str) and value.isdecimal() and len(value) < 99):
         return int(value)
     try:
         return float(value)

@@ -78,7 +78,7 @@ def _describe(fates: np.ndarray, titles: Sequence[str]) -> str:
     """The most common way in which the topic is lost."""
     kinds = Counter(np.minimum(fates[fates != FOUND], 0).tolist())
     if not kinds:
-        return "comes back with somewhat different documents"
+        return "shifts to somewhat different documents"
     kind = kinds.most_common(1)[0][0]
     if kind == 0:
         return f"merges with {titles[int(np.bincount(fates[fates >= 0]).argmax())]}"

@@ -64,7 +64,7 @@ def _stability_point(topic: Any, options: Options) -> tuple[int, str]:
     figure = beside_threshold(topic.stability, threshold, 2)
     if topic.stability_level == "stable":
         return SOUND, f"It comes back in other runs (stability {figure}; stable from {threshold:g})."
-    seen = f"(stability {figure}, which is below {threshold:g}): in other runs it often {topic.fate}."
+    seen = f"(stability {figure}, which is below {threshold:g}). Where another run differs, it mostly {topic.fate}."
     if topic.stability_level == "shaky":
         return CAUTION, f"It comes back only in part {seen} Check that your finding holds in the single runs too."
     return UNRELIABLE, f"It does not come back {seen} Do not build on it, or try another number of topics."

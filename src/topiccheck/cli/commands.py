@@ -15,9 +15,7 @@ from topiccheck.options import CHECKS, INPUT, MODEL, QUESTIONS, RULES, RUNNING, 
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-Inputs = Annotated[
-    list[str], typer.Argument(metavar="INPUT...", help="Tables, folders of texts, counts, or - for stdin.")
-]
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT", help="Tables, folders of texts, counts, or - for stdin.")]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of an audit or a check.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the tables, the report and the store.")]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Print only warnings and errors.", rich_help_panel=RUNNING)]
@@ -64,7 +62,7 @@ def audit(inputs: Inputs, out: Out, quiet: Quiet = False, **flags: Any) -> None:
 def check(
     models: Annotated[
         list[Path],
-        typer.Argument(metavar="MODEL...", help="MALLET states or doc-topics, tomotopy models, or tables of shares."),
+        typer.Argument(metavar="MODEL", help="MALLET states or doc-topics, tomotopy models, or tables of shares."),
     ],
     out: Out,
     corpus: Annotated[

@@ -25,7 +25,7 @@ def print_result(result: "Result", out: Path) -> None:
         f"Of {len(topics):,} topics: {counts.get('sound', 0)} sound, {counts.get('caution', 0)} to use with caution, "
         f"{counts.get('unreliable', 0)} unreliable."
     )
-    for verdict in ("sound", "unreliable"):
+    for verdict in ("sound" if counts.get("sound") else "caution", "unreliable"):
         chosen = topics[topics["verdict"] == verdict]
         if len(chosen):
             lines.append(f"{verdict.capitalize()}:")

@@ -38,7 +38,7 @@ def _checked(name: str, value: Any) -> Any:
         return 100 if value is None else _percent(name, value)
     value = getattr(Options().updated({name: value}), name)
     if name == "model":
-        family(value := value.lower())
+        family(value)
     return value
 
 
