@@ -85,22 +85,27 @@ def align_together(pairs: Pairs) -> np.ndarray:
 
     Each run in turn is matched to the average of the others, until none changes. The best of a few starts wins.
     """
-    runs = range(len(pairs.means))
+    starts = range(min(STARTS, len(pairs.means)))
+    return max((_settle(pairs, start) for start in starts), key=lambda found: found[0])[1]
 
-    def similarity(matches: np.ndarray, run: int) -> np.ndarray:
-        return np.asarray(sum(pairs.correlation(other, run)[matches[other]] for other in runs if other != run))
 
-    def settle(start: int) -> tuple[float, np.ndarray]:
-        topics = np.arange(len(pairs.means[0]))
-        matches = np.stack([topics if run == start else best_match(pairs.correlation(start, run)) for run in runs])
-        for _ in range(PASSES):
-            before, total = matches.copy(), 0.0
-            for run in runs:
-                scores = similarity(matches, run)
-                matches[run] = best_match(scores)
-                total += scores[topics, matches[run]].sum()
-            if np.array_equal(before, matches):
-                break
-        return total, matches
-
-    return max((settle(start) for start in runs[:STARTS]), key=lambda found: found[0])[1]
+def _settle(pairs: Pairs, start: int) -> tuple[float, np.ndarray]:
+    """The matches reached from this run's order, and the sum of their correlations with the averages."""
+    runs, topics = range(len(pairs.means)), np.arange(len(pairs.means[0]))
+    matches = np.stack([topics if run == start else best_match(pairs.correlation(start, run)) for run in runs])
+    # [topic]: the variance of the sum of its versions in all runs
+    variance = sum(pairs.covariance(a, b)[matches[a], matches[b]].astype(float) for a in runs for b in runs)
+    for _ in range(PASSES):
+        before, total = matches.copy(), 0.0
+        for run in runs:
+            with_others = sum(pairs.covariance(o, run)[matches[o]].astype(float) for o in runs if o != run)
+            adds = 2 * with_others + np.diag(pairs.covariance(run, run))  # [topic, run's topic]: to the variance
+            of_others = variance - adds[topics, matches[run]]
+            spread = np.sqrt(np.where(of_others > 1e-9 * np.abs(variance).max(), of_others, np.inf))
+            correlation = with_others / np.outer(spread, pairs.spreads[run])
+            matches[run] = best_match(correlation)
+            variance = of_others + adds[topics, matches[run]]
+            total += correlation[topics, matches[run]].sum()
+        if np.array_equal(before, matches):
+            break
+    return total, matches
