@@ -24,10 +24,9 @@ def trained(kind="LDAModel", **settings):
 
 
 @pytest.mark.parametrize("weight", ["ONE", "IDF", "PMI"])
-def test_a_file_gives_what_tomotopy_gives(tmp_path, monkeypatch, weight):
+def test_a_file_gives_what_tomotopy_gives(tmp_path, weight):
     model = trained(tw=package("tomotopy").TermWeight[weight])
     model.save(str(tmp_path / "model"))
-    monkeypatch.delattr(pickle, "loads")
     saved, live = tc.check(tmp_path / "model", runs=1), tc.check(model, runs=1)
     used = saved.documents["dropped"] == ""
     assert used.tolist() == [len(words) > 1 for words in WORDS]  # rare words were removed
@@ -37,6 +36,13 @@ def test_a_file_gives_what_tomotopy_gives(tmp_path, monkeypatch, weight):
     states = [result._study for result in (saved, live)]
     counts = [np.bincount(s.corpus.tokens.words * 3 + s.ensemble.model.assignments) for s in states]
     np.testing.assert_array_equal(*counts)
+
+
+def test_a_file_is_never_unpickled(tmp_path, monkeypatch):
+    trained().save(str(tmp_path / "model"))
+    expected = tc.check(tmp_path / "model", runs=1).topics  # Numba needs pickle to load its kernels
+    monkeypatch.delattr(pickle, "loads")
+    assert tc.check(tmp_path / "model", runs=1).topics.equals(expected)
 
 
 @pytest.mark.parametrize("kind", ["DMRModel", "CTModel", "PTModel"])
