@@ -88,25 +88,31 @@ def test_counts_follow_the_assignments(kind, documents, n_topics, prior):
         np.testing.assert_array_equal(sampler.word_counts(run).toarray(), word_topic)
     # The tables that the kernel kept up to date are those that a new sampler builds.
     fresh = start(kind, tokens, n_topics, [sampler.assignments(run) for run in range(runs)], rng)
-    if issubclass(kind, samplers.DenseLanes):
-        np.testing.assert_array_equal(sampler.tables[-1], fresh.tables[-1])
-    else:
-        np.testing.assert_array_equal(sampler.totals, fresh.totals)
+    np.testing.assert_array_equal(sampler.totals, fresh.totals)
+    if kind is samplers.DenseLanes:
+        np.testing.assert_array_equal(sampler.arrays[-1], fresh.arrays[-1])
+    elif kind is not samplers.DenseSingle:
         assert _listed(sampler) == _listed(fresh)
 
 
 def _listed(sampler):
-    lists = np.split(sampler.entries, sampler.heads[1:])
-    return [sorted(rows[1:][rows[1:] > 0]) for rows in lists]
+    lists = [rows[1:] for rows in np.split(sampler.entries, sampler.heads[1:])]
+    if isinstance(sampler, samplers.SparseLanes):
+        return [sorted(zip(rows[::2][rows[1::2] > 0], rows[1::2][rows[1::2] > 0], strict=True)) for rows in lists]
+    return [sorted(rows[rows > 0]) for rows in lists]
 
 
-def test_a_word_too_frequent_for_16_bits_is_counted_exactly():
-    tokens, rng = tokens_of([[0] * 70_000 + [1], [1, 2, 0]], 3), np.random.default_rng(0)
-    sampler = start(samplers.DenseLanes, tokens, 2, [np.zeros(len(tokens.words), np.uint16)] * 4, rng)
-    list(sampler.sweep(np.full((4, 2), 0.1), np.full(4, 0.1)))
+@pytest.mark.parametrize("n_topics", [2, 60])
+@pytest.mark.parametrize("frequency", [255, 256, 2**16 - 1, 2**16, 70_000])
+def test_a_word_at_the_limit_of_its_counts_is_counted_exactly(frequency, n_topics):
+    tokens, rng = tokens_of([[0] * frequency, [1, 2, 1]], 3), np.random.default_rng(0)
+    sampler = start(samplers.DenseLanes, tokens, n_topics, [np.zeros(len(tokens.words), np.uint16)] * 4, rng)
+    for _ in range(2):
+        list(sampler.sweep(np.full((4, n_topics), 1e-6), np.full(4, 0.1)))
     counts = sampler.word_counts(3).toarray()
-    assert counts[0, 0] > 2**16
-    np.testing.assert_array_equal(counts, plain_counts(tokens, sampler.assignments(3), 2)[1])
+    assert counts[0, 0] == frequency
+    np.testing.assert_array_equal(counts, plain_counts(tokens, sampler.assignments(3), n_topics)[1])
+    np.testing.assert_array_equal(sampler.totals.reshape(-1, 4)[:n_topics, 3], counts.sum(axis=0))
 
 
 def test_the_choice_of_kernel():

@@ -3,11 +3,15 @@
 The runs share one pass through the tokens. No step works across lanes, and a lane has its own priors and
 random stream, so a run's result depends neither on its lane nor on how many lanes there are.
 
-Tables are [topic][lane], flat, with the topics padded to a multiple of BLOCK. A token's weight for topic k is
-coef[k] * (n_wk + beta), where coef[k] = (n_dk + alpha_k) / (n_k + V beta). Counts are integers, so they stay
-exact at any size. A word's row of n_wk is 16 bits wide, unless the word is too frequent for that.
+Tables are [topic][lane], flat, with the topics padded to a multiple of BLOCK, and a slot is a place in them. A token's
+weight for topic k is coef[k] * (n_wk + beta), where coef[k] = (n_dk + alpha_k) / (n_k + V beta). Counts are integers,
+so they stay exact at any size.
+
+A word's row of n_wk has counts of 1, 2 or 4 bytes, since the time for many topics goes into fetching rows. rows[word]
+is the byte of `table` at which it begins, plus 0, 1 or 2 for those three sizes.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,198 +22,192 @@ from numba.extending import intrinsic
 
 from topiccheck.kernels.compiler import compiled
 from topiccheck.kernels.primitives import emit_prefetch
-from topiccheck.kernels.vectors import F32, I16, I32, I64, Vectors, at_most, pointers
+from topiccheck.kernels.vectors import BOTH, F32, I16, I32, I64, LANES, Vectors, at_most, fields, pointers, repeat
 
 BLOCK = 4  # topics whose weights are summed apart from the rest, so that the sums overlap in time
-AHEAD = 2  # tokens between fetching a word's row and using it
+AHEAD = 3  # tokens between fetching a word's row and using it
+MOST_TOPICS = 252
+WORK = np.dtype(
+    [
+        ("pairs", np.int64, LANES * MOST_TOPICS),  # n_k in the high half and n_dk in the low
+        ("alpha", np.float32, LANES * MOST_TOPICS),  # 0 in the padding
+        ("smoothing", np.float32, 2 * LANES),  # [beta, V beta][lane]
+        ("stream", np.uint32, 4 * LANES),  # [4][lane]
+        ("coef", np.float32, LANES * MOST_TOPICS),
+        ("running", np.float32, LANES * MOST_TOPICS),
+    ]
+)
 
 
 class _DocumentLoop:
     """Writes the machine code that resamples one document."""
 
-    def __init__(self, builder: ir.IRBuilder, width: int, n_topics: ir.Value, arrays: list[ir.Value]) -> None:
-        self.b, self.v, self.width, self.n_topics = builder, Vectors(builder, width), width, n_topics
-        self.words, self.z, self.offsets, self.narrow, self.wide, self.pairs, self.alpha = arrays[:7]
-        smoothing, self.stream, self.coef, self.running, self.before = arrays[7:]
-        self.beta, self.v_beta = (self.v.load(smoothing, I64(part)) for part in range(2))
+    def __init__(self, builder: ir.IRBuilder, width: int, n_topics: ir.Value, work: Any, arrays: Any) -> None:
+        self.b, self.v, self.width, self.n_topics, self.work = builder, Vectors(builder, width), width, n_topics, work
+        self.words, self.z, self.rows, self.table, self.kept = arrays
         self.n_blocks = builder.udiv(builder.add(n_topics, I64(BLOCK - 1)), I64(BLOCK))
 
-    def emit(self, first: ir.Value, end: ir.Value, last: ir.Value) -> None:
-        b = self.b
-        self.move(first, self.stored_slots(first), -1)
+    def emit(self, first: ir.Value, end: ir.Value, last: ir.Value, place: ir.Value) -> None:
+        b, v, pairs = self.b, self.v, self.work.pairs
+        kept, is_kept = b.gep(self.kept, [place]), b.icmp_signed(">=", place, I64(0))
+        padded = b.mul(self.n_blocks, I64(BLOCK))
+        with b.if_else(is_kept) as (by_topic, by_token):
+            with by_topic, repeat(b, padded) as k:
+                v.store(b.or_(v.load(pairs, k), b.zext(v.load(kept, k), v.type(I64))), pairs, k)
+            with by_token, cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
+                v.change(pairs, v.scalars(self.z, i), 1)
+        with repeat(b, padded) as k:
+            v.store(self.coef(v.halves(v.load(pairs, k)), v.load(self.work.alpha, k)), self.work.coef, k)
+        self.resample(first, end, last)
+        with b.if_then(is_kept), repeat(b, padded) as k:
+            v.store(b.trunc(v.load(pairs, k), v.type(I16)), kept, k)
+        with repeat(b, padded) as k:
+            v.store(b.and_(v.load(pairs, k), v.constant(I64, -(2**32))), pairs, k)
+
+    def resample(self, first: ir.Value, end: ir.Value, last: ir.Value) -> None:
+        b, v = self.b, self.v
+        self.move(first, -1)
         with cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
-            upcoming = self.row(at_most(b, b.add(i, I64(AHEAD)), last))[1]
-            total = self.v.variable(F32)
+            total, upcoming = v.variable(F32), self.row(at_most(b, b.add(i, I64(AHEAD)), last))
             self.with_row(i, lambda row: self.weigh(row, upcoming, total))
+            slots = self.choose(b.fmul(v.uniform(self.work.stream), b.load(total)))
+            v.store(b.trunc(slots, v.type(I16)), self.z, i)
             # Taking out the next token does not wait for this draw, so it goes first and runs in the draw's shadow.
             following = b.add(i, I64(1))
             with b.if_then(b.icmp_signed("<", following, end), likely=True):
-                self.move(following, self.stored_slots(following), -1)
-            topics = self.choose(b.fmul(self.v.uniform(self.stream), b.load(total)))
-            for lane, topic in enumerate(topics):
-                b.store(b.trunc(topic, I16), self.b.gep(self.z, [self.slot(i, lane)]))
-            self.move(i, [self.slot(topic, lane) for lane, topic in enumerate(topics)], 1)
-
-    def slot(self, index: ir.Value, lane: int) -> ir.Value:
-        return self.b.add(self.b.mul(index, I64(self.width)), I64(lane))
-
-    def stored_slots(self, i: ir.Value) -> list[ir.Value]:
-        topics = [self.b.zext(self.b.load(self.b.gep(self.z, [self.slot(i, lane)])), I64) for lane in range(self.width)]
-        return [self.slot(topic, lane) for lane, topic in enumerate(topics)]
+                self.move(following, -1)
+            self.move(i, 1)
 
     def row(self, i: ir.Value) -> tuple[ir.Value, ir.Value]:
-        """Where token i's word has its counts: the signed offset, and the address if the row is narrow."""
-        offset = self.b.load(self.b.gep(self.offsets, [self.b.zext(self.b.load(self.b.gep(self.words, [i])), I64)]))
-        return offset, self.b.gep(self.narrow, [offset])
+        """Where token i's word has its counts: their address, and 0, 1 or 2 for their size."""
+        b = self.b
+        row = b.load(b.gep(self.rows, [b.zext(b.load(b.gep(self.words, [i])), I64)]))
+        return b.gep(self.table, [b.and_(row, I64(-4))]), b.and_(row, I64(3))
 
-    def with_row(self, i: ir.Value, emit: Any) -> None:
-        offset, narrow = self.row(i)
-        with self.b.if_else(self.b.icmp_signed(">=", offset, I64(0)), likely=True) as (usual, frequent):
+    def with_row(self, i: ir.Value, emit: Callable[[ir.Value], None]) -> None:
+        """Write `emit` once for each size of count."""
+        b, (address, size) = self.b, self.row(i)
+        with b.if_else(b.icmp_unsigned("==", size, I64(1))) as (usual, other):
             with usual:
-                emit(narrow)
-            with frequent:
-                emit(self.b.gep(self.wide, [self.b.not_(offset)]))
+                emit(b.bitcast(address, I16.as_pointer()))
+            with other, b.if_else(b.icmp_unsigned("==", size, I64(0)), likely=True) as (rare, frequent):
+                with rare:
+                    emit(address)
+                with frequent:
+                    emit(b.bitcast(address, I32.as_pointer()))
 
-    def move(self, i: ir.Value, slots: list[ir.Value], change: int) -> None:
-        """Add token i to one topic in each lane, or take it out."""
+    def coef(self, counts: list[ir.Value], alpha: ir.Value) -> ir.Value:
         b, v = self.b, self.v
+        in_document, in_corpus = map(v.floats, counts)
+        return b.fdiv(b.fadd(in_document, alpha), b.fadd(in_corpus, v.load(self.work.smoothing, I64(1))))
 
-        def count_word(row: ir.Value) -> None:
-            for slot in slots:
-                cell = b.gep(row, [slot])
-                b.store(b.add(b.load(cell), row.type.pointee(change)), cell)
+    def move(self, i: ir.Value, change: int) -> None:
+        """Add token i to its topic in each lane, or take it out."""
+        v, work = self.v, self.work
 
-        in_document, in_corpus = map(v.floats, v.add_to_pairs(self.pairs, slots, change * (2**32 + 1)))
-        coef = b.fdiv(b.fadd(in_document, v.gather(self.alpha, slots)), b.fadd(in_corpus, self.v_beta))
-        v.scatter(coef, self.coef, slots)
-        self.with_row(i, count_word)
+        def emit(row: ir.Value) -> None:
+            slots = v.scalars(self.z, i)
+            counts, alpha = v.add_to_pairs(work.pairs, slots, change * BOTH), v.gather(work.alpha, slots)
+            v.change(row, slots, change)
+            v.scatter(self.coef(counts, alpha), work.coef, slots)
 
-    def weigh(self, row: ir.Value, upcoming: ir.Value, total: ir.Value) -> None:
-        """Fill `running` with the sums inside each block, and `before` with the sum of the blocks before it."""
-        b, v = self.b, self.v
-        with cgutils.for_range(b, self.n_blocks) as loop:
-            start = b.mul(loop.index, I64(BLOCK))
-            for line in range(0, BLOCK * self.width, 32):
-                emit_prefetch(b, b.gep(upcoming, [self.slot(start, line)]))
-            partial = None
+        self.with_row(i, emit)
+
+    def weigh(self, row: ir.Value, upcoming: tuple[ir.Value, ir.Value], total: ir.Value) -> None:
+        """For each block, write to `running` the sum of the blocks before it, and then the sums inside it."""
+        b, v, work = self.b, self.v, self.work
+        beta, stride = v.load(work.smoothing, I64(0)), b.shl(I64(BLOCK * self.width), upcoming[1])
+        with repeat(b, self.n_blocks) as block:
+            emit_prefetch(b, b.gep(upcoming[0], [b.mul(block, stride)]))
+            partial = b.load(total)
             for step in range(BLOCK):
-                k = b.add(start, I64(step))
-                words, coef = b.fadd(v.floats(v.load(row, k)), self.beta), v.load(self.coef, k)
-                partial = b.fmul(words, coef) if partial is None else v.multiply_add(words, coef, partial)
-                if step < BLOCK - 1:
-                    v.store(partial, self.running, k)
-            v.store(b.load(total), self.before, loop.index)
+                k = b.add(b.mul(block, I64(BLOCK)), I64(step))
+                v.store(partial, work.running, k)
+                words, coef = b.fadd(v.floats(v.load(row, k)), beta), v.load(work.coef, k)
+                partial = v.multiply_add(words, coef, partial) if step else b.fmul(words, coef)
             b.store(b.fadd(b.load(total), partial), total)
 
-    def choose(self, target: ir.Value) -> list[ir.Value]:
-        """Each lane's topic at which the summed weights pass its target: first the block, then by bisection."""
+    def choose(self, target: ir.Value) -> ir.Value:
+        """Each lane's slot at which the summed weights pass its target: first the block, then the topic in it."""
         b, v = self.b, self.v
-        block, base = v.variable(I32), v.variable(F32)
-        with cgutils.for_range_slice(b, I64(1), self.n_blocks, I64(1)) as (index, _):
-            before = v.load(self.before, index)
-            passed = b.fcmp_ordered("<=", before, target)
-            b.store(b.sub(b.load(block), b.sext(passed, v.type(I32))), block)
-            b.store(b.select(passed, before, b.load(base)), base)
-        rest = b.bitcast(b.fsub(target, b.load(base)), v.type(I32))  # floats from 0 up compare as integers
-        running, highest = b.bitcast(self.running, I32.as_pointer()), b.sub(self.n_topics, I64(1))
-        topics = []
-        for lane in range(self.width):
-            topic = b.mul(b.zext(b.extract_element(b.load(block), I32(lane)), I64), I64(BLOCK))
-            for half in (2**power for power in reversed(range(BLOCK.bit_length() - 1))):
-                middle = b.load(b.gep(running, [self.slot(b.add(topic, I64(half - 1)), lane)]))
-                passed = b.icmp_unsigned("<=", middle, b.extract_element(rest, I32(lane)))
-                topic = b.add(topic, b.mul(b.zext(passed, I64), I64(half)))
-            topics.append(at_most(b, topic, highest))  # rounding may reach the padding
-        return topics
+        begun, sums = v.variable(I32), [v.variable(F32) for _ in range(BLOCK)]
+        with repeat(b, self.n_blocks) as block:
+            values = [v.load(self.work.running, b.add(b.mul(block, I64(BLOCK)), I64(step))) for step in range(BLOCK)]
+            reached = b.fcmp_ordered("<=", values[0], target)
+            b.store(v.count(b.load(begun), reached), begun)
+            for value, chosen in zip(values, sums, strict=True):
+                b.store(b.select(reached, value, b.load(chosen)), chosen)
+        topic = b.mul(b.sub(b.load(begun), v.constant(I32, 1)), v.constant(I32, BLOCK))
+        rest = b.fsub(target, b.load(sums[0]))
+        for partial in sums[1:]:
+            topic = v.count(topic, b.fcmp_ordered("<=", b.load(partial), rest))
+        highest = v.spread(b.trunc(b.sub(self.n_topics, I64(1)), I32))  # rounding may reach the padding
+        return b.add(b.mul(at_most(b, topic, highest), v.constant(I32, self.width)), v.numbers())
 
 
 @intrinsic
-def _resample(typing: Any, lanes: Any, n_topics: Any, first: Any, end: Any, last: Any, arrays: Any) -> Any:
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> Any:
-        _DocumentLoop(builder, len(lanes), args[1], pointers(context, builder, arrays, args[5])).emit(*args[2:5])
+def _resample(typing: Any, lanes: Any, n_topics: Any, where: Any, work: Any, arrays: Any) -> Any:
+    def emit(context: Any, b: ir.IRBuilder, signature: Any, args: Any) -> Any:
+        tables = fields(context, b, work, args[3]), pointers(context, b, arrays, args[4])
+        _DocumentLoop(b, len(lanes), args[1], *tables).emit(*cgutils.unpack_tuple(b, args[2]))
         return context.get_dummy_value()
 
-    return types.void(lanes, types.int64, types.int64, types.int64, types.int64, arrays), emit
+    return types.void(lanes, types.int64, types.UniTuple(types.int64, 4), work, arrays), emit
 
 
 @compiled
 def sweep(
     lanes: tuple[int, ...],
     n_topics: int,
-    words: np.ndarray,
+    work: np.ndarray,
     starts: np.ndarray,
-    z: np.ndarray,
-    offsets: np.ndarray,
-    narrow: np.ndarray,
-    wide: np.ndarray,
-    totals: np.ndarray,
-    alpha: np.ndarray,
-    smoothing: np.ndarray,
-    stream: np.ndarray,
+    places: np.ndarray,
+    arrays: tuple[np.ndarray, ...],
 ) -> None:
     """Resample the documents that `starts` delimits. The length of `lanes` fixes the width when compiling.
 
-    z is uint16 [token][lane]. A word's row begins at narrow[offsets[word]], or at wide[~offsets[word]] where that
-    is negative. totals is int64 n_k. alpha is float32, 0 in the padding. smoothing is float32 [beta, V beta][lane],
-    and stream is uint32 [4][lane].
+    work is one record of WORK. arrays is words, z, rows, table and kept. z holds uint16 slots [token][lane]. Between
+    sweeps, a document has its uint16 n_dk at kept[places[document]:]. Where its place is -1, it is counted anew.
     """
-    width, size = len(lanes), len(alpha)
-    pairs = totals << 32  # n_k in the high half and n_dk in the low, so that one addition moves both
-    scratch = np.empty(3 * size + 16, np.float32)
-    aligned = scratch[(-scratch.ctypes.data // 4) % 16 :]
-    coef, running, before = aligned[:size], aligned[size : 2 * size], aligned[2 * size :]
-    v_beta = np.empty(size, np.float32)
-    for slot in range(size):
-        v_beta[slot] = smoothing[width + slot % width]
-    arrays = (words, z, offsets, narrow, wide, pairs, alpha, smoothing, stream, coef, running, before)
     for d in range(len(starts) - 1):
-        if starts[d] == starts[d + 1]:
-            continue
-        for i in range(starts[d], starts[d + 1]):
-            for lane in range(width):
-                pairs[np.uint64(z[np.uint64(i * width + lane)] * width + lane)] += 1
-        for slot in range(size):
-            in_document, in_corpus = np.float32(np.int32(pairs[slot])), np.float32(np.int32(pairs[slot] >> 32))
-            coef[slot] = (in_document + alpha[slot]) / (in_corpus + v_beta[slot])
-        _resample(lanes, n_topics, starts[d], starts[d + 1], len(words) - 1, arrays)
-        for slot in range(size):
-            pairs[slot] &= -(2**32)
-    for slot in range(size):
-        totals[slot] = pairs[slot] >> 32
+        if starts[d] < starts[d + 1]:
+            _resample(lanes, n_topics, (starts[d], starts[d + 1], len(arrays[0]) - 1, places[d]), work[0], arrays)
 
 
 @compiled
-def fill(
-    words: np.ndarray, z: np.ndarray, offsets: np.ndarray, narrow: np.ndarray, wide: np.ndarray, totals: np.ndarray
-) -> None:
-    """Add the tokens z[token, lane] to the tables."""
-    width = z.shape[1]
-    for i in range(len(words)):
-        offset = offsets[words[i]]
-        for lane in range(width):
-            slot = np.uint64(z[i, lane] * width + lane)
-            totals[slot] += 1
-            if offset >= 0:
-                narrow[np.uint64(offset) + slot] += 1
-            else:
-                wide[np.uint64(~offset) + slot] += 1
+def fill(starts: np.ndarray, places: np.ndarray, arrays: Any) -> None:
+    """Count the tokens in the empty `table` and `kept`. The arguments are those of sweep, with z as [token, lane]."""
+    words, z, rows, table, kept = arrays
+    halves, wholes = table.view(np.uint16), table.view(np.uint32)
+    for d in range(len(starts) - 1):
+        for i in range(starts[d], starts[d + 1]):
+            size = rows[words[i]] & 3
+            first = np.uint64((rows[words[i]] - size) >> size)
+            for slot in z[i]:
+                if size == 0:
+                    table[first + slot] += 1
+                elif size == 1:
+                    halves[first + slot] += 1
+                else:
+                    wholes[first + slot] += 1
+                if places[d] >= 0:
+                    kept[np.uint64(places[d]) + slot] += 1
 
 
 @compiled
 def word_counts(
-    offsets: np.ndarray, narrow: np.ndarray, wide: np.ndarray, frequencies: np.ndarray, lane: int
+    rows: np.ndarray, table: np.ndarray, room: int, n_topics: int, width: int, lane: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """One lane of the tables [word, topic, lane], as the data, indices and indptr of a sparse matrix."""
-    n_topics, room = narrow.shape[1], 1
-    for frequency in frequencies:
-        room += min(frequency, n_topics)
-    data, indices, indptr = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(len(offsets) + 1, np.int64)
-    filled, n_wide = np.uint64(0), 0
-    for word in range(len(offsets)):
+    """One lane of n_wk, which has fewer than `room` counts above 0, as the data, indices and indptr of a matrix."""
+    data, indices, indptr = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(len(rows) + 1, np.int64)
+    halves, wholes, filled = table.view(np.uint16), table.view(np.uint32), np.uint64(0)
+    for word in range(len(rows)):
+        size = rows[word] & 3
+        first = ((rows[word] - size) >> size) + lane
         for k in range(n_topics):
-            count = wide[n_wide, k, lane] if offsets[word] < 0 else narrow[word, k, lane]
+            at = np.uint64(first + k * width)
+            count = table[at] if size == 0 else halves[at] if size == 1 else wholes[at]
             data[filled], indices[filled] = count, k
             filled += np.uint64(count > 0)
-        n_wide += offsets[word] < 0
         indptr[word + 1] = filled
     return data[:filled], indices[:filled], indptr

@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 
 from topiccheck.kernels.compiler import compiled
 from topiccheck.kernels.primitives import prefetch, uniform
-from topiccheck.kernels.vectors import F32, I32, I64, WIDTH, Vectors, count_below, load_alone, pointers
+from topiccheck.kernels.vectors import I32, I64, WIDTH, Columns, Vectors, at_least, locate, pointers
 
 TOPIC_BITS = 12
 MASK, ONE = (1 << TOPIC_BITS) - 1, 1 << TOPIC_BITS
@@ -31,20 +31,22 @@ def _weigh(typing: Any, arrays: Any, first: Any, rows: Any, old: Any) -> Any:
     def emit(context: Any, b: ir.IRBuilder, signature: Any, args: Any) -> Any:
         v = Vectors(b, WIDTH)
         entries, q, running = pointers(context, b, arrays, args[0])
-        entries, old = b.gep(entries, [args[1]]), v.join([b.trunc(args[3], I32)] * WIDTH)
-        mass, place = v.variable(F32), cgutils.alloca_once_value(b, I64(0))
-        with cgutils.for_range(b, args[2]) as loop:
-            row, start = v.load(entries, loop.index), b.mul(loop.index, I64(WIDTH))
-            topics, counts = b.and_(row, v.constant(I32, MASK)), b.lshr(row, v.constant(I32, TOPIC_BITS))
-            own = b.and_(b.icmp_unsigned("==", topics, old), b.icmp_signed(">", counts, v.constant(I32, 0)))
-            found = v.bits(own)
-            here = b.add(start, b.cttz(found, ir.IntType(1)(0)))
-            b.store(b.add(b.load(place), b.and_(here, b.sext(b.icmp_unsigned("!=", found, I64(0)), I64))), place)
-            alone = (load_alone(b, b.gep(entries, [b.add(start, I64(lane))])) for lane in range(WIDTH))
-            of_topics = v.gather(q, [b.zext(b.and_(entry, I32(MASK)), I64) for entry in alone])
-            weights = b.fmul(v.floats(b.add(counts, b.sext(own, v.type(I32)))), of_topics)
-            v.accumulate(weights, mass, running, loop.index)
-        return context.make_tuple(b, signature.return_type, [b.extract_element(b.load(mass), I32(0)), b.load(place)])
+        entries, old = b.gep(entries, [args[1]]), v.spread(b.trunc(args[3], I32))
+        # Places count down, so that the highest match is the first: the zeros after the list look like topic 0.
+        places, found = cgutils.alloca_once_value(b, b.not_(v.numbers())), v.variable(I32)
+
+        def weights(index: ir.Value) -> ir.Value:
+            row = v.load(entries, index)
+            own = b.sext(b.icmp_unsigned("==", b.and_(row, v.constant(I32, MASK)), old), v.type(I32))
+            b.store(at_least(b, b.load(found), b.and_(own, b.load(places))), found)
+            b.store(b.sub(b.load(places), v.constant(I32, WIDTH)), places)
+            counts, step = b.lshr(row, v.constant(I32, TOPIC_BITS)), b.neg(own)
+            of_topics = v.gather(q, [b.and_(entry, I64(MASK)) for entry in v.scalars(entries, index)])
+            return b.fmul(v.floats(b.sub(at_least(b, counts, step), step)), of_topics)
+
+        mass = Columns(b, running, args[2]).add_up(weights)
+        place = b.not_(v.fold(lambda one, other: at_least(b, one, other), b.load(found)))
+        return context.make_tuple(b, signature.return_type, [mass, b.zext(place, I64)])
 
     result = types.Tuple((types.float32, types.uint64))
     return result(arrays, types.uint64, types.uint64, types.uint64), emit
@@ -71,7 +73,7 @@ def sweep(
     one, in_word, q = np.uint64(1), np.zeros(n_topics), np.zeros(n_topics, np.float32)
     prior = np.zeros(n_topics)  # alpha_k q[k]
     subtotal = np.zeros((n_topics + GROUP - 1) // GROUP)
-    running = np.empty(n_topics + 2 * WIDTH, np.float32)
+    running = np.zeros(n_topics + 3 * WIDTH, np.float32)
 
     def refresh(k: np.uint64) -> float:
         value = (in_word[k] + beta) / (totals[k] + v_beta)
@@ -109,7 +111,7 @@ def sweep(
             state, draw = uniform(state)
             target = np.float32(draw) * (mass + np.float32(total))
             if target < mass:
-                at = min(count_below(running, rows, target), used - one)
+                at = min(locate(running, rows, target), used - one)
                 new = np.uint64(entries[first + at] & MASK)
             else:
                 state, draw = uniform(state)

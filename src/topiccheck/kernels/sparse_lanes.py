@@ -5,12 +5,14 @@ This is the method of sparse.py with a run in each lane of a vector, as in lanes
 topics that the document uses. The second has a running total, and a subtotal for each GROUP topics.
 
 Tables are [lane][topic], flat, and a slot is a place in them. They begin with GROUP unused slots, so that no topic has
-slot 0, and each lane is padded to a multiple of GROUP. A document's list in `entries` is a row that begins with its
-number of rows, then rows of (n_dk << 16) | slot in each lane, then at least one row of holes. A hole is an entry
-of 0. A new entry takes its lane's first hole, so no lane depends on how long the others' lists are.
+slot 0, and each lane is padded to a multiple of GROUP.
+
+`entries` is uint16 [row][lane][2]. A document's list is a row that begins with its number of lines, and then the
+lines. A line has two entries for each lane: a row of their slots, and a row of their n_dk. An entry whose count is 0 is
+a hole. A topic that is not listed takes its lane's first hole, so no lane depends on how long the others' lists are.
 """
 
-from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -21,243 +23,278 @@ from numba.extending import intrinsic
 
 from topiccheck.kernels.compiler import compiled
 from topiccheck.kernels.primitives import emit_prefetch, prefetch
-from topiccheck.kernels.vectors import F32, F64, I16, I32, I64, WIDTH, Vectors, at_most, load_alone, pointers
+from topiccheck.kernels.vectors import (
+    BOTH,
+    F32,
+    F64,
+    I16,
+    I32,
+    I64,
+    LANES,
+    WIDTH,
+    Columns,
+    Vectors,
+    at_most,
+    fields,
+    load_alone,
+    pointers,
+    repeat,
+)
 
 GROUP = 32
-ONE = 1 << 16  # one token in an entry. A document must be shorter than this.
+LONGEST = 2**16 - 1  # of a document, so that its counts fit
 AHEAD = 2  # tokens between fetching a document's list and using it
-BOTH = 2**32 + 1  # one token in both halves of a pair: n_wk in the low one and n_k in the high
+MOST_TOPICS = 4096
+SLOTS = GROUP + LANES * MOST_TOPICS
+WORK = np.dtype(
+    [
+        ("pairs", np.int64, SLOTS),  # n_k in the high half and n_wk in the low
+        ("alpha", np.float32, SLOTS),  # 0 in the padding
+        ("smoothing", np.float32, 2 * LANES),  # [beta, V beta][lane]
+        ("stream", np.uint32, 4 * LANES),  # [4][lane]
+        ("q", np.float32, SLOTS),
+        ("running", np.float32, SLOTS),
+        ("total", np.float64, LANES),
+        ("cells", np.uint32, LANES),
+        ("columns", np.float32, MOST_TOPICS // GROUP + 2 * WIDTH),
+        ("subtotals", np.float64, SLOTS // GROUP + WIDTH),
+    ]
+)
 
 
 class _WordLoop:
     """Writes the machine code that resamples the tokens of one word."""
 
-    def __init__(self, builder: ir.IRBuilder, width: int, n_topics: ir.Value, arrays: list[ir.Value]) -> None:
+    def __init__(self, builder: ir.IRBuilder, width: int, n_topics: ir.Value, work: Any, arrays: Any) -> None:
         self.b, self.v, self.width, self.n_topics = builder, Vectors(builder, width), width, n_topics
-        self.heads, self.z, self.entries, self.pairs, self.alpha, smoothing, self.stream = arrays[:7]
-        self.q, self.subtotals, self.total, self.running, self.scratch = arrays[7:]
-        self.beta, self.v_beta = (self.v.load(smoothing, I64(part)) for part in range(2))
+        self.both = Vectors(builder, 2 * width)  # a line's two entries in each lane
+        self.heads, self.z, self.entries = arrays
+        self.work = work
         self.n_groups = builder.udiv(builder.add(n_topics, I64(GROUP - 1)), I64(GROUP))
 
     def resample(self, first: ir.Value, end: ir.Value, last: ir.Value) -> None:
         b, v = self.b, self.v
-        self.move(self.stored_slots(first), -BOTH)
+        self.move(v.scalars(self.z, first), -BOTH)
         with cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
             head, upcoming, distant = (self.list_of(b.add(i, I64(step)), last) for step in (0, AHEAD, 4 * AHEAD))
             emit_prefetch(b, distant)
-            rows, n_rows = b.gep(head, [I64(self.width)]), b.zext(b.load(head), I64)
-            mass = self.weigh(rows, n_rows, b.zext(v.load(self.z, i), v.type(I32)), upcoming)
-            prior = b.fptrunc(v.load(self.total, I64(0)), v.type(F32))
-            target = b.fmul(v.uniform(self.stream), b.fadd(mass, prior))
-            self.draw(i, head, n_rows, target, b.fmul(v.uniform(self.stream), prior))
+            lines, n_lines = b.gep(head, [I64(2 * self.width)]), b.zext(b.load(head), I64)
+            fraction = v.uniform(self.work.stream)
+            mass = self.weigh(lines, n_lines, v.load(self.z, i), upcoming)
+            prior = b.fptrunc(v.load(self.work.total, I64(0)), v.type(F32))
+            target = b.fmul(fraction, b.fadd(mass, prior))
+            past, prior_place = b.fcmp_ordered(">=", target, mass), v.variable(I32)
+            with b.if_then(b.icmp_unsigned("!=", v.bits(past), I64(0))):
+                b.store(self.draw_from_prior(head, n_lines, past, b.fsub(target, mass)), prior_place)
+            # Taking out the next token does not wait for this draw, so it goes first and runs in the draw's shadow.
+            place = self.search(n_lines, target)
+            v.store(self.cell(b.select(past, b.load(prior_place), place)), self.work.cells, I64(0))
             following = b.add(i, I64(1))
             with b.if_then(b.icmp_signed("<", following, end), likely=True):
-                self.move(self.stored_slots(following), -BOTH)
-            self.move(self.stored_slots(i), BOTH)
+                self.move(v.scalars(self.z, following), -BOTH)
+            slots, row = [], b.gep(self.z, [b.mul(i, I64(self.width))])
+            for lane in range(self.width):
+                cell = b.zext(load_alone(b, b.gep(self.work.cells, [I64(lane)])), I64)
+                slot = b.load(b.gep(lines, [cell]))
+                v.change(b.gep(lines, [I64(2 * self.width)]), [cell], 1)
+                b.store_atomic(slot, b.gep(row, [I64(lane)]), "monotonic", 2)  # or LLVM would build a vector first
+                slots.append(b.zext(slot, I64))
+            self.move(slots, BOTH)
 
-    def count(self, first: ir.Value, end: ir.Value, change: int) -> None:
+    def count(self, first: ir.Value, end: ir.Value, rare: ir.Value, change: int) -> None:
         """Add the word's tokens to n_wk, or take them out."""
-        with cgutils.for_range_slice(self.b, first, end, I64(1)) as (i, _):
-            self.move(self.stored_slots(i), change)
+        b, v = self.b, self.v
+        with b.if_else(rare) as (by_token, by_topic):
+            with by_token, cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
+                self.move(v.scalars(self.z, i), change)
+            with by_topic:
+                if change > 0:
+                    with cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
+                        v.change(self.work.pairs, v.scalars(self.z, i), 1)
+                self.refresh(clear=change < 0)
+
+    def refresh(self, clear: bool) -> None:
+        """Compute q and the totals afresh from the counts, after setting n_wk to 0 if asked."""
+        b, across = self.b, Vectors(self.b, WIDTH)
+        with repeat(b, I64(self.width)) as lane:
+            smoothing = (b.load(b.gep(self.work.smoothing, [b.add(lane, I64(n * self.width))])) for n in range(2))
+            beta, v_beta = (across.spread(value) for value in smoothing)
+            total = cgutils.alloca_once_value(b, F64(0))
+            with repeat(b, self.n_groups) as index:
+                group, terms = b.add(self.first_group(lane), index), []
+                for step in range(GROUP // WIDTH):
+                    at = b.add(b.mul(group, I64(GROUP // WIDTH)), I64(step))
+                    pairs = across.load(self.work.pairs, at)
+                    if clear:
+                        pairs = b.and_(pairs, across.constant(I64, -(2**32)))
+                        across.store(pairs, self.work.pairs, at)
+                    in_word, in_corpus = map(across.floats, across.halves(pairs))
+                    q = b.fdiv(b.fadd(in_word, beta), b.fadd(in_corpus, v_beta))
+                    across.store(q, self.work.q, at)
+                    terms.append(b.fpext(b.fmul(across.load(self.work.alpha, at), q), across.type(F64)))
+                subtotal = across.fold(b.fadd, reduce(b.fadd, terms))
+                b.store(subtotal, b.gep(self.work.subtotals, [group]))
+                b.store(b.fadd(b.load(total), subtotal), total)
+            b.store(b.load(total), b.gep(self.work.total, [lane]))
+
+    def first_group(self, lane: ir.Value) -> ir.Value:
+        return self.b.add(self.b.mul(lane, self.n_groups), I64(1))
 
     def list_of(self, i: ir.Value, last: ir.Value) -> ir.Value:
         b = self.b
         row = b.load(b.gep(self.heads, [at_most(b, i, last)]))
-        return b.gep(self.entries, [b.mul(b.zext(row, I64), I64(self.width))])
-
-    def stored_slots(self, i: ir.Value) -> list[ir.Value]:
-        b, row = self.b, self.b.gep(self.z, [self.b.mul(i, I64(self.width))])
-        return [b.zext(b.load(b.gep(row, [I64(lane)])), I64) for lane in range(self.width)]
+        return b.gep(self.entries, [b.mul(b.zext(row, I64), I64(2 * self.width))])
 
     def move(self, slots: list[ir.Value], change: int) -> None:
         """Add `change` to the pair of one slot in each lane, and bring q and the totals up to date."""
         b, v = self.b, self.v
 
-        def ratio(in_word: ir.Value, in_corpus: ir.Value) -> ir.Value:
-            return b.fdiv(b.fadd(v.floats(in_word), self.beta), b.fadd(v.floats(in_corpus), self.v_beta))
+        def ratio(counts: list[ir.Value]) -> ir.Value:
+            return b.fdiv(
+                *(b.fadd(v.floats(n), v.load(self.work.smoothing, I64(part))) for part, n in enumerate(counts))
+            )
 
-        counts, step = v.add_to_pairs(self.pairs, slots, change), int(np.sign(change))
+        counts, step = v.add_to_pairs(self.work.pairs, slots, change), int(np.sign(change))
         steps = (step, step if abs(change) == BOTH else 0)
-        q, before = ratio(*counts), ratio(*(b.sub(n, v.constant(I32, s)) for n, s in zip(counts, steps, strict=True)))
-        v.scatter(q, self.q, slots)
-        alpha = v.gather(self.alpha, slots)
+        q, before = ratio(counts), ratio([b.sub(n, v.constant(I32, s)) for n, s in zip(counts, steps, strict=True)])
+        alpha = v.gather(self.work.alpha, slots)
+        v.scatter(q, self.work.q, slots)
         gain = b.fsub(*(b.fpext(b.fmul(alpha, value), v.type(F64)) for value in (q, before)))
-        v.store(b.fadd(v.load(self.total, I64(0)), gain), self.total, I64(0))
+        v.store(b.fadd(v.load(self.work.total, I64(0)), gain), self.work.total, I64(0))
         for slot, value in zip(slots, v.split(gain), strict=True):
-            cell = b.gep(self.subtotals, [b.udiv(slot, I64(GROUP))])
+            cell = b.gep(self.work.subtotals, [b.udiv(slot, I64(GROUP))])
             b.store(b.fadd(b.load(cell), value), cell)
 
-    def weigh(self, rows: ir.Value, n_rows: ir.Value, old: ir.Value, upcoming: ir.Value) -> ir.Value:
+    def weigh(self, lines: ir.Value, n_lines: ir.Value, old: ir.Value, upcoming: ir.Value) -> ir.Value:
         """Take the token out of the list, and write the running sums of n_dk q[k]. Returns the whole sum."""
-        b, v, mass = self.b, self.v, self.v.variable(F32)
-        halves = b.bitcast(rows, I16.as_pointer())
-        with cgutils.for_range(b, n_rows) as loop:
-            start = b.mul(loop.index, I64(self.width))
-            emit_prefetch(b, b.gep(upcoming, [b.add(start, I64(16))]))
-            slots = [load_alone(b, b.gep(halves, [b.shl(b.add(start, I64(n)), I64(1))])) for n in range(self.width)]
-            q, row = v.gather(self.q, [b.zext(slot, I64) for slot in slots]), v.load(rows, loop.index)
-            row = b.sub(row, self.one_where(row, old))
-            counts = b.lshr(row, v.constant(I32, 16))
-            holes = b.icmp_unsigned("==", counts, v.constant(I32, 0))
-            v.store(b.select(holes, v.constant(I32, 0), row), rows, loop.index)
-            b.store(v.multiply_add(v.floats(counts), q, b.load(mass)), mass)
-            v.store(b.load(mass), self.running, loop.index)
+        b, v, both, mass = self.b, self.v, self.both, self.v.variable(F32)
+        old = both.pick(old, [n // 2 for n in range(2 * self.width)])
+        with repeat(b, n_lines) as line:
+            row = b.shl(line, I64(1))
+            emit_prefetch(b, b.gep(upcoming, [b.add(b.mul(row, I64(2 * self.width)), I64(32))]))
+            own = b.sext(b.icmp_unsigned("==", both.load(lines, row), old), both.type(I16))
+            counts = b.add(both.load(lines, b.add(row, I64(1))), own)  # a mask is -1 where it holds
+            both.store(counts, lines, b.add(row, I64(1)))
+            first = b.gep(lines, [b.mul(row, I64(2 * self.width))])
+            for half, count in enumerate(self.unpack(counts)):
+                slots = (load_alone(b, b.gep(first, [I64(2 * lane + half)])) for lane in range(self.width))
+                q = v.gather(self.work.q, [b.zext(slot, I64) for slot in slots])
+                b.store(v.multiply_add(v.floats(count), q, b.load(mass)), mass)
+                v.store(b.load(mass), self.work.running, b.add(row, I64(half)))
         return b.load(mass)
 
-    def one_where(self, row: ir.Value, slots: ir.Value) -> ir.Value:
+    def unpack(self, row: ir.Value) -> list[ir.Value]:
+        """A row's first and second number in each lane."""
         b, v = self.b, self.v
-        found = b.icmp_unsigned("==", b.and_(row, v.constant(I32, ONE - 1)), slots)
-        return b.select(found, v.constant(I32, ONE), v.constant(I32, 0))
+        row = b.bitcast(row, v.type(I32))
+        return [b.and_(row, v.constant(I32, 2**16 - 1)), b.lshr(row, v.constant(I32, 16))]
 
-    def draw(self, i: ir.Value, head: ir.Value, n_rows: ir.Value, target: ir.Value, prior_target: ir.Value) -> None:
-        """Choose token i's slots and add it to the list. A target past the list's sum draws from the prior."""
+    def search(self, n_lines: ir.Value, target: ir.Value) -> ir.Value:
+        """Each lane's place in the list at which the running sum passes its target."""
         b, v, place = self.b, self.v, self.v.variable(I32)
-        rows = b.gep(head, [I64(self.width)])
-        with cgutils.for_range(b, n_rows) as loop:
-            passed = b.fcmp_ordered("<=", v.load(self.running, loop.index), target)
-            b.store(b.sub(b.load(place), b.sext(passed, v.type(I32))), place)
+        with repeat(b, n_lines) as line:
+            rows = (b.add(b.shl(line, I64(1)), I64(half)) for half in range(2))
+            passed = (b.sext(b.fcmp_ordered("<=", v.load(self.work.running, row), target), v.type(I32)) for row in rows)
+            b.store(b.sub(b.load(place), b.add(*passed)), place)
+        return b.load(place)
 
-        def cells() -> list[ir.Value]:
-            starts = (b.mul(row, I64(self.width)) for row in v.indices(b.load(place)))
-            return [b.add(start, I64(lane)) for lane, start in enumerate(starts)]
+    def cell(self, place: ir.Value) -> ir.Value:
+        """Where each lane's place has its slot, counted from the first line."""
+        b, v = self.b, self.v
+        line, half = b.lshr(place, v.constant(I32, 1)), b.and_(place, v.constant(I32, 1))
+        lanes = v.join([I32(2 * lane) for lane in range(self.width)])
+        return b.or_(b.mul(line, v.constant(I32, 4 * self.width)), b.or_(half, lanes))
 
-        # The row after the last holds only holes, so a target past the sum finds slot 0.
-        new = cgutils.alloca_once_value(b, b.and_(v.gather(rows, cells()), v.constant(I32, ONE - 1)))
-        past = b.icmp_unsigned("==", b.load(new), v.constant(I32, 0))
-        with b.if_then(b.icmp_unsigned("!=", v.bits(past), I64(0))):
-            self.each_lane(past, lambda lane: self.draw_from_prior(lane, prior_target, new))
-            b.store(self.find_rows(rows, n_rows, b.load(new)), place)
-            beyond = v.bits(b.icmp_unsigned("==", b.load(place), v.join([b.trunc(n_rows, I32)] * self.width)))
-            b.store(b.trunc(b.add(n_rows, b.zext(b.icmp_unsigned("!=", beyond, I64(0)), I64)), I32), head)
-        v.store(b.trunc(b.load(new), v.type(I16)), self.z, i)
-        for cell, slot in zip(cells(), v.split(b.load(new)), strict=True):
-            b.store(b.add(b.or_(b.load(b.gep(rows, [cell])), slot), I32(ONE)), b.gep(rows, [cell]))
-
-    def each_lane(self, flags: ir.Value, emit: Callable[[ir.Value], None]) -> None:
-        b, left = self.b, cgutils.alloca_once_value(self.b, self.v.bits(flags))
-        with cgutils.for_range(b, b.ctpop(b.load(left))):
-            emit(b.cttz(b.load(left), ir.IntType(1)(1)))
+    def draw_from_prior(self, head: ir.Value, n_lines: ir.Value, past: ir.Value, rest: ir.Value) -> ir.Value:
+        """Draw a slot in the lanes whose target is past the list's sum, and list it. Returns their places."""
+        b, v, both = self.b, self.v, self.both
+        lines, new, left = (
+            b.gep(head, [I64(2 * self.width)]),
+            v.variable(I32),
+            cgutils.alloca_once_value(b, v.bits(past)),
+        )
+        with repeat(b, b.ctpop(b.load(left))):
+            lane = b.cttz(b.load(left), ir.IntType(1)(1))
             b.store(b.and_(b.load(left), b.sub(b.load(left), I64(1))), left)
+            slot = b.trunc(self.prior_slot(lane, b.extract_element(rest, lane)), I32)
+            here = b.icmp_unsigned("==", v.numbers(), v.spread(b.trunc(lane, I32)))
+            b.store(b.select(here, v.spread(slot), b.load(new)), new)
+        # The place with this slot, else the first hole, else the first in a new line.
+        slots = b.bitcast(b.or_(b.load(new), b.shl(b.load(new), v.constant(I32, 16))), both.type(I16))
+        hole = 2 * MOST_TOPICS
+        index = cgutils.alloca_once_value(b, both.join([I16(n % 2) for n in range(2 * self.width)]))
+        end = b.trunc(b.shl(n_lines, I64(1)), I16)
+        best = cgutils.alloca_once_value(b, both.spread(b.add(end, I16(hole))))
+        with repeat(b, n_lines) as line:
+            listed, counts = (both.load(lines, b.add(b.shl(line, I64(1)), I64(part))) for part in range(2))
+            taken = b.sext(b.icmp_unsigned("!=", counts, both.constant(I16, 0)), both.type(I16))
+            other = b.sext(b.icmp_unsigned("!=", listed, slots), both.type(I16))
+            rank = b.or_(b.and_(b.or_(taken, both.constant(I16, hole)), other), b.load(index))
+            b.store(at_most(b, rank, b.load(best)), best)
+            b.store(b.add(b.load(index), both.constant(I16, 2)), index)
+        place = b.and_(at_most(b, *self.unpack(b.load(best))), v.constant(I32, hole - 1))
+        beyond = b.and_(past, b.icmp_unsigned("==", place, v.spread(b.zext(end, I32))))
+        b.store(b.trunc(b.add(n_lines, b.zext(b.icmp_unsigned("!=", v.bits(beyond), I64(0)), I64)), I16), head)
+        unused = v.constant(I32, -1)  # the end of the first row, where the other lanes write
+        cells = b.select(past, self.cell(place), unused)
+        v.scatter(b.trunc(b.load(new), v.type(I16)), lines, [b.sext(cell, I64) for cell in v.split(cells)])
+        return place
 
-    def draw_from_prior(self, lane: ir.Value, target: ir.Value, slots: ir.Value) -> None:
-        """Set this lane of `slots` to where the sum of alpha_k q[k] passes its target. The group is found first."""
-        b, v, across = self.b, self.v, Vectors(self.b, WIDTH)
+    def prior_slot(self, lane: ir.Value, target: ir.Value) -> ir.Value:
+        """Where the lane's sum of alpha_k q[k] passes the target. The group is found first."""
+        b, across, work, first = self.b, Vectors(self.b, WIDTH), self.work, self.first_group(lane)
 
-        def search(load: Callable[[ir.Value], ir.Value], size: ir.Value, rest: ir.Value) -> tuple[ir.Value, ir.Value]:
-            """How many of `size` values it takes to pass `rest`, less one, and what those leave of it."""
-            total, running = across.variable(F32), b.gep(self.scratch, [I64(WIDTH)])  # with a 0 before it
-            n_vectors = b.udiv(b.add(size, I64(WIDTH - 1)), I64(WIDTH))
-            with cgutils.for_range(b, n_vectors) as loop:
-                across.accumulate(load(loop.index), total, running, loop.index)
-            found = at_most(b, across.count_below(running, n_vectors, rest), b.sub(size, I64(1)))
-            return found, b.fsub(rest, b.load(b.gep(running, [b.sub(found, I64(1))])))
+        def subtotals(row: ir.Value) -> ir.Value:
+            values = b.fptrunc(across.load(b.gep(work.subtotals, [first]), row), across.type(F32))
+            left = across.spread(b.trunc(b.sub(self.n_groups, b.mul(row, I64(WIDTH))), I32))
+            return b.select(b.icmp_signed("<", across.numbers(), left), values, across.constant(F32, 0))
 
-        first = b.add(b.mul(lane, self.n_groups), I64(1))
-        subtotals = b.gep(self.subtotals, [first])
-        group, rest = search(
-            lambda index: b.fptrunc(across.load(subtotals, index), across.type(F32)),
-            self.n_groups,
-            b.extract_element(target, lane),
-        )
+        groups = Columns(b, work.columns, b.udiv(b.add(self.n_groups, I64(WIDTH - 1)), I64(WIDTH)))
+        groups.add_up(subtotals)
+        group, rest = groups.locate(target)
+        group = at_most(b, group, b.sub(self.n_groups, I64(1)))
         start = b.mul(b.add(first, group), I64(GROUP))
-        alpha, q = b.gep(self.alpha, [start]), b.gep(self.q, [start])
-        place = search(lambda index: b.fmul(across.load(alpha, index), across.load(q, index)), I64(GROUP), rest)[0]
+        topics = Columns(b, work.columns, I64(GROUP // WIDTH))
+        topics.add_up(lambda row: b.fmul(*(across.load(b.gep(table, [start]), row) for table in (work.alpha, work.q))))
         highest = b.sub(b.sub(self.n_topics, I64(1)), b.mul(group, I64(GROUP)))  # rounding may reach the padding
-        slot = b.trunc(b.add(start, at_most(b, place, highest)), I32)
-        here = b.icmp_unsigned(
-            "==", v.join([I32(n) for n in range(self.width)]), v.join([b.trunc(lane, I32)] * self.width)
-        )
-        b.store(b.select(here, v.join([slot] * self.width), b.load(slots)), slots)
-
-    def find_rows(self, rows: ir.Value, n_rows: ir.Value, new: ir.Value) -> ir.Value:
-        """Each lane's row for a token: the one with its slot, else the first hole, else the row after the last."""
-        b, v, zero = self.b, self.v, self.v.constant(I32, 0)
-        place = cgutils.alloca_once_value(b, v.join([b.trunc(b.add(n_rows, I64(ONE)), I32)] * self.width))
-        index = v.variable(I32)
-        with cgutils.for_range(b, n_rows) as loop:
-            row = v.load(rows, loop.index)
-            other = b.icmp_unsigned("!=", b.and_(row, v.constant(I32, ONE - 1)), new)
-            rank = b.select(b.icmp_unsigned("==", row, zero), v.constant(I32, ONE), v.constant(I32, -1))
-            rank = b.or_(b.and_(rank, b.sext(other, v.type(I32))), b.load(index))
-            b.store(at_most(b, rank, b.load(place)), place)
-            b.store(b.add(b.load(index), v.constant(I32, 1)), index)
-        return b.and_(b.load(place), v.constant(I32, ONE - 1))
+        return b.add(start, at_most(b, topics.locate(rest)[0], highest))
 
 
 @intrinsic
-def _word(typing: Any, lanes: Any, n_topics: Any, first: Any, end: Any, last: Any, rare: Any, arrays: Any) -> Any:
-    """Resample one word. If it is rare, also count its tokens in n_wk before, and take them out after."""
-
+def _words(typing: Any, lanes: Any, n_topics: Any, n_words: Any, last: Any, work: Any, arrays: Any) -> Any:
     def emit(context: Any, b: ir.IRBuilder, signature: Any, args: Any) -> Any:
-        loop = _WordLoop(b, len(lanes), args[1], pointers(context, b, arrays, args[6]))
-        counted = b.select(args[5], args[3], args[2])
-        loop.count(args[2], counted, 1)
-        loop.resample(*args[2:5])
-        loop.count(args[2], counted, -1)
+        word_starts, *tables = pointers(context, b, arrays, args[5])
+        loop = _WordLoop(b, len(lanes), args[1], fields(context, b, work, args[4]), tables)
+        loop.refresh(clear=False)
+        with cgutils.for_range(b, args[2]) as word:
+            first, end = (b.load(b.gep(word_starts, [b.add(word.index, I64(step))])) for step in range(2))
+            with b.if_then(b.icmp_signed("<", first, end), likely=True):
+                # For a rare word it is cheaper to visit each token than each topic.
+                rare = b.icmp_signed("<=", b.sub(end, first), b.mul(loop.n_groups, I64(4)))
+                loop.count(first, end, rare, 1)
+                loop.resample(first, end, args[3])
+                loop.count(first, end, rare, -1)
         return context.get_dummy_value()
 
-    return types.void(lanes, types.int64, types.int64, types.int64, types.int64, types.boolean, arrays), emit
-
-
-@compiled
-def _refresh(
-    pairs: np.ndarray, alpha: np.ndarray, smoothing: np.ndarray, q: np.ndarray, subtotals: np.ndarray, total: np.ndarray
-) -> None:
-    """Compute q and the totals afresh from the counts."""
-    width = len(total)
-    n_groups = (len(pairs) // GROUP - 1) // width
-    for lane in range(width):
-        beta, v_beta, first = smoothing[lane], smoothing[width + lane], 1 + lane * n_groups
-        for slot in range(np.uint64(first * GROUP), np.uint64((first + n_groups) * GROUP)):
-            q[slot] = (np.float32(np.int32(pairs[slot])) + beta) / (np.float32(np.int32(pairs[slot] >> 32)) + v_beta)
-        total[lane] = 0
-        for group in range(first, first + n_groups):
-            subtotal = 0.0
-            for slot in range(np.uint64(group * GROUP), np.uint64((group + 1) * GROUP)):
-                subtotal += alpha[slot] * q[slot]
-            subtotals[group] = subtotal
-            total[lane] += subtotal
+    return types.void(lanes, types.int64, types.int64, types.int64, work, arrays), emit
 
 
 @compiled
 def sweep(
     lanes: tuple[int, ...],
     n_topics: int,
+    work: np.ndarray,
     word_starts: np.ndarray,
     heads: np.ndarray,
     z: np.ndarray,
     entries: np.ndarray,
-    totals: np.ndarray,
-    alpha: np.ndarray,
-    smoothing: np.ndarray,
-    stream: np.ndarray,
 ) -> None:
     """Resample the words that word_starts delimits. The length of `lanes` fixes the width when compiling.
 
     Tokens are sorted by word. z holds uint16 slots [token][lane], and heads[token] is the row of `entries` at which
-    its document's list begins. totals is int64 n_k. alpha is float32, 0 in the padding. smoothing is float32
-    [beta, V beta][lane], and stream is uint32 [4][lane].
+    its document's list begins. work is one record of WORK.
     """
-    width, pairs = len(lanes), totals << 32
-    q, subtotals, total = np.zeros(len(pairs), np.float32), np.zeros(len(pairs) // GROUP + 8), np.zeros(width)
-    running, scratch = np.empty((n_topics + 1) * width, np.float32), np.zeros(n_topics // GROUP + 2 * GROUP, np.float32)
-    arrays = (heads, z, entries, pairs, alpha, smoothing, stream, q, subtotals, total, running, scratch)
-    _refresh(pairs, alpha, smoothing, q, subtotals, total)
-    for w in range(len(word_starts) - 1):
-        first, end = word_starts[w], word_starts[w + 1]
-        rare = end - first <= n_topics // 2 + GROUP  # then it is cheaper to visit each token than each topic
-        if not rare:
-            for slot in z[first * width : end * width]:
-                pairs[slot] += 1
-            _refresh(pairs, alpha, smoothing, q, subtotals, total)
-        if end > first:
-            _word(lanes, n_topics, first, end, len(heads) - 1, rare, arrays)
-        if not rare:
-            for slot in range(len(pairs)):
-                pairs[slot] &= -(2**32)
-            _refresh(pairs, alpha, smoothing, q, subtotals, total)
-    for slot in range(len(pairs)):
-        totals[slot] = pairs[slot] >> 32
+    _words(lanes, n_topics, len(word_starts) - 1, len(heads) - 1, work[0], (word_starts, heads, z, entries))
 
 
 @compiled
@@ -275,7 +312,7 @@ def fill(
     place, used = np.zeros(n_slots, np.uint32), np.zeros(width, np.uint32)
     for d in range(len(starts) - 1):
         rows = entries[heads[d] :]
-        rows[: rows[0, 0] + 1] = 0
+        rows[: 2 * rows[0, 0, 0] + 1] = 0
         used[:] = 0
         for i in range(starts[d], starts[d + 1]):
             prefetch(z, cursor[np.uint64(words[min(i + 8, len(words) - 1)])] * width)
@@ -286,8 +323,11 @@ def fill(
                 fresh = np.uint32(place[slot] == 0)
                 used[lane] += fresh
                 place[slot] += used[lane] * fresh
-                rows[place[slot], lane] = (rows[place[slot], lane] | slot) + ONE
-        rows[0, 0] = used.max()
-        for row in range(1, rows[0, 0] + 1):
-            for lane in range(width):
-                place[rows[row, lane] & (ONE - 1)] = 0
+                at = np.uint64(place[slot] - 1)
+                row, half = at | np.uint64(1), at & np.uint64(1)
+                rows[row, lane, half] = slot
+                rows[row + np.uint64(1), lane, half] += 1
+        rows[0, 0, 0] = (used.max() + 1) // 2
+        for line in range(rows[0, 0, 0]):
+            for slot in rows[2 * line + 1].ravel():
+                place[slot] = 0

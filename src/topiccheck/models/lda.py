@@ -17,6 +17,7 @@ from topiccheck.models.shares import Shares
 
 TITLE = "latent Dirichlet allocation"
 PAUSE_EVERY = 5  # sweeps between the points where a run can pause, and where its lists are made compact
+SETTLING = 9  # until this sweep the lists shrink so fast that they are made compact after each
 
 
 @dataclass(frozen=True)
@@ -81,12 +82,11 @@ def advance(tokens: Tokens, settings: Settings, states: Sequence[State], tick: T
             if sweep in plan.sample:
                 sums[run] = _add_state(sums[run], sampler, run)
                 tick(sweep)
-        if sweep % PAUSE_EVERY == 0 and sweep < plan.sample.start:
-            if pause:
-                return [
-                    State(states[run].run, sweep, _arrays(sampler, run, alpha[run], beta[run], traces[run]))
-                    for run in runs
-                ]
+        if pause and sweep % PAUSE_EVERY == 0 and sweep < plan.sample.start:
+            return [
+                State(states[run].run, sweep, _arrays(sampler, run, alpha[run], beta[run], traces[run])) for run in runs
+            ]
+        if (sweep % PAUSE_EVERY == 0 or sweep < SETTLING) and sweep < settings.iterations:
             sampler.forget_history()
 
     finished = []

@@ -4,22 +4,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.kernels import counts, lanes, masked, sparse, sparse_lanes
-from topiccheck.kernels.vectors import WIDTH
+from topiccheck.kernels.vectors import LANES, WIDTH
 from topiccheck.models.assign import blocks, count_rows, rows_matrix, word_starts
 
-LANES = 8
 BLOCK_TOKENS = 2**18  # between two calls from Python, for progress and Ctrl-C
 
 
 class Sampler(ABC):
     """The state of a batch of runs. z holds a uint16 [token] for each run, and streams a uint32 [4]."""
 
-    capacity = LANES
+    capacity = 1
 
     def __init__(self, tokens: Tokens, n_topics: int, z: Sequence[np.ndarray], streams: Sequence[np.ndarray]) -> None:
         self.tokens, self.n_topics, self.word_starts = tokens, n_topics, word_starts(tokens)
@@ -41,9 +41,8 @@ class Sampler(ABC):
     def sweep(self, alpha: np.ndarray, beta: np.ndarray) -> Iterator[float]:
         """Resample every token with alpha [run, topic] and beta [run], yielding the fraction done."""
 
-    @abstractmethod
-    def forget_history(self) -> None:
-        """Put the documents' lists in the order that a sampler resumed from this state would give them."""
+    def forget_history(self) -> None:  # noqa: B027
+        """Put any lists of topics in the order that a sampler resumed from this state would give them."""
 
     @abstractmethod
     def assignments(self, run: int) -> np.ndarray:
@@ -63,94 +62,111 @@ class Sampler(ABC):
         return counts.to_word_order(self.tokens.words, self.word_starts, values)
 
 
-class DenseLanes(Sampler):
+class _Lanes(Sampler):
+    """A sampler whose kernel keeps its small tables in one record."""
+
+    capacity = LANES
+
+    def _begin(self, record: np.dtype, totals: np.ndarray) -> None:
+        """totals is n_k [slot]."""
+        self.work = _aligned_zeros((1,), record)
+        self.pairs = self._put("pairs", totals << 32)
+        self.streams = self._put("stream", self.streams)
+
+    def _put(self, name: str, values: np.ndarray) -> np.ndarray:
+        view = self.work[name][0, : values.size].reshape(values.shape)
+        view[:] = values
+        return view
+
+    @property
+    def totals(self) -> np.ndarray:
+        return self.pairs >> 32
+
+
+class DenseLanes(_Lanes):
     """Several runs in one pass over every topic: the fastest for up to about 150 topics."""
 
-    padding = lanes.BLOCK  # of the topics, to a multiple of this
-    narrow_limit = 2**16  # a word this frequent has 32-bit counts
-
     def _load(self, z: list[np.ndarray]) -> None:
-        self.z, self.blocks = np.stack(z, axis=1), blocks(self.tokens.starts, BLOCK_TOKENS)
-        self.shape = (-(-self.n_topics // self.padding) * self.padding, self.width)
-        is_wide, size = np.diff(self.word_starts) >= self.narrow_limit, self.shape[0] * self.width
-        self.offsets = np.where(is_wide, ~((np.cumsum(is_wide) - 1) * size), np.arange(len(is_wide)) * size)
-        self.narrow = _aligned_zeros((len(is_wide) if self.narrow_limit else 0, *self.shape), np.uint16)
-        self.wide = _aligned_zeros((is_wide.sum(), *self.shape), np.uint32)
-        self.tables = (self.offsets, self.narrow.reshape(-1), self.wide.reshape(-1), np.zeros(size, np.int64))
-        lanes.fill(self.tokens.words, self.z, *self.tables)
+        self.shape = (_round_up(self.n_topics, lanes.BLOCK), self.width)
+        n_slots, lengths = self.shape[0] * self.width, self.tokens.lengths
+        self.z = np.empty((len(self.tokens.words), self.width), np.uint16)
+        for lane, topics in enumerate(z):
+            self.z[:, lane] = topics * self.width + lane
+        sizes = self._count_sizes(np.diff(self.word_starts), self.n_topics)
+        ends = np.cumsum(n_slots << sizes)
+        self.rows, self.table = ends - (n_slots << sizes) + sizes, _aligned_zeros((ends[-1],), np.uint8)
+        is_kept = (lengths >= self.n_topics) & (lengths < 2**16)  # so that its counts take no more room than its z
+        places = np.where(is_kept, (np.cumsum(is_kept) - 1) * n_slots, -1)
+        kept = _aligned_zeros((is_kept.sum() * n_slots,), np.uint16)
+        self.arrays = (self.tokens.words, self.z, self.rows, self.table, kept)
+        lanes.fill(self.tokens.starts, places, self.arrays)
+        parts = blocks(self.tokens.starts, BLOCK_TOKENS)
+        self.blocks = list(
+            zip(parts, np.split(places, np.cumsum([len(part) - 1 for part in parts[:-1]], dtype=int)), strict=True)
+        )
+        self._begin(lanes.WORK, counts.histogram(self.z.reshape(-1), n_slots))
+
+    @staticmethod
+    def _count_sizes(frequencies: np.ndarray, n_topics: int) -> np.ndarray:
+        """0, 1 or 2 for a word whose counts take 1, 2 or 4 bytes. For few topics, one usual size is faster."""
+        return np.searchsorted([2**8 if n_topics > 40 else 0, 2**16], frequencies, side="right")
 
     @classmethod
     def memory(cls, tokens: Tokens, n_topics: int, width: int) -> int:
-        cells = tokens.n_words * (n_topics + cls.padding)
-        return width * (2 * len(tokens.words) + (2 if cls.narrow_limit else 4) * cells)
+        return 2 * width * (2 * len(tokens.words) + tokens.n_words * (n_topics + lanes.BLOCK))
 
     def sweep(self, alpha: np.ndarray, beta: np.ndarray) -> Iterator[float]:
-        padded = np.zeros(self.shape, np.float32)
-        padded[: self.n_topics] = alpha[self.lane_runs].T
-        for starts in self.blocks:
-            self._resample(starts, padded.reshape(-1), self._smoothing(beta), self.streams.reshape(-1))
+        self._put("alpha", alpha[self.lane_runs].T)
+        self._put("smoothing", self._smoothing(beta))
+        for starts, places in self.blocks:
+            lanes.sweep((0,) * self.width, self.n_topics, self.work, starts, places, self.arrays)
             yield starts[-1] / len(self.z)
 
-    def _resample(self, starts: np.ndarray, alpha: np.ndarray, smoothing: np.ndarray, streams: np.ndarray) -> None:
-        corpus = (self.tokens.words, starts, self.z.reshape(-1))
-        lanes.sweep((0,) * self.width, self.n_topics, *corpus, *self.tables, alpha, smoothing, streams)
-
-    def forget_history(self) -> None:
-        """It keeps no lists."""
-
     def assignments(self, run: int) -> np.ndarray:
-        return self.z[:, run].copy()
+        return self.z[:, run] >> (self.width.bit_length() - 1)
 
     def word_counts(self, run: int) -> csr_array:
-        parts = lanes.word_counts(self.offsets, self.narrow, self.wide, np.diff(self.word_starts), run)
+        room = np.minimum(np.diff(self.word_starts), self.n_topics).sum() + 1
+        parts = lanes.word_counts(self.rows, self.table, room, self.n_topics, self.width, run)
         return rows_matrix(*parts, self.n_topics)
 
 
-class DenseSingle(DenseLanes):
-    """One run, with the vector across the topics: the fastest for a single run of few topics."""
-
-    capacity, padding, narrow_limit = 1, WIDTH, 0
-
-    def _resample(self, starts: np.ndarray, alpha: np.ndarray, smoothing: np.ndarray, streams: np.ndarray) -> None:
-        corpus = (self.tokens.words, starts, self.z.reshape(-1))
-        masked.sweep(self.n_topics, *corpus, *self.tables[2:], alpha, smoothing, streams.view(np.uint64))
-
-
-class SparseLanes(Sampler):
+class SparseLanes(_Lanes):
     """Several runs in one pass over each document's own topics: the fastest for many topics."""
 
     def _load(self, z: list[np.ndarray]) -> None:
-        group, self.blocks = sparse_lanes.GROUP, blocks(self.word_starts, BLOCK_TOKENS)
-        self.stride = -(-self.n_topics // group) * group
-        self.first_slots = (group + np.arange(self.width) * self.stride).astype(np.uint16)
-        self.totals = np.zeros(group + self.width * self.stride, np.int64)
-        rows = np.minimum(self.tokens.lengths, self.n_topics) + 2
+        stride, self.blocks = _round_up(self.n_topics, sparse_lanes.GROUP), blocks(self.word_starts, BLOCK_TOKENS)
+        self.first_slots = (sparse_lanes.GROUP + np.arange(self.width) * stride).astype(np.uint16)
+        rows = self._rows(self.tokens, self.n_topics)
         self.heads = np.cumsum(rows) - rows
         self.token_heads = self._by_word(np.repeat(self.heads.astype(np.uint32), self.tokens.lengths))
-        self.entries = _aligned_zeros((rows.sum(), self.width), np.uint32)
+        self.entries = _aligned_zeros((rows.sum(), self.width, 2), np.uint16)
         self.z = np.empty((len(self.tokens.words), self.width), np.uint16)
         for lane, first in enumerate(self.first_slots):
             self.z[:, lane] = self._by_word(z[lane]) + first
-            self.totals[first : first + self.n_topics] = counts.histogram(z[lane], self.n_topics)
+        self._begin(sparse_lanes.WORK, counts.histogram(self.z.reshape(-1), sparse_lanes.GROUP + self.width * stride))
         self.forget_history()
+
+    @staticmethod
+    def _rows(tokens: Tokens, n_topics: int) -> np.ndarray:
+        """The rows that each document's list can come to need."""
+        return (np.minimum(tokens.lengths, n_topics) + 1) // 2 * 2 + 1
 
     @classmethod
     def memory(cls, tokens: Tokens, n_topics: int, width: int) -> int:
-        rows = int(np.minimum(tokens.lengths, n_topics).sum()) + 2 * tokens.n_documents
-        return 4 * width * rows + (8 + 2 * width) * len(tokens.words)
+        return 4 * width * int(cls._rows(tokens, n_topics).sum()) + (8 + 2 * width) * len(tokens.words)
 
     def sweep(self, alpha: np.ndarray, beta: np.ndarray) -> Iterator[float]:
-        padded = np.zeros(len(self.totals), np.float32)
-        padded[self.first_slots[:, None] + np.arange(self.n_topics)] = alpha[self.lane_runs]
-        tables = (self.token_heads, self.z.reshape(-1), self.entries.reshape(-1), self.totals)
-        priors = (padded, self._smoothing(beta))
+        self.work["alpha"][0, self.first_slots[:, None] + np.arange(self.n_topics)] = alpha[self.lane_runs]
+        self._put("smoothing", self._smoothing(beta))
+        tables = (self.token_heads, self.z, self.entries)
         for starts in self.blocks:
-            sparse_lanes.sweep((0,) * self.width, self.n_topics, starts, *tables, *priors, self.streams.reshape(-1))
+            sparse_lanes.sweep((0,) * self.width, self.n_topics, self.work, starts, *tables)
             yield starts[-1] / len(self.z)
 
     def forget_history(self) -> None:
         corpus = (self.tokens.words, self.tokens.starts, self.word_starts)
-        sparse_lanes.fill(*corpus, self.heads, self.z, self.entries, len(self.totals))
+        sparse_lanes.fill(*corpus, self.heads, self.z, self.entries, len(self.pairs))
 
     def assignments(self, run: int) -> np.ndarray:
         return counts.to_corpus_order(self.tokens.words, self.word_starts, self.z[:, run] - self.first_slots[run])
@@ -159,10 +175,36 @@ class SparseLanes(Sampler):
         return count_rows(self.word_starts, self.z[:, run] - self.first_slots[run], self.n_topics)
 
 
+class DenseSingle(Sampler):
+    """One run, with the vector across the topics: the fastest for a single run of few topics."""
+
+    def _load(self, z: list[np.ndarray]) -> None:
+        size, self.blocks = _round_up(self.n_topics, WIDTH), blocks(self.tokens.starts, BLOCK_TOKENS)
+        self.z, self.totals = z[0].copy(), counts.histogram(z[0], size)
+        self.table = _aligned_zeros((self.tokens.n_words, size), np.uint32)
+        masked.fill(self.tokens.words, self.z, self.table)
+
+    @classmethod
+    def memory(cls, tokens: Tokens, n_topics: int, width: int) -> int:
+        return 2 * len(tokens.words) + 4 * tokens.n_words * (n_topics + WIDTH)
+
+    def sweep(self, alpha: np.ndarray, beta: np.ndarray) -> Iterator[float]:
+        padded = np.zeros(len(self.totals), np.float32)
+        padded[: self.n_topics] = alpha[0]
+        tables, stream = (self.z, self.table.reshape(-1), self.totals), self.streams.reshape(-1).view(np.uint64)
+        for starts in self.blocks:
+            masked.sweep(self.n_topics, self.tokens.words, starts, *tables, padded, self._smoothing(beta), stream)
+            yield starts[-1] / len(self.z)
+
+    def assignments(self, run: int) -> np.ndarray:
+        return self.z.copy()
+
+    def word_counts(self, run: int) -> csr_array:
+        return csr_array(self.table[:, : self.n_topics], dtype=np.int32)
+
+
 class SparseSingle(Sampler):
     """One run, with the vector across a document's topics: the fastest for a single run of many topics."""
-
-    capacity = 1
 
     def _load(self, z: list[np.ndarray]) -> None:
         room = np.minimum(self.tokens.lengths, self.n_topics) // WIDTH * WIDTH + WIDTH + 1
@@ -197,18 +239,22 @@ class SparseSingle(Sampler):
 
 def choose_sampler(tokens: Tokens, n_topics: int, runs: int) -> type[Sampler]:
     """The fastest kernel, judged from the corpus and the options alone, so that no result depends on the machine."""
-    single = DenseSingle if n_topics <= 48 else SparseSingle
+    single = DenseSingle if n_topics <= 104 else SparseSingle
     if runs < 4:
         return single
     lengths = tokens.lengths.astype(float)
     # Long documents use more topics each, so their lists pay off later.
-    if n_topics <= max(48, 28 * np.log((lengths**2).sum() / lengths.sum())):
+    if n_topics <= min(70 + 13 * np.log((lengths**2).sum() / lengths.sum()), lanes.MOST_TOPICS):
         return DenseLanes
     # Four sparse lanes, which two cores would halve again, are slower than four runs alone.
-    return SparseLanes if runs > 4 and lengths.max() < sparse_lanes.ONE else single
+    return SparseLanes if runs > 4 and lengths.max() <= sparse_lanes.LONGEST else single
 
 
-def _aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+def _round_up(number: int, step: int) -> int:
+    return -(-number // step) * step
+
+
+def _aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """Zeros that begin on a cache line."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
