@@ -1,7 +1,7 @@
 """Time our LDA sampler beside tomotopy, MALLET and topica, and print Markdown tables. Needs Linux.
 
-    python benchmarks/samplers.py FOLDER                          the whole table
-    python benchmarks/samplers.py FOLDER --corpus sotu --topics 100    one cell
+    python benchmarks/samplers.py FOLDER                                           the whole table
+    python benchmarks/samplers.py FOLDER --corpus sotu --topics 100 --repeats 1    one cell
 
 FOLDER holds the corpora as JSON Lines. The peers need `pip install tomotopy topica`, and mallet on the PATH.
 """
@@ -27,6 +27,7 @@ CORPORA = {
     "hansard": ("hansard-commons.jsonl.gz", None),
 }
 CONTENDER = 1.5  # a peer that is this much slower than the best on one thread is not tried on two
+CLOSE = 1.25  # and one that is this much slower than the best peer in a case is not timed again in it
 
 
 def sample(path, split, size, target):
@@ -50,18 +51,31 @@ def measure(tool, corpus, topics, sweeps, threads=1, runs=1, processes=1):
 
 
 def cell(corpus, topics, args):
-    """{(tool, case): measurement}. Many runs on two threads are, for a peer, two processes side by side."""
-    job = (corpus, topics, args.sweeps)
-    found = {(peer, "one run"): measure(peer, *job) for peer in args.peers}
-    best = min(seconds for seconds, _, _ in found.values())
-    contenders = [peer for peer in args.peers if found[peer, "one run"][0] < CONTENDER * best]
-    found["topiccheck", "one run"] = measure("topiccheck", *job)
-    found["topiccheck", "many runs"] = measure("topiccheck", *job, runs=args.runs)
-    if args.threads > 1:
-        found["topiccheck", "many runs, threads"] = measure("topiccheck", *job, args.threads, args.runs)
-        for peer in contenders:
-            found[peer, "many runs, threads"] = measure(peer, *job, processes=args.threads)
-            found[peer, "one run, threads"] = measure(peer, *job, args.threads)
+    """{(tool, case): its fastest measurement}. Many runs on threads are, for a peer, processes side by side."""
+    found = {}
+
+    def time(tool, case):
+        threads = args.threads if "threads" in case else 1
+        if "one run" in case:
+            use = {"threads": threads}
+        else:
+            use = {"threads": threads, "runs": args.runs} if tool == "topiccheck" else {"processes": threads}
+        result = measure(tool, corpus, topics, args.sweeps, **use)
+        found[tool, case] = min(result, found.get((tool, case), result))
+
+    def best_peers(case, factor):
+        seconds = {peer: found[peer, case][0] for peer in args.peers if (peer, case) in found}
+        return [peer for peer in seconds if seconds[peer] < factor * min(seconds.values())]
+
+    threaded = ["many runs, threads", "one run, threads"] if args.threads > 1 else []
+    for repeat in range(args.repeats):
+        for peer in best_peers("one run", CLOSE) if repeat else args.peers:
+            time(peer, "one run")
+        for case in ["one run", "many runs", *threaded[:1]]:
+            time("topiccheck", case)
+        for case in threaded:
+            for peer in best_peers(case, CLOSE) if repeat else best_peers("one run", CONTENDER):
+                time(peer, case)
     return found
 
 
@@ -103,6 +117,9 @@ def main():
     parser.add_argument("--tokens", type=int, default=250_000, help="the size of each corpus's sample")
     parser.add_argument("--sweeps", type=int, default=100)
     parser.add_argument("--runs", type=int, default=16)
+    parser.add_argument(
+        "--repeats", type=int, default=3, help="each figure is the fastest of this many, taken in turns"
+    )
     parser.add_argument("--threads", type=int, default=2, help="1 leaves out the cases with threads")
     args = parser.parse_args()
 

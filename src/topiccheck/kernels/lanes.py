@@ -22,7 +22,7 @@ from numba.extending import intrinsic
 
 from topiccheck.kernels.compiler import compiled
 from topiccheck.kernels.primitives import emit_prefetch
-from topiccheck.kernels.vectors import BOTH, F32, I16, I32, I64, LANES, Vectors, at_most, fields, pointers, repeat
+from topiccheck.kernels.vectors import F32, I16, I32, I64, LANES, Vectors, at_most, fields, pointers, repeat
 
 BLOCK = 4  # topics whose weights are summed apart from the rest, so that the sums overlap in time
 AHEAD = 3  # tokens between fetching a word's row and using it
@@ -33,6 +33,7 @@ WORK = np.dtype(
         ("alpha", np.float32, LANES * MOST_TOPICS),  # 0 in the padding
         ("smoothing", np.float32, 2 * LANES),  # [beta, V beta][lane]
         ("stream", np.uint32, 4 * LANES),  # [4][lane]
+        ("drawn", np.uint32, 2 * LANES),
         ("coef", np.float32, LANES * MOST_TOPICS),
         ("running", np.float32, LANES * MOST_TOPICS),
     ]
@@ -68,20 +69,27 @@ class _DocumentLoop:
         b, v = self.b, self.v
         self.move(first, -1)
         with cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
-            total, upcoming = v.variable(F32), self.row(at_most(b, b.add(i, I64(AHEAD)), last))
+            near, far = (at_most(b, b.add(i, I64(step)), last) for step in (AHEAD, 2 * AHEAD))
+            emit_prefetch(b, self.entry(far))
+            total, upcoming, fraction = v.variable(F32), self.row(near), v.uniform(self.work.stream)
             self.with_row(i, lambda row: self.weigh(row, upcoming, total))
-            slots = self.choose(b.fmul(v.uniform(self.work.stream), b.load(total)))
-            v.store(b.trunc(slots, v.type(I16)), self.z, i)
+            slots = self.choose(b.fmul(fraction, b.load(total)))
+            v.store(slots, self.work.drawn, I64(0))  # quicker to load from than z
             # Taking out the next token does not wait for this draw, so it goes first and runs in the draw's shadow.
             following = b.add(i, I64(1))
             with b.if_then(b.icmp_signed("<", following, end), likely=True):
                 self.move(following, -1)
             self.move(i, 1)
+            v.store(b.trunc(slots, v.type(I16)), self.z, i)
+
+    def entry(self, i: ir.Value) -> ir.Value:
+        """The address of token i's word in `rows`."""
+        return self.b.gep(self.rows, [self.b.zext(self.b.load(self.b.gep(self.words, [i])), I64)])
 
     def row(self, i: ir.Value) -> tuple[ir.Value, ir.Value]:
         """Where token i's word has its counts: their address, and 0, 1 or 2 for their size."""
         b = self.b
-        row = b.load(b.gep(self.rows, [b.zext(b.load(b.gep(self.words, [i])), I64)]))
+        row = b.load(self.entry(i))
         return b.gep(self.table, [b.and_(row, I64(-4))]), b.and_(row, I64(3))
 
     def with_row(self, i: ir.Value, emit: Callable[[ir.Value], None]) -> None:
@@ -102,12 +110,12 @@ class _DocumentLoop:
         return b.fdiv(b.fadd(in_document, alpha), b.fadd(in_corpus, v.load(self.work.smoothing, I64(1))))
 
     def move(self, i: ir.Value, change: int) -> None:
-        """Add token i to its topic in each lane, or take it out."""
+        """Add token i to the slots that were drawn for it, or take it out of those in z."""
         v, work = self.v, self.work
 
         def emit(row: ir.Value) -> None:
-            slots = v.scalars(self.z, i)
-            counts, alpha = v.add_to_pairs(work.pairs, slots, change * BOTH), v.gather(work.alpha, slots)
+            slots = v.scalars(self.z, i) if change < 0 else v.scalars(work.drawn, I64(0))
+            counts, alpha = v.add_to_pairs(work.pairs, slots, change, change)[1], v.gather(work.alpha, slots)
             v.change(row, slots, change)
             v.scatter(self.coef(counts, alpha), work.coef, slots)
 

@@ -24,7 +24,6 @@ from numba.extending import intrinsic
 from topiccheck.kernels.compiler import compiled
 from topiccheck.kernels.primitives import emit_prefetch, prefetch
 from topiccheck.kernels.vectors import (
-    BOTH,
     F32,
     F64,
     I16,
@@ -68,13 +67,12 @@ class _WordLoop:
     def __init__(self, builder: ir.IRBuilder, width: int, n_topics: ir.Value, work: Any, arrays: Any) -> None:
         self.b, self.v, self.width, self.n_topics = builder, Vectors(builder, width), width, n_topics
         self.both = Vectors(builder, 2 * width)  # a line's two entries in each lane
-        self.heads, self.z, self.entries = arrays
-        self.work = work
+        self.work, (self.heads, self.z, self.entries) = work, arrays
         self.n_groups = builder.udiv(builder.add(n_topics, I64(GROUP - 1)), I64(GROUP))
 
     def resample(self, first: ir.Value, end: ir.Value, last: ir.Value) -> None:
         b, v = self.b, self.v
-        self.move(v.scalars(self.z, first), -BOTH)
+        self.move(v.scalars(self.z, first), -1, -1)
         with cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
             head, upcoming, distant = (self.list_of(b.add(i, I64(step)), last) for step in (0, AHEAD, 4 * AHEAD))
             emit_prefetch(b, distant)
@@ -86,12 +84,12 @@ class _WordLoop:
             past, prior_place = b.fcmp_ordered(">=", target, mass), v.variable(I32)
             with b.if_then(b.icmp_unsigned("!=", v.bits(past), I64(0))):
                 b.store(self.draw_from_prior(head, n_lines, past, b.fsub(target, mass)), prior_place)
-            # Taking out the next token does not wait for this draw, so it goes first and runs in the draw's shadow.
             place = self.search(n_lines, target)
             v.store(self.cell(b.select(past, b.load(prior_place), place)), self.work.cells, I64(0))
+            # Taking out the next token does not wait for this draw, so it goes first and runs in the draw's shadow.
             following = b.add(i, I64(1))
             with b.if_then(b.icmp_signed("<", following, end), likely=True):
-                self.move(v.scalars(self.z, following), -BOTH)
+                self.move(v.scalars(self.z, following), -1, -1)
             slots, row = [], b.gep(self.z, [b.mul(i, I64(self.width))])
             for lane in range(self.width):
                 cell = b.zext(load_alone(b, b.gep(self.work.cells, [I64(lane)])), I64)
@@ -99,14 +97,14 @@ class _WordLoop:
                 v.change(b.gep(lines, [I64(2 * self.width)]), [cell], 1)
                 b.store_atomic(slot, b.gep(row, [I64(lane)]), "monotonic", 2)  # or LLVM would build a vector first
                 slots.append(b.zext(slot, I64))
-            self.move(slots, BOTH)
+            self.move(slots, 1, 1)
 
     def count(self, first: ir.Value, end: ir.Value, rare: ir.Value, change: int) -> None:
         """Add the word's tokens to n_wk, or take them out."""
         b, v = self.b, self.v
         with b.if_else(rare) as (by_token, by_topic):
             with by_token, cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
-                self.move(v.scalars(self.z, i), change)
+                self.move(v.scalars(self.z, i), change, 0)
             with by_topic:
                 if change > 0:
                     with cgutils.for_range_slice(b, first, end, I64(1)) as (i, _):
@@ -145,18 +143,15 @@ class _WordLoop:
         row = b.load(b.gep(self.heads, [at_most(b, i, last)]))
         return b.gep(self.entries, [b.mul(b.zext(row, I64), I64(2 * self.width))])
 
-    def move(self, slots: list[ir.Value], change: int) -> None:
-        """Add `change` to the pair of one slot in each lane, and bring q and the totals up to date."""
+    def move(self, slots: list[ir.Value], to_word: int, to_corpus: int) -> None:
+        """Add to n_wk and n_k at one slot in each lane, and bring q and the totals up to date."""
         b, v = self.b, self.v
 
         def ratio(counts: list[ir.Value]) -> ir.Value:
-            return b.fdiv(
-                *(b.fadd(v.floats(n), v.load(self.work.smoothing, I64(part))) for part, n in enumerate(counts))
-            )
+            priors = (v.load(self.work.smoothing, I64(part)) for part in range(2))
+            return b.fdiv(*map(b.fadd, map(v.floats, counts), priors))
 
-        counts, step = v.add_to_pairs(self.work.pairs, slots, change), int(np.sign(change))
-        steps = (step, step if abs(change) == BOTH else 0)
-        q, before = ratio(counts), ratio([b.sub(n, v.constant(I32, s)) for n, s in zip(counts, steps, strict=True)])
+        before, q = map(ratio, v.add_to_pairs(self.work.pairs, slots, to_word, to_corpus))
         alpha = v.gather(self.work.alpha, slots)
         v.scatter(q, self.work.q, slots)
         gain = b.fsub(*(b.fpext(b.fmul(alpha, value), v.type(F64)) for value in (q, before)))
@@ -208,11 +203,8 @@ class _WordLoop:
     def draw_from_prior(self, head: ir.Value, n_lines: ir.Value, past: ir.Value, rest: ir.Value) -> ir.Value:
         """Draw a slot in the lanes whose target is past the list's sum, and list it. Returns their places."""
         b, v, both = self.b, self.v, self.both
-        lines, new, left = (
-            b.gep(head, [I64(2 * self.width)]),
-            v.variable(I32),
-            cgutils.alloca_once_value(b, v.bits(past)),
-        )
+        lines, new = b.gep(head, [I64(2 * self.width)]), v.variable(I32)
+        left = cgutils.alloca_once_value(b, v.bits(past))
         with repeat(b, b.ctpop(b.load(left))):
             lane = b.cttz(b.load(left), ir.IntType(1)(1))
             b.store(b.and_(b.load(left), b.sub(b.load(left), I64(1))), left)
@@ -221,7 +213,7 @@ class _WordLoop:
             b.store(b.select(here, v.spread(slot), b.load(new)), new)
         # The place with this slot, else the first hole, else the first in a new line.
         slots = b.bitcast(b.or_(b.load(new), b.shl(b.load(new), v.constant(I32, 16))), both.type(I16))
-        hole = 2 * MOST_TOPICS
+        hole = 2 * MOST_TOPICS  # added to a hole's place, so that it ranks after a match
         index = cgutils.alloca_once_value(b, both.join([I16(n % 2) for n in range(2 * self.width)]))
         end = b.trunc(b.shl(n_lines, I64(1)), I16)
         best = cgutils.alloca_once_value(b, both.spread(b.add(end, I16(hole))))

@@ -12,7 +12,6 @@ from numba.extending import intrinsic
 
 WIDTH = 8  # of a vector across the topics of one run
 LANES = 8  # the most runs in a vector across runs
-BOTH = 2**32 + 1  # one token in both halves of a pair: two 32-bit counts in one integer, which one addition moves
 I16, I32, I64, F32, F64 = ir.IntType(16), ir.IntType(32), ir.IntType(64), ir.FloatType(), ir.DoubleType()
 
 
@@ -106,12 +105,13 @@ class Vectors:
             vector = combine(*(Vectors(self.b, size).pick(vector, range(start, start + size)) for start in (0, size)))
         return self.b.extract_element(vector, I32(0))
 
-    def add_to_pairs(self, pairs: ir.Value, slots: Sequence[ir.Value], change: int) -> list[ir.Value]:
-        """Add a number to each pairs[slot]. Returns their low and their high counts."""
-        self.change(pairs, slots, change)
+    def add_to_pairs(self, pairs: ir.Value, slots: Sequence[ir.Value], low: int, high: int) -> list[list[ir.Value]]:
+        """Add to each pairs[slot], two 32-bit counts in one integer. Returns their halves before and after."""
         order = [0, 1, 4, 5, 2, 3, 6, 7] if self.width == 8 else range(self.width)  # AVX shuffles within halves
         doubles = self.b.bitcast(pairs, F64.as_pointer())
-        return self.halves(self.join([load_alone(self.b, self.b.gep(doubles, [slots[n]])) for n in order]), order)
+        before = self.halves(self.join([load_alone(self.b, self.b.gep(doubles, [slots[n]])) for n in order]), order)
+        self.change(pairs, slots, low + high * 2**32)
+        return [before, [self.b.add(n, self.constant(I32, step)) for n, step in zip(before, (low, high), strict=True)]]
 
     def halves(self, pairs: ir.Value, order: Sequence[int] | None = None) -> list[ir.Value]:
         """The low and the high counts of a vector of pairs."""

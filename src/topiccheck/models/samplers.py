@@ -123,7 +123,7 @@ class DenseLanes(_Lanes):
             yield starts[-1] / len(self.z)
 
     def assignments(self, run: int) -> np.ndarray:
-        return self.z[:, run] >> (self.width.bit_length() - 1)
+        return self.z[:, run].copy() >> (self.width.bit_length() - 1)
 
     def word_counts(self, run: int) -> csr_array:
         room = np.minimum(np.diff(self.word_starts), self.n_topics).sum() + 1
