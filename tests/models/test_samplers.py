@@ -122,3 +122,11 @@ def test_the_choice_of_kernel():
     assert samplers.choose_sampler(short, 20, 1) is samplers.DenseSingle
     assert samplers.choose_sampler(short, 300, 1) is samplers.SparseSingle
     assert samplers.choose_sampler(long, 1000, 16) is samplers.SparseSingle  # its counts would overflow in lanes
+
+
+def test_the_longest_document_that_sparse_lanes_take_is_counted_exactly():
+    tokens, rng = tokens_of([[0] * (2**16 - 1), [1, 2]], 3), np.random.default_rng(0)
+    assert samplers.choose_sampler(tokens, 300, 4) is samplers.SparseLanes
+    sampler = start(samplers.SparseLanes, tokens, 300, [np.full(len(tokens.words), 7, np.uint16)] * 4, rng)
+    list(sampler.sweep(np.full((4, 300), 1e-6), np.full(4, 0.1)))
+    assert _listed(sampler)[0] == [(first + 7, 2**16 - 1) for first in sampler.first_slots]

@@ -26,7 +26,7 @@ def source(tmp_path):
 
 @pytest.mark.parametrize(
     ("kernel", "runs", "topics"),
-    [(DenseLanes, 4, 4), (SparseLanes, 5, 130), (DenseSingle, 2, 4), (SparseSingle, 1, 110), ("gap", 2, 4)],
+    [(DenseLanes, 4, 4), (SparseLanes, 5, 118), (DenseSingle, 2, 4), (SparseSingle, 1, 110), ("gap", 2, 4)],
 )
 def test_twenty_kills_change_no_table(kernel, runs, topics, source, tmp_path):
     model = "gap" if kernel == "gap" else "lda"

@@ -246,8 +246,7 @@ def choose_sampler(tokens: Tokens, n_topics: int, runs: int) -> type[Sampler]:
     # Long documents use more topics each, so their lists pay off later.
     if n_topics <= min(70 + 13 * np.log((lengths**2).sum() / lengths.sum()), lanes.MOST_TOPICS):
         return DenseLanes
-    # Four sparse lanes, which two cores would halve again, are slower than four runs alone.
-    return SparseLanes if runs > 4 and lengths.max() <= sparse_lanes.LONGEST else single
+    return SparseLanes if lengths.max() <= sparse_lanes.LONGEST else single
 
 
 def _round_up(number: int, step: int) -> int:
