@@ -99,6 +99,7 @@ def test_every_form_of_the_same_shares_gives_the_same_score():
         np.array([A, B]),
         [A.tolist(), sparse.coo_matrix(B)],
         [A * [[10], [1], [7], [300]], B],
+        [pd.DataFrame(A * 1.4), pd.DataFrame((B * 10).round())],
         [frame(A, id=ids, year=1900, tokens=5), frame(B, id=ids).iloc[order]],
         [pd.DataFrame(A, ids), pd.DataFrame(B, ids).iloc[order]],
         [pd.DataFrame(A), pd.DataFrame(B).iloc[order]],
@@ -147,6 +148,9 @@ def test_results_and_their_runs():
         ([A, 0 * B], {}, "Fewer than two documents"),
         ([A, "b.csv"], {}, "is a path"),
         ([A, pd.DataFrame(B).assign(year=1900)], {}, 'column "year"'),
+        ([A, pd.DataFrame(B * [[1], [0], [1], [1]]).assign(year=1900)], {}, 'column "year"'),  # an empty document
+        ([A, pd.DataFrame(B * (B > 0.1)).assign(year=1900.5)], {}, 'column "year"'),  # small shares cut off
+        ([A, pd.DataFrame(B * 37).assign(year=1900)], {}, 'column "year"'),  # weights
         ([A, pd.DataFrame(B).assign(party="Whig")], {}, 'column "party"'),
         ([frame(A, id=list("abcd")), frame(B, id=list("abce"))], {}, 'the document "d"'),
         ([frame(A, id=list("abcd")), frame(B, id=list("abcc"))], {}, 'the id "c" twice'),

@@ -91,13 +91,20 @@ def _topic_columns(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, pd.Ind
     ids = frame.index if key is None else pd.Index(frame[key].astype(str))
     named = [column for column in frame.columns if re.fullmatch(r"topic[ _.]?\d+", str(column).strip(), re.IGNORECASE)]
     table = frame[named] if named else frame.loc[:, frame.columns != key]
-    numbers = table.select_dtypes(["number", "bool"])
-    fractions = numbers.loc[:, ~(numbers.max() > 1.001)]
-    totals = fractions.dropna().sum(axis=1)
-    whole = fractions.shape[1] > 1 and len(totals) > 0 and np.allclose(totals, 1, atol=0.02)
-    if len(extra := table.columns.difference((fractions if whole else numbers).columns, sort=False)):
+    if len(extra := table.columns.difference(_likely_topics(table.select_dtypes(["number", "bool"])), sort=False)):
         raise InputError(f'{name} has a column "{extra[0]}" that is not a topic\'s shares. Drop it, or call it "id".')
     return table, ids
+
+
+def _likely_topics(numbers: pd.DataFrame) -> pd.Index:
+    """The columns but those that cannot be of one kind with the rest, such as a year, which would outweigh them."""
+    values = np.nan_to_num(numbers.to_numpy(float, na_value=np.nan))
+    small, whole = values.max(axis=0, initial=0) <= 1.001, (values == values.round()).all(axis=0)
+    totals = values[:, small].sum(axis=1)
+    totals = totals[totals > 0]
+    if small.sum() > 1 and len(totals) and np.median(totals) > 0.5 and np.quantile(totals, 0.8) < 1.05:
+        return numbers.columns[small]  # shares, perhaps rounded or without the smallest
+    return numbers.columns if whole.all() else numbers.columns[small | ~whole]
 
 
 def _only_counts(index: pd.Index) -> bool:
