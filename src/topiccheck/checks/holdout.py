@@ -1,7 +1,6 @@
 """What documents that no run has seen say about the runs: their stability there, and perplexity."""
 
 import math
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 from topiccheck.checks.agreement import pair_scores
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.perplexity import completion_perplexity, left_to_right
+from topiccheck.checks.stability import topic_stability
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.types import Ensemble
@@ -56,16 +56,14 @@ def holdout_stability(
 
     Topics stay aligned as on the modelled documents. Aligning anew on a few documents would find agreement by chance.
     """
-    runs, matches = ensemble.runs, ensemble.matches
+    runs = ensemble.runs
     if len(runs) < 2 or holdout.n_documents < 2:
         return math.nan, np.full(ensemble.model.n_topics, np.nan)
     shared = workers.share(holdout)
     # Each run has its own seed here, or their sampling errors would agree too.
     shares = list(workers.map(_infer, [(topics_alone(run), shared, seed + 1 + n) for n, run in enumerate(runs)]))
-    compared = [(a, b) for a, b in combinations(range(len(runs)), 2) if a == 0 or not ensemble.anchored]
-    unseen = Pairs.of(shares, compared)
-    by_topic = [np.where(matches[b] >= 0, unseen.correlation(a, b)[matches[a], matches[b]], 0) for a, b in compared]
-    return float(pair_scores(pairs, unseen).mean()), np.mean(by_topic, axis=0)
+    unseen = Pairs.of(shares, ensemble.compared)
+    return float(pair_scores(pairs, unseen).mean()), topic_stability(ensemble, unseen)
 
 
 def topics_alone(run: Run) -> Run:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -22,18 +21,15 @@ FOUND, SPLITS, VANISHES = -1, -2, -3  # a fate from 0 up is the topic that this 
 def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options, titles: Sequence[str] = ()) -> Findings:
     """titles[topic] is how a fate names that topic."""
     matches, topics = ensemble.matches, np.arange(ensemble.model.n_topics)
-    compared = [(a, b) for a, b in combinations(range(len(matches)), 2) if a == 0 or not ensemble.anchored]
-    if not compared:
+    if not ensemble.compared:
         table = pd.DataFrame({"topic": topics, "stability": np.nan, "stability_level": "unknown", "fate": ""})
         note = Note(
             "omitted", "Stability was not checked, since there is one run. Use --runs 2 or more, or more models."
         )
         return Findings(topics=table, summary={"stability": None}, notes=(note,))
 
-    stability, fates = np.zeros(len(topics)), []
-    for a, b in compared:
-        correlation = pairs.correlation(a, b)
-        stability += np.where(matches[b] >= 0, correlation[matches[a], matches[b]], 0) / len(compared)
+    stability, fates = topic_stability(ensemble, pairs), []
+    for a, b in ensemble.compared:
         fates.append(_fates(pairs, a, b, matches[a]))
         if not ensemble.anchored:
             fates.append(_fates(pairs, b, a, matches[b]))
@@ -49,6 +45,13 @@ def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options, titles: 
         arrays={"correlation": first_two.astype(np.float32)},
         summary={"stability": float(pair_scores(pairs, pairs).mean())},
     )
+
+
+def topic_stability(ensemble: Ensemble, pairs: Pairs) -> np.ndarray:
+    """[reported topic]: the mean correlation between its versions in the compared runs, with 0 for a missing one."""
+    matches = ensemble.matches
+    each = (np.where(matches[b] >= 0, pairs.correlation(a, b)[matches[a], matches[b]], 0) for a, b in ensemble.compared)
+    return np.mean(list(each), axis=0)
 
 
 def _fates(pairs: Pairs, a: int, b: int, order: np.ndarray) -> np.ndarray:

@@ -150,8 +150,6 @@ def _files_in(folder: Path) -> list[Path]:
         if (ours and seen) or os.path.realpath(parent) in seen:  # an earlier result, or a link that leads back
             folders.clear()
             continue
-            folders.clear()
-            continue
         seen.add(os.path.realpath(parent))
         folders[:] = sorted(filter(wanted, folders))
         files += [Path(parent, name) for name in names if wanted(name)]

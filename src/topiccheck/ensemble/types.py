@@ -1,6 +1,7 @@
 """A reported model together with the runs that it is judged by."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -13,3 +14,8 @@ class Ensemble:
     runs: tuple[Run, ...]
     matches: np.ndarray  # int64 [run, topic]: the run's topic that is aligned to a reported one, or -1
     anchored: bool  # the reported model is runs[0], so only its pairs count toward stability
+
+    @property
+    def compared(self) -> list[tuple[int, int]]:
+        """The pairs of runs that count toward stability."""
+        return [(a, b) for a, b in combinations(range(len(self.runs)), 2) if a == 0 or not self.anchored]
