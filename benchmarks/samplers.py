@@ -118,7 +118,7 @@ def main():
     parser.add_argument("--sweeps", type=int, default=100)
     parser.add_argument("--runs", type=int, default=16)
     parser.add_argument(
-        "--repeats", type=int, default=3, help="each figure is the fastest of this many, taken in turns"
+        "--repeats", type=int, default=2, help="each figure is the fastest of this many, taken in turns"
     )
     parser.add_argument("--threads", type=int, default=2, help="1 leaves out the cases with threads")
     args = parser.parse_args()
