@@ -49,6 +49,12 @@ def test_matches_the_enumerated_posterior_across_blocks_of_topics(kind):
     assert posterior_p_value(kind, tokens_of([[0, 0]], 2), alpha, 0.3, 0.3, draws=8000) > 0.001
 
 
+@pytest.mark.parametrize("kind", [samplers.SparseLanes, samplers.SparseSingle])
+def test_matches_the_enumerated_posterior_with_many_groups_of_topics(kind):
+    alpha = np.random.default_rng(1).gamma(2, 0.1, 613) * np.linspace(0.2, 2, 613)
+    assert posterior_p_value(kind, tokens_of([[0]], 2), alpha, 0.3, 0.3, draws=8000) > 0.001
+
+
 @every_sampler
 def test_keeps_a_state_drawn_with_its_words_in_the_posterior(kind):
     """Topics drawn together with the words are a posterior sample, so exact sweeps change no statistic's mean.
