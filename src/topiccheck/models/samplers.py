@@ -87,8 +87,7 @@ class DenseLanes(_Lanes):
     """Several runs in one pass over every topic: the fastest for up to about 150 topics."""
 
     def _load(self, z: list[np.ndarray]) -> None:
-        self.shape = (_round_up(self.n_topics, lanes.BLOCK), self.width)
-        n_slots, lengths = self.shape[0] * self.width, self.tokens.lengths
+        n_slots, lengths = _round_up(self.n_topics, lanes.BLOCK) * self.width, self.tokens.lengths
         self.z = np.empty((len(self.tokens.words), self.width), np.uint16)
         for lane, topics in enumerate(z):
             self.z[:, lane] = topics * self.width + lane
