@@ -9,12 +9,12 @@ import time
 
 import numpy as np
 
-from topiccheck.checks.corpus_change import check_corpus_change
-from topiccheck.checks.drift import check_drift
-from topiccheck.checks.drift_calibrated import permute_units
-from topiccheck.checks.drift_counts import split_by_topic
-from topiccheck.checks.drift_published import draw_seeds, replicate_margins
-from topiccheck.checks.eras import UnitIndex, cut_eras
+from topiccheck.checks.drift.calibrated import permute_units
+from topiccheck.checks.drift.corpus_change import check_corpus_change
+from topiccheck.checks.drift.counts import split_by_topic
+from topiccheck.checks.drift.eras import UnitIndex, cut_eras
+from topiccheck.checks.drift.levels import check_drift
+from topiccheck.checks.drift.published import draw_seeds, replicate_margins
 from topiccheck.corpus.build import build_corpus
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.corpus.variables import read_variables

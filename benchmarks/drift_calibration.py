@@ -13,10 +13,10 @@ import pandas as pd
 from scipy import stats
 
 import topiccheck as tc
-from topiccheck.checks.drift import check_drift
-from topiccheck.checks.drift_calibrated import permute_units
-from topiccheck.checks.drift_counts import split_by_topic
-from topiccheck.checks.eras import UnitIndex, cut_eras
+from topiccheck.checks.drift.calibrated import permute_units
+from topiccheck.checks.drift.counts import split_by_topic
+from topiccheck.checks.drift.eras import UnitIndex, cut_eras
+from topiccheck.checks.drift.levels import check_drift
 from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.options import Options
@@ -70,15 +70,15 @@ def fitted():
 def shuffled(folder):
     """A saved audit's own assignments, with the dates shuffled among its distinct dates five times."""
     study = tc.load(folder)._study
-    corpus, model, rng = study.corpus, study.ensemble.model, np.random.default_rng(0)
+    corpus, model, rng = study.corpus, study.ensemble.reported, np.random.default_rng(0)
     time = read_variables(corpus, study.options)[0][0]
     print("real dates:", summarise(study.findings.drift[study.findings.drift["variable"] == time.name]))
     period_of = np.full(time.moment.max() + 2, -1, np.int32)  # the last place is for -1, no date
-    period_of[time.moment] = time.period
+    period_of[time.moment] = time.codes
     variables = []
     for _ in range(5):
         moment = np.append(rng.permutation(len(period_of) - 1), -1)[time.moment]
-        variables.append(replace(time, name=f"shuffle {len(variables)}", moment=moment, period=period_of[moment]))
+        variables.append(replace(time, name=f"shuffle {len(variables)}", moment=moment, codes=period_of[moment]))
     variables.append(replace(variables[0], name="shuffle 0, each document a unit", unit=np.arange(len(time.unit))))
     with open_workers(options := Options(jobs=1)) as workers:
         state = corpus.tokens, model.assignments, model.n_topics

@@ -1,11 +1,13 @@
+import inspect
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import topiccheck as tc
 from topiccheck import InputError
-from topiccheck.options import Options
+from topiccheck.options import RULES, Options
 
 
 def test_values_are_taken_as_typed():
@@ -48,3 +50,13 @@ def test_a_model_s_case_and_a_long_seed():
 def test_the_record_is_json():
     record = json.loads(json.dumps(Options(meta=Path("a.csv"), tokenizer=lambda text: [], by=("a",)).record()))
     assert (record["meta"], record["tokenizer"], record["by"]) == ("a.csv", "<function>", ["a"])
+
+
+@pytest.mark.parametrize("function", [tc.audit, tc.check, tc.compare])
+def test_a_signature_lists_the_options_that_are_accepted_and_no_other(function, tmp_path):
+    listed = inspect.signature(function).parameters
+    assert all(parameter.kind != parameter.VAR_KEYWORD for parameter in listed.values())
+    for name in RULES:
+        with pytest.raises(InputError) as refusal:  # an accepted option gets as far as the missing file
+            function(tmp_path / "absent.csv", **{name: listed[name].default if name in listed else 1})
+        assert ("absent.csv" in str(refusal.value)) == (name in listed), name

@@ -2,18 +2,22 @@
 
 import dataclasses
 import difflib
+import inspect
 import math
 import numbers
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from topiccheck import limits
 from topiccheck.errors import InputError
 
 CALENDAR_PERIODS = ("day", "week", "month", "quarter", "year", "decade")
-INPUT, WORDS, QUESTIONS, MODEL, CHECKS, RUNNING = "Input", "Words", "Questions", "Model", "Checks", "Running"
+GROUPS = ("Input", "Words", "Questions", "Model", "Checks", "Running")
+INPUT, WORDS, QUESTIONS, MODEL, CHECKS, RUNNING = GROUPS
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,9 @@ def _option(default: Any, *rule: Any, **bounds: Any) -> Any:
     return dataclasses.field(default=default, metadata={"rule": Rule(*rule, **bounds)})
 
 
-@dataclass(frozen=True)
-class Options:
-    """None means that the option is off, or that its value is chosen from the data."""
+@dataclass(frozen=True, kw_only=True)
+class Common:
+    """The options of every workflow. None means that the option is off, or that its value is chosen from the data."""
 
     text: str = _option("text", INPUT, "COL", "The column that holds the text.")
     id: str | None = _option(None, INPUT, "COL", 'The column of document ids. Default: "id", else the row number.')
@@ -55,15 +59,6 @@ class Options:
         50_000, WORDS, "N", "Keep only this many of the most frequent words.", int, 2, limits.MAX_VOCABULARY
     )
     min_length: int | None = _option(None, WORDS, "N", "Drop documents with fewer tokens. Default: 1.", int, 1)
-    split: str | int | None = _option(
-        None,
-        WORDS,
-        "paragraph|N",
-        "Cut texts into paragraphs, or parts of about N words.",
-        int,
-        1,
-        words=("paragraph",),
-    )
     pretokenized: bool = _option(False, WORDS, "", "Take whatever stands between spaces as a word.", bool)
     phrases: Any = _option(None, WORDS, "FILE", 'Word sequences to keep as one word, such as "corn laws".', object)
     cleanup: str | None = _option(None, WORDS, "strict", "Clean words as de Waal and Barnard do.", words=("strict",))
@@ -80,29 +75,18 @@ class Options:
         10_000,
         words=CALENDAR_PERIODS,
     )
-    by: tuple[str, ...] = _option((), QUESTIONS, "COL", "A grouping, such as a party. May be repeated.", tuple)
+    by: Sequence[str] = _option((), QUESTIONS, "COL", "A grouping, such as a party. May be repeated.", tuple)
     unit: str | None = _option(
         None, QUESTIONS, "COL", "What hangs together, such as a sitting. Default: the shared date, else the document."
     )
     label: str | None = _option(None, QUESTIONS, "COL", "Known labels to compare the topics with.")
 
-    model: str = _option("lda", MODEL, "lda|gap", "Latent Dirichlet allocation or Gamma-Poisson.")
-    topics: int | None = _option(
-        None, MODEL, "K", "The number of topics. Default: by the corpus's size.", int, 1, limits.MAX_TOPICS
-    )
     runs: int = _option(16, MODEL, "N", "How many times to fit the model.", int, 1, limits.MAX_RUNS)
     iterations: int = _option(1000, MODEL, "N", "Sweeps in each run.", int, 1, limits.MAX_ITERATIONS)
-    alpha: float | None = _option(
-        None, MODEL, "X", "Each topic's starting prior in a document. Default: 5/K (gap: 0.1).", float, 1e-6, 1e4
-    )
-    beta: float | None = _option(
-        None, MODEL, "X", "Each word's starting prior in a topic. Default: 0.01.", float, 1e-6, 1e4
-    )
     optimize_every: int = _option(20, MODEL, "N", "Sweeps between estimates of the priors. 0 is off.", int, 0)
     holdout: float = _option(0.0, MODEL, "FRACTION", "The share of units set aside for perplexity.", float, 0, 0.9)
 
     replications: int = _option(100, CHECKS, "N", "Replications in each drift check.", int, 10, limits.MAX_REPLICATIONS)
-    names: Any = _option(None, CHECKS, "FILE", "Your names for topics: a table with topic and name.", object)
     stable_threshold: float = _option(0.8, CHECKS, "X", "The stability from which a topic is stable.", float, 0, 1)
     shaky_threshold: float = _option(0.6, CHECKS, "X", "The stability below which a topic is unstable.", float, 0, 1)
     drift_threshold: float = _option(0.03, CHECKS, "X", "The excess from which a topic drifts.", float, 0)
@@ -114,6 +98,41 @@ class Options:
     scheduler: str | None = _option(None, RUNNING, "ADDRESS", "A Dask scheduler whose workers do the work.")
     executor: Any = _option(None, RUNNING, None, "A concurrent.futures executor or a Dask client.", object)
 
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The options that decide what the documents are, which a fitted model has settled."""
+
+    split: str | int | None = _option(
+        None,
+        WORDS,
+        "paragraph|N",
+        "Cut texts into paragraphs, or parts of about N words.",
+        int,
+        1,
+        words=("paragraph",),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fitting:
+    """The options of one model, where a comparison has several."""
+
+    model: str = _option("lda", MODEL, "lda|gap", "Latent Dirichlet allocation or Gamma-Poisson.")
+    topics: int | None = _option(
+        None, MODEL, "K", "The number of topics. Default: by the corpus's size.", int, 1, limits.MAX_TOPICS
+    )
+    alpha: float | None = _option(
+        None, MODEL, "X", "Each topic's starting prior in a document. Default: 5/K (gap: 0.1).", float, 1e-6, 1e4
+    )
+    beta: float | None = _option(
+        None, MODEL, "X", "Each word's starting prior in a topic. Default: 0.01.", float, 1e-6, 1e4
+    )
+    names: Any = _option(None, CHECKS, "FILE", "Your names for topics: a table with topic and name.", object)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Common, Reading, Fitting):
     def __post_init__(self) -> None:
         for name, rule in RULES.items():
             value = getattr(self, name)
@@ -143,7 +162,21 @@ class Options:
         return {name: _plain(getattr(self, name)) for name in RULES}
 
 
-RULES: dict[str, Rule] = {field.name: field.metadata["rule"] for field in dataclasses.fields(Options)}
+_FIELDS = sorted(dataclasses.fields(Options), key=lambda field: GROUPS.index(field.metadata["rule"].group))
+RULES: dict[str, Rule] = {field.name: field.metadata["rule"] for field in _FIELDS}
+
+
+def takes(arguments: Callable[P, Any]) -> Callable[[Callable[..., T]], Callable[P, T]]:
+    """Show help(), editors and type checkers the fields of a dataclass in place of a function's **options."""
+
+    def decorate(function: Callable[..., T]) -> Callable[P, T]:
+        listed = inspect.signature(arguments).parameters.values()
+        vars(function)["__signature__"] = inspect.signature(function).replace(parameters=list(listed))
+        described = (f"    {one.name}: {RULES[one.name].help}\n" for one in listed if one.name in RULES)
+        function.__doc__ = f"{function.__doc__}\n{''.join(described)}"
+        return function
+
+    return decorate
 
 
 def flag(name: str) -> str:

@@ -75,7 +75,7 @@ def test_compare_takes_lists():
     ],
 )
 def test_bad_input_exits_2_before_fitting(monkeypatch, tmp_path, arguments, message):
-    monkeypatch.setattr(audit, "fit_runs", None)
+    monkeypatch.setattr(audit, "fit_ensemble", None)
     done = run("audit", *arguments, "--out", "out")
     assert done.exit_code == 2
     assert message in done.stderr

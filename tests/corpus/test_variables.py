@@ -40,7 +40,7 @@ def test_periods(period, labels, steps, position):
     (time,), _ = ask({"Date": ["2000-07-02", "1999-12-31", "2000-01-03", "2000-01-02"]}, time="date", period=period)
     assert (time.labels, time.steps.tolist(), time.period_length) == (labels, steps, period)
     assert time.positions[-1] == pytest.approx(position)
-    assert time.period[:2].tolist() == [len(labels) - 1, 0]
+    assert time.codes[:2].tolist() == [len(labels) - 1, 0]
     assert time.moment.tolist() == [3, 0, 2, 1]
 
 
@@ -84,16 +84,16 @@ def test_the_parts_of_a_text_are_one_unit(unit):
 
 def test_missing_and_impossible_dates_are_left_out_and_counted():
     (time,), notes = ask({"date": ["1805-02-30", "1805-03-14", None, "1806-03-14"]}, time="date", period="year")
-    assert time.period.tolist() == time.moment.tolist() == [-1, 0, -1, 1]
+    assert time.codes.tolist() == time.moment.tolist() == [-1, 0, -1, 1]
     assert '2 documents with a missing or impossible date in "date" (such as 1805-02-30): 1, 3' in said(notes)
 
 
 def test_a_period_is_never_finer_than_the_dates():
     few, many = ({"date": days("1805-01-01", 365) + ["1805"] * number} for number in (2, 100))
     (time,), notes = ask(few, time="date")
-    assert (time.period_length, time.period[-2:].tolist()) == ("month", [-1, -1])
+    assert (time.period_length, time.codes[-2:].tolist()) == ("month", [-1, -1])
     assert "2 documents with a date" in said(notes)
-    assert ask(many, time="date")[0][0].period.tolist() == [0] * 465
+    assert ask(many, time="date")[0][0].codes.tolist() == [0] * 465
     with pytest.raises(InputError, match="gives only the year"):
         ask({"date": [1805, 1806]}, time="date", period="month")
 
@@ -119,7 +119,7 @@ def test_hansard_names_the_speeches_dated_1925():
 
 def test_groups_ignore_case_and_padding_and_sort_naturally():
     (group,), notes = ask({"volume": ["Vol 10", " vol  10", "Vol 10", "VOL 10.", "Vol 9", ""]}, by=" Volume")
-    assert (group.labels, group.period.tolist()) == (["Vol 9", "Vol 10"], [1, 1, 1, 1, 0, -1])
+    assert (group.labels, group.codes.tolist()) == (["Vol 9", "Vol 10"], [1, 1, 1, 1, 0, -1])
     assert "1 document with no value" in said(notes)
 
 

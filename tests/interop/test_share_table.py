@@ -65,7 +65,11 @@ TABLES = {
         IDS,
         ["topic_0", "topic_1", "Navy"],
     ),
-    "title and blank rows": ("Shares\n\n" + FULL.to_csv(index=False).replace("\nNA", "\n,,,,,\n\nNA"), IDS, None),
+    "title and blank rows": (
+        "Shares\n\n" + FULL.to_csv(index=False).replace("\nNA", "\n,,,,,\n\nNA"),
+        IDS,
+        None,
+    ),
     "Unicode text": (FULL.to_csv(index=False, sep="\t").encode("utf-16"), IDS, None),
     "percentages": (NAMED.map("{:.1%}".format).to_csv(index=False), None, None),
     "blanks for zeros": (NAMED.replace(0, np.nan).to_csv(na_rep="NA"), None, None),

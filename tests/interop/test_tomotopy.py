@@ -34,7 +34,7 @@ def test_a_file_gives_what_tomotopy_gives(tmp_path, weight):
     np.testing.assert_allclose(saved.word_probabilities, [model.get_topic_word_dist(k) for k in range(3)], atol=1e-5)
     assert saved.word_probabilities.columns.tolist() == list(model.used_vocabs)
     states = [result._study for result in (saved, live)]
-    counts = [np.bincount(s.corpus.tokens.words * 3 + s.ensemble.model.assignments) for s in states]
+    counts = [np.bincount(s.corpus.tokens.words * 3 + s.ensemble.reported.assignments) for s in states]
     np.testing.assert_array_equal(*counts)
 
 

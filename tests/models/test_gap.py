@@ -6,9 +6,9 @@ from scipy import optimize, stats
 
 from topiccheck.corpus.types import Tokens
 from topiccheck.models import gap
-from topiccheck.models.family import Settings, State
+from topiccheck.models.distributions import Distributions
+from topiccheck.models.family import Settings, State, infer
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 
 from support.generated import lda_corpus
 
@@ -103,7 +103,7 @@ def test_dead_topics_and_unseen_words_give_proper_distributions():
     tokens = Tokens(np.array([0, 1, 0, 1, 1], np.int32), np.array([0, 2, 2, 5]), 4)
     run = fit(tokens, topics=30, alpha=1e-6, beta=1e-6, iterations=300)
     assert len(np.unique(run.assignments)) < 30
-    for shares in (run.doc_topic, run.topic_word, run.infer(Tokens(np.int32([3]), np.array([0, 1]), 4), 1).doc_topic):
+    for shares in (run.doc_topic, run.topic_word, infer(run, Tokens(np.int32([3]), np.array([0, 1]), 4), 1).doc_topic):
         assert (shares.dense() > 0).all()
         np.testing.assert_allclose(shares.dense().sum(axis=1), 1, rtol=1e-6)
     assert np.isfinite(run.trace).all()
@@ -112,7 +112,7 @@ def test_dead_topics_and_unseen_words_give_proper_distributions():
 def test_inference_finds_the_mode(monkeypatch):
     monkeypatch.setattr(gap, "NEGLIGIBLE", 0)
     topic_word, alpha = np.array([[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]]), np.array([0.5, 0.1])
-    run = Run(Shares.from_matrix(np.eye(2)), Shares.from_matrix(topic_word), alpha=alpha, model="gap")
+    run = Run(Distributions.from_matrix(np.eye(2)), Distributions.from_matrix(topic_word), alpha=alpha, family="gap")
     words = np.int32([0, 0, 1, 2, 2, 2])
 
     def loss(share):
@@ -120,11 +120,11 @@ def test_inference_finds_the_mode(monkeypatch):
         return -np.log(shares @ topic_word)[words].sum() - alpha @ np.log(shares)
 
     best = optimize.minimize_scalar(loss, bounds=(1e-6, 1 - 1e-6)).x
-    assert run.infer(Tokens(words, np.array([0, 6]), 3), 1).doc_topic.dense()[0, 0] == pytest.approx(best, abs=1e-4)
+    assert infer(run, Tokens(words, np.array([0, 6]), 3), 1).doc_topic.dense()[0, 0] == pytest.approx(best, abs=1e-4)
 
 
 def test_a_documents_inference_depends_on_its_own_words_alone():
     run, keep = fit(), np.arange(120) % 7 == 3
-    everyone, some = run.infer(TOKENS, 5), run.infer(TOKENS.select(keep), 5)
+    everyone, some = infer(run, TOKENS, 5), infer(run, TOKENS.select(keep), 5)
     np.testing.assert_array_equal(some.doc_topic.dense(), everyone.doc_topic.dense()[keep])
     np.testing.assert_array_equal(some.assignments, everyone.assignments[np.repeat(keep, TOKENS.lengths)])

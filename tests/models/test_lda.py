@@ -7,10 +7,10 @@ from scipy import optimize
 from topiccheck.ensemble.align import best_match, compare_columns
 from topiccheck.models import lda, samplers
 from topiccheck.models.assign import count_rows, draw_assignments, word_starts
-from topiccheck.models.family import State
+from topiccheck.models.distributions import Distributions
+from topiccheck.models.family import State, infer
 from topiccheck.models.priors import Tally
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 
 from support.generated import lda_corpus
 from support.lda import SAMPLERS, assert_same_runs, fit, log_joint, plain_counts, settings, tokens_of
@@ -47,7 +47,7 @@ def test_optimisation_recovers_the_priors():
     truth = lda_corpus(documents=1500, words=500, alpha=alpha, beta=0.03)
     runs = fit(truth.tokens, settings(iterations=400, alpha=1.0, optimize_every=20))
     run = max(runs, key=lambda run: run.trace[-1, 1])
-    match = best_match(compare_columns(Shares.from_matrix(truth.doc_topic), run.doc_topic)[1])
+    match = best_match(compare_columns(Distributions.from_matrix(truth.doc_topic), run.doc_topic)[1])
     np.testing.assert_allclose(run.alpha[match], alpha, rtol=0.15)
     assert run.beta == pytest.approx(0.03, rel=0.25)
 
@@ -83,7 +83,7 @@ def test_the_sparse_lanes_take_the_most_topics():
 
 
 PHI, ALPHA = np.array([[0.6, 0.3, 0.1], [0.2, 0.2, 0.6], [0.3, 0.4, 0.3]]), np.array([0.3, 0.8, 1.5])
-FIXED = Run(Shares.from_matrix(np.array([[0.5, 0.0, 0.5]])), Shares.from_matrix(PHI), alpha=ALPHA)
+FIXED = Run(Distributions.from_matrix(np.array([[0.5, 0.0, 0.5]])), Distributions.from_matrix(PHI), alpha=ALPHA)
 
 
 def test_inference_gives_the_enumerated_posterior_mean():
@@ -91,13 +91,13 @@ def test_inference_gives_the_enumerated_posterior_mean():
     for z in itertools.product(range(3), repeat=4):
         weight = np.prod([PHI[k, document[i]] * (z[:i].count(k) + ALPHA[k]) for i, k in enumerate(z)])
         mean += weight * (np.bincount(z, minlength=3) + ALPHA)
-    inferred = FIXED.infer(tokens_of([document], 3), seed=1, sweeps=100_000).doc_topic.dense()[0]
+    inferred = infer(FIXED, tokens_of([document], 3), seed=1, sweeps=100_000).doc_topic.dense()[0]
     np.testing.assert_allclose(inferred, mean / mean.sum(), atol=0.004)
 
 
 def test_an_inferred_document_does_not_depend_on_the_others():
-    together = FIXED.infer(tokens_of([[0, 1], [], [2, 2, 1]], 3), seed=1).doc_topic.dense()
-    np.testing.assert_array_equal(FIXED.infer(tokens_of([[2, 2, 1]], 3), seed=1).doc_topic.dense()[0], together[2])
+    together = infer(FIXED, tokens_of([[0, 1], [], [2, 2, 1]], 3), seed=1).doc_topic.dense()
+    np.testing.assert_array_equal(infer(FIXED, tokens_of([[2, 2, 1]], 3), seed=1).doc_topic.dense()[0], together[2])
     np.testing.assert_allclose(together[1], ALPHA / ALPHA.sum())
 
 

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import topiccheck as tc
-from topiccheck.checks.findings import Findings
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 from topiccheck.store.archive import load_study, mark_store, save_study
@@ -69,7 +68,7 @@ def test_the_store_itself_can_be_named(tmp_path):
 
 def test_a_model_that_is_one_of_the_runs_is_kept_once(tmp_path):
     ensemble = load_study(saved(random_study(), tmp_path)).ensemble
-    assert ensemble.model.assignments is ensemble.runs[0].assignments
+    assert ensemble.reported.assignments is ensemble.runs[0].assignments
 
 
 def test_options_that_belong_to_one_process_are_left_behind(tmp_path):
@@ -79,19 +78,33 @@ def test_options_that_belong_to_one_process_are_left_behind(tmp_path):
     assert load_study(saved(study, tmp_path)).options == expected
 
 
-def test_a_field_that_the_store_lacks_gets_its_default_and_an_unknown_one_is_skipped(tmp_path):
-    path = saved(random_study(seed=5), tmp_path) / "store" / "study.npz"
+def rewritten(folder, change):
+    path = saved(random_study(seed=5), folder) / "store" / "study.npz"
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     tree = json.loads(members["contents.json"])
-    del tree["study"]["options"]["options"]["seed"], tree["study"]["findings"]["findings"]["topic_words"]
-    tree["study"]["findings"]["findings"]["from_the_future"] = {"new kind": 1}
+    change(tree["study"])
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in (members | {"contents.json": json.dumps(tree)}).items():
             archive.writestr(name, content)
-    study = load_study(tmp_path)
+    return folder
+
+
+def test_an_option_that_the_store_lacks_gets_its_default(tmp_path):
+    study = load_study(rewritten(tmp_path, lambda study: study["options"]["options"].pop("seed")))
     assert (study.options.seed, study.options.topics) == (Options().seed, 3)
-    assert_same(Findings().topic_words, study.findings.topic_words)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda study: study["findings"]["findings"].update(moves=None), "findings has the unknown field moves"),
+        (lambda study: study["corpus"]["corpus"].pop("holdout"), "corpus lacks the field holdout"),
+    ],
+)
+def test_a_field_is_never_lost_in_silence(change, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        load_study(rewritten(tmp_path, change))
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):

@@ -18,7 +18,7 @@ STATE = State(0, 10, {"z": np.arange(5, dtype=np.uint16), "stream": np.array([2*
 
 def test_states_and_runs_come_back_and_resuming_is_logged_once(tmp_path, caplog):
     caplog.set_level(logging.INFO, "topiccheck")
-    run = random_study().ensemble.model
+    run = random_study().ensemble.reported
     Checkpoints(tmp_path).save(0, STATE)
     Checkpoints(tmp_path).save(1, run)
     assert_same([STATE, run, None], list(map(Checkpoints(tmp_path).load, range(3))))
@@ -33,7 +33,10 @@ def test_any_change_of_tokens_settings_or_code_gives_another_key(monkeypatch):
     moved[1] += 1
     keys = [fit_key(replace(tokens, **change), SETTINGS) for change in ({"starts": moved}, {"n_words": 6})]
     keys.append(fit_key(replace(tokens, words=tokens.words[::-1]), SETTINGS))
-    keys += [fit_key(tokens, replace(SETTINGS, **{f.name: getattr(SETTINGS, f.name) * 2})) for f in fields(SETTINGS)]
+    keys += [
+        fit_key(tokens, replace(SETTINGS, **{f.name: getattr(SETTINGS, f.name) * 2 or ((1,),)}))
+        for f in fields(SETTINGS)
+    ]
     monkeypatch.setattr(checkpoints, "SAMPLER_VERSION", "another")
     keys += [fit_key(tokens, SETTINGS), key]
     assert len(set(keys)) == len(keys)

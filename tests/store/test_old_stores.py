@@ -1,7 +1,10 @@
-"""A store that version 0.1.0 wrote. Later versions must open it as it is: never write it again to pass these tests."""
+"""Stores that released versions wrote, and what those versions read from them. Never write either again."""
 
+import dataclasses
+import gzip
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -9,18 +12,79 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
+from topiccheck.store import packing
+from topiccheck.store.records import to_record
 
 from support.studies import assert_same
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
-KNOWN = json.loads((FIXTURE / "known.json").read_text())
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURE = FIXTURES / "format-1"
+each_store = pytest.mark.parametrize("folder", sorted(FIXTURES.glob("format-*")), ids=lambda folder: folder.name)
 
 
-@pytest.mark.parametrize("name", KNOWN)
-def test_format_1_gives_its_known_values(name):
-    known = pd.DataFrame(**KNOWN[name])
-    table = getattr(tc.load(FIXTURE), name)
-    pd.testing.assert_frame_equal(table.loc[known.index, known.columns], known, check_dtype=False, atol=1e-11, rtol=0)
+def expected(folder):
+    return json.loads(gzip.decompress((folder / "expected.json.gz").read_bytes()))
+
+
+def assert_table(table, known, tolerance=1e-12):
+    """It may have gained columns."""
+    known = pd.DataFrame(**known)
+    table = pd.DataFrame(**json.loads(table[known.columns].to_json(orient="split", index=False, double_precision=15)))
+    pd.testing.assert_frame_equal(table, known, check_dtype=False, atol=tolerance, rtol=tolerance)
+
+
+def assert_holds(value, known):
+    if isinstance(known, dict):
+        for key, item in known.items():
+            assert_holds(value[key], item)
+    else:
+        assert value == known
+
+
+@each_store
+def test_it_gives_what_its_release_gave(folder):
+    result, known = tc.load(folder), expected(folder)
+    for name, table in known["tables"].items():
+        assert_table(getattr(result, name), table)
+    for name, table in known["report_tables"].items():
+        assert_table(result._study.findings.tables[name], table)
+    for name, (shape, total) in known["arrays"].items():
+        array = result._study.findings.arrays[name]
+        assert (list(array.shape), np.nansum(array, dtype=float)) == (shape, pytest.approx(total))
+    assert_holds(result.summary, known["summary"])
+    assert_table(tc.stability(result).pairs, known["run_pairs"], 1e-6)
+
+
+@each_store
+def test_it_reads_new_texts_as_its_release_did(folder):
+    known = expected(folder)
+    assert_table(tc.load(folder).apply(known["texts"]), known["applied"], 1e-6)
+
+
+@each_store
+def test_every_stored_field_reaches_the_study(folder):
+    """The file is read here without the store's own decoder."""
+    archive = zipfile.ZipFile(folder / "store" / "study.npz")
+
+    def compare(node, value):
+        kind, content = next(iter(node.items())) if isinstance(node, dict) else (None, node)
+        if kind == "array":
+            np.testing.assert_array_equal(value, np.load(archive.open(content)))
+        elif kind == "float":
+            np.testing.assert_equal(value, float(content))
+        elif isinstance(content, list):
+            for pair in zip(content, value, strict=True):
+                compare(*pair)
+        elif kind == "column":
+            compare(content["values"], packing._fields(value)[1]["values"])
+        elif kind is not None:
+            fields = (to_record if dataclasses.is_dataclass(value) else packing._fields)(value)[1]
+            for name, item in content.items():
+                compare(item, fields[name])
+        else:
+            assert value == node
+
+    compare(json.loads(archive.read("contents.json")), tc.load(folder)._study)
 
 
 def test_format_1_answers_a_new_question_and_reads_new_documents():

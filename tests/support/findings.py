@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from topiccheck.checks.catalogue import completed
 from topiccheck.checks.findings import Findings
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -74,7 +75,7 @@ def made_up_findings(
     if not words:
         notes.append(Note("omitted", "Drift was not checked, since the model came without its words."))
     table = _topics(random, topics, runs, words, extras, text)
-    return Findings(topics=table, **tables, arrays=arrays, summary=record | summary, notes=tuple(notes))
+    return completed(Findings(tables, arrays, record | summary, tuple(notes), topics=table))
 
 
 def _word(topic, rank, text):

@@ -45,7 +45,7 @@ class Generated:
         return Variable(
             name="year",
             labels=[str(step * period) for step in steps],
-            period=periods.astype(np.int32),
+            codes=periods.astype(np.int32),
             moment=moment.astype(np.int32),
             unit=np.arange(len(moment), dtype=np.int32),
             moment_labels=[str(date) for date in dates],

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse, stats
 
-from topiccheck.checks.drift import check_drift
-from topiccheck.checks.drift_counts import Table
+from topiccheck.checks.drift.counts import WordCounts
+from topiccheck.checks.drift.levels import check_drift
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.options import Options
 
@@ -35,7 +35,7 @@ def cross(rows, columns):
 
 def as_table(counts):
     words, codes = np.flatnonzero(counts.sum(axis=1)), np.flatnonzero(counts.sum(axis=0))
-    return Table(sparse.csr_array(counts[np.ix_(words, codes)].astype(np.int32)), words, codes)
+    return WordCounts(sparse.csr_array(counts[np.ix_(words, codes)].astype(np.int32)), words, codes)
 
 
 def follows(draws, values, probabilities):

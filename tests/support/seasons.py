@@ -6,8 +6,8 @@ import pandas as pd
 import topiccheck as tc
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 
 from support.generated import made_up_words
 
@@ -28,8 +28,10 @@ def groups(group, name="party"):
 
 def ensemble_of(*matrices, topic_word=None, matches=None):
     """Runs with these shares, of which the first is reported."""
-    words = None if topic_word is None else Shares.from_matrix(topic_word)
-    runs = tuple(Run(rows if isinstance(rows, Shares) else Shares.from_matrix(rows), words) for rows in matrices)
+    words = None if topic_word is None else Distributions.from_matrix(topic_word)
+    runs = tuple(
+        Run(rows if isinstance(rows, Distributions) else Distributions.from_matrix(rows), words) for rows in matrices
+    )
     matches = np.tile(np.arange(runs[0].n_topics), (len(runs), 1)) if matches is None else np.array(matches)
     return Ensemble(runs[0], runs, matches, anchored=False)
 
@@ -95,7 +97,7 @@ def write_texts(shares, lengths, time, topic_word, random):
     words = np.array(made_up_words(topic_word.shape[1]))
     counts = random.multinomial(lengths.astype(int), shares @ topic_word)
     texts = [" ".join(random.permutation(words.repeat(row))) for row in counts]
-    return pd.DataFrame({"year": 1900 + time.period, "unit": time.unit, "text": texts})
+    return pd.DataFrame({"year": 1900 + time.codes, "unit": time.unit, "text": texts})
 
 
 def changing_subject(gradual, growth, topic_word, random):
@@ -103,7 +105,7 @@ def changing_subject(gradual, growth, topic_word, random):
     trend = succession(20, gradual, growth)
     subjects = np.column_stack([trend[:, 0] + trend[:, 6], trend[:, 1:6]])
     shares, lengths, time = draw_units(subjects, 30, 1.5, random, spread=0.4)
-    sides = shares[:, :1] * (trend[:, [0, 6]] / subjects[:, :1])[time.period]
+    sides = shares[:, :1] * (trend[:, [0, 6]] / subjects[:, :1])[time.codes]
     return write_texts(np.column_stack([sides[:, 0], shares[:, 1:], sides[:, 1]]), lengths, time, topic_word, random)
 
 
@@ -112,7 +114,7 @@ def audit_texts(frame, topic_word, runs=4):
     effort = {"runs": runs, "iterations": 200, "replications": 10, "jobs": 1}
     study = tc.audit(frame, time="year", period="year", unit="unit", topics=len(topic_word), **effort)._study
     truth = pd.DataFrame(topic_word, columns=made_up_words(topic_word.shape[1]))[study.corpus.vocabulary].to_numpy()
-    return study.findings, np.minimum(truth[:, None], study.ensemble.model.topic_word.dense()).sum(axis=2).argmax(
+    return study.findings, np.minimum(truth[:, None], study.ensemble.reported.topic_word.dense()).sum(axis=2).argmax(
         axis=1
     )
 

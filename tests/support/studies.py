@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from topiccheck.checks.catalogue import completed
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.types import Ensemble
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
 
 def random_shares(rng, n_rows, n_columns):
     counts = sparse.csr_array(rng.poisson(0.7, (n_rows, n_columns)).astype(np.float32))
-    return Shares.from_counts(counts, rng.uniform(0.01, 0.1, n_columns))
+    return Distributions.from_counts(counts, rng.uniform(0.01, 0.1, n_columns))
 
 
 def random_study(seed=0, n_rows=12, n_topics=3, names=None, **columns):
@@ -57,7 +58,7 @@ def random_study(seed=0, n_rows=12, n_topics=3, names=None, **columns):
     runs = (run(), run())
     ensemble = Ensemble(runs[0], runs, np.tile(np.arange(n_topics), (2, 1)), anchored=True)
     options = Options(topics=n_topics, by=("party",), phrases=("corn laws",), seed=seed)
-    return Study(options, corpus, ensemble, findings, random_shares(rng, len(held), n_topics))
+    return Study(options, corpus, ensemble, completed(findings), random_shares(rng, len(held), n_topics))
 
 
 def assert_same(a, b):
@@ -74,7 +75,7 @@ def assert_same(a, b):
     elif dataclasses.is_dataclass(a):
         assert_same(vars(a), vars(b))
     elif isinstance(a, dict):
-        assert_same(list(a.items()), list(b.items()))
+        assert_same(sorted(a.items(), key=lambda item: item[0]), sorted(b.items(), key=lambda item: item[0]))
     elif isinstance(a, list | tuple):
         for pair in zip(a, b, strict=True):
             assert_same(*pair)

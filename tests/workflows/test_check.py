@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import topiccheck as tc
 from topiccheck.cli.commands import app
-from topiccheck.workflows import check as workflow
+from topiccheck.ensemble import fit
 
 from support.peers import QUICK, mallet, notes_of, planted, shares_of, state_text, true_shares
 from support.resources import package
@@ -217,8 +217,8 @@ def state(tmp_path):
 )
 def test_our_runs_repeat_the_way_the_model_was_fitted(tmp_path, monkeypatch, alphas, options, expected):
     (tmp_path / "state").write_text(state_text(TRUTH).replace("0.3 0.3 0.3 0.3", alphas))
-    calls, fit_runs = [], workflow.fit_runs
-    monkeypatch.setattr(workflow, "fit_runs", lambda *arguments: calls.append(arguments) or fit_runs(*arguments))
+    calls, fit_runs = [], fit.fit_runs
+    monkeypatch.setattr(fit, "fit_runs", lambda *arguments: calls.append(arguments) or fit_runs(*arguments))
     assert tc.check(tmp_path / "state", runs=1, **options).summary["stability"] is None
     assert not calls
     assert tc.check(tmp_path / "state", runs=3, iterations=5, jobs=1, **options).summary["runs"] == 3
@@ -232,7 +232,7 @@ def test_a_further_model_may_have_other_topics_and_a_copy_is_no_run():
     result = tc.check([shares, merged, shares.copy()])
     assert result.summary["runs"] == 2
     assert "models[2] has the same shares as models[0]" in notes_of(result)
-    np.testing.assert_allclose(result.topics["stability"][[0, 3]], 1)
+    np.testing.assert_allclose(result.topics["stability"][[0, 3]], 1, atol=2e-6)  # sums in float32
     assert result.topics["stability"][[1, 2]].min() == 0
 
 

@@ -35,7 +35,7 @@ def test_mallet_goes_on_from_our_state(result, tmp_path):
     )
     assert [line.split()[:-1] for line in before[3:]] == [line.split()[:-1] for line in after[3:]]
     assert before != after
-    np.testing.assert_allclose(np.array(after[1].split()[2:], float), result._study.ensemble.model.alpha)
+    np.testing.assert_allclose(np.array(after[1].split()[2:], float), result._study.ensemble.reported.alpha)
 
 
 def test_the_manual_gives_the_same_commands():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from topiccheck.checks.findings import Findings
 from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.types import Ensemble
-from topiccheck.models.shares import Shares
+from topiccheck.models.distributions import Distributions
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
@@ -16,5 +16,5 @@ class Study:
     corpus: Corpus
     ensemble: Ensemble
     findings: Findings
-    holdout_shares: Shares | None = None  # [held-out document, topic], under the reported model
+    holdout_shares: Distributions | None = None  # [held-out document, topic], under the reported model
     input_notes: tuple[Note, ...] = ()  # those of the notes that came before the checks

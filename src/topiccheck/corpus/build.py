@@ -9,13 +9,13 @@ import pandas as pd
 from topiccheck import limits
 from topiccheck.corpus import metadata
 from topiccheck.corpus.columns import RENAMED, clear_of_ours, counted, find_column, listing
-from topiccheck.corpus.lists import read_items
+from topiccheck.corpus.read.lists import read_items
 from topiccheck.corpus.reading import Reading, excerpt, read_input
-from topiccheck.corpus.stopwords import stop_words
+from topiccheck.corpus.text.stopwords import stop_words
+from topiccheck.corpus.text.words import fold, is_clean
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.corpus.units import hold_out
 from topiccheck.corpus.vocabulary import by_frequency, count_words, default_min_count, keep_words, renumber
-from topiccheck.corpus.words import fold, is_clean
 from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress
 from topiccheck.options import Options
@@ -32,7 +32,7 @@ def build_corpus(data: Any, options: Options, progress: Progress | None = None) 
     held = hold_out(table, reading.source, reading.tokens.lengths > 0, options, notes)
     words = reading.words or [f"word_{number}" for number in range(reading.tokens.n_words)]
     counts = count_words(reading.tokens, ~held)
-    if reading.excerpts is None:
+    if reading.form == "counts":
         counts[_unwanted(words, options)] = 0
     options = _with_choices(options, reading, int(counts.sum()), notes)
     kept = by_frequency(words, counts, options.min_count or 1)
@@ -56,11 +56,11 @@ def encode_corpus(data: Any, options: Options, vocabulary: list[str]) -> Corpus:
     notes: list[Note] = []
     reading = read_input(data, options, vocabulary, notes, None)
     tokens = Tokens(reading.tokens.words, reading.tokens.starts, len(vocabulary))
-    if reading.excerpts is None and reading.words is not None:
+    if reading.form == "counts" and reading.words is not None:
         known = {word: number for number, word in enumerate(vocabulary)}
         new_ids = np.array([known.get(word, -1) for word in reading.words], np.int32)
         tokens = renumber(reading.tokens, new_ids, len(vocabulary))
-    elif reading.excerpts is None:
+    elif reading.form == "counts":
         tokens = _by_column(reading.tokens, vocabulary)
     table, _ = _row_table(reading.ids, reading.columns, reading.source, options, notes)
     return _assemble(reading, table, tokens, vocabulary, np.zeros(len(table), bool), options, notes)
@@ -113,14 +113,14 @@ def _unwanted(words: list[str], options: Options) -> np.ndarray:
 def _with_choices(options: Options, reading: Reading, n_tokens: int, notes: list[Note]) -> Options:
     min_count = options.min_count
     if min_count is None:
-        min_count = 2 if options.cleanup else 1 if reading.excerpts is None else default_min_count(n_tokens)
+        min_count = 2 if options.cleanup else 1 if reading.form == "counts" else default_min_count(n_tokens)
         kept = "every word, however rare" if min_count == 1 else f"words seen at least {min_count} times"
         notes.append(Note("choice", f"Kept {kept} (--min-count {min_count})."))
     return dataclasses.replace(
         options,
         min_count=min_count,
         min_length=options.min_length or (SHORT_DOCUMENT if options.cleanup else 1),
-        pretokenized=options.pretokenized or reading.token_lists,
+        pretokenized=options.pretokenized or reading.form == "word lists",
     )
 
 
@@ -160,7 +160,7 @@ def _row_table(
 def _require_text(reading: Reading, tokens: Tokens, fitted: np.ndarray, options: Options) -> None:
     if fitted.any():
         return
-    if reading.excerpts is not None and not any(reading.excerpts):
+    if reading.form != "counts" and not any(reading.excerpts):
         cause = f'every text is empty. Check that "{options.text}" is the right column, or name another with --text'
     elif not len(reading.tokens.words):
         cause = "it holds only stop words, numbers and single letters. Check --text, or try --stopwords none"
@@ -191,14 +191,14 @@ def _assemble(
 ) -> Corpus:
     _require_lengths(tokens, table)
     lengths = tokens.lengths
-    blank = reading.tokens.lengths == 0 if reading.excerpts is None else [not text for text in reading.excerpts]
+    blank = reading.tokens.lengths == 0 if reading.form == "counts" else [not text for text in reading.excerpts]
     reasons = ["empty", "no words in the vocabulary", f"fewer than {options.min_length} tokens"]
     table["tokens"] = lengths
     table["dropped"] = np.select([blank, lengths == 0, lengths < (options.min_length or 1)], reasons, "")
     used = (table["dropped"] == "").to_numpy()
     notes += _dropped_notes(table) + _doubt_notes(table, used, reading.fingerprints)
     rows = np.flatnonzero(used & ~held)
-    excerpts = None if reading.excerpts is None else [reading.excerpts[row] for row in rows]
+    excerpts = None if reading.form == "counts" else [reading.excerpts[row] for row in rows]
     corpus = Corpus(table, reading.source, rows, tokens.select(used & ~held), vocabulary, excerpts, notes=tuple(notes))
     if not held.any():
         return corpus

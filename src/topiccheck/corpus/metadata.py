@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import counted, find_column, listing, plain, questions
-from topiccheck.corpus.tables import read_table, source_name
+from topiccheck.corpus.read.tables import read_table, source_name
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options

@@ -1,7 +1,7 @@
 """One pass over the input, which leaves its words as ids and keeps no text but excerpts."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,11 @@ import pandas as pd
 from topiccheck import limits
 from topiccheck.corpus import metadata
 from topiccheck.corpus.columns import Columns, as_text, counted, find_column, listing, no_column, questions
-from topiccheck.corpus.counts import name_words
-from topiccheck.corpus.documents import CountsFound, Text, list_inputs, read_documents
-from topiccheck.corpus.tables import source_name
+from topiccheck.corpus.read.counts import name_words
+from topiccheck.corpus.read.documents import CountsFound, Text, list_inputs, read_documents
+from topiccheck.corpus.read.tables import source_name
+from topiccheck.corpus.text.words import Encoder, is_unspaced, split_text
 from topiccheck.corpus.types import Tokens
-from topiccheck.corpus.words import Encoder, is_unspaced, split_text
 from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress
 from topiccheck.options import Options
@@ -30,9 +30,9 @@ class Reading:
     ids: list[str] | None  # [input document]
     columns: pd.DataFrame  # [input document]
     source: np.ndarray  # int64 [row]
-    excerpts: list[str] | None = None  # [row]; None for counts
+    form: Literal["texts", "word lists", "counts"]
+    excerpts: list[str] = field(default_factory=list)  # [row]
     fingerprints: list[int] = field(default_factory=list)  # [row]: equal for equal texts
-    token_lists: bool = False  # whether the texts came already cut into words
 
 
 def excerpt(text: Text) -> str:
@@ -57,7 +57,7 @@ def read_input(
             raise InputError("Counts have lost the order of their words. Leave out --split and --phrases.") from None
         tokens, words = name_words(found.tokens, options.word_list, options.encoding, found.open_ended)
         rows = np.arange(tokens.n_documents)
-        return Reading(tokens, words, None, pd.DataFrame(index=pd.RangeIndex(len(rows))), rows)
+        return Reading(tokens, words, None, pd.DataFrame(index=pd.RangeIndex(len(rows))), rows, "counts")
 
 
 def _read_texts(
@@ -95,9 +95,8 @@ def _read_texts(
     tokens = Tokens(np.frombuffer(words, np.int32), np.array(starts, np.int64), len(encoder.ids))
     if progress:
         progress("Reading", 1.0)
-    return Reading(
-        tokens, list(encoder.ids), ids, table, np.array(source, np.int64), excerpts, fingerprints, token_lists
-    )
+    form: Any = "word lists" if token_lists else "texts"
+    return Reading(tokens, list(encoder.ids), ids, table, np.array(source, np.int64), form, excerpts, fingerprints)
 
 
 def _check_spacing(excerpts: list[str], notes: list[Note]) -> None:

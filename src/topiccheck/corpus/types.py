@@ -66,8 +66,8 @@ class Variable:
     """The --time column or one --by column, over the documents. -1 marks a document with no value."""
 
     name: str
-    labels: list[str]  # [period]: the periods that hold documents in order, or the groups
-    period: np.ndarray  # int32 [document]: index into labels
+    labels: list[str]  # the periods that hold documents in order, or the groups
+    codes: np.ndarray  # int32 [document]: index into labels
     moment: np.ndarray  # int32 [document]: the rank of its date among the distinct dates, or its group
     unit: np.ndarray  # int32 [document], from 0: a unit never spans two moments
     # The rest is None for a grouping.

@@ -17,7 +17,7 @@ _SHARED_DATE = 2  # documents a day, on average, from which the day is the unit
 
 
 @dataclass(frozen=True)
-class Units:
+class UnitChoice:
     codes: np.ndarray  # int64 [row]
     description: str  # completes "The unit is ..."
 
@@ -53,20 +53,20 @@ def time_dates(table: pd.DataFrame, source: np.ndarray, options: Options) -> Dat
     return read_dates(column_values(table, source, options.time, "--time"), options.time, options.date_format)
 
 
-def choose_units(table: pd.DataFrame, source: np.ndarray, dates: Dates | None, options: Options) -> Units:
+def choose_units(table: pd.DataFrame, source: np.ndarray, dates: Dates | None, options: Options) -> UnitChoice:
     """--unit, else the day where documents share days, else the input document, which also stands in for a gap."""
     if options.unit is not None:
         codes, labels = group_codes(column_values(table, source, options.unit, "--unit"))
         if not labels:
             raise InputError(f'The column "{options.unit}" is empty. Name another with --unit.')
-        return Units(np.where(codes < 0, len(labels) + source, codes), f'the column "{options.unit}"')
+        return UnitChoice(np.where(codes < 0, len(labels) + source, codes), f'the column "{options.unit}"')
     if dates is not None:
         daily = (dates.codes >= 0) & (dates.precision[dates.codes] == DAY)
         n_documents, n_days = len(np.unique(source[daily])), len(np.unique(dates.codes[daily]))
         if daily.mean() > 0.5 and n_documents >= _SHARED_DATE * n_days:
             description = f"the day, since about {n_documents / n_days:,.0f} documents share each date"
-            return Units(np.where(daily, dates.codes, len(dates.year) + source), description)
-    return Units(source, "the whole text, with all its parts" if source[-1] + 1 < len(source) else "the document")
+            return UnitChoice(np.where(daily, dates.codes, len(dates.year) + source), description)
+    return UnitChoice(source, "the whole text, with all its parts" if source[-1] + 1 < len(source) else "the document")
 
 
 def hold_out(

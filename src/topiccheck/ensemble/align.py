@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from topiccheck.models.shares import Shares
+from topiccheck.models.distributions import Distributions
 
 BLOCK_CELLS = 2**23
 STARTS, PASSES = 4, 20
@@ -22,7 +22,7 @@ class Pairs:
     covariances: dict[tuple[int, int], np.ndarray]  # [a <= b][topic of a, topic of b]
 
     @classmethod
-    def of(cls, shares: Sequence[Shares], pairs: Sequence[tuple[int, int]], dtype: type = np.float32) -> "Pairs":
+    def of(cls, shares: Sequence[Distributions], pairs: Sequence[tuple[int, int]], dtype: type = np.float32) -> "Pairs":
         n_documents, sizes = shares[0].shape[0], [part.shape[1] for part in shares]
         ones = np.ones(n_documents)
         means, squares = [part.mean(ones) for part in shares], [np.zeros(size) for size in sizes]
@@ -60,7 +60,7 @@ class Pairs:
         return self.n_documents * (self.covariance(a, b) + np.outer(self.means[a], self.means[b]))
 
 
-def compare_columns(a: Shares, b: Shares) -> tuple[np.ndarray, np.ndarray]:
+def compare_columns(a: Distributions, b: Distributions) -> tuple[np.ndarray, np.ndarray]:
     """Equation 2 and the correlation between each column of a and each of b."""
     pairs = Pairs.of([a, b], [(0, 1)], np.float64)
     return pairs.overlap(0, 1), pairs.correlation(0, 1)

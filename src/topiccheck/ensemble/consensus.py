@@ -12,8 +12,9 @@ from topiccheck.ensemble.align import Pairs, align_to_first, align_together
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
 from topiccheck.models.assign import blocks
+from topiccheck.models.distributions import BLOCK_CELLS, Distributions
+from topiccheck.models.family import infer
 from topiccheck.models.run import Run
-from topiccheck.models.shares import BLOCK_CELLS, Shares
 
 SWEEPS = 20
 PART_TOKENS = 2**22
@@ -52,15 +53,15 @@ def _mean_topics(runs: Sequence[Run], matches: np.ndarray) -> Run:
     smoothing = np.mean([part.row_weight * part.prior.mean() for part in words], axis=0)  # the same for every word
     observed = sum((part.observed for part in words[1:]), words[0].observed) / np.float32(len(words))
     return Run(
-        doc_topic=Shares.from_matrix(np.empty((0, n_topics))),
-        topic_word=Shares(observed, smoothing, np.ones(observed.shape[1])),
+        doc_topic=Distributions.from_matrix(np.empty((0, n_topics))),
+        topic_word=Distributions(observed, smoothing, np.ones(observed.shape[1])),
         alpha=np.mean(alphas, axis=0),
         beta=float(np.mean(betas)) if betas else None,
-        model=runs[0].model,
+        family=runs[0].family,
     )
 
 
-def _mean_shares(runs: Sequence[Run], matches: np.ndarray) -> Shares:
+def _mean_shares(runs: Sequence[Run], matches: np.ndarray) -> Distributions:
     """Each document's mean shares in the aligned runs. The parts that their priors add follow the mean prior."""
     parts = [(run.doc_topic, match) for run, match in zip(runs, matches, strict=True)]
     n_documents, n_topics = runs[0].doc_topic.shape
@@ -70,7 +71,7 @@ def _mean_shares(runs: Sequence[Run], matches: np.ndarray) -> Shares:
         pieces.append(sparse.csr_array(total / len(runs)))
     prior = np.mean([part.prior[match] for part, match in parts], axis=0)
     smoothing = np.mean([part.row_weight * part.prior.sum() for part, _ in parts], axis=0)
-    return Shares(sparse.vstack(pieces, format="csr"), smoothing / prior.sum(), prior)
+    return Distributions(sparse.vstack(pieces, format="csr"), smoothing / prior.sum(), prior)
 
 
 def _assign_tokens(topics: Run, tokens: Tokens, seed: int, workers: Workers) -> np.ndarray:
@@ -83,6 +84,6 @@ def _assign_tokens(topics: Run, tokens: Tokens, seed: int, workers: Workers) -> 
 
 def _assign_part(topics: Run, tokens: Tokens, starts: np.ndarray, seed: int) -> np.ndarray:
     part = Tokens(tokens.words[starts[0] : starts[-1]], starts - starts[0], tokens.n_words)
-    assignments = topics.infer(part, seed, sweeps=SWEEPS).assignments
+    assignments = infer(topics, part, seed, sweeps=SWEEPS).assignments
     assert assignments is not None
     return assignments

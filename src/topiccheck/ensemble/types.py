@@ -10,10 +10,16 @@ from topiccheck.models.run import Run
 
 @dataclass(frozen=True)
 class Ensemble:
-    model: Run  # the reported topics: the consensus, or runs[0] itself
+    reported: Run  # the consensus, or runs[0] itself
     runs: tuple[Run, ...]
     matches: np.ndarray  # int64 [run, topic]: the run's topic that is aligned to a reported one, or -1
     anchored: bool  # the reported model is runs[0], so only its pairs count toward stability
+
+    def gather(self, run: int, values: np.ndarray) -> np.ndarray:
+        """[topic, ...] from values[run's own topic, ...] that add up, as shares do. NaN where the run lacks a topic."""
+        gathered = values[self.matches[run]].astype(float)
+        gathered[self.matches[run] < 0] = np.nan
+        return gathered
 
     @property
     def compared(self) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ import pandas as pd
 from topiccheck.corpus.build import corpus_from_tokens
 from topiccheck.corpus.columns import clear_of_ours, counted, find_column, listing
 from topiccheck.corpus.metadata import filled
-from topiccheck.corpus.tables import source_name
+from topiccheck.corpus.read.tables import source_name
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.errors import InputError
 from topiccheck.interop import evidence

@@ -12,9 +12,9 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus import delimited, tables
 from topiccheck.corpus.columns import as_text, listing, plain
-from topiccheck.corpus.decoding import FilePath, decoded, display_name, open_bytes, peek
+from topiccheck.corpus.read import delimited, tables
+from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, open_bytes, peek
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 

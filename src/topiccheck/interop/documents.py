@@ -8,10 +8,10 @@ import numpy as np
 
 from topiccheck.corpus.build import build_corpus, encode_corpus
 from topiccheck.corpus.columns import find_column
-from topiccheck.corpus.counts import is_matrix, matrix_tokens
-from topiccheck.corpus.decoding import suffix
 from topiccheck.corpus.metadata import filled
-from topiccheck.corpus.tables import TABLE_SUFFIXES, is_path, read_records, source_name
+from topiccheck.corpus.read.counts import is_matrix, matrix_tokens
+from topiccheck.corpus.read.decoding import suffix
+from topiccheck.corpus.read.tables import TABLE_SUFFIXES, is_path, read_records, source_name
 from topiccheck.corpus.types import Tokens
 from topiccheck.interop.types import Documents
 from topiccheck.options import Options

@@ -11,8 +11,8 @@ from topiccheck.corpus.columns import listing
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
 from topiccheck.kernels.counts import histogram
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 from topiccheck.notes import Note
 
 _SAMPLE = 300
@@ -58,7 +58,7 @@ def require_fitting_words(corpus: Corpus, run: Run, model: str, source: str) -> 
         )
 
 
-def same_fit(a: Shares, b: Shares, rows: np.ndarray) -> bool:
+def same_fit(a: Distributions, b: Distributions, rows: np.ndarray) -> bool:
     """Whether two models give these rows the same shares, but for rounding or a cut-off."""
     if a.shape[1] != b.shape[1] or not len(rows):
         return False
@@ -72,7 +72,7 @@ def same_fit(a: Shares, b: Shares, rows: np.ndarray) -> bool:
     return bool(np.quantile(np.abs(left - right).max(axis=1) + ~both.any(axis=1), 0.98) < 1e-3)
 
 
-def unrelated(a: Shares, b: Shares) -> bool:
+def unrelated(a: Distributions, b: Distributions) -> bool:
     """Whether no topic of one model correlates with any of the other beyond chance, as if the rows were shuffled."""
     rows = _pairs(a.shape[0], 2000)[0]
     if len(rows) < 100:

@@ -12,8 +12,8 @@ from scipy import sparse
 
 from topiccheck import limits
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.decoding import peek
 from topiccheck.corpus.metadata import repeated
+from topiccheck.corpus.read.decoding import peek
 from topiccheck.errors import InputError
 from topiccheck.interop.documents import spread_texts, spread_tokens
 from topiccheck.interop.evidence import same_fit

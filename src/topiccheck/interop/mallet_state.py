@@ -9,8 +9,8 @@ import numpy as np
 
 from topiccheck import limits
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.decoding import decoded
 from topiccheck.corpus.metadata import repeated
+from topiccheck.corpus.read.decoding import decoded
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.interop.runs import require_topics, run_of_state

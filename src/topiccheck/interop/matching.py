@@ -9,7 +9,7 @@ import numpy as np
 
 from topiccheck.corpus.columns import counted, find_column, listing, questions
 from topiccheck.corpus.metadata import filled, repeated
-from topiccheck.corpus.tables import read_table, source_name
+from topiccheck.corpus.read.tables import read_table, source_name
 from topiccheck.errors import InputError
 from topiccheck.interop.types import Documents
 from topiccheck.models.assign import blocks

@@ -7,8 +7,8 @@ from typing import IO
 import numpy as np
 
 from topiccheck.corpus.types import Corpus
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 
 MAX_CELLS = 5_000_000  # documents times topics
 # pyLDAvis takes topic 0 to mean that none is selected, so its numbers must start at 1.
@@ -23,7 +23,7 @@ def write_pyldavis(corpus: Corpus, run: Run, file: IO[bytes]) -> None:
     doc_topic, lengths = run.doc_topic, corpus.weights
     mean = doc_topic.mean(lengths)
     if len(lengths) * run.n_topics > MAX_CELLS:
-        doc_topic, lengths = Shares.from_matrix(mean[None]), lengths.sum(keepdims=True)
+        doc_topic, lengths = Distributions.from_matrix(mean[None]), lengths.sum(keepdims=True)
     if corpus.tokens is None:
         frequency = run.topic_word.mean(mean) * lengths.sum()
     else:

@@ -12,9 +12,9 @@ from typing import IO, Any
 import numpy as np
 from scipy import sparse
 
-from topiccheck.corpus.counts import holds_counts
-from topiccheck.corpus.decoding import decoded, display_name, open_bytes, peek
-from topiccheck.corpus.tables import is_binary_table, is_path
+from topiccheck.corpus.read.counts import holds_counts
+from topiccheck.corpus.read.decoding import decoded, display_name, open_bytes, peek
+from topiccheck.corpus.read.tables import is_binary_table, is_path
 from topiccheck.errors import InputError
 from topiccheck.interop import cells, mallet_doc_topics, mallet_state, share_table, tomotopy
 from topiccheck.interop.documents import read_corpus

@@ -10,8 +10,8 @@ from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.kernels.counts import to_word_order
 from topiccheck.models.assign import count_rows, word_starts
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 
 
 def require_topics(n_topics: int, name: str) -> None:
@@ -27,15 +27,15 @@ def run_of_state(tokens: Tokens, z: np.ndarray, alpha: np.ndarray, beta: float) 
     by_word = word_starts(tokens)
     word_topic = count_rows(by_word, to_word_order(tokens.words, by_word, z), len(alpha))
     return Run(
-        doc_topic=Shares.from_counts(count_rows(tokens.starts, z, len(alpha)), alpha),
-        topic_word=Shares.from_counts(word_topic.T.tocsr(), np.full(tokens.n_words, beta)),
+        doc_topic=Distributions.from_counts(count_rows(tokens.starts, z, len(alpha)), alpha),
+        topic_word=Distributions.from_counts(word_topic.T.tocsr(), np.full(tokens.n_words, beta)),
         assignments=z,
         alpha=alpha,
         beta=beta,
     )
 
 
-def scaled_rows(weights: np.ndarray | sparse.sparray, place: Callable[[int], str]) -> tuple[Shares, np.ndarray]:
+def scaled_rows(weights: np.ndarray | sparse.sparray, place: Callable[[int], str]) -> tuple[Distributions, np.ndarray]:
     """Rows scaled to sum to 1, and float64 [row] of what they summed to. A row of zeros stays so, and NaN is 0.
 
     place(row) names a row in a message.
@@ -48,4 +48,4 @@ def scaled_rows(weights: np.ndarray | sparse.sparray, place: Callable[[int], str
     matrix.eliminate_zeros()
     totals = matrix.sum(axis=1)
     matrix.data /= np.repeat(totals, np.diff(matrix.indptr))
-    return Shares.from_matrix(matrix), totals
+    return Distributions.from_matrix(matrix), totals

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from topiccheck.corpus.counts import is_matrix, matrix_tokens, name_words
+from topiccheck.corpus.read.counts import is_matrix, matrix_tokens, name_words
 from topiccheck.corpus.reading import excerpt
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
@@ -63,7 +63,7 @@ def read_sklearn(model: Any, name: str, corpus: Any, options: Options) -> Foreig
         weights = np.asarray(weights) * sizes
         notes.append(Note("choice", f"A share in {name} is the topic's part of the document's row of W × H."))
     doc_topic, totals = scaled_rows(np.asarray(weights), lambda row: name)
-    run = Run(doc_topic, topic_word, model=KINDS[kind])
+    run = Run(doc_topic, topic_word, family=KINDS[kind])
     if KINDS[kind] == "lda":
         alpha = np.full(len(sizes), float(fitted.doc_topic_prior_))
         run = replace(run, alpha=alpha, beta=float(fitted.topic_word_prior_))

@@ -19,8 +19,8 @@ from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.interop.runs import require_topics, run_of_state, scaled_rows
 from topiccheck.interop.types import Documents, Foreign
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 
 LIVE_KINDS = ("LDAModel", "DMRModel", "CTModel", "PTModel")
 _TAG = b"TPTK"
@@ -106,8 +106,8 @@ def _parse(data: memoryview, name: str) -> Foreign:
         sums.sum_duplicates()
         word_topic = np.maximum(word_topic, 0)  # rounding leaves some a little below
         _expect(bool((sums.data >= 0).all() and np.isfinite(sums.data).all() and np.isfinite(word_topic).all()))
-        topic_word = Shares.from_counts(sparse.csr_array(word_topic.T), np.full(n_words, beta))
-        run = replace(run, doc_topic=Shares.from_counts(sums, alpha), topic_word=topic_word)
+        topic_word = Distributions.from_counts(sparse.csr_array(word_topic.T), np.full(n_words, beta))
+        run = replace(run, doc_topic=Distributions.from_counts(sums, alpha), topic_word=topic_word)
     optimized = any(model["optimInterval"]) if "optimInterval" in model else bool(np.ptp(alpha) > 0)
     return Foreign("tomotopy LDAModel", documents, run, optimized)
 

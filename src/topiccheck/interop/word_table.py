@@ -8,9 +8,9 @@ from scipy import sparse
 
 from topiccheck import limits
 from topiccheck.corpus.columns import counted, listing
-from topiccheck.corpus.counts import name_words
 from topiccheck.corpus.metadata import repeated
-from topiccheck.corpus.tables import is_path, source_name
+from topiccheck.corpus.read.counts import name_words
+from topiccheck.corpus.read.tables import is_path, source_name
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.interop.cells import Column, Sheet, numbered, read_sheet

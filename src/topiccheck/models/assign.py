@@ -8,8 +8,8 @@ from scipy import sparse
 from topiccheck.corpus.types import Tokens
 from topiccheck.kernels import counts
 from topiccheck.kernels.draw import draw_topics
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 
 
 def rows_matrix(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, columns: int) -> sparse.csr_array:
@@ -34,7 +34,7 @@ def count_rows(starts: np.ndarray, z: np.ndarray, n_topics: int) -> sparse.csr_a
     return rows_matrix(*counts.count_rows(starts, z, n_topics), n_topics)
 
 
-def word_table(topic_word: Shares) -> np.ndarray:
+def word_table(topic_word: Distributions) -> np.ndarray:
     """float32 [word, topic]. A word that no topic gives any probability is equally likely in all."""
     table = np.empty(topic_word.shape[::-1], np.float32)
     for topics, block in topic_word.blocks():

@@ -3,15 +3,13 @@
 import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import Protocol, cast
 
 import numpy as np
 
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
-
-if TYPE_CHECKING:
-    from topiccheck.models.run import Run
+from topiccheck.models.run import Run
 
 FAMILIES = ("lda", "gap")  # modules of this package
 
@@ -31,6 +29,7 @@ class Settings:
     beta: float
     optimize_every: int
     seed: int
+    start: tuple[tuple[int, ...], ...] = ()  # for each of the first topics, the words whose tokens begin in it
 
     def seeds(self, run: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=(run,))
@@ -61,14 +60,22 @@ class Family(Protocol):
 
     def advance(
         self, tokens: Tokens, settings: Settings, states: Sequence[State], tick: Tick
-    ) -> "list[State] | list[Run]":
+    ) -> list[State] | list[Run]:
         """Take runs that are at the same sweep to the end, or to a pause. Pauses and batching change no result."""
 
-    def infer(self, run: "Run", tokens: Tokens, seed: int, sweeps: int = ...) -> "Run":
-        """See Run.infer."""
+    def infer(self, run: Run, tokens: Tokens, seed: int, sweeps: int = ...) -> Run:
+        """See infer, below."""
 
 
 def family(name: str) -> Family:
     if name not in FAMILIES:
         raise InputError(f"--model must be {' or '.join(FAMILIES)}, but is {name!r}.")
     return cast(Family, importlib.import_module(f"{__package__}.{name}"))
+
+
+def infer(run: Run, tokens: Tokens, seed: int, **effort: int) -> Run:
+    """The same topics, held fixed, with the shares and assignments of other documents.
+
+    A document's result depends on its own words and the seed alone. Needs topic_word and alpha.
+    """
+    return family(run.family).infer(run, tokens, seed, **effort)

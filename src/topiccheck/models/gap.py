@@ -14,10 +14,10 @@ from scipy import sparse
 from topiccheck.corpus.types import Tokens
 from topiccheck.kernels import poisson
 from topiccheck.models.assign import draw_assignments, word_table
+from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 from topiccheck.models.family import Settings, State, Tick
 from topiccheck.models.priors import LOWEST
 from topiccheck.models.run import Run
-from topiccheck.models.shares import BLOCK_CELLS, Shares
 
 TITLE = "Gamma-Poisson"
 
@@ -123,17 +123,19 @@ def _log_posterior(
     return total
 
 
-def _pooled(weights: np.ndarray, prior: np.ndarray) -> Shares:
+def _pooled(weights: np.ndarray, prior: np.ndarray) -> Distributions:
     """Normalise rows of expected counts plus the prior. A row's negligible counts are spread as the prior is."""
     parts = []
     step = max(1, BLOCK_CELLS // weights.shape[1])
     for first in range(0, len(weights), step):
         block = weights[first : first + step].astype(float)
         kept = np.where(block - prior >= NEGLIGIBLE, block - prior, 0) / block.sum(axis=1, keepdims=True)
-        parts.append(Shares(sparse.csr_array(kept.astype(np.float32)), (1 - kept.sum(axis=1)) / prior.sum(), prior))
+        parts.append(
+            Distributions(sparse.csr_array(kept.astype(np.float32)), (1 - kept.sum(axis=1)) / prior.sum(), prior)
+        )
     return _stacked(parts)
 
 
-def _stacked(parts: Sequence[Shares]) -> Shares:
+def _stacked(parts: Sequence[Distributions]) -> Distributions:
     observed = sparse.vstack([part.observed for part in parts], format="csr")
-    return Shares(observed, np.concatenate([part.row_weight for part in parts]), parts[0].prior)
+    return Distributions(observed, np.concatenate([part.row_weight for part in parts]), parts[0].prior)

@@ -9,11 +9,11 @@ from scipy import sparse
 from topiccheck.corpus.types import Tokens
 from topiccheck.kernels.fold_in import fold_in
 from topiccheck.models.assign import blocks, count_rows, kernel_seed, rows_matrix, word_table
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.family import Settings, State, Tick
 from topiccheck.models.priors import LOWEST, Tally
 from topiccheck.models.run import Run
 from topiccheck.models.samplers import Sampler, choose_sampler
-from topiccheck.models.shares import Shares
 
 TITLE = "latent Dirichlet allocation"
 PAUSE_EVERY = 5  # sweeps between the points where a run can pause, and where its lists are made compact
@@ -94,8 +94,8 @@ def advance(tokens: Tokens, settings: Settings, states: Sequence[State], tick: T
         documents, words = (_mean(total, len(plan.sample)) for total in sums.pop(0))
         finished.append(
             Run(
-                doc_topic=Shares.from_counts(documents, alpha[run].copy()),
-                topic_word=Shares.from_counts(words.T.tocsr(), np.full(tokens.n_words, beta[run])),
+                doc_topic=Distributions.from_counts(documents, alpha[run].copy()),
+                topic_word=Distributions.from_counts(words.T.tocsr(), np.full(tokens.n_words, beta[run])),
                 assignments=sampler.assignments(run) if settings.runs == 1 else None,  # else the consensus has its own
                 alpha=alpha[run].copy(),
                 beta=float(beta[run]),
@@ -118,14 +118,17 @@ def infer(run: Run, tokens: Tokens, seed: int, sweeps: int = 200) -> Run:
         topics, data, indices, indptr = fold_in(tokens.words, starts, phi, prior, stream, sweeps, samples)
         z.append(topics)
         counts.append(rows_matrix(data, indices, indptr, run.n_topics))
-    doc_topic = Shares.from_counts(sparse.vstack(counts, format="csr"), run.alpha)
+    doc_topic = Distributions.from_counts(sparse.vstack(counts, format="csr"), run.alpha)
     return replace(run, doc_topic=doc_topic, assignments=np.concatenate(z))
 
 
 def _start(tokens: Tokens, settings: Settings, run: int) -> dict[str, np.ndarray]:
     random = np.random.default_rng(settings.seeds(run))
+    z = random.integers(settings.topics, size=len(tokens.words), dtype=np.uint16)
+    for topic, words in enumerate(settings.start):
+        z[np.isin(tokens.words, words)] = topic
     return {
-        "z": random.integers(settings.topics, size=len(tokens.words), dtype=np.uint16),
+        "z": z,
         "stream": random.integers(1, 2**32, size=4, dtype=np.uint32),
         "alpha": np.maximum(np.broadcast_to(settings.alpha, settings.topics), LOWEST),
         "beta": np.array([max(settings.beta, LOWEST)]),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.verdicts import VERDICTS
+from topiccheck.checks.topics.verdicts import VERDICTS
 from topiccheck.report.subjects import (
     drift_variables,
     of_variable,

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from topiccheck.checks.recommend import MARGIN
+from topiccheck.checks.settings.recommend import MARGIN
 from topiccheck.notes import Note
 from topiccheck.report.compare_charts import AXIS_TITLES, KINDS
 from topiccheck.report.shell import render_fragment, render_page

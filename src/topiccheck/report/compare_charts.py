@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from topiccheck.checks.persistence import PERSISTS
+from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.errors import InputError
 from topiccheck.report import theme
 from topiccheck.report.figure import Columns, Figure, blank, rounded, tooltips

@@ -3,7 +3,7 @@
 from typing import Any
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.verdicts import VERDICTS
+from topiccheck.checks.topics.verdicts import VERDICTS
 from topiccheck.report.subjects import drift_variables, time_variable, variables
 from topiccheck.report.timeline import period_name
 from topiccheck.report.wording import counted, is_known, listed, number

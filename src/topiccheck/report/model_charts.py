@@ -4,7 +4,7 @@ import altair as alt
 import numpy as np
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.verdicts import VERDICTS
+from topiccheck.checks.topics.verdicts import VERDICTS
 from topiccheck.report import theme
 from topiccheck.report.figure import Columns, Figure, as_keys, blank, by_topic, rounded, tooltips
 from topiccheck.report.subjects import of_variable, time_variable, topic_captions, topic_names

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup, escape
 
-from topiccheck.checks.verdicts import beside_threshold
+from topiccheck.checks.topics.verdicts import beside_threshold
 
 UNKNOWN = "–"
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.study import Study
-from topiccheck.models.shares import BLOCK_CELLS, Shares
+from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 from topiccheck.notes import Note
 from topiccheck.store.disk import replacing
 from topiccheck.store.spreadsheet import LINE_END, csv_lines, guarded, write_csv
@@ -26,7 +26,7 @@ _CELL = np.dtype([("whole", "S3"), ("high", "S4"), ("low", "S4")])
 
 def write_documents(study: Study, folder: Path) -> list[Note]:
     """Write documents.csv, and for a very large study document_topics.csv, with a note that says so."""
-    doc_topic = study.ensemble.model.doc_topic
+    doc_topic = study.ensemble.reported.doc_topic
     columns = share_columns(doc_topic)
     table = described_rows(study.corpus)
     blocks = _share_blocks(share_sources(study.corpus, doc_topic, study.holdout_shares), len(table), len(columns))
@@ -45,7 +45,7 @@ def write_documents(study: Study, folder: Path) -> list[Note]:
 Blocks = Iterator[tuple[slice, np.ndarray]]
 
 
-def _share_blocks(sources: list[tuple[np.ndarray, Shares]], n_rows: int, n_topics: int) -> Blocks:
+def _share_blocks(sources: list[tuple[np.ndarray, Distributions]], n_rows: int, n_topics: int) -> Blocks:
     """Consecutive input rows and their shares, float64 [row, topic]. A dropped row's are all 0."""
     step = min(max(1, BLOCK_CELLS // 4 // n_topics), 10_000)
     for start in range(0, n_rows, step):

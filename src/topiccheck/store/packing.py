@@ -3,7 +3,6 @@
 In the tree, every object has one key, which says what kind of value it holds. docs/outputs.md lists them.
 """
 
-import dataclasses
 import io
 import json
 import math
@@ -15,33 +14,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topiccheck.checks.findings import Findings
-from topiccheck.checks.study import Study
-from topiccheck.corpus.types import Corpus, Tokens
-from topiccheck.ensemble.types import Ensemble
-from topiccheck.models.family import State
-from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
-from topiccheck.notes import Note
-from topiccheck.options import Options
 from topiccheck.store.disk import replacing
+from topiccheck.store.records import from_record, to_record
 
 TREE = "contents.json"
-
-# These keys and the types' field names are the stored format. A new field needs a default, for older files.
-RECORDS: dict[str, Any] = {
-    "study": Study,
-    "options": Options,
-    "corpus": Corpus,
-    "tokens": Tokens,
-    "ensemble": Ensemble,
-    "run": Run,
-    "state": State,
-    "shares": Shares,
-    "findings": Findings,
-    "note": Note,
-}
-_KINDS = {record: kind for kind, record in RECORDS.items()}
 
 # What zipfile, json, NumPy and our own types raise on a file that is cut short, altered or not ours.
 DAMAGE = (zipfile.BadZipFile, OSError, EOFError, LookupError, ValueError, TypeError, RuntimeError)
@@ -101,7 +77,7 @@ def _fields(value: Any) -> tuple[str, dict[str, Any]]:
         plain = isinstance(value.dtype, np.dtype) and value.dtype != object
         values = value.to_numpy() if plain else value.to_numpy(object, na_value=None).tolist()
         return "column", {"dtype": str(value.dtype), "values": values}
-    return _KINDS[type(value)], {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return to_record(value)
 
 
 def _decode(node: Any, arrays: dict[str, np.ndarray]) -> Any:
@@ -116,12 +92,9 @@ def _decode(node: Any, arrays: dict[str, np.ndarray]) -> Any:
         return arrays[content]
     if kind == "tuple":
         return tuple(_decode(content, arrays))
-    if kind in RECORDS:
-        known = [field.name for field in dataclasses.fields(RECORDS[kind]) if field.name in content]
-        return RECORDS[kind](**{name: _decode(content[name], arrays) for name in known})
     fields = {name: _decode(item, arrays) for name, item in content.items()}
     if kind == "csr":
         return sparse.csr_array((fields["data"], fields["indices"], fields["indptr"]), shape=fields["shape"])
     if kind == "column":
         return pd.Series(fields["values"], dtype=fields["dtype"])
-    return {"dict": dict, "table": pd.DataFrame}[kind](fields)
+    return fields if kind == "dict" else pd.DataFrame(fields) if kind == "table" else from_record(kind, fields)

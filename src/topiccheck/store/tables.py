@@ -7,38 +7,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from topiccheck.checks.catalogue import TABLES
 from topiccheck.checks.findings import Findings
 from topiccheck.corpus.types import Corpus
-from topiccheck.models.shares import Shares
+from topiccheck.models.distributions import Distributions
 
-# Outside scripts rely on these columns and their order. Whatever else a table has follows them.
-FIXED_COLUMNS = {
-    "topics": "topic words share stability verdict reason",
-    "topic_words": "topic word probability",
-    "drift": "variable topic tokens mi mi_rep_mean mi_rep_sd mi_p q q_rep_mean q_rep_sd q_p excess p_value fdr level",
-    "drift_words": "variable topic word mi excess peak",
-    "trends": "variable topic period documents share low high",
-    "group_trends": "variable by group topic period documents share low high",
-    "handovers": "variable early_topic late_topic overlap turn shared_words",
-    "movement": "variable topic mi excess p_value fdr moves shape_agreement",
-}
-ONLY_WITH_ROWS = ("group_trends", "handovers", "movement")
 _NAME_COLUMNS = {"topic": "name", "early_topic": "early_name", "late_topic": "late_name"}
 
 
 def public_tables(findings: Findings) -> dict[str, pd.DataFrame]:
-    """Each table but the documents', by the stem of its file."""
-    names = topic_names(findings)
-    tables = {}
-    for stem, fixed in FIXED_COLUMNS.items():
-        table = getattr(findings, stem).reset_index(drop=True)
-        if table.empty and stem in ONLY_WITH_ROWS:
-            continue
-        for topic, name in _NAME_COLUMNS.items():
-            if names and topic in table:
-                table[name] = pd.Series([names[number] for number in table[topic]], dtype="str")
-        tables[stem] = table.reindex(columns=list(dict.fromkeys([*fixed.split(), *table.columns])))
-    return tables
+    """The tables that get a file, by its stem."""
+    return {
+        name: public_table(findings, name)
+        for name, table in TABLES.items()
+        if table.file == "always" or (table.file == "with rows" and len(findings.tables[name]))
+    }
+
+
+def public_table(findings: Findings, name: str) -> pd.DataFrame:
+    """A copy, with its declared columns first, and the user's names for its topics."""
+    table, names = findings.tables[name].reset_index(drop=True), topic_names(findings)
+    for topic, column in _NAME_COLUMNS.items():
+        if names and topic in table:
+            table[column] = pd.Series([names[number] for number in table[topic]], dtype="str")
+    return table.reindex(columns=list(dict.fromkeys([*TABLES[name].columns.split(), *table.columns]))).copy()
 
 
 def topic_names(findings: Findings) -> list[str]:
@@ -52,7 +44,9 @@ def summary_record(findings: Findings) -> dict[str, Any]:
     return _strict({**findings.summary, "notes": [dataclasses.asdict(note) for note in findings.notes]})
 
 
-def documents_frame(corpus: Corpus, doc_topic: Shares, holdout_shares: Shares | None = None) -> pd.DataFrame:
+def documents_frame(
+    corpus: Corpus, doc_topic: Distributions, holdout_shares: Distributions | None = None
+) -> pd.DataFrame:
     """A row per input row: id, tokens, dropped, the input's other columns, and every topic's share."""
     columns = share_columns(doc_topic)
     shares = np.full((len(corpus.table), len(columns)), np.nan)
@@ -62,11 +56,13 @@ def documents_frame(corpus: Corpus, doc_topic: Shares, holdout_shares: Shares | 
     return pd.concat([described_rows(corpus), pd.DataFrame(shares, columns=columns, copy=False)], axis=1)
 
 
-def share_columns(doc_topic: Shares) -> list[str]:
+def share_columns(doc_topic: Distributions) -> list[str]:
     return [f"topic_{topic}" for topic in range(doc_topic.shape[1])]
 
 
-def share_sources(corpus: Corpus, doc_topic: Shares, holdout_shares: Shares | None) -> list[tuple[np.ndarray, Shares]]:
+def share_sources(
+    corpus: Corpus, doc_topic: Distributions, holdout_shares: Distributions | None
+) -> list[tuple[np.ndarray, Distributions]]:
     """The rising row numbers and the shares of the modelled documents, then of the held-out ones."""
     if corpus.holdout_rows is None or holdout_shares is None:
         return [(corpus.rows, doc_topic)]

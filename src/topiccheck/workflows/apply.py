@@ -11,6 +11,7 @@ import pandas as pd
 from topiccheck.checks.study import Study
 from topiccheck.corpus.build import encode_corpus
 from topiccheck.errors import InputError
+from topiccheck.models.family import infer
 from topiccheck.notes import announce
 from topiccheck.options import INPUT, QUESTIONS, in_groups
 from topiccheck.store.folder import FORMAT_FILE
@@ -36,7 +37,7 @@ def apply(study: Study, data: Any, *, out: str | os.PathLike[str] | None = None,
     corpus = encode_corpus(data, replace(asked, stopwords="none"), study.corpus.vocabulary)
     announce(corpus.notes)
     assert corpus.tokens is not None
-    shares = run.infer(corpus.tokens, asked.seed).doc_topic if len(corpus.rows) else run.doc_topic.take_rows(slice(0))
+    shares = infer(run, corpus.tokens, asked.seed).doc_topic if len(corpus.rows) else run.doc_topic.take_rows(slice(0))
     table = documents_frame(corpus, shares)
     if path is not None:
         write_csv(table, path)

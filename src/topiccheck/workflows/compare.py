@@ -7,28 +7,31 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any
 
-from topiccheck.checks.holdout import holdout_warnings
-from topiccheck.checks.setting import Scored, score_setting
-from topiccheck.checks.tabulate import tabulate
+from topiccheck.checks.declare import Case
+from topiccheck.checks.heldout.holdout import holdout_warnings
+from topiccheck.checks.settings.score import Scored, score_setting
+from topiccheck.checks.settings.tabulate import tabulate
 from topiccheck.corpus.build import build_corpus
 from topiccheck.corpus.types import Corpus, Tokens, Variable
 from topiccheck.corpus.variables import read_groups, read_variables
-from topiccheck.ensemble.schedule import fit_runs
+from topiccheck.ensemble.align import Pairs
+from topiccheck.ensemble.capacity import require_memory
+from topiccheck.ensemble.fit import choose_settings, fit_ensemble
+from topiccheck.ensemble.grid import AXES, read_axes, reduce_corpus
+from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers, open_workers
 from topiccheck.models.family import Settings, family
-from topiccheck.models.run import Run
 from topiccheck.notes import Note, Progress, announce
-from topiccheck.options import RULES, Options
-from topiccheck.workflows.audit import choose_settings, title_of
-from topiccheck.workflows.capacity import require_memory
+from topiccheck.options import RULES, Common, Options, Reading, takes
+from topiccheck.stages import Stages
+from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.comparison import Comparison, write_comparison
 from topiccheck.workflows.examine import versions
-from topiccheck.workflows.grid import AXES, read_axes, reduce_corpus
-from topiccheck.workflows.output import Output, open_output
+from topiccheck.workflows.output import Call, Output, open_output
 
 ALLOWED = [name for name in RULES if name != "names"]  # names belong to one model's topics
 HOLDOUT = 0.2
@@ -55,6 +58,20 @@ class _Trial:
         return len(self.tokens.words) * (10 + min(self.settings.topics, 200))
 
 
+@dataclass(frozen=True)
+class _Arguments(Reading, Common, Call):
+    data: Any
+    _: KW_ONLY
+    topics: Any = None
+    model: Any = None
+    alpha: Any = None
+    beta: Any = None
+    vocabulary: Any = None
+    documents: Any = None
+    holdout: float = HOLDOUT
+
+
+@takes(_Arguments)
 def compare(
     data: Any,
     *,
@@ -155,7 +172,7 @@ def _score_trials(
         fitted = _fit_together(wave, workers, output, lambda work: report(FITTING * work))
         finished += FITTING * sum(trial.work for trial in wave)
         for trial in wave:
-            yield score_setting(trial.corpus, trial.variables, fitted.pop(0), options, workers)
+            yield score_setting(Case(trial.corpus, trial.variables, *fitted.pop(0), options, workers))
             finished += (1 - FITTING) * trial.work
             report(0)
     report(total)
@@ -175,7 +192,7 @@ def _waves(trials: list[_Trial], size: int) -> Iterator[list[_Trial]]:
 
 def _fit_together(
     wave: list[_Trial], workers: Workers, output: Output, report: Callable[[float], None]
-) -> list[list[Run]]:
+) -> list[tuple[Ensemble, Pairs]]:
     """Each setting has a thread that only hands out its tasks and saves its checkpoints. Ours reports their work."""
     done, abandoned = [0.0] * len(wave), threading.Event()
     part = replace(workers, size=math.ceil(workers.size / len(wave)))
@@ -183,16 +200,15 @@ def _fit_together(
     def advance(place: int, stage: str, fraction: float) -> None:
         if abandoned.is_set():
             raise CancelledError
-        done[place] = fraction * wave[place].work
+        done[place] = max(done[place], fraction * wave[place].work)
 
     with ThreadPoolExecutor(len(wave)) as threads:
         try:
             fits = []
             for place, trial in enumerate(wave):
                 checkpoints = output.checkpoints(trial.tokens, trial.settings)
-                fits.append(
-                    threads.submit(fit_runs, trial.tokens, trial.settings, part, partial(advance, place), checkpoints)
-                )
+                stage = Stages(partial(advance, place))
+                fits.append(threads.submit(fit_ensemble, trial.tokens, trial.settings, part, stage, checkpoints))
             running = set(fits)
             while running:
                 ended, running = wait(running, timeout=0.1, return_when=FIRST_EXCEPTION)

@@ -27,10 +27,10 @@ def export(study: Study, format: str, out: str | os.PathLike[str]) -> None:
 
 def whole_model(study: Study, purpose: str) -> Run:
     """The reported model, with the usual priors in place of any that its tool did not state."""
-    run = study.ensemble.model
+    run = study.ensemble.reported
     if run.topic_word is None:
         raise InputError(f"{purpose} needs the topics' words. Check the model again with --topic-words.")
-    alpha, beta = family(run.model).default_priors(run.n_topics)
+    alpha, beta = family(run.family).default_priors(run.n_topics)
     if run.alpha is None:
         logger.info("The model does not state its priors, so alpha is %.3g for each topic.", alpha)
     return replace(run, alpha=np.full(run.n_topics, alpha) if run.alpha is None else run.alpha, beta=run.beta or beta)

@@ -12,20 +12,20 @@ import pandas as pd
 from pandas.api.types import is_integer_dtype
 from scipy import sparse
 
-from topiccheck.checks.labels import indicators
+from topiccheck.checks.topics.labels import indicators
 from topiccheck.errors import InputError
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 from topiccheck.workflows.result import Result
 
 
 @dataclass(frozen=True)
 class _Model:
     name: str  # in a message
-    doc_topic: Shares  # [document with shares, topic]
+    doc_topic: Distributions  # [document with shares, topic]
     place: np.ndarray  # int64 [row as given]: its document, or -1 where it has no shares
     ids: pd.Index | None = None  # [row as given]
-    topic_word: Shares | None = None
+    topic_word: Distributions | None = None
     vocabulary: pd.Index | None = None
 
 
@@ -65,7 +65,7 @@ def _of_result(result: Result, run: Run, name: str) -> _Model:
 
 def _read_model(model: Any, name: str, labels_allowed: bool = False) -> _Model:
     if isinstance(model, Result):
-        return _of_result(model, model._study.ensemble.model, name)
+        return _of_result(model, model._study.ensemble.reported, name)
     if isinstance(model, str | os.PathLike):
         raise InputError(f"{name} is a path. Give pandas.read_csv(path) for a table, or tc.load(path) for a result.")
     model, ids = _as_pandas(model), None
@@ -126,7 +126,7 @@ def _places(used: np.ndarray) -> np.ndarray:
     return np.where(used, np.cumsum(used) - 1, -1)
 
 
-def _normalised(values: Any, name: str) -> tuple[Shares, np.ndarray]:
+def _normalised(values: Any, name: str) -> tuple[Distributions, np.ndarray]:
     """The rows that hold anything, scaled to sum to 1, and bool [row] for which those are."""
     if not sparse.issparse(values):
         try:
@@ -144,10 +144,10 @@ def _normalised(values: Any, name: str) -> tuple[Shares, np.ndarray]:
         raise InputError(f"{name} has {matrix.data[bad[0]]} in {place}. Give shares, weights or counts of 0 or more.")
     totals = matrix.sum(axis=1)
     used = totals > 0
-    return Shares.from_matrix(sparse.diags_array(1 / totals[used]) @ matrix[used]), used
+    return Distributions.from_matrix(sparse.diags_array(1 / totals[used]) @ matrix[used]), used
 
 
-def _on_shared_documents(models: list[_Model]) -> list[Shares]:
+def _on_shared_documents(models: list[_Model]) -> list[Distributions]:
     """Rows are paired by id among the models that have ids, and otherwise by position."""
     first, named = models[0], [model for model in models if model.ids is not None]
     for model in models:
@@ -200,7 +200,7 @@ def _with_words(model: _Model, table: Any) -> _Model:
     if len(used) != model.doc_topic.shape[1]:
         raise InputError(f"{name} has {len(used):,} rows, and needs one for each of {model.doc_topic.shape[1]} topics.")
     spread = sparse.eye_array(len(used), format="csr")[:, used]  # a dead topic keeps its row, with no words
-    return replace(model, topic_word=Shares.from_matrix(spread @ topic_word.observed), vocabulary=vocabulary)
+    return replace(model, topic_word=Distributions.from_matrix(spread @ topic_word.observed), vocabulary=vocabulary)
 
 
 def _in_one_vocabulary(models: list[_Model]) -> list[Any]:
@@ -219,6 +219,6 @@ def _in_one_vocabulary(models: list[_Model]) -> list[Any]:
     union = names[0].append(names[1:]).unique()
     moves = [sparse.eye_array(len(union), format="csr")[union.get_indexer(words)] for words in names]
     return [
-        Shares(table.observed @ move, table.row_weight, table.prior @ move)
+        Distributions(table.observed @ move, table.row_weight, table.prior @ move)
         for table, move in zip(tables, moves, strict=True)
     ]

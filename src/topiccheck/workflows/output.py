@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from topiccheck.checks.catalogue import TABLES
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.models.family import Settings
-from topiccheck.notes import announce, logger
+from topiccheck.notes import Progress, announce, logger
 from topiccheck.options import Options
 from topiccheck.report.page import render_report
 from topiccheck.store.archive import mark_store, save_study
@@ -31,10 +32,10 @@ from topiccheck.store.folder import (
     result_folder,
 )
 from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
-from topiccheck.store.tables import FIXED_COLUMNS, public_tables, summary_record
+from topiccheck.store.tables import public_tables, summary_record
 
 RESULT_FILES = (
-    *(f"{stem}.csv" for stem in FIXED_COLUMNS),
+    *(f"{name}.csv" for name, table in TABLES.items() if table.file != "never"),
     WIDE_FILE,
     LONG_FILE,
     "compare.csv",
@@ -45,6 +46,14 @@ RESULT_FILES = (
 )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    """The arguments that every workflow takes beside its options."""
+
+    out: str | os.PathLike[str] | None = None
+    progress: Progress | None = None
+
+
 @dataclass(frozen=True)
 class Output:
     """Where a workflow keeps its checkpoints and its result. Without a folder, it keeps nothing."""
@@ -52,8 +61,8 @@ class Output:
     folder: Path | None
     _fits: list[Checkpoints] = field(default_factory=list)
 
-    def checkpoints(self, tokens: Tokens, settings: Settings) -> Checkpoints | None:
-        if self.folder is None:
+    def checkpoints(self, tokens: Tokens | None, settings: Settings) -> Checkpoints | None:
+        if self.folder is None or tokens is None:
             return None
         if not (self.folder / FORMAT_FILE).exists():
             with explain_disk(self.folder):

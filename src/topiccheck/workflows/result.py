@@ -5,10 +5,12 @@ import os
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from topiccheck.checks.catalogue import TABLES
+from topiccheck.checks.declare import Case, Table
 from topiccheck.checks.study import Study
 from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.consensus import compare_runs
@@ -16,19 +18,13 @@ from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.notes import Progress, announce
 from topiccheck.options import CHECKS, QUESTIONS, in_groups
+from topiccheck.stages import Stages
 from topiccheck.store.archive import load_study
-from topiccheck.store.tables import documents_frame, public_tables
-from topiccheck.workflows.examine import examine, with_summary
+from topiccheck.store.tables import documents_frame, public_table
+from topiccheck.workflows.examine import examine
 from topiccheck.workflows.output import open_output
 
 ASKABLE = [*in_groups(QUESTIONS, CHECKS), "date_format", "jobs", "scheduler", "executor"]
-
-
-def _table(name: str, doc: str) -> Any:
-    def read(result: "Result") -> pd.DataFrame:
-        return public_tables(result._study.findings).get(name, getattr(result._study.findings, name)).copy()
-
-    return property(read, doc=doc)
 
 
 class Result:
@@ -37,25 +33,19 @@ class Result:
     def __init__(self, study: Study) -> None:
         self._study = study
 
-    topics = _table("topics", "A row per topic, with its words, stability, verdict and reason.")
-    topic_words = _table("topic_words", "Each topic's 100 most probable words. word_probabilities has them all.")
-    drift = _table("drift", "Both drift checks, for each variable and topic.")
-    drift_words = _table("drift_words", "Each topic's mismatching words, worst first.")
-    trends = _table("trends", "Each topic's share of each period or group, with its 95% band.")
-    group_trends = _table("group_trends", "The trends within each group, given both time and by.")
-    movement = _table("movement", "Whether each topic's share moves at all, and whether the runs agree on its shape.")
-    handovers = _table("handovers", "Pairs of topics that are one subject in earlier and later words.")
-    corpus_change = _table("corpus_change", "How closely words, and topics, are tied to time in the whole corpus.")
+    if TYPE_CHECKING:  # the tables, which are added below
+
+        def __getattr__(self, name: str) -> pd.DataFrame: ...
 
     @cached_property
     def documents(self) -> pd.DataFrame:
         """A row per input document or part, with its topic shares."""
-        return documents_frame(self._study.corpus, self._study.ensemble.model.doc_topic, self._study.holdout_shares)
+        return documents_frame(self._study.corpus, self._study.ensemble.reported.doc_topic, self._study.holdout_shares)
 
     @cached_property
     def word_probabilities(self) -> pd.DataFrame:
         """A row per topic and a column per word of the vocabulary."""
-        topic_word = self._study.ensemble.model.topic_word
+        topic_word = self._study.ensemble.reported.topic_word
         if topic_word is None:
             raise InputError("This model came without its topics' words. Check it again with topic_words=.")
         return pd.DataFrame(topic_word.dense(), columns=self._study.corpus.vocabulary).rename_axis("topic")
@@ -82,18 +72,12 @@ class Result:
         announce(questions)
         replaced = {*read_variables(study.corpus, study.options)[1]}
         kept = [note for note in study.input_notes if note not in replaced]
+        summary, pairs = study.findings.summary, compare_runs(study.ensemble.runs, study.ensemble.anchored)
+        stage = Stages(progress, {key: spent for key, spent in summary["seconds"].items() if key in ("read", "fit")})
+        carried = {key: summary[key] for key in ("title", "source", "reported") if key in summary}
         with open_workers(asked) as workers:
-            pairs = compare_runs(study.ensemble.runs, study.ensemble.anchored)
-            seconds = {
-                stage: spent for stage, spent in study.findings.summary["seconds"].items() if stage in ("read", "fit")
-            }
-            new = examine(
-                study.corpus, variables, study.ensemble, pairs, asked, workers, progress, kept + questions, seconds
-            )
-        carried = {
-            key: study.findings.summary[key] for key in ("title", "source", "reported") if key in study.findings.summary
-        }
-        return Result(with_summary(new, **carried))
+            case = Case(study.corpus, variables, study.ensemble, pairs, asked, workers)
+            return Result(examine(case, stage, kept + questions, **carried))
 
     def apply(self, data: Any, *, out: str | os.PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
         """The topic shares of new documents, read as the audited ones were. `out` is a CSV file to write them to."""
@@ -121,6 +105,14 @@ class Result:
         from topiccheck.report.notebook import render_summary
 
         return render_summary(self._study.findings)
+
+
+def _table(table: Table) -> property:
+    return property(lambda result: public_table(result._study.findings, table.name), doc=table.doc)
+
+
+for _declared in filter(lambda table: table.doc, TABLES.values()):
+    setattr(Result, _declared.name, _table(_declared))
 
 
 def load(folder: str | os.PathLike[str]) -> Result:

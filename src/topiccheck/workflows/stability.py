@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks import agreement
+from topiccheck.checks.topics import agreement
 from topiccheck.errors import InputError
 from topiccheck.workflows.matrices import read_runs
 

@@ -7,19 +7,19 @@ import numpy as np
 from scipy import sparse
 
 from topiccheck import limits
-from topiccheck.checks.stability import check_stability
+from topiccheck.checks.topics.stability import check_stability
 from topiccheck.corpus.build import corpus_from_tokens
-from topiccheck.corpus.counts import matrix_tokens
+from topiccheck.corpus.read.counts import matrix_tokens
 from topiccheck.corpus.types import Tokens
-from topiccheck.ensemble.consensus import build_ensemble
-from topiccheck.ensemble.schedule import fit_runs
+from topiccheck.ensemble.capacity import require_memory
+from topiccheck.ensemble.fit import fit_ensemble, settings_of
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError, import_extra
-from topiccheck.models.family import Settings, family
+from topiccheck.models.distributions import Distributions
+from topiccheck.models.family import infer
 from topiccheck.models.run import Run
-from topiccheck.models.shares import Shares
 from topiccheck.options import Options
-from topiccheck.workflows.capacity import require_memory
+from topiccheck.stages import Stages
 
 if not TYPE_CHECKING:
     import_extra("sklearn", "sklearn", "TopicTransformer")
@@ -61,30 +61,16 @@ class TopicTransformer(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> "TopicTransformer":
         options = Options().updated(self.get_params())
-        if options.topics is None:
-            raise InputError("topics must be a whole number, but is None.")
-        alpha, beta = family(options.model).default_priors(options.topics)
-        priors = options.alpha or alpha, options.beta or beta
-        settings = Settings(
-            options.model,
-            options.topics,
-            options.runs,
-            options.iterations,
-            *priors,
-            options.optimize_every,
-            options.seed,
-        )
+        settings = settings_of(options)
         tokens = self._tokens(X, reset=True)
         corpus = corpus_from_tokens(tokens, [], None, tokens.n_documents, options)
-        assert corpus.tokens is not None
-        tokens = corpus.tokens
         with open_workers(options) as workers:
             require_memory(corpus, settings, workers)
-            ensemble, pairs = build_ensemble(fit_runs(tokens, settings, workers), tokens, options.seed, workers)
-        model = ensemble.model
+            ensemble, pairs = fit_ensemble(corpus.tokens, settings, workers, Stages(None))
+        model = ensemble.reported
         assert model.topic_word is not None
-        no_documents = Shares.from_matrix(np.empty((0, model.n_topics)))
-        self._run = Run(no_documents, model.topic_word, None, model.alpha, model.beta, model.model)
+        no_documents = Distributions.from_matrix(np.empty((0, model.n_topics)))
+        self._run = Run(no_documents, model.topic_word, None, model.alpha, model.beta, model.family)
         self._seed = options.seed
         self.components_ = model.topic_word.dense()
         self.stability_ = check_stability(ensemble, pairs, options).topics["stability"].to_numpy(float)
@@ -93,7 +79,7 @@ class TopicTransformer(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """float64 [document, topic]. A row depends on its own counts alone. An empty one gets the prior's shares."""
         check_is_fitted(self)
-        shares = self._run.infer(self._tokens(X, reset=False), self._seed).doc_topic.dense()
+        shares = infer(self._run, self._tokens(X, reset=False), self._seed).doc_topic.dense()
         return shares / shares.sum(axis=1, keepdims=True)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

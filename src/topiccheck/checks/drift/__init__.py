@@ -1,0 +1,1 @@
+"""Does each topic keep its words?"""

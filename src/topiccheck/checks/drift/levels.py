@@ -1,0 +1,123 @@
+"""Whether each topic keeps its words over time and across groups: the drift tables, with a level for each topic."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from topiccheck.checks.declare import TOKENS, VARIABLE, Case, Table, declare
+from topiccheck.checks.drift.counts import Passages, map_topics, split_by_topic
+from topiccheck.checks.drift.eras import UnitIndex
+from topiccheck.checks.drift.topic import TopicDrift, check_topic
+from topiccheck.checks.findings import Findings
+from topiccheck.corpus.types import Tokens, Variable
+from topiccheck.ensemble.workers import Workers
+from topiccheck.notes import Note, Progress
+from topiccheck.options import Options
+
+FIRST_LIMIT = 1000  # permutations for a topic that stands out, before it is known whether it needs more
+LOWEST_FDR = 0.001  # the work to show a false discovery rate grows with its inverse, so it stops here
+REFERENCES_KEPT = 100  # in the arrays "mi_rep/VARIABLE", "q_rep/VARIABLE" and "era_mi_perm/VARIABLE", [topic, draw]
+DRIFT = Table(
+    "drift",
+    "variable topic tokens mi mi_rep_mean mi_rep_sd mi_p q q_rep_mean q_rep_sd q_p "
+    "excess p_value fdr level units era_mi era_mi_perm_mean era_mi_perm_sd",  # excess = era_mi - era_mi_perm_mean
+    "Both drift checks, for each variable and topic.",
+    "always",
+)
+DRIFT_WORDS = Table("drift_words", "variable topic word mi excess peak", "Mismatching words, worst first.", "always")
+ERAS = Table("eras", "variable topic era first last tokens words")  # top words in each era, or in the largest groups
+
+
+@declare("drift", needs=[VARIABLE, TOKENS], tables=[DRIFT, DRIFT_WORDS, ERAS])
+def check(case: Case) -> Findings:
+    return check_drift(*case.state, case.corpus.vocabulary, case.variables, case.options, case.workers, case.progress)
+
+
+def check_drift(
+    tokens: Tokens,
+    assignments: np.ndarray,
+    n_topics: int,
+    vocabulary: Sequence[Any],
+    variables: Sequence[Variable],
+    options: Options,
+    workers: Workers,
+    progress: Progress | None = None,
+) -> Findings:
+    """Mimno and Blei's check and the calibrated one, for each variable and topic. assignments is [token]."""
+    topics = split_by_topic(tokens, assignments, n_topics)
+    tokens_done = 0
+
+    def advance(topic: int) -> None:
+        nonlocal tokens_done
+        tokens_done += len(topics[topic].tokens.words)
+        if progress:
+            progress("Checking drift", tokens_done / max(len(tokens.words) * len(variables), 1))
+
+    rows, words, eras, arrays = [], [], [], {}
+    for variable in variables:
+        results = _check_topics(topics, variable, options, workers, advance)
+        dates = variable.moment_labels or variable.labels
+        for topic, (result, fdr) in enumerate(zip(results, _false_discovery_rates(results), strict=True)):
+            key = (variable.name, topic)
+            row = {"variable": variable.name, "topic": topic, **result.columns, "fdr": fdr}
+            rows.append(row | {"level": _level(row, options)})
+            for word, mi, excess, peak in result.words:
+                words.append((*key, vocabulary[word], mi, excess, variable.labels[peak] if peak >= 0 else ""))
+            for number, era in enumerate(result.eras):
+                top = " ".join(str(vocabulary[word]) for word in era.words)
+                eras.append((*key, number, dates[era.first], dates[era.last], era.tokens, top))
+        for name in ("mi_rep", "q_rep", "era_mi_perm"):
+            missing = np.full(options.replications, np.nan)
+            draws = [result.references.get(name, missing)[:REFERENCES_KEPT] for result in results]
+            arrays[f"{name}/{variable.name}"] = np.array(draws)
+
+    tables = {"drift": DRIFT.of(rows), "drift_words": DRIFT_WORDS.of(words), "eras": ERAS.of(eras)}
+    return Findings(tables, arrays, notes=_warnings(options))
+
+
+def _check_topics(
+    topics: list[Passages], variable: Variable, options: Options, workers: Workers, advance: Callable[[int], None]
+) -> list[TopicDrift]:
+    """Check every topic, then permute further for any that fails the FDR only for want of permutations."""
+    arguments = workers.share(UnitIndex.of(variable)), options.seed, options.replications
+    results, limit = [], FIRST_LIMIT
+    for topic, result in enumerate(map_topics(workers, check_topic, enumerate(topics), *arguments, limit)):
+        results.append(result)
+        advance(topic)
+    while True:
+        failing = np.flatnonzero(_false_discovery_rates(results) > max(options.fdr_threshold, LOWEST_FDR))
+        again = {int(topic): topics[topic] for topic in failing if not results[topic].settled}
+        if not again:
+            return results
+        limit *= 4
+        for topic, result in zip(
+            again, map_topics(workers, check_topic, again.items(), *arguments, limit), strict=True
+        ):
+            results[topic] = result
+
+
+def _false_discovery_rates(results: list[TopicDrift]) -> np.ndarray:
+    """[topic]: Benjamini and Hochberg's adjusted p-values over the topics that could be tested, else NaN."""
+    rates = np.array([result.columns.get("p_value", np.nan) for result in results])
+    tested = ~np.isnan(rates)
+    rates[tested] = stats.false_discovery_control(rates[tested])
+    return rates.round(12)  # a rate of exactly 0.05 must not fail by a rounding error
+
+
+def _level(row: dict[str, Any], options: Options) -> str:
+    if "excess" not in row:
+        return "untestable"
+    if row["fdr"] > options.fdr_threshold:
+        return "unclear" if row["excess"] + 2 * row["era_mi_perm_sd"] >= options.drift_threshold else "steady"
+    if row["excess"] >= options.strong_threshold:
+        return "strong"
+    return "drifts" if row["excess"] >= options.drift_threshold else "steady"
+
+
+def _warnings(options: Options) -> tuple[Note, ...]:
+    if options.fdr_threshold >= LOWEST_FDR:
+        return ()
+    text = f"Permutations stop at a false discovery rate of {LOWEST_FDR}, so a topic that drifts may be called unclear."
+    return (Note("warning", f"{text} Raise --fdr-threshold to {LOWEST_FDR} or more."),)

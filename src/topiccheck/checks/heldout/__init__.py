@@ -1,0 +1,1 @@
+"""What do unseen documents say?"""

@@ -1,0 +1,1 @@
+"""Which setting serves best?"""

@@ -1,0 +1,1 @@
+"""Is each topic real, and what is it about?"""

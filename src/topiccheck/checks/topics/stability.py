@@ -1,0 +1,94 @@
+"""Whether each topic comes back in other runs (de Waal and Barnard), and what happens to it when it does not."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.declare import Case, declare
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.topics.agreement import pair_scores
+from topiccheck.ensemble.align import Pairs
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.notes import Note
+from topiccheck.options import Options
+
+FOUND_AGAIN = 0.7  # the correlation from which two topics count as the same
+MARGIN = 0.1  # by which two topics together must correlate better than one, to count as a split or a merger
+FOUND, SPLITS, VANISHES = -1, -2, -3  # a fate from 0 up is the topic that this one merges with
+
+
+@declare("stability", "Checking stability")
+def check(case: Case) -> Findings:
+    return check_stability(case.ensemble, case.pairs, case.options, case.titles)
+
+
+def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options, titles: Sequence[str] = ()) -> Findings:
+    """titles[topic] is how a fate names that topic. The array "correlation" is between two runs' versions."""
+    matches, topics = ensemble.matches, np.arange(ensemble.reported.n_topics)
+    if not ensemble.compared:
+        table = pd.DataFrame({"topic": topics, "stability": np.nan, "stability_level": "unknown", "fate": ""})
+        note = Note(
+            "omitted", "Stability was not checked, since there is one run. Use --runs 2 or more, or more models."
+        )
+        return Findings(topics=table, summary={"stability": None}, notes=(note,))
+
+    stability, fates = topic_stability(ensemble, pairs), []
+    for a, b in ensemble.compared:
+        fates.append(_fates(pairs, a, b, matches[a]))
+        if not ensemble.anchored:
+            fates.append(_fates(pairs, b, a, matches[b]))
+    levels = np.select(
+        [stability >= options.stable_threshold, stability >= options.shaky_threshold], ["stable", "shaky"], "unstable"
+    )
+    titles = titles or [f"topic {topic}" for topic in topics]
+    seen = np.stack(fates, axis=1)
+    fate = ["" if level == "stable" else _describe(row, titles) for level, row in zip(levels, seen, strict=True)]
+    first_two = np.where(matches[1] >= 0, pairs.correlation(0, 1)[np.ix_(matches[0], matches[1])], 0)
+    return Findings(
+        topics=pd.DataFrame({"topic": topics, "stability": stability, "stability_level": levels, "fate": fate}),
+        arrays={"correlation": first_two.astype(np.float32)},
+        summary={"stability": float(pair_scores(pairs, pairs).mean())},
+    )
+
+
+def topic_stability(ensemble: Ensemble, pairs: Pairs) -> np.ndarray:
+    """[reported topic]: the mean correlation between its versions in the compared runs, with 0 for a missing one."""
+    matches = ensemble.matches
+    each = (np.where(matches[b] >= 0, pairs.correlation(a, b)[matches[a], matches[b]], 0) for a, b in ensemble.compared)
+    return np.mean(list(each), axis=0)
+
+
+def _fates(pairs: Pairs, a: int, b: int, order: np.ndarray) -> np.ndarray:
+    """[reported topic]: what becomes in run b of run a's version of it, which is order[topic]."""
+    topics, correlation = np.arange(len(order)), pairs.correlation(a, b)[order]
+    across, within_a, within_b = pairs.covariance(a, b)[order], pairs.covariance(a, a), pairs.covariance(b, b)
+    best = correlation.argmax(axis=1)
+    alone = correlation[topics, best]
+
+    def spread_of_sum(within: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.maximum(within[first, first] + within[second, second] + 2 * within[first, second], 1e-30))
+
+    others = correlation.copy()
+    others[topics, best] = -np.inf
+    second, partner = others.argmax(axis=1), (correlation[:, best] - 3 * np.eye(len(order))).argmax(axis=0)
+    split = (across[topics, best] + across[topics, second]) / spread_of_sum(within_b, best, second)
+    merged = (across[topics, best] + across[partner, best]) / spread_of_sum(within_a, order, order[partner])
+    split, merged = split / pairs.spreads[a][order], merged / pairs.spreads[b][best]
+    # A topic merges only if it adds to what its partner explains alone. Otherwise any lost topic would seem to.
+    merged[merged < correlation[partner, best] + MARGIN / 4] = 0
+    needed = np.maximum(FOUND_AGAIN, alone + MARGIN)
+    cases = [(merged >= needed) & (merged >= split), split >= needed, alone >= FOUND_AGAIN]
+    return np.select(cases, [partner, SPLITS, FOUND], VANISHES)
+
+
+def _describe(fates: np.ndarray, titles: Sequence[str]) -> str:
+    """The most common way in which the topic is lost."""
+    kinds = Counter(np.minimum(fates[fates != FOUND], 0).tolist())
+    if not kinds:
+        return "shifts to somewhat different documents"
+    kind = kinds.most_common(1)[0][0]
+    if kind == 0:
+        return f"merges with {titles[int(np.bincount(fates[fates >= 0]).argmax())]}"
+    return "splits in two" if kind == SPLITS else "vanishes"

@@ -1,0 +1,75 @@
+"""A topic's top words, and the two scores of them that reviewers ask for."""
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.declare import Case, Table, declare
+from topiccheck.checks.findings import Findings, merge
+from topiccheck.corpus.types import Tokens
+from topiccheck.models.distributions import Distributions
+from topiccheck.notes import Note
+
+LISTED, SCORED = 100, 10
+TOPICS = Table("topics", "topic words share stability verdict reason name", "A row per topic.", "always")
+TOPIC_WORDS = Table("topic_words", "topic word probability", "Each topic's 100 most probable words.", "always")
+
+
+@declare("stability", tables=[TOPICS, TOPIC_WORDS])
+def check(case: Case) -> Findings:
+    model, corpus = case.ensemble.reported, case.corpus
+    share = model.doc_topic.mean(corpus.weights)
+    topics = pd.DataFrame({"topic": np.arange(model.n_topics), "name": case.options.names or "", "share": share})
+    if model.topic_word is None:
+        note = Note("omitted", "Topics have no words, coherence or exclusivity. Give their words with --topic-words.")
+        return Findings(topics=topics.assign(words="", coherence=np.nan, exclusivity=np.nan), notes=(note,))
+    return merge(Findings(topics=topics), describe_words(model.topic_word, corpus.vocabulary, corpus.tokens))
+
+
+def describe_words(topic_word: Distributions, vocabulary: list[str], tokens: Tokens | None) -> Findings:
+    """Exclusivity is the mean over the top words of p(word | topic) / the sum of that over all topics."""
+    n_topics = topic_word.shape[0]
+    tops, probabilities = [], []
+    for _, block in topic_word.blocks():
+        tops.append(np.argsort(-block, axis=1, kind="stable")[:, :LISTED].copy())
+        probabilities.append(np.take_along_axis(block, tops[-1], axis=1))
+    top, probability = np.vstack(tops), np.vstack(probabilities)
+    words, scored = np.array(vocabulary, dtype=object)[top], top[:, :SCORED]
+    everywhere = topic_word.mean(np.ones(n_topics)) * n_topics
+    topics = {
+        "topic": np.arange(n_topics),
+        "words": [" ".join(word.replace(" ", "_") for word in row[:SCORED]) for row in words],
+        "coherence": np.nan if tokens is None else npmi(tokens, scored),
+        "exclusivity": (probability[:, :SCORED] / np.maximum(everywhere[scored], 1e-300)).mean(axis=1),
+    }
+    listed = {
+        "topic": np.arange(n_topics).repeat(top.shape[1]),
+        "word": words.ravel(),
+        "probability": probability.ravel(),
+    }
+    return Findings(topics=pd.DataFrame(topics), topic_words=pd.DataFrame(listed))
+
+
+def npmi(tokens: Tokens, top: np.ndarray) -> np.ndarray:
+    """[topic]: the mean over pairs of top[topic] of log(p(a, b) / (p(a) p(b))) / -log p(a, b).
+
+    p is the share of documents that hold the words. A pair that never meets scores -1, and one in every document 1.
+    """
+    first, second = np.triu_indices(top.shape[1], 1)
+    if not len(first):
+        return np.full(len(top), np.nan)
+    wanted, columns = np.unique(top, return_inverse=True)
+    holders = tokens.counts().tocsc()[:, wanted]
+    present, scores = np.zeros(tokens.n_documents, bool), np.empty(len(top))
+    for topic, row in enumerate(columns.reshape(top.shape)):
+        bits = []
+        for column in row:
+            present[:] = False
+            present[holders.indices[holders.indptr[column] : holders.indptr[column + 1]]] = True
+            bits.append(np.packbits(present))
+        sets = np.stack(bits)
+        single = np.bitwise_count(sets).sum(axis=1) / len(present)
+        joint = np.bitwise_count(sets[first] & sets[second]).sum(axis=1) / len(present)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            values = np.log(joint / (single[first] * single[second])) / -np.log(joint)
+        scores[topic] = np.select([joint == 0, joint == 1], [-1, 1], values).mean()
+    return scores

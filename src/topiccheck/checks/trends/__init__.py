@@ -1,0 +1,1 @@
+"""How do the topics' shares move and differ?"""

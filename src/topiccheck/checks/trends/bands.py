@@ -1,0 +1,56 @@
+"""The 95% band of a trend: the variance between units, and that between runs."""
+
+import numpy as np
+from scipy import special
+
+from topiccheck.checks.trends.units import UnitCounts
+
+QUANTILE = 0.975
+MIN_UNITS = 5
+MIN_USERS = 2.0
+MIN_TRIALS = 20.0
+BORROWED_FREEDOM = 8.0  # the most degrees of freedom that the other periods add
+
+
+def unit_band(units: UnitCounts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The share, and how far a t interval on the logit scale reaches below and above it. Each is [period, topic].
+
+    `users` is the number of equal units that would give the topic's tokens the same relative error, which for a
+    skewed topic is far below the number of units. It sets the degrees of freedom, and too few give NaN. So do
+    too few trials, the effective units over the dispersion: there, only a share that is high by chance has the users.
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share, variance, effective, dispersion = _share_and_variance(units)
+        users = np.nan_to_num(1 / (variance / share**2 + 1 / effective))
+        freedom = users - 1 + np.minimum(users.sum(axis=0) - users, BORROWED_FREEDOM)
+        drawn = (users >= MIN_USERS) & (effective >= MIN_TRIALS * dispersion) & (units.per_period[:, None] >= MIN_UNITS)
+        error = np.sqrt(variance) / (share * (1 - share))
+    reach = special.stdtrit(np.where(drawn, freedom, np.nan), QUANTILE) * error
+    centre = special.logit(share)
+    return share, share - special.expit(centre - reach), special.expit(centre + reach) - share
+
+
+def _share_and_variance(units: UnitCounts) -> tuple[np.ndarray, ...]:
+    """The share and its variance [period, topic], Kish's effective units [period, 1] and the dispersion [topic].
+
+    A period that happens to miss a topic's few heavy users shows both too low a share and too little scatter. So
+    its own variance is averaged with what the topic's dispersion over all periods implies for its share.
+    """
+    tokens = units.sum(units.sizes)
+    share = np.minimum(units.tally() / tokens, 1 - 1e-9)
+    # The sum of (count - share * size)² / (1 - leverage) over the units, expanded so that it needs no empty cell.
+    scales = 1 / np.maximum(1 - units.sizes / tokens[units.period, 0], 1e-6)
+    cross, sizes = units.tally(scales * units.sizes), units.sum(scales * units.sizes**2)
+    own = np.maximum(units.tally(scales, squared=True) - 2 * share * cross + share**2 * sizes, 0) / tokens**2
+    effective = tokens**2 / units.sum(units.sizes**2)
+    binomial, evidence = share * (1 - share) / effective, effective * (effective - 1)
+    dispersion = np.nansum(evidence * own, axis=0) / np.nansum(evidence * binomial, axis=0)
+    return share, (own + dispersion * binomial) / 2, effective, dispersion
+
+
+def band(units: UnitCounts, share: np.ndarray, run_variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Low and high, [period, topic]. They always hold `share`, which unlike the units' counts includes the prior."""
+    centre, below, above = unit_band(units)
+    between_runs = special.ndtri(QUANTILE) * np.sqrt(run_variance)
+    low, high = centre - np.hypot(below, between_runs), centre + np.hypot(above, between_runs)
+    return np.minimum(np.maximum(low, 0), share), np.maximum(np.minimum(high, 1), share)

@@ -1,0 +1,137 @@
+"""CSV and its kin: where the header is, what separates the cells, and every row under it."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import IO, Any
+
+from topiccheck.corpus.columns import find_column
+from topiccheck.corpus.read.decoding import peek
+from topiccheck.errors import InputError
+
+HEAD_ROWS = 50  # a header is looked for this far down
+
+_SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"  # in a table of one column, a comma is part of the text
+
+csv.field_size_limit(2**31 - 1)
+
+
+def width(row: Sequence[str]) -> int:
+    """The number of cells up to the last that holds something."""
+    return next((number for number in range(len(row), 0, -1) if row[number - 1].strip()), 0)
+
+
+def header_with(rows: Sequence[Sequence[str]], key: str | None) -> int | None:
+    """The first and widest row that names `key`. A title may hold that word too, and so may a row of data."""
+    found = [number for number, row in enumerate(rows) if key and find_column((c for c in row if len(c) < 200), key)]
+    if not found:
+        return None
+    number = max(found, key=lambda number: width(rows[number]))
+    under_a_header = any(width(row) >= width(rows[number]) for row in rows[:number])
+    return None if under_a_header and any(cell.strip().isdigit() for cell in rows[number]) else number
+
+
+def header_by_shape(rows: Sequence[Sequence[str]]) -> int:
+    """The first row that is about as wide as most."""
+    usual = _usual_width(rows)[0]
+    return next((number for number, row in enumerate(rows) if width(row) >= max(min(usual, 2), usual - 1)), 0)
+
+
+def looks_like_table(text: IO[str], key: str) -> bool:
+    """Whether a file that might be prose has a header that names `key`, or tabs in step."""
+    for separator, rows in _heads(text).items():
+        fit, length = _header_fit(rows, key)
+        if fit > 0.8 and (length > 1 or header_with(rows, key) == 0):
+            return True
+        usual, share = _usual_width(rows)
+        if separator == "\t" and usual > 1 and share > 0.9 and all(row[0] for row in rows[1:] if width(row)):
+            return True
+    return False
+
+
+def read_rows(text: IO[str], name: str, key: str | None) -> Iterator[tuple[int, list[str]]]:
+    """Each row's first line and its cells, from the header on."""
+    heads = _heads(text)
+    separator = max(heads, key=lambda s: (_header_fit(heads[s], key), _regularity(heads[s])))
+    rows = heads[separator]
+    header = header_with(rows, key)
+    header = header_by_shape(rows) if header is None else header
+    if not rows:
+        return
+    if len(rows[header]) == 1:
+        separator = _NO_SEPARATOR
+    titles = _reader(text, separator)
+    for _ in islice(titles, header):
+        pass
+    line = titles.line_num + 1
+    if separator in ("\t", _NO_SEPARATOR) and _row_per_line(text, separator, line - 1):
+        yield from ((number, _split_line(content, separator)) for number, content in enumerate(text, line))
+        return
+    first, reader = line, _reader(text, separator, strict=True)
+    try:
+        for row in reader:
+            yield line, row
+            line = first + reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {line}: a quotation mark opens a cell and does not close it ({error}). "
+            'Put the whole cell in quotes, and write each quotation mark inside it twice ("").'
+        ) from error
+
+
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _heads(text: IO[str]) -> dict[str, list[list[str]]]:
+    """The first rows under each separator."""
+    start = peek(text, 1 << 20)
+    return {separator: list(islice(_reader(io.StringIO(start), separator), HEAD_ROWS)) for separator in _SEPARATORS}
+
+
+def _header_fit(rows: Sequence[Sequence[str]], key: str | None) -> tuple[float, int]:
+    """The share of later rows that have the header's length, and that length. Between commas, a text may hold `key`."""
+    header = header_with(rows, key)
+    if header is None:
+        return -1, 0
+    alike = [len(row) == len(rows[header]) for row in rows[header + 1 :] if width(row)]
+    return sum(alike) / max(len(alike), 1), len(rows[header])
+
+
+def _usual_width(rows: Sequence[Sequence[str]]) -> tuple[int, float]:
+    """The commonest width of the rows that are not blank, and the share that have it."""
+    widths = Counter(filter(None, map(width, rows)))
+    usual = max(widths, key=lambda size: (widths[size], size), default=0)
+    return usual, widths[usual] / max(widths.total(), 1)
+
+
+def _regularity(rows: Sequence[Sequence[str]]) -> float:
+    usual, share = _usual_width(rows)
+    return share if usual > 1 else 0
+
+
+def _row_per_line(text: IO[str], separator: str, skipped: int) -> bool:
+    """Whether no cell spans lines. Many programs write tabs without quoting, so a quotation mark may be just that."""
+    lines = (line for line in text if line.strip())
+    if separator == _NO_SEPARATOR:
+        whole = not any(line.startswith('"') and line.count('"') % 2 for line in lines)
+    else:
+        tabs = next(lines, "").count(separator)
+        whole = all(line.count(separator) == tabs for line in lines)
+    text.seek(0)
+    for _ in islice(text, skipped):
+        pass
+    return whole
+
+
+def _split_line(line: str, separator: str) -> list[str]:
+    cells = line.removesuffix("\n").split(separator)
+    for number, cell in enumerate(cells):
+        if cell.startswith('"'):
+            with suppress(csv.Error):
+                cells[number] = next(_reader([cell], separator, strict=True))[0]
+    return cells

@@ -1,0 +1,78 @@
+"""The one way from a corpus and options to runs and their consensus."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from topiccheck.corpus.types import Corpus, Tokens
+from topiccheck.ensemble.align import Pairs
+from topiccheck.ensemble.consensus import build_ensemble
+from topiccheck.ensemble.schedule import Checkpoints, fit_runs
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.ensemble.workers import Workers
+from topiccheck.errors import InputError
+from topiccheck.models.family import Settings, family
+from topiccheck.models.run import Run
+from topiccheck.notes import Note
+from topiccheck.options import Options
+from topiccheck.stages import Stages
+
+ROUND_NUMBERS = np.array([2, 3, 5, 10, 15, 20, 30, 40, 50, 75, 100])
+
+
+def fit_ensemble(
+    tokens: Tokens | None,
+    settings: Settings,
+    workers: Workers,
+    stage: Stages,
+    checkpoints: Checkpoints | None = None,
+    given: Sequence[Run] = (),
+) -> tuple[Ensemble, Pairs]:
+    """Fit the runs that `given` leaves missing. The first given run is reported, or without any, the consensus."""
+    runs = list(given)
+    if missing := range(len(runs), settings.runs):
+        assert tokens is not None
+        with stage("fit"):
+            runs += fit_runs(tokens, settings, workers, stage.progress, checkpoints, missing)
+    with stage("consensus", "Aligning the runs"):
+        return build_ensemble(runs, tokens, settings.seed, workers, anchored=bool(given))
+
+
+def settings_of(options: Options) -> Settings:
+    if options.topics is None:
+        raise InputError("topics must be a whole number, but is None.")
+    alpha, beta = family(options.model).default_priors(options.topics)
+    priors, every = (options.alpha or alpha, options.beta or beta), options.optimize_every
+    return Settings(options.model, options.topics, options.runs, options.iterations, *priors, every, options.seed)
+
+
+def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options, list[Note]]:
+    """Fill in what the user left open about the model."""
+    assert corpus.tokens is not None
+    topics, n_tokens, n_documents, notes = options.topics, len(corpus.tokens.words), len(corpus.rows), []
+    if n_documents < 2:
+        raise InputError("Only one document is left to model. Give more, or cut it into parts with --split paragraph.")
+    if topics is None:
+        aim = min(n_tokens ** (1 / 3) / 2.5, n_documents / 5)
+        topics = int(ROUND_NUMBERS[np.abs(np.log(ROUND_NUMBERS / aim)).argmin()])
+        notes.append(
+            Note("choice", f"Using {topics} topics, from the corpus's size. Set --topics, or try topiccheck compare.")
+        )
+    elif topics > n_documents:
+        raise InputError(
+            f"--topics is {topics:,}, but there are only {n_documents:,} documents, so stability would mean nothing. "
+            "Lower --topics, or cut long documents into parts with --split."
+        )
+    if n_documents < 30:
+        text = (
+            f"With only {n_documents} documents, runs can agree by chance. Cut long documents into parts with --split."
+        )
+        notes.append(Note("warning", text))
+    if topics == 1:
+        notes.append(
+            Note("warning", "One topic has the same share in every document, so its stability is 0. Raise --topics.")
+        )
+    settings = settings_of(replace(options, topics=topics))
+    notes.append(Note("choice", f"Using seed {options.seed}. Another --seed gives an independent audit."))
+    return settings, replace(options, topics=topics, alpha=float(np.mean(settings.alpha)), beta=settings.beta), notes

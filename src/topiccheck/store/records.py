@@ -1,0 +1,58 @@
+"""The store's own names for our types and their fields. Renaming a field in the code changes only this file."""
+
+import dataclasses
+from collections.abc import Collection
+from typing import Any
+
+from topiccheck.checks.catalogue import TABLES, completed
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.study import Study
+from topiccheck.corpus.types import Corpus, Tokens
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.models.distributions import Distributions
+from topiccheck.models.family import State
+from topiccheck.models.run import Run
+from topiccheck.notes import Note
+from topiccheck.options import RULES, Options
+
+# "stored=field" where the two differ. A name that ends in ? may be absent, since an older format lacks it.
+_RECORDS: dict[str, tuple[Any, str]] = {
+    "study": (Study, "options corpus ensemble findings holdout_shares input_notes"),
+    "options": (Options, " ".join(f"{name}?" for name in RULES)),  # their names are public already
+    "corpus": (Corpus, "table source rows tokens vocabulary excerpts holdout_rows holdout notes"),
+    "tokens": (Tokens, "words starts n_words"),
+    "ensemble": (Ensemble, "model=reported runs matches anchored"),
+    "run": (Run, "doc_topic topic_word assignments alpha beta model=family trace"),
+    "state": (State, "run sweep arrays"),
+    "shares": (Distributions, "observed row_weight prior"),
+    "findings": (Findings, " ".join(["arrays summary notes", *(f"{name}?" for name in TABLES)])),
+    "note": (Note, "kind text"),
+}
+_KINDS = {record: kind for kind, (record, _) in _RECORDS.items()}
+
+
+def to_record(value: Any) -> tuple[str, dict[str, Any]]:
+    kind = _KINDS[type(value)]
+    fields = _fields(kind)
+    own = value.tables if isinstance(value, Findings) else [field.name for field in dataclasses.fields(value)]
+    assert set(own) <= set(fields.values()), f"the store has no name for a field of {kind}"
+    return kind, {stored: getattr(value, field) for stored, field in fields.items() if hasattr(value, field)}
+
+
+def from_record(kind: str, content: dict[str, Any]) -> Any:
+    """Raises unless every stored field finds its place, and none is missing."""
+    (record, names), fields = _RECORDS[kind], _fields(kind)
+    _refuse(kind, "has the unknown", content.keys() - fields.keys())
+    _refuse(kind, "lacks the", {name.split("=")[0] for name in names.split() if name[-1] != "?"} - content.keys())
+    value = record(**{fields[stored]: item for stored, item in content.items()})
+    return completed(value) if record is Findings else value
+
+
+def _fields(kind: str) -> dict[str, str]:
+    names = (name.rstrip("?").split("=") for name in _RECORDS[kind][1].split())
+    return {name[0]: name[-1] for name in names}
+
+
+def _refuse(kind: str, fault: str, names: Collection[str]) -> None:
+    if names:
+        raise ValueError(f"its {kind} {fault} field {min(names)}")

@@ -1,0 +1,106 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from topiccheck.checks.trends.movement import mutual_information, shape_agreement, tail_probability
+from topiccheck.checks.trends.periods import check_trends
+from topiccheck.options import Options
+
+from support.seasons import draw_units, ensemble_of, groups, waves, years
+
+
+def movement(shares, weights, variable, **options):
+    return check_trends(ensemble_of(shares), weights, [variable], Options(**options)).movement
+
+
+def test_mi_equals_its_plain_version():
+    random = np.random.default_rng(0)
+    counts = random.poisson(2, (7, 4)).astype(float)
+    counts[2] = 0
+    for topic, mi in enumerate(mutual_information(counts, counts.sum(axis=1, keepdims=True))):
+        joint = np.column_stack([counts[:, topic], counts.sum(axis=1) - counts[:, topic]]) / counts.sum()
+        independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
+        assert mi == pytest.approx(np.sum(joint[joint > 0] * np.log(joint[joint > 0] / independent[joint > 0])))
+
+
+def test_p_value_and_excess_match_all_ways_to_divide_twelve_units():
+    random = np.random.default_rng(1)
+    sizes, share = random.integers(20, 200, 12).astype(float), random.beta(2, 4, 12)
+
+    def mi(*sides):
+        tokens, counts = (np.array([[values[side].sum()] for side in sides]) for values in (sizes, sizes * share))
+        return mutual_information(counts, tokens)[0]
+
+    exact = stats.permutation_test((np.arange(5), np.arange(5, 12)), mi, alternative="greater", vectorized=False)
+    row = movement(np.column_stack([share, 1 - share]), sizes, groups([0] * 5 + [1] * 7), replications=4000).iloc[0]
+    assert row["mi"] == pytest.approx(exact.statistic, rel=1e-4)
+    assert row["p_value"] == pytest.approx(exact.pvalue, abs=0.03)
+    assert row["mi"] - row["excess"] == pytest.approx(exact.null_distribution.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize("freedom", [1, 30])
+def test_fitted_tail_gives_small_p_values_no_more_often_than_they_say(freedom):
+    random = np.random.default_rng(2)
+    draws = random.chisquare(freedom, (200, 2000))
+    p_values = np.array([tail_probability(row, draws) for row in random.chisquare(freedom, (100, 2000))])
+    for level in (0.05, 1e-3, 1e-4):
+        assert 0 < (p_values <= level).mean() <= 1.3 * level
+
+
+@pytest.mark.parametrize(("concentration", "units", "parts"), [(1, 100, 1), (3, 30, 4), (30, 10, 1), (100, 5, 4)])
+def test_moving_topics_are_found_and_flat_ones_left_alone(concentration, units, parts):
+    random = np.random.default_rng(3)
+    samples = (draw_units(waves(12, 20, 1.5, random), units, concentration, random, 0.6, parts) for _ in range(20))
+    moves = np.array([movement(*sample)["moves"] for sample in samples])
+    assert moves[:, :10].mean() >= 0.7
+    assert moves[:, 10:].mean() <= 0.08
+
+
+def test_one_moving_topic_passes_among_five_hundred():
+    random = np.random.default_rng(4)
+    time = years(np.arange(10).repeat(30))
+    shares = random.gamma(2, 1, (300, 500))
+    shares[:, 7] *= np.exp(time.codes / 5 - 1)
+    table = movement(shares / shares.sum(axis=1, keepdims=True), np.ones(300), time)
+    assert table.loc[table["moves"], "topic"].tolist() == [7]
+
+
+def test_a_flat_topic_does_not_move_because_one_run_merged_it_with_a_moving_one():
+    random = np.random.default_rng(8)
+    shares, weights, time = draw_units(waves(12, 4, 1.5, random), 100, 20, random)
+    merged = np.column_stack([0 * weights, shares[:, 1:3], shares[:, 0] + shares[:, 3]])
+    runs = ensemble_of(shares, shares, shares, merged)
+    mean = ensemble_of((3 * shares + merged) / 4)
+    for ensemble, moves in ((mean, True), (dataclasses.replace(runs, reported=mean.reported), False)):
+        assert check_trends(ensemble, weights, [time], Options()).movement["moves"][[0, 3]].tolist() == [True, moves]
+
+
+def test_a_trend_is_found_with_one_unit_a_period():
+    random = np.random.default_rng(5)
+    assert movement(*draw_units(waves(100, 4, 1.5, random), 1, 50, random))["moves"][:2].all()
+
+
+@pytest.mark.parametrize("variable", [years([0] * 40), years([0] * 4 + [1] * 4), groups(np.arange(40))])
+def test_one_period_few_units_or_a_group_for_each_unit_is_untestable(variable):
+    shares = np.random.default_rng(6).dirichlet([1, 1], len(variable.codes))
+    table = movement(shares, np.ones(len(shares)), variable)
+    assert table[["excess", "p_value", "fdr"]].isna().all(axis=None)
+    assert not table["moves"].any()
+
+
+def test_a_constant_topic_is_flat_and_an_unused_one_untestable():
+    table = movement(np.tile([0.3, 0.7, 0], (60, 1)), np.arange(1.0, 61), years(np.arange(60) // 10))
+    np.testing.assert_array_equal(table["p_value"], [1, 1, np.nan])
+
+
+def test_shape_agreement_is_the_mean_correlation_of_the_runs_that_have_the_topic():
+    random = np.random.default_rng(7)
+    trends, tokens = random.random((4, 3, 9)), random.integers(1, 5, 9)
+    trends[3, 1] = trends[1:, 2] = np.nan
+    r = [np.corrcoef(trends[:runs, topic].repeat(tokens, axis=1)) for topic, runs in enumerate([4, 3])]
+    every_pair = [matrix[np.triu_indices_from(matrix, 1)].mean() for matrix in r]
+    with_first = [matrix[0, 1:].mean() for matrix in r]
+    np.testing.assert_allclose(shape_agreement(trends, tokens, anchored=False), [*every_pair, np.nan])
+    np.testing.assert_allclose(shape_agreement(trends, tokens, anchored=True), [*with_first, np.nan])
