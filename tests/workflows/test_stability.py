@@ -101,6 +101,10 @@ def test_every_form_of_the_same_shares_gives_the_same_score():
         [A * [[10], [1], [7], [300]], B],
         [pd.DataFrame(A * 1.4), pd.DataFrame((B * 10).round())],
         [frame(A, id=ids, year=1900, tokens=5), frame(B, id=ids).iloc[order]],
+        [frame(A, doc_id=ids), frame(B, doc_id=ids).iloc[order].reset_index(drop=True)],
+        [frame(A, id=list("aabb")), frame(B, id=list("aabb"))],
+        [A, pd.DataFrame(B * 37).assign(year=1900, party="Whig")],
+        [A, pd.DataFrame(B, columns=["war", "tax", "sea"]).assign(year=1900.5)],
         [pd.DataFrame(A, ids), pd.DataFrame(B, ids).iloc[order]],
         [pd.DataFrame(A), pd.DataFrame(B).iloc[order]],
         [package("polars").DataFrame(A), frame(B).astype("Float64")],
@@ -108,6 +112,16 @@ def test_every_form_of_the_same_shares_gives_the_same_score():
     ]
     for models in forms:
         assert tc.stability(models).score == WORKED
+
+
+def test_frames_keyed_by_doc_id_score_as_in_a_check():
+    rng, ids = np.random.default_rng(0), [f"d{n}" for n in range(200)]
+    shares = rng.dirichlet(np.full(4, 0.3), 200)
+    first, second = frame(shares, doc_id=ids), frame(0.9 * shares + 0.1 * rng.dirichlet(np.ones(4), 200), doc_id=ids)
+    models = [first, second.sample(frac=1, random_state=0).reset_index(drop=True)]
+    expected = np.mean([correlation(first[f"topic_{k}"], second[f"topic_{k}"]) for k in range(4)])
+    assert tc.stability(models).score == pytest.approx(expected, abs=1e-5)
+    assert tc.check(models, runs=1, jobs=1).summary["stability"] == pytest.approx(expected, abs=1e-5)
 
 
 def test_words_are_paired_by_name():
@@ -141,19 +155,13 @@ def test_results_and_their_runs():
         (A, {}, "must be a list"),
         ([A], {}, "two models or more"),
         ([A, B.T], {}, r"models\[0\] has 4 rows and models\[1\] has 3"),
-        ([A, -B], {}, "has -0.2 in row 0, column 0"),
-        ([A, np.where(B == 0.8, np.nan, B)], {}, "has nan in row 2, column 1"),
+        ([A, -B], {}, "row 0, holds -0.2"),
         ([A, [[1, 2], [3]]], {}, "rows of one length"),
         ([A, B[0]], {}, "its shape is"),
         ([A, 0 * B], {}, "Fewer than two documents"),
-        ([A, "b.csv"], {}, "is a path"),
-        ([A, pd.DataFrame(B).assign(year=1900)], {}, 'column "year"'),
-        ([A, pd.DataFrame(B * [[1], [0], [1], [1]]).assign(year=1900)], {}, 'column "year"'),  # an empty document
-        ([A, pd.DataFrame(B * (B > 0.1)).assign(year=1900.5)], {}, 'column "year"'),  # small shares cut off
-        ([A, pd.DataFrame(B * 37).assign(year=1900)], {}, 'column "year"'),  # weights
-        ([A, pd.DataFrame(B).assign(party="Whig")], {}, 'column "party"'),
-        ([frame(A, id=list("abcd")), frame(B, id=list("abce"))], {}, 'the document "d"'),
-        ([frame(A, id=list("abcd")), frame(B, id=list("abcc"))], {}, 'the id "c" twice'),
+        ([A, "b.csv"], {}, "matrix of numbers"),
+        ([frame(A, id=list("abcd")), frame(B, id=list("abce"))], {}, "lacks: d"),
+        ([frame(A, id=list("abcd")), frame(B, id=list("abcc"))], {}, "more than one row: c"),
         ([frame(A, id=list("abcd")), frame(B, id=list("dcba")), A], {}, "has no ids"),
         ([A, B], {"score": "jaccard"}, "Give them in topic_words"),
         ([A, B], {"score": "jaccard", "topic_words": [A.T]}, "each of the 2 models"),

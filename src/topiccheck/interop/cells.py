@@ -1,14 +1,12 @@
 """A table of numbers as R, pandas and spreadsheets write it: with or without a header and row names."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import IO, Any
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 
@@ -103,17 +101,7 @@ def read_text(text: IO[str], path: FilePath, options: Options) -> Sheet:
     name = display_name(path)
     if tables.is_json(text, path):
         return _of_frame(tables.read_table(path, options, None), name)
-    return _of_rows(_text_rows(text, name), name)
-
-
-def _text_rows(text: IO[str], name: str) -> Iterator[tuple[int, list[str]]]:
-    """numpy.savetxt and R's write.table put spaces between cells."""
-    lines = [line for line in peek(text, 1 << 20).splitlines()[: delimited.HEAD_ROWS] if line.strip()]
-    if sum(bool(re.search(r"[\t;,|]", line)) for line in lines) > len(lines) / 2:
-        yield from delimited.read_rows(text, name, None)
-        return
-    for number, line in enumerate(text, 1):
-        yield number, next(csv.reader([line.strip().removeprefix("#").strip()], delimiter=" ", skipinitialspace=True))
+    return _of_rows(delimited.read_numbers(text, name), name)
 
 
 def _of_rows(rows: Rows, name: str) -> Sheet:
@@ -160,11 +148,8 @@ def _is_header(columns: list[Column]) -> bool:
 
 
 def _of_frame(source: Any, name: str) -> Sheet:
-    if not isinstance(source, pd.DataFrame):
-        frame = nw.from_native(source, eager_only=True, pass_through=True)
-        if not isinstance(frame, nw.DataFrame):
-            raise InputError(f"{name} is a {type(source).__name__}. Give a model, a matrix, a data frame or a path.")
-        source = pd.DataFrame({title: frame[title].to_numpy() for title in frame.columns})
+    if not isinstance(source := tables.as_pandas(source), pd.DataFrame):
+        raise InputError(f"{name} is a {type(source).__name__}. Give a model, a matrix, a data frame or a path.")
     if source.empty:
         raise InputError(f"{name} is an empty table. Give a table of numbers.")
     named = list(source.items())

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,14 @@ _ID_TITLES = ("id", "doc_id", "docid", "document_id", "document", "doc", "filena
 _TOLERANCE = 0.03  # by which rounded shares may miss 1
 
 
+class ShareTable(NamedTuple):
+    weights: Any  # [row, topic], as written
+    labels: list[str]  # [topic]
+    key: Column | None  # the ids
+    rest: Sheet  # a row per document, and the columns that are not topics
+    notes: list[Note]
+
+
 def read_matrix(matrix: Any, name: str) -> Foreign:
     weights = as_matrix(matrix, name)
     require_topics(weights.shape[1], name)
@@ -42,31 +51,33 @@ def as_matrix(values: Any, name: str) -> Any:
     return matrix
 
 
-def read_shares(sheet: Sheet, options: Options) -> Foreign:
-    if len(sheet.columns) > 2 * limits.MAX_TOPICS:  # whatever metadata it has
-        require_topics(len(sheet.columns), sheet.name)
+def find_shares(sheet: Sheet, options: Options) -> ShareTable:
     key, topic, value = _id_column(sheet, options), sheet.find("topic"), sheet.find(*VALUE_TITLES)
     topics, notes = _topic_columns(sheet, key, options)
-    weights: Any
     if key and topic and value and not (len(topics) > 1 and _sum_to_one(topics)):  # a row per document and topic
         weights, rows, labels = pivot(sheet, key, topic, value)
         others = [Column(column.title, column.cells[rows]) for column in sheet.columns if column not in (topic, value)]
-        sheet = Sheet(sheet.name, others, None if sheet.lines is None else sheet.lines[rows])
-        key, notes = sheet.find(key.title), []
-    elif topics:
-        weights, labels = sheet.matrix(topics), [column.title for column in topics]
-        others = [column for column in sheet.columns if column not in topics]
-    else:
+        rest = Sheet(sheet.name, others, None if sheet.lines is None else sheet.lines[rows])
+        return ShareTable(weights, labels, rest.find(key.title), rest, [])
+    if not topics:
         titles = listing([column.title for column in sheet.columns if column.title], 10) or "no header"
         raise InputError(
             f"{sheet.name} is not a model that can be read. As a table, it has {titles}, but no columns of "
             "shares. Give a MALLET state or doc-topics file, a tomotopy model, or a table with a column per topic."
         )
+    rest = replace(sheet, columns=[column for column in sheet.columns if column not in topics])
+    return ShareTable(sheet.matrix(topics), [column.title for column in topics], key, rest, notes)
+
+
+def read_shares(sheet: Sheet, options: Options) -> Foreign:
+    if len(sheet.columns) > 2 * limits.MAX_TOPICS:  # whatever metadata it has
+        require_topics(len(sheet.columns), sheet.name)
+    weights, labels, key, sheet, notes = find_shares(sheet, options)
     require_topics(len(labels), sheet.name)
     order = topic_order(labels)
     doc_topic, totals = scaled_rows(weights[:, order], sheet.place)
     notes += _scaling_notes(totals, sheet)
-    ids, columns = _ids(key, sheet, notes), _metadata(others, key, sheet)
+    ids, columns = _ids(key, sheet, notes), _metadata(key, sheet, len(totals))
     documents = Documents(sheet.name, totals == 0, ids, columns=columns, written=None if key else sheet.written)
     labels = [labels[column] for column in order]
     from_zero = [(parts and parts[1:]) for parts in map(numbered, labels)] == [(k, "") for k in range(len(labels))]
@@ -193,14 +204,14 @@ def _scaling_notes(totals: np.ndarray, sheet: Sheet) -> list[Note]:
     ]
 
 
-def _metadata(columns: list[Column], key: Column | None, sheet: Sheet) -> pd.DataFrame:
+def _metadata(key: Column | None, sheet: Sheet, n_rows: int) -> pd.DataFrame:
     ours = ("tokens", "dropped") if sheet.find("tokens") and sheet.find("dropped") else ()
     kept = [
         column
-        for column in columns
+        for column in sheet.columns
         if plain(column.title) not in ("id", *ours)
         and (column.title or (column is not key and not _counts_rows(column)))
     ]
     names = distinct_names([column.title for column in kept], sheet.name, [])
     cells = {name: column.texts() for name, column in zip(names, kept, strict=True)}
-    return pd.DataFrame(cells, index=pd.RangeIndex(len(sheet)), dtype="str")
+    return pd.DataFrame(cells, index=pd.RangeIndex(n_rows), dtype="str")

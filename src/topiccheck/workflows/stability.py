@@ -2,7 +2,7 @@
 
 import itertools
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,10 @@ import pandas as pd
 
 from topiccheck.checks.topics import agreement
 from topiccheck.errors import InputError
-from topiccheck.workflows.matrices import read_runs
+from topiccheck.interop import pairing
+from topiccheck.interop.types import Foreign
+from topiccheck.models.run import Run
+from topiccheck.workflows.result import Result
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,9 @@ def stability(
     score = _chosen("score", score, agreement.SCORES)
     if not isinstance(top_words, numbers.Integral) or top_words < 1:
         raise InputError(f"top_words must be a whole number of at least 1, but is {top_words!r}.")
-    runs = read_runs(models, topic_words, reference, need_words=not {align, score}.isdisjoint(agreement.NEED_WORDS))
+    read = _read(models, topic_words, reference)
+    words = [None] * len(read) if {align, score}.isdisjoint(agreement.NEED_WORDS) else pairing.in_one_vocabulary(read)
+    runs = list(map(Run, pairing.on_shared_documents(read), words))
 
     everyone = itertools.combinations(range(len(runs)), 2)
     found = {
@@ -75,6 +80,35 @@ def stability(
     means, unmatched = (own.mean(), np.nan) if score in agreement.DISTANCES else (own.sum() / (len(runs) - 1), 0.0)
     topics = means.reindex(pd.RangeIndex(runs[0].n_topics, name="topic"), fill_value=unmatched).reset_index()
     return Stability(float(pairs["score"].mean()), topics, pairs, matches)
+
+
+def _read(models: Any, topic_words: Any, reference: Any) -> list[Foreign]:
+    """The reference, if any, and then the models."""
+
+    def one(model: Any, name: str, reader: Any = pairing.of_shares) -> Foreign:
+        if isinstance(model, Result):
+            return pairing.of_run(model._study.corpus, model._study.ensemble.reported, name)
+        return reader(model, name)
+
+    read = [] if reference is None else [one(reference, "reference", pairing.of_reference)]
+    if isinstance(models, Result):
+        study = models._study
+        read += [pairing.of_run(study.corpus, run, f"run {n}") for n, run in enumerate(study.ensemble.runs)]
+    else:
+        read += [one(model, f"models[{n}]") for n, model in enumerate(_listed(models, "models"))]
+    if len(read) < 2:
+        raise InputError(f"Stability compares two models or more, but there is {len(read) or 'none'}. Fit another.")
+    tables = [None] * len(read) if topic_words is None else _listed(topic_words, "topic_words")
+    if len(tables) != len(read):
+        raise InputError(f"topic_words needs a matrix for each of the {len(read)} models, but has {len(tables)}.")
+    return [model if t is None else pairing.with_words(model, t) for model, t in zip(read, tables, strict=True)]
+
+
+def _listed(values: Any, name: str) -> list[Any]:
+    single = isinstance(values, str) or getattr(values, "ndim", 3) < 3 or hasattr(values, "columns")
+    if single or not isinstance(values, Iterable):
+        raise InputError(f"{name} must be a list with an entry for each model, as in [first, second].")
+    return list(values.values() if isinstance(values, Mapping) else values)
 
 
 def _chosen(name: str, value: str, allowed: Iterable[str]) -> str:

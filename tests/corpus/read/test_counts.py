@@ -6,7 +6,8 @@ from hypothesis.extra.numpy import arrays
 from scipy import io, sparse
 
 from topiccheck.corpus.build import build_corpus, encode_corpus
-from topiccheck.corpus.read.counts import read_counts
+from topiccheck.corpus.read.counts import matrix_tokens, parse_counts
+from topiccheck.corpus.read.decoding import open_text
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
@@ -26,8 +27,11 @@ def test_every_format_gives_back_the_matrix(tmp_path_factory, matrix):
     lines = [" ".join([str(len(row)), *(f"{word}:{count}" for word, count in row)]) for row in pairs]
     lda_c = saved(folder, "counts.dat", "\r\n".join(lines))
     io.mmwrite(folder / "counts.mtx", sparse.coo_array(matrix.astype(float)))
-    for source in (uci, lda_c, folder / "counts.mtx", matrix, sparse.csc_matrix(matrix), pairs):
-        assert np.array_equal(read_counts(source, None)[0].counts().toarray(), matrix)
+    for path in (uci, lda_c, folder / "counts.mtx"):
+        with open_text(path, None) as text:
+            assert np.array_equal(parse_counts(text, "counts")[0].counts().toarray(), matrix)
+    for source in (matrix, sparse.csc_matrix(matrix), pairs):
+        assert np.array_equal(matrix_tokens(source).counts().toarray(), matrix)
 
 
 @pytest.mark.parametrize(

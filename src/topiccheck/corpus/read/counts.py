@@ -10,7 +10,7 @@ from scipy import sparse
 
 from topiccheck import limits
 from topiccheck.corpus.columns import as_text, listing
-from topiccheck.corpus.read.decoding import display_name, open_text, peek
+from topiccheck.corpus.read.decoding import peek
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import is_path, source_name
 from topiccheck.corpus.types import Tokens
@@ -20,19 +20,6 @@ _MARKET = re.compile(r"\s*%%MatrixMarket", re.IGNORECASE)
 _UCI = re.compile(r"\s*(?:\d+ *\n\s*){3}\d+[ \t]+\d+[ \t]+\d")
 _LDA_C = re.compile(r"\s*(?:0\s*\n)*\d+[ \t]+\d+:\d")
 _MAX_EMPTY_DOCUMENTS = 1_000_000
-
-
-def read_counts(source: Any, word_list: Any, encoding: str | None = None) -> tuple[Tokens, list[str] | None]:
-    """The documents of a matrix or a file of counts, empty ones too, and the words of `word_list` if given."""
-    if not is_path(source):
-        return name_words(matrix_tokens(source), word_list, encoding)
-    with open_text(source, encoding) as text:
-        if not holds_counts(text):
-            raise InputError(
-                f"{display_name(source)} does not begin like a file of counts. Give UCI, LDA-C or Matrix Market."
-            )
-        tokens, open_ended = parse_counts(text, display_name(source))
-    return name_words(tokens, word_list, encoding, open_ended)
 
 
 def is_matrix(data: Any) -> bool:

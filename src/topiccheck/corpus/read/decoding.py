@@ -101,12 +101,6 @@ def open_text(path: FilePath, encoding: str | None) -> Iterator[io.TextIOWrapper
         yield text
 
 
-def read_lines(path: FilePath, encoding: str | None) -> list[str]:
-    """Every line, blank ones included, without its line end."""
-    with open_text(path, encoding) as text:
-        return [line.removesuffix("\n") for line in text]
-
-
 def _first_bad_line(text: io.TextIOWrapper) -> int:
     text.seek(0)
     text.reconfigure(errors="replace")

@@ -83,6 +83,14 @@ def read_rows(text: IO[str], name: str, key: str | None) -> Iterator[tuple[int, 
         ) from error
 
 
+def read_numbers(text: IO[str], name: str) -> Iterator[tuple[int, list[str]]]:
+    """As read_rows, for a table that holds no prose. numpy.savetxt and R's write.table put spaces between cells."""
+    lines = [line for line in peek(text, 1 << 20).splitlines()[:HEAD_ROWS] if line.strip()]
+    if sum(any(mark in line for mark in _SEPARATORS) for line in lines) > len(lines) / 2:
+        return read_rows(text, name, None)
+    return enumerate((next(_reader([line.strip().removeprefix("#").strip()], " ")) for line in text), 1)
+
+
 def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 

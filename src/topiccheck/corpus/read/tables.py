@@ -34,6 +34,12 @@ def source_name(source: Any, otherwise: str = "The table") -> str:
     return display_name(source) if is_path(source) else otherwise
 
 
+def as_pandas(value: Any) -> Any:
+    """Another library's data frame as one of pandas, and anything else as it is."""
+    frame = None if isinstance(value, pd.DataFrame) else nw.from_native(value, eager_only=True, pass_through=True)
+    return pd.DataFrame({c: frame[c].to_numpy() for c in frame.columns}) if isinstance(frame, nw.DataFrame) else value
+
+
 def read_table(source: Any, options: Options, key: str | None, notes: list[Note] | None = None) -> pd.DataFrame:
     """A table file or a data frame, with every cell as text. The column `key`, if there, locates the header."""
     columns = Columns()
