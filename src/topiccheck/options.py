@@ -13,7 +13,7 @@ from typing import Any, ParamSpec, TypeVar
 from topiccheck import limits
 from topiccheck.errors import InputError
 
-CALENDAR_PERIODS = ("day", "week", "month", "quarter", "year", "decade")
+CALENDAR_PERIODS = ("hour", "day", "week", "month", "quarter", "year", "decade")
 GROUPS = ("Input", "Words", "Questions", "Model", "Checks", "Running")
 INPUT, WORDS, QUESTIONS, MODEL, CHECKS, RUNNING = GROUPS
 P = ParamSpec("P")
@@ -50,8 +50,9 @@ class Common:
     )
     word_list: Any = _option(None, INPUT, "FILE", "For a corpus of counts: its words, one a line.", object)
 
-    language: str = _option("en", WORDS, "CODE", "The language of the stop words.")
+    language: str | None = _option(None, WORDS, "CODE", "The texts' language, such as fr. Default: noticed from them.")
     stopwords: Any = _option(None, WORDS, "FILE|none", "Your own stop words in place of ours, or none.", object)
+    more_stopwords: Any = _option(None, WORDS, "FILE|WORD,...", "Words to remove besides the stop words.", object)
     min_count: int | None = _option(
         None, WORDS, "N", "Drop words seen fewer times than this. Default: by the corpus's size.", int, 1
     )
@@ -61,6 +62,8 @@ class Common:
     min_length: int | None = _option(None, WORDS, "N", "Drop documents with fewer tokens. Default: 1.", int, 1)
     pretokenized: bool = _option(False, WORDS, "", "Take whatever stands between spaces as a word.", bool)
     phrases: Any = _option(None, WORDS, "FILE", 'Word sequences to keep as one word, such as "corn laws".', object)
+    find_phrases: bool = _option(False, WORDS, "", "Learn such sequences from the corpus.", bool)
+    lemmas: bool = _option(False, WORDS, "", "Count each word under its dictionary form.", bool)
     cleanup: str | None = _option(None, WORDS, "strict", "Clean words as de Waal and Barnard do.", words=("strict",))
     tokenizer: Callable[[str], list[str]] | None = _option(None, WORDS, None, "A function from text to words.", object)
 
@@ -69,7 +72,7 @@ class Common:
         None,
         QUESTIONS,
         "PERIOD",
-        "day, week, month, quarter, year, decade, or a number of years. Default: the finest that gives a band.",
+        "hour, day, week, month, quarter, year, decade, or a number of years. Default: the finest that gives a band.",
         int,
         1,
         10_000,
@@ -103,6 +106,9 @@ class Common:
 class Reading:
     """The options that decide what the documents are, which a fitted model has settled."""
 
+    where: Sequence[str] = _option(
+        (), INPUT, "CONDITION", 'Keep only some rows, as in "year>=1945" or "role!=chair". May be repeated.', tuple
+    )
     split: str | int | None = _option(
         None,
         WORDS,
@@ -128,11 +134,20 @@ class Fitting:
     beta: float | None = _option(
         None, MODEL, "X", "Each word's starting prior in a topic. Default: 0.01.", float, 1e-6, 1e4
     )
+    effects: str | None = _option(
+        None, QUESTIONS, "FORMULA", 'How shares depend on columns, as in "party + year". Default: the groups of --by.'
+    )
+    no_texts: bool = _option(False, CHECKS, "", "Keep only the start of each text in the result.", bool)
+    themes: Any = _option(None, CHECKS, "FILE", "Topics to add together: a table with topic and theme.", object)
     names: Any = _option(None, CHECKS, "FILE", "Your names for topics: a table with topic and name.", object)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Common, Reading, Fitting):
+    keywords: Any = _option(
+        None, MODEL, "FILE", 'Words to start topics from, in lines like "health: nhs, care".', object
+    )
+
     def __post_init__(self) -> None:
         for name, rule in RULES.items():
             value = getattr(self, name)
@@ -177,6 +192,11 @@ def takes(arguments: Callable[P, Any]) -> Callable[[Callable[..., T]], Callable[
         return function
 
     return decorate
+
+
+def declared_in(*classes: Any) -> list[str]:
+    own = {field.name for one in classes for field in dataclasses.fields(one)}
+    return [name for name in RULES if name in own]
 
 
 def flag(name: str) -> str:

@@ -108,9 +108,9 @@ def test_a_field_is_never_lost_in_silence(change, message, tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    (saved(random_study(), tmp_path) / "store" / "topiccheck.json").write_text('{"format_version": 2}')
+    (saved(random_study(), tmp_path) / "store" / "topiccheck.json").write_text('{"format_version": 3}')
     (tmp_path / "store" / "study.npz").rename(tmp_path / "store" / "another.layout")
-    with pytest.raises(InputError, match=r"version 2, from a newer topiccheck.*Upgrade"):
+    with pytest.raises(InputError, match=r"version 3, from a newer topiccheck.*Upgrade"):
         load_study(tmp_path)
 
 

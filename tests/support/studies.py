@@ -73,7 +73,7 @@ def assert_same(a, b):
     elif isinstance(a, sparse.csr_array):
         assert_same([a.shape, a.data, a.indices, a.indptr], [b.shape, b.data, b.indices, b.indptr])
     elif dataclasses.is_dataclass(a):
-        assert_same(vars(a), vars(b))
+        assert_same(*({f.name: getattr(one, f.name) for f in dataclasses.fields(a) if f.compare} for one in (a, b)))
     elif isinstance(a, dict):
         assert_same(sorted(a.items(), key=lambda item: item[0]), sorted(b.items(), key=lambda item: item[0]))
     elif isinstance(a, list | tuple):

@@ -11,7 +11,19 @@ import topiccheck as tc
 from topiccheck.cli.flags import given, with_flags
 from topiccheck.cli.summary import print_comparison, print_result
 from topiccheck.cli.terminal import printable, watched
-from topiccheck.options import CHECKS, INPUT, MODEL, QUESTIONS, RULES, RUNNING, in_groups
+from topiccheck.options import (
+    CHECKS,
+    INPUT,
+    MODEL,
+    QUESTIONS,
+    RULES,
+    RUNNING,
+    Common,
+    Fitting,
+    Reading,
+    declared_in,
+    in_groups,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -58,7 +70,7 @@ def audit(inputs: Inputs, out: Out, quiet: Quiet = False, **flags: Any) -> None:
 
 
 @app.command()
-@with_flags(RULES)
+@with_flags([*declared_in(Common, Fitting), "split"])
 def check(
     models: Annotated[
         list[Path],
@@ -83,7 +95,7 @@ def check(
 
 
 @app.command()
-@with_flags(name for name in RULES if name != "names")
+@with_flags(declared_in(Common, Reading))
 def compare(
     inputs: Inputs,
     out: Out,

@@ -13,6 +13,7 @@ from topiccheck.corpus.read.lists import read_items
 from topiccheck.corpus.reading import Reading, excerpt, read_input
 from topiccheck.corpus.text.stopwords import stop_words
 from topiccheck.corpus.text.words import fold, is_clean
+from topiccheck.corpus.texts import keep_texts
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.corpus.units import hold_out
 from topiccheck.corpus.vocabulary import by_frequency, count_words, default_min_count, keep_words, renumber
@@ -95,7 +96,9 @@ def corpus_from_tokens(
     notes += _dropped_notes(table)
     rows = np.flatnonzero(used)
     excerpts = None if texts is None else [excerpt(text) for text in texts.iloc[rows]]
-    return Corpus(table, source, rows, tokens and tokens.select(used), vocabulary, excerpts, notes=tuple(notes))
+    whole = None if texts is None or options.no_texts else keep_texts(texts)
+    tokens = tokens and tokens.select(used)
+    return Corpus(table, source, rows, tokens, vocabulary, excerpts, notes=tuple(notes), texts=whole)
 
 
 def _with_phrases(options: Options) -> Options:
@@ -200,6 +203,7 @@ def _assemble(
     rows = np.flatnonzero(used & ~held)
     excerpts = None if reading.form == "counts" else [reading.excerpts[row] for row in rows]
     corpus = Corpus(table, reading.source, rows, tokens.select(used & ~held), vocabulary, excerpts, notes=tuple(notes))
+    corpus = dataclasses.replace(corpus, texts=reading.texts)
     if not held.any():
         return corpus
     if not (used & held).any():

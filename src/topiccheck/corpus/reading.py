@@ -13,6 +13,7 @@ from topiccheck.corpus.read.counts import name_words
 from topiccheck.corpus.read.documents import CountsFound, Text, list_inputs, read_documents
 from topiccheck.corpus.read.tables import source_name
 from topiccheck.corpus.text.words import Encoder, is_unspaced, split_text
+from topiccheck.corpus.texts import Texts, TextWriter
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress
@@ -33,6 +34,7 @@ class Reading:
     form: Literal["texts", "word lists", "counts"]
     excerpts: list[str] = field(default_factory=list)  # [row]
     fingerprints: list[int] = field(default_factory=list)  # [row]: equal for equal texts
+    texts: Texts | None = None  # [row]
 
 
 def excerpt(text: Text) -> str:
@@ -63,7 +65,7 @@ def read_input(
 def _read_texts(
     inputs: list[Any], options: Options, encoder: Encoder, notes: list[Note], progress: Progress | None
 ) -> Reading:
-    words, columns, token_lists = bytearray(), Columns(), False
+    words, columns, texts, token_lists = bytearray(), Columns(), TextWriter(), False
     starts, source, excerpts, fingerprints, origins = [0], [], [], [], []
     for number, item in enumerate(inputs):
         if progress:
@@ -76,6 +78,8 @@ def _read_texts(
                 starts.append(len(words) // 4)
                 source.append(columns.n_rows)
                 excerpts.append(excerpt(part))
+                if not options.no_texts:
+                    texts.add(part.strip() if isinstance(part, str) else " ".join(part))
                 fingerprints.append(hash(part.strip() if isinstance(part, str) else " ".join(part)))
             if starts[-1] > limits.MAX_TOKENS:
                 raise InputError(f"The input has more than {limits.MAX_TOKENS:,} tokens, the limit. Use a sample.")
@@ -96,7 +100,8 @@ def _read_texts(
     if progress:
         progress("Reading", 1.0)
     form: Any = "word lists" if token_lists else "texts"
-    return Reading(tokens, list(encoder.ids), ids, table, np.array(source, np.int64), form, excerpts, fingerprints)
+    whole = None if options.no_texts else texts.finish()
+    return Reading(tokens, list(encoder.ids), ids, table, np.array(source), form, excerpts, fingerprints, whole)
 
 
 def _check_spacing(excerpts: list[str], notes: list[Note]) -> None:

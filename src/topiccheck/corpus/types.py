@@ -1,11 +1,14 @@
 """A corpus as the later layers see it. A row is an input document or a split part; a document is a modelled row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from topiccheck.corpus.texts import Texts
 from topiccheck.notes import Note
 
 
@@ -54,6 +57,14 @@ class Corpus:
     holdout_rows: np.ndarray | None = None  # int64, rising: the rows set aside by --holdout
     holdout: Tokens | None = None  # their words
     notes: tuple[Note, ...] = ()
+    texts: Texts | None = None  # [row]
+    rules: dict[str, Any] | None = None  # how texts were cut into words, as plain values. A format 1 store has none.
+
+    def passages(self, documents: Sequence[int] | np.ndarray) -> list[str]:
+        """Their whole texts, or as much of them as the result has kept."""
+        if self.texts is not None:
+            return self.texts.take(self.rows[np.asarray(documents, int)])
+        return [self.excerpts[document] if self.excerpts else "" for document in documents]
 
     @property
     def weights(self) -> np.ndarray:

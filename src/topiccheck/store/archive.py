@@ -8,11 +8,19 @@ from pathlib import Path
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.options import Options
-from topiccheck.store.folder import FORMAT_FILE, STORE, STUDY_FILE, current_path, finish_quietly, result_folder
+from topiccheck.store.folder import (
+    FORMAT_FILE,
+    STORE,
+    STUDY_FILE,
+    TEXTS_FILE,
+    current_path,
+    finish_quietly,
+    result_folder,
+)
 from topiccheck.store.packing import DAMAGE, pack, unpack
 from topiccheck.store.tables import topic_names
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def mark_store(folder: Path) -> None:
@@ -22,6 +30,9 @@ def mark_store(folder: Path) -> None:
 
 def save_study(study: Study, folder: Path) -> None:
     pack(dataclasses.replace(study, options=_portable_options(study)), folder / STUDY_FILE)
+    if study.corpus.texts is not None:
+        with open(folder / TEXTS_FILE, "wb") as file:
+            study.corpus.texts.write(file)
 
 
 def load_study(folder: str | os.PathLike[str]) -> Study:
@@ -43,7 +54,10 @@ def load_study(folder: str | os.PathLike[str]) -> Study:
             f"The store in {folder} is damaged ({error}). Copy {folder / STORE} again from its source or a backup, "
             "or repeat the command that made it."
         ) from error
-    return study
+    if study.corpus.texts is None:
+        return study
+    texts = dataclasses.replace(study.corpus.texts, source=current_path(folder, TEXTS_FILE).resolve())
+    return dataclasses.replace(study, corpus=dataclasses.replace(study.corpus, texts=texts))
 
 
 def _require_known_version(folder: Path) -> None:

@@ -21,6 +21,7 @@ from topiccheck.store.disk import explain_disk
 STORE = "store"
 FORMAT_FILE = "store/topiccheck.json"  # also marks the store as ours
 STUDY_FILE = "store/study.npz"
+TEXTS_FILE = "store/texts.zip"
 CHECKPOINTS = "store/checkpoints"
 _LEDGER = "store/written.json"
 _LOCK = "store/topiccheck.lock"
@@ -117,7 +118,9 @@ def _install(folder: Path) -> None:
     _retire(folder, [name for name in waiting if (folder / name).exists()] + stale)
     if "summary.json" not in new:  # a comparison, which brings no study in place of the old one
         (folder / STUDY_FILE).unlink(missing_ok=True)
-    for name in (FORMAT_FILE, STUDY_FILE, *waiting, _LEDGER):
+    if (ready / FORMAT_FILE).exists():  # nothing has moved yet, so any texts in place are the old result's
+        (folder / TEXTS_FILE).unlink(missing_ok=True)
+    for name in (FORMAT_FILE, TEXTS_FILE, STUDY_FILE, *waiting, _LEDGER):
         if (ready / name).exists():
             os.replace(ready / name, folder / name)
 

@@ -7,6 +7,7 @@ from typing import Any
 from topiccheck.checks.catalogue import TABLES, completed
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
+from topiccheck.corpus.texts import Texts
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
@@ -19,7 +20,8 @@ from topiccheck.options import RULES, Options
 _RECORDS: dict[str, tuple[Any, str]] = {
     "study": (Study, "options corpus ensemble findings holdout_shares input_notes"),
     "options": (Options, " ".join(f"{name}?" for name in RULES)),  # their names are public already
-    "corpus": (Corpus, "table source rows tokens vocabulary excerpts holdout_rows holdout notes"),
+    "corpus": (Corpus, "table source rows tokens vocabulary excerpts holdout_rows holdout notes texts? rules?"),
+    "texts": (Texts, "starts checksums"),  # the texts themselves have a file of their own
     "tokens": (Tokens, "words starts n_words"),
     "ensemble": (Ensemble, "model=reported runs matches anchored"),
     "run": (Run, "doc_topic topic_word assignments alpha beta model=family trace"),
@@ -34,7 +36,9 @@ _KINDS = {record: kind for kind, (record, _) in _RECORDS.items()}
 def to_record(value: Any) -> tuple[str, dict[str, Any]]:
     kind = _KINDS[type(value)]
     fields = _fields(kind)
-    own = value.tables if isinstance(value, Findings) else [field.name for field in dataclasses.fields(value)]
+    own = (
+        value.tables if isinstance(value, Findings) else [one.name for one in dataclasses.fields(value) if one.compare]
+    )
     assert set(own) <= set(fields.values()), f"the store has no name for a field of {kind}"
     return kind, {stored: getattr(value, field) for stored, field in fields.items() if hasattr(value, field)}
 

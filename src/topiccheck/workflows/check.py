@@ -15,7 +15,7 @@ from topiccheck.interop.assemble import assemble
 from topiccheck.interop.recognise import read_inputs
 from topiccheck.models.family import family
 from topiccheck.notes import Progress, announce
-from topiccheck.options import Common, Fitting, Options, takes
+from topiccheck.options import Common, Fitting, Options, declared_in, takes
 from topiccheck.stages import Stages
 from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.examine import examine
@@ -50,7 +50,7 @@ def check(
     out, progress, options: as for audit.
     """
     given = {name for name, value in options.items() if value is not None}
-    asked, stage = Options().updated(options), Stages(progress)
+    asked, stage = Options().updated(options, [*declared_in(Common, Fitting), "split"]), Stages(progress)
     family(asked.model)
     if asked.split:
         raise InputError("--split cannot change the documents of a fitted model. Leave it out, or use audit.")

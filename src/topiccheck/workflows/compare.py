@@ -26,14 +26,14 @@ from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers, open_workers
 from topiccheck.models.family import Settings, family
 from topiccheck.notes import Note, Progress, announce
-from topiccheck.options import RULES, Common, Options, Reading, takes
+from topiccheck.options import RULES, Common, Options, Reading, declared_in, takes
 from topiccheck.stages import Stages
 from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.comparison import Comparison, write_comparison
 from topiccheck.workflows.examine import versions
 from topiccheck.workflows.output import Call, Output, open_output
 
-ALLOWED = [name for name in RULES if name != "names"]  # names belong to one model's topics
+ALLOWED = declared_in(Common, Reading)
 HOLDOUT = 0.2
 FITTING = 0.85  # the part of a setting's work that the progress figure gives to fitting
 

@@ -31,7 +31,7 @@ shouldn't mustn't ain't
 
 def language_code(options: Options) -> str:
     """en for EN, en-GB and en_US."""
-    return options.language.strip().lower().replace("_", "-").split("-")[0]
+    return (options.language or "en").strip().lower().replace("_", "-").split("-")[0]
 
 
 def stop_words(options: Options) -> list[str]:
@@ -47,7 +47,7 @@ def stop_words(options: Options) -> list[str]:
 
     if not stopwordsiso.has_lang(language_code(options)):
         raise InputError(
-            f'There are no stop words for --language "{options.language}". Use one of these codes: '
+            f'There are no stop words for --language "{(options.language or "en")}". Use one of these codes: '
             f"{listing(sorted(stopwordsiso.langs()), 100)}. Or give your own with --stopwords."
         )
     return sorted(stopwordsiso.stopwords(language_code(options)))

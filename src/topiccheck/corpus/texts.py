@@ -1,0 +1,97 @@
+"""The whole texts, kept out of memory: in a temporary file while a result is new, and compressed in its store."""
+
+import io
+import json
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+from typing import IO, Any
+
+import numpy as np
+
+from topiccheck.errors import InputError
+
+BLOCK_CHARACTERS = 2**16
+IN_MEMORY = 2**23  # bytes that are not worth a temporary file
+_READING = Lock()  # a temporary file has one position
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A text for each row. They lie in a zip file, whose member "N.json" lists those of block N."""
+
+    starts: np.ndarray  # int64 [block + 1]: its first row
+    checksums: np.ndarray  # uint32 [block]: they tell these texts from others that may have replaced the file
+    source: Path | IO[bytes] | None = field(default=None, compare=False)
+
+    def take(self, rows: Iterable[int]) -> list[str]:
+        wanted = np.fromiter(rows, np.int64)
+        found, blocks = [""] * len(wanted), np.searchsorted(self.starts, wanted, "right") - 1
+        held, texts = -1, []
+        with self._opened() as archive:
+            for place in np.argsort(wanted, kind="stable"):
+                if held != blocks[place]:
+                    held, texts = blocks[place], json.loads(archive.read(f"{blocks[place]}.json"))
+                found[place] = texts[wanted[place] - self.starts[held]]
+        return found
+
+    def write(self, file: IO[bytes]) -> None:
+        with self._opened() as archive, zipfile.ZipFile(file, "w") as copy:
+            for member in archive.infolist():
+                copy.writestr(zipfile.ZipInfo(member.filename), archive.read(member), zipfile.ZIP_DEFLATED, 3)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        self.write(copy := io.BytesIO())
+        return Texts, (self.starts, self.checksums, copy)
+
+    @contextmanager
+    def _opened(self) -> Iterator[zipfile.ZipFile]:
+        assert self.source is not None
+        try:
+            with _READING, zipfile.ZipFile(self.source) as archive:
+                if [member.CRC for member in archive.infolist()] != self.checksums.tolist():
+                    raise zipfile.BadZipFile("they are another result's")
+                yield archive
+        except (zipfile.BadZipFile, zlib.error, FileNotFoundError) as error:
+            raise InputError(
+                f"The texts in {self.source} are missing, damaged or replaced ({error}). Copy the store again and "
+                "load it, or go on without them: topiccheck report --no-texts."
+            ) from error
+
+
+class TextWriter:
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115 (the texts take it over)
+        self._archive = zipfile.ZipFile(self._file, "w")
+        self._starts, self._block, self._size = [0], list[str](), 0
+
+    def add(self, text: str) -> None:
+        self._block.append(text)
+        self._size += len(text) + 1
+        if self._size >= BLOCK_CHARACTERS:
+            self._flush()
+
+    def finish(self) -> Texts:
+        self._flush()
+        checksums = np.array([member.CRC for member in self._archive.infolist()], np.uint32)
+        self._archive.close()
+        return Texts(np.array(self._starts), checksums, self._file)
+
+    def _flush(self) -> None:
+        if self._block:
+            content = json.dumps(self._block, ensure_ascii=False).encode(errors="replace")
+            self._archive.writestr(f"{len(self._starts) - 1}.json", content)
+            self._starts.append(self._starts[-1] + len(self._block))
+            self._block, self._size = [], 0
+
+
+def keep_texts(texts: Iterable[str]) -> Texts:
+    writer = TextWriter()
+    for text in texts:
+        writer.add(text)
+    return writer.finish()
