@@ -64,6 +64,59 @@ def test_the_automatic_period_is_the_finest_with_enough_units(dates, period, n_p
     assert f"(--period {period})" in said(notes, "choice")
 
 
+@pytest.mark.parametrize(
+    ("dates", "period", "fine"),
+    [
+        (list(range(1945, 2027)), None, "year"),
+        ([f"{year}-01-{10 + year % 15}" for year in range(1990, 2010)], None, "year"),
+        ([1983, 1987, 1992, 1997, 2001, 2005] * 2, None, "year"),
+        (days("2001-01-01", 200), None, "day"),
+        (days("2001-01-01", 1000), None, "week"),
+        (list(range(1400, 2000)), None, 2),
+        (days("2001-01-01", 1000), "year", "year"),
+    ],
+)
+def test_fine_periods_are_as_fine_as_the_dates_and_a_chart_allow(dates, period, fine):
+    (time,), _ = ask({"date": dates}, time="date", period=period)
+    assert time.fine.period_length == fine
+    for one in (time, time.fine):
+        where = one.moment_positions[one.moment]
+        assert (one.positions[one.codes] <= where).all()
+        assert (where <= one.ends[one.codes]).all()
+
+
+def test_a_date_stands_at_its_middle():
+    (time,), _ = ask({"date": ["1810s", "1821", "1822Q2", "1823-12", "1825-01-02"]}, time="date", period="decade")
+    assert time.moment_positions == pytest.approx([1815, 1821.5, 1822.375, 1823 + 23 / 24, 1825 + 1.5 / 365], abs=1e-9)
+    assert time.ends.tolist() == [1820, 1830]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda at: at,
+        lambda at: f"{at:%Y-%m-%dT%H:%M:%S}-05:00",
+        lambda at: f"{at:%m/%d/%Y %I:%M %p}",
+        lambda at: f"{at:%a %b %d %H:%M:%S +0000 %Y}",
+        lambda at: int(at.timestamp()),
+        lambda at: f"{at.timestamp() / 86400 + 25569:.6f}",
+    ],
+)
+def test_a_day_or_two_is_cut_into_hours(write):
+    times = pd.date_range("2023-05-16 11:00", periods=15 * 12, freq="5min")
+    (time,), _ = ask({"date": list(map(write, times))}, time="date")
+    assert [time.labels[code] for code in time.codes] == list(times.strftime("%Y-%m-%d %H:00"))
+    assert time.unit.max() + 1 == len(times)
+
+
+def test_more_days_have_hours_only_on_request():
+    columns = {"date": pd.date_range("2023-05-16 00:30", periods=24 * 5, freq="h")}
+    assert len(ask(columns, time="date")[0][0].moment_labels) == 5
+    assert len(ask(columns, time="date", period="hour")[0][0].labels) == 120
+    with pytest.raises(InputError, match="gives only the day"):
+        ask({"date": days("2023-05-16", 5)}, time="date", period="hour")
+
+
 def test_the_unit_is_the_shared_day_or_else_the_document():
     columns = {"date": days("1805-05-03", 2) * 3, "party": ["a", "a", "a", "a", "b", "b"], "sitting": list("xxxx  ")}
     (time, party), notes = ask(columns, time="date", by="party")

@@ -8,7 +8,7 @@ from functools import partial
 
 from dateutil import parser
 
-DAY, MONTH, QUARTER, YEAR, DECADE = range(5)  # precisions
+HOUR, DAY, MONTH, QUARTER, YEAR, DECADE = range(6)  # precisions
 
 Date = tuple[int, int, int, int]  # year, month, day, precision
 Reader = Callable[[str], Date]
@@ -22,6 +22,7 @@ _CLOCK = re.compile(
     r"(?<=\d)(?:t|,? +(?:at )?)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?[a-z]{0,4} ?(?:[+-][\d:]+)?$",
     re.IGNORECASE,
 )
+_HOUR = re.compile(r"(?<![\d:+-])(\d\d?):\d\d[\d:.,]* ?(?:([ap])\.?m\b)?|^\d{8}[t _-]?(\d\d)(?:\d\d){0,2}z?$")
 _MONTH_NAMES = """
 jan january janvier januar januari enero gennaio janeiro
 feb february février fevrier februar februari febrero febbraio fevereiro
@@ -49,6 +50,17 @@ _PARSER = parser.parser(_Calendar())
 def without_clock(value: str) -> str:
     """The date as it was written, whatever the time of day and its offset."""
     return _CLOCK.sub("", value)
+
+
+def hour_of(value: str, numbers: str | None) -> int:
+    """The hour of a date in lower case, or -1 if it has none. `numbers` is a key of NUMBER_FORMATS."""
+    if numbers in ("unix", "unix-ms") and NUMBER.fullmatch(value):
+        return whole(value) // (3600 if numbers == "unix" else 3_600_000) % 24
+    if numbers == "excel" and (match := re.fullmatch(r"\d+[.,](\d+)", value)):
+        return min(int(24 * float(f"0.{match[1]}") + 1e-3), 23)  # a rounded fraction may fall just short of the hour
+    if not (match := _HOUR.search(value)) or (hour := int(match[1] or match[3])) > 23:
+        return -1
+    return hour % 12 + 12 * (match[2] == "p") if match[2] else hour
 
 
 def whole(value: str) -> int:

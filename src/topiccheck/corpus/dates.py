@@ -1,5 +1,6 @@
 """A column of text as dates, each as precise as it was written. The whole column settles what one value cannot."""
 
+import datetime
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,10 +12,13 @@ import pandas as pd
 
 from topiccheck.corpus import date_spellings as spellings
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.date_spellings import MONTH, NUMBER_FORMATS, QUARTER, YEAR, Date, Reader
+from topiccheck.corpus.date_spellings import DAY, HOUR, MONTH, NUMBER_FORMATS, QUARTER, YEAR, Date, Reader
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 
+YEARS_IN = np.array([1 / 8766, 1 / 365, 1 / 12, 1 / 4, 1, 10])  # [precision]
+
+_FEW_DAYS = 3  # dates that lie within so many days keep their hours
 _BLANK = {"", "na", "n/a", "nan", "nat", "null", "none", "#n/a", "-", "?", "n.d.", "unknown", "undated"}
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d|(\d\d?[- ])?[a-z]{3,9}[- ](\d\d?,? )?'?\d\d")
 _TWO_YEARS = re.compile(r"([0-9]{4}) ?[-/–] ?(?:[0-9]{2})?([0-9]{2})")
@@ -31,6 +35,7 @@ class Dates:
     year: np.ndarray  # int64 [date]
     month: np.ndarray  # from 1
     day: np.ndarray  # from 1
+    hour: np.ndarray  # from 0
     precision: np.ndarray
     calendar: bool  # false for numbers such as volumes
     notes: tuple[Note, ...]
@@ -42,43 +47,78 @@ class Dates:
         return months.astype("datetime64[D]").astype(np.int64) + self.day - 1
 
     @property
-    def positions(self) -> np.ndarray:
-        """float64 [date]: decimal years."""
-        return self.year + (self.month - 1 + (self.day - 1) / 31) / 12
+    def middles(self) -> np.ndarray:
+        """float64 [date]: the middle of the hour, day, month, quarter, year or decade, in decimal years."""
+        timed = decimal_years(24 * self.days + np.where(self.precision == HOUR, self.hour + 0.5, 12))
+        return np.where(self.precision <= DAY, timed, self.year + (self.month - 1) / 12 + YEARS_IN[self.precision] / 2)
 
     def labels(self) -> list[str]:
-        forms = ("{0:04}-{1:02}-{2:02}", "{0:04}-{1:02}", "{0:04}-Q{3}", "{0}", "{0}s")
-        fields = zip(self.year.tolist(), self.month.tolist(), self.day.tolist(), self.precision, strict=True)
-        return [forms[precision].format(y, m, d, (m + 2) // 3) for y, m, d, precision in fields]
+        day = "{0:04}-{1:02}-{2:02}"
+        forms = (day + " {4:02}:00", day, "{0:04}-{1:02}", "{0:04}-Q{3}", "{0}", "{0}s")
+        fields = zip(*(a.tolist() for a in (self.year, self.month, self.day, self.hour, self.precision)), strict=True)
+        return [forms[precision].format(y, m, d, (m + 2) // 3, h) for y, m, d, h, precision in fields]
+
+
+def decimal_years(hours: np.ndarray) -> np.ndarray:
+    """Hours since 1970 began, as years with a fraction."""
+    year = np.floor(hours).astype(np.int64).astype("datetime64[h]").astype("datetime64[Y]")
+    start, end = (one.astype("datetime64[h]").astype(np.int64) for one in (year, year + np.timedelta64(1, "Y")))
+    return 1970 + year.astype(np.int64) + (hours - start) / (end - start)
 
 
 def is_blank(value: str) -> bool:
     return value.strip().lower() in _BLANK
 
 
-def read_dates(column: pd.Series, name: str, date_format: str | None) -> Dates:
+def read_dates(column: pd.Series, name: str, date_format: str | None, period: str | int | None = None) -> Dates:
     """A value that is missing, impossible or unreadable gets code -1. A column that is mostly unreadable is refused."""
     codes, distinct = pd.factorize(column.astype("str").fillna(""))
     written = ["" if is_blank(value) else " ".join(value.split()) for value in distinct.tolist()]
     if not any(written):
         raise InputError(f'The column "{name}" holds no dates. Name another with --time.')
     notes: list[Note] = []
+    numbers = date_format.lower() if date_format else None
     if date_format and date_format.lower() not in NUMBER_FORMATS:
         values, reader = written, _format_reader(date_format, name, notes)
     else:
         values = _bare_years([spellings.without_clock(value[:100].lower()) for value in written])
-        reader = NUMBER_FORMATS[date_format.lower()] if date_format else _column_reader(values, name, notes)
+        reader, numbers = (NUMBER_FORMATS[numbers], numbers) if numbers else _column_reader(values, name, notes)
     parsed: dict[str, Date | None] = dict.fromkeys(values)
     for value in filter(None, parsed):
         with suppress(ValueError, ArithmeticError):
             parsed[value] = reader(value)
     dates = _coarsened([parsed[value] for value in values])
     _require_readable(written, dates, np.bincount(codes), name, date_format)
-    order = sorted({date for date in dates if date}, key=lambda date: (*date[:3], -date[3]))
+    rows = np.bincount(codes)
+    hours = [-1] * len(dates)
+    if period == "hour" or (period is None and _within_few_days(dates, rows)):
+        hours = _hours(written, dates, rows, numbers, period == "hour")
+    timed = [d and (*d[:3], max(h, 0), HOUR if h >= 0 else d[3]) for d, h in zip(dates, hours, strict=True)]
+    order = sorted({date for date in timed if date}, key=lambda date: (*date[:4], -date[4]))
     rank = {date: number for number, date in enumerate(order)}
-    year, month, day, precision = np.array(order, np.int64).T
-    codes = np.array([rank[date] if date else -1 for date in dates])[codes]
-    return Dates(codes, year, month, day, precision, reader is not spellings.plain_number, tuple(notes))
+    year, month, day, hour, precision = np.array(order, np.int64).T
+    codes = np.array([rank[date] if date else -1 for date in timed])[codes]
+    return Dates(codes, year, month, day, hour, precision, reader is not spellings.plain_number, tuple(notes))
+
+
+def _within_few_days(dates: Sequence[Date | None], rows: np.ndarray) -> bool:
+    """Whether nine rows in ten are too close together for a trend by day."""
+    ordinals = {date: datetime.date(*date[:3]).toordinal() for date in set(dates) if date and date[3] == DAY}
+    days = np.repeat([ordinals.get(date, 0) if date else 0 for date in dates], rows)
+    return bool(days.any() and np.ptp(np.quantile(days[days > 0], [0.05, 0.95], method="nearest")) < _FEW_DAYS)
+
+
+def _hours(
+    written: Sequence[str], dates: Sequence[Date | None], rows: np.ndarray, numbers: str | None, asked: bool
+) -> list[int]:
+    """Each value's hour, or -1. Unless asked for, hours are kept only if nearly all rows have one, and they vary."""
+    daily = np.array([bool(date and date[3] == DAY) for date in dates])
+    hours = np.where(daily, [spellings.hour_of(value[:100].lower(), numbers) for value in written], -1)
+    bare, timed = rows[daily & (hours < 0)].sum(), rows[hours >= 0].sum()
+    if bare < timed / 10:  # spreadsheets and data frames write midnight as a bare day
+        hours[daily & (hours < 0)] = 0
+    usable = bare < timed / 10 and len(set(hours[daily])) > 3
+    return hours.tolist() if asked or usable else [-1] * len(hours)
 
 
 def _bare_years(values: list[str]) -> list[str]:
@@ -132,13 +172,13 @@ def _format_reader(date_format: str, name: str, notes: list[Note]) -> Reader:
     return partial(spellings.by_format, date_format=date_format)
 
 
-def _column_reader(values: list[str], name: str, notes: list[Note]) -> Reader:
+def _column_reader(values: list[str], name: str, notes: list[Note]) -> tuple[Reader, str | None]:
     """Numbers may be years, plain counts such as volumes, Excel's day numbers or Unix times. Their size tells."""
     values = list(dict.fromkeys(filter(None, values)))
     written = partial(spellings.written_date, day_first=_day_first(values, name))
     numbers = np.array([abs(spellings.whole(value)) for value in values if spellings.NUMBER.fullmatch(value)])
     if not len(numbers):
-        return written
+        return written, None
     size, mostly_numbers = np.median(numbers), len(numbers) > len(values) / 2
     small = (numbers < _LIKELY_YEARS.start).mean() > 0.1 and size < _EXCEL_DAYS.start
     day_numbers = ((numbers >= _EXCEL_DAYS.start) & (numbers < _EXCEL_DAYS.stop)).mean() > 0.3
@@ -149,8 +189,9 @@ def _column_reader(values: list[str], name: str, notes: list[Note]) -> Reader:
         notes.append(Note("choice", text))
         # Excel leaves a bare year as it is. Only other early day numbers show that 1950 is a day in 1905.
         years = not (day_numbers and ((numbers >= _LIKELY_YEARS.stop) & (numbers < _EXCEL_DAYS.start)).any())
-        return partial(_number_or_written, numbered=NUMBER_FORMATS[kind], written=written, years=years)
-    return spellings.plain_number if mostly_numbers and (small or _LIKELY_YEARS.stop <= size < 100_000) else written
+        return partial(_number_or_written, numbered=NUMBER_FORMATS[kind], written=written, years=years), kind
+    plain = mostly_numbers and (small or _LIKELY_YEARS.stop <= size < 100_000)
+    return spellings.plain_number if plain else written, None
 
 
 def _number_or_written(value: str, numbered: Reader, written: Reader, years: bool) -> Date:

@@ -87,6 +87,9 @@ class Variable:
     steps: np.ndarray | None = None  # int64 [period]: calendar periods since the first, so a jump is a gap
     outlying: np.ndarray | None = None  # bool [period]: far from all the others, so charts leave it off their axis
     period_length: str | int | None = None  # the --period in force
+    ends: np.ndarray | None = None  # float64 [period]: its end, in decimal years
+    moment_positions: np.ndarray | None = None  # float64 [moment]: the middle of each date, in decimal years
+    fine: "Variable | None" = None  # the same dates in the finest periods that a chart can show, or in --period
 
     @property
     def is_time(self) -> bool:

@@ -50,7 +50,8 @@ def group_codes(values: pd.Series) -> tuple[np.ndarray, list[str]]:
 def time_dates(table: pd.DataFrame, source: np.ndarray, options: Options) -> Dates | None:
     if options.time is None:
         return None
-    return read_dates(column_values(table, source, options.time, "--time"), options.time, options.date_format)
+    column = column_values(table, source, options.time, "--time")
+    return read_dates(column, options.time, options.date_format, options.period)
 
 
 def choose_units(table: pd.DataFrame, source: np.ndarray, dates: Dates | None, options: Options) -> UnitChoice:

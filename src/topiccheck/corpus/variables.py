@@ -1,5 +1,7 @@
 """The --time and --by columns of a corpus as the variables that the checks ask about."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -78,27 +80,43 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
         examples = f" (such as {listing(odd[:3])})" if odd else ""
         notes.append(_left_out(corpus, date < 0, f'a missing or impossible date in "{name}"{examples}'))
     far = periods.find_outlying(dates, _per_date(corpus.source[corpus.rows], date, dates))
-    length = options.period or periods.choose_length(dates, _per_date(unit, date, dates), far)
-    date = _precise_enough(corpus, dates, date, length, name, notes)
+    units = _per_date(unit, date, dates)
+    length = options.period or periods.choose_length(dates, units, far)
+    time = _cut(name, dates, _precise_enough(corpus, dates, date, length, name, notes), length, unit, far)
+    if options.period is None:
+        span = length if isinstance(length, str) else f"{length} years" if dates.calendar else counted(length, "step")
+        text = f'Cut "{name}" by {span} into {counted(len(time.labels), "period")} (--period {length}).'
+        notes.append(Note("choice", text))
+    if len(time.labels) == 1:
+        text = f'All dates in "{name}" lie in one period, {time.labels[0]}, so there is no trend to draw.'
+        notes.append(Note("warning", text))
+    if ((time.codes >= 0) & far[date]).any():
+        notes.append(_outlying_note(corpus, np.where(time.codes >= 0, date, -1), far, dates.labels(), name))
+    fine_length = options.period or periods.choose_fine_length(dates, units, far, length)
+    if fine_length == length:
+        return replace(time, fine=time)
+    fine = _cut(name, dates, np.where(periods.fits(dates, fine_length)[date], date, -1), fine_length, unit, far)
+    if n_vague := int(((time.codes >= 0) & (fine.codes < 0)).sum()):
+        text = f"Curves are by {fine_length}, without {counted(n_vague, 'document')} dated less precisely."
+        notes.append(Note("choice", f"{text} --period {length} includes them."))
+    return replace(time, fine=fine)
+
+
+def _cut(
+    name: str, dates: Dates, date: np.ndarray, length: periods.Length, unit: np.ndarray, far: np.ndarray
+) -> Variable:
+    """date is int64 [document], and -1 where it is missing or too vague for this length."""
     dated = date >= 0
     moments, moment = _ranks(date, dated)
-    numbers, period = _ranks(periods.period_numbers(dates, length)[date], dated)
+    of_date = periods.period_numbers(dates, length)
+    numbers, period = _ranks(of_date[date], dated)
     if len(numbers) > limits.MAX_PERIODS:
         raise InputError(
             f'--period {length} cuts "{name}" into {len(numbers):,} periods, and the limit is {limits.MAX_PERIODS:,}. '
             "Choose a longer period."
         )
-    described = periods.describe(numbers, length, dates.calendar)
-    labels = dates.labels()
-    if options.period is None:
-        span = length if isinstance(length, str) else f"{length} years" if dates.calendar else counted(length, "step")
-        text = f'Cut "{name}" by {span} into {counted(len(numbers), "period")} (--period {length}).'
-        notes.append(Note("choice", text))
-    if len(numbers) == 1:
-        text = f'All dates in "{name}" lie in one period, {described.labels[0]}, so there is no trend to draw.'
-        notes.append(Note("warning", text))
-    if (dated & far[date]).any():
-        notes.append(_outlying_note(corpus, date, far, labels, name))
+    described, labels = periods.describe(numbers, length, dates.calendar), dates.labels()
+    home = np.searchsorted(numbers, of_date[moments])  # a month is a twelfth of a year, which its days may overstep
     return Variable(
         name,
         described.labels,
@@ -110,6 +128,8 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
         steps=numbers - numbers[0],
         outlying=np.bincount(period[dated & ~far[date]], minlength=len(numbers)) == 0,
         period_length=length,
+        ends=described.ends,
+        moment_positions=np.clip(dates.middles[moments], described.positions[home], described.ends[home]),
     )
 
 
