@@ -176,6 +176,28 @@ def test_groups_ignore_case_and_padding_and_sort_naturally():
     assert "1 document with no value" in said(notes)
 
 
+@pytest.mark.parametrize(
+    ("values", "warned"), [("Whig Tory NA", True), ("a b NULL", True), ("ZA BW NA", False), ("Whig Tory Nation", False)]
+)
+def test_a_mark_for_a_missing_value_is_a_group_with_a_warning(values, warned):
+    (group,), notes = ask({"party": values.split() * 2}, by="party")
+    assert len(group.labels) == 3
+    assert ("in 2 documents, which counts as a group" in said(notes)) == warned
+
+
+def test_too_few_days_bring_advice_on_the_unit():
+    columns = {
+        "date": days("2023-05-01", 10) * 31,
+        "author": [f"a{n % 31}" for n in range(310)],
+        "side": ["x", "y"] * 155,
+    }
+    advice = said(ask(columns, time="date")[1])
+    assert "too few units for bands or verdicts" in advice
+    assert "use --unit id. If they hang together by author, give" in advice
+    assert not said(ask(columns, time="date", unit="id")[1])
+    assert not said(ask({"date": days("2023-05-01", 200) * 3}, time="date")[1])
+
+
 def test_one_period_or_group_is_allowed_with_a_warning():
     _, notes = ask({"year": [1805], "party": ["Whig"]}, time="year", by="party")
     assert "lie in one period" in said(notes)

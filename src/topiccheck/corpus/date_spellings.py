@@ -4,6 +4,7 @@ import datetime
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from dateutil import parser
@@ -13,16 +14,19 @@ HOUR, DAY, MONTH, QUARTER, YEAR, DECADE = range(6)  # precisions
 Date = tuple[int, int, int, int]  # year, month, day, precision
 Reader = Callable[[str], Date]
 
-NUMBER = re.compile(r"(-?[0-9]{1,15})(?:\.0*)?|([12]),([0-9]{3})(?:\.0+)?|([0-9]{4,13})[.,][0-9]+")
+NUMBER = re.compile(r"(-?[0-9]{1,19})(?:\.0*)?|([12]),([0-9]{3})(?:\.0+)?|([0-9]{4,14})[.,][0-9]+")
 YEAR_LAST = re.compile(r"(?:(\d\d?)[-/. ] ?)?(\d\d?)[-/. ] ?(\d{4})")
+PER_SECOND = {"unix": 1, "unix-ms": 10**3, "unix-us": 10**6, "unix-ns": 10**9}
 
 _YEAR_FIRST = re.compile(r"(\d{3,4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?))?[.日月]?")
 _QUARTER = re.compile(r"(?P<year>\d{4})[- ]?q(?P<quarter>[1-4])|q(?P<first>[1-4])[- /]?(?P<last>\d{4})")
 _CLOCK = re.compile(
-    r"(?<=\d)(?:t|,? +(?:at )?)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?[a-z]{0,4} ?(?:[+-][\d:]+)?$",
+    r"(?<=\d)(?:t|,? +(?:at )?)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?[a-z]{0,4} ?(?:[+-][\d:]+)?$"
+    r"|(?<=^\d{8})[t _-]\d\d(?:\d\d){1,2}(?:\.\d+)?(?:z|[+-][\d:]+)?$"  # 20150305T143000Z
+    r"| \d\d:\d\d:\d\d(?: [+-]\d{4}| [a-z]{3,4})?(?= \d{4}$)",  # Wed Oct 10 20:19:24 +0000 2018
     re.IGNORECASE,
 )
-_HOUR = re.compile(r"(?<![\d:+-])(\d\d?):\d\d[\d:.,]* ?(?:([ap])\.?m\b)?|^\d{8}[t _-]?(\d\d)(?:\d\d){0,2}z?$")
+_HOUR = re.compile(r"(?<![\d:+-])(\d\d?):\d\d[\d:.,]* ?(?:([ap])\.?m\b)?|^\d{8}[t _-]?(\d\d)")
 _MONTH_NAMES = """
 jan january janvier januar januari enero gennaio janeiro
 feb february février fevrier februar februari febrero febbraio fevereiro
@@ -52,13 +56,16 @@ def without_clock(value: str) -> str:
     return _CLOCK.sub("", value)
 
 
-def hour_of(value: str, numbers: str | None) -> int:
-    """The hour of a date in lower case, or -1 if it has none. `numbers` is a key of NUMBER_FORMATS."""
-    if numbers in ("unix", "unix-ms") and NUMBER.fullmatch(value):
-        return whole(value) // (3600 if numbers == "unix" else 3_600_000) % 24
-    if numbers == "excel" and (match := re.fullmatch(r"\d+[.,](\d+)", value)):
+def hour_of(value: str, form: str | None) -> int:
+    """The hour of a date, or -1 if it has none. `form` is a key of NUMBER_FORMATS or a pattern, if either is known."""
+    if form in PER_SECOND and NUMBER.fullmatch(value):
+        return whole(value) // (3600 * PER_SECOND[form]) % 24
+    if form == "excel" and (match := re.fullmatch(r"\d+[.,](\d+)", value)):
         return min(int(24 * float(f"0.{match[1]}") + 1e-3), 23)  # a rounded fraction may fall just short of the hour
-    if not (match := _HOUR.search(value)) or (hour := int(match[1] or match[3])) > 23:
+    if form and re.search("%[HI]", form):
+        with suppress(ValueError):
+            return datetime.datetime.strptime(value, form).hour
+    if not (match := _HOUR.search(value[:100].lower())) or (hour := int(match[1] or match[3])) > 23:
         return -1
     return hour % 12 + 12 * (match[2] == "p") if match[2] else hour
 
@@ -80,22 +87,33 @@ def _excel(value: str) -> Date:
     return _day(datetime.date(1899, 12, 30) + datetime.timedelta(whole(value)))
 
 
-def _unix(value: str, per_second: int = 1) -> Date:
+def _unix(value: str, per_second: int) -> Date:
     return _day(datetime.date(1970, 1, 1) + datetime.timedelta(seconds=whole(value) // per_second))
 
 
 NUMBER_FORMATS: dict[str, Reader] = {
     "number": plain_number,
     "excel": _excel,
-    "unix": _unix,
-    "unix-ms": partial(_unix, per_second=1000),
+    **{kind: partial(_unix, per_second=per_second) for kind, per_second in PER_SECOND.items()},
 }
+
+
+def run_of_digits(value: str) -> Date:
+    """1805, 180503, 18050503, or that with a time of day after it."""
+    digits = str(whole(value))
+    timed = re.fullmatch(r"\d{8}([01]\d|2[0-3])([0-5]\d([0-5]\d(\d{3})?)?)?", digits)
+    if not (timed or len(digits) in (3, 4, 6, 8)):
+        raise ValueError(value)
+    return _from_parts(digits[:4], digits[4:6], digits[6:8])
 
 
 def by_format(value: str, date_format: str) -> Date:
     fields = set(re.findall("%(.)", date_format))
     precision = DAY if fields & set("djuwcx") else MONTH if fields & set("mbB") else YEAR
     value = value if fields & set("HIcX") else without_clock(value)
+    if date_format.replace("%m", "").replace("%d", "") in ("%y", "%Y") and date_format[:2] != "%Y":
+        # A column that was once held as numbers has lost its leading zeros.
+        value = value.lstrip("'’").zfill(len(date_format) + 2 * ("Y" in fields))
     try:
         return _day(datetime.datetime.strptime(value, date_format), precision)
     except ValueError:  # a spreadsheet's typed dates may stand among written ones
@@ -106,12 +124,8 @@ def by_format(value: str, date_format: str) -> Date:
 
 def written_date(value: str, day_first: bool) -> Date:
     """Any usual spelling, in lower case, whose year is written in full."""
-    value = value.strip("[]")
     if NUMBER.fullmatch(value) and not re.fullmatch(r"\d{4}\.(0[1-9]|1[0-2])", value):
-        digits = str(whole(value))  # 1805, 180503 or 18050503
-        if len(digits) not in (3, 4, 6, 8):
-            raise ValueError(value)
-        return _from_parts(digits[:4], digits[4:6], digits[6:])
+        return run_of_digits(value)
     if match := _YEAR_FIRST.fullmatch(value):
         return _from_parts(*match.groups())
     if match := YEAR_LAST.fullmatch(value):
@@ -119,7 +133,7 @@ def written_date(value: str, day_first: bool) -> Date:
         return _from_parts(year, b, a) if day_first or a is None else _from_parts(year, a, b)
     if match := _QUARTER.fullmatch(value):
         return int(match["year"] or match["last"]), 3 * int(match["quarter"] or match["first"]) - 2, 1, QUARTER
-    if match := re.fullmatch(r"(\d{3}0)'?s", value):
+    if match := re.fullmatch(r"(\d{3}0)['’]?(?:s|er)", value):
         return int(match[1]), 1, 1, DECADE
     return _named_month(value)
 

@@ -2,16 +2,19 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from topiccheck.corpus import date_numbers, uncertain_dates
 from topiccheck.corpus import date_spellings as spellings
-from topiccheck.corpus.columns import listing
+from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.date_spellings import DAY, HOUR, MONTH, NUMBER_FORMATS, QUARTER, YEAR, Date, Reader
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -19,12 +22,21 @@ from topiccheck.notes import Note
 YEARS_IN = np.array([1 / 8766, 1 / 365, 1 / 12, 1 / 4, 1, 10])  # [precision]
 
 _FEW_DAYS = 3  # dates that lie within so many days keep their hours
-_BLANK = {"", "na", "n/a", "nan", "nat", "null", "none", "#n/a", "-", "?", "n.d.", "unknown", "undated"}
-_SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d|(\d\d?[- ])?[a-z]{3,9}[- ](\d\d?,? )?'?\d\d")
-_TWO_YEARS = re.compile(r"([0-9]{4}) ?[-/–] ?(?:[0-9]{2})?([0-9]{2})")
+_BLANK = re.compile(r"\W*(|#?n/?a|nan|nat|null|none|[ns]\.? ?d|s\. ?a|o\. ?[jd]|no date|unknown|undated|missing)\W*")
+_SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d|(\d\d?[- ])?[a-z]{3,9}[- ](\d\d?,? )?'?\d\d|['’]\d\d|\d\d/\d\d")
 _DECIMAL_YEAR = re.compile(r"([0-9]{4})\.([0-9]+)")
-_EXCEL_DAYS = range(10_000, 75_000)  # 1927 to 2105
-_LIKELY_YEARS = range(1000, 2101)
+_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?([+-]\d\d):?\d\d")
+# What programs write for an empty date: their day zero, or the last day that they can hold.
+_EMPTY_DAYS = {(1970, 1, 1), (1969, 12, 31), (1900, 1, 1), (1899, 12, 30), (1899, 12, 31), (1, 1, 1), (9999, 12, 31)}
+
+
+@dataclass(frozen=True)
+class _Guess:
+    """A reading that the user should check, which is reported with the range of dates that it gave."""
+
+    reading: str
+    remedy: str
+    kind: Literal["choice", "warning"] = "choice"
 
 
 @dataclass(frozen=True)
@@ -38,7 +50,7 @@ class Dates:
     hour: np.ndarray  # from 0
     precision: np.ndarray
     calendar: bool  # false for numbers such as volumes
-    notes: tuple[Note, ...]
+    notes: tuple[Note, ...] = ()
 
     @property
     def days(self) -> np.ndarray:
@@ -67,38 +79,101 @@ def decimal_years(hours: np.ndarray) -> np.ndarray:
 
 
 def is_blank(value: str) -> bool:
-    return value.strip().lower() in _BLANK
+    return len(value) < 20 and bool(_BLANK.fullmatch(value.lower()))
 
 
 def read_dates(column: pd.Series, name: str, date_format: str | None, period: str | int | None = None) -> Dates:
     """A value that is missing, impossible or unreadable gets code -1. A column that is mostly unreadable is refused."""
     codes, distinct = pd.factorize(column.astype("str").fillna(""))
     written = ["" if is_blank(value) else " ".join(value.split()) for value in distinct.tolist()]
-    if not any(written):
-        raise InputError(f'The column "{name}" holds no dates. Name another with --time.')
-    notes: list[Note] = []
-    numbers = date_format.lower() if date_format else None
-    if date_format and date_format.lower() not in NUMBER_FORMATS:
-        values, reader = written, _format_reader(date_format, name, notes)
+    rows, guesses, form = np.bincount(codes), list[_Guess](), date_format
+    if form and form.lower() not in NUMBER_FORMATS:
+        values = written
+        dates = _read_by_format(values, form, name, guesses)
     else:
-        values = _bare_years([spellings.without_clock(value[:100].lower()) for value in written])
-        reader, numbers = (NUMBER_FORMATS[numbers], numbers) if numbers else _column_reader(values, name, notes)
-    parsed: dict[str, Date | None] = dict.fromkeys(values)
-    for value in filter(None, parsed):
-        with suppress(ValueError, ArithmeticError):
-            parsed[value] = reader(value)
-    dates = _coarsened([parsed[value] for value in values])
-    _require_readable(written, dates, np.bincount(codes), name, date_format)
-    rows = np.bincount(codes)
+        form = form and form.lower()
+        values = _plain_values(written, rows, name, form, guesses)
+        reader, form = (NUMBER_FORMATS[form], form) if form else _column_reader(_tally(values, rows), name, guesses)
+        dates = _parse(values, reader)
+    _require_readable(
+        [value and shown for value, shown in zip(values, written, strict=True)], dates, rows, name, date_format
+    )
+    dates = _coarsened(_without_empty_days(dates, rows))
     hours = [-1] * len(dates)
     if period == "hour" or (period is None and _within_few_days(dates, rows)):
-        hours = _hours(written, dates, rows, numbers, period == "hour")
+        hours = _hours(written, dates, rows, form, period == "hour")
+    if max(hours) >= 0 and len({match[1] for value in written if (match := _OFFSET.search(value))}) > 1:
+        reading = f'Read the hours in "{name}" as they are written, though their time zones differ'
+        guesses.append(_Guess(reading, "Convert them to one zone if you mean the order of events.", "warning"))
     timed = [d and (*d[:3], max(h, 0), HOUR if h >= 0 else d[3]) for d, h in zip(dates, hours, strict=True)]
     order = sorted({date for date in timed if date}, key=lambda date: (*date[:4], -date[4]))
     rank = {date: number for number, date in enumerate(order)}
     year, month, day, hour, precision = np.array(order, np.int64).T
     codes = np.array([rank[date] if date else -1 for date in timed])[codes]
-    return Dates(codes, year, month, day, hour, precision, reader is not spellings.plain_number, tuple(notes))
+    found = Dates(codes, year, month, day, hour, precision, form != "number")
+    labels = found.labels() if guesses else [""]
+    notes = (
+        Note(one.kind, f"{one.reading}, which gave {labels[0]} to {labels[-1]}. {one.remedy}".strip())
+        for one in guesses
+    )
+    return replace(found, notes=tuple(notes))
+
+
+def _tally(values: Sequence[str], rows: np.ndarray) -> Counter[str]:
+    """How many rows have each value that is not blank."""
+    tally: Counter[str] = Counter()
+    for value, number in zip(values, rows.tolist(), strict=True):
+        tally[value] += number
+    del tally[""]
+    return tally
+
+
+def _parse(values: Sequence[str], reader: Reader) -> list[Date | None]:
+    parsed: dict[str, Date | None] = dict.fromkeys(values)
+    for value in filter(None, parsed):
+        with suppress(ValueError, ArithmeticError):
+            parsed[value] = reader(value)
+    return [parsed[value] for value in values]
+
+
+def _plain_values(
+    written: list[str], rows: np.ndarray, name: str, form: str | None, guesses: list[_Guess]
+) -> list[str]:
+    """The values in lower case, without clocks, doubts, ranges and the numbers that stand for no date."""
+    values = [spellings.without_clock(value[:100].lower()) for value in written]
+    tally = _tally(values, rows)
+    plain = {value: uncertain_dates.without_doubt(value) for value in tally}
+    if doubtful := [value for value in tally if plain[value] != value and re.search(r"\d{4}", plain[value])]:
+        examples = listing(f"{value} as {plain[value]}" for value in doubtful[:3])
+        number = counted(sum(tally[value] for value in doubtful), "uncertain date")
+        guesses.append(_Guess(f'Read {number} in "{name}" as exact ({examples})', "Empty any that you do not trust."))
+    if years := uncertain_dates.first_years(set(plain.values())):
+        examples = listing(f"{value} as {years[value]}" for value in sorted(years)[:3])
+        remedy = "If they are months, give --date-format %Y-%m." if re.fullmatch(r"\d{4}-\d\d", min(years)) else ""
+        guesses.append(_Guess(f'Read each range of years in "{name}" as its first year ({examples})', remedy))
+    decimals = {value: match for value in tally if (match := _DECIMAL_YEAR.fullmatch(value))}
+    if not all(re.fullmatch("0+|0[1-9]|1[0-2]", match[2]) for match in decimals.values()):
+        years |= {value: match[1] for value, match in decimals.items()}  # 1805.10 among 1805.75 is not October
+    plain = {value: years.get(bare, bare) for value, bare in plain.items()}
+    missing = set() if form == "number" else date_numbers.placeholders(tally)
+    missing |= {value for value in tally if re.fullmatch(r"0+([-/.]0+){2}", value)}
+    return ["" if not value or value in missing else plain[value] for value in values]
+
+
+def _without_empty_days(dates: list[Date | None], rows: np.ndarray) -> list[Date | None]:
+    """1970-01-01 is no date if several rows have it, and it lies well apart from other dates that vary in their day."""
+    suspects = {date for date in dates if date and date[3] == DAY and date[:3] in _EMPTY_DAYS}
+    others = {date for date in dates if date and date not in suspects}
+    if not suspects or len(others) < 3 or all(date[2] == 1 for date in others):
+        return dates
+    years = np.unique([date[0] for date in others])
+    reach = 3 * np.diff(years).max(initial=1)
+    empty = {
+        date
+        for date in suspects
+        if not years[0] - reach <= date[0] <= years[-1] + reach and rows[[one == date for one in dates]].sum() > 1
+    }
+    return [None if date in empty else date for date in dates]
 
 
 def _within_few_days(dates: Sequence[Date | None], rows: np.ndarray) -> bool:
@@ -109,28 +184,16 @@ def _within_few_days(dates: Sequence[Date | None], rows: np.ndarray) -> bool:
 
 
 def _hours(
-    written: Sequence[str], dates: Sequence[Date | None], rows: np.ndarray, numbers: str | None, asked: bool
+    written: Sequence[str], dates: Sequence[Date | None], rows: np.ndarray, form: str | None, asked: bool
 ) -> list[int]:
     """Each value's hour, or -1. Unless asked for, hours are kept only if nearly all rows have one, and they vary."""
     daily = np.array([bool(date and date[3] == DAY) for date in dates])
-    hours = np.where(daily, [spellings.hour_of(value[:100].lower(), numbers) for value in written], -1)
+    hours = np.where(daily, [spellings.hour_of(value, form) for value in written], -1)
     bare, timed = rows[daily & (hours < 0)].sum(), rows[hours >= 0].sum()
     if bare < timed / 10:  # spreadsheets and data frames write midnight as a bare day
         hours[daily & (hours < 0)] = 0
     usable = bare < timed / 10 and len(set(hours[daily])) > 3
     return hours.tolist() if asked or usable else [-1] * len(hours)
-
-
-def _bare_years(values: list[str]) -> list[str]:
-    """1805-06 among 1812-13 is a session, and 1805.10 among 1805.75 is a decimal year. Both count as 1805."""
-    sessions = {value: match for value in values if (match := _TWO_YEARS.fullmatch(value))}
-    decimals = {value: match for value in values if (match := _DECIMAL_YEAR.fullmatch(value))}
-    years: dict[str, re.Match[str]] = {}
-    if len(sessions) > 1 and all((int(match[1]) + 1) % 100 == int(match[2]) for match in sessions.values()):
-        years |= sessions
-    if not all(re.fullmatch("0+|0[1-9]|1[0-2]", match[2]) for match in decimals.values()):
-        years |= decimals
-    return [years[value][1] if value in years else value for value in values]
 
 
 def _coarsened(dates: list[Date | None]) -> list[Date | None]:
@@ -147,7 +210,9 @@ def _require_readable(
     written: Sequence[str], dates: Sequence[Date | None], rows: np.ndarray, name: str, date_format: str | None
 ) -> None:
     unread = [number for number, value in enumerate(written) if value and not dates[number]]
-    if rows[unread].sum() < rows[[bool(value) for value in written]].sum() / 2 or not unread:
+    if not any(written):
+        raise InputError(f'The column "{name}" holds no dates. Name another with --time.')
+    if rows[unread].sum() < rows[[bool(value) for value in written]].sum() / 2:
         return
     examples = listing([written[number] for number in unread[:3]])
     if date_format:
@@ -159,48 +224,47 @@ def _require_readable(
     raise InputError(f'The column "{name}" has dates that cannot be read, such as {examples}. {remedy}')
 
 
-def _format_reader(date_format: str, name: str, notes: list[Note]) -> Reader:
+def _read_by_format(values: list[str], date_format: str, name: str, guesses: list[_Guess]) -> list[Date | None]:
     fields = set(re.findall("%(.)", date_format))
     if not fields & set("YyGcx") or len(fields) < len(re.findall("%.", date_format)):
         raise InputError(
             f'--date-format "{date_format}" must name the year, and each part once. '
             "Write it as in %d/%m/%Y, with %d for the day, %m or %B for the month and %Y for the year."
         )
-    if "y" in fields:
-        text = f'The two-digit years in "{name}" were read as 1969 to 2068. Write them in full if they are older.'
-        notes.append(Note("warning", text))
-    return partial(spellings.by_format, date_format=date_format)
+    dates = _parse(values, partial(spellings.by_format, date_format=date_format))
+    if "y" not in fields:
+        return dates
+    now = datetime.date.today().year
+    future = any(date and date[0] > now for date in dates)
+    window = f"{now - 99} to {now}" if future else "1969 to 2068"
+    remedy = "Write them in full if they are older."
+    guesses.append(_Guess(f'Read the two-digit years in "{name}" as {window}', remedy, "warning"))
+    return [(date[0] - 100, *date[1:]) if date and date[0] > now else date for date in dates]
 
 
-def _column_reader(values: list[str], name: str, notes: list[Note]) -> tuple[Reader, str | None]:
-    """Numbers may be years, plain counts such as volumes, Excel's day numbers or Unix times. Their size tells."""
-    values = list(dict.fromkeys(filter(None, values)))
-    written = partial(spellings.written_date, day_first=_day_first(values, name))
-    numbers = np.array([abs(spellings.whole(value)) for value in values if spellings.NUMBER.fullmatch(value)])
-    if not len(numbers):
+def _column_reader(rows: Counter[str], name: str, guesses: list[_Guess]) -> tuple[Reader, str | None]:
+    """How to read each value, and what kind of numbers the column holds, if any."""
+    written = partial(spellings.written_date, day_first=_day_first(rows, name, guesses))
+    kind = date_numbers.kind_of_numbers(rows, name)
+    if kind is None:
         return written, None
-    size, mostly_numbers = np.median(numbers), len(numbers) > len(values) / 2
-    small = (numbers < _LIKELY_YEARS.start).mean() > 0.1 and size < _EXCEL_DAYS.start
-    day_numbers = ((numbers >= _EXCEL_DAYS.start) & (numbers < _EXCEL_DAYS.stop)).mean() > 0.3
-    if day_numbers or (mostly_numbers and size >= 10**8):
-        kind = "excel" if day_numbers else "unix" if size < 10**10 else "unix-ms"
-        meaning = "Excel's day numbers" if day_numbers else "Unix times"
-        text = f'Read the numbers in "{name}" as {meaning}. --date-format number would take them as they are.'
-        notes.append(Note("choice", text))
-        # Excel leaves a bare year as it is. Only other early day numbers show that 1950 is a day in 1905.
-        years = not (day_numbers and ((numbers >= _LIKELY_YEARS.stop) & (numbers < _EXCEL_DAYS.start)).any())
-        return partial(_number_or_written, numbered=NUMBER_FORMATS[kind], written=written, years=years), kind
-    plain = mostly_numbers and (small or _LIKELY_YEARS.stop <= size < 100_000)
-    return spellings.plain_number if plain else written, None
+    remedy = "--date-format number would take them as they are."
+    if kind == "number":
+        remedy = "If they are dates, say how they are written with --date-format."
+    guesses.append(_Guess(f'Read the numbers in "{name}" as {date_numbers.MEANINGS[kind]}', remedy))
+    if kind in ("number", "digits"):
+        return NUMBER_FORMATS.get(kind, written), kind
+    years = kind != "excel" or date_numbers.keeps_years(rows)
+    return partial(_number_or_written, numbered=NUMBER_FORMATS[kind], written=written, years=years), kind
 
 
 def _number_or_written(value: str, numbered: Reader, written: Reader, years: bool) -> Date:
-    if spellings.NUMBER.fullmatch(value) and not (years and spellings.whole(value) in _LIKELY_YEARS):
+    if spellings.NUMBER.fullmatch(value) and not (years and spellings.whole(value) in date_numbers.LIKELY_YEARS):
         return numbered(value)
     return written(value)
 
 
-def _day_first(values: list[str], name: str) -> bool:
+def _day_first(values: Collection[str], name: str, guesses: list[_Guess]) -> bool:
     """Whether 03/05/1805 is in May. A number above 12 tells, and a few slips do not outweigh the rest."""
     pairs = {value: (int(m[1]), int(m[2])) for value in values if (m := spellings.YEAR_LAST.fullmatch(value)) and m[1]}
     day_first = [value for value, (a, b) in pairs.items() if b <= 12 < a <= 31]
@@ -208,7 +272,13 @@ def _day_first(values: list[str], name: str) -> bool:
     open_values = [value for value, (a, b) in pairs.items() if a != b and min(a, b) > 0 and max(a, b) <= 12]
     fewer, more = sorted([len(day_first), len(month_first)])
     if more > 4 * fewer or not (more or open_values):
-        return len(day_first) > len(month_first)
+        first = "day" if len(day_first) > len(month_first) else "month"
+        if open_values:
+            reading = (
+                f'Read the dates in "{name}" with the {first} first, as in {max(day_first, month_first, key=len)[0]}'
+            )
+            guesses.append(_Guess(reading, "--date-format would settle it."))
+        return first == "day"
     cause = (
         f"mixes dates with the day first ({day_first[0]}) and the month first ({month_first[0]})"
         if more

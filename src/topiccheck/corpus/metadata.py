@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import counted, find_column, listing, plain, questions
+from topiccheck.corpus.columns import counted, find_column, listing, no_column, plain, questions
 from topiccheck.corpus.read.tables import read_table, source_name
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -29,6 +29,31 @@ def require_distinct(ids: Sequence[str], place: str) -> None:
             f"{place} has {counted(len(twice), 'id')} on more than one row: {listing(twice, 10)}. "
             "Give each row its own id, or name another column with --id."
         )
+
+
+def take_ids(
+    table: pd.DataFrame, origins: list[str], fingerprints: list[int], options: Options, notes: list[Note]
+) -> list[str] | None:
+    """The documents' ids, if they have any. A column named id leaves the table."""
+    column = find_column(table.columns, options.id or "id")
+    if column is None and options.id and options.meta is not None:  # --id names the column of --meta
+        column = find_column(table.columns, "id")
+    elif column is None and options.id:
+        raise no_column("The input", options.id, [options.text, *table.columns], "--id")
+    elif not options.id and "ID" in table and len({"PT", "AU", "TI", "SO", "DE", "PY", "UT"} & set(table)) >= 3:
+        column = find_column(table.columns, "UT")  # Web of Science keeps keywords under ID
+    if column is None:
+        return None
+    ids = (table.pop(column) if find_column([column], "id") else table[column]).tolist()
+    twice = repeated(ids)
+    named = [(name, origin, text) for name, origin, text in zip(ids, origins, fingerprints, strict=True) if name]
+    # Files that each count from 1 are told apart. One document in two files is a mistake.
+    if twice and len({row[:2] for row in named}) == len({row[::2] for row in named}) == len(named):
+        text = f"Several inputs use the same ids ({listing(twice)}), so each id now begins with its input's name."
+        notes.append(Note("warning", text))
+        return [name and f"{origin}:{name}" for name, origin in zip(ids, origins, strict=True)]
+    require_distinct(ids, origins[0] if len(set(origins)) == 1 and origins[0] != "input 1" else "The input")
+    return ids if named else None
 
 
 def filled(ids: Sequence[str] | None, n_rows: int) -> list[str]:

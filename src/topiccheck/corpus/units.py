@@ -20,6 +20,7 @@ _SHARED_DATE = 2  # documents a day, on average, from which the day is the unit
 class UnitChoice:
     codes: np.ndarray  # int64 [row]
     description: str  # completes "The unit is ..."
+    is_day: bool = False  # by our guess
 
 
 def column_values(table: pd.DataFrame, source: np.ndarray, name: str, flag: str) -> pd.Series:
@@ -66,7 +67,7 @@ def choose_units(table: pd.DataFrame, source: np.ndarray, dates: Dates | None, o
         n_documents, n_days = len(np.unique(source[daily])), len(np.unique(dates.codes[daily]))
         if daily.mean() > 0.5 and n_documents >= _SHARED_DATE * n_days:
             description = f"the day, since about {n_documents / n_days:,.0f} documents share each date"
-            return UnitChoice(np.where(daily, dates.codes, len(dates.year) + source), description)
+            return UnitChoice(np.where(daily, dates.codes, len(dates.year) + source), description, is_day=True)
     return UnitChoice(source, "the whole text, with all its parts" if source[-1] + 1 < len(source) else "the document")
 
 

@@ -1,5 +1,6 @@
 """The --time and --by columns of a corpus as the variables that the checks ask about."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,10 @@ from topiccheck.corpus.units import choose_units, column_values, group_codes, ti
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
+
+_BAND_UNITS = 5  # in a period, below which it has no band
+_VERDICT_UNITS = 20  # in all, below which a change of words cannot be tested
+_MISSING_MARK = re.compile(r"#?n/?a|<na>|n\.a\.|nan|null|none|missing|\\n|-99+|[-?]", re.IGNORECASE)
 
 
 def read_variables(corpus: Corpus, options: Options) -> tuple[list[Variable], list[Note]]:
@@ -35,7 +40,13 @@ def read_variables(corpus: Corpus, options: Options) -> tuple[list[Variable], li
             notes.append(_left_out(corpus, codes < 0, f'no value in "{name}"'))
         if len(labels) == 1:
             notes.append(Note("warning", f'"{name}" has one value, {listing(labels)}, so it has no groups to compare.'))
+        notes += _missing_marks(name, labels, codes, "group")
         variables.append(Variable(name, labels, codes, codes, _split_units(unit, codes)))
+    if options.unit and variables:
+        codes, labels = group_codes(column_values(corpus.table, corpus.source, options.unit, "--unit"))
+        notes += _missing_marks(options.unit, labels, codes[corpus.rows], "unit")
+    if units.is_day:
+        notes += _unit_advice(corpus, variables[0], options)
     return variables, notes
 
 
@@ -55,6 +66,49 @@ def read_groups(corpus: Corpus, column: str, flag: str = "--label") -> tuple[np.
             f"Merge the rare ones, or give {flag} another column."
         )
     return codes, labels
+
+
+def _missing_marks(name: str, labels: list[str], codes: np.ndarray, role: str) -> list[Note]:
+    """R and databases write NA or NULL for a missing value, but NA among codes of two letters may be Namibia."""
+    marks = [code for code, label in enumerate(labels) if _MISSING_MARK.fullmatch(label)]
+    if not marks:
+        return []
+    mark = labels[marks[0]]
+    text = (
+        f'"{name}" has the value {listing(labels[code] for code in marks)} in '
+        f"{counted(int(np.isin(codes, marks).sum()), 'document')}, which counts as a {role} of its own. "
+        f'If it means that the value is missing, empty those cells, or drop the rows with --where "{name}!={mark}".'
+    )
+    return [Note("choice" if all(re.fullmatch("[A-Z]{2}", label) for label in labels) else "warning", text)]
+
+
+def _unit_advice(corpus: Corpus, time: Variable, options: Options) -> list[Note]:
+    """Which --unit would help, where days are too few for bands or verdicts and documents are not."""
+
+    def lacking(unit: np.ndarray) -> list[str]:
+        dated = time.codes >= 0
+        sizes = pd.Series(unit[dated]).groupby(time.codes[dated]).nunique()
+        return ["bands"] * int(sizes.median() < _BAND_UNITS) + ["verdicts over time"] * int(
+            sizes.sum() < _VERDICT_UNITS
+        )
+
+    now = lacking(time.unit)
+    gained = [name for name in now if name not in lacking(corpus.source[corpus.rows])]
+    if not gained:
+        return []
+    table = corpus.table.iloc[corpus.rows].drop(columns=["id", "tokens", "dropped"])
+    shared = {name: pd.factorize(table[name])[0] for name in table if plain(name) != plain(str(options.time))}
+    helpful = [
+        name
+        for name, codes in shared.items()
+        if _VERDICT_UNITS <= codes.max() + 1 <= len(codes) / 2 and set(gained).isdisjoint(lacking(codes))
+    ]
+    others = f" If they hang together by {listing(helpful, 3)}, give --unit that column." if helpful else ""
+    text = (
+        f"With the day as the unit, there are too few units for {' or '.join(gained)}. "
+        f"If the documents of one day are independent of each other, use --unit id.{others}"
+    )
+    return [Note("warning", text)]
 
 
 def _split_units(unit: np.ndarray, moment: np.ndarray) -> np.ndarray:
