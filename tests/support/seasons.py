@@ -18,7 +18,10 @@ def years(period, unit=None, name="year"):
     unit = np.arange(len(period)) if unit is None else unit
     steps = np.arange(period.max() + 1)
     labels = [str(1900 + step) for step in steps]
-    return Variable(name, labels, period, period, unit, labels, 1900.0 + steps, steps, steps < 0, "year")
+    starts = 1900.0 + steps
+    return Variable(
+        name, labels, period, period, unit, labels, starts, steps, steps < 0, "year", starts + 1, starts + 0.5
+    )
 
 
 def groups(group, name="party"):

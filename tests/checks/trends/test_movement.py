@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from topiccheck.checks.trends.movement import mutual_information, shape_agreement, tail_probability
+from topiccheck.checks.trends.movement import mutual_information, shape_agreement
 from topiccheck.checks.trends.periods import check_trends
 from topiccheck.options import Options
 
@@ -34,19 +34,10 @@ def test_p_value_and_excess_match_all_ways_to_divide_twelve_units():
         return mutual_information(counts, tokens)[0]
 
     exact = stats.permutation_test((np.arange(5), np.arange(5, 12)), mi, alternative="greater", vectorized=False)
-    row = movement(np.column_stack([share, 1 - share]), sizes, groups([0] * 5 + [1] * 7), replications=4000).iloc[0]
+    row = movement(np.column_stack([share, 1 - share]), sizes, groups([0] * 5 + [1] * 7)).iloc[0]
     assert row["mi"] == pytest.approx(exact.statistic, rel=1e-4)
     assert row["p_value"] == pytest.approx(exact.pvalue, abs=0.03)
     assert row["mi"] - row["excess"] == pytest.approx(exact.null_distribution.mean(), rel=0.1)
-
-
-@pytest.mark.parametrize("freedom", [1, 30])
-def test_fitted_tail_gives_small_p_values_no_more_often_than_they_say(freedom):
-    random = np.random.default_rng(2)
-    draws = random.chisquare(freedom, (200, 2000))
-    p_values = np.array([tail_probability(row, draws) for row in random.chisquare(freedom, (100, 2000))])
-    for level in (0.05, 1e-3, 1e-4):
-        assert 0 < (p_values <= level).mean() <= 1.3 * level
 
 
 @pytest.mark.parametrize(("concentration", "units", "parts"), [(1, 100, 1), (3, 30, 4), (30, 10, 1), (100, 5, 4)])

@@ -48,9 +48,16 @@ def _share_and_variance(units: UnitCounts) -> tuple[np.ndarray, ...]:
     return share, (own + dispersion * binomial) / 2, effective, dispersion
 
 
+def between_runs(runs: np.ndarray) -> np.ndarray:
+    """The variance of runs[run, ...] between the runs that are not NaN, and 0 where fewer than two are."""
+    count = np.count_nonzero(~np.isnan(runs), axis=0)
+    mean = np.nansum(runs, axis=0, dtype=float) / np.maximum(count, 1)
+    return sum(np.nan_to_num(run - mean) ** 2 for run in runs) / np.maximum(count - 1, 1)
+
+
 def band(units: UnitCounts, share: np.ndarray, run_variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Low and high, [period, topic]. They always hold `share`, which unlike the units' counts includes the prior."""
     centre, below, above = unit_band(units)
-    between_runs = special.ndtri(QUANTILE) * np.sqrt(run_variance)
-    low, high = centre - np.hypot(below, between_runs), centre + np.hypot(above, between_runs)
+    widening = special.ndtri(QUANTILE) * np.sqrt(run_variance)
+    low, high = centre - np.hypot(below, widening), centre + np.hypot(above, widening)
     return np.minimum(np.maximum(low, 0), share), np.maximum(np.minimum(high, 1), share)

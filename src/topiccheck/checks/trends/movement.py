@@ -1,20 +1,17 @@
 """Whether a topic's share moves at all, and whether the runs agree on how."""
 
-import dataclasses
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
+from topiccheck.checks.trends.chance import any_difference, false_discovery_rates, testable
+from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scatter
 from topiccheck.checks.trends.units import UnitCounts
 from topiccheck.options import Options
 
-MIN_UNITS = 10
-MIN_USERS = 3.0  # effective units that use the topic: with fewer, its trend is a spike or two
 STRETCH_UNITS = 5
-MIN_PERMUTATIONS = 200
-TAIL_DRAWS = 20
-TAIL_MARGIN = 1.2  # with two periods the MI is like a chi-square of one degree, whose far tail falls this much slower
 TIE = 1e-12  # nats: closer values differ by rounding alone
 
 
@@ -23,24 +20,29 @@ def check_movement(units: UnitCounts, is_time: bool, support: np.ndarray | float
 
     support[topic] is the part of the MI that counts toward the p-value.
     """
-    if is_time:
-        units = join_thin_periods(units)
-    n_topics = units.counts.shape[1]
-    mi, excess, p_value, fdr = np.full((4, n_topics), np.nan)
-    if len(units.sizes) >= MIN_UNITS and 1 < np.count_nonzero(units.per_period) < len(units.sizes):
-        counts = units.tally()
-        testable = counts.sum(axis=0) ** 2 > MIN_USERS * units.tally(squared=True).sum(axis=0)
-        mi = mutual_information(counts, units.sum(units.sizes))
-        random = np.random.default_rng(options.seed)
-        draws = np.empty((max(options.replications, MIN_PERMUTATIONS), n_topics))
-        for draw in draws:
-            shuffled = dataclasses.replace(units, period=random.permutation(units.period))
-            draw[:] = mutual_information(shuffled.tally(), shuffled.sum(units.sizes))
-        excess[testable] = (mi - draws.mean(axis=0))[testable]
-        p_value[testable] = tail_probability(mi * support, draws)[testable]
-        fdr[testable] = stats.false_discovery_control(p_value[testable])
+    units = join_thin_periods(units) if is_time else replace(units, whole=np.arange(len(units.sizes)))
+    mi, excess, p_value = np.full((3, units.counts.shape[1]), np.nan)
+    if np.count_nonzero(units.per_period) < len(units.sizes) and (tested := testable(units)).any():
+        mi, scatter = mutual_information(units.tally(), units.sum(units.sizes)), measure_scatter(units)
+        excess[tested] = (mi - _mi_by_chance(scatter))[tested]
+        if is_time and (coarser := in_stretches(units)) is not units:
+            scatter = measure_scatter(coarser)
+        p_value[tested] = any_difference(scatter, support)[tested]
+    fdr = false_discovery_rates(p_value)
     moves = fdr <= options.fdr_threshold
     return pd.DataFrame({"mi": mi, "excess": excess, "p_value": p_value, "fdr": fdr, "moves": moves})
+
+
+def _mi_by_chance(scatter: Scatter) -> np.ndarray:
+    """[topic]: the mean MI if every period's share were a beta variable around the same mean."""
+    part = scatter.tokens / scatter.tokens.sum()
+    mean = np.clip(part @ scatter.share, 1e-12, 1 - 1e-12)
+
+    def entropy(spread: np.ndarray) -> np.ndarray:
+        size = np.maximum(mean * (1 - mean) / np.maximum(spread * scatter.total, 1e-12 * mean) - 1, 0)
+        return special.psi(size + 1) - sum(side * special.psi(size * side + 1) for side in (mean, 1 - mean))
+
+    return entropy(part**2 @ scatter.spread) - part @ entropy(scatter.spread[:, None])
 
 
 def typical_part(run_trends: np.ndarray, tokens: np.ndarray) -> np.ndarray:
@@ -56,7 +58,7 @@ def typical_part(run_trends: np.ndarray, tokens: np.ndarray) -> np.ndarray:
 
 
 def join_thin_periods(units: UnitCounts) -> UnitCounts:
-    """Join neighbouring periods until each has a few units. With one unit a period, no permutation changes the MI."""
+    """Join neighbouring periods until each has a few units. One unit a period shows no scatter to test by."""
     stretch = np.zeros(units.n_periods, np.int64)
     current = held = 0
     left = len(units.sizes)
@@ -65,7 +67,7 @@ def join_thin_periods(units: UnitCounts) -> UnitCounts:
             current, held = current + 1, 0
         stretch[period] = current
         held, left = held + count, left - count
-    return dataclasses.replace(units, period=stretch[units.period], n_periods=current + 1)
+    return units.joined(stretch)
 
 
 def mutual_information(counts: np.ndarray, tokens: np.ndarray) -> np.ndarray:
@@ -80,21 +82,6 @@ def _entropy(share: np.ndarray) -> np.ndarray:
     """As scipy.special.entr would give it, which takes several times as long as NumPy's logarithm."""
     rest = 1 - share
     return -share * np.log(np.maximum(share, 1e-300)) - rest * np.log(np.maximum(rest, 1e-300))
-
-
-def tail_probability(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """[topic]: the chance of a draw at least as large as the observed value. draws is [draw, topic].
-
-    It is counted where any draw is that large. Beyond them all, the largest draws are taken to fall off
-    exponentially, as a chi-square's do, and the uncertainty of their rate is integrated out.
-    """
-    reached = np.count_nonzero(draws >= observed - TIE, axis=0)
-    counted = (reached + 1) / (len(draws) + 1)
-    largest = np.sort(draws, axis=0)[-TAIL_DRAWS - 1 :]
-    spread = (largest - largest[0]).sum(axis=0)
-    beyond = np.maximum(observed - largest[0], 0) / np.maximum(TAIL_MARGIN * spread, TIE)
-    fitted = (TAIL_DRAWS + 1) / (len(draws) + 1) * (1 + beyond) ** -TAIL_DRAWS
-    return np.where((reached > 0) | (spread <= TIE), counted, np.minimum(fitted, counted))
 
 
 def shape_agreement(run_trends: np.ndarray, tokens: np.ndarray, anchored: bool) -> np.ndarray:

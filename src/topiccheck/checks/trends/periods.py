@@ -1,7 +1,7 @@
 """Each topic's share of each period's tokens, with its band."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,11 @@ from scipy import sparse
 
 from topiccheck.checks.declare import VARIABLE, Case, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends.bands import band
+from topiccheck.checks.trends.bands import band, between_runs
 from topiccheck.checks.trends.movement import check_movement, shape_agreement, typical_part
 from topiccheck.checks.trends.units import UnitCounts, gather_units
+from topiccheck.corpus.design import document_units
+from topiccheck.corpus.groups import small_groups, small_groups_note
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
@@ -41,31 +43,48 @@ class Trends:
 
 @declare("trends", "Estimating trends", needs=[VARIABLE], tables=TABLES)
 def check(case: Case) -> Findings:
-    return check_trends(case.ensemble, case.corpus.weights, case.variables, case.options)
+    unit = document_units(case.corpus, case.options)
+    return check_trends(case.ensemble, case.corpus.weights, case.variables, case.options, unit)
 
 
-def check_trends(ensemble: Ensemble, weights: np.ndarray, variables: Sequence[Variable], options: Options) -> Findings:
-    """Trends, movement and periods for each variable, and each group's trend over time. weights is [document].
+def check_trends(
+    ensemble: Ensemble,
+    weights: np.ndarray,
+    variables: Sequence[Variable],
+    options: Options,
+    unit: np.ndarray | None = None,
+) -> Findings:
+    """Trends, movement and periods for each variable, and each group's trend over time.
 
+    weights is [document], and so is `unit`, which is needed only where a unit spans several dates.
     The array "run_trends/VARIABLE" is each run's own trend, [run, topic, period].
     """
     tables: dict[str, list[pd.DataFrame]] = {table.name: [] for table in TABLES}
-    arrays, notes = {}, []
+    arrays, notes = {}, list[Note]()
     topics = np.arange(ensemble.reported.n_topics)
     time = next((variable for variable in variables if variable.is_time), None)
     for variable in variables:
         trends = trace_trends(ensemble, weights, variable)
         tokens = period_tokens(weights, variable)
         support = 1.0 if ensemble.anchored else typical_part(trends.runs, tokens)
-        movement = check_movement(trends.units, variable.is_time, support, options)
+        units = trends.units
+        if not variable.is_time:
+            small = small_groups(variable.codes, variable.unit, len(variable.labels))
+            units = units.within(~small)
+            notes += small_groups_note(variable.name, variable.labels, small)
+        elif unit is not None:
+            whole = np.zeros(variable.unit.max() + 1, np.int64)
+            whole[variable.unit] = unit
+            units = dataclasses.replace(units, whole=whole[units.whole])
+        movement = check_movement(units, variable.is_time, support, options)
         movement["shape_agreement"] = shape_agreement(trends.runs, tokens, ensemble.anchored)
         tables["trends"].append(keyed(trends.table, variable=variable.name, topic=topics.repeat(len(variable.labels))))
         tables["movement"].append(keyed(movement, variable=variable.name, topic=topics))
         tables["periods"].append(_periods(variable))
         arrays[f"run_trends/{variable.name}"] = trends.runs
-        del trends  # its units are as large as the model, and the next variable makes its own
+        del trends, units  # its units are as large as the model, and the next variable makes its own
         if time is not None and not variable.is_time:
-            groups, omitted = _choose_groups(time, variable, len(topics))
+            groups, omitted = choose_groups(time, variable, len(topics))
             tables["group_trends"] += [_group_trends(ensemble, weights, time, variable, group) for group in groups]
             notes += omitted
     joined = {table.name: pd.concat(tables[table.name] or [table.of()], ignore_index=True) for table in TABLES}
@@ -85,10 +104,8 @@ def trace_trends(
         adder = sparse.csr_array((np.ones(members.size, np.float32), coordinates), shape=(n_topics, len(members)))
         units = dataclasses.replace(units, counts=units.counts @ adder)
     share = period_shares(ensemble.reported.doc_topic, weights, variable)[members].sum(axis=1)
-    runs = np.empty((len(ensemble.runs), *share.shape), np.float32)
-    for number, run in enumerate(ensemble.runs):
-        runs[number] = ensemble.gather(number, period_shares(run.doc_topic, weights, variable))[members].sum(axis=1)
-    low, high = band(units, share.T, _variance(runs).T)
+    runs = np.array([trend[members].sum(axis=1) for trend in run_shares(ensemble, weights, variable)], np.float32)
+    low, high = band(units, share.T, between_runs(runs).T)
     period = np.tile(np.arange(n_periods), len(members))
     columns = {
         "period": pd.array(variable.labels, "str")[period],
@@ -108,6 +125,12 @@ def period_shares(doc_topic: Distributions, weights: np.ndarray, variable: Varia
     return np.minimum(sums / np.where(tokens > 0, tokens, np.nan), 1)
 
 
+def run_shares(ensemble: Ensemble, weights: np.ndarray, variable: Variable) -> Iterator[np.ndarray]:
+    """Each run's shares [topic, period] in the reported topics, with NaN for a topic that it lacks."""
+    for number, run in enumerate(ensemble.runs):
+        yield ensemble.gather(number, period_shares(run.doc_topic, weights, variable))
+
+
 def period_tokens(weights: np.ndarray, variable: Variable) -> np.ndarray:
     return np.bincount(variable.codes + 1, weights, len(variable.labels) + 1)[1:]
 
@@ -115,13 +138,6 @@ def period_tokens(weights: np.ndarray, variable: Variable) -> np.ndarray:
 def keyed(table: pd.DataFrame, **keys: str | np.ndarray) -> pd.DataFrame:
     """The table with these columns in front."""
     return table.assign(**keys)[[*keys, *table.columns]]
-
-
-def _variance(runs: np.ndarray) -> np.ndarray:
-    """[curve, period]: the variance between the runs that have the curve, and 0 where fewer than two do."""
-    count = np.count_nonzero(~np.isnan(runs), axis=0)
-    mean = np.nansum(runs, axis=0, dtype=float) / np.maximum(count, 1)
-    return sum(np.nan_to_num(trend - mean) ** 2 for trend in runs) / np.maximum(count - 1, 1)
 
 
 def _documents(variable: Variable) -> np.ndarray:
@@ -141,7 +157,7 @@ def _periods(variable: Variable) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _choose_groups(time: Variable, by: Variable, n_topics: int) -> tuple[np.ndarray, list[Note]]:
+def choose_groups(time: Variable, by: Variable, n_topics: int) -> tuple[np.ndarray, list[Note]]:
     """The groups that get a trend: all of a few, or else the largest of those that last."""
     n_groups, n_periods = len(by.labels), len(time.labels)
     known = (time.codes >= 0) & (by.codes >= 0)

@@ -1,6 +1,6 @@
 """Each unit's tokens in each topic: the sample behind a trend's band and its test of movement."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +15,7 @@ class UnitCounts:
     sizes: np.ndarray  # float64 [unit]: its tokens
     period: np.ndarray  # int64 [unit]
     n_periods: int
+    whole: np.ndarray  # int64 [unit]: what it is a part of, such as a country that speaks every year
 
     def tally(self, scales: np.ndarray | None = None, squared: bool = False) -> np.ndarray:
         """[period, topic]: the sum of the units' counts, or of their squares, each times scales[unit]."""
@@ -33,6 +34,21 @@ class UnitCounts:
         """int64 [period]: the number of units."""
         return np.bincount(self.period, minlength=self.n_periods)
 
+    def within(self, kept: np.ndarray) -> "UnitCounts":
+        """The units of the periods where kept[period] is true."""
+        if (inside := kept[self.period]).all():
+            return self
+        return UnitCounts(
+            self.counts[inside], self.sizes[inside], self.period[inside], self.n_periods, self.whole[inside]
+        )
+
+    def joined(self, stretch: np.ndarray) -> "UnitCounts":
+        """With stretch[period] as the periods, in each of which the parts of one whole are one unit."""
+        members, period, whole = _members(stretch[self.period], self.whole, np.ones(len(self.sizes), np.float32))
+        if len(period) == len(self.sizes):
+            return replace(self, period=stretch[self.period], n_periods=int(stretch.max()) + 1)
+        return UnitCounts(members @ self.counts, members @ self.sizes, period, int(stretch.max()) + 1, whole)
+
 
 def gather_units(
     doc_topic: Distributions, weights: np.ndarray, period: np.ndarray, unit: np.ndarray, n_periods: int
@@ -43,11 +59,21 @@ def gather_units(
     the trends of short documents, and make every unit seem to use every topic.
     """
     own_part = 1 - doc_topic.row_weight * doc_topic.prior.sum()
-    rows = np.flatnonzero((period >= 0) & (weights > 0) & (own_part > 1e-9))
-    stride = int(unit.max(initial=0)) + 1
-    keys, member = np.unique(period[rows].astype(np.int64) * stride + unit[rows], return_inverse=True)
-    factors = (weights[rows] / own_part[rows]).astype(np.float32)
-    coordinates = (member.astype(np.int32), rows.astype(np.int32))
-    members = sparse.csr_array((factors, coordinates), shape=(len(keys), len(weights)))
+    period = np.where((weights > 0) & (own_part > 1e-9), period, -1)
+    members, period, whole = _members(period, unit, (weights / np.maximum(own_part, 1e-9)).astype(np.float32))
     counts = (members @ doc_topic.observed).astype(np.float32, copy=False)
-    return UnitCounts(counts, np.bincount(member, weights[rows], len(keys)).astype(float), keys // stride, n_periods)
+    return UnitCounts(counts, (members > 0) @ weights.astype(float), period, n_periods, whole)
+
+
+def _members(
+    period: np.ndarray, unit: np.ndarray, factors: np.ndarray
+) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+    """[pair, item] with the items' factors, for the distinct pairs of a period and a unit. Then those two [pair]."""
+    items, stride = np.flatnonzero(period >= 0), int(unit.max(initial=0)) + 1
+    keys, member = np.unique(period[items].astype(np.int64) * stride + unit[items], return_inverse=True)
+    coordinates = (member.astype(np.int32), items.astype(np.int32))
+    return (
+        sparse.csr_array((factors[items], coordinates), shape=(len(keys), len(period))),
+        keys // stride,
+        keys % stride,
+    )

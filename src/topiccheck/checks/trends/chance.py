@@ -1,0 +1,104 @@
+"""Tests of whether a topic's share differs between periods by more than the scatter of its units explains."""
+
+import numpy as np
+from scipy import special, stats
+
+from topiccheck.checks.trends.scatter import Scatter
+from topiccheck.checks.trends.units import UnitCounts
+
+MIN_UNITS = 10
+MIN_USERS = 3.0  # effective units that use the topic: with fewer, its trend is a spike or two
+OWN_PART = 0.25  # of a period's own variance that counts, where that exceeds what all periods imply
+ROUNDING = 1e-6  # of a share: units keep their counts in single precision
+
+
+def testable(units: UnitCounts) -> np.ndarray:
+    """bool [topic]."""
+    enough = len(np.unique(units.whole)) >= MIN_UNITS and np.count_nonzero(units.per_period) > 1
+    return enough & (units.tally().sum(axis=0) ** 2 > MIN_USERS * units.tally(squared=True).sum(axis=0))
+
+
+def false_discovery_rates(p_values: np.ndarray) -> np.ndarray:
+    """Benjamini and Hochberg's, over those that are not NaN."""
+    rates, tested = p_values.copy(), ~np.isnan(p_values)
+    rates[tested] = stats.false_discovery_control(p_values[tested])
+    return rates
+
+
+def any_difference(scatter: Scatter, support: np.ndarray | float) -> np.ndarray:
+    """[topic]: the p-value of a quasi-binomial analysis of deviance, which needs some period with several units.
+
+    The deviance is the mutual information, but with each period counted by its precision and not by its tokens. For
+    skewed shares it keeps its level where a sum of squares does not. Only support[topic] of it counts.
+    """
+    mean, n_periods, left = _mean(scatter), len(scatter.spread), scatter.units.sum() - len(scatter.spread)
+    implied = np.outer(scatter.spread, scatter.within.sum(axis=0) / max(left, 1) + (ROUNDING * mean) ** 2)
+    variance = implied + OWN_PART * np.maximum(scatter.own - implied, 0)
+    divergence = special.rel_entr(scatter.share, mean) + special.rel_entr(1 - scatter.share, 1 - mean)
+    deviance = (2 * np.where(np.abs(scatter.share - mean) > ROUNDING * mean, divergence, 0) / variance).sum(axis=0)
+    expected, freedom = np.full((2, len(mean)), n_periods - 1.0)
+    if scatter.common is not None:
+        expected, freedom = _moments(scatter, _contrasts(scatter, n_periods - 1))
+    ratio = np.maximum(deviance, 0) * mean * (1 - mean) * support / expected
+    return special.fdtrc(freedom, _residual_freedom(scatter, left), ratio)
+
+
+def gradual_change(scatter: Scatter, n_shapes: int, support: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+    """[topic]: the p-value of an F test of the slowest shapes, and the sign of the first, which is a steady rise."""
+    n_periods, mean = len(scatter.spread), _mean(scatter)
+    contrasts = _contrasts(scatter, min(n_shapes, n_periods - 1))
+    deviations = (scatter.share - mean) / np.sqrt(scatter.spread)[:, None]
+    shapes = contrasts.T @ deviations
+    explained, (expected, freedom) = (shapes**2).sum(axis=0), _moments(scatter, contrasts)
+    residual = scatter.within.sum(axis=0) + np.maximum((deviations**2).sum(axis=0) - explained, 0)
+    left = scatter.units.sum() - _moments(scatter, _level(scatter)[:, None])[0] - expected
+    variance = residual / np.maximum(left, 1) + (ROUNDING * mean) ** 2
+    residual_freedom = np.maximum(scatter.freedom - freedom, 1)
+    return special.fdtrc(freedom, residual_freedom, explained * support / expected / variance), np.sign(shapes[0])
+
+
+def sharp_peak(scatter: Scatter, support: np.ndarray | float) -> np.ndarray:
+    """[topic]: the p-value of the period that stands furthest above the others, with Bonferroni's correction.
+
+    A period's share is given the long upper tail of a gamma variable, since a unit or two often lift it by chance.
+    """
+    precision, overall = 1 / scatter.spread[:, None], _mean(scatter)
+    others = precision.sum() - precision
+    mean = np.maximum((overall * precision.sum() - precision * scatter.share) / others, ROUNDING * overall)
+    lead = (scatter.share - mean) ** 2 / (1 / precision + 1 / others)
+    squares = scatter.within.sum(axis=0) + (precision * (scatter.share - overall) ** 2).sum(axis=0)
+    variance = np.maximum(squares - lead, 0) / (scatter.units.sum() - 2) + (ROUNDING * overall) ** 2
+    share = np.maximum(scatter.share, mean)
+    pooled = (precision * share + others * mean) / precision.sum()
+    deviance = 2 * (precision * np.log(pooled / share) + others * np.log(pooled / mean)) * mean**2 / variance
+    largest = np.maximum(deviance.max(axis=0), 0) * support
+    return np.minimum(len(precision) * special.stdtr(np.maximum(scatter.freedom - 1, 1), -np.sqrt(largest)), 1)
+
+
+def _mean(scatter: Scatter) -> np.ndarray:
+    return np.clip(np.average(scatter.share, axis=0, weights=1 / scatter.spread), 1e-12, 1 - 1e-12)
+
+
+def _level(scatter: Scatter) -> np.ndarray:
+    """[period]: the direction of a constant share, where each period is divided by its standard deviation."""
+    return np.sqrt(1 / scatter.spread / (1 / scatter.spread).sum())
+
+
+def _contrasts(scatter: Scatter, count: int) -> np.ndarray:
+    """[period, contrast]: orthonormal cosines, slowest first. Time runs by the evidence, so no lone date is a lever."""
+    level = _level(scatter)
+    cosines = np.cos(np.pi * np.outer(np.cumsum(level**2) - level**2 / 2, np.arange(count + 1)))
+    orthogonal, triangle = np.linalg.qr(level[:, None] * cosines)
+    return (orthogonal * np.where(np.diag(triangle) < 0, 1, -1))[:, 1:]
+
+
+def _moments(scatter: Scatter, contrasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[topic]: the mean of these contrasts' sum of squares, and Greenhouse and Geisser's degrees of freedom."""
+    count, persistence = contrasts.shape[1], scatter.persistence
+    common = np.zeros((1, 1)) if scatter.common is None else contrasts.T @ scatter.common @ contrasts
+    mean = count + persistence * np.trace(common)
+    return mean, mean**2 / (count + 2 * persistence * np.trace(common) + persistence**2 * (common**2).sum())
+
+
+def _residual_freedom(scatter: Scatter, left: int) -> np.ndarray:
+    return np.maximum(scatter.freedom * left / (scatter.units.sum() - 1), 1)

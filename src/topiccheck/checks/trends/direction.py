@@ -1,0 +1,51 @@
+"""In a word, what a topic's curve does: it rises, falls, does both, varies or stays level."""
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.trends.chance import any_difference, false_discovery_rates, gradual_change, sharp_peak, testable
+from topiccheck.checks.trends.movement import join_thin_periods
+from topiccheck.checks.trends.scatter import Scatter, measure_scatter
+from topiccheck.checks.trends.units import UnitCounts
+
+SLOW_SHAPES = 4
+WEIGHTS = (0.4, 0.3, 0.2, 0.1)  # the parts of the error rate: a steady change, slow shapes, any difference, one peak
+LEAST_LEG = 1 / 3  # of the curve's range: a smaller rise or fall is not named
+NAMES = {(1,): "rises", (-1,): "falls", (1, -1): "rises then falls", (-1, 1): "falls then rises"}
+
+
+def directions(
+    units: UnitCounts, scatter: Scatter, curves: np.ndarray, support: np.ndarray | float, threshold: float
+) -> pd.DataFrame:
+    """A row per topic: direction, curve_p and curve_fdr. curves is [smooth or low or high, period, topic]."""
+    tested = testable(units)
+    tests, signs = np.ones((len(WEIGHTS), len(tested))), np.zeros(len(tested))
+    if tested.any():
+        tests[0], signs = gradual_change(scatter, 1, support)
+        tests[1] = gradual_change(scatter, SLOW_SHAPES, support)[0]
+        if 1 < np.count_nonzero((stretches := join_thin_periods(units)).per_period) < len(stretches.sizes):
+            tests[2] = any_difference(measure_scatter(stretches), support)
+        tests[3] = sharp_peak(scatter, support)
+    tests /= np.array(WEIGHTS)[:, None]
+    p_value = np.where(tested, np.minimum(tests.min(axis=0), 1), np.nan)
+    fdr = false_discovery_rates(p_value)
+    words = np.where(tested, "level", "").astype(object)
+    for topic in np.flatnonzero(fdr <= threshold):
+        steady = (int(signs[topic]),) if tests[0, topic] <= threshold else ()
+        words[topic] = NAMES.get(legs(*curves[..., topic]) or steady, "varies")
+    return pd.DataFrame({"direction": pd.array(words, "str"), "curve_p": p_value, "curve_fdr": fdr})
+
+
+def legs(smooth: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[int, ...]:
+    """1 for each rise and -1 for each fall that is large beside the whole curve, and beyond the band at its ends."""
+    found: list[int] = []
+    least, lowest, highest = LEAST_LEG * np.ptp(smooth), 0, 0
+    for now, share in enumerate(smooth):
+        lowest, highest = now if share < smooth[lowest] else lowest, now if share > smooth[highest] else highest
+        for sign, top, bottom in ((1, now, lowest), (-1, highest, now)):
+            doubt = np.hypot(smooth[top] - low[top], high[bottom] - smooth[bottom])
+            if found[-1:] != [sign] and smooth[top] - smooth[bottom] > np.maximum(least, doubt):
+                found.append(sign)
+                lowest = highest = now
+                break
+    return tuple(found)

@@ -1,0 +1,106 @@
+"""How each topic's share depends on the documents' columns: the terms of --effects, or the groups of --by."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from topiccheck.checks.declare import Case, Need, Table, declare
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.trends.bands import QUANTILE, between_runs
+from topiccheck.checks.trends.chance import false_discovery_rates
+from topiccheck.checks.trends.regression import Regression
+from topiccheck.corpus.columns import listing
+from topiccheck.corpus.design import Design, contrast_design, document_units, formula_design
+from topiccheck.corpus.groups import comparable, larger_unit_note
+from topiccheck.corpus.types import Corpus, Variable
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.notes import Note
+
+MAX_CONTRASTS = 50  # groups of a --by column, when no formula asks for more
+FEW_FREEDOM = 3
+ROUNDING = 1e-7  # of a share: runs keep theirs in single precision
+EFFECTS = Table(
+    "effects",
+    "topic term estimate low high p_value fdr column reference",
+    "How each topic's share depends on the terms of --effects, or differs between the groups of --by.",
+    "with rows",
+)
+ASKED = Need(lambda case: case.options.effects is not None or any(not one.is_time for one in case.variables))
+
+
+@declare("trends", "Estimating effects", needs=[ASKED], tables=[EFFECTS])
+def check(case: Case) -> Findings:
+    corpus, formula = case.corpus, case.options.effects
+    notes: list[Note] = []
+    if formula is not None:
+        designs = [formula_design(corpus, case.options)]
+    else:
+        unit = document_units(corpus, case.options)
+        groupings = [variable for variable in case.variables if not variable.is_time]
+        designs = [design for by in groupings if (design := _contrasts(corpus, by, unit, notes))]
+    if not designs:
+        return Findings(notes=tuple(notes))
+    tables = []
+    for design in designs:
+        table, doubts = estimate_effects(case.ensemble, corpus.weights, design)
+        tables.append(table if formula is not None else table[table["column"] != ""])
+        notes += [*design.notes, *doubts]
+    effects = pd.concat(tables).sort_values("topic", kind="stable", ignore_index=True)
+    units = len(np.unique(np.concatenate([design.unit[design.row >= 0] for design in designs])))
+    asked = formula.strip() if formula is not None else "; ".join(effects["column"].unique())
+    summary = {"formula": asked, "units": units, "method": _method(asked, units, len(designs), len(case.ensemble.runs))}
+    return Findings(effects=effects, summary={"effects": summary}, notes=tuple(notes))
+
+
+def estimate_effects(ensemble: Ensemble, weights: np.ndarray, design: Design) -> tuple[pd.DataFrame, list[Note]]:
+    """A row per topic and coefficient, and notes on the coefficients that rest on few units."""
+    regression = Regression(design, weights)
+    fit = regression.fit(ensemble.reported.doc_topic)
+    runs = [ensemble.gather(at, regression.coefficients(run.doc_topic).T).T for at, run in enumerate(ensemble.runs)]
+    # Without the floor, a topic with the same share everywhere would have rounding for both its effect and its error.
+    floor = (ROUNDING * ensemble.reported.doc_topic.mean(weights)) ** 2 * (regression.back**2).sum(axis=1)[:, None]
+    error = np.sqrt(fit.variance + between_runs(np.array(runs)) + floor * regression.sizes.sum() + 1e-300)
+    reach = special.stdtrit(fit.freedom, QUANTILE)[:, None] * error
+    p_value = 2 * special.stdtr(fit.freedom[:, None], -np.abs(fit.estimate) / error)
+    figures = {"estimate": fit.estimate, "low": fit.estimate - reach, "high": fit.estimate + reach, "p_value": p_value}
+    figures["fdr"] = np.array([false_discovery_rates(row) for row in p_value])
+    topic, coefficient = np.indices(fit.estimate.T.shape).reshape(2, -1)
+    table = design.terms.iloc[coefficient].assign(topic=topic, **{name: one.T.ravel() for name, one in figures.items()})
+    names, alone = design.terms["term"], np.isnan(fit.variance[:, 0])
+    few = (fit.freedom < FEW_FREEDOM) & ~alone & (design.terms["column"] != "")
+    doubts = (
+        (alone, "depend on a single unit, so they have no interval", ""),
+        (few, "rest mostly on a few units, so their intervals are wide", " To find no difference there shows little."),
+    )
+    notes = [
+        Note("warning", f"These effects {doubt}: {listing(names[which])}.{more}")
+        for which, doubt, more in doubts
+        if which.any()
+    ]
+    return table[EFFECTS.columns.split()].reset_index(drop=True), notes
+
+
+def _contrasts(corpus: Corpus, by: Variable, unit: np.ndarray, notes: list[Note]) -> Design | None:
+    codes = comparable(by).codes
+    tokens = np.bincount(codes + 1, corpus.weights, len(by.labels) + 1)[1:]
+    if (n_groups := np.count_nonzero(tokens)) < 2:
+        notes.append(Note("omitted", f'"{by.name}" has no effects, since it lacks two groups large enough to compare.'))
+        return None
+    warning = larger_unit_note(corpus, unit, by.name, codes, ())
+    if n_groups > MAX_CONTRASTS:
+        codes = np.where(np.isin(codes, np.argsort(-tokens, kind="stable")[:MAX_CONTRASTS]), codes, -1)
+        text = f'The effects compare only the {MAX_CONTRASTS} largest of the {n_groups:,} groups of "{by.name}".'
+        notes.append(Note("omitted", f"{text} To compare others, merge groups or write a formula with --effects."))
+    return replace(contrast_design(by.name, by.labels, codes, unit), notes=tuple(warning))
+
+
+def _method(formula: str, units: int, n_designs: int, n_runs: int) -> str:
+    on = f"each of {formula.replace('; ', ' and ')} in turn" if n_designs > 1 else formula
+    runs = f", widened by the variance between the {n_runs} runs" if n_runs > 1 else ""
+    return (
+        f"We regressed each topic's share on {on} by least squares, weighting documents by their length; 95% intervals "
+        f"are clustered by unit ({units:,} units; CR2 errors with Satterthwaite degrees of freedom){runs}, and each "
+        "term's p-values are adjusted over the topics by the method of Benjamini and Hochberg."
+    )
