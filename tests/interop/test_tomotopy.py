@@ -1,4 +1,6 @@
 import pickle
+import textwrap
+from functools import partial
 
 import numpy as np
 import pytest
@@ -45,23 +47,61 @@ def test_a_file_is_never_unpickled(tmp_path, monkeypatch):
     assert tc.check(tmp_path / "model", runs=1).topics.equals(expected)
 
 
-@pytest.mark.parametrize("kind", ["DMRModel", "CTModel", "PTModel"])
-def test_other_kinds_are_read_live_and_their_files_get_the_lines(tmp_path, kind):
-    model = trained(kind)
-    np.testing.assert_allclose(shares_of(tc.check(model, runs=1))[5], tomotopy_shares(model)[5], atol=1e-6)
+KINDS = {
+    **dict.fromkeys(["DMRModel", "CTModel", "PTModel", "LLDAModel", "DTModel"], ({"k": 3}, {})),
+    "GDMRModel": ({"k": 3, "degrees": [1]}, {"numeric_metadata": [0.5]}),
+    "SLDAModel": ({"k": 3, "vars": "l"}, {"y": [1.0]}),
+    "PLDAModel": ({"latent_topics": 3}, {}),
+    "MGLDAModel": ({"k_g": 2, "k_l": 2}, {}),
+    "HDPModel": ({"initial_k": 3}, {}),
+    "HLDAModel": ({}, {}),
+}
+
+
+def of_kind(kind, settings, extra):
+    model = getattr(package("tomotopy"), kind)(seed=1, min_cf=3, **settings)
+    for words in WORDS:
+        model.add_doc(words, **extra)
+    model.train(20, workers=1)
+    return model
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_lines_for_a_file_of_another_kind_work(tmp_path, kind):
+    model = of_kind(kind, *KINDS[kind])
     model.save(str(tmp_path / "model"))
-    with pytest.raises(tc.InputError, match=r"another kind(.|\n)*tc\.check"):
+    with pytest.raises(tc.InputError, match=rf"tomotopy\.{kind}\.load") as refusal:
+        tc.check(tmp_path / "model")
+    lines = textwrap.dedent(str(refusal.value).partition("\n\n")[2])
+    exec(lines.replace("tc.check(", "check("), found := {"check": partial(tc.check, runs=1)})
+    assert found["result"].summary["documents"] >= len(WORDS) - 3
+    if kind not in ("HDPModel", "HLDAModel"):
+        np.testing.assert_allclose(shares_of(found["result"])[5], tomotopy_shares(found["model"])[5], atol=1e-5)
+
+
+def test_a_class_is_not_guessed(tmp_path):
+    of_kind("HPAModel", {"k1": 2, "k2": 2}, {}).save(str(tmp_path / "model"))
+    with pytest.raises(tc.InputError, match=r"PAModel or HPAModel.*the class that saved it"):
         tc.check(tmp_path / "model")
 
 
-def test_a_kind_whose_file_begins_like_ldas(tmp_path):
-    model = package("tomotopy").HDPModel(seed=1)
-    model.add_doc(WORDS[1])
-    model.train(1, workers=1)
-    model.save(str(tmp_path / "model"))
-    for given, message in ((model, "HDPModel"), (tmp_path / "model", "another kind")):
-        with pytest.raises(tc.InputError, match=message):
-            tc.check(given)
+def test_a_converted_hdp_is_trained_and_a_new_model_is_not():
+    model = of_kind("HDPModel", *KINDS["HDPModel"]).convert_to_lda()[0]
+    np.testing.assert_allclose(shares_of(tc.check(model, runs=1))[5], tomotopy_shares(model)[5], atol=1e-5)
+    new = package("tomotopy").LDAModel(k=2)
+    new.add_doc(WORDS[1])
+    with pytest.raises(tc.InputError, match="no trained documents"):
+        tc.check(new)
+
+
+def test_its_own_corpus_serves_as_the_corpus():
+    corpus = package("tomotopy").utils.Corpus()
+    for words in WORDS:
+        corpus.add_doc(words)
+    model = trained()
+    assert tc.check(model, corpus=corpus, runs=1).documents.equals(tc.check(model, corpus=WORDS, runs=1).documents)
+    with pytest.raises(tc.InputError, match="Give the trained model"):
+        tc.check(corpus)
 
 
 def test_uids_are_ids(tmp_path):

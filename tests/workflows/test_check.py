@@ -51,7 +51,8 @@ def trained(tmp_path_factory):
         mallet(
             f"train-topics --input {kind}.mallet --num-topics 4 --alpha 1 --num-iterations 150 --optimize-interval 20 "
             f"--optimize-burn-in 50 --random-seed {seed} --output-state {kind}.gz --output-doc-topics {kind}.txt "
-            f"--topic-word-weights-file {kind}-words.txt --inferencer-filename {kind}.inferencer",
+            f"--topic-word-weights-file {kind}-words.txt --inferencer-filename {kind}.inferencer "
+            f"--word-topic-counts-file {kind}-counts.txt --output-topic-keys {kind}-keys.txt",
             folder,
         )
     mallet("infer-topics --input file.mallet --inferencer file.inferencer --output-doc-topics inferred.txt", folder)
@@ -107,6 +108,27 @@ def test_mallet_fits_in_other_orders_are_runs_of_one_another(trained):
         assert result.topics["stability"].min() > 0.9
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_state_with_empty_files_goes_with_another_fits_doc_topics(trained, order):
+    result = tc.check([trained / "dir.gz", trained / "file.txt"][::order], runs=1)
+    assert result.summary["documents"] == (~EMPTY).sum()
+    assert result.topics["stability"].min() > 0.9
+
+
+def test_mallets_word_counts_give_the_topics_words(trained):
+    found = tc.check(trained / "file.txt", topic_words=trained / "file-counts.txt").word_probabilities
+    words, _ = mallet_words(trained / "file-words.txt")
+    np.testing.assert_allclose(found[words.columns], words, atol=1e-3)  # those are smoothed
+
+
+def test_mallets_other_files_name_the_right_one(trained):
+    for name in ("keys", "counts", "words"):
+        with pytest.raises(tc.InputError, match=r"nothing about the documents. Give the file from --output-state"):
+            tc.check(trained / f"file-{name}.txt")
+    with pytest.raises(tc.InputError, match=r"only each topic's first words.*--word-topic-counts-file"):
+        tc.check(trained / "file.txt", topic_words=trained / "file-keys.txt")
+
+
 def test_mallets_binary_file_gets_the_commands(trained):
     with pytest.raises(tc.InputError, match="--output-state"):
         tc.check(trained / "file.inferencer")
@@ -125,12 +147,43 @@ def test_gensim():
     result = tc.check(model, corpus=bow, meta=META, **ASKED)
     assert_finds_the_drift(result, model.get_topics(), model.id2word.values())
     assert "drawn in proportion" in notes_of(result)
+    assert "tf-idf" not in notes_of(result)
     assert pickle.dumps(model.random_state) == state
     np.testing.assert_array_equal(shares_of(tc.check(model, corpus=WORDS, runs=1)), shares_of(result))
     theirs = [[share for _, share in model.get_document_topics(bag, minimum_probability=0)] for bag in bow[1:50]]
     assert np.nanmedian(np.abs(shares_of(result)[1:50] - theirs)) < 1e-3
     with pytest.raises(tc.InputError, match="corpus=bow"):
         tc.check(model)
+
+
+def test_gensim_on_tfidf_gives_its_own_shares():
+    gensim = package("gensim")
+    dictionary = gensim.corpora.Dictionary(WORDS[:150])
+    bow = [dictionary.doc2bow(words) for words in WORDS[:150]]
+    weighted, used = gensim.models.TfidfModel(bow)[bow], ~EMPTY[:150]
+    model = gensim.models.LdaModel(weighted, 4, dictionary, passes=4, random_state=1, eval_every=None)
+    theirs = np.array([[share for _, share in pairs] for pairs in model.get_document_topics(weighted, 0)])
+    whole, listed, counted = (tc.check(model, corpus=given, runs=1) for given in (weighted, list(weighted), bow))
+    for result in (whole, listed):
+        assert np.median(np.abs(shares_of(result) - theirs)[used].max(axis=1)) < 1e-3
+    assert whole.documents["tokens"].tolist() == TRUTH.tokens.lengths[:150].tolist()
+    assert "without making a list" in notes_of(listed)
+    assert "not the model's own: give corpus=tfidf[bow]" in notes_of(counted)
+    assert "tf-idf" not in notes_of(whole)
+
+
+def test_gensims_lists_of_topics_and_shares():
+    model, bow = fit_gensim(WORDS[:120], 1)
+    pairs, expected = list(model[bow]), np.zeros((120, 4))
+    for row, document in zip(expected, pairs, strict=True):
+        row[[topic for topic, _ in document]] = [share for _, share in document]
+    expected /= expected.sum(axis=1, keepdims=True)
+    for given in (pairs, pd.Series(pairs), [[[k, float(share)] for k, share in row] for row in pairs]):
+        np.testing.assert_allclose(shares_of(tc.check(given)), expected, atol=1e-6)
+    assert tc.stability([model[bow], pairs]).score > 0.99
+    other, _ = fit_gensim(WORDS[:120], 2)
+    result = tc.check([model[bow], list(other[bow])], corpus=bow, word_list=model.id2word, runs=1)
+    assert (result.summary["runs"], result.summary["topics"]) == (2, 4)
 
 
 def test_gensim_models_with_other_dictionaries_read_one_corpus():

@@ -9,6 +9,7 @@ from topiccheck.corpus.build import corpus_from_tokens
 from topiccheck.corpus.columns import clear_of_ours, counted, find_column, listing
 from topiccheck.corpus.metadata import filled
 from topiccheck.corpus.read.tables import source_name
+from topiccheck.corpus.texts import Texts, keep_texts
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.errors import InputError
 from topiccheck.interop import evidence
@@ -53,7 +54,8 @@ def assemble(models: list[Foreign], given: Documents | None, options: Options) -
     runs = [_run_over(model, row[used], vocabulary) for model, row in zip(models, model_rows, strict=True)]
     runs[0] = replace(runs[0], assignments=assignments)
     if worded:
-        evidence.require_fitting_words(corpus, runs[0], first.name, sources[worded].name)
+        notes += evidence.fitting_words(corpus, runs[0], first.name, sources[worded].name)
+        corpus = replace(corpus, rules=sources[worded].rules)
     if assignments is None:
         notes += evidence.unseen_words(corpus, runs[0])
     runs = _distinct(models, runs, notes)
@@ -66,8 +68,9 @@ def _match(sources: list[Documents], given: Documents | None, options: Options) 
     whole = next((source for source in sources if source.omits == "none"), None)
     if given and (len(given) > len(first) or first.omits != "none"):
         roster = given
-    elif (roster := roster_of_meta(first, options)) is first and whole and len(whole) > len(first):
-        roster = whole
+    elif (roster := roster_of_meta(first, options)) is first and whole:
+        unnamed = first.ids is not None and not all(first.ids)  # as a MALLET state's empty documents are
+        roster = whole if len(whole) + (unnamed and whole.ids is not None) > len(first) else first
     rows = []
     for source, is_roster in [(source, source is roster) for source in sources]:
         places = np.arange(len(roster)) if is_roster else place_rows(source, roster)
@@ -86,7 +89,9 @@ def _require_same_documents(models: list[Foreign], rows: list[np.ndarray], roste
     for model, row in zip(models, rows, strict=True):
         for other, held in zip(models, has, strict=True):
             lacking = held & (row < 0)
-            if lacking.sum() > (0 if model.documents.omits == "none" else len(roster) / 10):
+            if lacking.sum() > (
+                0 if model.documents.omits == "none" else len(roster) / 10 + model.documents.empty.sum()
+            ):
                 names = np.array(filled(roster.ids, len(roster)), object)[lacking]
                 raise InputError(
                     f"{other.name} has {counted(len(names), 'document')} that {model.name} lacks: "
@@ -117,6 +122,8 @@ def _with_details(corpus: Corpus, source: Documents, rows: np.ndarray, model: st
     if source.excerpts is not None and corpus.excerpts is None:
         corpus = replace(corpus, excerpts=[source.excerpts[row] if row >= 0 else "" for row in rows[corpus.rows]])
         evidence.require_fitting_texts(corpus, model, source.name)
+    if source.texts is not None and corpus.texts is None:
+        corpus = replace(corpus, texts=_reordered(source.texts, rows))
     if source.columns is None:
         return corpus
     columns = clear_of_ours(source.columns.reindex(rows, fill_value="").reset_index(drop=True))
@@ -130,6 +137,14 @@ def _with_details(corpus: Corpus, source: Documents, rows: np.ndarray, model: st
                 )
                 notes.append(Note("warning", text))
     return replace(corpus, table=pd.concat([corpus.table, columns], axis=1))
+
+
+def _reordered(texts: Texts, rows: np.ndarray) -> Texts:
+    """The texts at these rows, and an empty one for each -1."""
+    if np.array_equal(rows, np.arange(texts.starts[-1])):
+        return texts
+    taken = iter(texts.take(rows[rows >= 0]))
+    return keep_texts(next(taken) if row >= 0 else "" for row in rows)
 
 
 def _run_over(model: Foreign, rows: np.ndarray, vocabulary: list[str]) -> Run:

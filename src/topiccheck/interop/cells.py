@@ -82,26 +82,32 @@ def numbered(label: str) -> tuple[str, int, str] | None:
     return match and (plain(match[1]), int(match[2]), match[3])
 
 
+def topic_order(labels: list[str]) -> list[int]:
+    """By number where each has one, since tools sort topic_10 before topic_2."""
+    numbers = [parts[1] for parts in map(numbered, labels) if parts]
+    return np.argsort(numbers).tolist() if len(set(numbers)) == len(labels) else list(range(len(labels)))
+
+
 def read_sheet(source: Any, name: str, options: Options) -> Sheet:
     """A table file or a data frame."""
     if not tables.is_path(source):
         return _of_frame(source, name)
     with open_bytes(source) as stream:
-        if peek(stream, 4) == b"PAR1":
-            return _of_frame(tables.read_table(source, options, None), name)
-        if not tables.is_binary_table(stream):
-            with decoded(stream, name, options.encoding) as text:
-                return read_text(text, source, options)
-        rows = max(tables.read_sheets(stream, name).values(), key=lambda rows: sum(map(len, rows)), default=[])
+        return read_stream(stream, source, options)
+
+
+def read_stream(stream: IO[bytes], path: FilePath, options: Options) -> Sheet:
+    name = display_name(path)
+    if peek(stream, 4) == b"PAR1":
+        return _of_frame(tables.read_table(path, options, None), name)
+    if not tables.is_binary_table(stream):
+        with decoded(stream, name, options.encoding) as text:
+            if tables.is_json(text, path):
+                return _of_frame(tables.read_table(path, options, None), name)
+            return _of_rows(delimited.read_numbers(text, name), name)
+    rows = max(tables.read_sheets(stream, name).values(), key=lambda rows: sum(map(len, rows)), default=[])
     first = delimited.header_by_shape(rows[: delimited.HEAD_ROWS])
     return _of_rows(enumerate(rows[first:], first + 1), name)
-
-
-def read_text(text: IO[str], path: FilePath, options: Options) -> Sheet:
-    name = display_name(path)
-    if tables.is_json(text, path):
-        return _of_frame(tables.read_table(path, options, None), name)
-    return _of_rows(delimited.read_numbers(text, name), name)
 
 
 def _of_rows(rows: Rows, name: str) -> Sheet:
@@ -138,6 +144,8 @@ def _is_header(columns: list[Column]) -> bool:
     numeric = [column for column in columns if column.is_numeric]
     titles = _numbers(np.array([column.title for column in numeric], _TEXT))
     if np.isinf(titles).any() or not numeric:
+        return True
+    if len(columns) == 2 and not columns[0].title and columns[0].numbers[0] == 0:  # a Series, as pandas writes it
         return True
     titles = titles[~np.isnan(titles)]
     if len(titles) < 2 or (titles % 1 != 0).any() or len(set(titles)) < len(titles):

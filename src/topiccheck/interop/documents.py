@@ -37,7 +37,14 @@ def read_corpus(data: Any, vocabulary: list[str] | None, options: Options) -> Do
         vocabulary=corpus.vocabulary,
         columns=corpus.table.drop(columns=["id", "tokens", "dropped"]),
         excerpts=corpus.excerpts and spread_texts(corpus.excerpts, corpus.rows, n_rows),
+        texts=corpus.texts,
+        rules=corpus.rules,
     )
+
+
+def texts_of_meta(options: Options) -> Any:
+    """--meta as the corpus, if it has the texts."""
+    return options.meta if options.meta is not None and _has_column(options.meta, options.text, options) else None
 
 
 def _has_column(data: Any, name: str, options: Options) -> bool:

@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.types import Corpus
+from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.errors import InputError
 from topiccheck.kernels.counts import histogram
 from topiccheck.models.distributions import Distributions
@@ -16,6 +16,7 @@ from topiccheck.models.run import Run
 from topiccheck.notes import Note
 
 _SAMPLE = 300
+_ELSEWHERE = 5000
 _FEWEST = 20  # documents that must tell the two apart
 _LOST = 0.3  # Another's row wins half the time under a wrong match, and seldom under the right one.
 _UNSEEN = 0.1  # of the model's probability
@@ -39,23 +40,54 @@ def require_fitting_texts(corpus: Corpus, model: str, source: str) -> None:
         )
 
 
-def require_fitting_words(corpus: Corpus, run: Run, model: str, source: str) -> None:
-    """A document's own shares should make its words more probable than another's shares do."""
-    if corpus.tokens is None or run.topic_word is None:
-        return
-    own, other = _pairs(len(corpus.rows))
+def fitting_words(corpus: Corpus, run: Run, model: str, source: str) -> list[Note]:
+    """Whether the shares belong to these documents, and any given words to these topics.
+
+    Only a fit that is no better than chance is refused. Weights such as c-TF-IDF are no probabilities, and a model of
+    embeddings never saw these words, so a right match can be a loose one.
+    """
+    if corpus.tokens is None:
+        return []
+    own, other = _pairs(len(corpus.rows), min(_SAMPLE, len(corpus.rows) // 2) if run.topic_word is None else _SAMPLE)
     used = [_words(corpus, document)[:200] for document in own]
     distinct = np.unique(np.concatenate(used))
-    phi, margins = run.topic_word.take_columns(distinct).dense(), []
-    for words, *shares in zip(used, run.doc_topic.dense(own), run.doc_topic.dense(other), strict=True):
-        fits = np.log(np.stack(shares) @ phi[:, np.searchsorted(distinct, words)] + 1e-12).sum(axis=1)
-        margins.append(round(fits[0] - fits[1], 6))
-    if lost := _lost(corpus, own, np.array(margins)):
-        raise InputError(
-            f"The shares in {model} do not fit the words in {source}, as for the ids {lost}. Check that documents "
-            "have the same order or ids in both, that --word-list names the counts' words, and that --topic-words "
-            "has the topics in the model's order."
+    if run.topic_word is None:
+        weights = _words_elsewhere(corpus.tokens, run.doc_topic, own, distinct)
+    else:
+        weights = run.topic_word.take_columns(distinct).dense()
+    # How much more a word belongs to a topic than to the others. That depends on neither its frequency nor a zero.
+    leaning = weights / np.maximum(weights.sum(axis=0), 1e-300) - weights.any(axis=0) / len(weights)
+    margins = np.zeros(len(own))
+    for n, (words, *shares) in enumerate(zip(used, run.doc_topic.dense(own), run.doc_topic.dense(other), strict=True)):
+        if shares[0].any() and shares[1].any():
+            margins[n] = round((shares[0] - shares[1]) @ leaning[:, np.searchsorted(distinct, words)].sum(axis=1), 6)
+    if not (lost := _lost(corpus, own, margins)):
+        return []
+    if run.topic_word is None:
+        text = (
+            f"The topics in {model} have little to do with the words in {source}, as for the ids {lost}. Check that "
+            "documents have the same order or ids in both."
         )
+        return [Note("warning", text)]
+    advice = (
+        "Check that documents have the same order or ids in both, that --word-list names the counts' words, and that "
+        "--topic-words has the topics in the model's order."
+    )
+    decided = np.count_nonzero(margins)
+    if (margins < 0).sum() < decided / 2 - 1.5 * np.sqrt(decided):  # three standard errors better than chance
+        return [Note("warning", f"The shares in {model} fit the words in {source} only loosely. {advice}")]
+    raise InputError(
+        f"The shares in {model} do not fit the words in {source}, as for the ids {lost}. {advice} If all that is "
+        "right, leave out --topic-words, and the words are found from the texts."
+    )
+
+
+def _words_elsewhere(tokens: Tokens, doc_topic: Distributions, sample: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """[topic, one of these words]: its rate in the topic's documents, in a sample of those outside this one."""
+    others = np.setdiff1d(_pairs(tokens.n_documents, _ELSEWHERE)[0], sample)
+    counts = tokens.select(np.isin(np.arange(tokens.n_documents), others)).counts()
+    shares = doc_topic.dense(others)
+    return (counts[:, words].T @ shares).T / np.maximum(counts.sum(axis=1) @ shares, 1e-12)[:, None]
 
 
 def same_fit(a: Distributions, b: Distributions, rows: np.ndarray) -> bool:
@@ -64,12 +96,12 @@ def same_fit(a: Distributions, b: Distributions, rows: np.ndarray) -> bool:
         return False
     sample = rows[_pairs(len(rows))[0]]
     left, right = a.dense(sample), b.dense(sample)
-    both = (left > 0) & (right > 0)
+    both, placed = (left > 0) & (right > 0), left.any(axis=1) | right.any(axis=1)
     if (both.sum(axis=1) > 1).mean() > 0.2:  # else the cut-off leaves too little to tell fits apart
         left, right = (
             part * both / np.maximum((part * both).sum(axis=1, keepdims=True), 1e-12) for part in (left, right)
         )
-    return bool(np.quantile(np.abs(left - right).max(axis=1) + ~both.any(axis=1), 0.98) < 1e-3)
+    return bool(np.quantile(np.abs(left - right).max(axis=1) + (placed & ~both.any(axis=1)), 0.98) < 1e-3)
 
 
 def unrelated(a: Distributions, b: Distributions) -> bool:

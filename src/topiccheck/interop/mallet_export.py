@@ -9,6 +9,7 @@ import numpy as np
 
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.interop.mallet_state import HEADER
+from topiccheck.interop.words import tokens_in_topics
 from topiccheck.models.assign import blocks
 from topiccheck.models.run import Run
 
@@ -34,10 +35,10 @@ def commands(n_topics: int) -> list[str]:
 
 def write_mallet(corpus: Corpus, run: Run, files: Mapping[str, IO[bytes]]) -> None:
     """A line of corpus.txt for every row, so that MALLET's document numbers count the rows of documents.csv."""
-    tokens = corpus.tokens
-    assert tokens is not None
+    assert corpus.tokens is not None
     assert run.assignments is not None
     assert run.alpha is not None
+    tokens, assignments = tokens_in_topics(corpus.tokens, run.assignments, run.n_topics)
     words = _objects(_without_spaces(corpus.vocabulary))
     documents = np.full(len(corpus.table), -1)
     documents[corpus.rows] = np.arange(len(corpus.rows))
@@ -47,7 +48,7 @@ def write_mallet(corpus: Corpus, run: Run, files: Mapping[str, IO[bytes]]) -> No
     with gzip.GzipFile(f"{_MARK}-state", "wb", 4, files[STATE_FILE], mtime=0) as state:
         alpha = "".join(f"{value!r} " for value in run.alpha.tolist())
         state.write(HEADER + f"\n#alpha : {alpha}\n#beta : {run.beta!r}\n".encode())
-        state.writelines(_state_lines(tokens, run.assignments, corpus.rows, words, run.n_topics))
+        state.writelines(_state_lines(tokens, assignments, corpus.rows, words, run.n_topics))
     lines = [f"Written by {_MARK}. To go on training, run these commands in this folder:", *commands(run.n_topics)]
     files[README_FILE].write("\n\n".join(lines).encode() + b"\n")
 

@@ -13,8 +13,10 @@ from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
 from topiccheck.interop.cells import read_sheet
 from topiccheck.interop.matching import place_rows
+from topiccheck.interop.pairs import is_pairs
+from topiccheck.interop.recognise import read_plain
 from topiccheck.interop.runs import scaled_rows
-from topiccheck.interop.share_table import as_matrix, find_shares
+from topiccheck.interop.share_table import as_matrix, find_shares, read_label_table, without_outliers
 from topiccheck.interop.types import Documents, Foreign
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
@@ -28,21 +30,34 @@ def of_run(corpus: Corpus, run: Run, name: str) -> Foreign:
     return Foreign("result", documents, replace(run, doc_topic=run.doc_topic.take_rows(rows)))
 
 
-def of_shares(model: Any, name: str) -> Foreign:
+def of_model(model: Any, name: str) -> Foreign:
     """Topics stay in the order of their columns. A frame's index names its rows, unless a column does."""
-    weights, ids = as_pandas(model), None
-    if isinstance(weights, pd.DataFrame):
-        frame = weights.reset_index(drop=True).apply(lambda cells: cells * 1 if cells.dtype.kind == "b" else cells)
-        table = find_shares(read_sheet(frame, name, Options()), Options())
-        announce(table.notes)
-        weights, ids = table.weights, table.key.texts() if table.key else list(map(str, weights.index))
-    doc_topic, totals = scaled_rows(as_matrix(weights, name), lambda row: f"{name}, row {row},")
-    return Foreign("shares", Documents(name, totals == 0, ids), Run(doc_topic))
+    if isinstance(frame := as_pandas(model), pd.DataFrame):
+        return _of_frame(frame, name)
+    return read_plain(model, name, Options(), _of_matrix) or _of_matrix(model, name)
+
+
+def _of_matrix(matrix: Any, name: str) -> Foreign:
+    doc_topic, totals = scaled_rows(as_matrix(matrix, name), lambda row: f"{name}, row {row},")
+    return Foreign("shares", Documents(name, totals == 0), Run(doc_topic))
+
+
+def _of_frame(frame: pd.DataFrame, name: str) -> Foreign:
+    plain = frame.reset_index(drop=True).apply(lambda cells: cells * 1 if cells.dtype.kind == "b" else cells)
+    sheet, index = read_sheet(plain, name, Options()), list(map(str, frame.index))
+    if read := read_label_table(sheet, Options()):
+        return replace(read, documents=replace(read.documents, ids=read.documents.ids or index))
+    table = find_shares(sheet, Options())
+    announce(table.notes)
+    doc_topic, totals = scaled_rows(table.weights, table.rest.place)
+    documents = Documents(name, totals == 0, table.key.texts() if table.key else index)
+    return Foreign("shares", documents, Run(without_outliers(doc_topic, table.labels)[0]))
 
 
 def of_reference(model: Any, name: str) -> Foreign:
-    if np.asarray(model, object).ndim != 1:
-        return of_shares(model, name)
+    """Known labels count from 0 as they first appear, and a document without one is left out. -1 marks a model's."""
+    if np.asarray(model, object).ndim != 1 or is_pairs(model) or pd.Series(model).eq(-1).any():
+        return of_model(model, name)
     labels = pd.Series(model)
     codes, _ = pd.factorize(labels.mask(labels.eq("")))
     ids = None if pd.api.types.is_integer_dtype(labels.index) else list(map(str, labels.index))

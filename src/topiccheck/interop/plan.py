@@ -10,8 +10,9 @@ from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.names import read_names
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
+from topiccheck.interop import labels
 from topiccheck.interop.types import Foreign
-from topiccheck.models.assign import draw_assignments
+from topiccheck.interop.words import in_topics, with_words
 from topiccheck.models.family import Settings, family
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
@@ -51,11 +52,16 @@ def choose_settings(
         every = 0 if fixed and "optimize_every" not in given else every
         beta = run.beta or beta
     alpha, beta = options.alpha or alpha, options.beta or beta
-    n_runs = n_models if corpus.tokens is None else max(n_models, options.runs)
+    n_runs = n_models if corpus.tokens is None or _unlike_ours(first, given) else max(n_models, options.runs)
     settings = Settings(model, run.n_topics, n_runs, options.iterations, alpha, beta, every, options.seed)
     record = {"alpha": float(np.clip(np.mean(alpha), 1e-6, 1e4)), "beta": float(np.clip(beta, 1e-6, 1e4))}
     chosen = {"model": model, "topics": run.n_topics, "runs": n_runs, "optimize_every": every, "holdout": 0}
     return settings, options.updated(record | chosen)
+
+
+def _unlike_ours(first: Foreign, given: set[str]) -> bool:
+    """Runs of LDA would disagree with any clustering, however well it repeats. They are fitted only on request."""
+    return first.source in labels.SOURCES and "runs" not in given
 
 
 def fitting_note(first: Foreign, settings: Settings, n_runs: int, options: Options) -> Note:
@@ -82,7 +88,13 @@ def fitting_note(first: Foreign, settings: Settings, n_runs: int, options: Optio
 def unused_notes(first: Foreign, corpus: Corpus, n_models: int, options: Options, given: set[str]) -> list[Note]:
     """What was asked for and could not be done."""
     notes = []
-    if corpus.tokens is None and n_models < options.runs and (n_models == 1 or "runs" in given):
+    if n_models == 1 and _unlike_ours(first, given):
+        text = (
+            "One fit cannot show which of its topics come back. Give a list of fits with different seeds, or let "
+            "tc.audit(texts, model=function) make them."
+        )
+        notes.append(Note("omitted", text))
+    elif corpus.tokens is None and n_models < options.runs and (n_models == 1 or "runs" in given):
         text = "No runs were added, since the documents' words are unknown. Give them with --corpus."
         notes.append(Note("omitted", text))
     if options.holdout:
@@ -97,6 +109,8 @@ def with_names(first: Foreign, options: Options) -> tuple[Options, list[Note]]:
     names = first.labels if options.names is None else read_names(options.names, first.run.n_topics, options)
     if first.labels is None:
         return replace(options, names=names), []
+    if first.source == labels.BERTOPIC and not first.labels[0].isdecimal():  # the user's names for the same numbers
+        return replace(options, names=names), []
     pairs = listing((f"{topic} is {label}" for topic, label in enumerate(first.labels)), 3)
     kept = " Its own labels are in the column name." if options.names is None else " So do those of --names."
     text = f"Topic numbers count from 0, unlike the labels in {first.name}: {pairs}.{kept}"
@@ -104,10 +118,20 @@ def with_names(first: Foreign, options: Options) -> tuple[Options, list[Note]]:
 
 
 def with_assignments(run: Run, corpus: Corpus, seed: int) -> tuple[Run, list[Note]]:
-    if run.assignments is not None or run.topic_word is None or corpus.tokens is None:
+    if run.assignments is not None or corpus.tokens is None:
         return run, []
     text = (
         "The model does not record each token's topic, so one was drawn in proportion to the document's share of a "
         "topic times that topic's probability of the word. The drift checks use those."
     )
-    return replace(run, assignments=draw_assignments(run, corpus.tokens, seed)), [Note("choice", text)]
+    if run.topic_word is None:
+        text = "The model came without its topics' words, so they were found from the texts and their shares."
+    return with_words(run, corpus.tokens, seed), [Note("choice", text)]
+
+
+def outlier_notes(run: Run, corpus: Corpus) -> list[Note]:
+    outside = 1 - np.average(in_topics(run.doc_topic), weights=corpus.weights)
+    text = (
+        f"{outside:.0%} of the text is in no topic (the outliers), so the topics' shares add up to {1 - outside:.0%}."
+    )
+    return [Note("choice", text)] if outside > 0 else []

@@ -7,6 +7,7 @@ from typing import IO
 import numpy as np
 
 from topiccheck.corpus.types import Corpus
+from topiccheck.interop.words import in_topics, tokens_in_topics
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
 
@@ -20,20 +21,23 @@ _SMALLEST = 1e-12  # pyLDAvis takes logarithms
 def write_pyldavis(corpus: Corpus, run: Run, file: IO[bytes]) -> None:
     """pyLDAvis uses the documents only to size the topics, so those of a large corpus are pooled into one."""
     assert run.topic_word is not None
-    doc_topic, lengths = run.doc_topic, corpus.weights
-    mean = doc_topic.mean(lengths)
+    inside = in_topics(run.doc_topic)
+    used = np.flatnonzero(inside > 0)
+    doc_topic, lengths = run.doc_topic.take_rows(used), (corpus.weights * inside)[used]
+    mean = doc_topic.mean(corpus.weights[used]) * (corpus.weights[used].sum() / lengths.sum())
     if len(lengths) * run.n_topics > MAX_CELLS:
         doc_topic, lengths = Distributions.from_matrix(mean[None]), lengths.sum(keepdims=True)
-    if corpus.tokens is None:
+    if corpus.tokens is None or run.assignments is None:
         frequency = run.topic_word.mean(mean) * lengths.sum()
     else:
-        frequency = np.bincount(corpus.tokens.words, minlength=len(corpus.vocabulary))
+        tokens, _ = tokens_in_topics(corpus.tokens, run.assignments, run.n_topics)
+        frequency = np.bincount(tokens.words, minlength=len(corpus.vocabulary))
     arguments = {
         "plot_opts": _AXES,
         "sort_topics": False,
         "vocab": corpus.vocabulary,
         "term_frequency": frequency.tolist(),
-        "doc_lengths": lengths.astype(int).tolist(),
+        "doc_lengths": np.maximum(lengths.round(), 1).astype(int).tolist(),
     }
     file.write(json.dumps(arguments)[:-1].encode())
     for key, shares in (("topic_term_dists", run.topic_word), ("doc_topic_dists", doc_topic)):

@@ -5,6 +5,7 @@ import io
 import os
 import re
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
@@ -16,9 +17,10 @@ from topiccheck.corpus.read.counts import holds_counts
 from topiccheck.corpus.read.decoding import decoded, display_name, open_bytes, peek
 from topiccheck.corpus.read.tables import is_binary_table, is_path
 from topiccheck.errors import InputError
-from topiccheck.interop import cells, mallet_doc_topics, mallet_state, share_table, tomotopy
-from topiccheck.interop.documents import read_corpus
+from topiccheck.interop import cells, labels, mallet_doc_topics, mallet_state, mallet_words, share_table, tomotopy
+from topiccheck.interop.documents import read_corpus, texts_of_meta
 from topiccheck.interop.gensim import read_gensim
+from topiccheck.interop.pairs import is_pairs, pair_matrix
 from topiccheck.interop.sklearn import read_sklearn
 from topiccheck.interop.types import Documents, Foreign
 from topiccheck.interop.word_table import with_topic_words
@@ -31,23 +33,70 @@ _CHECK = '    tc.check(model, {}meta="metadata.csv", time="date", out="out")'
 
 def read_inputs(models: Any, corpus: Any, topic_words: Any, options: Options) -> tuple[list[Foreign], Documents | None]:
     """The models, and the corpus unless the first model has read it already."""
-    if type(corpus).__module__.startswith("gensim.") or hasattr(corpus, "__next__"):  # streamed
+    if "tomotopy" in _tools(corpus):
+        corpus = tomotopy.word_lists(corpus)
+    elif hasattr(corpus, "__next__"):  # streamed
         corpus = list(corpus)
     read, ordered = mallet_doc_topics.join_states(_read_models(models, corpus, options)), True
     if topic_words is not None:
         read[0], ordered = with_topic_words(read[0], topic_words, options)
+    if corpus is None and read[0].source in labels.SOURCES:
+        corpus = read[0].texts or texts_of_meta(options)
     if corpus is None or read[0].source.startswith(("gensim", "scikit-learn")):
         return read, None
-    documents = read_corpus(corpus, read[0].documents.vocabulary, options)
+    documents = read_corpus(_unstreamed(corpus), read[0].documents.vocabulary, options)
     if not ordered and documents.excerpts is None and options.word_list is None:
         raise InputError("The topics' words are in no fixed order, so the counts need their own. Add --word-list.")
     return read, documents
 
 
+def is_one_model(value: Any) -> bool:
+    """Whether a list is a matrix, labels or pairs, and not a list of models. No matrix has more topics than rows."""
+    if not isinstance(value, list | tuple):
+        return True
+    if not value or is_pairs(value):
+        return bool(value)
+    if labels.is_labels(value):  # or else paths, which are seldom given twice
+        return not all(map(is_path, value)) or (2 * len(set(value)) <= len(value) and not os.path.exists(value[0]))
+    first = value[0]
+    is_row = isinstance(first, list | tuple | np.ndarray) and len(first) > 0 and np.isscalar(first[0])
+    return is_row and not (len(first) > len(value) and labels.is_labels(first))
+
+
+def read_plain(
+    model: Any, name: str, options: Options, read_matrix: Callable[[Any, str], Foreign] = share_table.read_matrix
+) -> Foreign | None:
+    """A model in memory that needs no corpus to give its shares. None for anything else."""
+    if "bertopic" in _tools(model) or hasattr(model, "topics_"):
+        return labels.read_bertopic(model, name)
+    if hasattr(model, "columns"):
+        return share_table.read_shares(cells.read_sheet(model, name, options), options)
+    if labels.is_labels(model := _unstreamed(model)):
+        return labels.read_labels(model, name)
+    if len(getattr(model, "shape", ())) == 1 and not sparse.issparse(model):  # a column that holds each row
+        model = list(model)
+    if is_pairs(model):
+        return read_matrix(pair_matrix(model, name, options.topics or 0), name)
+    if sparse.issparse(model) or isinstance(model, list | tuple) or hasattr(model, "__array__"):
+        return read_matrix(model, name)
+    return None
+
+
+def _tools(value: Any) -> set[str]:
+    return {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+
+
+def _unstreamed(value: Any) -> Any:
+    """gensim's corpora, and what its models make of them, work out each document only when asked."""
+    return (
+        list(value)
+        if hasattr(value, "__next__") or ("gensim" in _tools(value) and hasattr(value, "__iter__"))
+        else value
+    )
+
+
 def _read_models(models: Any, corpus: Any, options: Options) -> list[Foreign]:
-    """One model, or a list of them. A list of rows of numbers is one matrix."""
-    if not isinstance(models, list | tuple) or (models and _is_row(models[0])):
-        models = [models]
+    models = [models] if is_one_model(models) else models
     if not models:
         raise InputError("There is no model to check. Give at least one.")
     read = []
@@ -58,23 +107,20 @@ def _read_models(models: Any, corpus: Any, options: Options) -> list[Foreign]:
     return read
 
 
-def _is_row(value: Any) -> bool:
-    return isinstance(value, list | tuple | np.ndarray) and len(value) > 0 and np.isscalar(value[0])
-
-
 def _read_model(model: Any, name: str, corpus: Any, options: Options) -> Foreign:
     if is_path(model):
         return _read_file(model, options)
-    tools = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
+    tools = _tools(model)
     if "tomotopy" in tools:
         return tomotopy.read_live(model, name)
-    if "gensim" in tools:
-        return read_gensim(model, name, corpus, options)
+    if "gensim" in tools and not hasattr(model, "__iter__"):
+        unweighted = corpus.corpus if type(corpus).__name__ == "TransformedCorpus" else None
+        return read_gensim(model, name, _unstreamed(corpus), unweighted, options)
     if "sklearn" in tools:
         return read_sklearn(model, name, corpus, options)
-    if sparse.issparse(model) or isinstance(model, list | tuple | np.ndarray):
-        return share_table.read_matrix(model, name)
-    return share_table.read_shares(cells.read_sheet(model, name, options), options)
+    if found := read_plain(model, name, options):
+        return found
+    raise InputError(f"{name} is a {type(model).__name__}. Give a model, a matrix, a data frame or a path.")
 
 
 def _read_file(path: Any, options: Options) -> Foreign:
@@ -88,16 +134,18 @@ def _read_file(path: Any, options: Options) -> Foreign:
         if start.removeprefix(codecs.BOM_UTF8).startswith(mallet_state.HEADER):
             return mallet_state.read_state(stream, name, options)
         if start.startswith(b"\x93NUMPY"):
-            return share_table.read_matrix(_read_array(stream, name), name)
+            array = _read_array(stream, name)
+            return labels.read_labels(array, name) if labels.is_labels(array) else share_table.read_matrix(array, name)
         _refuse_binary(start, name)
+        mallet_words.refuse_as_model(start, name)
         if not is_binary_table(stream):
             with decoded(stream, name, options.encoding) as text:
                 if mallet_doc_topics.holds_doc_topics(text):
                     return mallet_doc_topics.read_doc_topics(text, name, options)
                 if holds_counts(text):
                     raise InputError(f"{name} holds counts of words, not a model. Give it as --corpus, or audit it.")
-                return share_table.read_shares(cells.read_text(text, path, options), options)
-    return share_table.read_shares(cells.read_sheet(path, name, options), options)
+        stream.seek(0)
+        return share_table.read_shares(cells.read_stream(stream, path, options), options)
 
 
 def _read_array(stream: IO[bytes], name: str) -> np.ndarray:
@@ -126,6 +174,8 @@ def _refuse_binary(start: bytes, name: str) -> None:
     if b"gensim" in start:
         lines = ["import gensim", f"model = gensim.models.LdaModel.load({name!r})"]
         arguments = "corpus=bow, "
+    elif b"bertopic" in start:
+        lines, arguments = ["from bertopic import BERTopic", f"model = BERTopic.load({name!r})"], "corpus=texts, "
     else:
         lines = ["import joblib", f"model = joblib.load({name!r})  # reads plain pickles too"]
         arguments = "corpus=counts, word_list=words, "

@@ -24,15 +24,19 @@ def require_topics(n_topics: int, name: str) -> None:
 
 def run_of_state(tokens: Tokens, z: np.ndarray, alpha: np.ndarray, beta: float) -> Run:
     """One Gibbs state: (n_dk + alpha_k) / (n_d + sum of alpha), and likewise for words. z is uint16 [token]."""
-    by_word = word_starts(tokens)
-    word_topic = count_rows(by_word, to_word_order(tokens.words, by_word, z), len(alpha))
     return Run(
         doc_topic=Distributions.from_counts(count_rows(tokens.starts, z, len(alpha)), alpha),
-        topic_word=Distributions.from_counts(word_topic.T.tocsr(), np.full(tokens.n_words, beta)),
+        topic_word=words_of_state(tokens, z, len(alpha), beta),
         assignments=z,
         alpha=alpha,
         beta=beta,
     )
+
+
+def words_of_state(tokens: Tokens, z: np.ndarray, n_topics: int, beta: float) -> Distributions:
+    by_word = word_starts(tokens)
+    word_topic = count_rows(by_word, to_word_order(tokens.words, by_word, z), n_topics)
+    return Distributions.from_counts(word_topic.T.tocsr(), np.full(tokens.n_words, beta))
 
 
 def scaled_rows(weights: np.ndarray | sparse.sparray, place: Callable[[int], str]) -> tuple[Distributions, np.ndarray]:

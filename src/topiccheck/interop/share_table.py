@@ -1,6 +1,5 @@
 """Reading documents' shares from a matrix, or from a table that may have ids and metadata beside them."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,18 +9,24 @@ import pandas as pd
 from scipy import sparse
 
 from topiccheck import limits
-from topiccheck.corpus.columns import counted, distinct_names, listing, no_column, plain, questions
-from topiccheck.corpus.metadata import repeated, require_distinct
+from topiccheck.corpus.columns import counted, listing, plain, questions
+from topiccheck.corpus.metadata import repeated
 from topiccheck.errors import InputError
-from topiccheck.interop.cells import Column, Sheet, numbered
+from topiccheck.interop.cells import Column, Sheet, numbered, topic_order
+from topiccheck.interop.labels import BERTOPIC, LABELS, outlier_column, own_labels, read_labels
 from topiccheck.interop.runs import require_topics, scaled_rows
+from topiccheck.interop.table_rows import counts_rows, id_column, read_ids, read_metadata
 from topiccheck.interop.types import Documents, Foreign
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
 VALUE_TITLES = ("share", "gamma", "theta", "beta", "probability", "prob", "proportion", "weight", "score", "value")
-_ID_TITLES = ("id", "doc_id", "docid", "document_id", "document", "doc", "filename", "file", "path")
+_DOCUMENT_INFO = (
+    *("document", "name", "customname", "representation", "representative_docs"),
+    *("top_n_words", "probability", "representative_document"),
+)
 _TOLERANCE = 0.03  # by which rounded shares may miss 1
 
 
@@ -52,7 +57,7 @@ def as_matrix(values: Any, name: str) -> Any:
 
 
 def find_shares(sheet: Sheet, options: Options) -> ShareTable:
-    key, topic, value = _id_column(sheet, options), sheet.find("topic"), sheet.find(*VALUE_TITLES)
+    key, topic, value = id_column(sheet, options), sheet.find("topic"), sheet.find(*VALUE_TITLES)
     topics, notes = _topic_columns(sheet, key, options)
     if key and topic and value and not (len(topics) > 1 and _sum_to_one(topics)):  # a row per document and topic
         weights, rows, labels = pivot(sheet, key, topic, value)
@@ -72,17 +77,56 @@ def find_shares(sheet: Sheet, options: Options) -> ShareTable:
 def read_shares(sheet: Sheet, options: Options) -> Foreign:
     if len(sheet.columns) > 2 * limits.MAX_TOPICS:  # whatever metadata it has
         require_topics(len(sheet.columns), sheet.name)
+    if clusters := read_label_table(sheet, options):
+        return clusters
     weights, labels, key, sheet, notes = find_shares(sheet, options)
-    require_topics(len(labels), sheet.name)
     order = topic_order(labels)
     doc_topic, totals = scaled_rows(weights[:, order], sheet.place)
     notes += _scaling_notes(totals, sheet)
-    ids, columns = _ids(key, sheet, notes), _metadata(key, sheet, len(totals))
+    doc_topic, labels = without_outliers(doc_topic, [labels[column] for column in order])
+    require_topics(len(labels), sheet.name)
+    ids, columns = read_ids(key, sheet, notes), read_metadata(key, sheet, len(totals))
     documents = Documents(sheet.name, totals == 0, ids, columns=columns, written=None if key else sheet.written)
-    labels = [labels[column] for column in order]
-    from_zero = [(parts and parts[1:]) for parts in map(numbered, labels)] == [(k, "") for k in range(len(labels))]
-    own = None if from_zero or not any(labels) else labels
-    return Foreign("document-by-topic table", documents, Run(doc_topic), labels=own, notes=tuple(notes))
+    return Foreign("document-by-topic table", documents, Run(doc_topic), labels=own_labels(labels), notes=tuple(notes))
+
+
+def without_outliers(doc_topic: Distributions, labels: list[str]) -> tuple[Distributions, list[str]]:
+    """The share of topic -1 is text in no topic, so its rows then sum to less than 1."""
+    if (outside := outlier_column(labels)) is None:
+        return doc_topic, labels
+    kept = np.delete(np.arange(len(labels)), outside)
+    return doc_topic.take_columns(kept), [labels[column] for column in kept]
+
+
+def read_label_table(sheet: Sheet, options: Options) -> Foreign | None:
+    """A row for each document with its one topic, such as BERTopic's get_document_info. None for any other table."""
+    topic = sheet.find("topic", "cluster", "label")
+    if sheet.find("topic") and sheet.find("count") and sheet.find("representation"):
+        raise InputError(f"{sheet.name} is BERTopic's list of topics. Give model.get_document_info(texts) instead.")
+    if topic and (texts := sheet.find("document")) and sheet.find("top_n_words", "representation"):
+        theirs = [sheet.find(title) for title in _DOCUMENT_INFO]
+        return _of_labels(sheet, topic, theirs, options, BERTOPIC, texts.texts())
+    key = id_column(sheet, options) if len(sheet.columns) > 1 else None
+    free = [column for column in sheet.columns if column is not key]
+    topic = topic or (free[0] if len(free) == 1 and not numbered(free[0].title.removeprefix("0")) else None)
+    if topic is None or topic.is_fractional or (key and sheet.find(*VALUE_TITLES) and repeated(key.texts())):
+        return None
+    shares = [column for column in _topic_columns(sheet, key, options)[0] if column is not topic]
+    if len(_numbered_series(shares, sheet.name)) > 1 or sum(column.is_fractional for column in shares) > 1:
+        return None
+    if (len(shares) > 1 and _sum_to_one(shares)) or not (topic.is_numeric or sheet.find("topic", "cluster", "label")):
+        return None
+    return _of_labels(sheet, topic, [sheet.find(*VALUE_TITLES)], options, LABELS, None)
+
+
+def _of_labels(
+    sheet: Sheet, topic: Column, unused: list[Column | None], options: Options, source: str, texts: list[str] | None
+) -> Foreign:
+    read, notes = read_labels(topic.texts(), sheet.name), list[Note]()
+    rest = replace(sheet, columns=[column for column in sheet.columns if column not in (topic, *unused)])
+    key = id_column(rest, options) if rest.columns else None
+    documents = replace(read.documents, ids=read_ids(key, rest, notes), columns=read_metadata(key, rest, len(sheet)))
+    return replace(read, source=source, documents=documents, notes=tuple(notes), texts=texts)
 
 
 def pivot(sheet: Sheet, row: Column, column: Column, value: Column) -> tuple[sparse.csr_array, np.ndarray, list[str]]:
@@ -96,55 +140,12 @@ def pivot(sheet: Sheet, row: Column, column: Column, value: Column) -> tuple[spa
     return sparse.csr_array((np.nan_to_num(values), (rows, columns))), np.unique(rows, return_index=True)[1], [*labels]
 
 
-def topic_order(labels: list[str]) -> list[int]:
-    """By number where each has one, since tools sort topic_10 before topic_2."""
-    numbers = [parts[1] for parts in map(numbered, labels) if parts]
-    return np.argsort(numbers).tolist() if len(set(numbers)) == len(labels) else list(range(len(labels)))
-
-
-def _id_column(sheet: Sheet, options: Options) -> Column | None:
-    if options.id and (column := sheet.find(options.id)):
-        return column
-    if options.id and options.meta is None and not sheet.find(*_ID_TITLES):
-        raise no_column(sheet.name, options.id, [column.title for column in sheet.columns if column.title], "--id")
-    if column := sheet.find(*_ID_TITLES):
-        return column
-    # Row names have no title. Where there are both, as in MALLET's layout, names say more than numbers.
-    untitled = [column for column in sheet.columns[:2] if not column.title and not column.is_fractional]
-    distinct = [column for column in untitled if not repeated(column.texts())]
-    for column in distinct:
-        if not column.is_numeric:
-            return column
-    first = sheet.columns[0]
-    beside = any(column.title or column.is_fractional for column in sheet.columns)
-    return first if first in untitled and (first in distinct and (beside or _counts_rows(first))) else None
-
-
-def _counts_rows(column: Column) -> bool:
-    return any(np.array_equal(column.numbers, np.arange(len(column.cells)) + first) for first in (0, 1))
-
-
-def _ids(key: Column | None, sheet: Sheet, notes: list[Note]) -> list[str] | None:
-    if key is None or (not key.title and _counts_rows(key)):
-        return None
-    ids = key.texts()
-    if all(re.fullmatch(r"\d+\.0", name) for name in ids):  # whole numbers that passed through floats
-        ids = [name.removesuffix(".0") for name in ids]
-    require_distinct(ids, sheet.name)
-    if plain(key.title) != "id":
-        column = f'column "{listing([key.title])}"' if key.title else "row names"
-        text = f"Took the {column} of {sheet.name} as the documents' ids: {listing(ids, 3)}."
-        doubt = not key.title and key.is_numeric  # perhaps what is left of a data frame's row numbers
-        notes.append(Note("warning", f"{text} Check that they are ids.") if doubt else Note("choice", text))
-    return ids
-
-
 def _topic_columns(sheet: Sheet, key: Column | None, options: Options) -> tuple[list[Column], list[Note]]:
     """The first likely set of columns that sums to 1. Failing that, the numbered ones, or those with fractions."""
     asked = set(map(plain, questions(options)))
     free = [column for column in sheet.columns if column is not key and plain(column.title) not in asked]
     series = _numbered_series(free, sheet.name)
-    numeric = [column for column in free if column.is_numeric and not (len(sheet) > 2 and _counts_rows(column))]
+    numeric = [column for column in free if column.is_numeric and not (len(sheet) > 2 and counts_rows(column))]
     small = [column for column in numeric if column.numbers[np.isfinite(column.numbers)].max() <= 1.001]
     fractions = [column for column in numeric if column.is_fractional or not np.nan_to_num(column.numbers).any()]
     fractions = fractions if any(column.is_fractional for column in fractions) else []
@@ -202,16 +203,3 @@ def _scaling_notes(totals: np.ndarray, sheet: Sheet) -> list[Note]:
     return [
         Note("warning", f"{sheet.place(odd[0])} sums to {totals[odd[0]]:.3g}{others}. Rows were scaled to sum to 1.")
     ]
-
-
-def _metadata(key: Column | None, sheet: Sheet, n_rows: int) -> pd.DataFrame:
-    ours = ("tokens", "dropped") if sheet.find("tokens") and sheet.find("dropped") else ()
-    kept = [
-        column
-        for column in sheet.columns
-        if plain(column.title) not in ("id", *ours)
-        and (column.title or (column is not key and not _counts_rows(column)))
-    ]
-    names = distinct_names([column.title for column in kept], sheet.name, [])
-    cells = {name: column.texts() for name, column in zip(names, kept, strict=True)}
-    return pd.DataFrame(cells, index=pd.RangeIndex(n_rows), dtype="str")

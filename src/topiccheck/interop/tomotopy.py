@@ -8,7 +8,7 @@ name and the value. Those of the model come first, then its counts, then each do
 import struct
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from scipy import sparse
@@ -25,6 +25,12 @@ from topiccheck.models.run import Run
 LIVE_KINDS = ("LDAModel", "DMRModel", "CTModel", "PTModel")
 _TAG = b"TPTK"
 _FIELD = struct.Struct("<4sIQII")
+# A file's class, by a field that only it has, or else by its first bytes.
+_BY_FIELD = {"degreeByF": "GDMRModel", "KL": "MGLDAModel", "K2": "PAModel or HPAModel"}
+_BY_MARK = {
+    **{b"CTM": "CTModel", b"DMR": "DMRModel", b"DTM": "DTModel", b"PTM": "PTModel", b"hLDA": "HLDAModel"},
+    **{b"LLDA": "LLDAModel", b"PLDA": "PLDAModel", b"SLDA": "SLDAModel"},
+}
 
 Fields = dict[str, memoryview]
 
@@ -35,12 +41,15 @@ def is_saved(start: bytes) -> bool:
 
 def read_live(model: Any, name: str) -> Foreign:
     kind = type(model).__name__
+    if not hasattr(model, "docs"):
+        raise InputError(f"{name} is tomotopy's {kind}. Give the trained model, and its documents as corpus=.")
     if kind not in LIVE_KINDS:
         raise InputError(
-            f"{name} is tomotopy's {kind}, and only its {', '.join(LIVE_KINDS)} are read whole. "
-            "Give a matrix with a row of shares for each document."
+            f"{name} is tomotopy's {kind}, and only its {', '.join(LIVE_KINDS)} are read whole. Check it like this:\n\n"
+            f"    {_check_line(kind)}"
         )
-    if not len(model.docs) or not model.global_step:
+    # What convert_to_lda makes has had no sweep of its own, but has the priors that the HDP learned.
+    if not len(model.docs) or not len(model.used_vocabs) or not (model.global_step or np.ptp(model.alpha) > 0):
         raise InputError(f"{name} has no trained documents. Train it, and if you save it, keep full=True.")
     require_topics(model.k, name)
     parts = [(np.asarray(doc.words), np.asarray(doc.topics), doc.uid) for doc in model.docs]
@@ -52,6 +61,42 @@ def read_live(model: Any, name: str) -> Foreign:
     alpha = np.asarray(model.alpha, float) if kind == "LDAModel" else None
     run = Run(doc_topic, topic_word, z, alpha, float(model.eta))
     return Foreign(f"tomotopy {kind}", documents, run, optimized=model.optim_interval > 0)
+
+
+def word_lists(corpus: Any) -> list[list[str]]:
+    """A tomotopy Corpus, or a model's docs. Its documents make Python fail if asked for an attribute that they lack."""
+    return [[word for word in document if word is not None] for document in corpus]
+
+
+def _check_line(kind: str) -> str:
+    if kind in LIVE_KINDS:
+        return "tc.check(model)"
+    if kind == "HDPModel":
+        return "tc.check(model.convert_to_lda()[0])"
+    if kind == "HLDAModel":  # whose get_topic_dist is over the levels of a document's path, and not over topics
+        return "tc.check([[(k, 1.0) for k in doc.topics if k >= 0] for doc in model.docs], corpus=model.docs)"
+    return "tc.check([doc.get_topic_dist() for doc in model.docs], corpus=model.docs)"
+
+
+def _refuse_kind(data: memoryview, at: int, name: str) -> NoReturn:
+    """Loading a file with another class than its own ends Python, so the class is named only where it is certain."""
+    fields: Fields = {}
+    while data[at : at + 4] == _TAG:
+        more, at = _fields(data, at)
+        fields |= more
+    mark = bytes(data[:5]).partition(b"\0")[0]
+    kinds = next((kinds for field, kinds in _BY_FIELD.items() if field in fields), None) or _BY_MARK.get(mark)
+    kinds = kinds or ("HDPModel" if mark == b"LDA" and set(fields) == {"gamma"} else None)
+    if kinds is None or " " in kinds:
+        raise InputError(
+            f"{name} is a tomotopy {kinds or 'model of another kind than LDAModel'}. If you trust the file, load it in "
+            f"Python with the class that saved it, and no other. Then:\n\n    {_check_line('')}"
+        )
+    raise InputError(
+        f"{name} is a tomotopy {kinds}, and only an LDAModel is read from a file. If you trust the file, check it in "
+        f"Python:\n\n    import tomotopy, topiccheck as tc\n    model = tomotopy.{kinds}.load({name!r})\n"
+        f"    result = {_check_line(kinds)}"
+    )
 
 
 def read_saved(data: bytes, name: str) -> Foreign:
@@ -69,11 +114,7 @@ def _parse(data: memoryview, name: str) -> Foreign:
     more, at = _fields(data, at)
     model |= more
     if data[:4] != b"LDA\0" or data[at : at + 4] == _TAG:
-        raise InputError(
-            f"{name} is a tomotopy model of another kind than LDAModel. If you trust the file, load it in Python with "
-            "its own class:\n\n    import tomotopy, topiccheck as tc\n"
-            f'    model = tomotopy.CTModel.load({name!r})\n    tc.check(model, meta=..., time=..., out="out")'
-        )
+        _refuse_kind(data, at, name)
     (n_topics,), (n_words,) = struct.unpack("<H", model["K"]), struct.unpack("<Q", model["realV"])
     require_topics(n_topics, name)
     alpha = np.frombuffer(model["alphas"], "<f4", offset=8).astype(float)

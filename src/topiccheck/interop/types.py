@@ -1,11 +1,12 @@
 """Another tool's model as it was read, before its documents are matched with any others."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from topiccheck.corpus.texts import Texts
 from topiccheck.corpus.types import Tokens
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
@@ -22,6 +23,8 @@ class Documents:
     vocabulary: list[str] | None = None
     columns: pd.DataFrame | None = None  # [row]: metadata, as text
     excerpts: list[str] | None = None  # [row]
+    texts: Texts | None = None  # [row]
+    rules: dict[str, Any] | None = None  # by which we cut those into its tokens
     omits: Literal["none", "trailing", "any"] = "none"  # which empty documents have no row
     written: np.ndarray | None = None  # bool [row of a table, blank ones too]: which of them are the rows here
 
@@ -37,6 +40,7 @@ class Foreign:
     optimized: bool = False  # whether alpha was learned from these documents
     labels: list[str] | None = None  # [topic]: its own names, unless it counts from 0
     notes: tuple[Note, ...] = ()
+    texts: list[str] | None = None  # [row]: those that came with it, which serve where no corpus is given
 
     @property
     def name(self) -> str:

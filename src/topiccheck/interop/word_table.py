@@ -10,12 +10,14 @@ from topiccheck import limits
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.metadata import repeated
 from topiccheck.corpus.read.counts import name_words
+from topiccheck.corpus.read.decoding import open_bytes
 from topiccheck.corpus.read.tables import is_path, source_name
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
-from topiccheck.interop.cells import Column, Sheet, numbered, read_sheet
+from topiccheck.interop import mallet_words
+from topiccheck.interop.cells import Column, Sheet, numbered, read_sheet, read_stream, topic_order
 from topiccheck.interop.runs import scaled_rows
-from topiccheck.interop.share_table import VALUE_TITLES, as_matrix, pivot, topic_order
+from topiccheck.interop.share_table import VALUE_TITLES, as_matrix, pivot
 from topiccheck.interop.types import Foreign
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -29,12 +31,17 @@ def with_topic_words(model: Foreign, source: Any, options: Options) -> tuple[For
     if model.run.topic_word is not None:
         raise InputError(f"{model.name} has its topics' words already. Leave out --topic-words.")
     long = None
-    if is_path(source) or hasattr(source, "columns"):
-        sheet = read_sheet(source, name, options)
+    if is_path(source):
+        with open_bytes(source) as stream:
+            counts = mallet_words.read_counts(stream, name, n_topics, options)
+            sheet = None if counts else read_stream(stream, source, options)
+    else:
+        counts, sheet = None, read_sheet(source, name, options) if hasattr(source, "columns") else None
+    if sheet is not None:
         long = _long(sheet)
         weights, labels, words = long or _wide(sheet, n_topics)
     else:
-        weights, labels, words = as_matrix(source, name), None, None
+        weights, labels, words = counts or (as_matrix(source, name), None, None)
     if words is None and weights.shape[0] != n_topics == weights.shape[1]:
         weights, labels = weights.T, None
     if not sparse.issparse(weights) and np.nan_to_num(weights).max() <= 0:  # logarithms, as stm keeps them

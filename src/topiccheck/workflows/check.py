@@ -43,10 +43,11 @@ def check(
     """Say which topics of a model from another tool can be trusted.
 
     models: one model or a list. The first is reported, and the others are its further runs. Each is the path of a
-        MALLET state or doc-topics file, a saved tomotopy model or a table; a live gensim, scikit-learn or tomotopy
-        model; or a matrix or data frame of documents by topics.
+        MALLET state or doc-topics file, a saved tomotopy model or a table; a live gensim, scikit-learn, tomotopy or
+        BERTopic model; a matrix or data frame of documents by topics; or each document's label, with -1 for none.
     corpus: the documents, as counts, texts or lists of words, where the model does not hold them.
-    topic_words: a table or matrix of the topics' words, where the model does not hold them.
+    topic_words: a table or matrix of the topics' words, where the model does not hold them. Without it, they are
+        found from the corpus.
     out, progress, options: as for audit.
     """
     given = {name for name, value in options.items() if value is not None}
@@ -66,8 +67,10 @@ def check(
             plan.require_size(first, matched, len(runs), asked)
             settings, chosen = plan.choose_settings(first, matched, len(runs), asked, given)
             chosen, naming = plan.with_names(first, chosen)
+            found_words = runs[0].topic_word is None and matched.tokens is not None
             runs[0], drawing = plan.with_assignments(runs[0], matched, asked.seed)
             notes = [*questions, *naming, *drawing, *plan.unused_notes(first, matched, len(runs), asked, given)]
+            notes += plan.outlier_notes(runs[0], matched)
             if missing := settings.runs - len(runs):
                 require_memory(matched, settings, workers)
                 notes.append(plan.fitting_note(first, settings, missing, asked))
@@ -76,6 +79,7 @@ def check(
             matched.tokens, settings, workers, stage, output.checkpoints(matched.tokens, settings), runs
         )
         described = {"source": first.source, "reported": "given", "title": title_of(first.name)}
+        described |= {"words_from": "texts"} if found_words else {}
         study = examine(Case(matched, variables, *fitted, chosen, workers), stage, notes, **described)
         with stage("write", "Writing" if out else None):
             output.publish(study)

@@ -29,7 +29,13 @@ def whole_model(study: Study, purpose: str) -> Run:
     """The reported model, with the usual priors in place of any that its tool did not state."""
     run = study.ensemble.reported
     if run.topic_word is None:
-        raise InputError(f"{purpose} needs the topics' words. Check the model again with --topic-words.")
+        raise InputError(f"{purpose} needs the topics' words. Check the model again with --corpus or --topic-words.")
+    if study.findings.summary.get("words_from") == "texts":
+        logger.warning(
+            "%s rests on the words that we found for each topic in its texts, and not on the model itself. It treats "
+            "them as topics of LDA, in which no text is an outlier.",
+            purpose,
+        )
     alpha, beta = family(run.family).default_priors(run.n_topics)
     if run.alpha is None:
         logger.info("The model does not state its priors, so alpha is %.3g for each topic.", alpha)

@@ -43,7 +43,8 @@ def stability(
     """Align the topics of each pair of models and score them. The defaults are de Waal and Barnard's method.
 
     Args:
-        models: A list of document-by-topic matrices, data frames or Results. One Result alone stands for its runs.
+        models: A list of document-by-topic matrices, data frames, lists of labels, BERTopic models or Results.
+            One Result alone stands for its runs.
         topic_words: A topic-by-word matrix or frame for each model, where a measure needs words. A Result has its own.
         reference: A model, or a label for each document. It becomes model 0, and only its pairs are scored.
         align: "overlap" (their equation 2), "correlation" or "kl" over documents, or "word_correlation" or "word_kl".
@@ -85,7 +86,7 @@ def stability(
 def _read(models: Any, topic_words: Any, reference: Any) -> list[Foreign]:
     """The reference, if any, and then the models."""
 
-    def one(model: Any, name: str, reader: Any = pairing.of_shares) -> Foreign:
+    def one(model: Any, name: str, reader: Any = pairing.of_model) -> Foreign:
         if isinstance(model, Result):
             return pairing.of_run(model._study.corpus, model._study.ensemble.reported, name)
         return reader(model, name)

@@ -11,6 +11,7 @@ from topiccheck.checks.drift.topic import CORPUS_PERMUTING, CORPUS_REPLICATING, 
 from topiccheck.checks.findings import Findings, merge
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.ensemble.workers import Workers
+from topiccheck.interop.words import tokens_in_topics
 from topiccheck.options import Options
 
 DRAWS_PER_TASK = 50_000_000
@@ -27,6 +28,7 @@ def check_corpus_change(
     tokens: Tokens, assignments: np.ndarray, n_topics: int, variable: Variable, options: Options, workers: Workers
 ) -> Findings:
     """Mimno and Blei's Figure 1, and the share of the change that lies between topics. assignments is [token]."""
+    tokens, assignments = tokens_in_topics(tokens, assignments, n_topics)
     documents, units = np.arange(tokens.n_documents), UnitIndex.of(variable)
     as_topics = Passages(Tokens(assignments.astype(np.int32), tokens.starts, n_topics), documents)
     topics_by_unit = as_topics.count_by(units.of_document)

@@ -72,12 +72,12 @@ def _runs(rising: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def split_by_topic(tokens: Tokens, assignments: np.ndarray, n_topics: int) -> list[Passages]:
-    """[topic]: the tokens that assignments[token] gives it."""
+    """[topic]: the tokens that assignments[token] gives it. Those in no topic, which have n_topics, are left out."""
     # Transposing is a stable counting sort that keeps repeated entries, and needs no int64 for each token.
     entries = (tokens.words, assignments.astype(np.int32), tokens.starts.astype(np.int32))
-    by_topic = sparse.csr_array(entries, shape=(tokens.n_documents, n_topics)).tocsc()
+    by_topic = sparse.csr_array(entries, shape=(tokens.n_documents, n_topics + 1)).tocsc()
     topics = []
-    for start, end in zip(by_topic.indptr[:-1], by_topic.indptr[1:], strict=True):
+    for start, end in zip(by_topic.indptr[:-2], by_topic.indptr[1:-1], strict=True):
         documents, starts = _runs(by_topic.indices[start:end])
         topics.append(Passages(Tokens(by_topic.data[start:end], starts, tokens.n_words), documents))
     return topics

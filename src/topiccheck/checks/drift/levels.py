@@ -47,13 +47,13 @@ def check_drift(
 ) -> Findings:
     """Mimno and Blei's check and the calibrated one, for each variable and topic. assignments is [token]."""
     topics = split_by_topic(tokens, assignments, n_topics)
-    tokens_done = 0
+    tokens_done, n_tokens = 0, sum(len(topic.tokens.words) for topic in topics)
 
     def advance(topic: int) -> None:
         nonlocal tokens_done
         tokens_done += len(topics[topic].tokens.words)
         if progress:
-            progress("Checking drift", tokens_done / max(len(tokens.words) * len(variables), 1))
+            progress("Checking drift", tokens_done / max(n_tokens * len(variables), 1))
 
     rows, words, eras, arrays = [], [], [], {}
     for variable in variables:

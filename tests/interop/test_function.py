@@ -1,0 +1,82 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import topiccheck as tc
+from topiccheck.corpus.build import build_corpus
+from topiccheck.interop.function import call_runs
+from topiccheck.options import Options
+from topiccheck.workflows.output import Output
+
+TEXTS = ["ship sail navy\n\ncorn wheat farm", "", "the of", "judge trial jury\n\nship navy fleet"] * 10
+CORPUS, OPTIONS = build_corpus(TEXTS, Options(split="paragraph", runs=5, min_count=1))
+
+
+def called(function, folder=None, **options):
+    return call_runs(function, CORPUS, OPTIONS.updated(options), Output(folder).checkpoints)
+
+
+def clusters(n_topics, calls, fails_at=None):
+    def function(texts, seed):
+        if len(calls) == fails_at:
+            raise MemoryError("out of memory")
+        calls.append(seed)
+        return np.random.default_rng(seed).integers(-1, n_topics, len(texts))
+
+    return function
+
+
+def test_each_run_gets_the_modelled_texts_and_its_own_seed():
+    seen = []
+
+    def function(texts, seed):
+        seen.append((texts.copy(), seed))
+        texts.reverse()
+        return [number % (1 + len(seen)) for number in range(len(texts))], None
+
+    runs, notes = called(function)
+    assert [run.n_topics for run in runs] == [2, 3, 4, 5, 6]
+    assert "from 2 to 6 topics" in notes[-1].text
+    called(function, seed=2)
+    parts = ["ship sail navy", "corn wheat farm", "judge trial jury", "ship navy fleet"] * 10
+    assert all(texts == parts for texts, _ in seen)
+    assert len({seed for _, seed in seen if 0 <= seed < 2**31}) == 10
+
+
+def test_finished_runs_are_kept_for_the_same_model_alone(tmp_path):
+    (tmp_path / "store").mkdir()
+    for n_topics, fails_at in ((3, 4), (4, 2)):
+        with pytest.raises(tc.InputError, match=rf"Run {fails_at + 1} of 5.*MemoryError.*are kept") as failure:
+            called(clusters(n_topics, [], fails_at), tmp_path)
+        assert isinstance(failure.value.__cause__, MemoryError)
+    for n_topics, n_calls in ((3, 2), (4, 4), (5, 5)):
+        resumed, fresh = called(clusters(n_topics, calls := []), tmp_path)[0], called(clusters(n_topics, []))[0]
+        assert len(calls) == n_calls
+        assert all(
+            np.array_equal(a.doc_topic.dense(), b.doc_topic.dense()) for a, b in zip(resumed, fresh, strict=True)
+        )
+
+
+def test_rows_of_shares_and_their_outliers():
+    shares = np.tile([[0.5, 0.25, 0.25], [1, 0, 0]], (20, 1))
+    runs, notes = called(lambda texts, seed: pd.DataFrame(shares, columns=[-1, 0, 1]))
+    np.testing.assert_array_equal(runs[0].doc_topic.dense(), shares[:, 1:])
+    assert "same answer for every seed" in notes[-1].text
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda texts: 0, r"TypeError.*function\(texts, seed\)"),
+        (lambda texts, seed: None, "returned None"),
+        (lambda texts, seed: [0, 1] * 15, "returned 30 rows.*each of the 40 texts"),
+        (lambda texts, seed: np.ones((3, 40)), "returned 3 rows"),
+        (lambda texts, seed: np.full(40, 0.5), "its shape is"),
+        (lambda texts, seed: np.full((40, 2), np.nan), "holds NaN"),
+        (lambda texts, seed: -np.ones((40, 2)), "0 or more"),
+        (lambda texts, seed: [-1] * 40, "every document in no topic"),
+    ],
+)
+def test_a_wrong_answer_is_named(function, message):
+    with pytest.raises(tc.InputError, match=f"Run 1 of 5.*{message}"):
+        called(function)

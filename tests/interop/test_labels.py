@@ -1,0 +1,132 @@
+"""Models that give each document one topic or none, and models without words."""
+
+import gzip
+import json
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import topiccheck as tc
+from topiccheck.interop.words import with_words
+from topiccheck.models.distributions import Distributions
+from topiccheck.models.run import Run
+
+from support.generated import lda_corpus
+from support.peers import QUICK, notes_of, planted, shares_of, true_shares
+
+TRUTH = planted()
+USED = TRUTH.tokens.lengths > 0
+FRAME, SHARES = TRUTH.frame()[USED].reset_index(drop=True), true_shares(TRUTH)[USED]
+LABELS = np.where(SHARES.max(axis=1) > 0.55, SHARES.argmax(axis=1), -1)
+ONE_HOT = (LABELS[:, None] == np.arange(4)).astype(float)
+INFO = pd.DataFrame(  # the columns of BERTopic 0.17's get_document_info
+    {"Document": FRAME["text"], "Topic": LABELS, "Name": [f"{label}_the_of" for label in LABELS]}
+).assign(
+    Representation=[["the", "of"]] * len(LABELS),
+    Representative_Docs=[["a", "b"]] * len(LABELS),
+    Top_n_words="the - of",
+    Probability=np.where(LABELS < 0, 0, 0.7),
+    Representative_document=False,
+)
+FORMS = {
+    "an array": LABELS,
+    "a list": LABELS.tolist(),
+    "blanks for outliers": pd.Series(LABELS).where(LABELS >= 0),
+    "BERTopic's names": INFO["Name"].tolist(),
+    "a fitted BERTopic": SimpleNamespace(topics_=LABELS.tolist()),
+    "get_document_info": INFO,
+    "a table": FRAME[["id", "year"]].assign(topic=LABELS),
+    "shares with a column -1": pd.get_dummies(LABELS).astype(float),
+}
+
+
+@pytest.mark.parametrize("given", FORMS.values(), ids=FORMS)
+def test_an_outlier_is_in_no_topic(given):
+    np.testing.assert_array_equal(shares_of(tc.check(given)), ONE_HOT)
+    other = np.where(np.arange(len(LABELS)) % 7, LABELS, -1)
+    expected = np.mean([np.corrcoef(topic == LABELS, other == topic)[0, 1] for topic in range(4)])
+    assert tc.stability([given, other]).score == pytest.approx(expected, abs=1e-5)
+    if not isinstance(given, pd.Series):  # in a reference, a blank is a document that nobody labelled
+        assert tc.stability([other], reference=given).score == pytest.approx(expected, abs=1e-5)
+    assert tc.check([given, other.tolist()]).summary["stability"] == pytest.approx(expected, abs=1e-5)
+
+
+def test_labels_in_files(tmp_path):
+    INFO.to_csv(tmp_path / "info.csv")
+    pd.Series(LABELS).to_csv(tmp_path / "series.csv")
+    np.savetxt(tmp_path / "plain.txt", LABELS)
+    np.save(tmp_path / "array.npy", LABELS)
+    for path in tmp_path.iterdir():
+        np.testing.assert_array_equal(shares_of(tc.check(path)), ONE_HOT)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return tc.check(INFO, meta=FRAME[["year"]], time="year", **QUICK)
+
+
+def test_words_and_drift_come_from_the_texts_of_each_topic(result):
+    assert result.summary["runs"] == 1
+    assert "One fit cannot show" in notes_of(result)
+    tokens = result.documents["tokens"].to_numpy()
+    np.testing.assert_array_equal(result.drift["tokens"], tokens @ ONE_HOT)
+    np.testing.assert_allclose(result.topics["share"], tokens @ ONE_HOT / tokens.sum(), atol=1e-6)
+    assert f"{tokens[LABELS < 0].sum() / tokens.sum():.0%} of the text is in no topic" in notes_of(result)
+    for topic, words in enumerate(result.topics["words"]):
+        counts = FRAME["text"][topic == LABELS].str.split().explode().value_counts()
+        assert counts[words.split()[0]] == counts.max()
+    assert result.drift["excess"].idxmax() == 0
+
+
+def test_texts_in_the_metadata_serve_and_a_wrong_order_is_noticed(result):
+    assert tc.check(LABELS, meta=FRAME).topics["words"].equals(result.topics["words"])
+    assert "little to do with" not in notes_of(result)
+    assert "little to do with" in notes_of(tc.check(np.roll(LABELS, 1), corpus=FRAME))
+
+
+def test_exports_leave_the_outliers_out(result, tmp_path, caplog):
+    result.export("mallet", tmp_path)
+    lines = gzip.decompress((tmp_path / "state.gz").read_bytes()).decode().splitlines()[3:]
+    assert {(int(line.split()[0]), int(line.split()[-1])) for line in lines} == {
+        (row, label) for row, label in enumerate(LABELS) if label >= 0
+    }
+    result.export("pyldavis", tmp_path / "model.json")
+    written = json.loads((tmp_path / "model.json").read_text())
+    assert sum(written["doc_lengths"]) == sum(written["term_frequency"]) == len(lines)
+    applied = result.apply(FRAME).filter(like="topic_").to_numpy()
+    assert (applied.argmax(axis=1) == LABELS)[LABELS >= 0].mean() > 0.95
+    assert caplog.text.count("not on the model itself") == 3
+
+
+def test_mixed_shares_give_back_the_planted_words():
+    truth = lda_corpus(documents=600, alpha=0.5)
+    found = with_words(Run(Distributions.from_matrix(truth.doc_topic[:, :4])), truth.tokens, 1)  # the fifth is no topic
+    assert np.minimum(found.topic_word.dense(), truth.topic_word[:4]).sum(axis=1).min() > 0.92
+    assert np.mean(found.assignments == 4) == pytest.approx(np.mean(truth.assignments == 4), abs=0.01)
+
+
+def test_weights_that_are_no_probabilities_are_accepted():
+    counts = TRUTH.tokens.counts().toarray()[USED]
+    by_topic = ONE_HOT.T @ counts
+    weights = by_topic / by_topic.sum(axis=1, keepdims=True) * np.log1p(by_topic.sum() / 4 / (1 + by_topic.sum(axis=0)))
+    weights[weights < np.quantile(weights, 0.9, axis=1, keepdims=True)] = 0
+    result = tc.check(LABELS, corpus=counts, topic_words=weights)
+    assert "loosely" not in notes_of(result)
+    with pytest.raises(tc.InputError, match="leave out --topic-words"):
+        tc.check(LABELS, corpus=counts, topic_words=np.roll(weights, 1, axis=0))
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ([-1] * 9, "every document in no topic"),
+        (np.arange(50), "too many for topics"),
+        (SimpleNamespace(topics_=None), "has not been fitted"),
+        (pd.DataFrame({"Topic": [-1, 0], "Count": [3, 4], "Representation": ["a", "b"]}), "get_document_info"),
+    ],
+)
+def test_what_is_no_clustering_is_named(given, message):
+    with pytest.raises(tc.InputError, match=message):
+        tc.check(given)
