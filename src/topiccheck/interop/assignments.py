@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck import limits
+from topiccheck.corpus.groups import comparable, small_groups, small_groups_note
 from topiccheck.corpus.read.tables import read_table
 from topiccheck.corpus.types import Corpus, Tokens, Variable
 from topiccheck.corpus.variables import read_variables
@@ -117,5 +118,9 @@ def read_variable(columns: pd.DataFrame, tokens: Tokens, grouping: bool, options
         variables, notes = read_variables(Corpus(table, rows, rows, tokens, []), options)
     except InputError as error:
         raise InputError(f"{error} If by holds groups, pass grouping=True." if options.time else error) from None
+    (variable,) = variables
+    if not variable.is_time:
+        small = small_groups(variable.codes, variable.unit, len(variable.labels))
+        notes += small_groups_note(variable.name, variable.labels, small)
     announce(notes)
-    return variables[0]
+    return comparable(variable)

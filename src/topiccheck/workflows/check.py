@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from topiccheck.checks.declare import Case
+from topiccheck.corpus.design import check_formula
 from topiccheck.corpus.variables import read_groups, read_variables
 from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.fit import fit_ensemble
@@ -62,6 +63,7 @@ def check(
             matched, runs = assemble(foreign, documents, asked)
             del foreign, documents
             variables, questions = read_variables(matched, asked)
+            check_formula(matched, asked)
             if asked.label is not None:
                 read_groups(matched, asked.label)
             plan.require_size(first, matched, len(runs), asked)

@@ -9,6 +9,7 @@ from topiccheck.checks.drift.eras import UnitIndex, cut_eras
 from topiccheck.checks.drift.published import draw_seeds, published_columns, replicate_margins
 from topiccheck.checks.drift.topic import CORPUS_PERMUTING, CORPUS_REPLICATING, stream
 from topiccheck.checks.findings import Findings, merge
+from topiccheck.corpus.groups import comparable
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.ensemble.workers import Workers
 from topiccheck.interop.words import tokens_in_topics
@@ -21,7 +22,8 @@ CHANGE = Table("corpus_change", "variable level statistic observed rep_mean rep_
 
 @declare("drift", "Comparing words with topics", needs=[VARIABLE, TOKENS], tables=[CHANGE])
 def check(case: Case) -> Findings:
-    return merge(*(check_corpus_change(*case.state, one, case.options, case.workers) for one in case.variables))
+    variables = map(comparable, case.variables)
+    return merge(*(check_corpus_change(*case.state, one, case.options, case.workers) for one in variables))
 
 
 def check_corpus_change(

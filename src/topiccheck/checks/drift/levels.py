@@ -11,6 +11,7 @@ from topiccheck.checks.drift.counts import Passages, map_topics, split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex
 from topiccheck.checks.drift.topic import TopicDrift, check_topic
 from topiccheck.checks.findings import Findings
+from topiccheck.corpus.groups import comparable
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.ensemble.workers import Workers
 from topiccheck.notes import Note, Progress
@@ -32,7 +33,8 @@ ERAS = Table("eras", "variable topic era first last tokens words")  # top words 
 
 @declare("drift", needs=[VARIABLE, TOKENS], tables=[DRIFT, DRIFT_WORDS, ERAS])
 def check(case: Case) -> Findings:
-    return check_drift(*case.state, case.corpus.vocabulary, case.variables, case.options, case.workers, case.progress)
+    variables = list(map(comparable, case.variables))
+    return check_drift(*case.state, case.corpus.vocabulary, variables, case.options, case.workers, case.progress)
 
 
 def check_drift(
