@@ -9,33 +9,40 @@ import pandas as pd
 from topiccheck import limits
 from topiccheck.corpus import metadata
 from topiccheck.corpus.columns import RENAMED, clear_of_ours, counted, find_column, listing
-from topiccheck.corpus.read.lists import read_items
-from topiccheck.corpus.reading import Reading, excerpt, read_input
-from topiccheck.corpus.text.stopwords import stop_words
-from topiccheck.corpus.text.words import fold, is_clean
+from topiccheck.corpus.reading import Reading, excerpt, read_input, require_few_tokens
+from topiccheck.corpus.text import choose
+from topiccheck.corpus.text.notice import by_language
+from topiccheck.corpus.text.phrases import LEAST_COUNT
+from topiccheck.corpus.text.rules import Rules
+from topiccheck.corpus.text.words import cut, unwanted
 from topiccheck.corpus.texts import keep_texts
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.corpus.units import hold_out
 from topiccheck.corpus.vocabulary import by_frequency, count_words, default_min_count, keep_words, renumber
+from topiccheck.corpus.where import parse_conditions, rows_to_keep
 from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress
 from topiccheck.options import Options
 
 SHORT_DOCUMENT = 5  # tokens; also the shortest document under --cleanup strict
+_LONG_TEXT = 500  # words and marks: far more than a paragraph
 
 
 def build_corpus(data: Any, options: Options, progress: Progress | None = None) -> tuple[Corpus, Options]:
     """Read the input and choose its vocabulary. The options come back with every choice filled in."""
-    options = _with_phrases(options)
     notes: list[Note] = []
-    reading = read_input(data, options, None, notes, progress)
-    table, _ = _row_table(reading.ids, reading.columns, reading.source, options, notes)
-    held = hold_out(table, reading.source, reading.tokens.lengths > 0, options, notes)
+    rules = choose.asked_rules(options)
+    reading, table = _read(data, options, rules, notes, progress)
+    if reading.form == "counts":
+        rules = choose.counts_rules(rules, options)
+        held = hold_out(table, reading.source, reading.tokens.lengths > 0, options, notes)
+    else:
+        reading, rules, held = _in_words(reading, table, rules, options, notes)
     words = reading.words or [f"word_{number}" for number in range(reading.tokens.n_words)]
     counts = count_words(reading.tokens, ~held)
     if reading.form == "counts":
-        counts[_unwanted(words, options)] = 0
-    options = _with_choices(options, reading, int(counts.sum()), notes)
+        counts[unwanted(words, rules)] = 0
+    options = _with_choices(options, reading, rules, int(counts.sum()), notes)
     kept = by_frequency(words, counts, options.min_count or 1)
     if len(kept) > options.max_vocabulary:
         text = f"Kept the {options.max_vocabulary:,} most frequent of {len(kept):,} words (--max-vocabulary)."
@@ -48,22 +55,25 @@ def build_corpus(data: Any, options: Options, progress: Progress | None = None) 
         used = np.flatnonzero(count_words(tokens, fitted))
         tokens, kept = keep_words(tokens, used), [kept[word] for word in used]
     corpus = _assemble(reading, table, tokens, [words[word] for word in kept], held, options, notes)
-    return corpus, options
+    return dataclasses.replace(corpus, rules=choose.for_vocabulary(rules, corpus.vocabulary).record()), options
 
 
-def encode_corpus(data: Any, options: Options, vocabulary: list[str]) -> Corpus:
-    """New documents in a fixed vocabulary. Other words are ignored."""
-    options = _with_phrases(options)
+def encode_corpus(data: Any, options: Options, vocabulary: list[str], rules: Rules | None = None) -> Corpus:
+    """New documents in a fixed vocabulary, which without rules is another tool's. Other words are ignored."""
     notes: list[Note] = []
-    reading = read_input(data, options, vocabulary, notes, None)
-    tokens = Tokens(reading.tokens.words, reading.tokens.starts, len(vocabulary))
+    rules = rules or choose.matching_rules(options, vocabulary)
+    reading, table = _read(data, options, rules, notes, None)
+    if reading.form != "counts":
+        forms = by_language(reading.tokens, reading.words or [], rules.languages)
+        reading = dataclasses.replace(reading, tokens=cut(forms, rules, vocabulary)[0])
+        require_few_tokens(len(reading.tokens.words))
+    tokens = reading.tokens
     if reading.form == "counts" and reading.words is not None:
         known = {word: number for number, word in enumerate(vocabulary)}
         new_ids = np.array([known.get(word, -1) for word in reading.words], np.int32)
         tokens = renumber(reading.tokens, new_ids, len(vocabulary))
     elif reading.form == "counts":
         tokens = _by_column(reading.tokens, vocabulary)
-    table, _ = _row_table(reading.ids, reading.columns, reading.source, options, notes)
     return _assemble(reading, table, tokens, vocabulary, np.zeros(len(table), bool), options, notes)
 
 
@@ -98,22 +108,57 @@ def corpus_from_tokens(
     excerpts = None if texts is None else [excerpt(text) for text in texts.iloc[rows]]
     whole = None if texts is None or options.no_texts else keep_texts(texts)
     tokens = tokens and tokens.select(used)
-    return Corpus(table, source, rows, tokens, vocabulary, excerpts, notes=tuple(notes), texts=whole)
+    rules = choose.matching_rules(options, vocabulary).record()
+    return Corpus(table, source, rows, tokens, vocabulary, excerpts, notes=tuple(notes), texts=whole, rules=rules)
 
 
-def _with_phrases(options: Options) -> Options:
-    if options.phrases is None:
-        return options
-    return dataclasses.replace(options, phrases=tuple(read_items(options.phrases, options.encoding, "--phrases")))
+def _read(
+    data: Any, options: Options, rules: Rules, notes: list[Note], progress: Progress | None
+) -> tuple[Reading, pd.DataFrame]:
+    """The rows that --where keeps, under the ids that they have in the whole input."""
+    parse_conditions(options)
+    reading = read_input(data, options, rules, notes, progress)
+    table, _ = _row_table(reading.ids, reading.columns, reading.source, options, notes)
+    if options.where:
+        keep = rows_to_keep(table, reading.source, options, notes)
+        reading, table = reading.select(keep), table[keep].reset_index(drop=True)
+    if options.split == "paragraph":
+        notes += _uncut_notes(reading, table)
+    return reading, table
 
 
-def _unwanted(words: list[str], options: Options) -> np.ndarray:
-    """bool [word]. Counts were cleaned by whoever made them, so only what the user asks for is removed."""
-    stop = set() if options.stopwords is None else set(map(fold, stop_words(options)))
-    return np.array([fold(word) in stop or bool(options.cleanup and not is_clean(word)) for word in words], bool)
+def _in_words(
+    reading: Reading, table: pd.DataFrame, rules: Rules, options: Options, notes: list[Note]
+) -> tuple[Reading, Rules, np.ndarray]:
+    """The reading with words for its forms, the rules that did that, and bool [row]: what --holdout sets aside."""
+    pretokenized = rules.pretokenized or reading.form == "word lists"
+    rules = dataclasses.replace(rules, segmented=reading.segmented, pretokenized=pretokenized)
+    forms, rules = choose.learn_rules(reading.tokens, reading.words or [], rules, notes)
+    tokens, words = cut(forms, rules)
+    require_few_tokens(len(tokens.words))
+    held = hold_out(table, reading.source, tokens.lengths > 0, options, notes)
+    if options.find_phrases:
+        least = max(LEAST_COUNT, options.min_count or default_min_count(len(tokens.words)))
+        rules = choose.with_found_phrases(forms, rules, ~held, least, notes)
+        tokens, words = cut(forms, rules)
+    return dataclasses.replace(reading, tokens=tokens, words=words), rules, held
 
 
-def _with_choices(options: Options, reading: Reading, n_tokens: int, notes: list[Note]) -> Options:
+def _uncut_notes(reading: Reading, table: pd.DataFrame) -> list[Note]:
+    """--split paragraph needs blank lines, which some texts lack, or have only below a title."""
+    if reading.source[-1] + 1 == len(reading.source):
+        return [Note("warning", "No text has a blank line, so --split paragraph cut none. Try --split 150.")]
+    lengths = reading.tokens.lengths
+    whole = (lengths >= _LONG_TEXT) & (lengths >= 0.8 * np.bincount(reading.source, lengths)[reading.source])
+    text = (
+        f"--split paragraph left {counted(whole.sum(), 'long text')} whole or nearly so, for want of blank lines "
+        f"({lengths[whole].sum() / max(lengths.sum(), 1):.0%} of all words): {listing(table['id'][whole])}. "
+        "--split 150 cuts every text into parts of one size."
+    )
+    return [Note("warning", text)] if whole.any() else []
+
+
+def _with_choices(options: Options, reading: Reading, rules: Rules, n_tokens: int, notes: list[Note]) -> Options:
     min_count = options.min_count
     if min_count is None:
         min_count = 2 if options.cleanup else 1 if reading.form == "counts" else default_min_count(n_tokens)
@@ -121,6 +166,8 @@ def _with_choices(options: Options, reading: Reading, n_tokens: int, notes: list
         notes.append(Note("choice", f"Kept {kept} (--min-count {min_count})."))
     return dataclasses.replace(
         options,
+        language=",".join(language.code for language in rules.languages),
+        phrases=None if options.phrases is None else tuple(rules.phrases),
         min_count=min_count,
         min_length=options.min_length or (SHORT_DOCUMENT if options.cleanup else 1),
         pretokenized=options.pretokenized or reading.form == "word lists",

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from threading import Lock
 from typing import IO, Any
@@ -39,6 +40,12 @@ class Texts:
                     held, texts = blocks[place], json.loads(archive.read(f"{blocks[place]}.json"))
                 found[place] = texts[wanted[place] - self.starts[held]]
         return found
+
+    def select(self, keep: np.ndarray) -> "Texts":
+        """The texts where keep[row] is true."""
+        with self._opened() as archive:
+            held = (text for member in archive.namelist() for text in json.loads(archive.read(member)))
+            return keep_texts(compress(held, keep))
 
     def write(self, file: IO[bytes]) -> None:
         with self._opened() as archive, zipfile.ZipFile(file, "w") as copy:

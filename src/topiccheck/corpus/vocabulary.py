@@ -1,13 +1,13 @@
 """Which words to keep, and tokens renumbered to match. Work goes by blocks, so no step holds a wide copy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from topiccheck.corpus.types import Tokens
 
-_BLOCK_TOKENS = 1 << 22
+_BLOCK_TOKENS = 1 << 19
 _MIN_COUNTS = ((5_000_000, 10), (500_000, 5), (50_000, 3), (5_000, 2), (0, 1))  # from this many tokens, this count
 
 
@@ -15,12 +15,12 @@ def default_min_count(n_tokens: int) -> int:
     return next(count for size, count in _MIN_COUNTS if n_tokens >= size)
 
 
-def count_words(tokens: Tokens, keep: np.ndarray) -> np.ndarray:
-    """int64 [word]: occurrences in the documents where keep[document] is true."""
-    counts, lengths = np.zeros(tokens.n_words, np.int64), tokens.lengths
-    for first, last in _blocks(tokens):
-        words = tokens.words[tokens.starts[first] : tokens.starts[last]]
-        counts += np.bincount(words[np.repeat(keep[first:last], lengths[first:last])], minlength=tokens.n_words)
+def count_words(tokens: Tokens, keep: np.ndarray | None = None) -> np.ndarray:
+    """int64 [word]: occurrences in all documents, or in those where keep[document] is true."""
+    counts, first = np.zeros(tokens.n_words, np.int64), 0
+    for _, block in blocks(tokens):
+        np.add.at(counts, (block if keep is None else block.select(keep[first : first + block.n_documents])).words, 1)
+        first += block.n_documents
     return counts
 
 
@@ -38,17 +38,34 @@ def keep_words(tokens: Tokens, kept: Sequence[int] | np.ndarray) -> Tokens:
 
 def renumber(tokens: Tokens, new_ids: np.ndarray, n_words: int) -> Tokens:
     """new_ids is int32 [word], with -1 for a word to leave out."""
-    words, starts = np.empty_like(tokens.words), np.zeros_like(tokens.starts)
-    for first, last in _blocks(tokens):
-        block = new_ids[tokens.words[tokens.starts[first] : tokens.starts[last]]]
-        places = np.flatnonzero(block >= 0)
-        ends = np.searchsorted(places, tokens.starts[first + 1 : last + 1] - tokens.starts[first])
-        starts[first + 1 : last + 1] = starts[first] + ends
-        words[starts[first] : starts[last]] = block[places]
-    words.resize(starts[-1], refcheck=False)
-    return Tokens(words, starts, n_words)
+
+    def renumbered(block: Tokens) -> Tokens:
+        words = new_ids[block.words]
+        places = np.flatnonzero(words >= 0)
+        return Tokens(words[places], np.searchsorted(places, block.starts), n_words)
+
+    return concatenate((renumbered(block) for _, block in blocks(tokens)), n_words)
 
 
-def _blocks(tokens: Tokens) -> Iterator[tuple[int, int]]:
+def expand(tokens: Tokens, table: Tokens) -> Tokens:
+    """Word w becomes the words of the table's document w."""
+    lengths = table.lengths[tokens.words]
+    ends = np.concatenate([[0], np.cumsum(lengths)])
+    places = np.repeat(table.starts[tokens.words] - ends[:-1], lengths) + np.arange(ends[-1])
+    return Tokens(table.words[places], ends[tokens.starts], table.n_words)
+
+
+def blocks(tokens: Tokens) -> Iterator[tuple[slice, Tokens]]:
+    """Whole documents, each time with their place among the tokens."""
     cuts = np.searchsorted(tokens.starts, np.arange(0, len(tokens.words), _BLOCK_TOKENS))
-    return pairwise(np.unique([0, *cuts, tokens.n_documents]).tolist())
+    for first, last in pairwise(np.unique([0, *cuts, tokens.n_documents]).tolist()):
+        place = slice(tokens.starts[first], tokens.starts[last])
+        yield place, Tokens(tokens.words[place], tokens.starts[first : last + 1] - place.start, tokens.n_words)
+
+
+def concatenate(parts: Iterable[Tokens], n_words: int) -> Tokens:
+    words, starts = bytearray(), [np.zeros(1, np.int64)]
+    for part in parts:
+        starts.append(part.starts[1:] + len(words) // 4)
+        words += part.words.astype(np.int32, copy=False).data
+    return Tokens(np.frombuffer(words, np.int32), np.concatenate(starts), n_words)

@@ -10,6 +10,8 @@ import pandas as pd
 
 from topiccheck.checks.study import Study
 from topiccheck.corpus.build import encode_corpus
+from topiccheck.corpus.text.choose import format_1_rules
+from topiccheck.corpus.text.rules import Rules
 from topiccheck.errors import InputError
 from topiccheck.models.family import infer
 from topiccheck.notes import announce
@@ -21,7 +23,7 @@ from topiccheck.workflows.export import require_ours, whole_model
 from topiccheck.workflows.output import RESULT_FILES
 
 ALLOWED = [*in_groups(INPUT), "split", "pretokenized", "tokenizer", "min_length", "seed"]
-_OF_THE_OLD_INPUT = [*in_groups(QUESTIONS), "meta", "encoding", "date_format", "word_list", "holdout"]
+_OF_THE_OLD_INPUT = [*in_groups(QUESTIONS), "meta", "encoding", "date_format", "word_list", "holdout", "where"]
 _MARK = re.compile(rb"\xef\xbb\xbfid,tokens,dropped,")
 
 
@@ -34,7 +36,8 @@ def apply(study: Study, data: Any, *, out: str | os.PathLike[str] | None = None,
     path = None if out is None else Path(out).expanduser()
     if path is not None:
         _require_free(path, [*(data if isinstance(data, list | tuple) else [data]), asked.meta, asked.word_list])
-    corpus = encode_corpus(data, replace(asked, stopwords="none"), study.corpus.vocabulary)
+    rules = format_1_rules(asked) if study.corpus.rules is None else Rules.of(study.corpus.rules)
+    corpus = encode_corpus(data, replace(asked, no_texts=True), study.corpus.vocabulary, rules)
     announce(corpus.notes)
     assert corpus.tokens is not None
     shares = infer(run, corpus.tokens, asked.seed).doc_topic if len(corpus.rows) else run.doc_topic.take_rows(slice(0))

@@ -1,4 +1,5 @@
 import re
+import sys
 import unicodedata
 
 import pytest
@@ -15,8 +16,8 @@ from support.inputs import binary, build, said, saved, words
     [
         (unicodedata.normalize("NFD", "Café ÉTÉ") + " café", "café été café"),
         ("Флот ΛΌΓΟΣ λόγος", "флот λόγος λόγος"),
-        ("हिन्दी भाषा اَلْعَرَبِيَّة", "हिन्दी भाषा اَلْعَرَبِيَّة"),
-        ("Straße STRASSE Congreſs ﬁeld İstanbul", "strasse strasse congress field istanbul"),
+        ("हिन्दी भाषा اَلْعَرَبِيَّة", "हिन्दी भाषा العربية"),
+        ("Straße Congreſs ﬁeld İstanbul", "straße congress field istanbul"),
         ("Majesty’s 'ships' O'Connell's don’t", "majesty ships o'connell don't"),
         ("corn-laws—trade/war, par\u00adliament", "corn laws trade war parliament"),
         ("1805 19th £5 x co2 3.14", "co2"),
@@ -77,8 +78,9 @@ def test_words_that_the_user_cut_are_taken_as_they_are():
 
 
 @pytest.mark.parametrize("text", ["海军需要船只和水手。", "海軍には船と船員が必要です", "กองทัพเรือต้องการเรือและลูกเรือ"])
-def test_scripts_without_spaces_point_to_the_remedy(text):
-    with pytest.raises(InputError, match="--pretokenized"):
+def test_scripts_without_spaces_point_to_the_remedy(text, monkeypatch):
+    monkeypatch.setitem(sys.modules, "icu4py", None)
+    with pytest.raises(InputError, match=r"\[cjk\].*--pretokenized"):
         build([text])
     assert "1 document in a script without spaces" in said(build([text, "ships", "corn"]).notes)
 

@@ -1,1 +1,9 @@
-"""A text to words."""
+"""A text to words, by rules that are stored with the result.
+
+`forms` cuts texts in a way that suits every language. `learn` then chooses the `Rules`, and `words` applies them.
+"""
+
+from topiccheck.corpus.text.description import describe
+from topiccheck.corpus.text.lookup import locate, vocabulary_words
+
+__all__ = ["describe", "locate", "vocabulary_words"]

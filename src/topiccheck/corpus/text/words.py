@@ -1,176 +1,123 @@
-"""From a text to the ids of its words."""
+"""Forms to words, by the rules. Each distinct form is analysed once, and the texts are then mapped as arrays."""
 
-import html
-import re
-import struct
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, compress, count, pairwise
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
 
-import regex
+import numpy as np
 
 from topiccheck.corpus.columns import as_text
-from topiccheck.corpus.text.stopwords import language_code, stop_words
-from topiccheck.errors import InputError
-from topiccheck.options import Options
-
-_LETTERS = r"[\p{L}\p{M}\p{N}\u200c\u200d]+"
-# A word, or else a mark that no phrase runs across.
-_WORD_OR_STOP = regex.compile(rf"({_LETTERS}(?:['_·]{_LETTERS})*)|[\p{{Term}}()\[\]—]")
-_INVISIBLE = regex.compile(r"[\p{Cf}--[\u200b-\u200d]]", regex.V1)
-_APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
-_FINAL_SIGMA = regex.compile(r"(?<=\w)σ\b")
-_ELIDING = ("fr", "it", "ca")  # where l'état is two words
-_SYLLABLE = regex.compile(r"[\p{Han}\p{Hangul}]")
-_MARK = regex.compile(r"\p{M}")
-_UNCLEAN = regex.compile(r"^[b-df-hj-np-tv-xz_]+$|(.)\1\1")
-_TAG = re.compile(
-    r"</?(?:[abipu]|br|hr|div|span|em|strong|h[1-6]|[ou]l|li|img|su[bp]|font|blockquote|table|t[rdh]|html|body)"
-    r"(?:\s[^<>=]*=[^<>]*|\s*/)?>",
-    re.IGNORECASE,
-)
-_ENTITY = re.compile(r"&#?\w{1,8};")
-_PARAGRAPH_BREAK = regex.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]{7,}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{15,}")
+from topiccheck.corpus.text.forms import GIVEN, PAUSE, STOP, Forms, find_forms, find_pieces
+from topiccheck.corpus.text.lemmas import look_up
+from topiccheck.corpus.text.phrases import Phrases
+from topiccheck.corpus.text.rules import Rules
+from topiccheck.corpus.text.spelling import Speller, is_clean, is_word, tidy
+from topiccheck.corpus.types import Tokens
+from topiccheck.corpus.vocabulary import blocks, concatenate, expand, renumber
 
 
-def fold(text: str) -> str:
-    """One spelling for every case, Unicode form and kind of apostrophe."""
-    if text.isascii():
-        return text.lower().replace("`", "'")
-    text = unicodedata.normalize("NFD", _INVISIBLE.sub("", text)).casefold().replace("i\u0307", "i")
-    return _FINAL_SIGMA.sub("ς", unicodedata.normalize("NFC", text).translate(_APOSTROPHES))
+class Cutter:
+    """The rules of one language, ready for use.
 
-
-def is_unspaced(text: str) -> bool:
-    """Whether much of a text is in long runs of a script that puts no spaces between words."""
-    return not text.isascii() and sum(map(len, _UNSPACED.findall(text))) > 0.3 * len(text)
-
-
-def split_text(text: Any, split: str | int) -> list[Any]:
-    """The paragraphs of a text, or even parts of about `split` words. An empty text is one part."""
-    if isinstance(split, str):
-        parts = _PARAGRAPH_BREAK.split(text) if isinstance(text, str) else []
-        return [part for part in parts if part.strip()] or [text]
-    words = text.split() if isinstance(text, str) else text
-    n_parts = max(1, round(len(words) / split))
-    parts = [words[a:b] for a, b in pairwise(len(words) * part // n_parts for part in range(n_parts + 1))]
-    return [" ".join(part) for part in parts] if isinstance(text, str) else parts
-
-
-def _without_html(text: str) -> str:
-    """Scrapers leave tags and entities, whose names would become frequent words."""
-    text = _TAG.sub(" ", text) if "<" in text else text
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
-
-
-class _Memo(dict):
-    """A function's results, so that text is mapped at the speed of a dictionary."""
-
-    def __init__(self, function: Callable[[str], Any]) -> None:
-        self.function = function
-
-    def __missing__(self, key: str) -> Any:
-        if len(self) > 1_000_000:
-            self.clear()
-        value = self[key] = self.function(key)
-        return value
-
-
-class Encoder:
-    """Numbers words as it meets them, or by a fixed vocabulary, and leaves out those that are not wanted.
-
-    A text is cut at spaces, and each distinct piece is analysed once. An id travels as a string of its four bytes,
-    since Python joins strings faster than anything else.
+    A form first gives its words as phrases see them, with the stop words and with "" for a mark. A word that the user
+    cut still begins with GIVEN. `kept` then says what is counted.
     """
 
-    def __init__(self, options: Options, vocabulary: Sequence[str] | None = None) -> None:
-        if options.tokenizer is not None and not callable(options.tokenizer):
-            raise InputError("tokenizer must be a function from a text to its words. Pass the one used for the audit.")
-        self.ids = {word: number for number, word in enumerate(vocabulary or ())}
-        self._fixed = vocabulary is not None
-        self._options = options
-        self._language = language_code(options)
-        self._stop = set() if self._fixed else set(map(fold, stop_words(options)))
-        self._phrases: dict[str, list[list[str]]] = {}  # by first word, longest first
-        for words in sorted(map(self._phrase_words, options.phrases or ()), key=len, reverse=True):
-            if len(words) > 1:
-                self._phrases.setdefault(words[0], []).append(words)
-        self._found = _Memo(self._find_words)
-        self._folded = _Memo(fold)
-        self._word_ids = _Memo(self._word_id)
-        self._token_ids = _Memo(self._token_id)
-        self._piece_ids = _Memo(lambda piece: "".join(map(self._word_ids.__getitem__, self._find_words(piece))))
+    def __init__(self, rules: Rules, language: int) -> None:
+        self._rules, self._language = rules, rules.languages[language]
+        self.speller = Speller(rules, self._language)
+        listed = self._language.stopwords if rules.own_stopwords is None else rules.own_stopwords
+        self.more = {self.listed_key(entry) for entry in rules.more_stopwords}
+        self.stop = {self.key(tidy(word)) for word in listed} | self.more
 
-    def encode(self, text: str | list[str]) -> bytes:
-        """The ids of a text's words, as int32s."""
-        return self._encode(text).encode("latin-1")
+    def key(self, word: str) -> str:
+        return self.speller.key(self.speller.shown(word))
 
-    def _encode(self, text: str | list[str]) -> str:
-        if isinstance(text, str) and self._options.tokenizer:
-            text = self._tokenized(text, self._options.tokenizer)
-        if self._options.pretokenized or not isinstance(text, str):
-            pieces = text.split() if isinstance(text, str) else text
-            if self._phrases:
-                pieces = list(self._join_phrases(pieces, list(map(self._folded.__getitem__, pieces))))
-            return "".join(map(self._token_ids.__getitem__, pieces))
-        pieces = _without_html(text).split()
-        if not self._phrases:
-            return "".join(map(self._piece_ids.__getitem__, pieces))
-        words = list(chain.from_iterable(map(self._found.__getitem__, pieces)))
-        return "".join(map(self._word_ids.__getitem__, self._join_phrases(words, words)))
+    def listed_key(self, entry: str) -> str:
+        """An entry may be written as in the texts, like Hon. or l'État."""
+        words = [word for word in self.speller.parts(entry) if is_word(word)]
+        whole = self._rules.pretokenized or self._rules.origin == "counts" or len(words) != 1
+        return self.key(tidy(entry) if whole else words[0])
 
-    @staticmethod
-    def _tokenized(text: str, tokenizer: Callable[[str], Any]) -> list[str]:
-        words = tokenizer(text)
-        if words is None or isinstance(words, str):
-            raise InputError(f"tokenizer must return a list of words, but returned a {type(words).__name__}.")
-        return list(map(str, words))
+    def words(self, form: str) -> list[str]:
+        if form in (STOP, PAUSE) or form.startswith(GIVEN):
+            return [form if form.startswith(GIVEN) else ""]
+        return [word for part in self.speller.parts(form) if (word := self.speller.shown(part))]
 
-    def _phrase_words(self, phrase: str) -> list[str]:
-        if self._options.pretokenized or self._options.tokenizer:
-            return fold(phrase).split()
-        return self._find_words(phrase.replace("_", " ").strip(" .,;:"))
+    def phrase_words(self, phrase: str) -> list[str]:
+        if self._rules.pretokenized:
+            return [self.in_phrase(GIVEN + word) for word in phrase.split()]
+        pieces = find_pieces(phrase.replace("_", " ").strip(" .,;:"), self._rules.segmented)
+        return [word for piece in pieces for *_, form in find_forms(piece, self._rules) for word in self.words(form)]
 
-    def _find_words(self, piece: str) -> list[str]:
-        """The words in a piece of text, with "" for each mark that ends a clause."""
-        piece = fold(piece)
-        if piece.isascii() and piece.isalpha():
-            return [piece]
-        if piece.isascii() and piece[-1:] in ",.;:" and piece[:-1].isalpha():
-            return [piece[:-1], ""]
-        words = _WORD_OR_STOP.findall(piece.replace("'", " ") if self._language in _ELIDING else piece)
-        return [word.removesuffix("'s") for word in words] if self._language == "en" else words
+    def in_phrase(self, word: str) -> str:
+        return self.speller.shown(tidy(word[1:])) if word.startswith(GIVEN) else word
 
-    def _join_phrases(self, words: list[str], folded: list[str]) -> Iterator[str]:
-        stretches, done = [], 0
-        for start in compress(count(), map(self._phrases.__contains__, folded)):
-            for phrase in self._phrases[folded[start]] if start >= done else ():
-                if folded[start : start + len(phrase)] == phrase:
-                    stretches += [words[done:start], ["_".join(filter(None, phrase))]]
-                    done = start + len(phrase)
-                    break
-        return chain(*stretches, words[done:])
+    def kept(self, word: str, vocabulary: Collection[str] | None = None) -> str:
+        """The word as it is counted, or "". Another tool's vocabulary may hold what we would not take for a word."""
+        if given := word.startswith(GIVEN):
+            word = word[1:]
+            word = word if word in (vocabulary or ()) else "_".join(unicodedata.normalize("NFC", as_text(word)).split())
+        if not word or (self.key(tidy(word)) if given else self.speller.key(word)) in self.stop:
+            return ""
+        if vocabulary is None and not ((given or is_word(word)) and (not self._rules.strict or is_clean(word))):
+            return ""
+        if self._rules.lemmas:
+            word = self._lemma(self.in_phrase(GIVEN + word) if given else word, vocabulary or ())
+        return word if vocabulary is None or word in vocabulary else ""
 
-    def _word_id(self, word: str) -> str:
-        """For a word that we found. Numbers and single letters are not words."""
-        whole = len(word) > 1 or _SYLLABLE.match(word)
-        return self._id(word) if self._fixed or (whole and (word[0].isalpha() or "_" in word)) else ""
-
-    def _token_id(self, token: str) -> str:
-        """For a word that the user cut. It keeps its case."""
-        return self._id(token if token in self.ids else "_".join(unicodedata.normalize("NFC", as_text(token)).split()))
-
-    def _id(self, word: str) -> str:
-        if word not in self.ids:
-            if self._fixed or not word or fold(word) in self._stop or (self._options.cleanup and not is_clean(word)):
-                return ""
-            self.ids[word] = len(self.ids)
-        return struct.pack("=i", self.ids[word]).decode("latin-1")
+    def _lemma(self, word: str, vocabulary: Collection[str]) -> str:
+        lemma = self._language.lemmas.get(word, word if word in vocabulary else None)
+        lemma = lemma or look_up(word, self._language.code, self.speller, vocabulary)
+        return "" if self.speller.key(lemma) in self.more else lemma
 
 
-def is_clean(word: str) -> bool:
-    """De Waal and Barnard's rules: only letters, a vowel, and no letter three times running."""
-    bare = _MARK.sub("", unicodedata.normalize("NFD", word.lower()))
-    return bare.replace("_", "").isalpha() and not _UNCLEAN.search(bare)
+def phrase_trees(rules: Rules, cutters: Sequence[Cutter]) -> list[Phrases]:
+    """The user's phrases are joined before those that were found."""
+    given = Phrases(cutter.phrase_words(phrase) for phrase in rules.phrases for cutter in cutters)
+    return [tree for tree in (given, Phrases(map(str.split, rules.found_phrases))) if tree.phrases]
+
+
+class Wording:
+    """The words of a corpus's forms, with phrases joined and nothing left out."""
+
+    def __init__(self, forms: Forms, rules: Rules) -> None:
+        self._cutters = [Cutter(rules, number) for number in range(len(rules.languages))]
+        ids: dict[tuple[int, str], int] = {}
+        flat, starts = list[int](), [0]
+        for language, form in zip(forms.language.tolist(), forms.written, strict=True):
+            flat += [ids.setdefault((language, word), len(ids)) for word in self._cutters[language].words(form)]
+            starts.append(len(flat))
+        self._table = Tokens(np.array(flat, np.int32), np.array(starts), len(ids))  # the words of each form
+        self._words = list(ids)
+        self.in_phrases = [self._cutters[language].in_phrase(word) for language, word in ids]  # [word]
+        self._trees = []
+        for tree in phrase_trees(rules, self._cutters):
+            self._trees.append((tree, tree.letters(self.in_phrases)))
+            self._words += [(0, phrase) for phrase in tree.joined]
+            self.in_phrases += tree.joined
+
+    def of(self, forms: Tokens) -> Tokens:
+        words = expand(forms, self._table)
+        for tree, letters in self._trees:
+            words = tree.join(words, letters)
+        return words
+
+    def kept(self, vocabulary: Collection[str] | None = None) -> list[str]:
+        """[word]."""
+        return [self._cutters[language].kept(word, vocabulary) for language, word in self._words]
+
+
+def cut(forms: Forms, rules: Rules, vocabulary: Iterable[str] | None = None) -> tuple[Tokens, list[str]]:
+    """The words that are counted. They are numbered as they come, or by a fixed vocabulary."""
+    wording = Wording(forms, rules)
+    ids = {word: number for number, word in enumerate(vocabulary or ())}
+    kept = wording.kept(None if vocabulary is None else ids)
+    new_ids = np.array([ids.setdefault(word, len(ids)) if word else -1 for word in kept], np.int32)
+    parts = (renumber(wording.of(block), new_ids, len(ids)) for _, block in blocks(forms.tokens))
+    return concatenate(parts, len(ids)), list(ids)
+
+
+def unwanted(words: Iterable[str], rules: Rules) -> np.ndarray:
+    """bool [word], for the words of counts."""
+    cutter = Cutter(rules, 0)
+    return np.array([cutter.key(tidy(w)) in cutter.stop or (rules.strict and not is_clean(w)) for w in words], bool)

@@ -1,0 +1,219 @@
+"""The rules for a corpus: what the options say, and then what its own texts show."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.read.lists import read_items
+from topiccheck.corpus.text import habits
+from topiccheck.corpus.text.forms import Forms
+from topiccheck.corpus.text.languages import codes_in, folding_language, known, language, name_of
+from topiccheck.corpus.text.lemmas import choose_lemmas, has_lemmas
+from topiccheck.corpus.text.notice import by_language, notice
+from topiccheck.corpus.text.phrases import find_phrases
+from topiccheck.corpus.text.rules import Rules
+from topiccheck.corpus.text.spelling import fold, has_optional_marks, is_word
+from topiccheck.corpus.text.stopwords import more_stopwords, own_stopwords
+from topiccheck.corpus.text.unspaced import can_segment
+from topiccheck.corpus.text.words import Cutter, Wording
+from topiccheck.corpus.types import Tokens
+from topiccheck.corpus.vocabulary import blocks, concatenate, count_words
+from topiccheck.errors import InputError
+from topiccheck.notes import Note
+from topiccheck.options import Options
+
+_PHRASE_SAMPLE = 20_000_000  # forms
+_NAMED = 15  # removed words
+
+
+def asked_rules(options: Options) -> Rules:
+    """All that can be settled before the texts are read."""
+    codes, own = codes_in(options.language), own_stopwords(options)
+    if own is None and (unknown := [code for code in codes if code not in known()]):
+        raise InputError(
+            f'There are no stop words for --language "{listing(unknown)}". Use one of these codes: '
+            f"{listing(sorted(known()), 100)}. Or give your own with --stopwords."
+        )
+    if options.lemmas and codes:
+        _require_lemmas(codes)
+    return Rules(
+        [language(code) for code in codes],
+        pretokenized=bool(options.pretokenized or options.tokenizer),
+        segmented=can_segment(),
+        own_stopwords=own,
+        more_stopwords=more_stopwords(options),
+        phrases=read_items(() if options.phrases is None else options.phrases, options.encoding, "--phrases"),
+        lemmas=options.lemmas,
+        strict=bool(options.cleanup),
+    )
+
+
+def format_1_rules(options: Options) -> Rules:
+    """How the texts of a store without rules were cut. Its vocabulary shows which words were removed."""
+    return Rules(
+        [folding_language((options.language or "en").strip().lower().replace("_", "-").split("-")[0])],
+        origin="model",
+        pretokenized=bool(options.pretokenized or options.tokenizer),
+        drop_links=False,
+        drop_marks=False,
+        join_broken=False,
+        phrases=read_items(() if options.phrases is None else options.phrases, options.encoding, "--phrases"),
+    )
+
+
+def matching_rules(options: Options, vocabulary: list[str]) -> Rules:
+    """For another tool's vocabulary: few rules, since its own are not known, and its spelling of each word."""
+    rules = format_1_rules(options)
+    spellings = {fold(word): word for word in vocabulary if not word.isascii() and word == word.lower()}
+    spellings = {key: word for key, word in spellings.items() if key != word}
+    for word in vocabulary:
+        spellings.pop(word, None)
+    return replace(
+        rules,
+        languages=[replace(rules.languages[0], spellings=spellings)],
+        drop_marks=not any(map(has_optional_marks, vocabulary)),
+        found_phrases=[word.replace("_", " ") for word in vocabulary if options.find_phrases and "_" in word],
+        lemmas=options.lemmas,
+    )
+
+
+def counts_rules(rules: Rules, options: Options) -> Rules:
+    """Counts were cleaned by whoever made them, so only what the user asks for is removed."""
+    if rules.phrases or options.find_phrases:
+        raise InputError("Counts have lost the order of their words. Leave out --phrases and --find-phrases.")
+    if rules.lemmas:
+        raise InputError("The words of counts are taken as they are. Leave out --lemmas, or give the texts.")
+    languages = rules.languages[:1] or [language("en")]
+    return replace(
+        rules, languages=languages, origin="counts", segmented=False, own_stopwords=rules.own_stopwords or []
+    )
+
+
+def learn_rules(tokens: Tokens, written: list[str], rules: Rules, notes: list[Note]) -> tuple[Forms, Rules]:
+    """Settle the languages, and the corpus's ways of writing them. `tokens` are ids of the `written` forms."""
+    codes = _choose_languages(tokens, written, rules, notes)
+    rules = replace(rules, languages=[language(code) for code in codes])
+    forms = by_language(tokens, written, rules.languages)
+    counts = count_words(forms.tokens).tolist()
+    tallies = [Counter[str]() for _ in codes]
+    for number, form, count in zip(forms.language.tolist(), forms.written, counts, strict=True):
+        if count:
+            tallies[number][form] = count
+    function_words = {fold(word) for one in rules.languages for word in one.stopwords}
+    rules = replace(rules, broken=habits.broken_words(tallies, function_words))
+    parts = [habits.count_parts(tally, Cutter(rules, number).speller) for number, tally in enumerate(tallies)]
+    rules = replace(rules, languages=[habits.spelt(rules, *pair) for pair in zip(rules.languages, parts, strict=True)])
+    if rules.lemmas:
+        rules = _with_lemmas(rules, parts, notes)
+    notes += _removed_notes(rules, parts)
+    return forms, rules
+
+
+def with_found_phrases(forms: Forms, rules: Rules, rows: np.ndarray, least: int, notes: list[Note]) -> Rules:
+    """Learn them from these rows, or from an even sample of them."""
+    every = 1 + int(forms.tokens.lengths[rows].sum()) // _PHRASE_SAMPLE
+    wording = Wording(forms, rules)
+    sample = forms.tokens.select(rows & ((np.cumsum(rows) - 1) % every == 0))
+    words = concatenate((wording.of(block) for _, block in blocks(sample)), len(wording.in_phrases))
+    content = [bool(kept) and " " not in word for kept, word in zip(wording.kept(), wording.in_phrases, strict=True)]
+    found = find_phrases(words, wording.in_phrases, content, least)
+    examples = f", most often {listing((phrase.replace(' ', '_') for phrase in found[:10]), 10)}" if found else ""
+    notes.append(Note("choice", f"Found {counted(len(found), 'phrase')} seen at least {least} times{examples}."))
+    return replace(rules, found_phrases=found)
+
+
+def for_vocabulary(rules: Rules, vocabulary: Collection[str]) -> Rules:
+    """Without the lemmas that lead to no word of it, which would only swell the store."""
+    words = set(vocabulary)
+    languages = [
+        replace(one, lemmas={word: lemma for word, lemma in one.lemmas.items() if lemma in words})
+        for one in rules.languages
+    ]
+    return replace(rules, languages=languages)
+
+
+def _choose_languages(tokens: Tokens, written: list[str], rules: Rules, notes: list[Note]) -> list[str]:
+    given, found = [one.code for one in rules.languages], notice(tokens, written)
+    codes = [one.code for one in found]
+    if given:
+        if found and rules.own_stopwords is None and (others := notice(tokens, written, given)):
+            shares = listing(f"{name_of(one.code)} ({one.share:.0%} of the text or more)" for one in others)
+            better = codes if codes[0] not in given else given + [one.code for one in others]
+            text = (
+                f"--language is {','.join(given)}, but the texts seem to hold {shares}, whose function words stay in "
+                f"the topics. Try --language {','.join(better)}."
+            )
+            notes.append(Note("warning", text))
+        return given
+    if not found:
+        foreign = sum(not form.isascii() for form in written) > 0.1 * len(written)
+        if rules.own_stopwords is None:
+            text = (
+                "Found too few function words to tell the language, so English was assumed. If it is another, name it "
+                "with --language, or give its stop words with --stopwords."
+            )
+            notes.append(Note("warning" if foreign else "choice", text))
+        return ["en"]
+    text = f"The texts seem to be in {name_of(codes[0])}"
+    if len(found) == 1:
+        notes.append(Note("choice", f"{text} (--language {codes[0]})."))
+    else:
+        shares = listing(f"{name_of(one.code)} ({one.share:.0%} of the text or more)" for one in found[1:])
+        text += (
+            f", but also in {shares}, so each sentence was read in its own language (--language {','.join(codes)}). "
+            "Topics tend to follow languages, not subjects. If a column gives the language, keep one with --where."
+        )
+        notes.append(Note("warning", text))
+    return codes
+
+
+def _require_lemmas(codes: list[str]) -> None:
+    if not any(map(has_lemmas, codes)):
+        raise InputError(f"There is no dictionary of lemmas for {name_of(codes[0])}. Leave out --lemmas.")
+
+
+def _with_lemmas(rules: Rules, parts: list[Counter[str]], notes: list[Note]) -> Rules:
+    _require_lemmas([one.code for one in rules.languages])
+    languages, changed = [], Counter[str]()
+    for number, one in enumerate(rules.languages):
+        cutter = Cutter(rules, number)
+        usual, counts = habits.usual_writing(parts[number], cutter.speller)
+        usual = {word: part for word, part in usual.items() if cutter.speller.key(word) not in cutter.stop}
+        lemmas = choose_lemmas(usual, one.code, cutter.speller, cutter.stop - cutter.more)
+        languages.append(replace(one, lemmas=lemmas))
+        changed.update({f"{word} as {lemma}": counts[word] for word, lemma in lemmas.items() if word != lemma})
+        if not has_lemmas(one.code):
+            notes.append(
+                Note("warning", f"There is no dictionary of lemmas for {name_of(one.code)}, so its words stay.")
+            )
+    examples = f", most often {listing(pair for pair, _ in changed.most_common(8))}" if changed else ""
+    notes.append(Note("choice", f"Counted {counted(len(changed), 'word')} under a dictionary form{examples}."))
+    return replace(rules, languages=languages)
+
+
+def _removed_notes(rules: Rules, parts: list[Counter[str]]) -> list[Note]:
+    """Which frequent words the stop lists removed, and which of the user's additions removed nothing."""
+    removed, unused, total = Counter[str](), set(rules.more_stopwords), sum(tally.total() for tally in parts)
+    for number, tally in enumerate(parts):
+        cutter = Cutter(rules, number)
+        words = habits.usual_writing(tally, cutter.speller)[1]
+        removed.update({word: n for word, n in words.items() if cutter.speller.key(word) in cutter.stop})
+        seen = set(map(cutter.speller.key, [*words, *rules.languages[number].lemmas.values()])) if unused else set()
+        unused = {entry for entry in unused if cutter.listed_key(entry) not in seen and "_" not in entry}
+    notes = []
+    if named := [word for word, _ in removed.most_common() if is_word(word)][:_NAMED]:
+        text = (
+            f"Removed stop words, {removed.total() / total:.0%} of the text, most often: {listing(named, _NAMED)}. "
+            "Add to them with --more-stopwords, or replace them with --stopwords."
+        )
+        notes.append(Note("choice", text))
+    if unused:
+        text = (
+            f"No text has these words of --more-stopwords: {listing(sorted(unused), 10)}. "
+            "Check their spelling or, if you meant a file, its name and folder."
+        )
+        notes.append(Note("warning", text))
+    return notes

@@ -1,0 +1,51 @@
+"""The rules in a few sentences, for a paper's methods."""
+
+from typing import Any
+
+from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.text.languages import name_of
+from topiccheck.corpus.text.lemmas import has_lemmas
+from topiccheck.corpus.text.phrases import LEAST_NPMI
+from topiccheck.corpus.text.rules import Rules
+
+
+def describe(rules: dict[str, Any] | None) -> str:
+    """How texts were cut and which stop words went. It is empty where the vocabulary was not chosen by these rules."""
+    if rules is None or rules["origin"] == "model":
+        return ""
+    known = Rules.of(rules)
+    sentences = _cutting(known) if known.origin == "texts" else []
+    if known.own_stopwords is None:
+        names = _joined([name_of(language.code) for language in known.languages])
+        removed = [f"topiccheck’s list of function words for {names}"]
+    else:
+        removed = [f"our own list of {counted(len(known.own_stopwords), 'stop word')}"] * bool(known.own_stopwords)
+    if more := known.more_stopwords:
+        removed.append(f"{counted(len(more), 'word')} of our choice ({listing(more, 20)})")
+    return " ".join([*sentences, *[f"We removed {_joined(removed)}."] * bool(removed)])
+
+
+def _cutting(rules: Rules) -> list[str]:
+    sentences = [
+        "We cut the texts into words beforehand."
+        if rules.pretokenized
+        else "We lower-cased words, joined those broken at line ends, and dropped links, numbers and single letters."
+    ]
+    if rules.segmented:
+        sentences.append("Text without spaces was cut into words by the dictionaries of ICU.")
+    if len(rules.languages) > 1:
+        sentences.append("Each sentence was read in the language whose function words it held.")
+    if rules.phrases:
+        sentences.append(f"We counted {counted(len(rules.phrases), 'phrase')} of our choice as single words.")
+    if rules.found_phrases:
+        sentences.append(
+            f"We counted as single words {counted(len(rules.found_phrases), 'phrase')} found in the corpus, whose "
+            f"parts have a normalised pointwise mutual information of at least {LEAST_NPMI}."
+        )
+    if rules.lemmas and any(has_lemmas(language.code) for language in rules.languages):
+        sentences.append("Words were counted under their dictionary forms, from simplemma.")
+    return sentences
+
+
+def _joined(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

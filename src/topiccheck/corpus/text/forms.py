@@ -1,0 +1,147 @@
+"""The first cut of a text, which needs no language: into forms such as L'État, corn-laws or a full stop."""
+
+import html
+import re
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import regex
+
+from topiccheck.corpus.text.rules import Rules
+from topiccheck.corpus.text.unspaced import needs_segmenting, segments
+from topiccheck.corpus.types import Tokens
+from topiccheck.errors import InputError
+from topiccheck.options import Options
+
+STOP, PAUSE = ".", ","  # the forms of the marks that end a sentence and a clause. No phrase runs across them.
+GIVEN = " "  # begins the form of a word that the user cut
+LINE_END, SPACE = "\x01", "\x02"  # stand for the gap after a hyphen, so that both halves of a word stay in one form
+LETTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
+
+_INSIDE = r"[\p{L}\p{M}\p{N}\p{Cf}]"
+_JOINER = rf"(?:['’‘´`_·\u0387״׳]|-[{LINE_END}{SPACE}]*|(?<=\p{{Hebrew}})\"(?=\p{{Hebrew}}))"
+_FORM = regex.compile(rf"({LETTER}{_INSIDE}*+(?:{_JOINER}{_INSIDE}++)*)|(\p{{STerm}})|[\p{{Term}}()\[\]—]")
+_LINK = regex.compile(
+    r"(?i:https?:|ftps?:/|mailto:|\bdoi:|\bwww\d?\.)[^<>\"]*"
+    r"|\b10\.\d{4,9}/.+"
+    r"|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+"
+    r"|(?<![\w-]\.?)(?:[\w-]++\.)++[a-z]{2,6}/[^<>\"]*"
+    r"|(?<![\w-]\.?)(?:[a-z0-9-]++\.){1,8}(?:com|org|net|edu|gov|(?:co|ac)(?=\.uk))(?:\.[a-z]{2})?\b"
+)
+_TAG = re.compile(
+    r"</?(?:[abipu]|br|hr|div|span|em|strong|h[1-6]|[ou]l|li|img|su[bp]|font|blockquote|table|t[rdh]|html|body)"
+    r"(?:\s[^<>=]*=[^<>]*|\s*/)?>",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&#?\w{1,8};")
+# Printers and scanners have several hyphens. A pattern that begins with one letter is searched far faster than a set.
+_BREAKS = {mark: re.compile(rf"{mark}(?<=[^\s\d\-]{mark})\s+(?=[^\W\d_])") for mark in "-\u00ad\u2010\u2011¬⸗"}
+
+
+@dataclass(frozen=True)
+class Forms:
+    tokens: Tokens  # [row], as ids of forms
+    written: list[str]  # [form]
+    language: np.ndarray  # int [form]: its place in the rules' languages. In a mixed corpus a form has an id for each.
+
+
+class Memo(dict):
+    """A function's results, so that text is mapped at the speed of a dictionary."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.function = function
+
+    def __missing__(self, key: Any) -> Any:
+        if len(self) > 1_000_000:
+            self.clear()
+        value = self[key] = self.function(key)
+        return value
+
+
+def prepared(text: str, rules: Rules) -> str:
+    """Without the HTML that scrapers leave, and with no gap in a broken word. Each letter keeps its place."""
+    if "<" in text:
+        text = _TAG.sub(lambda tag: " " * len(tag[0]), text)
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]).ljust(len(entity[0]), "\u2060"), text)
+    for mark, pattern in _BREAKS.items() if rules.join_broken else ():
+        text = pattern.sub(_closed, text) if mark in text else text
+    return text
+
+
+def _closed(gap: re.Match[str]) -> str:
+    sure = len(f"{gap[0]}.".splitlines()) == 2 or gap[0][0] in "\u00ad¬"
+    return "-".ljust(len(gap[0]), LINE_END if sure else SPACE)
+
+
+def find_pieces(text: str, segment: bool) -> list[str]:
+    """What stands between spaces, or between the words of a script that has none."""
+    return (" ".join(segments(text)) if segment and needs_segmenting(text) else text).split()
+
+
+def find_forms(piece: str, rules: Rules) -> Iterator[tuple[int, int, str]]:
+    """The start, the end and the form of each in a piece of text that has no spaces."""
+    if rules.drop_links and ("." in piece[:-1] or ":" in piece):
+        piece = _LINK.sub(lambda link: PAUSE.ljust(len(link[0])), piece)
+    for found in _FORM.finditer(piece):
+        yield *found.span(), found[1] or (STOP if found[2] else PAUSE)
+
+
+class FormReader:
+    """Numbers forms as it meets them.
+
+    A text is cut at spaces, and each distinct piece is analysed once. An id travels as a string of its four bytes,
+    since Python joins strings faster than anything else.
+    """
+
+    def __init__(self, rules: Rules, options: Options) -> None:
+        if options.tokenizer is not None and not callable(options.tokenizer):
+            raise InputError("tokenizer must be a function from a text to its words. Pass the one used for the audit.")
+        self._rules, self._options = rules, options
+        self.segmented = False  # whether any text needed it
+        self._ids: dict[str, str] = {}
+        self._stream, self._starts = bytearray(), [0]
+        self._piece_ids = Memo(self._read_piece)
+        self._token_ids = Memo(lambda token: self._id(GIVEN + token))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def add(self, text: str | list[str]) -> None:
+        if isinstance(text, str) and self._options.tokenizer:
+            text = _tokenized(text, self._options.tokenizer)
+        if self._options.pretokenized or not isinstance(text, str):
+            ids = map(self._token_ids.__getitem__, text.split() if isinstance(text, str) else text)
+        else:
+            self.segmented = self.segmented or (self._rules.segmented and needs_segmenting(text))
+            ids = map(self._piece_ids.__getitem__, find_pieces(prepared(text, self._rules), self.segmented))
+        self._stream += "".join(ids).encode("latin-1")
+        self._starts.append(len(self._stream) // 4)
+
+    def finish(self) -> tuple[Tokens, list[str]]:
+        self._piece_ids.clear()
+        self._token_ids.clear()
+        stream, self._stream = self._stream, bytearray()
+        return Tokens(np.frombuffer(stream, np.int32), np.array(self._starts, np.int64), len(self._ids)), [*self._ids]
+
+    def _read_piece(self, piece: str) -> str:
+        if piece.isascii() and piece.isalpha():
+            return self._id(piece)
+        if piece.isascii() and piece[-1] in ",.;" and piece[:-1].isalpha():
+            return self._id(piece[:-1]) + self._id(STOP if piece[-1] == "." else PAUSE)
+        return "".join([self._id(form) for _, _, form in find_forms(piece, self._rules)])
+
+    def _id(self, form: str) -> str:
+        if form not in self._ids:
+            self._ids[form] = struct.pack("=i", len(self._ids)).decode("latin-1")
+        return self._ids[form]
+
+
+def _tokenized(text: str, tokenizer: Callable[[str], Any]) -> list[str]:
+    words = tokenizer(text)
+    if words is None or isinstance(words, str):
+        raise InputError(f"tokenizer must return a list of words, but returned a {type(words).__name__}.")
+    return list(map(str, words))

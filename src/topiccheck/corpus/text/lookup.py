@@ -1,0 +1,111 @@
+"""The vocabulary's words in one short text, by the rules of a result."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from topiccheck.corpus.text.choose import format_1_rules
+from topiccheck.corpus.text.forms import GIVEN, Memo, find_forms, find_pieces, prepared
+from topiccheck.corpus.text.languages import folding_language
+from topiccheck.corpus.text.notice import by_language
+from topiccheck.corpus.text.rules import Rules
+from topiccheck.corpus.text.spelling import fold
+from topiccheck.corpus.text.unspaced import can_segment
+from topiccheck.corpus.text.words import Cutter, phrase_trees
+from topiccheck.corpus.types import Tokens
+from topiccheck.options import Options
+
+Place = tuple[int, int, str]  # start, end, word
+
+
+class _Finder:
+    def __init__(self, record: dict[str, Any] | None) -> None:
+        self.record = record
+        # An older store's language is not known here. Where each apostrophe ends a word, both l'état and king's match.
+        rules = Rules.of(record) if record else replace(format_1_rules(Options()), languages=[folding_language("fr")])
+        self._rules = replace(rules, segmented=rules.segmented and can_segment())
+        self._cutters = [Cutter(rules, number) for number in range(len(rules.languages))]
+        self._trees = phrase_trees(self._rules, self._cutters)
+        self._forms = Memo(lambda piece: list(find_forms(piece, rules)))
+        self._words = [Memo(lambda form, cutter=cutter: _places(form, cutter)) for cutter in self._cutters]  # type: ignore[misc]
+        self._kept = [Memo(cutter.kept) for cutter in self._cutters]
+
+    def find(self, text: str, wanted: Collection[str]) -> list[Place]:
+        forms = self._read(text, wanted)
+        words = [
+            (start + first, min(start + last, end), word, language)
+            for (start, end, form), language in zip(forms, self._languages(forms), strict=True)
+            for first, last, word in self._words[language][form]
+        ]
+        for tree in self._trees:
+            letters = tree.letters(self._cutters[language].in_phrase(word) for *_, word, language in words)
+            for first, end, phrase in reversed(np.transpose(tree.find(letters, np.array([0, len(words)]))).tolist()):
+                words[first:end] = [(words[first][0], words[end - 1][1], tree.joined[phrase], 0)]
+        return [
+            (start, end, kept)
+            for start, end, word, language in words
+            if (kept := self._counted(word, language, wanted)) in wanted
+        ]
+
+    def _counted(self, word: str, language: int, wanted: Collection[str]) -> str:
+        if self._rules.origin == "model":  # its words may be numbers, or not the lemmas that we would choose
+            return self._cutters[language].kept(word, wanted)
+        return self._kept[language][word]
+
+    def _read(self, text: str, wanted: Collection[str]) -> list[Place]:
+        text, forms, at = prepared(text, self._rules), list[Place](), 0
+        as_given = self._rules.pretokenized or self._rules.origin != "texts"
+        for piece in find_pieces(text, self._rules.segmented):
+            at = text.index(piece, at)
+            if as_given and piece in wanted:
+                forms.append((at, at + len(piece), GIVEN + piece))
+            else:
+                forms += [(at + start, at + end, form) for start, end, form in self._forms[piece]]
+            at += len(piece)
+        return forms
+
+    def _languages(self, forms: list[Place]) -> list[int]:
+        if len(self._cutters) == 1:
+            return [0] * len(forms)
+        tokens = Tokens(np.arange(len(forms), dtype=np.int32), np.array([0, len(forms)]), len(forms))
+        tagged = by_language(tokens, [form for *_, form in forms], self._rules.languages)
+        return tagged.language[tagged.tokens.words].tolist()
+
+
+def _places(form: str, cutter: Cutter) -> list[Place]:
+    """Where a form's words stand in it. One that had to be mended takes all of it."""
+    words = cutter.words(form)
+    parts = cutter.speller.parts(form) if len(words) > 1 else []
+    if len(parts) != len(words) or not all(part in form for part in parts):
+        return [(0, len(form), word) for word in words]
+    places, end = [], 0
+    for part, word in zip(parts, words, strict=True):
+        start = max(form.find(part, end), end)
+        places.append((start, end := start + len(part), word))
+    return places
+
+
+_latest: list[_Finder] = []  # a report asks about thousands of passages under the same rules
+
+
+def locate(text: str, rules: dict[str, Any] | None, words: Collection[str]) -> list[Place]:
+    """The start, the end and the word of each place that counts as one of these words, in order. Give a set."""
+    finder = next((finder for finder in _latest if finder.record is rules), None) or _Finder(rules)
+    _latest[:] = [finder]
+    return finder.find(text, words)
+
+
+def vocabulary_words(keyword: str, rules: dict[str, Any] | None, vocabulary: Collection[str]) -> list[str]:
+    """The words of the vocabulary that a keyword stands for: a phrase if it is one, else each of its words."""
+    known = vocabulary if isinstance(vocabulary, set | frozenset | dict) else set(vocabulary)
+    joined = "_".join(keyword.split())
+    if exact := [word for word in (keyword, joined) if word in known]:
+        return exact[:1]
+    # A word alone does not show its language.
+    languages = [rules | {"languages": [one]} for one in rules["languages"]] if rules else []
+    for one in languages if len(languages) > 1 else [rules]:
+        if found := [word for *_, word in locate(keyword, one, known)]:
+            return list(dict.fromkeys(found))
+    return [word for word in vocabulary if fold(word) == fold(joined)]  # words that the user cut keep their case
