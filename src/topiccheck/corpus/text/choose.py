@@ -189,7 +189,7 @@ def _with_lemmas(rules: Rules, parts: list[Counter[str]], notes: list[Note]) -> 
             notes.append(
                 Note("warning", f"There is no dictionary of lemmas for {name_of(one.code)}, so its words stay.")
             )
-    examples = f", most often {listing(pair for pair, _ in changed.most_common(8))}" if changed else ""
+    examples = f", most often {listing(pair for pair, _ in changed.most_common(5))}" if changed else ""
     notes.append(Note("choice", f"Counted {counted(len(changed), 'word')} under a dictionary form{examples}."))
     return replace(rules, languages=languages)
 

@@ -87,7 +87,7 @@ def find_forms(piece: str, rules: Rules) -> Iterator[tuple[int, int, str]]:
     if rules.drop_links and ("." in piece[:-1] or ":" in piece):
         piece = _LINK.sub(lambda link: PAUSE.ljust(len(link[0])), piece)
     for found in _FORM.finditer(piece):
-        yield *found.span(), found[1] or (STOP if found[2] else PAUSE)
+        yield found.start(), found.end(), found[1] or (STOP if found[2] else PAUSE)
 
 
 class FormReader:

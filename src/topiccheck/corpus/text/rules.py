@@ -1,6 +1,6 @@
 """How texts become words. A result stores these values, so their names and meanings must not change."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 
@@ -38,4 +38,4 @@ class Rules:
 
     @classmethod
     def of(cls, record: dict[str, Any]) -> "Rules":
-        return cls(**record | {"languages": [Language(**language) for language in record["languages"]]})
+        return replace(cls(**record), languages=[Language(**language) for language in record["languages"]])
