@@ -2,6 +2,7 @@
 
 import datetime
 import difflib
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +14,8 @@ import pandas as pd
 
 from topiccheck.errors import InputError
 from topiccheck.options import Options
+
+Record = dict[str, Any]  # a row, by column
 
 RENAMED = "_input"  # added to an input column that has the name of one of ours
 
@@ -28,6 +31,8 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         value = value if value.isascii() else unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", value))
         return value.replace("\0", "").strip()
+    if isinstance(value, Mapping):
+        return as_text(json.dumps(dict(value), ensure_ascii=False, default=as_text, skipkeys=True))
     if isinstance(value, list | tuple | np.ndarray):
         return " ".join(map(as_text, value))
     if value is None or pd.isna(value) is True:

@@ -54,6 +54,9 @@ SAVED = {
     "indented.json": json.dumps(RECORDS, indent=2),
     "stream.json": "".join(json.dumps(record, indent=2) for record in RECORDS),
     "wrapped.json": json.dumps({"count": 4, "data": RECORDS}),
+    "pages.jsonl": json_lines([{"data": RECORDS[:1], "next": 2}, {"data": RECORDS[1:]}]),
+    "halves.json": json.dumps({"train": RECORDS[:2], "test": RECORDS[2:]}),
+    "by_id.json": pd.DataFrame(RECORDS).set_index("id").to_json(orient="index"),
     "pandas.json": pd.DataFrame(RECORDS).to_json(),
     "columns.json": json.dumps(pd.DataFrame(RECORDS).to_dict("list")),
     "book.xlsx": binary("to_excel", startrow=2, startcol=1),
@@ -118,13 +121,38 @@ def test_workbook_dates_and_the_sheet_with_the_text(tmp_path):
     assert "Read only the sheet first" in said(corpus.notes)
 
 
+LONG = "the ships of the line were then in the harbour " * 25_000
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_first_accent_after_a_cell_of_a_megabyte(tmp_path, encoding):
+    content = f'id,text\n1,"{LONG}"\n2,naïve café owners\n'.encode(encoding)
+    long, late = words(saved(tmp_path, "late.csv", content), min_count=1)
+    assert (long.count("ships"), late) == (25_000, "naïve café owners")
+
+
 @pytest.mark.parametrize(
-    ("encoding", "text"),
-    [("utf-8", "naïve café"), ("cp1252", "naïve café owners"), ("cp1251", "флоту нужны корабли матросы")],
+    ("encoding", "text", "shown"),
+    [
+        ("cp1252", "It cost £5 said the naïve clerk", "£5, naïve"),
+        ("cp1250", "Rząd podjął decyzję o zwiększeniu wydatków na szkoły", "Rząd, podjął"),
+        ("cp1251", "флоту нужны корабли и матросы", "флоту, нужны"),
+    ],
 )
-def test_a_first_accent_after_a_cell_of_a_megabyte(tmp_path, encoding, text):
-    content = f'id,text\n1,"{"ships " * 200_000}"\n2,{text}\n'.encode(encoding)
-    assert words(saved(tmp_path, "late.csv", content), min_count=1) == ["ships " * 199_999 + "ships", text]
+def test_a_guessed_encoding_is_a_warning_that_shows_words(tmp_path, encoding, text, shown):
+    path = saved(tmp_path, "old.csv", f"id,text\n1,{text}\n".encode(encoding))
+    assert shown in said(build(path).notes)
+    assert "guessed" not in said(build(path, encoding=encoding).notes)
+    for unicode in ("utf-8", "utf-16"):
+        assert "guessed" not in said(build(saved(tmp_path, "new.csv", f"id,text\n1,{text}\n".encode(unicode))).notes)
+
+
+def test_bytes_in_a_frame_obey_the_encoding():
+    cells = {"text": ["naïve café".encode("cp1252")], "town": ["Köln".encode("cp1252")]}
+    assert words(pd.DataFrame(cells), encoding="cp1252") == words(cells["text"], encoding="cp1252") == ["naïve café"]
+    assert build(pl.DataFrame(cells), encoding="cp1252").table["town"].tolist() == ["Köln"]
+    with pytest.raises(InputError, match=r"not valid UTF-8.*encoding="):
+        build(pd.DataFrame(cells))
 
 
 def test_the_encoding_can_be_named(tmp_path):

@@ -7,6 +7,7 @@ import lzma
 import os
 import re
 import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,16 +16,24 @@ from typing import IO, Any
 
 import chardet
 
+from topiccheck.corpus.columns import listing
+from topiccheck.corpus.read.archives import Member
 from topiccheck.errors import InputError
+from topiccheck.notes import Note
 
 FilePath = str | os.PathLike
 
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
-_NON_ASCII = re.compile(rb"[\x80-\xff](?:[\x00-\x7f]{0,40}[\x80-\xff]){0,500}")
-_SAMPLE_BYTES = 50_000
+_DETECTED_BYTES = 1 << 26  # what is held in memory to tell the encoding
+_CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f]")
+_MARKUP = re.compile(r"\{\\rtf|%!PS|%PDF-|(<\?xml[^>]*>\s*)?(<!DOCTYPE svg|<svg\b)")  # pictures and layouts in ASCII
 
 
 class NotText(InputError):
+    """A file holds no text that can be read."""
+
+
+class WrongEncoding(NotText):
     """The bytes of a file are not text in its encoding."""
 
 
@@ -46,6 +55,8 @@ def open_bytes(path: FilePath) -> Iterator[IO[bytes]]:
             stream: IO[bytes]
             if os.fspath(path) == "-":
                 stream = io.BytesIO(sys.stdin.buffer.read())
+            elif isinstance(path, Member):
+                stream = stack.enter_context(path.open())
             else:
                 stream = stack.enter_context(open(os.path.expanduser(path), "rb"))
                 stream = stream if stream.seekable() else io.BytesIO(stream.read())
@@ -56,7 +67,7 @@ def open_bytes(path: FilePath) -> Iterator[IO[bytes]]:
             yield stream
     except FileNotFoundError as error:
         raise InputError(f"{name} does not exist. Check its spelling and its folder.") from error
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
+    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise InputError(f"{name} is cut short or damaged ({error}). Copy or compress it again.") from error
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror or error}. Give a file that you can open.") from error
@@ -69,24 +80,36 @@ def peek(stream: IO[Any], size: int) -> Any:
     return start
 
 
-@contextmanager
-def decoded(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[io.TextIOWrapper]:
-    """The stream as text in which every line ends with \\n. The stream is left open."""
-    encoding = encoding or _detect(stream)
+def codec(encoding: str) -> str:
+    """The name under which Python reads this encoding, without its byte order mark."""
     try:
-        unmarked = "utf-8-sig" if "é".encode(encoding) == "é".encode() else encoding
+        return "utf-8-sig" if "é".encode(encoding) == "é".encode() else encoding
     except UnicodeError:
-        unmarked = encoding
+        return encoding
     except (LookupError, ValueError) as error:
         raise InputError(f'--encoding "{encoding}" is not an encoding. Try utf-8, cp1252 or utf-16.') from error
-    text = io.TextIOWrapper(stream, unmarked)
+
+
+@contextmanager
+def decoded(
+    stream: IO[bytes], name: str, encoding: str | None, guesses: list[str] | None = None
+) -> Iterator[io.TextIOWrapper]:
+    """The stream as text in which every line ends with \\n. The stream is left open.
+
+    An encoding that could only be guessed is described in `guesses`.
+    """
+    detected, sample = _detect(peek(stream, 2000 if encoding else _DETECTED_BYTES), name)
+    encoding, sample = (encoding, "") if encoding else (detected, sample)
+    text = io.TextIOWrapper(stream, codec(encoding))
     try:
-        start = peek(text, 1000)
-        if start.count("\0") > len(start) / 10:
-            raise NotText(f"{name} is not a text file. Save it as text or CSV, or name its --encoding.")
+        start = peek(stream, 2000).decode(text.encoding, "replace")
+        if len(_CONTROL.findall(start)) > len(start) / 10 or _MARKUP.match(start):
+            raise _not_text(name)
+        if sample and guesses is not None:
+            guesses.append(f"{name} as {encoding}, which gives: {sample}")
         yield text
     except UnicodeError as error:
-        raise NotText(
+        raise WrongEncoding(
             f"{name}, line {_first_bad_line(text)}, is not valid {encoding} text. "
             "Save the file as UTF-8, or name its encoding with --encoding, such as cp1252."
         ) from error
@@ -101,6 +124,21 @@ def open_text(path: FilePath, encoding: str | None) -> Iterator[io.TextIOWrapper
         yield text
 
 
+def guess_warning(guesses: list[str]) -> list[Note]:
+    if not guesses:
+        return []
+    more = f" So were {len(guesses) - 3:,} more files." if len(guesses) > 3 else ""
+    remedy = "If those words look wrong, name the encoding with --encoding, such as cp1252, or save as UTF-8."
+    return [Note("warning", f"The encoding was guessed. Read {'; '.join(guesses[:3])}.{more} {remedy}")]
+
+
+def _not_text(name: str) -> NotText:
+    return NotText(
+        f"{name} is not a text file. Save it as text, CSV, xlsx, docx or PDF, or unpack an archive other than zip. "
+        "If it is text after all, name its --encoding."
+    )
+
+
 def _first_bad_line(text: io.TextIOWrapper) -> int:
     text.seek(0)
     text.reconfigure(errors="replace")
@@ -109,21 +147,27 @@ def _first_bad_line(text: io.TextIOWrapper) -> int:
     return 1
 
 
-def _detect(stream: IO[bytes]) -> str:
-    """chardet weighs only the start of what it is given, so it is given the stretches around non-ASCII bytes."""
-    sample = bytearray()
-    while len(sample) < _SAMPLE_BYTES and (block := stream.read(1 << 16)):
-        end = 0
-        for match in () if block.isascii() else _NON_ASCII.finditer(block):
-            # Cuts at multiples of four keep UTF-16 and UTF-32 in step.
-            start, end = max(end, (match.start() - 16) & ~3), (match.end() + 19) & ~3
-            sample += block[start:end]
-    stream.seek(0)
-    opening = peek(stream, 64)
+def _detect(data: bytes, name: str) -> tuple[str, str]:
+    """The encoding, and some words that are not ASCII if it is an older one, which can only be guessed.
+
+    chardet also knows pictures and archives by their first bytes.
+    """
     found = chardet.detect(
-        sample or (opening if opening.count(0) > 1 else b""),  # UTF-16 may be all ASCII bytes
-        max_bytes=_SAMPLE_BYTES - 1,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
+        data, max_bytes=len(data) or 1, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
-    return found["encoding"] or "cp1252"  # none: control characters, which old text may hold
+    if not found["encoding"] and b"\0" in data[:2000] and found["mime_type"] != "application/octet-stream":
+        raise _not_text(name)
+    # A few words, or old text with control characters, tell chardet nothing.
+    encoding = found["encoding"] if found["encoding"] and found["confidence"] >= 0.05 else "Windows-1252"
+    if encoding.lower().startswith("utf"):
+        return encoding, ""
+    if data.isascii():
+        return "utf-8" if encoding == "Windows-1252" else encoding, ""
+    start = max(0, _first_high_byte(data) - 30)
+    words = data[start : start + 100_000].decode(encoding, "replace").split()
+    pieces = (piece.strip('".:()') for word in words if not word.isascii() for piece in re.split("[,;|]", word))
+    return encoding, listing(list(dict.fromkeys(piece for piece in pieces if not piece.isascii()))[:6], 6)
+
+
+def _first_high_byte(data: bytes) -> int:
+    return match.start() if (match := re.search(rb"[\x80-\xff]", data)) else 0

@@ -8,9 +8,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
-from topiccheck.corpus.columns import find_column
+from topiccheck.corpus.columns import find_column, listing
+from topiccheck.corpus.read import quoting
 from topiccheck.corpus.read.decoding import peek
 from topiccheck.errors import InputError
+from topiccheck.notes import Note
 
 HEAD_ROWS = 50  # a header is looked for this far down
 
@@ -41,11 +43,19 @@ def header_by_shape(rows: Sequence[Sequence[str]]) -> int:
     return next((number for number, row in enumerate(rows) if width(row) >= max(min(usual, 2), usual - 1)), 0)
 
 
+def has_header(text: IO[str], key: str) -> bool:
+    """Whether a file that might be prose begins with a row of several cells, one of which is `key`."""
+    line = peek(text, 10_000).partition("\n")[0]
+    rows: Iterator[list[str]] = (next(_reader([line], separator), []) for separator in _SEPARATORS)
+    return any(len(row) > 1 and find_column(row, key) and max(map(len, row)) < 200 for row in rows)
+
+
 def looks_like_table(text: IO[str], key: str) -> bool:
     """Whether a file that might be prose has a header that names `key`, or tabs in step."""
     for separator, rows in _heads(text).items():
         fit, length = _header_fit(rows, key)
-        if fit > 0.8 and (length > 1 or header_with(rows, key) == 0):
+        on_top = header_with(rows, key) == 0
+        if (fit > 0.8 and (length > 1 or on_top)) or (separator == "\t" and length > 1 and on_top):
             return True
         usual, share = _usual_width(rows)
         if separator == "\t" and usual > 1 and share > 0.9 and all(row[0] for row in rows[1:] if width(row)):
@@ -53,7 +63,7 @@ def looks_like_table(text: IO[str], key: str) -> bool:
     return False
 
 
-def read_rows(text: IO[str], name: str, key: str | None) -> Iterator[tuple[int, list[str]]]:
+def read_rows(text: IO[str], name: str, key: str | None, notes: list[Note]) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line and its cells, from the header on."""
     heads = _heads(text)
     separator = max(heads, key=lambda s: (_header_fit(heads[s], key), _regularity(heads[s])))
@@ -67,27 +77,22 @@ def read_rows(text: IO[str], name: str, key: str | None) -> Iterator[tuple[int, 
     titles = _reader(text, separator)
     for _ in islice(titles, header):
         pass
-    line = titles.line_num + 1
-    if separator in ("\t", _NO_SEPARATOR) and _row_per_line(text, separator, line - 1):
-        yield from ((number, _split_line(content, separator)) for number, content in enumerate(text, line))
-        return
-    first, reader = line, _reader(text, separator, strict=True)
-    try:
-        for row in reader:
-            yield line, row
-            line = first + reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, line {line}: a quotation mark opens a cell and does not close it ({error}). "
-            'Put the whole cell in quotes, and write each quotation mark inside it twice ("").'
-        ) from error
+    first = titles.line_num + 1
+    shapes = quoting.column_shapes(rows[header + 1 :])
+    quoted = _quotes_enclose(_quoted_rows(text, separator, first), name, separator, shapes, notes)
+    text.seek(0)
+    lines = islice(text, first - 1, None)
+    if quoted:
+        yield from _quoted_rows(lines, separator, first)
+    else:
+        yield from ((number, _split_line(line, separator)) for number, line in enumerate(lines, first))
 
 
 def read_numbers(text: IO[str], name: str) -> Iterator[tuple[int, list[str]]]:
     """As read_rows, for a table that holds no prose. numpy.savetxt and R's write.table put spaces between cells."""
     lines = [line for line in peek(text, 1 << 20).splitlines()[:HEAD_ROWS] if line.strip()]
     if sum(any(mark in line for mark in _SEPARATORS) for line in lines) > len(lines) / 2:
-        return read_rows(text, name, None)
+        return read_rows(text, name, None, [])
     return enumerate((next(_reader([line.strip().removeprefix("#").strip()], " ")) for line in text), 1)
 
 
@@ -122,22 +127,54 @@ def _regularity(rows: Sequence[Sequence[str]]) -> float:
     return share if usual > 1 else 0
 
 
-def _row_per_line(text: IO[str], separator: str, skipped: int) -> bool:
-    """Whether no cell spans lines. Many programs write tabs without quoting, so a quotation mark may be just that."""
-    lines = (line for line in text if line.strip())
-    if separator == _NO_SEPARATOR:
-        whole = not any(line.startswith('"') and line.count('"') % 2 for line in lines)
-    else:
-        tabs = next(lines, "").count(separator)
-        whole = all(line.count(separator) == tabs for line in lines)
-    text.seek(0)
-    for _ in islice(text, skipped):
-        pass
-    return whole
+class _BadQuote(Exception):
+    """A quoted cell that begins on the line in args[0] does not end as it should."""
+
+
+def _quoted_rows(lines: Iterable[str], separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
+    line, reader = first, _reader(lines, separator, strict=True)
+    try:
+        for row in reader:
+            yield line, row
+            line = first + reader.line_num
+    except csv.Error as error:
+        raise _BadQuote(line) from error
+
+
+def _quotes_enclose(
+    rows: Iterator[tuple[int, list[str]]], name: str, separator: str, shapes: dict[int, str], notes: list[Note]
+) -> bool:
+    """Whether quotation marks enclose cells. Many programs write tabs without quoting, so one may be just that."""
+    spans, n_columns, bad = quoting.Spans(), 0, None
+    try:
+        for line, row in rows:
+            n_columns = n_columns or len(row)
+            quoting.judge(spans, line, row, n_columns, separator, shapes)
+    except _BadQuote as error:
+        bad = error.args[0]
+    if bad is None and len(spans.texts) >= 3 * len(spans.swallowing):
+        # Many texts that span lines show a program that quotes with care.
+        if doubtful := sorted(spans.swallowing + spans.doubtful * (len(spans.texts) < 20)):
+            text = (
+                f"In {name}, a text in quotation marks runs over lines that may be rows of their own (from line "
+                f"{listing(doubtful)}). It was read as one text. If they are rows, remove the mark that opens it."
+            )
+            notes.append(Note("warning", text))
+        return True
+    first = spans.swallowing[0] if spans.swallowing else bad
+    if separator in ("\t", _NO_SEPARATOR) and not spans.texts and (bad or not spans.escaped):
+        text = f"Read each line of {name} as a row, and the quotation mark on line {first} as text."
+        notes.append(Note("choice" if bad else "warning", text))
+        return False
+    fault = "does not close it" if bad else "takes in the rows that follow"
+    raise InputError(
+        f"{name}, line {bad or first}: a quotation mark opens a cell and {fault}. Put the whole cell in "
+        'quotes and write each quotation mark inside it twice (""), or save the table as xlsx or JSON Lines.'
+    )
 
 
 def _split_line(line: str, separator: str) -> list[str]:
-    cells = line.removesuffix("\n").split(separator)
+    cells = line.removesuffix("\n").split(separator) if line.strip() else []
     for number, cell in enumerate(cells):
         if cell.startswith('"'):
             with suppress(csv.Error):

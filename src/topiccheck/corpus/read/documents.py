@@ -7,23 +7,22 @@ from pathlib import Path
 from typing import Any
 
 import narwhals as nw
-import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import as_text, counted, find_column, listing, no_column
-from topiccheck.corpus.read import counts, tables
-from topiccheck.corpus.read.decoding import NotText, decoded, display_name, open_bytes, open_text, suffix
+from topiccheck.corpus.columns import Record, as_text, find_column, no_column
+from topiccheck.corpus.read import counts, folders, tables
+from topiccheck.corpus.read.decoding import decoded, display_name, guess_warning, open_bytes, suffix
 from topiccheck.corpus.read.delimited import looks_like_table
-from topiccheck.corpus.read.tables import TABLE_SUFFIXES, Record
+from topiccheck.corpus.read.exports import without_notices
+from topiccheck.corpus.read.nested import from_bytes, is_objects
+from topiccheck.corpus.read.tables import TABLE_SUFFIXES
+from topiccheck.corpus.read.text_cells import Document, Text, cell_text, join_sentences
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
-Text = str | list[str]  # a list is a text already cut into words
-Document = tuple[Text, Record]
-
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+__all__ = ["CountsFound", "Text", "list_inputs", "read_documents"]
 
 
 class CountsFound(Exception):
@@ -41,7 +40,7 @@ def list_inputs(data: Any, text_column: str) -> list[Any]:
     if isinstance(series, nw.Series):
         return [series.to_list()]
     if tables.is_path(data):
-        return _expanded(data)
+        return _expanded(data, text_column)
     if _is_frame(data) or counts.is_matrix(data):
         return [data]
     if isinstance(data, bytes) or not isinstance(data, Iterable):
@@ -50,20 +49,29 @@ def list_inputs(data: Any, text_column: str) -> list[Any]:
     if items and all(map(_is_frame_object, items)):
         return items
     if items and all(map(tables.is_path, items)) and _are_paths(items):
-        return [path for item in items for path in _expanded(item)]
+        return [path for item in items for path in _expanded(item, text_column)]
     return [items]
 
 
-def read_documents(source: Any, alone: bool, options: Options, notes: list[Note]) -> Iterator[Document]:
-    """The documents of one input. `alone` says that it is the only one."""
+def read_documents(
+    source: Any, alone: bool, options: Options, notes: list[Note], verbatim: bool = False
+) -> Iterator[Document]:
+    """The documents of one input. `alone` says that it is the only one. `verbatim` abstracts keep their notices."""
+    name = tables.source_name(source, "the input")
+    documents = join_sentences(_documents(source, alone, options, notes), name, notes)
+    return without_notices(documents, name, options.text, not verbatim, notes)
+
+
+def _documents(source: Any, alone: bool, options: Options, notes: list[Note]) -> Iterator[Document]:
     if counts.is_matrix(source):
         raise CountsFound(counts.matrix_tokens(source))
     if isinstance(source, list) and not (source and all(isinstance(item, Mapping) for item in source)):
-        yield from ((_as_document(item), {}) for item in source)
+        texts = (from_bytes(item, options.encoding, "The list") for item in source)
+        yield from ((cell_text(text, "The list", options.text), {}) for text in texts)
     elif not tables.is_path(source):
         yield from _texts(tables.read_records(source, options, options.text, notes), "The data frame", options)
-    elif os.path.isdir(source):
-        yield from _folder(Path(source), alone, options, notes)
+    elif (files := folders.list_files(source)) is not None:
+        yield from folders.folder_documents(source, files, alone, options, notes)
     else:
         yield from _file(source, alone, options, notes)
 
@@ -80,25 +88,19 @@ def _is_frame(data: Any) -> bool:
 
 def _are_paths(items: list[Any]) -> bool:
     """Strings may be texts. They are paths if each exists or is named like a file."""
-    named = (*TABLE_SUFFIXES, ".txt")
+    named = (*TABLE_SUFFIXES, *folders.LAID_OUT, ".txt", ".zip")
     return any(isinstance(item, os.PathLike) for item in items) or all(
         len(item) < 1000 and (item == "-" or os.path.exists(item) or suffix(item) in named) for item in items
     )
 
 
-def _expanded(path: Any) -> list[Any]:
-    """Windows leaves wildcards to the program. A folder of tables stands for those tables."""
-    path = os.path.expanduser(path)
-    if os.path.isdir(path):
-        files = _files_in(Path(path))
-        return files if files and all(suffix(file) in TABLE_SUFFIXES for file in files) else [path]
-    return [path] if os.path.exists(path) else sorted(glob.glob(path)) or [path]
-
-
-def _as_document(value: Any) -> Text:
-    if isinstance(value, list | tuple | np.ndarray):
-        return [word if isinstance(word, str) else as_text(word) for word in value]
-    return value if isinstance(value, str) else as_text(value)
+def _expanded(pattern: Any, text_column: str) -> list[Any]:
+    """Windows leaves wildcards to the program. A folder or an archive of tables stands for those tables."""
+    pattern = os.path.expanduser(pattern)
+    paths = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
+    return [
+        file for path in paths for file in folders.tables_among(folders.list_files(path) or {}, text_column) or [path]
+    ]
 
 
 def _texts(records: Iterable[Record], name: str, options: Options) -> Iterator[Document]:
@@ -108,8 +110,9 @@ def _texts(records: Iterable[Record], name: str, options: Options) -> Iterator[D
         key = column if column in record else find_column(record, options.text)
         column = key or column
         if column is None:
-            others |= {other: max(others.get(other, 0), len(as_text(cell))) for other, cell in record.items()}
-        yield _as_document(record.pop(key) if key else ""), record
+            lengths = {other: len(as_text(cell)) for other, cell in record.items() if not _holds_objects(cell)}
+            others |= {other: max(others.get(other, 0), length) for other, length in lengths.items()}
+        yield cell_text(record.pop(key), name, key) if key else "", record
     if column is None and others:
         longest = max(others, key=others.__getitem__)
         raise no_column(name, options.text, list(others), "--text", longest if others[longest] > 10 else None)
@@ -117,77 +120,39 @@ def _texts(records: Iterable[Record], name: str, options: Options) -> Iterator[D
         raise InputError(f"{name} has no documents. Give a table with a header, and a row for each text.")
 
 
+def _holds_objects(cell: Any) -> bool:
+    return isinstance(cell, Mapping) or is_objects(cell)
+
+
 def _file(path: Any, alone: bool, options: Options, notes: list[Note]) -> Iterator[Document]:
     name = display_name(path)
+    record = folders.file_record(Path(path).as_posix(), Path(path).parent.name, options)
     with open_bytes(path) as stream:
+        if (whole := folders.laid_out_text(stream, name)) is not None:
+            if not whole.strip():
+                notes.append(Note("warning", f"Found no text in {name}. A scan needs OCR first."))
+            elif alone and not options.split:
+                notes.append(Note("warning", f"{name} is a single document. Cut it into several with --split 150."))
+            yield whole, record
+            return
         if tables.is_binary_table(stream):
             yield from _texts(tables.stream_records(stream, path, options, options.text, notes), name, options)
             return
-        with decoded(stream, name, options.encoding) as text:
+        guesses: list[str] = []
+        with decoded(stream, name, options.encoding, guesses) as text:
+            notes += guess_warning(guesses)
             if counts.holds_counts(text):
                 raise CountsFound(*counts.parse_counts(text, name))
             prose = suffix(path) not in TABLE_SUFFIXES and os.fspath(path) != "-" and options.text == Options.text
-            if not prose or tables.is_json(text, path) or looks_like_table(text, options.text):
+            if (
+                not prose
+                or tables.is_json(text, path)
+                or tables.holds_references(text)
+                or looks_like_table(text, options.text)
+            ):
                 yield from _texts(tables.text_records(text, path, options, options.text, notes), name, options)
             elif alone and not options.split:
                 notes.append(Note("choice", f'{name} has no header with "text", so each line is one document.'))
                 yield from ((line, {}) for line in text if line.strip())
             else:
-                yield text.read(), {"id": Path(path).as_posix(), "folder": Path(path).parent.name}
-
-
-def _files_in(folder: Path) -> list[Path]:
-    def wanted(name: str) -> bool:
-        return not name.startswith((".", "~$")) and name.lower() not in _CLUTTER
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename} cannot be read: {error.strerror}. Allow access, or move it away.")
-
-    files: list[Path] = []
-    seen: set[str] = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        ours = "store" in folders and any(Path(parent, "store").glob("topiccheck.*"))
-        if (ours and seen) or os.path.realpath(parent) in seen:  # an earlier result, or a link that leads back
-            folders.clear()
-            continue
-        seen.add(os.path.realpath(parent))
-        folders[:] = sorted(filter(wanted, folders))
-        files += [Path(parent, name) for name in names if wanted(name)]
-    return sorted(files, key=Path.as_posix)
-
-
-def _folder(folder: Path, alone: bool, options: Options, notes: list[Note]) -> Iterator[Document]:
-    """Each file is a document. Its path is its id, and its subfolder is the column `folder`."""
-    given = (options.meta, options.stopwords, options.phrases, options.names)
-    side_files = {Path(path).resolve() for path in given if tables.is_path(path)}
-    side_names = {path.name for path in side_files}
-    top = folder if alone else folder.parent
-    skipped, n_read = [], 0
-    for file in _files_in(folder):
-        if file.name in side_names and file.resolve() in side_files:
-            continue
-        path = file.relative_to(top)
-        text = _plain_text(file, options)
-        if text is None:
-            skipped.append(path.as_posix())
-        else:
-            n_read += 1
-            yield text, {"id": path.as_posix(), "folder": "/".join(path.parts[:-1])}
-    if not n_read:
-        others = f" It holds {listing(skipped)}." if skipped else ""
-        raise InputError(f"The folder {folder} has no text files.{others} Save each document as plain text.")
-    if skipped:
-        text = f"Left out {counted(len(skipped), 'file')} in {folder}, as not plain text: {listing(skipped)}."
-        notes.append(Note("warning", text))
-
-
-def _plain_text(file: Path, options: Options) -> str | None:
-    if suffix(file) in (*TABLE_SUFFIXES, ".pdf", ".rtf") or not file.is_file():
-        return None
-    try:
-        with open_text(file, options.encoding) as text:
-            return text.read()
-    except NotText:
-        if options.encoding or suffix(file) == ".txt":
-            raise
-        return None
+                yield text.read(), record

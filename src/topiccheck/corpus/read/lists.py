@@ -7,7 +7,8 @@ from typing import Any
 
 from topiccheck.corpus.columns import as_text, plain
 from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, open_bytes
-from topiccheck.corpus.read.tables import is_binary_table, is_path, read_sheets
+from topiccheck.corpus.read.tables import is_binary_table, is_path
+from topiccheck.corpus.read.workbooks import read_sheets
 from topiccheck.errors import InputError
 
 _HEADER = re.compile(r"(stop[ _-]?)?words?|phrases?|terms?")

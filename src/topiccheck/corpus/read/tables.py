@@ -1,29 +1,40 @@
 """Any table, in a file or in memory, as a stream of records. A large file is never held whole."""
 
-import io
-import json
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator
+from itertools import chain
 from typing import IO, Any
 
 import narwhals as nw
 import pandas as pd
 
-from topiccheck.corpus.columns import Columns, as_text, counted, distinct_names, find_column, listing, questions
-from topiccheck.corpus.read import delimited
-from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, open_bytes, peek, suffix
-from topiccheck.errors import InputError, import_extra
+from topiccheck.corpus.columns import Columns, Record, counted, distinct_names, listing, questions
+from topiccheck.corpus.read import bibtex, delimited, tagged
+from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, guess_warning, open_bytes, peek, suffix
+from topiccheck.corpus.read.exports import without_survey_headers
+from topiccheck.corpus.read.frames import frame_records
+from topiccheck.corpus.read.json_files import json_records
+from topiccheck.corpus.read.nested import flattened
+from topiccheck.corpus.read.parquet import parquet_records
+from topiccheck.corpus.read.workbooks import read_sheets, sheet_rows
+from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
-Record = dict[str, Any]
-
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods", *JSON_SUFFIXES)
-
-_JSON_START = re.compile(r"[^\s\ufeff]")
+REFERENCE_SUFFIXES = (".ris", ".bib", ".nbib", ".ciw")
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".parquet",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    *JSON_SUFFIXES,
+    *REFERENCE_SUFFIXES,
+)
 
 
 def is_path(source: Any) -> bool:
@@ -55,7 +66,8 @@ def read_records(source: Any, options: Options, key: str | None, notes: list[Not
         with open_bytes(source) as stream:
             yield from stream_records(stream, source, options, key, notes)
     else:
-        yield from _frame_records(source, "The data frame", _needed(options, key))
+        records = frame_records(source, "The data frame", _needed(options, key))
+        yield from _tidy(records, "the data frame", options, key, notes)
 
 
 def is_binary_table(stream: IO[bytes]) -> bool:
@@ -67,44 +79,47 @@ def is_json(text: IO[str], path: FilePath) -> bool:
     return suffix(path) in JSON_SUFFIXES or start.startswith(('{"', "[{"))
 
 
+def holds_references(text: IO[str]) -> bool:
+    return tagged.dialect_of(text) is not None or bibtex.is_bibtex(text)
+
+
 def stream_records(
     stream: IO[bytes], path: FilePath, options: Options, key: str | None, notes: list[Note]
 ) -> Iterator[Record]:
     """The records of an open file. Its content tells its format."""
     name = display_name(path)
     if peek(stream, 4) == b"PAR1":
-        yield from _parquet_records(stream, name, _needed(options, key))
+        yield from _tidy(parquet_records(stream, name, _needed(options, key)), name, options, key, notes)
     elif is_binary_table(stream):
-        yield from _row_records(_sheet_rows(read_sheets(stream, name), name, key, notes), name, options, key, notes)
+        rows = sheet_rows(read_sheets(stream, name), name, key, notes)
+        yield from without_survey_headers(_row_records(rows, name, options, key, notes), name, notes)
     else:
-        with decoded(stream, name, options.encoding) as text:
+        guesses: list[str] = []
+        with decoded(stream, name, options.encoding, guesses) as text:
+            notes += guess_warning(guesses)
             yield from text_records(text, path, options, key, notes)
 
 
 def text_records(
-    text: io.TextIOWrapper, path: FilePath, options: Options, key: str | None, notes: list[Note]
+    text: IO[str], path: FilePath, options: Options, key: str | None, notes: list[Note]
 ) -> Iterator[Record]:
     name = display_name(path)
-    if not options.encoding and not text.encoding.lower().startswith("utf"):
-        notes.append(Note("choice", f"Read {name} as {text.encoding}. If its letters look wrong, set --encoding."))
     if is_json(text, path):
-        return _json_records(text, name, key or options.text)
-    return _row_records(delimited.read_rows(text, name, key), name, options, key, notes)
+        return _tidy(json_records(text, name, key or options.text), name, options, key, notes)
+    if suffix(path) in REFERENCE_SUFFIXES or not delimited.has_header(text, key or options.text):
+        if dialect := tagged.dialect_of(text):
+            return tagged.tagged_records(text, dialect)
+        if suffix(path) == ".bib" or bibtex.is_bibtex(text):
+            return bibtex.bibtex_records(text, name)
+    rows = delimited.read_rows(text, name, key, notes)
+    return without_survey_headers(_row_records(rows, name, options, key, notes), name, notes)
 
 
-def read_sheets(stream: IO[bytes], name: str) -> dict[str, list[list[str]]]:
-    """The rows of each sheet of a workbook."""
-    calamine = import_extra("python_calamine", "excel", f"Reading the workbook {name}")
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(stream)
-        return {
-            sheet: [list(map(as_text, row)) for row in book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)]
-            for sheet in book.sheet_names
-        }
-    except (calamine.CalamineError, OSError, ValueError) as error:
-        raise InputError(
-            f"{name} is not a workbook that can be read ({error}). Save it again as xlsx or CSV, or unpack an archive."
-        ) from error
+def _tidy(
+    records: Iterator[Record], name: str, options: Options, key: str | None, notes: list[Note]
+) -> Iterator[Record]:
+    """For the formats whose cells may be any value."""
+    return without_survey_headers(flattened(records, name, _needed(options, key), options.encoding, notes), name, notes)
 
 
 def _needed(options: Options, key: str | None) -> list[str | None]:
@@ -121,7 +136,8 @@ def _row_records(
     named, short = delimited.width(header), []
     for line, row in rows:
         filled = delimited.width(row)
-        if filled == 0 or row == header or (filled == 1 and row[0] == "```"):  # a fence, if pasted from Markdown
+        blank = filled == 0 and (len(names) > 1 or not row)  # in a single column, "" is an empty text
+        if blank or row == header or (filled == 1 and row[0] == "```"):  # a fence, if pasted from Markdown
             continue
         if filled > len(names):
             raise InputError(
@@ -137,97 +153,3 @@ def _row_records(
             "last cells were taken as empty. Check for a cut-off file, or a line break in a text without quotes."
         )
         notes.append(Note("warning", text))
-
-
-def _sheet_rows(
-    sheets: Mapping[str, list[list[str]]], name: str, key: str | None, notes: list[Note]
-) -> Iterator[tuple[int, list[str]]]:
-    headers = {sheet: delimited.header_with(rows[: delimited.HEAD_ROWS], key) for sheet, rows in sheets.items()}
-    fitting = [sheet for sheet in sheets if headers[sheet] is not None] or [sheet for sheet in sheets if sheets[sheet]]
-    if not fitting:
-        return iter(())
-    if len(fitting) > 1:
-        text = f"Read only the sheet {listing(fitting[:1])} of {name}. Save {listing(fitting[1:])} apart to use them."
-        notes.append(Note("warning", text))
-    rows, header = sheets[fitting[0]], headers[fitting[0]]
-    header = delimited.header_by_shape(rows[: delimited.HEAD_ROWS]) if header is None else header
-    return enumerate(rows[header:], header + 1)
-
-
-def _json_records(text: IO[str], name: str, key: str) -> Iterator[Record]:
-    values = _json_values(text, name)
-    first = list(islice(values, 2))
-    items = _json_table(first[0], key) if len(first) == 1 else chain(first, values)
-    for item in items:
-        inner = item if isinstance(item, list) and item and isinstance(item[0], dict) else [item]
-        yield from (record if isinstance(record, dict) else {key: record} for record in inner)
-
-
-def _json_values(text: IO[str], name: str) -> Iterator[Any]:
-    """The values of JSON Lines one by one, or those of a file in which they span lines."""
-    start = next((line.strip() for line in text if line.strip()), "")
-    text.seek(0)
-    decoder = json.JSONDecoder(strict=False)
-    for line, content in enumerate(text, 1) if start[:1] + start[-1:] in ("{}", "[]") else [(1, text.read())]:
-        end, content = 0, content.rstrip()
-        while opening := _JSON_START.search(content, end):
-            try:
-                value, end = decoder.raw_decode(content, opening.start())
-            except (ValueError, RecursionError) as error:
-                raise InputError(
-                    f"{name}, line {line + getattr(error, 'lineno', 1) - 1}, is not valid JSON "
-                    f"({getattr(error, 'msg', 'too deep or too long')}). Mend that line, or export the file again."
-                ) from error
-            yield value
-
-
-def _json_table(value: Any, key: str) -> Iterable[Any]:
-    """The rows of a file that is one JSON value."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    if not find_column(value, key):  # a wrapper, such as {"data": [...]}
-        tables = (inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict))
-        return next((rows for rows in tables if find_column(rows[0], key)), [value])
-    if not all(isinstance(cells, dict | list) for cells in value.values()):
-        return [value]
-    # By column: {column: [cell]}, or {column: {row: cell}} as pandas writes it.
-    columns = {name: cells if isinstance(cells, dict) else dict(enumerate(cells)) for name, cells in value.items()}
-    rows = dict.fromkeys(chain.from_iterable(columns.values()))
-    return ({name: cells.get(row) for name, cells in columns.items()} for row in rows)
-
-
-def _parquet_records(stream: IO[bytes], name: str, needed: Sequence[str | None]) -> Iterator[Record]:
-    parquet = import_extra("pyarrow.parquet", "parquet", f"Reading the Parquet file {name}")
-    try:
-        file = parquet.ParquetFile(stream)
-        names = distinct_names(file.schema_arrow.names, name, needed)
-        for batch in file.iter_batches(2048):
-            for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                yield {n: cell for n, cell in zip(names, row, strict=True) if not n.startswith("__index_level_")}
-    except InputError:
-        raise
-    except (OSError, ValueError, OverflowError, NotImplementedError) as error:
-        raise InputError(f"{name} is not a whole Parquet file ({listing([error])}). Export it again.") from error
-
-
-def _frame_records(source: Any, name: str, needed: Sequence[str | None]) -> Iterator[Record]:
-    if isinstance(source, Mapping | list):
-        try:
-            source = pd.DataFrame(source, dtype=object)
-        except ValueError as error:
-            raise InputError(f"The columns do not make a table ({error}). Give lists of one length.") from error
-    if isinstance(source, pd.Series):
-        source = source.to_frame()
-    rows: Iterable[tuple[Any, ...]]
-    if isinstance(source, pd.DataFrame):
-        if any(level is not None and level not in source.columns for level in source.index.names):
-            source = source.reset_index(allow_duplicates=True)
-        header, rows = list(source.columns), source.itertuples(index=False, name=None)
-    else:
-        frame = nw.from_native(source, pass_through=True)
-        frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-        if not isinstance(frame, nw.DataFrame):
-            raise InputError(f"A {type(source).__name__} is not a table. Give a data frame or the path of a file.")
-        header, rows = frame.columns, frame.iter_rows()
-    names = distinct_names(header, name, needed)
-    return (dict(zip(names, row, strict=True)) for row in rows)

@@ -1,0 +1,59 @@
+"""References with a tag before each field: RIS, and the plain text of Web of Science and of PubMed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+from topiccheck.corpus.read.decoding import peek
+
+
+@dataclass(frozen=True)
+class Dialect:
+    opening: re.Pattern[str]  # how a file's first record begins
+    field: re.Pattern[str]  # a tag, and the start of its value
+    first_tag: str
+    synonyms: dict[str, str]
+
+
+_DIALECTS = (
+    Dialect(
+        re.compile(r"^TY  ?- ?\w+ *\n\s*[A-Z][A-Z0-9]  ?-", re.MULTILINE),
+        re.compile(r"([A-Z][A-Z0-9])(?:  -| -(?= |$))(.*)"),
+        "TY",
+        {"N2": "AB", "T1": "TI", "A1": "AU", "Y1": "PY"},
+    ),
+    Dialect(re.compile(r"\A\s*(FN .*\nVR .*\s+)?PT [A-Z]\n"), re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)"), "PT", {}),
+    Dialect(re.compile(r"\A\s*PMID- ?\d+\n"), re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(.*)"), "PMID", {}),
+)
+_DATES = {"PY", "Y1", "DA"}  # RIS writes 1805/05// for May 1805
+_NAME_LISTS = {"AU", "AF", "CR"}  # Web of Science gives each item a line
+
+
+def dialect_of(text: IO[str]) -> Dialect | None:
+    start = peek(text, 2000)
+    return next((dialect for dialect in _DIALECTS if dialect.opening.search(start)), None)
+
+
+def tagged_records(text: IO[str], dialect: Dialect) -> Iterator[dict[str, str]]:
+    """A column for each tag. A record that lacks its closing ER is kept, and so is every repeat of a tag."""
+    fields: dict[str, list[str]] = {}
+    tag = None
+    for line in text:
+        line = line.lstrip("\ufeff").rstrip()  # files that were joined keep their marks
+        match = dialect.field.fullmatch(line)
+        if match and match[1] in (dialect.first_tag, "ER") and fields:
+            yield _record(fields, dialect)
+            fields, tag = {}, None
+        if match and match[1] not in ("ER", "FN", "VR", "EF"):
+            tag = match[1]
+            fields.setdefault(tag, []).append(match[2].strip())
+        elif tag and line and not match:
+            fields[tag][-1] += ("; " if tag in _NAME_LISTS else " ") + line.strip()
+    if fields:
+        yield _record(fields, dialect)
+
+
+def _record(fields: dict[str, list[str]], dialect: Dialect) -> dict[str, str]:
+    record = {tag: values[0].rstrip("/") if tag in _DATES else "; ".join(values) for tag, values in fields.items()}
+    return {usual: record[tag] for tag, usual in dialect.synonyms.items() if tag in record} | record
