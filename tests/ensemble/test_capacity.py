@@ -1,7 +1,9 @@
+import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 
 from topiccheck.corpus.types import Tokens
@@ -32,8 +34,10 @@ def corpus(n_documents, n_words):
     ("size", "changes", "remedy"),
     [
         ((5000, 1000), {"topics": 4096, "runs": 64}, "--topics or --runs"),
-        ((543_112, 50_000), {"model": "gap", "topics": 1500}, "--jobs, --topics or --max-vocabulary"),
+        ((543_112, 50_000), {"model": "gap", "topics": 1500}, "--jobs or --topics, "),
         ((543_112, 50_000), {"topics": 300, "runs": 256}, "--runs or --topics"),
+        ((5000, 2_000_000), {"model": "gap", "topics": 300}, "--jobs, --topics or --max-vocabulary"),
+        ((4_000_000, 1000), {"topics": 2, "runs": 1}, "the number of documents"),
     ],
 )
 def test_a_job_that_cannot_fit_is_told_what_to_lower(size, changes, remedy):
@@ -42,6 +46,20 @@ def test_a_job_that_cannot_fit_is_told_what_to_lower(size, changes, remedy):
         InputError, match=rf"needs about [\d,.]+ GiB of memory, and .* GiB is available. Lower {remedy}"
     ):
         require_memory(corpus(*size), replace(SETTINGS, **changes), WORKERS)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+def test_ulimit_counts_and_is_named():
+    process, large = psutil.Process(), replace(SETTINGS, topics=1500, runs=16)
+    require_memory(corpus(5000, 1000), large, WORKERS)
+    before = process.rlimit(psutil.RLIMIT_AS)
+    process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + 2 * GIB, before[1]))
+    try:
+        require_memory(corpus(5000, 1000), SETTINGS, WORKERS)
+        with pytest.raises(InputError, match="Lower --topics or --runs, or raise ulimit -v"):
+            require_memory(corpus(5000, 1000), large, WORKERS)
+    finally:
+        process.rlimit(psutil.RLIMIT_AS, before)
 
 
 def test_one_fit_must_fit_on_one_worker():
@@ -64,7 +82,7 @@ def test_one_fit_must_fit_on_one_worker():
     ],
 )
 def test_the_limit_of_an_outer_control_group_counts(line, top, limit, used, cache, unlimited, tmp_path):
-    assert available_memory(tmp_path) == 8 * GIB
+    assert list(available_memory(tmp_path).values()) == [8 * GIB]
     job = tmp_path / "sys/fs/cgroup" / top / "job"
     for folder, most in ((job, 4 * GIB), (job / "step", unlimited)):
         folder.mkdir(parents=True)
@@ -72,4 +90,4 @@ def test_the_limit_of_an_outer_control_group_counts(line, top, limit, used, cach
             (folder / name).write_text(f"{text}\n")
     (tmp_path / "proc/self").mkdir(parents=True)
     (tmp_path / "proc/self/cgroup").write_text(f"7:cpu:/other\n{line}\n")
-    assert available_memory(tmp_path) == 3 * GIB
+    assert list(available_memory(tmp_path).values()) == [8 * GIB, 3 * GIB]
