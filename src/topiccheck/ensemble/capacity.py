@@ -62,7 +62,7 @@ def _causes(
 ) -> str:
     """The options that would save the most if they were halved, or else the corpus's size."""
     halved = {
-        "--jobs": estimate(tokens, settings, Workers(None, max(1, workers.size // 2), local=workers.local)),
+        "--jobs": estimate(tokens, settings, replace(workers, size=max(1, workers.size // 2))),
         "--topics": estimate(tokens, replace(settings, topics=max(1, settings.topics // 2)), workers),
         "--runs": estimate(tokens, replace(settings, runs=max(1, settings.runs // 2)), workers),
         "--max-vocabulary": estimate(replace(tokens, n_words=max(1, tokens.n_words // 2)), settings, workers),

@@ -52,15 +52,16 @@ def has_header(text: IO[str], key: str) -> bool:
 
 def looks_like_table(text: IO[str], key: str) -> bool:
     """Whether a file that might be prose has a header that names `key`, or tabs in step."""
-    for separator, rows in _heads(text).items():
+    heads = _heads(text)
+    for separator, rows in heads.items():
         fit, length = _header_fit(rows, key)
         on_top = header_with(rows, key) == 0
         if (fit > 0.8 and (length > 1 or on_top)) or (separator == "\t" and length > 1 and on_top):
             return True
-        usual, share = _usual_width(rows)
-        if separator == "\t" and usual > 1 and share > 0.9 and all(row[0] for row in rows[1:] if width(row)):
-            return True
-    return False
+    unquoted = [line.split("\t") for line in peek(text, 1 << 20).split("\n")[:HEAD_ROWS]]
+    return any(
+        _regularity(rows) > 0.9 and all(row[0] for row in rows[1:] if width(row)) for rows in (heads["\t"], unquoted)
+    )
 
 
 def read_rows(text: IO[str], name: str, key: str | None, notes: list[Note]) -> Iterator[tuple[int, list[str]]]:
