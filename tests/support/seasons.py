@@ -4,10 +4,14 @@ import numpy as np
 import pandas as pd
 
 import topiccheck as tc
-from topiccheck.corpus.types import Variable
+from topiccheck.checks.declare import Case
+from topiccheck.corpus.columns import as_text
+from topiccheck.corpus.types import Corpus, Tokens, Variable
+from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
+from topiccheck.options import Options
 
 from support.generated import made_up_words
 
@@ -130,3 +134,56 @@ def fitted_waves(units, concentration, length, background, random):
     found, topics = audit_texts(frame, topic_word)
     low, high = found.trends[["low", "high"]].to_numpy().reshape(8, 12, 2)[topics].T
     return ((low <= trend) & (trend <= high))[~np.isnan(low)], found.movement["moves"].to_numpy()[topics]
+
+
+def case_of(columns, shares, weights, runs=(), **options):
+    """What a check is given for these columns and shares [document, topic]. The shares are also the first run."""
+    table = pd.DataFrame(columns).map(as_text).astype("str")
+    table = pd.concat([pd.DataFrame({"id": table.index.astype("str"), "tokens": 1, "dropped": ""}), table], axis=1)
+    rows, starts = np.arange(len(table)), np.append(0, np.cumsum(weights)).astype(np.int64)
+    corpus, options = Corpus(table, rows, rows, Tokens(np.empty(0, np.int32), starts, 1), ["word"]), Options(**options)
+    return Case(corpus, read_variables(corpus, options)[0], ensemble_of(shares, *runs), None, options, None)
+
+
+def sizes_of(n_topics, random):
+    """[topic]: mean shares, of which the largest is about ten times the smallest."""
+    sizes = random.lognormal(0, 0.6, n_topics)
+    return sizes / sizes.sum()
+
+
+def sampled(means, lengths, concentration, random):
+    """[unit, topic]: the shares of each unit's tokens, where its own shares are a Dirichlet draw around its means."""
+    return random.multinomial(lengths.astype(int), dirichlet(means, concentration, random)) / lengths[:, None]
+
+
+def planted_effects(n_units, spread, concentration, random, n_topics=20):
+    """A case with the formula "party + age", and the true effects [topic, term]. Half of the topics have none.
+
+    Each unit is one document. Lengths are log-normal around 500 tokens, with SD `spread`.
+    """
+    party, age = np.arange(n_units) % 2, random.uniform(0, 1, n_units)
+    sizes, half = sizes_of(n_topics, random), n_topics // 2
+    effects = np.zeros((n_topics, 2))
+    effects[:half] = sizes[:half, None] * random.uniform(-0.3, 0.3, (half, 2))
+    effects[:half] -= np.outer(sizes[:half], effects.sum(axis=0)) / sizes[:half].sum()
+    lengths = np.ceil(500 * random.lognormal(0, spread, n_units))
+    shares = sampled(sizes + np.column_stack([party, age]) @ effects.T, lengths, concentration, random)
+    columns = {"party": np.array(["con", "lab"])[party], "age": age}
+    return case_of(columns, shares, lengths, effects="party + age"), effects
+
+
+def planted_curves(period, lengths, concentration, random, n_topics=20):
+    """The time variable, shares [unit, topic] and the true curves [period, topic]. The later half of them are flat.
+
+    The others are, in turn, a steady change, a wave of one cycle, and a bump that lasts a quarter of the time.
+    """
+    time, half = np.linspace(0, 1, period.max() + 1)[:, None], n_topics // 2
+    shapes = [
+        random.choice([-1, 1], half) * (time - 0.5),
+        0.6 * np.sin(2 * np.pi * (time + random.random(half))),
+        np.exp(-(((time - random.uniform(0.2, 0.8, half)) / 0.12) ** 2)),
+    ]
+    trend = np.tile(sizes_of(n_topics, random), (len(time), 1))
+    moving = trend[:, :half] * np.exp(np.choose(np.arange(half) % 3, shapes))
+    trend[:, :half] = moving * trend[0, :half].sum() / moving.sum(axis=1, keepdims=True)
+    return years(period), sampled(trend[period], lengths, concentration, random), trend

@@ -33,7 +33,8 @@ def any_difference(scatter: Scatter, support: np.ndarray | float) -> np.ndarray:
     """
     mean, n_periods, left = _mean(scatter), len(scatter.spread), scatter.units.sum() - len(scatter.spread)
     implied = np.outer(scatter.spread, scatter.within.sum(axis=0) / max(left, 1) + (ROUNDING * mean) ** 2)
-    variance = implied + OWN_PART * np.maximum(scatter.own - implied, 0)
+    own = scatter.own / np.maximum(scatter.share / mean, 1)  # the deviance already expects more of a higher share
+    variance = implied + OWN_PART * np.maximum(own - implied, 0)
     divergence = special.rel_entr(scatter.share, mean) + special.rel_entr(1 - scatter.share, 1 - mean)
     deviance = (2 * np.where(np.abs(scatter.share - mean) > ROUNDING * mean, divergence, 0) / variance).sum(axis=0)
     expected, freedom = np.full((2, len(mean)), n_periods - 1.0)

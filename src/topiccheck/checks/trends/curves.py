@@ -9,11 +9,12 @@ from scipy import special
 from topiccheck.checks.declare import TIME, Case, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.bands import MIN_UNITS, QUANTILE, between_runs
+from topiccheck.checks.trends.chance import ROUNDING
 from topiccheck.checks.trends.direction import directions
 from topiccheck.checks.trends.movement import typical_part
 from topiccheck.checks.trends.periods import choose_groups, keyed, period_shares, period_tokens, run_shares
 from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scatter, stretch_of
-from topiccheck.checks.trends.smoothing import Smoother, fit_smooth
+from topiccheck.checks.trends.smoothing import Smooth, Smoother, fit_smooth
 from topiccheck.checks.trends.units import UnitCounts, gather_units
 from topiccheck.corpus.design import document_units
 from topiccheck.corpus.types import Variable
@@ -30,13 +31,11 @@ GROUP_CURVES = Table("group_curves", f"by group {COLUMNS}", "The curves within e
 class Curves:
     table: pd.DataFrame  # as CURVES, by topic and then period
     tokens: np.ndarray  # [period]
+    runs: np.ndarray  # float32 [run, topic, period]: their shares
+    run_changes: np.ndarray  # [run, topic]: from one end of the run's smooth curve to the other
+    smooth: Smooth  # with the band that the units alone give
     units: UnitCounts
     scatter: Scatter
-    support: np.ndarray | float  # [topic]: the part of its movement that the typical run shows
-
-    def column(self, name: str) -> np.ndarray:
-        """[period, topic]."""
-        return self.table[name].to_numpy().reshape(self.units.counts.shape[1], -1).T
 
 
 @declare("trends", "Smoothing curves", needs=[TIME], tables=[CURVES, GROUP_CURVES])
@@ -63,7 +62,7 @@ def check_curves(
     curves = trace_curves(ensemble, weights, fine, unit, usual)
     if curves is None:
         return Findings()
-    table, topics, parts = curves.table, _sum_up(curves, options), []
+    table, topics, parts = curves.table, _sum_up(curves, ensemble.anchored, options), []
     del curves  # its units are as large as the model
     for by in groupings:
         for group in choose_groups(time, by, ensemble.reported.n_topics)[0]:
@@ -103,8 +102,8 @@ def trace_curves(
     smooth = fit_smooth(smoother, joined(shares), scatter)
     # The model's prior pulls short documents toward the mean. The band also holds the curve without that pull.
     pull = smoother.smooth(scatter.share - joined(shares), smooth.kept)
-    variance = between_runs(np.array([smoother.smooth(joined(trend.T), smooth.kept) for trend in runs]))
-    widening = special.ndtri(QUANTILE) * np.sqrt(variance)
+    run_curves = np.array([smoother.smooth(joined(trend.T), smooth.kept).astype(np.float32) for trend in runs])
+    widening = special.ndtri(QUANTILE) * np.sqrt(between_runs(run_curves))
     low = smooth.share - np.hypot(smooth.share - smooth.low, widening) + np.minimum(pull, 0)
     high = smooth.share + np.hypot(smooth.high - smooth.share, widening) + np.maximum(pull, 0)
     drawn = 1 if len(np.unique(units.whole)) >= MIN_UNITS else np.nan
@@ -123,28 +122,29 @@ def trace_curves(
     table = (
         pd.DataFrame(by_period).iloc[row].assign(topic=topic, **{name: one.T.ravel() for name, one in figures.items()})
     )
-    support = 1.0 if ensemble.anchored else typical_part(runs, tokens)
-    return Curves(table[COLUMNS.split()].reset_index(drop=True), tokens, stretches, scatter, support)
+    table = table[COLUMNS.split()].reset_index(drop=True)
+    return Curves(table, tokens, runs, run_curves[:, -1] - run_curves[:, 0], smooth, stretches, scatter)
 
 
-def _sum_up(curves: Curves, options: Options) -> pd.DataFrame:
-    """The topics' columns. The interval of the change joins the band's two ends as if they were independent."""
-    share, smooth, low, high = (curves.column(name) for name in ("share", "smooth", "low", "high"))
-    tokens, labels = curves.tokens, curves.column("period")[:, 0]
-    highest = np.where(tokens[:, None] >= PEAK_TOKENS * np.median(tokens), share, -1).argmax(axis=0)
-    change = smooth[-1] - smooth[0] if len(smooth) > 1 else np.full(share.shape[1], np.nan)
-    columns = {
-        "topic": np.arange(share.shape[1]),
-        "peak": pd.array(np.where(np.ptp(share, axis=0) > 1e-6 * share.max(axis=0), labels[highest], ""), "str"),
-        "change": change,
-        "change_low": change - np.hypot(smooth[-1] - low[-1], high[0] - smooth[0]),
-        "change_high": change + np.hypot(high[-1] - smooth[-1], smooth[0] - low[0]),
-    }
-    tests = directions(
-        curves.units, curves.scatter, np.array([smooth, low, high]), curves.support, options.fdr_threshold
+def _sum_up(curves: Curves, anchored: bool, options: Options) -> pd.DataFrame:
+    """The topics' columns. The interval of the change comes from the band at its ends, by Zou and Donner's rule."""
+    tokens, smooth, table = curves.tokens, curves.smooth, curves.table
+    share, labels = table["share"].to_numpy().reshape(-1, len(tokens)), table["period"].to_numpy()
+    highest = np.where(tokens >= PEAK_TOKENS * np.median(tokens), share, -1).argmax(axis=1)
+    peak = np.where(np.ptp(share, axis=1) > ROUNDING * share.max(axis=1), labels[highest], "")
+    support = 1.0 if anchored else typical_part(curves.runs, tokens)
+    tests = directions(curves.units, curves.scatter, smooth, share.T, support, options.fdr_threshold)
+    change = smooth.share[-1] - smooth.share[0] if len(tokens) > 1 else np.nan
+    below, above = smooth.share - smooth.low, smooth.high - smooth.share
+    widening = special.ndtri(QUANTILE) ** 2 * between_runs(curves.run_changes)
+    down, up = (
+        np.sqrt(np.maximum(last**2 + first**2 - 2 * smooth.ends * last * first, 0) + widening)
+        for last, first in ((below[-1], above[0]), (above[-1], below[0]))
     )
-    table = pd.DataFrame(columns).join(tests)
-    return table[["topic", "peak", "direction", "change", "change_low", "change_high", "curve_p", "curve_fdr"]]
+    drawn = np.nan if table["low"].isna().all() else 1
+    columns = {"topic": np.arange(len(share)), "peak": pd.array(peak, "str"), "direction": tests.pop("direction")}
+    changes = {"change": change, "change_low": drawn * (change - down), "change_high": drawn * (change + up)}
+    return pd.DataFrame(columns | changes).join(tests)
 
 
 def _method(n_units: int, n_runs: int) -> str:

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends.bands import QUANTILE, between_runs
+from topiccheck.checks.trends.bands import between_runs
 from topiccheck.checks.trends.chance import false_discovery_rates
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.corpus.columns import listing
@@ -19,7 +18,8 @@ from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 
 MAX_CONTRASTS = 50  # groups of a --by column, when no formula asks for more
-FEW_FREEDOM = 3
+LEVEL = 0.05
+WIDE = 3.0  # standard errors in half an interval, as Student's t has for about four units
 ROUNDING = 1e-7  # of a share: runs keep theirs in single precision
 EFFECTS = Table(
     "effects",
@@ -62,14 +62,17 @@ def estimate_effects(ensemble: Ensemble, weights: np.ndarray, design: Design) ->
     # Without the floor, a topic with the same share everywhere would have rounding for both its effect and its error.
     floor = (ROUNDING * ensemble.reported.doc_topic.mean(weights)) ** 2 * (regression.back**2).sum(axis=1)[:, None]
     error = np.sqrt(fit.variance + between_runs(np.array(runs)) + floor * regression.sizes.sum() + 1e-300)
-    reach = special.stdtrit(fit.freedom, QUANTILE)[:, None] * error
-    p_value = 2 * special.stdtr(fit.freedom[:, None], -np.abs(fit.estimate) / error)
+    critical = np.array([ratio.critical(LEVEL) if ratio else np.nan for ratio in fit.ratios])
+    p_value = np.array(
+        [ratio.p_values(t) if ratio else t for ratio, t in zip(fit.ratios, fit.estimate / error, strict=True)]
+    )
+    reach = critical[:, None] * error
     figures = {"estimate": fit.estimate, "low": fit.estimate - reach, "high": fit.estimate + reach, "p_value": p_value}
     figures["fdr"] = np.array([false_discovery_rates(row) for row in p_value])
     topic, coefficient = np.indices(fit.estimate.T.shape).reshape(2, -1)
     table = design.terms.iloc[coefficient].assign(topic=topic, **{name: one.T.ravel() for name, one in figures.items()})
     names, alone = design.terms["term"], np.isnan(fit.variance[:, 0])
-    few = (fit.freedom < FEW_FREEDOM) & ~alone & (design.terms["column"] != "")
+    few = (critical > WIDE) & (design.terms["column"] != "")
     doubts = (
         (alone, "depend on a single unit, so they have no interval", ""),
         (few, "rest mostly on a few units, so their intervals are wide", " To find no difference there shows little."),
@@ -101,6 +104,6 @@ def _method(formula: str, units: int, n_designs: int, n_runs: int) -> str:
     runs = f", widened by the variance between the {n_runs} runs" if n_runs > 1 else ""
     return (
         f"We regressed each topic's share on {on} by least squares, weighting documents by their length; 95% intervals "
-        f"are clustered by unit ({units:,} units; CR2 errors with Satterthwaite degrees of freedom){runs}, and each "
+        f"are clustered by unit ({units:,} units; CR2 standard errors, with critical values for the units' number and sizes){runs}, and each "
         "term's p-values are adjusted over the topics by the method of Benjamini and Hochberg."
     )

@@ -1,8 +1,8 @@
 """Least squares on every topic's shares at once, weighted by tokens, with errors clustered by unit.
 
 A cell is the documents of one unit that share a row of the design. Their mean gives the same estimates and errors as
-they do. The errors are CR2 (Bell and McCaffrey), and their scale and degrees of freedom are Satterthwaite's under a
-working model in which a unit has an effect of its own and short cells add noise.
+they do. The errors are CR2 (Bell and McCaffrey). Their scale, and the distribution of an estimate over its error, are
+those of a working model in which a unit has an effect of its own and short cells add noise.
 """
 
 from collections.abc import Iterator
@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
+from topiccheck.checks.trends.ratio import Ratio
 from topiccheck.checks.trends.scatter import noisy_size
 from topiccheck.corpus.design import Design
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 
-LEADING_UNITS = 300  # those that weigh most on a coefficient. The others' scores are taken as independent.
+LEADING_UNITS = 100  # those that weigh most on a coefficient. The others' scores are taken as independent.
 ALONE = 1e-9  # a unit whose leverage is this close to 1 decides a coefficient by itself
 
 
@@ -23,7 +24,7 @@ ALONE = 1e-9  # a unit whose leverage is this close to 1 decides a coefficient b
 class Fit:
     estimate: np.ndarray  # [coefficient, topic]
     variance: np.ndarray  # [coefficient, topic], NaN where one unit decides the coefficient
-    freedom: np.ndarray  # [coefficient]
+    ratios: list[Ratio | None]  # [coefficient]
 
 
 class Regression:
@@ -47,7 +48,7 @@ class Regression:
         return self.back @ self._project(doc_topic)
 
     def fit(self, doc_topic: Distributions) -> Fit:
-        projected, (loadings, alone) = self._project(doc_topic), self._loadings()
+        projected, loadings = self._project(doc_topic), self._loadings()
         mean = np.maximum(doc_topic.mean(self.weights), 1e-9)
         squares, distance = np.zeros(projected.shape), np.empty(len(self.sizes))
         carried = np.zeros(projected.shape)  # the score so far of the unit that the last block ended in
@@ -64,9 +65,9 @@ class Regression:
                 scores[0] += carried[coefficient]
                 squares[coefficient] += np.einsum("ut,ut->t", scores[:-1], scores[:-1])
                 carried[coefficient] = scores[-1]
-        scale, freedom = self._calibrate(loadings, noisy_size(distance, self.sizes))
-        variance = (squares + carried**2) * np.where(alone, np.nan, scale)[:, None]
-        return Fit(self.back @ projected, variance, freedom)
+        scale, ratios = self._calibrate(loadings, noisy_size(distance, self.sizes))
+        variance = (squares + carried**2) * scale[:, None]
+        return Fit(self.back @ projected, variance, ratios)
 
     def _project(self, doc_topic: Distributions) -> np.ndarray:
         """[direction, topic]."""
@@ -83,8 +84,8 @@ class Regression:
             parts = self.weights[documents] / self.sizes[cell]
             yield cells, doc_topic.take_rows(documents).sum_rows(cell - start, cells.stop - start, parts).dense()
 
-    def _loadings(self) -> tuple[np.ndarray, np.ndarray]:
-        """[cell, coefficient]: a residual's weight in its unit's score. bool [coefficient]: one unit decides it."""
+    def _loadings(self) -> np.ndarray:
+        """[cell, coefficient]: a residual's weight in its unit's score. All are 0 if one unit decides it."""
         root, counts = np.sqrt(self.sizes)[:, None], np.bincount(self.unit)
         adjusted, decided = self.basis[self.cell_row] * root, np.zeros(len(self.back))
         for count in np.unique(counts):
@@ -95,24 +96,25 @@ class Regression:
             left *= np.where(rest < ALONE, 0, values / np.sqrt(np.maximum(rest, ALONE)))[:, None]
             adjusted[cells] = left @ right
         adjusted *= root
-        return adjusted @ self.back.T, decided > 1e-8 * (self.back**2).sum(axis=1)
+        return adjusted @ (self.back.T * (decided < 1e-8 * (self.back**2).sum(axis=1)))
 
-    def _calibrate(self, loadings: np.ndarray, noise: float) -> tuple[np.ndarray, np.ndarray]:
-        """[coefficient]: the factor that makes its variance unbiased under the working model, and its freedom."""
+    def _calibrate(self, loadings: np.ndarray, noise: float) -> tuple[np.ndarray, list[Ratio | None]]:
+        """[coefficient]: the factor that makes its variance unbiased under the working model, and its ratio."""
         basis = self.basis[self.cell_row]
         totals = np.add.reduceat(basis * self.sizes[:, None], self.starts)  # [unit, direction]
         covariance = totals.T @ totals + noise * np.eye(len(self.back))  # of the directions' estimates
-        scale, freedom = np.ones((2, len(self.back)))
+        scale, ratios = np.full(len(self.back), np.nan), []
         for coefficient, (loading, back) in enumerate(zip(loadings.T, self.back, strict=True)):
             whole = np.add.reduceat(loading, self.starts)
             own = whole**2 + noise * np.add.reduceat(loading**2 / self.sizes, self.starts)
             leading = np.argsort(-own, kind="stable")[:LEADING_UNITS]
             pointers = np.append(self.starts, len(loading))
             fitted = sparse.csr_array((loading, np.arange(len(loading)), pointers))[leading] @ basis
-            cross = fitted @ (whole[leading, None] * totals[leading] + noise * fitted).T
-            scores = np.diag(own[leading]) - cross - cross.T + fitted @ covariance @ fitted.T
-            own[leading] = 0
-            if (expected := np.trace(scores) + own.sum()) > 0:
-                scale[coefficient] = back @ covariance @ back / expected
-                freedom[coefficient] = max(expected**2 / ((scores**2).sum() + own @ own), 1)
-        return scale, freedom
+            with_fit = whole[leading, None] * totals[leading] + noise * fitted  # [unit, direction]: covariances
+            left = with_fit - fitted @ covariance
+            scores = np.diag(own[leading]) - fitted @ with_fit.T - left @ fitted.T
+            own[leading], variance = 0, back @ covariance @ back
+            if (expected := np.trace(scores) + own.sum()) > ALONE * variance:
+                scale[coefficient] = variance / expected
+            ratios.append(Ratio.of(scores, left @ back / np.sqrt(variance), own) if scale[coefficient] > 0 else None)
+        return scale, ratios

@@ -18,7 +18,8 @@ DEGREES = 24  # of smoothness, from a straight line to the most that the basis c
 FLOOR = 0.05  # of a topic's mean share, added while it is fitted: a stretch without the topic must not be certain
 WITHIN_FREEDOM = 10  # the most that the scatter within periods counts, so that periods may also differ by accident
 STEPS = 12
-OWN_PART = 0.5
+OWN_PART = 0.5  # of the variance that nearby units show beyond the dispersion
+MOST_DOUBT = 1.5
 
 
 class Smoother:
@@ -61,6 +62,7 @@ class Smooth:
     share: np.ndarray  # [shown, topic], as are the next two
     low: np.ndarray
     high: np.ndarray
+    ends: np.ndarray  # [topic]: the correlation between the errors at the first and the last position
     kept: np.ndarray  # [direction, topic]: with it, the smoother treats other values as it did these
 
 
@@ -86,12 +88,13 @@ def fit_smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> Smoo
         kept = 1 - rest.T @ belief
         angle += 0.7 * (np.clip(basis @ (kept * coefficients) / root, least, most) - angle)
 
-    shown, centre = smoother.shown, smoother.shown @ (kept * coefficients)
+    shown = np.vstack([smoother.shown, smoother.shown[-1] - smoother.shown[0]])  # the last row is the change
+    centre = shown @ (kept * coefficients)
     between = (belief * squares).sum(axis=0) / max(outer + counted, 1)
     penalised = (belief * (rest @ coefficients**2)).sum(axis=0) + unfitted
     dispersion = np.maximum(between, (penalised + within) / max(outer + inner, 1))
     variance = shown**2 @ kept
-    freedom = scatter.freedom + 1 - kept.sum(axis=0)
+    freedom = scatter.freedom * (scatter.units.sum() - kept.sum(axis=0)) / max(scatter.units.sum() - 1, 1)
     if scatter.common is not None:
         common = basis.T @ scatter.common @ basis
         shared = [((shown * part) @ common * (shown * part)).sum(axis=1) for part in kept.T]
@@ -107,8 +110,15 @@ def fit_smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> Smoo
         variance[:, topic] += OWN_PART * np.maximum(influence @ (own[:, topic] - dispersion[topic]), 0)
     for degree, weight in zip(rest, belief, strict=True):
         variance += weight * (shown @ ((1 - degree)[:, None] * coefficients) - centre) ** 2
-    reach = special.stdtrit(np.maximum(freedom, 1), QUANTILE) * np.sqrt(variance)
+    centre, variance, change = centre[:-1], variance[:-1], variance[-1]
+    ends = (variance[0] + variance[-1] - change) / (2 * np.sqrt(variance[0] * variance[-1]))
+    critical = special.stdtrit(np.maximum(freedom, 1), QUANTILE)
+    reach = critical * np.sqrt(variance)
+    # Units that happen to miss a topic's few heavy users show both too low a share and too little scatter. So as far
+    # as the topic's mean is in doubt, the band reaches up as one on the log scale would.
+    doubt = critical * np.sqrt(dispersion / (root**2).sum() * scale / (mean + below)) * (1 - mean)
+    up = reach * special.exprel(np.minimum(doubt, MOST_DOUBT))
     centre = np.clip(centre, np.arcsin(np.sqrt(below / scale)), np.arcsin(np.sqrt((1 + below) / scale)))
-    angles = np.clip([centre, centre - reach, centre + reach], 0, np.pi / 2)
+    angles = np.clip([centre, centre - reach, centre + up], 0, np.pi / 2)
     share, low, high = np.clip(np.sin(angles) ** 2 * scale - below, 0, 1)
-    return Smooth(share, low, high, kept)
+    return Smooth(share, low, high, ends.clip(-1, 1), kept)

@@ -1,0 +1,53 @@
+"""The distribution of an estimate over its clustered standard error, where both come from normal variables.
+
+With equal units it is Student's t. With unequal ones, a t with Satterthwaite's degrees of freedom is too wide: it
+ignores that the error is large just when a long unit has pulled the estimate. So the tail is integrated exactly, by
+Craig's form of the normal tail and the moment generating function of the squared error.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
+_SINES = np.sin(np.pi / 2 * ((_NODES + 1) / 2) ** 2) ** 2  # crowded toward 0, where a small ratio needs them
+_WEIGHTS = _WEIGHTS * (_NODES + 1) / 2
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """The estimate has variance 1, and the squared error has mean 1 and is a sum of independent chi-squares."""
+
+    sizes: np.ndarray  # [part]: its scale
+    counts: np.ndarray  # [part]: its degrees of freedom
+    shared: np.ndarray  # [part]: its part of the estimate's variance
+
+    @classmethod
+    def of(cls, scores: np.ndarray, with_estimate: np.ndarray, others: np.ndarray) -> "Ratio":
+        """From the leading scores' covariance with each other and with the estimate, and the others' variances."""
+        sizes, directions = np.linalg.eigh(scores)
+        kept = sizes > 1e-10 * sizes[-1]
+        sizes, shared = sizes[kept], (with_estimate @ directions[:, kept]) ** 2 / sizes[kept]
+        rest = (others @ others / others.sum(), others.sum() ** 2 / (others @ others)) if others.any() else (0, 0)
+        sizes, counts = np.append(sizes, rest[0]), np.append(np.ones(len(sizes)), rest[1])
+        return cls(sizes / (sizes @ counts), counts, np.append(shared, 0))
+
+    def p_values(self, ratios: np.ndarray) -> np.ndarray:
+        """[ratio]: the chance of one at least as far from 0."""
+        parts, own = np.outer(np.minimum(ratios**2, 1e100), self.sizes), max(1 - self.shared.sum(), 1e-12)
+        # estimate² - ratio² error² is a quadratic form with one positive eigenvalue, which bisection finds.
+        low, high = np.full((len(ratios), 1), own), np.ones((len(ratios), 1))
+        for _ in range(30):
+            root = np.sqrt(low * high)
+            above = own / root + (self.shared / (root + parts)).sum(axis=1, keepdims=True) > 1
+            low, high = np.where(above, root, low), np.where(above, high, root)
+        parts /= root
+        total = np.zeros(len(ratios))
+        for sine, weight in zip(_SINES, _WEIGHTS, strict=True):
+            factor = (own + (1 / ((1 + parts) * (1 + parts / sine))) @ self.shared) / root[:, 0]
+            total += weight * np.exp(-(np.log1p(parts / sine) @ self.counts + np.log(factor)) / 2)
+        return np.minimum(total, 1)
+
+    def critical(self, level: float) -> float:
+        return optimize.brentq(lambda ratio: self.p_values(np.array([ratio]))[0] - level, 0, 100, xtol=1e-7)
