@@ -104,6 +104,6 @@ def _method(formula: str, units: int, n_designs: int, n_runs: int) -> str:
     runs = f", widened by the variance between the {n_runs} runs" if n_runs > 1 else ""
     return (
         f"We regressed each topic's share on {on} by least squares, weighting documents by their length; 95% intervals "
-        f"are clustered by unit ({units:,} units; CR2 standard errors, with critical values for the units' number and sizes){runs}, and each "
-        "term's p-values are adjusted over the topics by the method of Benjamini and Hochberg."
+        f"are clustered by unit ({units:,} units; CR2 standard errors, with critical values for the units' number and "
+        f"sizes){runs}, and each term's p-values are adjusted over the topics by the method of Benjamini and Hochberg."
     )

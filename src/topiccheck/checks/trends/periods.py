@@ -12,7 +12,7 @@ from topiccheck.checks.declare import VARIABLE, Case, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.bands import band, between_runs
 from topiccheck.checks.trends.movement import check_movement, shape_agreement, typical_part
-from topiccheck.checks.trends.units import UnitCounts, gather_units
+from topiccheck.checks.trends.units import UnitCounts, gather_units, sum_by_period
 from topiccheck.corpus.design import document_units
 from topiccheck.corpus.groups import small_groups, small_groups_note
 from topiccheck.corpus.types import Variable
@@ -121,7 +121,8 @@ def trace_trends(
 def period_shares(doc_topic: Distributions, weights: np.ndarray, variable: Variable) -> np.ndarray:
     """[topic, period]: the weighted mean of the documents' shares."""
     tokens = period_tokens(weights, variable)
-    sums = doc_topic.sum_rows(variable.codes, len(tokens), weights).dense().T
+    sums = sum_by_period(doc_topic.observed, variable.codes, len(tokens), weights).T
+    sums += np.outer(doc_topic.prior, period_tokens(weights * doc_topic.row_weight, variable))
     return np.minimum(sums / np.where(tokens > 0, tokens, np.nan), 1)
 
 

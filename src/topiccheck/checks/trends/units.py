@@ -20,10 +20,7 @@ class UnitCounts:
     def tally(self, scales: np.ndarray | None = None, squared: bool = False) -> np.ndarray:
         """[period, topic]: the sum of the units' counts, or of their squares, each times scales[unit]."""
         scales = np.ones(len(self.sizes)) if scales is None else scales
-        sums = np.zeros((self.n_periods, self.counts.shape[1]))
-        indptr, topics = self.counts.indptr.astype(np.int64), self.counts.indices.astype(np.int32, copy=False)
-        tally(indptr, topics, self.counts.data, self.period, scales, squared, sums)
-        return sums
+        return sum_by_period(self.counts, self.period, self.n_periods, scales, squared)
 
     def sum(self, values: np.ndarray) -> np.ndarray:
         """[period, 1]: the sum of values[unit] in each period."""
@@ -48,6 +45,18 @@ class UnitCounts:
         if len(period) == len(self.sizes):
             return replace(self, period=stretch[self.period], n_periods=int(stretch.max()) + 1)
         return UnitCounts(members @ self.counts, members @ self.sizes, period, int(stretch.max()) + 1, whole)
+
+
+def sum_by_period(
+    rows: sparse.csr_array, period: np.ndarray, n_periods: int, scales: np.ndarray, squared: bool = False
+) -> np.ndarray:
+    """[period, topic]: the sum of rows[item, topic], or of their squares, each times scales[item]."""
+    sums = np.zeros((n_periods, rows.shape[1]))
+    indptr, topics = rows.indptr.astype(np.int64, copy=False), rows.indices.astype(np.int32, copy=False)
+    tally(
+        indptr, topics, rows.data, period.astype(np.int64, copy=False), scales.astype(float, copy=False), squared, sums
+    )
+    return sums
 
 
 def gather_units(
