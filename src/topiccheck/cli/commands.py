@@ -9,7 +9,7 @@ import typer
 
 import topiccheck as tc
 from topiccheck.cli.flags import given, with_flags
-from topiccheck.cli.summary import print_comparison, print_result
+from topiccheck.cli.summary import print_comparison, print_passages, print_result
 from topiccheck.cli.terminal import printable, watched
 from topiccheck.options import (
     CHECKS,
@@ -149,6 +149,26 @@ def report(
         result = rewrite(folder, out or folder, progress, given(flags))
     if not quiet:
         print_result(result, out or folder)
+
+
+@app.command()
+def passages(
+    folder: Folder,
+    topic: Annotated[str, typer.Option(metavar="N|NAME", help="A topic's number or name, or a theme's name.")],
+    period: Annotated[str | None, typer.Option(metavar="WHEN", help="Such as 1994, 1994-03 or 1990-1999.")] = None,
+    group: Annotated[list[str] | None, typer.Option(metavar="COL=VALUE", help="Such as party=lab.")] = None,
+    count: Annotated[int, typer.Option(metavar="N", help="How many passages.")] = 10,
+    ordinary: Annotated[bool, typer.Option("--ordinary", help="A fair sample, in place of the most typical.")] = False,
+    out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write a table instead of printing.")] = None,
+) -> None:
+    """Read the passages behind a topic or a theme."""
+    with watched(quiet=True):
+        from topiccheck.workflows.result import write_passages
+
+        table = tc.load(folder).read(topic, period=period, group=group, count=count, ordinary=ordinary)
+        if out is not None:
+            write_passages(table, out)
+    print_passages(table, out)
 
 
 @app.command()

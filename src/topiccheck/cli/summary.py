@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 from topiccheck.cli.terminal import printable
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from topiccheck.workflows.comparison import Comparison
     from topiccheck.workflows.result import Result
 
-LISTED = 8
+LISTED = 12
 
 
 def print_result(result: "Result", out: Path) -> None:
@@ -27,17 +29,41 @@ def print_result(result: "Result", out: Path) -> None:
     )
     for verdict in ("sound" if counts.get("sound") else "caution", "unreliable"):
         chosen = topics[topics["verdict"] == verdict]
-        if len(chosen):
-            lines.append(f"{verdict.capitalize()}:")
-        for _, topic in chosen.head(LISTED).iterrows():
-            lines.append(f"{topic['topic']:>6}  {topic.get('name') or ' '.join(topic['words'].split()[:7])}".rstrip())
-        if len(chosen) > LISTED:
-            lines.append(f"        and {len(chosen) - LISTED} more")
+        lines += _listed(f"{verdict.capitalize()}:", [_topic_line(topic) for _, topic in chosen.iterrows()])
+    lines += _listed("Themes:", [f"  {row.theme} ({row.topics}): {row.verdict}" for row in result.themes.itertuples()])
+    worth = result.suggested_themes.query("verdict == 'sound'")
+    if result.themes.empty and len(worth):
+        sums = ", ".join(worth["topics"].str.replace(" ", "+").head(LISTED))
+        lines.append(f"These topics belong together, and their sums would be sound: {sums}. Add them with --themes.")
     lines.append(f"Open {out / 'report.html'} to see why. The tables are beside it.")
     print(printable("\n".join(lines)))
 
 
+def _listed(title: str, lines: list[str]) -> list[str]:
+    rest = [f"        and {len(lines) - LISTED} more"] * (len(lines) > LISTED)
+    return [title, *lines[:LISTED], *rest] if lines else []
+
+
+def _topic_line(topic: "pd.Series") -> str:
+    said = ": ".join(filter(None, (topic["name"], " ".join(topic["words"].split()[:7]))))
+    moves = topic.get("direction", "")
+    return f"{topic['topic']:>6}  {said}".rstrip() + f"  ({moves})" * (moves.startswith(("rises", "falls")))
+
+
+def print_passages(table: "pd.DataFrame", out: Path | None) -> None:
+    lines = []
+    for _, row in table.iterrows() if out is None else ():
+        where = [str(value) for value in row.drop(["share", "text"]) if value]
+        lines += [" | ".join([*where, f"{row['share']:.0%} of it is the topic"]), row["text"].replace("\r\n", "\n"), ""]
+    done = f"Wrote {len(table):,} passages to {out}." if out else "No passage there has any of this topic."
+    print(printable("\n".join(lines).replace("\t", " ") or done))
+
+
 def print_comparison(comparison: "Comparison", out: Path) -> None:
-    table = comparison.table[["model", "topics", "vocabulary", "documents", "stability", "perplexity"]]
-    lines = [table.to_string(index=False, float_format="{:.5g}".format, na_rep=""), comparison.recommendation]
+    columns = ["model", "topics", "vocabulary", "documents", "sound_topics", "sound_share", "stability", "perplexity"]
+    table = comparison.table[columns]
+    lines = [
+        table.to_string(index=False, float_format=lambda value: f"{value:.{0 if value > 100 else 2}f}", na_rep=""),
+        comparison.recommendation,
+    ]
     print(printable("\n".join([*lines, f"Open {out / 'report.html'} for the charts. compare.csv is beside it."])))

@@ -1,16 +1,17 @@
-"""One model from many runs: the mean of their aligned topics and shares."""
+"""One model from many runs: their pooled topics are clustered, and each cluster is added up."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy import sparse
 
 from topiccheck.corpus.types import Tokens
-from topiccheck.ensemble.align import Pairs, align_to_first, align_together
+from topiccheck.ensemble.align import Pairs, best_match, indicator, to_correlation
+from topiccheck.ensemble.pool import pool
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
+from topiccheck.interop.words import with_words
 from topiccheck.models.assign import blocks
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 from topiccheck.models.family import infer
@@ -21,57 +22,96 @@ PART_TOKENS = 2**22
 
 
 def build_ensemble(
-    runs: Sequence[Run], tokens: Tokens | None, seed: int, workers: Workers, anchored: bool = False
+    runs: Sequence[Run], tokens: Tokens | None, seed: int, workers: Workers, anchored: bool = False, started: int = 0
 ) -> tuple[Ensemble, Pairs]:
-    """Report the runs' consensus, its topics from the largest down. If anchored or alone, report the first run."""
-    anchored = anchored or len(runs) == 1
-    pairs = compare_runs(runs, anchored)
-    if anchored:
-        return Ensemble(runs[0], tuple(runs), align_to_first(pairs), anchored=True), pairs
+    """Report the runs' consensus, or if anchored or alone, the first run.
+
+    The `started` topics that began from keywords come first, and the others from the largest down.
+    """
+    pairs = compare_runs(runs)
+    if tokens is not None and not anchored and len(runs) == 1 and runs[0].topic_word is None:
+        runs = [with_words(runs[0], tokens, seed)]
+    if anchored or len(runs) == 1:
+        others = [best_match(pairs.correlation(0, run)) for run in range(1, len(runs))]
+        return Ensemble(runs[0], tuple(runs), np.stack([np.arange(runs[0].n_topics), *others]), anchored=True), pairs
     assert tokens is not None
-    matches, weights = align_together(pairs), tokens.lengths.astype(float)
-    sizes = sum(run.doc_topic.mean(weights)[match] for run, match in zip(runs, matches, strict=True))
-    matches = matches[:, np.argsort(-np.asarray(sizes), kind="stable")]
-    topics = _mean_topics(runs, matches)
-    assignments = _assign_tokens(topics, tokens, seed, workers)
-    model = replace(topics, doc_topic=_mean_shares(runs, matches), assignments=assignments)
-    return Ensemble(model, tuple(runs), matches, anchored=False), pairs
+    n_topics, weights = round(np.median([run.n_topics for run in runs])), tokens.lengths.astype(float)
+    pooled = pool(pairs, np.arange(len(runs)), n_topics, started)
+    adder = pairs.adder(pooled, n_topics)
+    nearness = pairs.with_sums(adder)
+    variances = np.concatenate(pairs.spreads)[:, None] ** 2, adder.multiply(nearness).sum(axis=0)
+    nearness = to_correlation(nearness, *variances)
+    pooled = np.where(pooled < 0, nearness.argmax(axis=1), pooled)
+    sizes = np.bincount(pooled, np.concatenate([run.doc_topic.mean(weights) for run in runs]), n_topics)
+    order = np.concatenate([np.arange(started), started + np.argsort(-sizes[started:], kind="stable")])
+    pooled, cuts = np.argsort(order)[pooled], pairs.offsets[1:-1]
+    matches = np.stack([best_match(part[:, order].T) for part in np.split(nearness, cuts)])
+    del nearness
+    model = _add_up(runs, np.split(pooled, cuts), n_topics, weights)
+    if model.topic_word is None:
+        model = with_words(model, tokens, seed)
+    else:
+        model = replace(model, assignments=_assign_tokens(topics_alone(model), tokens, seed, workers))
+    return Ensemble(model, tuple(runs), matches, False, pooled), pairs
 
 
-def compare_runs(runs: Sequence[Run], anchored: bool) -> Pairs:
-    """Each run with itself and with every other, or if anchored with the first."""
-    every = combinations_with_replacement(range(len(runs)), 2) if len(runs) > 1 else ()
-    return Pairs.of([run.doc_topic for run in runs], [(a, b) for a, b in every if a in (0, b) or not anchored])
+def compare_runs(runs: Sequence[Run]) -> Pairs:
+    return Pairs.of([run.doc_topic for run in runs])
 
 
-def _mean_topics(runs: Sequence[Run], matches: np.ndarray) -> Run:
-    """The aligned runs' mean word distributions and priors, as a run without documents."""
-    n_topics = matches.shape[1]
-    words = [run.topic_word.take_rows(match) for run, match in zip(runs, matches, strict=True) if run.topic_word]
-    alphas = [run.alpha[match] for run, match in zip(runs, matches, strict=True) if run.alpha is not None]
+def sum_topics(ensemble: Ensemble, sums: np.ndarray, weights: np.ndarray) -> Ensemble:
+    """The set in which each reported topic has been added to sums[topic]. weights is [document]."""
+    n_sums, model = int(sums.max()) + 1, ensemble.reported
+    summed = _add_up([model], [sums], n_sums, weights)
+    if model.assignments is not None:
+        summed = replace(summed, assignments=np.append(sums, n_sums).astype(np.uint16)[model.assignments])
+    return replace(ensemble, reported=summed, sums=sums)
+
+
+def _add_up(runs: Sequence[Run], members: Sequence[np.ndarray], n_topics: int, weights: np.ndarray) -> Run:
+    """The mean over the runs of the sum of each topic's members. Their words are mixed by their sizes."""
+    adders = [indicator(own, n_topics) / np.float32(len(runs)) for own in members]
+    alphas = [run.alpha @ adder for run, adder in zip(runs, adders, strict=True) if run.alpha is not None]
     betas = [run.beta for run in runs if run.beta is not None]
-    smoothing = np.mean([part.row_weight * part.prior.mean() for part in words], axis=0)  # the same for every word
-    observed = sum((part.observed for part in words[1:]), words[0].observed) / np.float32(len(words))
     return Run(
-        doc_topic=Distributions.from_matrix(np.empty((0, n_topics))),
-        topic_word=Distributions(observed, smoothing, np.ones(observed.shape[1])),
-        alpha=np.mean(alphas, axis=0),
+        doc_topic=_add_shares([run.doc_topic for run in runs], adders),
+        topic_word=_mix_words(runs, adders, weights),
+        alpha=sum(alphas[1:], alphas[0]) if alphas else None,
         beta=float(np.mean(betas)) if betas else None,
         family=runs[0].family,
     )
 
 
-def _mean_shares(runs: Sequence[Run], matches: np.ndarray) -> Distributions:
-    """Each document's mean shares in the aligned runs. The parts that their priors add follow the mean prior."""
-    parts = [(run.doc_topic, match) for run, match in zip(runs, matches, strict=True)]
-    n_documents, n_topics = runs[0].doc_topic.shape
-    step, pieces = max(1, BLOCK_CELLS // n_topics), []
-    for first in range(0, n_documents, step):
-        total = sum(part.observed[first : first + step].toarray()[:, match] for part, match in parts)
-        pieces.append(sparse.csr_array(total / len(runs)))
-    prior = np.mean([part.prior[match] for part, match in parts], axis=0)
-    smoothing = np.mean([part.row_weight * part.prior.sum() for part, _ in parts], axis=0)
-    return Distributions(sparse.vstack(pieces, format="csr"), smoothing / prior.sum(), prior)
+def _add_shares(shares: Sequence[Distributions], adders: Sequence[sparse.csr_array]) -> Distributions:
+    """The parts that the runs' priors add follow the mean prior."""
+    parts, step = list(zip(shares, adders, strict=True)), max(1, BLOCK_CELLS // adders[0].shape[1])
+    pieces = [
+        sparse.csr_array(sum((part.observed[first : first + step] @ adder).toarray() for part, adder in parts))
+        for first in range(0, shares[0].shape[0], step)
+    ]
+    prior = np.sum([part.prior @ adder for part, adder in parts], axis=0)
+    smoothing = np.mean([part.row_weight * part.prior.sum() for part in shares], axis=0)
+    return Distributions(sparse.vstack(pieces, format="csr"), smoothing / (prior.sum() or 1), prior)
+
+
+def _mix_words(runs: Sequence[Run], adders: Sequence[sparse.csr_array], weights: np.ndarray) -> Distributions | None:
+    if not (words := [run.topic_word for run in runs if run.topic_word is not None]):
+        return None
+    sizes = [np.maximum(run.doc_topic.mean(weights), 1e-12) for run in runs]
+    total = np.sum([size @ adder for size, adder in zip(sizes, adders, strict=True)], axis=0)
+    mixers = [
+        adder.multiply(size[:, None]).multiply(1 / total).T.tocsr() for size, adder in zip(sizes, adders, strict=True)
+    ]
+    parts = list(zip(mixers, words, strict=True))
+    observed = (mixer.astype(np.float32) @ part.observed for mixer, part in parts)
+    smoothing = np.sum([mixer @ part.row_weight * part.prior.sum() for mixer, part in parts], axis=0)
+    shape = words[0].prior / (words[0].prior.sum() or 1)  # the runs' priors differ only in their size
+    return Distributions(sum(observed, next(observed)).tocsr(), smoothing, shape)
+
+
+def topics_alone(run: Run) -> Run:
+    """The run without its documents, which a task on new documents need not carry to a worker."""
+    return replace(run, doc_topic=run.doc_topic.take_rows(slice(0)), assignments=None)
 
 
 def _assign_tokens(topics: Run, tokens: Tokens, seed: int, workers: Workers) -> np.ndarray:

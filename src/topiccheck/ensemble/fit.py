@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from topiccheck.corpus.keywords import starting_words
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.consensus import build_ensemble
@@ -35,8 +36,8 @@ def fit_ensemble(
         assert tokens is not None
         with stage("fit"):
             runs += fit_runs(tokens, settings, workers, stage.progress, checkpoints, missing)
-    with stage("consensus", "Aligning the runs"):
-        return build_ensemble(runs, tokens, settings.seed, workers, anchored=bool(given))
+    with stage("consensus", "Pooling the runs"):
+        return build_ensemble(runs, tokens, settings.seed, workers, bool(given), len(settings.start))
 
 
 def settings_of(options: Options) -> Settings:
@@ -51,15 +52,17 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
     """Fill in what the user left open about the model."""
     assert corpus.tokens is not None
     topics, n_tokens, n_documents, notes = options.topics, len(corpus.tokens.words), len(corpus.rows), []
+    keywords = options.keywords or []
     if n_documents < 2:
         raise InputError("Only one document is left to model. Give more, or cut it into parts with --split paragraph.")
     if topics is None:
         aim = min(n_tokens ** (1 / 3) / 2.5, n_documents / 5)
         topics = int(ROUND_NUMBERS[np.abs(np.log(ROUND_NUMBERS / aim)).argmin()])
+        topics = max(topics, len(keywords) + max(3, len(keywords) // 3)) if keywords else topics
         notes.append(
             Note("choice", f"Using {topics} topics, from the corpus's size. Set --topics, or try topiccheck compare.")
         )
-    elif topics > n_documents:
+    if topics > n_documents:
         raise InputError(
             f"--topics is {topics:,}, but there are only {n_documents:,} documents, so stability would mean nothing. "
             "Lower --topics, or cut long documents into parts with --split."
@@ -74,5 +77,18 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
             Note("warning", "One topic has the same share in every document, so its stability is 0. Raise --topics.")
         )
     settings = settings_of(replace(options, topics=topics))
+    if keywords:
+        if options.model != "lda":
+            raise InputError("--keywords works with --model lda only. Leave out one of them.")
+        if topics < len(keywords):
+            raise InputError(
+                f"--topics is {topics}, but it counts the {len(keywords)} keyword topics as well as the free ones. "
+                f"Try --topics {len(keywords) + max(3, len(keywords) // 3)}."
+            )
+        start, warnings = starting_words(keywords, corpus)
+        settings, notes = replace(settings, start=start), notes + warnings
+        if topics == len(keywords):
+            text = "No topic is free of keywords, so those topics must take in every other subject. Raise --topics."
+            notes.append(Note("warning", text))
     notes.append(Note("choice", f"Using seed {options.seed}. Another --seed gives an independent audit."))
     return settings, replace(options, topics=topics, alpha=float(np.mean(settings.alpha)), beta=settings.beta), notes

@@ -1,27 +1,48 @@
-"""A reported model together with the runs that it is judged by."""
+"""A set of topics, whatever its origin, together with the runs that it is judged by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 
+from topiccheck.ensemble.align import indicator
 from topiccheck.models.run import Run
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    reported: Run  # the consensus, or runs[0] itself
+    reported: Run  # the consensus, or runs[0] itself, or sums of the topics of either
     runs: tuple[Run, ...]
-    matches: np.ndarray  # int64 [run, topic]: the run's topic that is aligned to a reported one, or -1
-    anchored: bool  # the reported model is runs[0], so only its pairs count toward stability
+    matches: np.ndarray  # int64 [run, topic]: the run's topic that is matched to it one to one, or -1
+    anchored: bool  # the topics are those of runs[0], so only its pairs count toward stability
+    pooled: np.ndarray | None = None  # int64 [pooled topic]: the topic that it is part of. None: as in `matches`.
+    # Where topics were summed: the sum that each is in. `matches` and `pooled` still speak of the topics before that.
+    sums: np.ndarray | None = field(default=None, compare=False)
+
+    def matched(self, run: int) -> np.ndarray:
+        """[run's own topic]: the reported topic that it is matched to, or -1."""
+        topics, found = np.full(self.runs[run].n_topics, -1), self.matches[run] >= 0
+        topics[self.matches[run][found]] = np.flatnonzero(found)
+        return self._summed(topics)
+
+    def members(self, run: int) -> np.ndarray:
+        """[run's own topic]: the reported topic that it stands for, or -1."""
+        if self.pooled is None:
+            return self.matched(run)
+        first = sum(earlier.n_topics for earlier in self.runs[:run])
+        return self._summed(self.pooled[first : first + self.runs[run].n_topics])
 
     def gather(self, run: int, values: np.ndarray) -> np.ndarray:
         """[topic, ...] from values[run's own topic, ...] that add up, as shares do. NaN where the run lacks a topic."""
-        gathered = values[self.matches[run]].astype(float)
-        gathered[self.matches[run] < 0] = np.nan
-        return gathered
+        members = indicator(self.members(run), self.reported.n_topics)
+        gathered = members.T @ values.reshape(len(values), -1).astype(float)
+        gathered[members.sum(axis=0) == 0] = np.nan
+        return gathered.reshape(len(gathered), *values.shape[1:])
 
     @property
     def compared(self) -> list[tuple[int, int]]:
         """The pairs of runs that count toward stability."""
         return [(a, b) for a, b in combinations(range(len(self.runs)), 2) if a == 0 or not self.anchored]
+
+    def _summed(self, topics: np.ndarray) -> np.ndarray:
+        return topics if self.sums is None else np.append(self.sums, -1)[topics]

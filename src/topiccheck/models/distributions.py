@@ -53,6 +53,11 @@ class Distributions:
             rows = slice(start, min(start + step, self.shape[0]))
             yield rows, self.dense(rows)
 
+    def largest(self) -> np.ndarray:
+        """int64 [row]: its largest column, or -1 for a row of zeros."""
+        found = (np.where(block.any(axis=1), block.argmax(axis=1), -1) for _, block in self.blocks())
+        return np.concatenate([np.empty(0, int), *found])
+
     def take_rows(self, rows: slice | np.ndarray) -> "Distributions":
         return Distributions(self.observed[rows], self.row_weight[rows], self.prior)
 

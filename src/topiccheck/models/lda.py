@@ -17,6 +17,7 @@ from topiccheck.models.samplers import Sampler, choose_sampler
 
 TITLE = "latent Dirichlet allocation"
 PAUSE_EVERY = 5  # sweeps between the points where a run can pause, and where its lists are made compact
+KEYWORDS_USED = 0.8
 SETTLING = 9  # until this sweep the lists shrink so fast that they are made compact after each
 
 
@@ -125,8 +126,9 @@ def infer(run: Run, tokens: Tokens, seed: int, sweeps: int = 200) -> Run:
 def _start(tokens: Tokens, settings: Settings, run: int) -> dict[str, np.ndarray]:
     random = np.random.default_rng(settings.seeds(run))
     z = random.integers(settings.topics, size=len(tokens.words), dtype=np.uint16)
-    for topic, words in enumerate(settings.start):
-        z[np.isin(tokens.words, words)] = topic
+    if settings.start:
+        home = _keyword_homes(settings.start, tokens.n_words, random)[tokens.words]
+        z[home >= 0] = home[home >= 0]
     return {
         "z": z,
         "stream": random.integers(1, 2**32, size=4, dtype=np.uint32),
@@ -134,6 +136,17 @@ def _start(tokens: Tokens, settings: Settings, run: int) -> dict[str, np.ndarray
         "beta": np.array([max(settings.beta, LOWEST)]),
         "trace": np.empty((0, 2)),
     }
+
+
+def _keyword_homes(start: Sequence[Sequence[int]], n_words: int, random: np.random.Generator) -> np.ndarray:
+    """int16 [word]: the topic that its tokens begin in, or -1.
+
+    Each run takes its own part of a topic's keywords. From one start, the runs would agree by construction.
+    """
+    home = np.full(n_words, -1, np.int16)
+    for topic in random.permutation(len(start)):
+        home[random.permutation(start[topic])[: max(1, int(KEYWORDS_USED * len(start[topic])))]] = topic
+    return home
 
 
 def _arrays(sampler: Sampler, run: int, alpha: np.ndarray, beta: float, trace: np.ndarray) -> dict[str, np.ndarray]:

@@ -28,7 +28,7 @@ def write_documents(study: Study, folder: Path) -> list[Note]:
     """Write documents.csv, and for a very large study document_topics.csv, with a note that says so."""
     doc_topic = study.ensemble.reported.doc_topic
     columns = share_columns(doc_topic)
-    table = described_rows(study.corpus)
+    table = described_rows(study.corpus, doc_topic, study.holdout_shares)
     blocks = _share_blocks(share_sources(study.corpus, doc_topic, study.holdout_shares), len(table), len(columns))
     if len(table) * len(columns) <= MAX_WIDE_CELLS:
         _write_wide(guarded(table), columns, blocks, folder / WIDE_FILE)

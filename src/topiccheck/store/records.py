@@ -23,7 +23,7 @@ _RECORDS: dict[str, tuple[Any, str]] = {
     "corpus": (Corpus, "table source rows tokens vocabulary excerpts holdout_rows holdout notes texts? rules?"),
     "texts": (Texts, "starts checksums"),  # the texts themselves have a file of their own
     "tokens": (Tokens, "words starts n_words"),
-    "ensemble": (Ensemble, "model=reported runs matches anchored"),
+    "ensemble": (Ensemble, "model=reported runs matches anchored pooled?"),
     "run": (Run, "doc_topic topic_word assignments alpha beta model=family trace"),
     "state": (State, "run sweep arrays"),
     "shares": (Distributions, "observed row_weight prior"),

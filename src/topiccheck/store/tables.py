@@ -53,7 +53,9 @@ def documents_frame(
     for rows, part in share_sources(corpus, doc_topic, holdout_shares):
         for block, values in part.blocks():
             shares[rows[block]] = values
-    return pd.concat([described_rows(corpus), pd.DataFrame(shares, columns=columns, copy=False)], axis=1)
+    return pd.concat(
+        [described_rows(corpus, doc_topic, holdout_shares), pd.DataFrame(shares, columns=columns, copy=False)], axis=1
+    )
 
 
 def share_columns(doc_topic: Distributions) -> list[str]:
@@ -69,11 +71,16 @@ def share_sources(
     return [(corpus.rows, doc_topic), (corpus.holdout_rows, holdout_shares)]
 
 
-def described_rows(corpus: Corpus) -> pd.DataFrame:
+def described_rows(corpus: Corpus, doc_topic: Distributions, holdout_shares: Distributions | None) -> pd.DataFrame:
     """The columns before the shares."""
     table = corpus.table.reset_index(drop=True)
     if corpus.holdout_rows is not None:
         table["holdout"] = table.index.isin(corpus.holdout_rows)
+    main = np.full(len(table), -1)
+    for rows, part in share_sources(corpus, doc_topic, holdout_shares):
+        main[rows] = part.largest()
+    if "main_topic" not in table:  # an input's own column keeps its name
+        table["main_topic"] = pd.Series(main, dtype="Int64").mask(main < 0)
     return table
 
 

@@ -8,9 +8,14 @@ from typing import Any
 
 from topiccheck.checks.catalogue import run_checks
 from topiccheck.checks.declare import Case
+from topiccheck.checks.findings import merge
 from topiccheck.checks.study import Study
-from topiccheck.corpus.names import read_names
+from topiccheck.checks.themes import check_themes
+from topiccheck.corpus.design import check_formula
+from topiccheck.corpus.keywords import keyword_names
+from topiccheck.corpus.names import read_names, read_themes
 from topiccheck.corpus.types import Corpus
+from topiccheck.corpus.variables import read_groups
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.family import infer
 from topiccheck.notes import Note, announce
@@ -18,12 +23,30 @@ from topiccheck.options import Options
 from topiccheck.stages import Stages
 
 
+def prepare(corpus: Corpus, options: Options, n_topics: int) -> Options:
+    """Refuse before any fitting what would fail after it. Names and themes come back as plain lists."""
+    check_formula(corpus, options)
+    if options.label is not None:
+        read_groups(corpus, options.label)
+    names = [""] * n_topics if options.names is None else read_names(options.names, n_topics, options)
+    for topic, name in enumerate(keyword_names(options.keywords or [])):
+        names[topic] = names[topic] or name
+    themes = {} if options.themes is None else read_themes(options.themes, n_topics, options)
+    pairs = [[topic, theme] for theme, topics in themes.items() for topic in topics]
+    return replace(options, names=names if any(names) else None, themes=pairs or None)
+
+
 def examine(case: Case, stage: Stages, notes: Sequence[Note] = (), **described: Any) -> Study:
     """`notes` were announced already. `described` goes into the summary."""
-    corpus, ensemble, time, options = case.corpus, case.ensemble, case.time, case.options
-    names = read_names(options.names, ensemble.reported.n_topics, options) if options.names is not None else None
-    options = replace(options, names=names, time=time.name if time else None)
-    found = run_checks(replace(case, options=options, progress=stage.progress), stage)
+    ensemble, time, n_topics = case.ensemble, case.time, case.ensemble.reported.n_topics
+    options = replace(prepare(case.corpus, case.options, n_topics), time=time.name if time else None)
+    corpus = replace(case.corpus, texts=None) if options.no_texts else case.corpus
+    case = replace(case, corpus=corpus, options=options, progress=stage.progress)
+    found = run_checks(case, stage)
+    if options.themes:
+        found = merge(
+            found, check_themes(replace(case, found=found), read_themes(options.themes, n_topics, options), stage)
+        )
     announce(found.notes)
     chosen = replace(options, period=time.period_length if time else None)
     summary = _summary(corpus, ensemble, chosen) | {"seconds": dict(stage.seconds)} | found.summary | described
@@ -44,6 +67,7 @@ def _summary(corpus: Corpus, ensemble: Ensemble, options: Options) -> dict[str, 
         "runs": len(ensemble.runs),
         "stability": None,
         "reported": "run" if ensemble.anchored else "consensus",
+        "consensus": None if ensemble.anchored else "one to one" if ensemble.pooled is None else "pooled",
         "options": options.record(),
         "versions": versions(),
     }

@@ -2,8 +2,11 @@
 
 import copy
 import os
-from dataclasses import asdict
+import re
+from contextlib import suppress
+from dataclasses import asdict, replace
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,17 +14,21 @@ import pandas as pd
 
 from topiccheck.checks.catalogue import TABLES
 from topiccheck.checks.declare import Case, Table
+from topiccheck.checks.reading import read_passages
+from topiccheck.checks.stored import JUDGING, keep_verdicts, lacks_measures
 from topiccheck.checks.study import Study
 from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
-from topiccheck.notes import Progress, announce
+from topiccheck.notes import Note, Progress, announce, logger
 from topiccheck.options import CHECKS, QUESTIONS, in_groups
 from topiccheck.stages import Stages
 from topiccheck.store.archive import load_study
-from topiccheck.store.tables import documents_frame, public_table
-from topiccheck.workflows.examine import examine
+from topiccheck.store.spreadsheet import write_csv
+from topiccheck.store.tables import documents_frame, public_table, share_columns
+from topiccheck.workflows.examine import examine, prepare
+from topiccheck.workflows.export import require_ours
 from topiccheck.workflows.output import open_output
 
 ASKABLE = [*in_groups(QUESTIONS, CHECKS), "date_format", "jobs", "scheduler", "executor"]
@@ -56,28 +63,54 @@ class Result:
         findings = self._study.findings
         return copy.deepcopy(findings.summary) | {"notes": [asdict(note) for note in findings.notes]}
 
-    def chart(self, name: str, *, topic: int | str | None = None, variable: str | None = None) -> Any:
-        """One of the report's charts, as an Altair chart: it shows in a notebook, and .save() writes SVG or PNG."""
+    def run_shares(self, run: int) -> pd.DataFrame:
+        """One run's shares of each document, under the reported topics' numbers. NaN where it lacks a topic."""
+        corpus, ensemble = self._study.corpus, self._study.ensemble
+        if not isinstance(run, Integral) or not 0 <= int(run) < len(ensemble.runs):
+            raise InputError(f"run must be a number from 0 to {len(ensemble.runs) - 1}, but is {run!r}.")
+        shares = ensemble.gather(run, ensemble.runs[run].doc_topic.dense().T).T
+        ids = pd.Index(corpus.table["id"].iloc[corpus.rows])
+        return pd.DataFrame(shares, ids, share_columns(ensemble.reported.doc_topic))
+
+    def read(
+        self, topic: int | str, *, period: Any = None, group: Any = None, count: int = 10, ordinary: bool = False
+    ) -> pd.DataFrame:
+        """The most typical passages of a topic or theme, or ordinary ones, in a period and a group like "party=lab"."""
+        return read_passages(self._study, topic, period, group, count, ordinary)
+
+    def chart(
+        self, name: str, *, topic: Any = None, variable: str | None = None, plain: bool = False, panels: bool = False
+    ) -> Any:
+        """One of the report's charts, as an Altair chart: it shows in a notebook, and .save() writes SVG or PNG.
+
+        topic: a number, a topic's or a theme's name, or a list of them. plain: without the title and key, for a paper.
+        """
         from topiccheck.report.charts import chart
 
-        return chart(self._study.findings, name, topic=topic, variable=variable)
+        return chart(self._study.findings, name, topic, variable, plain=plain, panels=panels)
 
     def ask(self, *, progress: Progress | None = None, **options: Any) -> "Result":
-        """Check the same runs with another time, period, by, unit, label, names or threshold. Nothing is refitted."""
+        """Check the same runs with other dates, groups, effects, names, themes or thresholds. Nothing is refitted."""
         study = self._study
         if "time" in options:
             options = {"period": None} | options
-        asked = study.options.updated(options, ASKABLE)
+        asked = prepare(study.corpus, study.options.updated(options, ASKABLE), study.ensemble.reported.n_topics)
         variables, questions = read_variables(study.corpus, asked)
         announce(questions)
-        replaced = {*read_variables(study.corpus, study.options)[1]}
+        replaced: list[Note] = []
+        with suppress(InputError):  # an earlier version may have taken dates that we now ask about
+            replaced = read_variables(study.corpus, study.options)[1]
         kept = [note for note in study.input_notes if note not in replaced]
-        summary, pairs = study.findings.summary, compare_runs(study.ensemble.runs, study.ensemble.anchored)
+        summary, pairs = study.findings.summary, compare_runs(study.ensemble.runs)
         stage = Stages(progress, {key: spent for key, spent in summary["seconds"].items() if key in ("read", "fit")})
-        carried = {key: summary[key] for key in ("title", "source", "reported") if key in summary}
+        carried = {key: summary[key] for key in ("title", "source", "reported", "words_from") if key in summary}
         with open_workers(asked) as workers:
             case = Case(study.corpus, variables, study.ensemble, pairs, asked, workers)
-            return Result(examine(case, stage, kept + questions, **carried))
+            new = examine(case, stage, kept + questions, **carried)
+        if JUDGING.isdisjoint(options):
+            new = replace(new, findings=keep_verdicts(study.findings, new.findings))
+            announce(new.findings.notes[-1:] * ("verdict_today" in new.findings.topics))
+        return Result(new)
 
     def apply(self, data: Any, *, out: str | os.PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
         """The topic shares of new documents, read as the audited ones were. `out` is a CSV file to write them to."""
@@ -120,11 +153,21 @@ def load(folder: str | os.PathLike[str]) -> Result:
     return Result(load_study(folder))
 
 
+def write_passages(table: pd.DataFrame, out: Path) -> None:
+    require_ours(out, re.compile(rb"\xef\xbb\xbfid,period,"))
+    write_csv(table, out)
+
+
 def rewrite(folder: Path, out: Path, progress: Progress | None, options: dict[str, Any]) -> Result:
     """load, ask and save, with the folder held throughout so that no other command's result is lost."""
-    with open_output(out, options.get("names")) as output:
+    with open_output(out, options.get("names"), options.get("themes")) as output:
         result = load(folder)
         if options:
             result = result.ask(progress=progress, **options)
+        elif lacks_measures(result._study.findings):
+            try:
+                result = result.ask(progress=progress)
+            except InputError as error:
+                logger.warning("The result is written as it was stored, without today's measures: %s", error)
         output.publish(result._study)
     return result

@@ -12,12 +12,11 @@ from topiccheck.corpus.build import corpus_from_tokens
 from topiccheck.corpus.read.counts import matrix_tokens
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.capacity import require_memory
+from topiccheck.ensemble.consensus import topics_alone
 from topiccheck.ensemble.fit import fit_ensemble, settings_of
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError, import_extra
-from topiccheck.models.distributions import Distributions
 from topiccheck.models.family import infer
-from topiccheck.models.run import Run
 from topiccheck.options import Options
 from topiccheck.stages import Stages
 
@@ -69,8 +68,7 @@ class TopicTransformer(TransformerMixin, BaseEstimator):
             ensemble, pairs = fit_ensemble(corpus.tokens, settings, workers, Stages(None))
         model = ensemble.reported
         assert model.topic_word is not None
-        no_documents = Distributions.from_matrix(np.empty((0, model.n_topics)))
-        self._run = Run(no_documents, model.topic_word, None, model.alpha, model.beta, model.family)
+        self._run = topics_alone(model)
         self._seed = options.seed
         self.components_ = model.topic_word.dense()
         self.stability_ = check_stability(ensemble, pairs, options).topics["stability"].to_numpy(float)

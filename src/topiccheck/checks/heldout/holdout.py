@@ -12,6 +12,7 @@ from topiccheck.checks.topics.agreement import pair_scores
 from topiccheck.checks.topics.stability import topic_stability
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.align import Pairs
+from topiccheck.ensemble.consensus import topics_alone
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
 from topiccheck.models.distributions import Distributions
@@ -68,13 +69,8 @@ def holdout_stability(
     shared = workers.share(holdout)
     # Each run has its own seed here, or their sampling errors would agree too.
     shares = list(workers.map(_infer, [(topics_alone(run), shared, seed + 1 + n) for n, run in enumerate(runs)]))
-    unseen = Pairs.of(shares, ensemble.compared)
-    return float(pair_scores(pairs, unseen).mean()), topic_stability(ensemble, unseen)
-
-
-def topics_alone(run: Run) -> Run:
-    """The run without its documents, which a task on new documents need not carry to a worker."""
-    return Run(run.doc_topic.take_rows(slice(0)), run.topic_word, None, run.alpha, run.beta, run.family)
+    unseen = Pairs.of(shares)
+    return float(pair_scores(pairs, unseen, ensemble.compared).mean()), topic_stability(ensemble, unseen).mean(axis=0)
 
 
 def _infer(run: Run, tokens: Tokens, seed: int) -> Distributions:

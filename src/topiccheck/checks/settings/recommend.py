@@ -1,47 +1,59 @@
 """Which number of topics to use, among settings that differ in nothing else.
 
-More topics are worth having only if they bring two things: a better prediction of unseen text, and more topics that
-come back in every run. Perplexity alone keeps falling on real text, and mean stability alone favours very few topics.
-So we recommend the smallest K that no larger K beats on both counts.
+A user can build only on the sound topics. Their number alone would favour a large model that is mostly unusable, and
+the share of the text that they hold would favour a very small one. So the two are multiplied.
 """
 
 import pandas as pd
 
+from topiccheck.corpus.columns import counted
+
+NEARLY = 0.85  # of the best product: audits differ by as much, so the smallest model that reaches it is as good
 MARGIN = 0.01  # a smaller fall in perplexity, as a share of it, is no gain
 
 
 def recommend(series: pd.DataFrame) -> tuple[int | None, str]:
-    """The K and the reason. `series` has topics, perplexity and stable_topics. An unknown count is left out."""
+    """The K, the case for it and the case against. `series` has the columns of compare.csv."""
     series = series.sort_values("topics")
-    has_perplexity, has_stability = (series[name].notna().all() for name in ("perplexity", "stable_topics"))
     if len(series) == 1:
         return None, "Only one number of topics was tried. For a recommendation, list several, as in --topics 10,20,50."
-    if not (has_perplexity or has_stability):
-        return None, "No number of topics can be recommended from one run and no held-out text. Raise --runs."
-
-    def beats(row: pd.Series, other: pd.Series) -> bool:
-        predicts_better = not has_perplexity or row["perplexity"] < (1 - MARGIN) * other["perplexity"]
-        return predicts_better and (not has_stability or row["stable_topics"] > other["stable_topics"])
-
-    rows = [row for _, row in series.iterrows()]
-    place = next(place for place, row in enumerate(rows) if not any(beats(later, row) for later in rows[place + 1 :]))
-    best, topics = rows[place], int(rows[place]["topics"])
-
-    facts, gains = [], []
-    if has_stability:
-        facts.append(f"{best['stable_topics']:,.0f} stable topic{'s' * (int(best['stable_topics']) != 1)}")
-        gains.append("more stable topics")
-    if has_perplexity:
-        facts.append(f"a held-out perplexity of {best['perplexity']:,.0f}")
-        gains.append(f"a perplexity over {MARGIN:.0%} lower")
-    gain = ("both " if len(gains) == 2 else "") + " and ".join(gains)
-    text = f"Use {topics:,} topic{'s' * (topics != 1)}. That gives {' and '.join(facts)}."
-    if place == len(rows) - 1:
-        text += f" For each smaller number, a larger one gives {gain}. This is the largest tried, so try more too."
+    usable = series["sound_topics"] * series["sound_share"]
+    if usable.max() > 0:
+        best = series[usable >= NEARLY * usable.max()].iloc[0]
+        text = f"That gives {_usable(best)}. No other number that was tried does clearly better on the two together."
+        text += _against(best, series)
     else:
-        text += f" No larger number that was tried gives {gain}."
-    if has_stability and best["stable_topics"] == 0:
-        text += " But no topic is stable there, so this is weak advice. Try more --iterations, or more text."
-    elif place == 0 and topics > 2:
-        text += " This is the smallest tried, so try fewer too."
-    return topics, text
+        lack = "One run gives no verdicts. Raise --runs." if usable.isna().all() else _NONE_SOUND
+        if series["perplexity"].isna().any():
+            return None, f"No number of topics can be recommended. {lack}"
+        best = series[(1 - MARGIN) * series["perplexity"] <= series["perplexity"].min()].iloc[0]
+        text = f"This is weak advice, from its held-out perplexity ({best['perplexity']:,.0f}) alone. {lack}"
+    topics = int(best["topics"])
+    if topics == series["topics"].max():
+        text += " This is the largest number tried, so try more too."
+    elif topics == series["topics"].min() > 2:
+        text += " This is the smallest number tried, so try fewer too."
+    return topics, f"Use {counted(topics, 'topic')}. {text}"
+
+
+_NONE_SOUND = "No setting has a sound topic. Try more --runs or --iterations, or an audit to see the reasons."
+
+
+def _usable(row: pd.Series) -> str:
+    return f"{counted(int(row['sound_topics']), 'sound topic')}, holding {row['sound_share']:.0%} of the text"
+
+
+def _against(best: pd.Series, series: pd.DataFrame) -> str:
+    points = []
+    if rest := int(best["topics"] - best["sound_topics"]):
+        unreliable = f", and {best['unreliable_topics']:,.0f} of those unreliable" * bool(best["unreliable_topics"])
+        points.append(f"It leaves {counted(rest, 'topic')} not sound{unreliable}.")
+    rivals = {series[name].idxmax() for name in ("sound_topics", "sound_share") if series[name].max() > best[name]}
+    points += [f"With {series['topics'][row]:,} topics you get {_usable(series.loc[row])}." for row in sorted(rivals)]
+    if series["perplexity"].min() < (1 - MARGIN) * best["perplexity"]:
+        other = series.loc[series["perplexity"].idxmin()]
+        figures = f"{other['perplexity']:,.0f} against {best['perplexity']:,.0f}"
+        points.append(f"With {other['topics']:,.0f}, unseen text is predicted better (a perplexity of {figures}).")
+    if series["converged"].eq(False)[best.name]:
+        points.append("Its runs had not settled, so raise --iterations.")
+    return " Against this choice: " + " ".join(points) if points else ""

@@ -8,21 +8,23 @@ import pandas as pd
 
 from topiccheck.checks.declare import Case
 from topiccheck.checks.drift import levels
-from topiccheck.checks.heldout.holdout import holdout_stability, topics_alone
+from topiccheck.checks.heldout.holdout import holdout_stability
 from topiccheck.checks.heldout.perplexity import completion_perplexity
 from topiccheck.checks.topics.agreement import pair_scores
 from topiccheck.checks.topics.convergence import check_convergence
 from topiccheck.checks.topics.labels import check_labels
-from topiccheck.checks.topics.stability import check_stability
-from topiccheck.checks.topics.words import describe_words
+from topiccheck.checks.topics.measures import measure
 from topiccheck.corpus.variables import read_groups
+from topiccheck.ensemble.consensus import topics_alone
 from topiccheck.models.distributions import Distributions
+
+TOPIC_COLUMNS = ["topic", "words", "share", "stability", "verdict", "reproducibility", "continuity", "focus"]
 
 
 @dataclass(frozen=True)
 class Scored:
     figures: dict[str, float | bool | None]
-    topics: pd.DataFrame  # topic, words, share, stability: the consensus
+    topics: pd.DataFrame  # the consensus, with its verdicts
     doc_topic: Distributions  # [document, topic]: the consensus
     rows: np.ndarray  # int64 [document]: its row of the input
 
@@ -30,12 +32,12 @@ class Scored:
 def score_setting(case: Case) -> Scored:
     """Perplexity and the label figures are means over the runs. Drift is that of the consensus, as in an audit."""
     corpus, ensemble, pairs, options, workers = case.corpus, case.ensemble, case.pairs, case.options, case.workers
-    runs, model, stability = ensemble.runs, ensemble.reported, check_stability(ensemble, pairs, options)
-    several = len(runs) > 1
+    runs, found = ensemble.runs, measure(case)
+    topics, several = found.topics, len(runs) > 1
     figures: dict[str, float | bool | None] = {
-        "stability": stability.summary["stability"] if several else math.nan,
-        "stability_sd": pd.Series(pair_scores(pairs, pairs)).std(),
-        "stable_topics": (stability.topics["stability_level"] == "stable").sum() if several else math.nan,
+        "stability": found.summary["stability"] if several else math.nan,
+        "stability_sd": pd.Series(pair_scores(pairs, pairs, ensemble.compared)).std(),
+        "stable_topics": (topics["stability_level"] == "stable").sum() if several else math.nan,
         "converged": check_convergence(runs).summary["converged"],
     }
     if corpus.holdout is not None and corpus.holdout.n_documents:
@@ -46,16 +48,19 @@ def score_setting(case: Case) -> Scored:
         figures |= {"perplexity": perplexities.mean(), "perplexity_sd": perplexities.std()}
     if options.label is not None:
         groups = read_groups(corpus, options.label)
-        found = pd.DataFrame([check_labels(run.doc_topic, *groups, options).summary for run in runs])
-        figures |= found.reindex(columns=["label_correlation", "label_accuracy"]).mean().to_dict()
+        scores = pd.DataFrame([check_labels(run.doc_topic, *groups, options).summary for run in runs])
+        figures |= scores.reindex(columns=["label_correlation", "label_accuracy"]).mean().to_dict()
     if case.variables:
         figures |= _drift_figures(levels.check.run(case).drift)
-
-    assert model.topic_word is not None
-    topics = stability.topics[["topic", "stability"]].copy()
-    topics.insert(1, "words", describe_words(model.topic_word, corpus.vocabulary, None).topics["words"])
-    topics.insert(2, "share", model.doc_topic.mean(corpus.weights))
-    return Scored(figures, topics, model.doc_topic, corpus.rows)
+    sound = topics["verdict"] == "sound"
+    usable = {
+        "sound_topics": sound.sum(),
+        "sound_share": topics["share"][sound].sum(),
+        "unreliable_topics": (topics["verdict"] == "unreliable").sum(),
+        "reproducibility": topics["reproducibility"].mean(),
+    }
+    figures |= usable if several else dict.fromkeys(usable, math.nan)
+    return Scored(figures, topics[TOPIC_COLUMNS], ensemble.reported.doc_topic, corpus.rows)
 
 
 def _drift_figures(table: pd.DataFrame) -> dict[str, float]:

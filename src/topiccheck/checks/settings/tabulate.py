@@ -16,6 +16,7 @@ from topiccheck.notes import Note
 
 FIRST_COLUMNS = ["model", "topics", "vocabulary", "documents"]
 FIRST_FIGURES = ["stability", "stability_holdout", "agreement", "perplexity"]
+LAST_FIGURES = "sound_topics sound_share unreliable_topics verdict reproducibility continuity focus".split()  # noqa: SIM905
 WORDING = {
     "model": "{}",
     "vocabulary": "{}% of words",
@@ -62,7 +63,10 @@ def tabulate(
         ):
             keys = pd.DataFrame({"series": name, "topics": rising[row]}, index=lineages.index)
             topics.append(pd.concat([keys, scored[row].topics, lineages], axis=1))
-    return table, pd.concat(topics, ignore_index=True), sentences[0], _warnings(table)
+    # Columns keep the places that they had when they were released.
+    table = table[sorted(table, key=lambda column: column in LAST_FIGURES)]
+    listed = pd.concat(topics, ignore_index=True)
+    return table, listed[sorted(listed, key=lambda column: column in LAST_FIGURES)], sentences[0], _warnings(table)
 
 
 def _agreement(first: Scored, other: Scored) -> float:

@@ -47,9 +47,8 @@ def agree(
     return Agreement(topics, matches, scores, float(scores.mean()))
 
 
-def pair_scores(aligned: Pairs, scored: Pairs) -> np.ndarray:
+def pair_scores(aligned: Pairs, scored: Pairs, pairs: list[tuple[int, int]]) -> np.ndarray:
     """[pair of runs]: de Waal and Barnard's score, with topics aligned on some documents and scored on any."""
-    pairs = [(a, b) for a, b in scored.covariances if a != b]
     matchings = (linear_sum_assignment(aligned.overlap(*pair), maximize=True) for pair in pairs)
     return np.array([scored.correlation(*pair)[match].mean() for pair, match in zip(pairs, matchings, strict=True)])
 
@@ -134,9 +133,11 @@ def _top_words(topic_word: np.ndarray, count: int) -> list[set[int]]:
 
 def _cooccurrence(a: Distributions, b: Distributions, topics: np.ndarray, matches: np.ndarray) -> Agreement:
     """The share of documents whose largest topics are a matched pair: of all, and of those that each topic leads."""
-    first, second = (np.concatenate([block.argmax(axis=1) for _, block in table.blocks()]) for table in (a, b))
-    match = np.full(a.shape[1], -1)
+    first, second = (table.largest() for table in (a, b))
+    match = np.append(np.full(a.shape[1], -2), -1)  # a document in no topic agrees with one in none
     match[topics] = matches
     same = match[first] == second
-    scores = np.bincount(first, same, len(match)) / np.maximum(np.bincount(first, minlength=len(match)), 1)
+    scores = (np.bincount(first + 1, same, len(match)) / np.maximum(np.bincount(first + 1, minlength=len(match)), 1))[
+        1:
+    ]
     return Agreement(topics, matches, scores[topics], float(same.mean()))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from topiccheck.checks.declare import Case, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.agreement import pair_scores
-from topiccheck.ensemble.align import Pairs
+from topiccheck.ensemble.align import Pairs, to_correlation
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -34,30 +35,38 @@ def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options, titles: 
         )
         return Findings(topics=table, summary={"stability": None}, notes=(note,))
 
-    stability, fates = topic_stability(ensemble, pairs), []
-    for a, b in ensemble.compared:
-        fates.append(_fates(pairs, a, b, matches[a]))
-        if not ensemble.anchored:
-            fates.append(_fates(pairs, b, a, matches[b]))
+    versions = topic_stability(ensemble, pairs)
+    stability = versions.mean(axis=0)
     levels = np.select(
         [stability >= options.stable_threshold, stability >= options.shaky_threshold], ["stable", "shaky"], "unstable"
     )
+    table = pd.DataFrame({"topic": topics, "stability": stability, "stability_level": levels, "fate": ""})
+    arrays = {"versions_correlation": versions} if ensemble.anchored else {}
+    if ensemble.sums is not None:  # the rest speaks of single topics
+        return Findings(topics=table, arrays=arrays)
+    both_ways = ensemble.compared + [(b, a) for a, b in ensemble.compared if not ensemble.anchored]
+    seen = np.stack([np.where(matches[a] >= 0, _fates(pairs, a, b, matches[a]), VANISHES) for a, b in both_ways], 1)
     titles = titles or [f"topic {topic}" for topic in topics]
-    seen = np.stack(fates, axis=1)
     fate = ["" if level == "stable" else _describe(row, titles) for level, row in zip(levels, seen, strict=True)]
-    first_two = np.where(matches[1] >= 0, pairs.correlation(0, 1)[np.ix_(matches[0], matches[1])], 0)
+    first_two = pairs.correlation(0, 1)[np.ix_(matches[0], matches[1])] * np.outer(*(matches[:2] >= 0))
     return Findings(
-        topics=pd.DataFrame({"topic": topics, "stability": stability, "stability_level": levels, "fate": fate}),
-        arrays={"correlation": first_two.astype(np.float32)},
-        summary={"stability": float(pair_scores(pairs, pairs).mean())},
+        topics=table.assign(fate=fate),
+        arrays=arrays | {"correlation": first_two.astype(np.float32)},
+        summary={"stability": float(pair_scores(pairs, pairs, ensemble.compared).mean())},
     )
 
 
 def topic_stability(ensemble: Ensemble, pairs: Pairs) -> np.ndarray:
-    """[reported topic]: the mean correlation between its versions in the compared runs, with 0 for a missing one."""
-    matches = ensemble.matches
-    each = (np.where(matches[b] >= 0, pairs.correlation(a, b)[matches[a], matches[b]], 0) for a, b in ensemble.compared)
-    return np.mean(list(each), axis=0)
+    """[compared pair of runs, reported topic]: the correlation between its two matches, with 0 for a missing one."""
+    matched = np.concatenate([ensemble.matched(run) for run in range(len(ensemble.runs))])
+    adder = pairs.adder(matched, ensemble.reported.n_topics)
+    adders = [adder[first:last] for first, last in pairwise(pairs.offsets)]
+
+    def covariance(a: int, b: int) -> np.ndarray:
+        return adders[b].T.multiply(adders[a].T @ pairs.covariance(a, b)).sum(axis=1)
+
+    variances = [covariance(run, run) for run in range(len(adders))]
+    return np.array([to_correlation(covariance(a, b), variances[a], variances[b]) for a, b in ensemble.compared])
 
 
 def _fates(pairs: Pairs, a: int, b: int, order: np.ndarray) -> np.ndarray:

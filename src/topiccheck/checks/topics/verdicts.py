@@ -1,59 +1,71 @@
-"""One verdict for each topic from its stability and its drift over time, with the reason in words."""
+"""Each topic's verdict, with its reason in words and one next step."""
 
-from collections.abc import Sequence
+import math
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from topiccheck import limits
 from topiccheck.checks.declare import Case, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.options import Options
+from topiccheck.checks.topics.continuity import MIN_UNITS
+from topiccheck.checks.topics.grades import (
+    CAUTION,
+    CONTINUITY,
+    REPRODUCIBILITY,
+    SOUND,
+    VERDICTS,
+    Grade,
+    grade_topics,
+    state_rule,
+    thresholds,
+)
 
-VERDICTS = ("sound", "caution", "unreliable")
-SOUND, CAUTION, UNRELIABLE = range(3)
+CHANGING = ("drifts", "strong")  # the drift levels at which a topic's wording changes
+ENOUGH_RUNS = 16
 
 
-@declare("stability")
+@dataclass(frozen=True)
+class _Point:
+    """One thing to say of a topic."""
+
+    grade: int
+    text: str
+    step: str = ""
+    of: Grade | None = None
+
+    def at(self, shift: int) -> int:
+        return self.of.at(shift) if self.of else self.grade
+
+
+@declare("verdicts")
 def check(case: Case) -> Findings:
-    return Findings(topics=judge(case.found, case.options.time, case.titles, case.options))
-
-
-def judge(findings: Findings, time: str | None, titles: Sequence[str], options: Options) -> pd.DataFrame:
-    """[topic]: verdict and reason, and with a time variable the columns that sum up its checks."""
-    topics = findings.topics
-    drift = findings.drift[findings.drift["variable"] == time].set_index("topic")
-    words = findings.drift_words[findings.drift_words["variable"] == time].groupby("topic")["word"].agg(list)
-    partners: dict[int, list[int]] = {topic: [] for topic in topics["topic"]}
-    for early, late in zip(findings.handovers["early_topic"], findings.handovers["late_topic"], strict=True):
-        partners[early].append(late)
-        partners[late].append(early)
-    groups = findings.drift[(findings.drift["variable"] != time) & findings.drift["level"].isin(["drifts", "strong"])]
-    differing = groups.groupby("topic")["variable"].agg(", ".join)
-
+    over_time = _over_time(case)
+    topics, titles = case.found.topics.join(over_time), case.titles
+    groups = case.found.drift[case.found.drift["level"].isin(CHANGING)]
+    differing = groups[groups["variable"] != case.options.time].groupby("topic")["variable"].agg(", ".join)
+    sums = {int(topic): row for row in case.found.suggested_themes.itertuples() for topic in row.topics.split()}
     rows = []
-    for topic in topics.itertuples():
-        points = [_stability_point(topic, options)]
-        if time is not None:
-            row = drift.loc[topic.topic] if len(drift) else None
-            points.append(_drift_point(row, words.get(topic.topic, []), options))
-        if pair := " and ".join(titles[partner] for partner in partners[topic.topic]):
-            points.append((CAUTION, f"It and {pair} look like one subject in earlier and later words. Plot their sum."))
-        worst = max(grade for grade, _ in points)
-        reasons = [text for grade, text in sorted(points, key=lambda point: -point[0]) if grade or not worst]
-        if not worst:
-            reasons.append("Read its typical documents before you name it.")
-        if topic.topic in differing:
-            reasons.append(f"Its wording also differs by {differing[topic.topic]}, which does not count against it.")
-        rows.append({"topic": topic.topic, "verdict": VERDICTS[worst], "reason": " ".join(reasons)})
-
-    table = pd.DataFrame(rows)
-    if time is not None:
-        movement = findings.movement[findings.movement["variable"] == time].set_index("topic")
-        table = table.join(drift[["level", "excess"]].rename(columns={"level": "drift"}), on="topic")
-        table = table.join(movement[["moves", "shape_agreement"]], on="topic")
-        table["drift"], table["excess"] = table["drift"].fillna("untestable").astype(str), table["excess"].astype(float)
-        table["handover"] = [" ".join(map(str, partners[topic])) for topic in table["topic"]]
-    return table
+    for topic, grades in zip(topics.itertuples(), grade_topics(case, topics), strict=True):
+        points = [*_keyword_points(topic), *(_POINTS[grade.measure](grade, topic, case) for grade in grades)]
+        worst = max(point.grade for point in points)
+        close = max(point.at(1) for point in points) != max(point.at(-1) for point in points)
+        points.sort(key=lambda point: (-point.grade, bool(point.of and point.of.close)))
+        said = [point.text for point in points if point.grade or not worst]
+        said += _remarks(topic, case, titles, differing.get(topic.topic))
+        step = points[0].step if worst else ""
+        if worst and points[0].of and (whole := sums.get(topic.topic)) and whole.verdict == "sound":
+            others = " and ".join(titles[int(other)] for other in whole.topics.split() if int(other) != topic.topic)
+            step = f"Its sum with {others} is sound, so add them together with --themes."
+        said += [_close_call(points, worst, case)] * close + [step or "Read its passages before you name it."]
+        rows.append((topic.topic, VERDICTS[worst], " ".join(said), close, step))
+    table = pd.DataFrame(rows, columns=["topic", "verdict", "reason", "close_call", "next_step"]).join(over_time)
+    if case.time is None:
+        table["continuity"] = np.nan
+    bars = {name: [low if low > -np.inf else None, high] for name, (low, high) in thresholds(case, topics).items()}
+    return Findings(topics=table, summary={"verdict_rule": state_rule(case), "thresholds": bars})
 
 
 def beside_threshold(value: float, threshold: float, digits: int) -> str:
@@ -63,35 +75,131 @@ def beside_threshold(value: float, threshold: float, digits: int) -> str:
     return f"{value:.{digits}f}"
 
 
-def _stability_point(topic: Any, options: Options) -> tuple[int, str]:
-    if topic.stability_level == "unknown":
-        return CAUTION, "Its stability is unknown, since there is no other run to compare with. Add runs to find out."
-    threshold = options.shaky_threshold if topic.stability_level == "unstable" else options.stable_threshold
-    figure = beside_threshold(topic.stability, threshold, 2)
-    if topic.stability_level == "stable":
-        return SOUND, f"It comes back in other runs (stability {figure}; stable from {threshold:g})."
-    seen = f"(stability {figure}, which is below {threshold:g}). Where another run differs, it mostly {topic.fate}."
-    if topic.stability_level == "shaky":
-        return CAUTION, f"It comes back only in part {seen} Check that your finding holds in the single runs too."
-    return UNRELIABLE, f"It does not come back {seen} Do not build on it, or try another number of topics."
+def _over_time(case: Case) -> pd.DataFrame:
+    """[topic]: the columns that sum up the checks over --time."""
+    found, table = case.found, pd.DataFrame(index=case.found.topics.index)
+    if case.time is None:
+        return table
+    drift, movement = (
+        one[one["variable"] == case.time.name].set_index("topic") for one in (found.drift, found.movement)
+    )
+    table = table.join(drift[["level", "excess"]].rename(columns={"level": "drift"}))
+    table = table.join(movement[["moves", "shape_agreement"]])
+    table["drift"], table["excess"] = table["drift"].fillna("untestable").astype(str), table["excess"].astype(float)
+    partners: list[list[str]] = [[] for _ in table.index]
+    for early, late in zip(found.handovers["early_topic"], found.handovers["late_topic"], strict=True):
+        partners[early].append(str(late))
+        partners[late].append(str(early))
+    table["handover"] = list(map(" ".join, partners))
+    return table.assign(wording_changes=table["drift"].isin(CHANGING))
 
 
-def _drift_point(drift: Any, words: list[str], options: Options) -> tuple[int, str]:
-    """`drift` is the topic's row of the drift table, or None where there is no such table."""
-    if drift is None:
-        return CAUTION, "Its drift could not be tested without the documents' words. Supply them with --corpus."
-    level, compare = drift["level"], "Compare its early and late words before you plot it."
-    if level == "untestable":
-        cause = f"that takes 20 comparable units at more than one date, and it has {drift['units']:,} in all"
-        return CAUTION, f"Its drift could not be tested: {cause}. Read its early and late documents."
-    limit = options.strong_threshold if level == "strong" else options.drift_threshold
-    error = f" ± {2 * drift['era_mi_perm_sd']:.3f}" if level == "unclear" else ""
-    seen = f"(excess {beside_threshold(drift['excess'], limit, 3)}{error}; the limit is {limit:g})"
-    if level == "steady":
-        return SOUND, f"Its words hold steady over time {seen}."
-    if level == "unclear":
-        return CAUTION, f"A change in its words can be neither shown nor ruled out {seen}. {compare}"
-    seen += f", led by the words {', '.join(words[:3])}" if words else ""
-    if level == "drifts":
-        return CAUTION, f"Its words change over time {seen}. {compare}"
-    return UNRELIABLE, f"Its words change strongly over time {seen}. Do not plot it as one subject."
+def _figure(grade: Grade) -> str:
+    low, high = grade.limits
+    shown = beside_threshold(grade.value, low if grade.value < (low + high) / 2 else high, 2)
+    bar = f"{high:g}" if grade.measure != "focus" else beside_threshold(high, np.nextafter(grade.value, np.inf), 2)
+    return f"({grade.measure} {shown})" if grade.grade == SOUND else f"({grade.measure} {shown}; sound from {bar})"
+
+
+def _read(topic: Any, case: Case) -> str:
+    return "topiccheck passages DIR --topic " + (str(topic.topic) if case.ensemble.sums is None else f'"{topic.name}"')
+
+
+def _more_runs(case: Case) -> str:
+    return f"--runs {min(max(2 * len(case.ensemble.runs), ENOUGH_RUNS), limits.MAX_RUNS)}"
+
+
+def _reproducibility(grade: Grade, topic: Any, case: Case) -> _Point:
+    n_runs, anchored, n_topics = len(case.ensemble.runs), case.ensemble.anchored, case.ensemble.matches.shape[1]
+    if math.isnan(grade.value):
+        step = f"Add runs with {_more_runs(case)}" + (
+            "." if case.corpus.tokens else " and --corpus, or give more fits."
+        )
+        return _Point(CAUTION, "There is no other run, so it is unknown whether it comes back.", step)
+    back = ("Other runs find it again", "Other runs find it only in part", "Other runs do not find it")
+    report = ("would report it too", "might report it otherwise", "would probably not report it")
+    text = f"{back[grade.grade] if anchored else 'Another audit ' + report[grade.grade]} {_figure(grade)}."
+    if grade.grade == SOUND:
+        return _Point(SOUND, text, of=grade)
+    text += f" Where a run differs, the topic mostly {topic.fate}." * bool(topic.fate)
+    if anchored and topic.consensus_correlation >= 0.7 and topic.consensus_reproducibility >= REPRODUCIBILITY[1]:
+        step = (
+            f"The consensus of these runs has a topic like it (correlation {topic.consensus_correlation:.2f}) that "
+            f"would come back (reproducibility {topic.consensus_reproducibility:.2f}). "
+            f"Get it with: topiccheck audit --topics {n_topics}."
+        )
+    elif case.found.summary.get("converged") is False and not anchored:
+        step = f"The runs had not settled, so fit again with --iterations {max(2 * case.options.iterations, 1000)}."
+    elif not anchored and (n_runs < ENOUGH_RUNS or grade.at(1) == SOUND):
+        text += f" With {n_runs} runs the figure is on the low side." * (n_runs < ENOUGH_RUNS)
+        step = f"Fit again with {_more_runs(case)}."
+    else:
+        text += " The consensus of these runs has no firm topic like it either." * anchored
+        tried = ",".join(map(str, sorted({max(2, round(n_topics * part)) for part in (0.7, 1, 1.4)})))
+        step = f"Leave it out, or look for a number of topics that holds it: topiccheck compare --topics {tried}."
+    return _Point(grade.grade, text, step, grade)
+
+
+def _continuity(grade: Grade, topic: Any, case: Case) -> _Point:
+    if math.isnan(grade.value):
+        text = "It is unknown whether it keeps its subject over time"
+        if case.corpus.tokens is None:
+            return _Point(CAUTION, f"{text}, since the documents' words are missing.", "Give them with --corpus.")
+        text += f", which takes its words in {MIN_UNITS} or more units and at more than one date."
+        return _Point(CAUTION, text, "Name a finer --unit, such as id, or leave --time out.")
+    if grade.grade == SOUND:
+        return _Point(SOUND, f"It is the same subject early and late {_figure(grade)}.", of=grade)
+    text = f"Its subject {'may change' if grade.grade == CAUTION else 'changes'} over time {_figure(grade)}"
+    step = (
+        f"Compare early and late passages ({_read(topic, case)} --period {topic.early_until}, then {topic.late_from}). "
+        "If they are two subjects, audit each era alone with --where."
+    )
+    return _Point(grade.grade, f"{text}: {_ends(topic)}.", step, grade)
+
+
+def _focus(grade: Grade, topic: Any, case: Case) -> _Point:
+    if grade.grade == SOUND:
+        return _Point(SOUND, f"It has passages of its own {_figure(grade)}.", of=grade)
+    text = f"It lies thinly over many passages {_figure(grade)}, so it may be a way of writing and not a subject."
+    step = f"Read its ordinary passages ({_read(topic, case)} --ordinary), and use it only if they share a subject."
+    return _Point(grade.grade, text, step, grade)
+
+
+_POINTS = {"reproducibility": _reproducibility, "continuity": _continuity, "focus": _focus}
+
+
+def _keyword_points(topic: Any) -> list[_Point]:
+    if not getattr(topic, "keywords", ""):
+        return []
+    if topic.keywords_kept <= 0.5:
+        text = "It has wandered from its keywords, since half or more of them belong mainly to other topics."
+        return [_Point(CAUTION, text, "See keywords.csv, and fit again with --keywords that share one subject.")]
+    if len(topic.keywords.split()) == 1:
+        text = "It began from one keyword, so the runs may agree only because they shared a start."
+        return [_Point(CAUTION, text, "Fit again with three or more --keywords for it.")]
+    return []
+
+
+def _ends(topic: Any) -> str:
+    early, late = (", ".join(words.split()[:4]) for words in (topic.early_words, topic.late_words))
+    return f"from {early} (up to {topic.early_until}) to {late} (from {topic.late_from} on)"
+
+
+def _remarks(topic: Any, case: Case, titles: list[str], groups: str | None) -> list[str]:
+    """What is worth knowing and changes no verdict."""
+    said = []
+    if case.time is None:
+        said.append("Without --time, change over time was not checked.")
+    elif topic.wording_changes and topic.continuity >= CONTINUITY[1]:
+        said.append(f"Its wording changes, {_ends(topic)}, which is a finding and not a fault.")
+    if pair := " and ".join(titles[int(other)] for other in getattr(topic, "handover", "").split()):
+        said.append(f"It and {pair} look like one subject in earlier and later words, whose curve is their sum.")
+    return said + [f"Its wording differs by {groups}, which does not count against it."] * bool(groups)
+
+
+def _close_call(points: list[_Point], worst: int, case: Case) -> str:
+    close = [point.of for point in points if point.of and point.of.close and point.at(-1) >= max(worst, CAUTION)]
+    names = " and ".join(f"{grade.measure} (give or take {max(grade.noise, 0.01):.2f})" for grade in close)
+    if all(grade.measure == "reproducibility" for grade in close):
+        return f"This is a close call on {names}, which more runs would probably settle ({_more_runs(case)})."
+    return f"This is a close call on {names}. It rests on the texts, so more --runs would not settle it."

@@ -1,7 +1,10 @@
 """A topic's top words, and the two scores of them that reviewers ask for."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from topiccheck.checks.declare import Case, Table, declare
 from topiccheck.checks.findings import Findings, merge
@@ -21,7 +24,9 @@ def check(case: Case) -> Findings:
     topics = pd.DataFrame({"topic": np.arange(model.n_topics), "name": case.options.names or "", "share": share})
     if model.topic_word is None:
         note = Note("omitted", "Topics have no words, coherence or exclusivity. Give their words with --topic-words.")
-        return Findings(topics=topics.assign(words="", coherence=np.nan, exclusivity=np.nan), notes=(note,))
+        return Findings(
+            topics=topics.assign(words="", distinctive_words="", coherence=np.nan, exclusivity=np.nan), notes=(note,)
+        )
     return merge(Findings(topics=topics), describe_words(model.topic_word, corpus.vocabulary, corpus.tokens))
 
 
@@ -33,13 +38,15 @@ def describe_words(topic_word: Distributions, vocabulary: list[str], tokens: Tok
         tops.append(np.argsort(-block, axis=1, kind="stable")[:, :LISTED].copy())
         probabilities.append(np.take_along_axis(block, tops[-1], axis=1))
     top, probability = np.vstack(tops), np.vstack(probabilities)
-    words, scored = np.array(vocabulary, dtype=object)[top], top[:, :SCORED]
+    spelled = np.array(vocabulary, dtype=object)
+    words, scored = spelled[top], top[:, :SCORED]
     everywhere = topic_word.mean(np.ones(n_topics)) * n_topics
     topics = {
         "topic": np.arange(n_topics),
-        "words": [" ".join(word.replace(" ", "_") for word in row[:SCORED]) for row in words],
+        "words": [_joined(row[:SCORED]) for row in words],
         "coherence": np.nan if tokens is None else npmi(tokens, scored),
         "exclusivity": (probability[:, :SCORED] / np.maximum(everywhere[scored], 1e-300)).mean(axis=1),
+        "distinctive_words": [_joined(spelled[row]) for row in frex(topic_word, everywhere)],
     }
     listed = {
         "topic": np.arange(n_topics).repeat(top.shape[1]),
@@ -47,6 +54,20 @@ def describe_words(topic_word: Distributions, vocabulary: list[str], tokens: Tok
         "probability": probability.ravel(),
     }
     return Findings(topics=pd.DataFrame(topics), topic_words=pd.DataFrame(listed))
+
+
+def _joined(words: np.ndarray) -> str:
+    return " ".join(word.replace(" ", "_") for word in words)
+
+
+def frex(topic_word: Distributions, everywhere: np.ndarray) -> Iterator[np.ndarray]:
+    """Each topic's words of the highest FREX: the harmonic mean of their ranks in probability and in exclusivity.
+
+    Bischof and Airoldi's measure, with equal weights. everywhere[word] is its probability summed over the topics.
+    """
+    for _, block in topic_word.blocks():
+        frequent, exclusive = (rankdata(one, axis=1) for one in (block, block / np.maximum(everywhere, 1e-300)))
+        yield from np.argsort(1 / frequent + 1 / exclusive, axis=1, kind="stable")[:, :SCORED]
 
 
 def npmi(tokens: Tokens, top: np.ndarray) -> np.ndarray:

@@ -1,0 +1,115 @@
+"""Whether a topic is the same subject early and late: do its early and its late words find the same documents?
+
+This is de Waal and Barnard's correlation over documents, taken across Mimno and Blei's time axis.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from topiccheck.checks.declare import TIME, Case, declare
+from topiccheck.checks.drift.counts import WordCounts, split_by_topic
+from topiccheck.checks.drift.eras import UnitIndex
+from topiccheck.checks.findings import Findings
+from topiccheck.kernels import poisson
+
+MIN_UNITS = 6
+EDGE = 0.25  # of a topic's tokens, at each end
+STRAYS = 0.1
+SMOOTHING = 0.01
+PRIOR = 1.0  # tokens that a document's shares are smoothed with
+STEPS = 12
+DOCUMENTS, DOCUMENTS_PER_TOPIC = 20_000, 30  # a larger corpus is sampled down to the larger of these
+MOST_SHUFFLES, FEWEST_SHUFFLES = 12, 3
+SHUFFLE_WORK = 2**29  # counts times topics, over all shuffles
+WORDS = 8
+
+
+@dataclass(frozen=True)
+class _Material:
+    topics: list[WordCounts]  # words by units
+    counts: sparse.csr_array  # float32 [document, word]: the documents to find
+    prior: np.ndarray  # [topic]
+
+
+@declare("verdicts", "Comparing early and late wordings", needs=[TIME])
+def check(case: Case) -> Findings:
+    """The figure is divided by what it is with the dates shuffled among the units, where any change is chance."""
+    model, time = case.ensemble.reported, case.variables[0]
+    table = pd.DataFrame({"topic": np.arange(model.n_topics), "continuity": np.nan, "continuity_noise": np.nan})
+    units = UnitIndex.of(time)
+    if case.corpus.tokens is None or model.assignments is None or np.ptp(units.moment) == 0:
+        return Findings(topics=table.assign(early_words="", late_words="", early_until="", late_from=""))
+    tokens, assignments, n_topics = case.state
+    topics = [passages.count_by(units.of_document) for passages in split_by_topic(tokens, assignments, n_topics)]
+    if len(units.moment) >= MIN_UNITS:
+        random = np.random.default_rng([case.options.seed, int.from_bytes(b"time")])
+        sample = random.permutation(tokens.n_documents) < max(DOCUMENTS, DOCUMENTS_PER_TOPIC * n_topics)
+        sizes = model.doc_topic.mean(case.corpus.weights)
+        material = _Material(topics, tokens.select(sample).counts(), PRIOR * (sizes + 1e-6) / sizes.sum())
+        n_shuffles = np.clip(SHUFFLE_WORK // (material.counts.nnz * n_topics), FEWEST_SHUFFLES, MOST_SHUFFLES)
+        orders = [units.moment, *(random.permutation(units.moment) for _ in range(n_shuffles))]
+        shared = case.workers.share(material)
+        observed, *shuffled = case.workers.map(_agreement, [(shared, order) for order in orders])
+        usual = np.where(np.mean(shuffled, axis=0) > 0, np.mean(shuffled, axis=0), np.nan)
+        table["continuity"], table["continuity_noise"] = observed / usual, np.std(shuffled, axis=0, ddof=1) / usual
+    dates = time.moment_labels or time.labels
+    ends = [_describe(topic, units.moment, case.corpus.vocabulary, dates) for topic in topics]
+    return Findings(
+        topics=table.join(pd.DataFrame(ends, columns=["early_words", "late_words", "early_until", "late_from"]))
+    )
+
+
+def _ends(topic: WordCounts, moment: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """bool [the topic's unit]: those that hold its first quarter, and its last. A date is never divided."""
+    own = moment[topic.codes]
+    if not len(own):
+        return own < 0, own < 0
+    so_far = np.bincount(own, topic.sizes).cumsum()
+    first, last = np.searchsorted(so_far, EDGE * so_far[-1]), np.searchsorted(so_far, (1 - EDGE) * so_far[-1], "right")
+    if first == last:  # one date holds both cuts. It is compared with the larger side, unless that is a few strays.
+        before, after = so_far[first - 1] * (first > 0), so_far[-1] - so_far[first]
+        if max(before, after) >= STRAYS * so_far[-1]:
+            first, last = (first - 1, last) if before > after else (first, last + 1)
+    return own <= first, own >= last
+
+
+def _agreement(material: _Material, moment: np.ndarray) -> np.ndarray:
+    """[topic]: the correlation between the documents' shares under the early wordings and under the late ones."""
+    counts, n_topics = material.counts, len(material.topics)
+    ends = [_ends(topic, moment) for topic in material.topics]
+    wordings = []
+    for side in (0, 1):
+        words = poisson.padded(np.broadcast_to(SMOOTHING, (counts.shape[1], n_topics)))
+        for number, (topic, chosen) in enumerate(zip(material.topics, ends, strict=True)):
+            words[topic.words, number] += topic.counts @ chosen[side]
+        words[:, :n_topics] /= words[:, :n_topics].sum(axis=0, dtype=float)
+        wordings.append(words)
+    sums, prior, step = np.zeros((5, n_topics)), poisson.padded(material.prior), max(1, 2**20 // n_topics)
+    for first in range(0, counts.shape[0], step):
+        starts, found = counts.indptr[first : first + step + 1], []
+        for words in wordings:
+            shares = poisson.padded(np.ones((len(starts) - 1, n_topics)))
+            poisson.update_documents(starts, counts.indices, counts.data, shares, words, prior, STEPS, words[:0])
+            found.append(shares[:, :n_topics] / shares.sum(axis=1, keepdims=True, dtype=float))
+        early, late = found
+        sums += [one.sum(axis=0) / counts.shape[0] for one in (early, late, early**2, late**2, early * late)]
+    early, late, early_square, late_square, product = sums
+    spread = np.sqrt(np.maximum((early_square - early**2) * (late_square - late**2), 0))
+    return (product - early * late) / np.where(spread > 1e-14, spread, np.inf)
+
+
+def _describe(topic: WordCounts, moment: np.ndarray, vocabulary: list[str], dates: list[str]) -> tuple[str, ...]:
+    """The words that most mark each end against the other, the early end's last date and the late end's first."""
+    if not len(topic.codes):
+        return ("",) * 4
+    early, late = _ends(topic, moment)
+    rates = [topic.counts @ side / topic.sizes[side].sum() for side in (early, late)]
+    words = []
+    for own, other in (rates, rates[::-1]):
+        lead = own * np.log((own + 1e-4) / (other + 1e-4))
+        best = [row for row in np.argsort(-lead, kind="stable")[:WORDS] if lead[row] > 0]
+        words.append(" ".join(vocabulary[word].replace(" ", "_") for word in topic.words[best]))
+    return *words, dates[moment[topic.codes[early]].max()], dates[moment[topic.codes[late]].min()]

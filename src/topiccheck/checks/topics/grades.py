@@ -1,0 +1,74 @@
+"""The rule behind a verdict: each of a topic's three figures gets a grade, and the worst is the verdict."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.declare import Case
+
+VERDICTS = ("sound", "caution", "unreliable")
+SOUND, CAUTION, UNRELIABLE = range(3)
+
+REPRODUCIBILITY = (0.6, 0.9)  # unreliable below the first, and sound from the second
+CONTINUITY = (0.6, 0.85)
+FOCUS_QUANTILE, FOCUS_PART = 0.9, 0.5  # focus falls as documents get longer, so the model's clearest topics set the bar
+FOCUS_NOISE = 0.12  # between audits, as a part of that bar
+LEAST_FOCUS = 0.02
+
+
+@dataclass(frozen=True)
+class Grade:
+    measure: str
+    value: float  # NaN where it could not be measured, which calls for caution
+    noise: float
+    limits: tuple[float, float]
+
+    def at(self, shift: int) -> int:
+        """The grade with the figure moved by so many times its noise."""
+        if math.isnan(self.value):
+            return CAUTION
+        return sum(self.value + shift * self.noise < limit for limit in self.limits)
+
+    @property
+    def grade(self) -> int:
+        """A topic is not condemned on a close call."""
+        return min(self.at(0), max(self.at(1), CAUTION))
+
+    @property
+    def close(self) -> bool:
+        return self.at(1) != self.at(-1)
+
+
+def thresholds(case: Case, topics: pd.DataFrame) -> dict[str, tuple[float, float]]:
+    single = case.options.shaky_threshold, case.options.stable_threshold
+    focus = max(FOCUS_PART * float(topics["focus"].quantile(FOCUS_QUANTILE)), LEAST_FOCUS)
+    return {
+        "continuity": CONTINUITY,
+        "reproducibility": single if case.ensemble.anchored else REPRODUCIBILITY,
+        "focus": (-np.inf, focus),
+    }
+
+
+def grade_topics(case: Case, topics: pd.DataFrame) -> list[list[Grade]]:
+    """[topic][measure]. Without --time there is no continuity to grade."""
+    limits = thresholds(case, topics)
+    topics = topics.assign(focus_noise=FOCUS_NOISE * limits["focus"][1])
+    measures = [name for name in limits if case.time is not None or name != "continuity"]
+    return [
+        [Grade(name, row[name], row[f"{name}_noise"], limits[name]) for name in measures]
+        for row in topics.to_dict("records")
+    ]
+
+
+def state_rule(case: Case) -> str:
+    low, high = thresholds(case, case.found.topics)["reproducibility"]
+    back = "other runs find it again" if case.ensemble.anchored else "another audit would report it"
+    same = f", it is the same subject early and late (continuity of {CONTINUITY[1]:g} or more)" * bool(case.time)
+    return (
+        f"A topic is sound if {back} (reproducibility of {high:g} or more){same} and it owns passages (at least half "
+        f"the focus of the model's clearest topics). It is unreliable if its reproducibility is plainly below {low:g}"
+        + f" or its continuity plainly below {CONTINUITY[0]:g}" * bool(case.time)
+        + ", and otherwise calls for caution."
+    )

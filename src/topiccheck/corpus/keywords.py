@@ -1,0 +1,125 @@
+"""The user's keywords: a named list of words for each topic that is to start from them."""
+
+import fnmatch
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from topiccheck.corpus.columns import as_text, find_column, listing, plain
+from topiccheck.corpus.read.decoding import suffix
+from topiccheck.corpus.read.lists import read_entries
+from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_table, source_name
+from topiccheck.corpus.text import vocabulary_words
+from topiccheck.corpus.types import Corpus
+from topiccheck.errors import InputError
+from topiccheck.notes import Note
+from topiccheck.options import Options
+
+RARE = 10  # tokens
+_SEPARATOR = re.compile(r"[,;\t|]")
+
+
+@dataclass(frozen=True)
+class Keyword:
+    topic: int
+    text: str  # the vocabulary's word, or as the user wrote it if it is absent
+    word: int  # -1 if absent
+    count: int
+    shared: bool  # another topic has it too
+
+
+def read_keywords(source: Any, options: Options) -> list[str]:
+    """A line such as "health: nhs, hospitals" for each topic, which is also how a result records them."""
+    place, topics = source_name(source, "keywords"), dict[str, tuple[str, list[str]]]()
+    for name, words in _entries(source, place, options):
+        cells = [words] if isinstance(words, str) or not isinstance(words, Iterable) else words
+        found = [word for cell in cells for part in _SEPARATOR.split(as_text(cell)) if (word := part.strip(' "'))]
+        if name := " ".join(as_text(name).split()):
+            topics.setdefault(plain(name), (name, []))[1].extend(word.replace(":", " ") for word in found)
+        elif found:
+            raise InputError(f"{place} has keywords without a topic's name ({listing(found)}). Name their topic.")
+    if empty := [name for name, words in topics.values() if not words]:
+        raise InputError(f"{place} has no keywords for {listing(empty)}. Add some, or leave that topic out.")
+    if not topics:
+        raise InputError(f'{place} holds no keywords. Write a line for each topic, as in "health: nhs, hospitals".')
+    return [f"{name}: {', '.join(dict.fromkeys(words))}" for name, words in topics.values()]
+
+
+def keyword_names(lines: Iterable[str]) -> list[str]:
+    return [line.rpartition(":")[0] for line in lines]
+
+
+def find_keywords(lines: list[str], corpus: Corpus) -> list[Keyword]:
+    """Each keyword is cut into words by the corpus's rules. One with a * stands for all the words that match it."""
+    assert corpus.tokens is not None
+    counts = np.bincount(corpus.tokens.words, minlength=len(corpus.vocabulary))
+    number, found = {word: at for at, word in enumerate(corpus.vocabulary)}, dict[tuple[int, str], int]()
+    for topic, line in enumerate(lines):
+        for text in line.rpartition(": ")[2].split(", "):
+            if "*" in text:
+                words = fnmatch.filter(corpus.vocabulary, text.lower())
+            else:
+                words = [text] if text in number else vocabulary_words(text, corpus.rules, corpus.vocabulary)
+            found |= {(topic, word): number[word] for word in words} or {(topic, text): -1}
+    users = Counter(found.values())
+    return [
+        Keyword(topic, text, word, int(counts[word]) * (word >= 0), word >= 0 and users[word] > 1)
+        for (topic, text), word in found.items()
+    ]
+
+
+def starting_words(lines: list[str], corpus: Corpus) -> tuple[tuple[tuple[int, ...], ...], list[Note]]:
+    """[topic]: its keywords' numbers in the vocabulary, and warnings about those that will not serve."""
+    keywords, names = find_keywords(lines, corpus), keyword_names(lines)
+    start = tuple(tuple(one.word for one in keywords if one.topic == at and one.count) for at in range(len(lines)))
+    causes = "They may be spelt otherwise in the texts, be stop words, or be rarer than --min-count."
+    if empty := [name for name, words in zip(names, start, strict=True) if not words]:
+        raise InputError(f"None of the keywords of {listing(empty)} is in the vocabulary. {causes} Choose others.")
+    faults = {
+        f"These keywords are not in the vocabulary: {{}}. {causes}": [one for one in keywords if not one.count],
+        f"These keywords occur under {RARE} times, too rarely to steer a topic: {{}}.": [
+            one for one in keywords if 0 < one.count < RARE
+        ],
+        "These keywords are in two topics, which will compete for them: {}.": [one for one in keywords if one.shared],
+    }
+    return start, [
+        Note("warning", text.format(listing((f"{one.text} ({names[one.topic]})" for one in which), 20)))
+        for text, which in faults.items()
+        if which
+    ]
+
+
+def _entries(source: Any, place: str, options: Options) -> Iterable[tuple[Any, Any]]:
+    if isinstance(source, Mapping):
+        return source.items()
+    lines: Any = source if isinstance(source, list | tuple) else None
+    if is_path(source) and suffix(source) not in (".parquet", *JSON_SUFFIXES):
+        lines = [line for line in read_entries(source, options.encoding) if not line.startswith("#")]
+    if lines is not None:
+        odd = [line for line in lines if not isinstance(line, str) or ":" not in line]
+        if not odd:
+            return [line.rpartition(":")[::2] for line in lines]
+        if len(odd) < len(lines) or not is_path(source):
+            raise InputError(f'{place} has the line "{listing(odd[:1])}". Write each as in "health: nhs, hospitals".')
+    return _table_entries(source, place, options)
+
+
+def _table_entries(source: Any, place: str, options: Options) -> Iterable[tuple[Any, Any]]:
+    """A column of names and others of keywords, or a column for each topic."""
+    table = read_table(source, options, "topic")
+    name = next(filter(None, (find_column(table.columns, one) for one in ("name", "topic", "theme", "label"))), None)
+    if (
+        name is None
+        and suffix(source if is_path(source) else "") == ".txt"
+        and "\t" not in "".join(read_entries(source, options.encoding))
+    ):
+        raise InputError(f'{place} names no topics. Write each line as in "health: nhs, hospitals".')
+    if name is None:
+        return [(column, cells.tolist()) for column, cells in table.items()]
+    words = [column for column in table.columns if re.search("word|term|^column_", plain(column))]
+    words = words or [column for column in table.columns if plain(column) not in ("topic", plain(name))]
+    return zip(table[name].replace("", None).ffill(), table[words].to_numpy().tolist(), strict=True)
