@@ -61,8 +61,10 @@ class Reading:
 
 def excerpt(text: Text) -> str:
     """How a text begins, cut at a word's end."""
-    start = text[: 4 * EXCERPT_LENGTH] if isinstance(text, str) else " ".join(text[:EXCERPT_LENGTH])
-    start = " ".join(start.split())
+    for length in (EXCERPT_LENGTH + 30, 4 * EXCERPT_LENGTH):  # the first is enough, unless there is much white space
+        start = " ".join((text[:length] if isinstance(text, str) else " ".join(text[:length])).split())
+        if len(start) > EXCERPT_LENGTH:
+            break
     if len(start) > EXCERPT_LENGTH:
         start = start[:EXCERPT_LENGTH].rsplit(" ", 1)[0] + "…"
     return as_text(start)

@@ -49,10 +49,12 @@ def renumber(tokens: Tokens, new_ids: np.ndarray, n_words: int) -> Tokens:
 
 def expand(tokens: Tokens, table: Tokens) -> Tokens:
     """Word w becomes the words of the table's document w."""
-    lengths = table.lengths[tokens.words]
-    ends = np.concatenate([[0], np.cumsum(lengths)])
-    places = np.repeat(table.starts[tokens.words] - ends[:-1], lengths) + np.arange(ends[-1])
-    return Tokens(table.words[places], ends[tokens.starts], table.n_words)
+    ends = np.zeros(len(tokens.words) + 1, np.int32)
+    lengths = table.lengths.astype(np.int32)[tokens.words]
+    np.cumsum(lengths, out=ends[1:])
+    places = np.repeat(table.starts.astype(np.int32)[tokens.words] - ends[:-1], lengths)
+    places += np.arange(len(places), dtype=np.int32)
+    return Tokens(table.words[places], ends[tokens.starts].astype(np.int64), table.n_words)
 
 
 def blocks(tokens: Tokens) -> Iterator[tuple[slice, Tokens]]:

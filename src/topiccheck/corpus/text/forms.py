@@ -24,6 +24,7 @@ LETTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
 _INSIDE = r"[\p{L}\p{M}\p{N}\p{Cf}]"
 _JOINER = rf"(?:['’‘´`_·\u0387״׳]|-[{LINE_END}{SPACE}]*|(?<=\p{{Hebrew}})\"(?=\p{{Hebrew}}))"
 _FORM = regex.compile(rf"({LETTER}{_INSIDE}*+(?:{_JOINER}{_INSIDE}++)*)|(\p{{STerm}})|[\p{{Term}}()\[\]—]")
+_PLAIN = re.compile(r"""["']?([A-Za-z0-9]+)["']?([,;:.?!]?)["']?""")  # most pieces, which need no closer look
 _LINK = regex.compile(
     r"(?i:https?:|ftps?:/|mailto:|\bdoi:|\bwww\d?\.)[^<>\"]*"
     r"|\b10\.\d{4,9}/.+"
@@ -130,8 +131,8 @@ class FormReader:
     def _read_piece(self, piece: str) -> str:
         if piece.isascii() and piece.isalpha():
             return self._id(piece)
-        if piece.isascii() and piece[-1] in ",.;" and piece[:-1].isalpha():
-            return self._id(piece[:-1]) + self._id(STOP if piece[-1] == "." else PAUSE)
+        if plain := _PLAIN.fullmatch(piece):
+            return self._id(plain[1]) + (self._id(STOP if plain[2] in ".?!" else PAUSE) if plain[2] else "")
         return "".join([self._id(form) for _, _, form in find_forms(piece, self._rules)])
 
     def _id(self, form: str) -> str:

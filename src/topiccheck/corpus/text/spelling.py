@@ -98,12 +98,15 @@ class Speller:
         self._rules, self._language = rules, language
         self._case, self._words = CASES[language.case], WORDS[language.apostrophe]
         self._variants = str.maketrans(dict[str, str | int | None](language.variants))
+        self._plain = language.case in ("fold", "lower") and not language.variants and not language.capitals
 
     def parts(self, form: str) -> list[str]:
         """The words in a form, as they are written."""
         if form.isascii() and form.isalpha():
             return [form]
         form = tidy(form)
+        if form.isascii() and form.replace("-", "").isalnum():
+            return list(filter(None, form.split("-")))
         return self._words.findall(BROKEN.sub(self._mended, form) if self._rules.join_broken and "-" in form else form)
 
     def written(self, part: str) -> str:
@@ -117,7 +120,7 @@ class Speller:
 
     def shown(self, part: str) -> str:
         """As the vocabulary has it."""
-        key = self.key(self.written(part))
+        key = part.lower() if self._plain and part.isascii() else self.key(self.written(part))
         return self._language.spellings.get(key, key)
 
     def _mended(self, broken: regex.Match[str]) -> str:

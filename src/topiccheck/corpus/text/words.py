@@ -1,7 +1,7 @@
 """Forms to words, by the rules. Each distinct form is analysed once, and the texts are then mapped as arrays."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -102,6 +102,13 @@ class Wording:
             words = tree.join(words, letters)
         return words
 
+    def renumbered(self, forms: Tokens, new_ids: np.ndarray, n_words: int) -> Iterator[Tokens]:
+        """Block by block. Without phrases, stop words can go before the texts are mapped."""
+        if self._trees:
+            return (renumber(self.of(block), new_ids, n_words) for _, block in blocks(forms))
+        table = renumber(self._table, new_ids, n_words)
+        return (expand(block, table) for _, block in blocks(forms))
+
     def kept(self, vocabulary: Collection[str] | None = None) -> list[str]:
         """[word]."""
         return [self._cutters[language].kept(word, vocabulary) for language, word in self._words]
@@ -113,8 +120,7 @@ def cut(forms: Forms, rules: Rules, vocabulary: Iterable[str] | None = None) -> 
     ids = {word: number for number, word in enumerate(vocabulary or ())}
     kept = wording.kept(None if vocabulary is None else ids)
     new_ids = np.array([ids.setdefault(word, len(ids)) if word else -1 for word in kept], np.int32)
-    parts = (renumber(wording.of(block), new_ids, len(ids)) for _, block in blocks(forms.tokens))
-    return concatenate(parts, len(ids)), list(ids)
+    return concatenate(wording.renumbered(forms.tokens, new_ids, len(ids)), len(ids)), list(ids)
 
 
 def unwanted(words: Iterable[str], rules: Rules) -> np.ndarray:
