@@ -93,7 +93,7 @@ def _read_texts(
         if progress:
             progress("Reading", number / len(inputs))
         name = source_name(item, f"input {number + 1}")
-        for text, record in read_documents(item, len(inputs) == 1, options, notes):
+        for text, record in read_documents(item, len(inputs) == 1, options, notes, rules.origin == "model"):
             token_lists |= isinstance(text, list)
             for part in split_text(text, options.split, rules.segmented) if options.split else [text]:
                 forms.add(part)

@@ -1,5 +1,4 @@
 import re
-import sys
 import unicodedata
 
 import pytest
@@ -38,12 +37,6 @@ def test_the_english_list_keeps_subjects():
     assert words(["The member of this State hasn't an act or a bill"]) == ["member state act bill"]
 
 
-def test_other_languages():
-    assert words(["L'armée et les vaisseaux d’Angleterre"], language="FR") == ["armée vaisseaux angleterre"]
-    with pytest.raises(InputError, match=r"no stop words for .*codes: af"):
-        build(["ships"], language="elvish")
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -77,12 +70,41 @@ def test_words_that_the_user_cut_are_taken_as_they_are():
         build(["ships"], tokenizer=str.lower)
 
 
-@pytest.mark.parametrize("text", ["海军需要船只和水手。", "海軍には船と船員が必要です", "กองทัพเรือต้องการเรือและลูกเรือ"])
-def test_scripts_without_spaces_point_to_the_remedy(text, monkeypatch):
-    monkeypatch.setitem(sys.modules, "icu4py", None)
-    with pytest.raises(InputError, match=r"\[cjk\].*--pretokenized"):
-        build([text])
-    assert "1 document in a script without spaces" in said(build([text, "ships", "corn"]).notes)
+@pytest.mark.parametrize(
+    "link",
+    ["https://t.co/cYfK4", "(HTTP://a.org/b-c?d=ef)", "www.gov.uk/tax", "pic.twitter.com/Ab3", "https:/…", "bbc.co.uk",
+     "grey@navy.gov.uk", "doi:10.1000/abc", "10.1016/j.cell", "ftp://files/old"],
+)  # fmt: skip
+def test_no_piece_of_a_link_is_a_word(link):
+    assert words([f"ships {link} corn.Laws U.S./Canada"]) == ["ships corn laws canada"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("govern-\nment par-  \r\n  lia-\nment", "government parliament"),
+        ("Regie¬\nrung Ver⸗\nfassung of\u00ad\nfice GOVERN-\nMENT", "regierung verfassung office government"),
+        ("Anglo-\nSaxon corn-\nlaws corn-laws", "anglo saxon corn laws corn laws"),
+        ("tax-\nfree tax free pre-\nand post-war", "tax free tax free pre post war"),
+        ("con- tinue continue fa-\n\nvour favour ships- sailors", "continue continue favour favour ships sailors"),
+    ],
+)
+def test_broken_words_are_joined_and_compounds_are_not(text, expected):
+    assert words([text]) == words([text], split=99) == [expected]
+
+
+def test_more_stop_words_add_to_ours(tmp_path):
+    file = saved(tmp_path, "more", "Said\nHon.\n")
+    for more in ("said,hon", "Said hon.", ["said", "hon"], {"said", "hon"}, file, str(file), [str(file), "the"]):
+        assert words(["The hon. member said"], more_stopwords=more) == ["member"]
+    assert words(["The hon. member said"], more_stopwords="said", stopwords=["hon"]) == ["the member"]
+
+
+def test_a_mistyped_file_of_stop_words_is_no_stop_word():
+    for name in ("stop.txt", "lists/stop", ["said", "my stop.csv"]):
+        with pytest.raises(InputError, match="does not exist"):
+            build(["ships"], more_stopwords=name)
+    assert "--more-stopwords: stoplist." in said(build(["ships said"], more_stopwords="stoplist,said").notes)
 
 
 def test_strict_cleanup_follows_the_paper():
@@ -101,3 +123,9 @@ def test_split_parts_have_their_own_ids_and_share_a_source():
     assert corpus.excerpts == ["ships sail", "corn", "gold"]
     assert build(["ships " * 31], split=10).table["tokens"].tolist() == [10, 10, 11]
     assert "cut none" in said(build(["ships\ncorn"], split="paragraph").notes)
+
+
+def test_long_texts_without_blank_lines_are_named():
+    long = "ships sail\n" * 300
+    notes = said(build([long, f"Title\n\n{long}", f"{long}\n{long}", "short"], split="paragraph").notes)
+    assert "left 2 long texts whole or nearly so, for want of blank lines (50% of all words): 1#1, 2#2." in notes

@@ -26,6 +26,7 @@ from topiccheck.notes import Note
 from topiccheck.options import Options
 
 _PHRASE_SAMPLE = 20_000_000  # forms
+_FEW_FUNCTION_WORDS = 0.08  # of the text: what a related language gives, as Azerbaijani does with the Turkish list
 _NAMED = 15  # removed words
 
 
@@ -158,7 +159,13 @@ def _choose_languages(tokens: Tokens, written: list[str], rules: Rules, notes: l
             notes.append(Note("warning" if foreign else "choice", text))
         return ["en"]
     text = f"The texts seem to be in {name_of(codes[0])}"
-    if len(found) == 1:
+    if len(found) == 1 and found[0].function_words < _FEW_FUNCTION_WORDS and codes != ["en"]:
+        text += (
+            f" (--language {','.join(codes)}), but have few of its function words. If they are in another language, "
+            "name it with --language, or give its stop words with --stopwords."
+        )
+        notes.append(Note("warning", text))
+    elif len(found) == 1:
         notes.append(Note("choice", f"{text} (--language {codes[0]})."))
     else:
         shares = listing(f"{name_of(one.code)} ({one.share:.0%} of the text or more)" for one in found[1:])
@@ -206,8 +213,8 @@ def _removed_notes(rules: Rules, parts: list[Counter[str]]) -> list[Note]:
     notes = []
     if named := [word for word, _ in removed.most_common() if is_word(word)][:_NAMED]:
         text = (
-            f"Removed stop words, {removed.total() / total:.0%} of the text, most often: {listing(named, _NAMED)}. "
-            "Add to them with --more-stopwords, or replace them with --stopwords."
+            f"Removed stop words, {removed.total():,} of the {total:,} words in the texts, most often: "
+            f"{listing(named, _NAMED)}. Add to them with --more-stopwords, or replace them with --stopwords."
         )
         notes.append(Note("choice", text))
     if unused:

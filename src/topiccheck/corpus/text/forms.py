@@ -21,9 +21,9 @@ GIVEN = " "  # begins the form of a word that the user cut
 LINE_END, SPACE = "\x01", "\x02"  # stand for the gap after a hyphen, so that both halves of a word stay in one form
 LETTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
 
-_INSIDE = r"[\p{L}\p{M}\p{N}\p{Cf}]"
-_JOINER = rf"(?:['’‘´`_·\u0387״׳]|-[{LINE_END}{SPACE}]*|(?<=\p{{Hebrew}})\"(?=\p{{Hebrew}}))"
-_FORM = regex.compile(rf"({LETTER}{_INSIDE}*+(?:{_JOINER}{_INSIDE}++)*)|(\p{{STerm}})|[\p{{Term}}()\[\]—]")
+_INSIDE = r"[\p{L}\p{M}\p{N}\p{Cf}_]"
+_JOINER = rf"(?:['’‘´`·\u0387״׳]|-[{LINE_END}{SPACE}]*|(?<=\p{{Hebrew}})\"(?=\p{{Hebrew}}))"
+_FORM = regex.compile(rf"((?:{LETTER}|_){_INSIDE}*+(?:{_JOINER}{_INSIDE}++)*)|(\p{{STerm}})|[\p{{Term}}()\[\]—]")
 _PLAIN = re.compile(r"""["']?([A-Za-z0-9]+)["']?([,;:.?!]?)["']?""")  # most pieces, which need no closer look
 _LINK = regex.compile(
     r"(?i:https?:|ftps?:/|mailto:|\bdoi:|\bwww\d?\.)[^<>\"]*"

@@ -77,12 +77,12 @@ class _Finder:
 def _places(form: str, cutter: Cutter) -> list[Place]:
     """Where a form's words stand in it. One that had to be mended takes all of it."""
     words = cutter.words(form)
-    parts = cutter.speller.parts(form) if len(words) > 1 else []
-    if len(parts) != len(words) or not all(part in form for part in parts):
+    parts, small = [part.lower() for part in cutter.speller.parts(form)] if len(words) > 1 else [], form.lower()
+    if len(parts) != len(words) or len(small) != len(form) or not all(part in small for part in parts):
         return [(0, len(form), word) for word in words]
     places, end = [], 0
     for part, word in zip(parts, words, strict=True):
-        start = max(form.find(part, end), end)
+        start = max(small.find(part, end), end)
         places.append((start, end := start + len(part), word))
     return places
 
@@ -103,9 +103,9 @@ def vocabulary_words(keyword: str, rules: dict[str, Any] | None, vocabulary: Col
     joined = "_".join(keyword.split())
     if exact := [word for word in (keyword, joined) if word in known]:
         return exact[:1]
-    # A word alone does not show its language.
-    languages = [rules | {"languages": [one]} for one in rules["languages"]] if rules else []
-    for one in languages if len(languages) > 1 else [rules]:
-        if found := [word for *_, word in locate(keyword, one, known)]:
-            return list(dict.fromkeys(found))
+    mixed = rules is not None and len(rules["languages"]) > 1  # and a word alone does not show its language
+    languages = [rules | {"languages": [one]} for one in rules["languages"]] if rules and mixed else [rules]
+    readings = ([word for *_, word in locate(keyword, one, known)] for one in languages)
+    if found := max(readings, key=len):
+        return list(dict.fromkeys(found))
     return [word for word in vocabulary if fold(word) == fold(joined)]  # words that the user cut keep their case

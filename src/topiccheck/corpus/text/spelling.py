@@ -9,7 +9,7 @@ from topiccheck.corpus.text.forms import LETTER, LINE_END, SPACE
 from topiccheck.corpus.text.rules import Language, Rules
 
 _INVISIBLE = regex.compile(r"[\p{Cf}--[\u200b-\u200d]]", regex.V1)
-_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`", "'") | {"ŉ": "'n"})
+_APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
 _FINAL_SIGMA = regex.compile(r"(?<=\w)σ\b")
 # The long s, ligatures, and wide, positional or ornamental letters: other shapes of the same letters.
 _SHAPES = regex.compile(r"[ſẛµĳϐϑϕϖϰϱϲ\ufb00-\ufdff\ufe70-\uffef\U0001d400-\U0001d7ff]+")
@@ -102,16 +102,22 @@ class Speller:
 
     def parts(self, form: str) -> list[str]:
         """The words in a form, as they are written."""
-        if form.isascii() and form.isalpha():
-            return [form]
-        form = tidy(form)
+        form = fold(form) if self._case is fold else tidy(form)
         if form.isascii() and form.replace("-", "").isalnum():
-            return list(filter(None, form.split("-")))
+            return form.replace("-", " ").split()
         return self._words.findall(BROKEN.sub(self._mended, form) if self._rules.join_broken and "-" in form else form)
+
+    def words(self, form: str) -> list[str]:
+        """The words in a form, as the vocabulary has them."""
+        if self._case is fold:  # folding a second time could change a final sigma
+            return [self._language.spellings.get(word, word) for word in map(self._unmarked, self.parts(form))]
+        return [word for part in self.parts(form) if (word := self.shown(part))]
 
     def written(self, part: str) -> str:
         """In small letters."""
-        word = part if part in self._language.capitals else self._case(part)
+        return self._unmarked(part if part in self._language.capitals else self._case(part))
+
+    def _unmarked(self, word: str) -> str:
         return _OPTIONAL.sub("", word) if self._rules.drop_marks and not word.isascii() else word
 
     def key(self, written: str) -> str:

@@ -41,7 +41,7 @@ class Cutter:
     def words(self, form: str) -> list[str]:
         if form in (STOP, PAUSE) or form.startswith(GIVEN):
             return [form if form.startswith(GIVEN) else ""]
-        return [word for part in self.speller.parts(form) if (word := self.speller.shown(part))]
+        return self.speller.words(form)
 
     def phrase_words(self, phrase: str) -> list[str]:
         if self._rules.pretokenized:

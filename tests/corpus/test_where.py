@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import topiccheck as tc
+from topiccheck.errors import InputError
+
+from support.inputs import build, said
+
+FRAME = pd.DataFrame(
+    {
+        "text": ["ships\n\nsailors", "corn", "gold", "sugar", "slaves"],
+        "year": ["1944", "1945.0", "1946", "", "c. 1950"],
+        "date": ["31/12/1944", "08/05/1945", "31/12/1945", "01/01/1946", "n.d."],
+        "stamp time": ["19441231", "19450508", "19451231", "19460101", "19500101"],
+        "role": ["Chair", "member", " chair ", "", "Smith, J."],
+        "votes": ["9", "10", "1,200", "-3", "2.5"],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("year>=1945", "235"),
+        ("YEAR < 1945", "1"),
+        ("year=1945", "2"),
+        ("role!=chair", "245"),
+        ("role == 'CHAIR'", "13"),
+        ("role=chair,member", "123"),
+        ("role=Smith, J.", "5"),
+        ("role!=", "1235"),
+        ("votes>9", "23"),
+        ("'votes<=2.5'", "45"),
+        ("date<=1945", "123"),
+        ("date>1945", "4"),
+        ("date=1945", "23"),
+        ("date>=1945-05-09", "34"),
+        ("date<8 May 1945", "1"),
+        ("stamp time>=1946", "45"),
+        ("id>3", "45"),
+        (["year>=1945", "role!=chair"], "25"),
+    ],
+)
+def test_conditions_keep_their_rows_under_their_own_ids(where, kept):
+    corpus = build(FRAME, where=where)
+    assert "".join(corpus.table["id"]) == kept
+    assert corpus.passages(range(len(kept))) == [FRAME["text"][int(row) - 1] for row in kept]
+    assert sorted(corpus.vocabulary) == sorted(" ".join(corpus.passages(range(len(kept)))).split())
+    assert f"Kept {len(kept)} of 5 rows" in said(corpus.notes, "choice")
+
+
+def test_rows_that_cannot_be_compared_and_values_that_never_occur_are_named():
+    assert 'left out 1 row whose "year" is missing' in said(build(FRAME, where="year>1900").notes)
+    assert "2 rows" in said(build(FRAME, where="year>=1945-06").notes)
+    assert 'Did you mean "member"?' in said(build(FRAME, where="role!=membr").notes)
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("year", "not a condition.*Without quotes"),
+        ("year=>1945", "unknown sign =>"),
+        ("year>", "no value"),
+        ("year>1940 and role=chair", "more than one condition"),
+        ("yaer>1940", "no column.*year"),
+        ("text=corn", "column of texts"),
+        ("role=membr", 'Did you mean "member"'),
+        ("role>chair", "use = or !="),
+        ("date>soon", "not a plain date"),
+        ("votes>5000", "keeps no row"),
+        (["role=chair", "role=member"], "No row meets all"),
+        ("role=__import__('os').getcwd()", "no row has"),
+    ],
+)
+def test_a_mistake_names_its_cause(where, message):
+    with pytest.raises(InputError, match=message):
+        build(FRAME, where=where)
+
+
+def test_columns_of_meta_choose_whole_documents_and_counts():
+    meta = FRAME.drop(columns="text")
+    corpus = build(FRAME[["text"]], meta=meta, where="role=chair", split="paragraph")
+    assert (corpus.table["id"].tolist(), corpus.source.tolist()) == (["1#1", "1#2", "3#1"], [0, 0, 1])
+    assert build(np.eye(5, dtype=int), meta=meta, where="role=chair").vocabulary == ["word_0", "word_2"]
+
+
+def test_only_the_kept_rows_decide_the_language():
+    texts = ["the ships of the king are in port"] * 3 + ["les navires du roi sont dans le port"]
+    corpus = build({"text": texts, "lang": ["en"] * 3 + ["fr"]}, where="lang=fr")
+    assert sorted(corpus.vocabulary) == ["navires", "port", "roi"]
+
+
+def test_apply_has_its_own_conditions_and_the_results_rules(tmp_path):
+    frame = pd.DataFrame({"text": ["ships sailed", "corn taxes"] * 10, "year": range(20)})
+    tc.audit(frame, where="year>=4", lemmas=True, topics=2, runs=1, iterations=10, jobs=1).save(tmp_path)
+    result = tc.load(tmp_path)
+    assert (len(result.documents), len(result.apply(frame)), len(result.apply(frame, where="year<3"))) == (16, 20, 3)
+    assert result.apply(["sails, taxed"])["tokens"].item() == 2
