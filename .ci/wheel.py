@@ -1,4 +1,4 @@
-"""Audit with an installed command that has no extras, away from the checkout."""
+"""Audit with an installed command, away from the checkout. With --bare, it has no extras."""
 
 import random
 import subprocess
@@ -9,11 +9,13 @@ from pathlib import Path
 SUBJECTS = ["ship sail harbour navy fleet", "corn wheat harvest farm bread", "court judge trial jury verdict"]
 
 with tempfile.TemporaryDirectory() as folder:
-    rows = (f"{1800 + n // 10},{' '.join(random.Random(n).choices(SUBJECTS[n % 3].split(), k=30))}" for n in range(300))
-    Path(folder, "texts.csv").write_text("\n".join(["year,text", *rows]))
-    audit = "audit texts.csv --time year --topics 3 --runs 4 --iterations 200 --out out"
+    texts = (" ".join(random.Random(n).choices(SUBJECTS[n % 3].split(), k=30)) for n in range(300))
+    rows = (f"{1800 + n // 10},{('Whig', 'Tory')[n // 10 % 2]},{text}" for n, text in enumerate(texts))
+    Path(folder, "texts.csv").write_text("\n".join(["year,party,text", *rows]))
+    audit = "audit texts.csv --time year --by party --effects party+year --topics 3 --runs 4 --iterations 200 --out out"
     subprocess.run([sys.argv[1], *audit.split()], cwd=folder, check=True)
     assert "harbour" in Path(folder, "out/report.html").read_text("utf-8")
-    demo = subprocess.run([sys.argv[1], "demo"], cwd=folder, capture_output=True, text=True)
-    assert demo.returncode == 2, demo.stderr
-    assert 'pip install ".[demo]"' in demo.stderr
+    if "--bare" in sys.argv:
+        demo = subprocess.run([sys.argv[1], "demo"], cwd=folder, capture_output=True, text=True)
+        assert demo.returncode == 2, demo.stderr
+        assert 'pip install ".[demo]"' in demo.stderr
