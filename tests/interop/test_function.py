@@ -8,6 +8,8 @@ from topiccheck.interop.function import call_runs
 from topiccheck.options import Options
 from topiccheck.workflows.output import Output
 
+from support.peers import QUICK, planted, shares_of, true_shares
+
 TEXTS = ["ship sail navy\n\ncorn wheat farm", "", "the of", "judge trial jury\n\nship navy fleet"] * 10
 CORPUS, OPTIONS = build_corpus(TEXTS, Options(split="paragraph", runs=5, min_count=1))
 
@@ -62,6 +64,26 @@ def test_rows_of_shares_and_their_outliers():
     runs, notes = called(lambda texts, seed: pd.DataFrame(shares, columns=[-1, 0, 1]))
     np.testing.assert_array_equal(runs[0].doc_topic.dense(), shares[:, 1:])
     assert "same answer for every seed" in notes[-1].text
+
+
+def test_an_audit_of_a_function_finds_the_planted_topics(tmp_path):
+    truth = planted()
+    largest = dict(zip(truth.texts(), true_shares(truth).argmax(axis=1), strict=True))
+
+    def noisy(texts, seed):
+        """A tenth are outliers, the numbers are shuffled, and some runs split a topic in two."""
+        random, labels = np.random.default_rng(seed), np.array([largest[text] for text in texts])
+        labels[(labels == 1) & (random.random(len(texts)) < 0.4 * (random.random() < 0.3))] = 4
+        return np.where(random.random(len(texts)) < 0.1, -1, random.permutation(5)[labels])
+
+    tc.audit(truth.frame(), model=noisy, runs=8, time="year", out=tmp_path, **QUICK)
+    result, used = tc.load(tmp_path).ask(fdr_threshold=0.01), truth.tokens.lengths > 0
+    expected = np.eye(4)[true_shares(truth).argmax(axis=1)][used]
+    assert len(result.topics) == 4
+    assert np.corrcoef(shares_of(result)[used].T, expected.T)[:4, 4:].max(axis=0).min() > 0.97
+    assert result.curves["no_topic"].mean() == pytest.approx(0.1, abs=0.03)
+    assert result.topics["continuity"].notna().all()
+    assert (result.summary["options"]["model"], result.summary["words_from"]) == ("function", "texts")
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,7 @@ def test_what_does_not_fit_is_refused():
     shares, counts = true_shares(TRUTH), TRUTH.tokens.counts()
     for arguments, message in [
         ({"topic_words": WIDE[:3]}, "words of 3 topics"),
+        ({"topic_words": WIDE - 0.001}, "negative weights.*Leave out"),
         ({"topic_words": LONG, "corpus": counts}, "Add --word-list"),
         ({"topic_words": WIDE.iloc[:, ::-1], "corpus": counts}, "do not fit the words"),
         ({"topic_words": WIDE, "corpus": counts[::-1]}, "do not fit the words"),

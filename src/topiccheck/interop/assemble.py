@@ -54,6 +54,7 @@ def assemble(models: list[Foreign], given: Documents | None, options: Options) -
     runs = [_run_over(model, row[used], vocabulary) for model, row in zip(models, model_rows, strict=True)]
     runs[0] = replace(runs[0], assignments=assignments)
     if worded:
+        notes += sources[worded].choices
         notes += evidence.fitting_words(corpus, runs[0], first.name, sources[worded].name)
         corpus = replace(corpus, rules=sources[worded].rules)
     if assignments is None:

@@ -39,6 +39,7 @@ def read_corpus(data: Any, vocabulary: list[str] | None, options: Options) -> Do
         excerpts=corpus.excerpts and spread_texts(corpus.excerpts, corpus.rows, n_rows),
         texts=corpus.texts,
         rules=corpus.rules,
+        choices=tuple(note for note in corpus.notes if note.kind == "choice" and vocabulary is None),
     )
 
 

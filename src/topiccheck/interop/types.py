@@ -25,6 +25,7 @@ class Documents:
     excerpts: list[str] | None = None  # [row]
     texts: Texts | None = None  # [row]
     rules: dict[str, Any] | None = None  # by which we cut those into its tokens
+    choices: tuple[Note, ...] = ()  # that we made about its words
     omits: Literal["none", "trailing", "any"] = "none"  # which empty documents have no row
     written: np.ndarray | None = None  # bool [row of a table, blank ones too]: which of them are the rows here
 

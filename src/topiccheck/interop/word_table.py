@@ -54,6 +54,11 @@ def with_topic_words(model: Foreign, source: Any, options: Options) -> tuple[For
         raise InputError(f"{name} has the word {listing(twice)} twice. Keep one.")
     if len(words) > limits.MAX_VOCABULARY:
         raise InputError(f"{name} has more than {limits.MAX_VOCABULARY:,} words, the limit. Drop rare ones.")
+    if (weights.data < 0).any():  # as with BM25 or LSA
+        raise InputError(
+            f"{name} holds negative weights, which cannot be read as probabilities. Leave out --topic-words, and the "
+            "words are found from the texts in --corpus."
+        )
     topic_word, _ = scaled_rows(weights, lambda topic: f"{name}, topic {topic},")
     notes = model.notes
     if long and weights.nnz < n_topics * len(words) and np.ptp(np.diff(weights.indptr)) == 0:

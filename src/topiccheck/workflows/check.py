@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from topiccheck.checks.declare import Case
-from topiccheck.corpus.design import check_formula
-from topiccheck.corpus.variables import read_groups, read_variables
+from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.fit import fit_ensemble
 from topiccheck.ensemble.workers import open_workers
@@ -19,7 +18,7 @@ from topiccheck.notes import Progress, announce
 from topiccheck.options import Common, Fitting, Options, declared_in, takes
 from topiccheck.stages import Stages
 from topiccheck.workflows.audit import title_of
-from topiccheck.workflows.examine import examine
+from topiccheck.workflows.examine import examine, prepare
 from topiccheck.workflows.output import Call, open_output
 from topiccheck.workflows.result import Result
 
@@ -56,19 +55,17 @@ def check(
     family(asked.model)
     if asked.split:
         raise InputError("--split cannot change the documents of a fitted model. Leave it out, or use audit.")
-    with open_output(out, models, corpus, topic_words, asked) as output, open_workers(asked) as workers:
+    with open_output(out, models, corpus, topic_words, asked, asked.themes) as output, open_workers(asked) as workers:
         with stage("read", "Reading"):
             foreign, documents = read_inputs(models, corpus, topic_words, asked)
             first = foreign[0]
             matched, runs = assemble(foreign, documents, asked)
             del foreign, documents
             variables, questions = read_variables(matched, asked)
-            check_formula(matched, asked)
-            if asked.label is not None:
-                read_groups(matched, asked.label)
             plan.require_size(first, matched, len(runs), asked)
             settings, chosen = plan.choose_settings(first, matched, len(runs), asked, given)
             chosen, naming = plan.with_names(first, chosen)
+            chosen = prepare(matched, chosen, settings.topics)
             found_words = runs[0].topic_word is None and matched.tokens is not None
             runs[0], drawing = plan.with_assignments(runs[0], matched, asked.seed)
             notes = [*questions, *naming, *drawing, *plan.unused_notes(first, matched, len(runs), asked, given)]
