@@ -2,6 +2,7 @@ import datetime
 import re
 from xml.etree import ElementTree
 
+import altair as alt
 import numpy as np
 import pytest
 import vl_convert
@@ -20,7 +21,7 @@ def findings():
 
 
 def rows(drawn):
-    return drawn.datasets["rows"]
+    return drawn.data["values"]
 
 
 def rendered(drawn):
@@ -34,7 +35,7 @@ def texts(svg, role):
 
 
 def trend_over(dates):
-    return chart(made_up_findings(topics=2, runs=1, by=None, words=False, dates=dates), "trend", 0)
+    return chart(made_up_findings(topics=2, runs=1, by=None, words=False, older=True, dates=dates), "trend", 0)
 
 
 @pytest.mark.parametrize("name", KINDS)
@@ -65,6 +66,59 @@ def test_each_groups_panel_holds_its_own_trend(findings):
     table = findings.group_trends.query("group == 'Tory' and topic == 2")
     shares = [row["share"] for row in rows(chart(findings, "group_trends", 2)) if row["panel"].strip() == "Tory"]
     np.testing.assert_allclose(shares, table["share"], rtol=2e-3)
+
+
+def test_topics_and_themes_share_a_chart_or_get_panels(findings):
+    together, apart = (chart(findings, "curves", [4, "Navy", "War"], panels=panels) for panels in (False, True))
+    names = ["Topic 4: w4a, w4b, w4c", "Navy", "War"]
+    assert [name.strip() for name in texts(rendered(together), "legend-label")] == names
+    assert [name.strip() for name in texts(rendered(apart), "title-text")][:3] == names
+    for name, table in [(names[0], findings.curves.query("topic == 4")), ("War", findings.theme_curves)]:
+        for field in ("share", "smooth", "low", "high"):
+            drawn = [row[field] for row in rows(together) if row["subject"].strip() == name]
+            np.testing.assert_allclose(drawn, table[field], rtol=2e-3)
+
+
+def test_effects_are_dots_with_intervals_and_hollow_where_they_may_be_chance(findings):
+    table = findings.effects
+    drawn = chart(findings, "effects", plain=True)
+    for field in ("estimate", "low", "high"):
+        np.testing.assert_allclose([row[field] for row in rows(drawn)], table[field], rtol=1e-3)
+    svg = rendered(drawn)
+    assert sum(path.get("fill") == "white" for path in svg.iter(f"{SVG}path")) == (table["fdr"] > 0.05).sum()
+    assert [text.strip() for text in texts(svg, "title-text")] == [
+        f"party: {g} against Whig" for g in ("Tory", "Radical")
+    ]
+
+
+def test_an_intercept_and_a_splines_coefficients_are_not_drawn():
+    findings = made_up_findings(topics=1, time=None, groups=list("abcde"))
+    terms = {"term": ["Intercept", "s(year)[1]", "age", "party[T.b]"], "column": ["", "year", "age", "party"]}
+    findings.tables["effects"] = findings.effects.assign(**terms)
+    assert [row["effect"].strip() for row in rows(chart(findings, "effects"))] == ["age", "party: b against a"]
+
+
+def test_charts_go_together_and_the_plain_form_has_no_title(findings):
+    charts = [chart(findings, "curves", 0, plain=True), chart(findings, "group_curves", [0, 1], plain=True)]
+    svg = rendered(alt.vconcat(*charts, chart(findings, "words", [0, 1], plain=True), chart(findings, "map")))
+    assert len(texts(svg, "title-subtitle")) == 1  # the map's
+    assert {"w0a", "w1a"} < {text.strip() for text in texts(svg, "axis-label")}
+    assert len([path for path in svg.iter(f"{SVG}path") if path.get("opacity") == "0.55"]) == 12 + 2 * 3 * 12
+
+
+def test_a_long_period_stands_in_the_middle_of_its_dates():
+    findings = made_up_findings(
+        topics=1, by=None, dates=[(f"{1980 + 20 * n}…", 1980.0 + 20 * n, n, False) for n in range(3)]
+    )
+    findings.curves.loc[2, ["position", "end"]] = 2023.5, 2027  # the texts end in 2026
+    for name in ("trend", "curves"):
+        assert [row["x"] for row in rows(chart(findings, name, 0))] == [1989.5, 2009.5, 2023]
+
+
+def test_the_map_does_not_round_a_figure_across_its_threshold():
+    findings = made_up_findings(topics=2, older=True)
+    findings.topics["stability"] = [0.7972, 0.85]
+    assert [row["stability_shown"] for row in rows(chart(findings, "map"))] == ["0.797", "0.85"]
 
 
 def test_the_map_and_the_matrix_put_each_figure_on_its_topic(findings):
@@ -111,6 +165,10 @@ def test_early_dates_and_short_periods_get_readable_axes(first, days, count, exp
     [
         (["trends", 0], "The charts are: map"),
         (["trend"], "shows one topic"),
+        (["curves", []], "shows one topic"),
+        (["curves", [0, "Peace"]], "one topic or theme, but is 'Peace'"),
+        (["words", "War"], "topics only"),
+        (["effects", 0, "year"], "It has: party"),
         (["map", 0], "Leave out topic"),
         (["trend", 6], "from 0 to 5"),
         (["trend", -1], "from 0 to 5"),

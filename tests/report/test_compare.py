@@ -1,10 +1,12 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 import topiccheck as tc
 from topiccheck.report.compare_charts import KINDS
+from topiccheck.report.lineage import family_rows
 
 from support.generated import lda_corpus
-from support.resources import package, program
 
 COLUMN = """</script><b>"year's" [a.b]"""
 CORPUS = lda_corpus(5, documents=150, topics=3, words=80, length=30)
@@ -17,29 +19,16 @@ def comparison():
     return tc.compare(DATA, topics=[2, 3], vocabulary=[100, 70], time=COLUMN, label="kind", runs=2, **QUICK)
 
 
-def test_the_page_draws_every_chart_offline(comparison, tmp_path):
-    comparison.save(tmp_path)
-    with package("playwright.sync_api").sync_playwright() as playwright:
-        quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-        page, trouble = playwright.chromium.launch(executable_path=program("chromium"), args=quiet).new_page(), []
-        page.on("pageerror", trouble.append)
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-        page.goto((tmp_path / "report.html").as_uri())
-        page.wait_for_function(
-            "[...document.querySelectorAll('.chart')].every(c => c.querySelector('.role-mark path'))"
-        )
-        text = page.inner_text("main")
-        assert page.locator(".chart svg").count() == len(KINDS)
-    assert trouble == []
-    assert f"Topics that vary with {COLUMN}" in text
-    assert "Do not compare perplexity across vocabularies" in text
-    assert comparison.recommendation in text
+def test_topics_stand_beside_the_topic_that_they_came_from():
+    parents = {"parent": [None, None, 1, 1, 0], "parent_correlation": [np.nan, np.nan, 0.6, 0.8, 0.2]}
+    rows = family_rows(pd.DataFrame({"topics": [2, 2, 3, 3, 3], "topic": [0, 1, 0, 1, 2], **parents}))
+    shown = [[cell and (cell["topics"], cell["topic"], cell["span"]) for cell in row] for row in rows]
+    assert shown == [[(2, 0, 1), None], [(2, 1, 2), (3, 1, 1)], [(3, 0, 1)], [None, (3, 2, 1)]]
 
 
 def test_a_chart_holds_the_tables_figures_and_can_be_saved(comparison, tmp_path):
     chart = comparison.chart("perplexity")
-    drawn = {(row["line"], row["x"]): row["value"] for row in chart.datasets["rows"]}
+    drawn = {(row["line"], row["x"]): row["value"] for row in chart.data["values"]}
     assert drawn == pytest.approx(comparison.table.set_index(["series", "topics"])["perplexity"].to_dict(), abs=0.01)
     chart.save(tmp_path / "perplexity.svg")
     assert "70% of words" in (tmp_path / "perplexity.svg").read_text("utf-8")

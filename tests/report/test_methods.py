@@ -1,50 +1,80 @@
 import pytest
 
-from topiccheck.report.methods import methods_paragraph, references
+import topiccheck as tc
+from topiccheck.report.methods import methods_paragraph
+from topiccheck.report.references import references
 
-from support.findings import made_up_findings
+from support.findings import made_up_study
+from support.studies import speeches
 
 
-def cited(findings):
-    return {entry.split(",")[0] for entry in references(findings)}
+def written(**settings):
+    return methods_paragraph(made_up_study(each=1, **settings))
+
+
+def cited(paragraph):
+    return {entry.split(",")[0] for entry in references(paragraph)}
 
 
 def test_the_paragraph_states_the_settings_and_results():
-    options = {"iterations": 750, "seed": 9, "min_count": 5, "stable_threshold": 0.85, "replications": 200}
-    findings = made_up_findings(options=options)
-    paragraph = methods_paragraph(findings)
+    options = {"iterations": 750, "seed": 9, "min_count": 5, "replications": 200}
+    paragraph = written(options=options | {"where": ["year>=1800"], "lemmas": True, "tokenizer": "<function>"})
     for fact in [
-        "1,300 documents (250,000 tokens of 4,000 distinct words)",
+        "1,300 documents dated 1800 to 1811 (250,000 tokens of 4,000 distinct words)",
         "words seen fewer than 5 times",
         "With 6 topics, we made 4 runs of latent Dirichlet allocation",
         "each of 750 iterations (seed 9)",
         "re-estimated every 20 iterations",
         "was 0.71",
-        "reached 0.85",
+        "rows with “year>=1800”",
+        "pooled all their topics",
+        "reproducibility is",
+        "continuity is",
+        "A topic is sound if it passes.",
+        "2 topics into 1 theme",
+        "We smoothed the shares.",
+        "We regressed the shares.",
         "200 replications",
         "in each year",
         "rated 2 topics sound",
     ]:
         assert fact in paragraph
-    assert cited(findings) == {"Benjamini", "Blei", "de Waal", "Kuhn", "Mimno"}
+    assert cited(paragraph) == {"Benjamini", "Blei", "de Waal", "Kuhn", "Mimno"}
+    assert "(Mimno and Blei)" in paragraph
+    assert not any(map(str.isdigit, references(paragraph)[-1]))
+
+
+def test_an_older_result_is_described_by_the_rules_of_its_time():
+    paragraph = written(older=True, options={"stable_threshold": 0.85})
+    assert "reached 0.85" in paragraph
+    assert "their average, once their topics are aligned" in paragraph
+    for claim in ["pooled", "reproducibility", "smooth", "regressed", "theme"]:
+        assert claim not in paragraph
+
+
+def test_a_real_audit_names_its_units_and_how_its_words_were_cut():
+    options = {"topics": 3, "runs": 2, "iterations": 10, "replications": 10, "jobs": 1, "model": "gap"}
+    result = tc.audit(speeches(), time="year", tokenizer=str.split, phrases=["ship navy"], **options)
+    paragraph = methods_paragraph(result._study)
+    for fact in ["dated 1800 to 1803", "The unit was the document (120 units)", "tokenizer of our own", "1 phrase"]:
+        assert fact in paragraph
 
 
 def test_it_claims_and_cites_only_what_was_done():
     options = {"model": "gap", "stopwords": "none"}
-    findings = made_up_findings(runs=1, time=None, by=None, extras=False, options=options)
-    paragraph = methods_paragraph(findings)
+    paragraph = written(runs=1, time=None, by=None, extras=False, options=options)
     assert "1 run of the Gamma-Poisson model" in paragraph
     for claim in ["Gibbs", "re-estimated", "consensus", "stop words", "replications", "intervals", "perplexity"]:
         assert claim not in paragraph
-    assert cited(findings) == {"Canny"}
+    assert cited(paragraph) == {"Canny"}
 
 
 def test_drift_is_not_said_to_be_tested_within_one_period():
-    assert "replications" not in methods_paragraph(made_up_findings(periods=1, by=None))
+    assert "replications" not in written(periods=1, by=None)
 
 
 def test_a_given_model_is_not_said_to_be_ours():
-    paragraph = methods_paragraph(made_up_findings(words=False))
+    paragraph = written(words=False)
     assert "fitted beforehand" in paragraph
     assert "the model and its 3 other runs" in paragraph
     assert "we made" not in paragraph
@@ -52,8 +82,15 @@ def test_a_given_model_is_not_said_to_be_ours():
 
 @pytest.mark.parametrize(
     ("years", "name"),
-    [(1 / 366, "day"), (28 / 365, "month"), (90 / 365, "quarter"), (10, "decade"), (11, "period of 11 years")],
+    [
+        (1 / 8784, "hour"),
+        (1 / 366, "day"),
+        (28 / 365, "month"),
+        (90 / 365, "quarter"),
+        (10, "decade"),
+        (11, "period of 11 years"),
+    ],
 )
 def test_the_period_is_named_from_the_dates(years, name):
     dates = [(str(step), 1800 + step * years, step, False) for step in (0, 1)]
-    assert f"in each {name}," in methods_paragraph(made_up_findings(dates=dates, by=None))
+    assert f"in each {name} of" in written(dates=dates, by=None)

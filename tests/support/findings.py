@@ -1,14 +1,55 @@
-"""Findings of any size, made up without fitting anything, for the report's tests."""
+"""Findings and studies of any size, made up without fitting anything, for the report's tests."""
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from topiccheck.checks.catalogue import completed
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.study import Study
+from topiccheck.corpus.texts import keep_texts
+from topiccheck.corpus.types import Corpus, Tokens
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.models.distributions import Distributions
+from topiccheck.models.run import Run
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
 DRAWS = 100
+GROUPS = ("Whig", "Tory", "Radical")
+
+
+def made_up_study(topics=6, periods=12, time="year", by="party", groups=GROUPS, text="", each=12, length=5, **settings):
+    """made_up_findings with `each` documents a period. Document d is "speech-d", and mostly of topic d % topics.
+
+    Its text has `length` sentences with that topic's words, and ends with "The end of speech-d".
+    """
+    findings = made_up_findings(topics, periods, time=time, by=by, groups=groups, text=text, **settings)
+    random, number = np.random.default_rng(0), np.arange(periods * each)
+    table = {"id": [f"speech-{d}{text}" for d in number], "tokens": 50, "dropped": "", "speaker": f"Mr Fox{text}"}
+    table |= {time: (1800 + number // each).astype(str)} if time else {}
+    table |= {by: np.array(groups)[(number + number // topics) % len(groups)]} if by else {}
+    main = random.uniform(0.5, 0.9, len(number))
+    cells = (np.tile(number, 2), np.concatenate([number, number + 1]) % topics)
+    doc_topic = Distributions.from_matrix(sparse.coo_array((np.append(main, 1 - main), cells), (len(number), topics)))
+    corpus, run = Corpus(pd.DataFrame(table), number, number, None, []), Run(doc_topic)
+    if len(listed := findings.topic_words):
+        vocabulary = [*listed["word"], "Médicaid"]  # too rare for any topic's list
+        cells = (np.append(listed["topic"], topics - 1), np.arange(len(vocabulary)))
+        run = Run(
+            doc_topic, Distributions.from_matrix(sparse.coo_array((np.append(listed["probability"], 1e-4), cells)))
+        )
+        tokens = Tokens(np.zeros(50 * len(number), np.int32), 50 * np.arange(len(number) + 1), len(vocabulary))
+        filler = np.array(["".join(random.choice(list("etaoinshrdlucm"), 2 + rank % 7)) for rank in range(5000)])
+
+        def speech(d):
+            said = (" ".join(filler[random.zipf(1.15, 9) % len(filler)]) for _ in range(length))
+            own = (f"{one} {_word(d % topics, at % 10, '').upper()}." for at, one in enumerate(said))
+            return f"🙂 Sir{text}, {' '.join(own)} The end of speech-{d}"
+
+        corpus = Corpus(pd.DataFrame(table), number, number, tokens, vocabulary, texts=keep_texts(map(speech, number)))
+    ensemble = Ensemble(run, (run,), np.arange(topics)[None], anchored=True)
+    return Study(Options(time=time, by=by or ()), corpus, ensemble, findings)
 
 
 def made_up_findings(
@@ -17,18 +58,20 @@ def made_up_findings(
     runs=4,
     time="year",
     by="party",
-    groups=("Whig", "Tory", "Radical"),
+    groups=GROUPS,
     dates=None,
     words=True,
     extras=True,
     text="",
+    older=False,
     **summary,
 ):
     """Topic k is sound, caution or unreliable as k % 3 is 0, 1 or 2, and topics 0 and 1 are a handover.
 
     `dates` is a list of (label, position, step, outlying) in place of `periods` years from 1800. The first period
     has no band. `words=False` is a bare document-by-topic table, and `extras` adds --holdout and --label.
-    `text` is appended to every word, name, id, label and excerpt.
+    `text` is appended to every word, name, id, label and excerpt. An `older` result has only what the first
+    release made. In any other, topic 0 changes its wording, and topics 0 and 1 are the theme "War".
     """
     random = np.random.default_rng(0)
     dates = dates or [(str(1800 + step), 1800.0 + step, step, False) for step in range(periods)]
@@ -75,6 +118,15 @@ def made_up_findings(
     if not words:
         notes.append(Note("omitted", "Drift was not checked, since the model came without its words."))
     table = _topics(random, topics, runs, words, extras, text)
+    if not older:
+        table = _judged(table, words, time, text)
+        tables |= _findings_of_note(tables, table, dates, time, by, groups, text)
+        limits = {"reproducibility": [0.7, 0.9], "continuity": [0.6, 0.85], "focus": [None, 0.2]}
+        record |= {"thresholds": limits, "consensus": "pooled", "verdict_rule": "A topic is sound if it passes."}
+        if time:
+            record |= {"span": [dates[0][0], dates[-1][0]], "curves_method": "We smoothed the shares."}
+        if by:
+            record["effects"] = {"formula": by, "units": 90, "method": "We regressed the shares."}
     return completed(Findings(tables, arrays, record | summary, tuple(notes), topics=table))
 
 
@@ -107,6 +159,44 @@ def _topics(random, topics, runs, words, extras, text):
         exclusivity=0.6 if words else np.nan,
     )
     return table.assign(stability_holdout=0.7, label=f"sea{text}", label_correlation=0.5) if extras else table
+
+
+def _judged(table, words, time, text):
+    topic = table["topic"]
+    table = table.assign(reproducibility=table["stability"] ** 0.3, focus=0.4, close_call=topic == 1, next_step="")
+    if time:
+        table = table.assign(peak="1805", direction="rises", change=0.02, change_low=0.01, change_high=0.03)
+    if time and words:
+        early, late = ([_words(one, ranks, text) for one in topic] for ranks in (range(5), range(3, 8)))
+        table = table.assign(continuity=0.99 - 0.15 * (topic % 3), wording_changes=topic == 0)
+        table = table.assign(early_words=early, late_words=late, early_until="1802", late_from="1809")
+    return table
+
+
+def _findings_of_note(tables, topics, dates, time, by, groups, text):
+    """Curves, effects and a theme."""
+    made = {}
+    if time:
+        periods = tables["periods"].query("variable == @time and not outlying").set_index("period")["position"]
+        years = (dates[-1][1] - dates[0][1]) / (dates[-1][2] - dates[0][2]) if len(dates) > 1 else 1
+        for name, source in [("curves", "trends"), ("group_curves", "group_trends")][: 1 + bool(by)]:
+            curve = tables[source].query("variable == @time and period in @periods.index").drop(columns="variable")
+            start = curve["period"].map(periods)
+            smooth = (curve["share"] + curve["share"].rolling(9, 1, center=True).mean()) / 2
+            curve = curve.assign(smooth=smooth, low=0.8 * smooth, high=1.2 * smooth, start=start, no_topic=0.0)
+            made[name] = curve.assign(position=start + years / 2, end=start + years)
+    if by:
+        effects = _each(len(topics), term=[f"{by}[T.{group}]" for group in groups[1:]], column=by, reference=groups[0])
+        estimate = 0.01 * np.sin(1 + np.arange(len(effects)))
+        figures = {"low": estimate - 0.005, "high": estimate + 0.005, "fdr": np.where(abs(estimate) > 0.005, 0.01, 0.4)}
+        made["effects"] = effects.assign(estimate=estimate, p_value=0.01, **figures)
+    if len(topics) > 2:
+        for name, table in list(made.items()):
+            made[f"theme_{name}"] = table[table["topic"] == 1].drop(columns="topic").assign(theme=f"War{text}")
+        made["themes"] = topics[:1].drop(columns=["topic", "name"]).assign(theme=f"War{text}", topics="0 1")
+        offer = {"topics": "1 2", "why": "Runs merge them.", "words": "", "share": 0.2, "verdict": "sound"}
+        made["suggested_themes"] = pd.DataFrame([offer])
+    return made
 
 
 def _contents(topics, runs, period, text):

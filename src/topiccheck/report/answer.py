@@ -1,36 +1,36 @@
 """The result in words, for the top of the report and for a notebook."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.verdicts import VERDICTS
 from topiccheck.report.subjects import (
+    Subject,
     drift_variables,
+    judged_by_stability,
     of_variable,
+    subjects,
     time_variable,
-    top_words,
-    topic_captions,
-    topic_names,
 )
-from topiccheck.report.wording import counted, listed
+from topiccheck.report.wording import counted, percent
 
 
 @dataclass(frozen=True)
 class Answer:
     headline: str
-    scope: str  # what was checked
-    meanings: dict[str, str]  # of each verdict, in this result
-    topics: list[dict[str, Any]]  # [topic]: its row of the table, with caption, name and top_words
-    by_verdict: dict[str, list[dict[str, Any]]]  # the same rows, largest first
+    scope: str  # what was modelled
+    rule: str  # by which the verdicts were given
+    subjects: list[Subject]
+    topics: list[Subject]
+    themes: list[Subject]
+    by_verdict: dict[str, list[Subject]]  # the topics, largest first
+    by_stability: bool  # the verdicts are an older result's
     provisional: bool  # the runs had not settled
 
 
 def build_answer(findings: Findings) -> Answer:
-    table = findings.topics.assign(
-        caption=topic_captions(findings), name=topic_names(findings), top_words=top_words(findings, 10)
-    )
-    topics = table.to_dict("records")
+    every = subjects(findings)
+    topics, themes = every[: len(findings.topics)], every[len(findings.topics) :]
     largest_first = sorted(topics, key=lambda row: -row["share"])
     by_verdict = {verdict: [row for row in largest_first if row["verdict"] == verdict] for verdict in VERDICTS}
     provisional = findings.summary.get("converged") is False
@@ -39,7 +39,18 @@ def build_answer(findings: Findings) -> Answer:
         headline = "One run cannot show which topics are sound"
     elif provisional:
         headline += ", so far"
-    return Answer(headline, _scope(findings), _meanings(findings), topics, by_verdict, provisional)
+    scope = _scope(findings, topics)
+    return Answer(
+        headline,
+        scope,
+        verdict_rule(findings),
+        every,
+        topics,
+        themes,
+        by_verdict,
+        judged_by_stability(findings),
+        provisional,
+    )
 
 
 def _headline(sound: int, total: int) -> str:
@@ -50,31 +61,38 @@ def _headline(sound: int, total: int) -> str:
     return f"{f'{sound:,}' if sound else 'None'} of the {total:,} topics {'is' if sound <= 1 else 'are'} sound"
 
 
-def _scope(findings: Findings) -> str:
-    summary, time = findings.summary, time_variable(findings)
-    documents = counted(summary["documents"], "document")
-    if time is not None:
-        periods = of_variable(findings.periods, time)
-        first, last = periods.loc[~periods["outlying"].astype(bool), "period"].iloc[[0, -1]]
-        documents += f" dated {first}" + (f" to {last}" if last != first else "")
-    questions = ["whether each topic comes back in other runs"] if summary["stability"] is not None else []
-    if time in drift_variables(findings):
-        questions.append(
-            "whether its words hold steady over time" if questions else "whether each topic keeps its words"
-        )
+def dated(findings: Findings) -> str:
+    """As in " dated 1945 to 2026", or "" without dates."""
+    if (time := time_variable(findings)) is None:
+        return ""
+    periods = of_variable(findings.periods, time)
+    first, last = findings.summary.get("span") or periods.loc[~periods["outlying"].astype(bool), "period"].iloc[[0, -1]]
+    return f" dated {first}" + (f" to {last}" if last != first else "")
+
+
+def _scope(findings: Findings, topics: list[Subject]) -> str:
+    summary = findings.summary
+    documents = counted(summary["documents"], "passage" if summary["options"]["split"] else "document")
     runs = "one run" if summary["runs"] == 1 else f"{summary['runs']} runs"
-    return f"{documents}, {runs} of the model." + (f" The checks ask {listed(questions)}." if questions else "")
+    model = (
+        f"Your own model, judged by {runs}" if summary["reported"] == "given" else f"{runs.capitalize()} of the model"
+    )
+    sentences = [f"{model} on {documents}{dated(findings)}."]
+    if 0 < len(sound := [row["share"] for row in topics if row["verdict"] == "sound"]) < len(topics):
+        sentences.append(
+            f"The sound {'topics hold' if sound[1:] else 'topic holds'} {percent(sum(sound))} of the text."
+        )
+    if (outside := 1 - sum(row["share"] for row in topics)) > 0.005:
+        sentences.append(f"{percent(outside)} of the text is in no topic, and shares are parts of all the text.")
+    return " ".join(sentences)
 
 
-def _meanings(findings: Findings) -> dict[str, str]:
+def verdict_rule(findings: Findings) -> str:
+    if not judged_by_stability(findings):
+        return str(findings.summary["verdict_rule"])
     if time_variable(findings) not in drift_variables(findings):
-        return {
-            "sound": "These come back in other runs. Their words were not checked over time.",
-            "caution": "These come back only in part, or could not be tested. Read the reason first.",
-            "unreliable": "Avoid these. Other runs mostly do not find them.",
-        }
-    return {
-        "sound": "These come back in other runs and keep their words over time.",
-        "caution": "These come back only in part, shift in wording, or could not be tested. Read the reason first.",
-        "unreliable": "Avoid these. Other runs mostly do not find them, or their words change too much.",
-    }
+        return "A topic is sound if it is stable between runs, and unreliable if it is unstable."
+    return (
+        "A topic is sound if it is stable between runs, keeps its words over time and does not hand over to or from "
+        "a topic of similar vocabulary. It is unreliable if it is unstable or drifts strongly."
+    )

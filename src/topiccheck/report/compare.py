@@ -5,14 +5,21 @@ from typing import Any
 
 import pandas as pd
 
-from topiccheck.checks.settings.recommend import MARGIN
 from topiccheck.notes import Note
 from topiccheck.report.compare_charts import AXIS_TITLES, KINDS
-from topiccheck.report.shell import render_fragment, render_page
-from topiccheck.report.wording import number
+from topiccheck.report.compare_methods import comparison_methods
+from topiccheck.report.drawings import Drawings
+from topiccheck.report.lineage import NEW_BELOW, family_rows
+from topiccheck.report.references import references
+from topiccheck.report.shell import packed, render_fragment, render_page
+from topiccheck.report.wording import number, percent
 
-# A column's heading and its decimals.
-FIGURES = {
+# A column's heading and its decimals, or None for a percentage.
+FIGURES: dict[str, tuple[str, int | None]] = {
+    "sound_topics": ("Sound topics", 0),
+    "sound_share": ("Text in them", None),
+    "unreliable_topics": ("Unreliable topics", 0),
+    "reproducibility": ("Reproducibility", 2),
     "stability": ("Stability", 2),
     "stability_holdout": ("Held-out stability", 2),
     "stable_topics": ("Stable topics", 0),
@@ -26,13 +33,33 @@ FIGURES = {
 def render_comparison(
     recommendation: str, table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any], notes: Sequence[Note]
 ) -> str:
-    charts = {}
-    for name, (build, _) in KINDS.items():
-        if figure := build(table, topics, summary):
-            spec = figure.filled(figure.columns(0) or {}, "").to_dict(validate=False)
-            charts[name] = {"drawing": {"title": figure.title, "spec": spec}, "key": figure.key}
-    context = {"recommendation": recommendation, "summary": summary, "notes": notes, "margin": MARGIN}
-    return render_page("compare.html", charts=charts, **context, **_cells(table, summary))
+    draw = Drawings(lambda name, _: KINDS[name][0](table, topics, summary))
+    charts = {name: drawing for name in KINDS if (drawing := draw(name))}
+    series = dict(list(topics.groupby("series", sort=False)))
+    by_setting = topics.groupby(["series", "topics"])
+    methods = comparison_methods(table, summary)
+    return render_page(
+        "compare.html",
+        recommendation=recommendation,
+        summary=summary,
+        notes=notes,
+        charts=charts,
+        parcels={"charts": packed(draw.record())},
+        models=[
+            (setting, by_setting.get_group((setting["series"], setting["topics"])).to_dict("records"))
+            for setting in table.to_dict("records")
+        ],
+        families={
+            name: (sorted(own["topics"].unique()), family_rows(own))
+            for name, own in series.items()
+            if own["topics"].nunique() > 1
+        },
+        several_series=len(series) > 1,
+        new_below=NEW_BELOW,
+        methods=methods,
+        references=references(methods),
+        **_cells(table, summary),
+    )
 
 
 def render_comparison_summary(
@@ -54,8 +81,10 @@ def _cells(table: pd.DataFrame, summary: dict[str, Any]) -> dict[str, Any]:
         figures[f"excess_{name}"] = f"Median excess by {name}", 3
     for name, (heading, decimals) in figures.items():
         if name in table and table[name].notna().any():
-            cells[heading] = [number(value, decimals) for value in table[name]]
+            cells[heading] = [percent(value) if decimals is None else number(value, decimals) for value in table[name]]
     return {
         "headings": list(cells),
-        "rows": list(zip(table["recommended"], zip(*cells.values(), strict=True), strict=True)),
+        "rows": list(
+            zip(table["recommended"], table["converged"].eq(False), zip(*cells.values(), strict=True), strict=True)
+        ),
     }

@@ -9,8 +9,8 @@ import pandas as pd
 
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.errors import InputError
-from topiccheck.report import theme
-from topiccheck.report.figure import Columns, Figure, blank, rounded, tooltips
+from topiccheck.report import look
+from topiccheck.report.figure import Columns, Figure, records, rounded, tooltips
 
 AXIS_TITLES = {
     "topics": "Number of topics",
@@ -39,32 +39,41 @@ def _curve(
         "value": rounded(table[column]),
         "spread": rounded(spread),
         "recommended": table["recommended"].tolist(),
+        "settled": ["no" if unsettled else "yes" for unsettled in table["converged"].eq(False)],
     }
     names = list(dict.fromkeys(columns["line"]))
-    legend = {"columns": 1 if max(map(len, names)) > 20 else 2, "labelLimit": 320} if others else None
-    colour = alt.Color("line:N", scale={"domain": names, "range": theme.SERIES}, title=None, legend=legend)
+    legend = {"orient": "top", "columns": 1 if max(map(len, names)) > 20 else 2, "labelLimit": 320} if others else None
+    colour = alt.Color("line:N", scale={"domain": names, "range": look.SERIES}, title=None, legend=legend)
     shape = alt.Shape("line:N", scale={"domain": names}, title=None, legend=legend)
     zero = column != "perplexity"
-    whole = {"format": ",d", "tickCount": int(min(5, max(1, table[column].max())))} if column == "stable_topics" else {}
-    base = blank().encode(
+    whole = (
+        {"format": ",d", "tickCount": int(min(5, max(1, table[column].max())))} if column.endswith("_topics") else {}
+    )
+    base = alt.Chart().encode(
         x=alt.X("x:O", sort=None, scale={"padding": 0.4}, axis={"title": AXIS_TITLES[along], "labelAngle": 0}),
         y=alt.Y("value:Q", scale={"zero": zero}, axis={"title": axis, "tickCount": 5, **whole}),
     )
-    details = tooltips(x=AXIS_TITLES[along], value=f"{axis}|,.4~r", **({"line": "Series"} if others else {}))
+    details = tooltips(
+        x=AXIS_TITLES[along], value=f"{axis}|,.4~r", **({"line": "Series"} if others else {}), settled="Settled"
+    )
     layers = [
         base.mark_line().encode(color=colour),
-        base.mark_point(filled=True, size=55, opacity=1).encode(color=colour, shape=shape, tooltip=details),
+        base.mark_point(filled=True, size=75, opacity=1).encode(color=colour, shape=shape, tooltip=details),
     ]
+    if "no" in columns["settled"]:
+        hollow = base.transform_filter("datum.settled == 'no'")
+        layers.append(hollow.mark_point(filled=True, size=24, opacity=1, color=look.PAPER).encode(shape=shape))
+        key += " At a hollow point, the runs had not settled."
     if spread.any():
         bars = base.transform_calculate(low="datum.value - datum.spread", high="datum.value + datum.spread")
         layers.append(bars.mark_rule().encode(y="low:Q", y2="high:Q", color=colour))
         key += " Bars reach one standard deviation either way."
     if (table["recommended"] & table[column].notna()).any():
-        layers.append(base.transform_filter("datum.recommended").mark_point(size=320, color=theme.INK))
+        layers.append(base.transform_filter("datum.recommended").mark_point(size=320, color=look.INK))
         key += " A ring marks the recommended number of topics."
     if not zero and table["vocabulary"].nunique() > 1:
         key += " It cannot be compared across vocabularies."
-    return Figure(alt.layer(*layers, width=theme.WIDTH, height=260), title, key, lambda _: columns)
+    return Figure(alt.layer(*layers, width=look.WIDTH, height=260), title, key, lambda _: columns)
 
 
 def _combination(values: pd.Series) -> str:
@@ -93,16 +102,16 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
     }
     sizes = sorted(table["topics"].unique().tolist())
     label = "slice(datum.value, indexof(datum.value, '|') + 1)"  # the number only keeps rows with the same words apart
-    base = blank().encode(
+    base = alt.Chart().encode(
         x=alt.X(
             "topics:O", scale={"domain": sizes}, axis={"title": "Number of topics", "labelAngle": 0, "orient": "top"}
         ),
         y=alt.Y("row:N", sort=None, axis={"title": None, "labelExpr": label, "grid": True, "labelLimit": 210}),
     )
     domain = levels[:3] if topics["stability"].notna().all() else levels[3:]
-    colours, shapes = (theme.VERDICT_COLOURS, theme.VERDICT_SHAPES) if len(domain) == 3 else ([theme.GREY], ["circle"])
+    colours, shapes = (look.VERDICT_COLOURS, look.VERDICT_SHAPES) if len(domain) == 3 else ([look.GREY], ["circle"])
     points = base.mark_point(filled=True, size=90, opacity=1).encode(
-        color=alt.Color("level:N", scale={"domain": domain, "range": colours}, title=None),
+        color=alt.Color("level:N", scale={"domain": domain, "range": colours}, title=None, legend={"orient": "top"}),
         shape=alt.Shape("level:N", scale={"domain": domain, "range": shapes}, title=None),
         tooltip=tooltips(topics="Number of topics", topic="Topic", words="Words", stability="Stability|.2f"),
     )
@@ -112,8 +121,8 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
     )
     key += f" These are the {len(shown)} longest of {len(lineages):,} rows." * (len(shown) < len(lineages))
     key += f" Series: {series}." * (table["series"].nunique() > 1)
-    line = base.mark_line(color=theme.GREY).encode(detail="row:N")
-    spec = alt.layer(line, points, width=theme.WIDTH, height=18 * len(shown))
+    line = base.mark_line(color=look.GREY).encode(detail="row:N")
+    spec = alt.layer(line, points, width=look.WIDTH, height=18 * len(shown))
     return Figure(spec, "Which topics persist", key, lambda _: columns)
 
 
@@ -134,6 +143,10 @@ def _drift(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -
 
 # Each chart's builder, and what it needs.
 KINDS: dict[str, tuple[Callable[..., Figure | None], str]] = {
+    "sound_topics": (
+        partial(_curve, "sound_topics", "Sound topics", "Sound topics", "How many topics an audit would call sound."),
+        "at least two runs",
+    ),
     "stability": (
         partial(
             _curve,
@@ -175,11 +188,11 @@ KINDS: dict[str, tuple[Callable[..., Figure | None], str]] = {
 
 
 def comparison_chart(
-    table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any], name: str
+    table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any], name: str, plain: bool = False
 ) -> alt.TopLevelMixin:
     if name not in KINDS:
         raise InputError(f'There is no chart "{name}". The charts are: {", ".join(KINDS)}.')
     build, needs = KINDS[name]
     if (figure := build(table, topics, summary)) is None:
         raise InputError(f'This comparison cannot give the chart "{name}", which needs {needs}.')
-    return figure.filled(figure.columns(0) or {}, "")
+    return figure.filled(records(figure.columns(0) or {}), plain=plain)

@@ -4,10 +4,10 @@ import altair as alt
 import numpy as np
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.figure import Columns, Figure, as_keys, blank, by_topic, rounded, tooltips
+from topiccheck.report.figure import Columns, Figure, as_keys, by_topic, rounded, tooltips
+from topiccheck.report.look import GREY, INK, LINE, WIDTH
 from topiccheck.report.subjects import drift_variables, of_variable, time_variable, topic_captions
-from topiccheck.report.theme import GREY, INK, LINE, WIDTH
-from topiccheck.report.timeline import build_timeline
+from topiccheck.report.timeline import trend_timeline
 
 MOST_WORDS = 12
 
@@ -49,7 +49,7 @@ def _reference(
         return {"row": ["Observed"] + [row] * len(values), "value": rounded([observed[topic], *values])}
 
     x = alt.X("value:Q", scale={"zero": False, "padding": 14}, axis=_AXES["q" if field == "q" else "mi"])
-    base = blank().encode(x=x, y=_ROWS, tooltip=tooltips(row="Kind", value="Value|,.4~r"))
+    base = alt.Chart().encode(x=x, y=_ROWS, tooltip=tooltips(row="Kind", value="Value|,.4~r"))
     strokes = base.transform_filter("datum.row != 'Observed'").mark_tick(color=GREY, opacity=0.6, size=18)
     diamond = base.transform_filter("datum.row == 'Observed'").mark_point(
         shape="diamond", filled=True, size=150, color=LINE, opacity=1
@@ -62,7 +62,7 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
     if variable is None or table.empty:
         return None
     rows_of = by_topic(table[table["excess"] > 0].groupby("topic").head(MOST_WORDS))
-    timeline = build_timeline(findings, variable) if variable == time_variable(findings) else None
+    timeline = trend_timeline(findings, variable) if variable == time_variable(findings) else None
 
     def columns(topic: int) -> Columns | None:
         rows = rows_of(topic)
@@ -73,7 +73,7 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
             result["x"] = [float(timeline.x[slot]) if slot >= 0 else None for slot in slots]
         return result if labels else None
 
-    base = blank(width=WIDTH, height={"step": 21}).encode(
+    base = alt.Chart(width=WIDTH, height={"step": 21}).encode(
         y=alt.Y("row:N", sort=None, axis={"title": None, "grid": timeline is not None}),
         tooltip=tooltips(row="Word and peak", excess="Excess|.2~r"),
     )
@@ -103,7 +103,7 @@ def replications(findings: Findings, variable: str | None, statistic: str) -> Fi
     }
     top = 1.05 * float(table[[statistic, f"{statistic}_rep_mean"]].max(axis=None)) or 1
     scale, axis = {"domain": [0, top], "nice": False}, _AXES[statistic]
-    points = blank().mark_point(color=LINE, size=40, cursor="pointer")
+    points = alt.Chart().mark_point(color=LINE, size=40)
     points = points.encode(
         x=alt.X("observed:Q", scale=scale, axis=axis | {"title": f"Observed {name}"}),
         y=alt.Y("replicated:Q", scale=scale, axis=axis | {"title": f"Mean replicated {name}"}),
@@ -129,7 +129,9 @@ def words_and_topics(findings: Findings, variable: str | None, statistic: str) -
         "value": [rounded([value])[0] for value in table[["observed", "rep_mean"]].to_numpy(float).ravel()],
         "observed": [True, False] * len(table),
     }
-    base = blank().encode(x=alt.X("value:Q", axis=_AXES[statistic]), y=_ROWS)
+    scale = {"domainMax": 1.3 * float(table[["observed", "rep_mean"]].max(axis=None)) or 1}  # room for the figures
+    x = alt.X("value:Q", scale=scale, axis=_AXES[statistic])
+    base = alt.Chart().encode(x=x, y=_ROWS, tooltip=tooltips(row="Kind", value="Value|,.4~r"))
     bars = base.mark_bar(size=16).encode(alt.ColorValue(GREY, condition={"test": "datum.observed", "value": LINE}))
     figures = base.mark_text(align="left", dx=4, color=INK).encode(
         text=alt.Text("value:Q", format=_AXES[statistic].get("format", ".3~r"))

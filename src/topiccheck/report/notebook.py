@@ -8,4 +8,5 @@ MOST_ROWS = 30
 
 
 def render_summary(findings: Findings) -> str:
-    return render_fragment("notebook.html", answer=build_answer(findings), notes=findings.notes, most=MOST_ROWS)
+    context = {"answer": build_answer(findings), "summary": findings.summary, "notes": findings.notes}
+    return render_fragment("notebook.html", **context, most=MOST_ROWS)

@@ -1,93 +1,90 @@
-"""report.html: the overview as HTML, each kind of chart once, and each topic's own page packed until it is opened."""
+"""report.html: the overview as HTML, and every other view and the passages packed until they are opened."""
 
-import base64
-import zlib
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.study import Study
+from topiccheck.corpus.types import Variable
+from topiccheck.corpus.variables import read_variables
+from topiccheck.errors import InputError
 from topiccheck.report import sparklines
-from topiccheck.report.answer import Answer, build_answer
+from topiccheck.report.answer import build_answer
 from topiccheck.report.charts import KINDS
-from topiccheck.report.figure import Figure, title_lines
-from topiccheck.report.methods import methods_paragraph, references
-from topiccheck.report.shell import render_fragment, render_page
-from topiccheck.report.subjects import drift_variables, of_variable, time_variable, variables
+from topiccheck.report.differences import build_differences
+from topiccheck.report.drawings import Drawings
+from topiccheck.report.methods import methods_paragraph
+from topiccheck.report.reading import gather_reading
+from topiccheck.report.references import references
+from topiccheck.report.search import search_index
+from topiccheck.report.shell import packed, render_fragment, render_page
+from topiccheck.report.subjects import Subject, drift_variables, groupings, members, table_of, time_variable
 
-_TOPIC_TABLES = ("drift", "movement", "eras", "excerpts")
-
-
-class _Drawings:
-    """The charts that templates ask for. Each kind is built and stored once, whatever the number of topics.
-
-    A kind keeps the columns of its first drawing. Later ones hold only those that differ, so not the dates again.
-    """
-
-    def __init__(self, findings: Findings, answer: Answer) -> None:
-        self._findings, self._answer = findings, answer
-        self._figures: dict[str, Figure | None] = {}
-        self.kinds: dict[str, dict[str, Any]] = {}
-
-    def __call__(self, name: str, variable: str | None = None, topic: int = 0) -> dict[str, Any] | None:
-        """What parts.figure takes, or None where there is no such chart."""
-        kind = f"{name}/{variable}"
-        if kind not in self._figures:
-            self._figures[kind] = KINDS[name].build(self._findings, variable)
-        figure = self._figures[kind]
-        if figure is None or (columns := figure.columns(topic)) is None:
-            return None
-        if kind not in self.kinds:
-            self.kinds[kind] = {"spec": figure.unfilled().to_dict(validate=False), "columns": columns}
-        own = {field: values for field, values in columns.items() if values != self.kinds[kind]["columns"][field]}
-        subject = title_lines(self._answer.topics[topic]["caption"]) if KINDS[name].of_topic else []
-        return {"title": figure.title, "key": figure.key, "subject": subject, "kind": kind, "columns": own}
+MOST_RUN_POINTS = 1_000_000  # in the single runs' trends, over all topics. Beyond it, only Python draws them.
+_TOPIC_TABLES = ("drift", "movement", "eras", "keywords")
 
 
-def render_report(findings: Findings) -> str:
+def render_report(study: Study) -> str:
+    variables = _variables(study)
+    findings = _with_span(study.findings, variables)
     answer, time = build_answer(findings), time_variable(findings)
-    drawings = _Drawings(findings, answer)
+    subjects = answer.subjects
+    reading = gather_reading(study, variables, subjects)
+    draw = Drawings(lambda name, variable: KINDS[name].build(findings, variable))
+    run_trends = findings.arrays.get(f"run_trends/{time}")
+    suggested = table_of(findings, "suggested_themes").to_dict("records")
     context = {
         "answer": answer,
         "summary": findings.summary,
         "options": findings.summary["options"],
+        "notes": findings.notes,
         "time": time,
-        "patchy": time is not None and _is_patchy(findings, time),
-        "variables": variables(findings),
+        "groupings": groupings(findings),
+        "drift_variables": drift_variables(findings),
         "handovers": findings.handovers.to_dict("records"),
-        "draw": drawings,
+        "suggested": [row | {"members": members(row["topics"])} for row in suggested],
+        "differences": build_differences(findings, subjects),
+        "sparklines": sparklines.sparklines(findings, len(subjects)),
+        "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),
+        "single_runs": run_trends is not None and run_trends.size <= MOST_RUN_POINTS,
+        "extent": reading.extent,
+        "draw": draw,
     }
-    return render_page(
-        "report.html",
-        **context,
-        notes=findings.notes,
-        levels={name: _levels(findings, name) for name in drift_variables(findings)},
-        sparklines=sparklines.sparklines(findings),
-        sparkline_size=(sparklines.WIDTH, sparklines.HEIGHT),
-        methods=methods_paragraph(findings),
-        references=references(findings),
-        topic_pages=[_packed(page) for page in _topic_pages(findings, context)],
-    )
-
-
-def _is_patchy(findings: Findings, time: str) -> bool:
-    """Whether fewer than half of the calendar's periods have a band, in the average topic."""
-    periods = of_variable(findings.periods, time)
-    steps = periods.loc[~periods["outlying"].astype(bool), "step"]
-    banded = of_variable(findings.trends, time)["low"].count() / len(findings.topics)
-    return len(steps) > 3 and banded < (steps.max() - steps.min() + 1) / 2
-
-
-def _levels(findings: Findings, variable: str) -> dict[int, dict[str, Any]]:
-    return of_variable(findings.drift, variable).set_index("topic")[["level", "excess"]].to_dict("index")
-
-
-def _topic_pages(findings: Findings, context: dict[str, Any]) -> Iterator[str]:
-    tables = {name: _records_by_topic(getattr(findings, name)) for name in _TOPIC_TABLES}
-    for row in context["answer"].topics:
+    tables = {name: _records_by_topic(table_of(findings, name)) for name in _TOPIC_TABLES}
+    parcels = {}
+    for row, mentions in zip(subjects, reading.mentions, strict=True):
         own = {name: records.get(row["topic"], []) for name, records in tables.items()}
-        yield render_fragment("topic.html", row=row, **own, **context)
+        parcels[row["link"]] = packed(render_fragment("topic.html", row=row, mentions=mentions, **own, **context))
+    for view in ("model", "differences", "figure"):
+        parcels[view] = packed(render_fragment(f"{view}.html", **context))
+    parcels |= {f"passages-{number}": packed(block) for number, block in enumerate(reading.blocks)}
+    parcels["search"] = packed(search_index(study))
+    parcels["charts"] = packed(draw.record())
+    parcels["result"] = packed(_result(subjects, len(findings.topics)) | {"passages": reading.index})
+    methods = methods_paragraph(replace(study, findings=findings))
+    return render_page("report.html", **context, parcels=parcels, methods=methods, references=references(methods))
+
+
+def _variables(study: Study) -> list[Variable]:
+    """An older result may rest on dates that are now refused as doubtful. Its passages then go without them."""
+    try:
+        return read_variables(study.corpus, study.options)[0]
+    except InputError:
+        return []
+
+
+def _with_span(findings: Findings, variables: Sequence[Variable]) -> Findings:
+    """An older result did not record its first and last date."""
+    time = next((variable for variable in variables if variable.is_time), None)
+    if time is None or findings.summary.get("span") or time.outlying is None or time.moment_labels is None:
+        return findings
+    moments = time.moment[(time.codes >= 0) & ~time.outlying[time.codes]]
+    span = [time.moment_labels[moments.min()], time.moment_labels[moments.max()]]
+    return replace(findings, summary=findings.summary | {"span": span})
 
 
 def _records_by_topic(table: pd.DataFrame) -> dict[int, list[dict[str, Any]]]:
@@ -97,5 +94,12 @@ def _records_by_topic(table: pd.DataFrame) -> dict[int, list[dict[str, Any]]]:
     return records
 
 
-def _packed(html: str) -> str:
-    return base64.b64encode(zlib.compress(html.encode(errors="replace"))).decode()
+def _result(subjects: Sequence[Subject], n_topics: int) -> dict[str, Any]:
+    """The browser keeps a reader's names under `key`, which is the same whenever these topics are reported again."""
+    identity = repr([(row["top_words"], f"{row['share']:.5f}") for row in subjects[:n_topics]])
+    shown = ("link", "name", "top_words", "members", "label", "verdict")
+    return {
+        "key": hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16],
+        "topics": n_topics,
+        "subjects": [{name: row[name] for name in shown} for row in subjects],
+    }

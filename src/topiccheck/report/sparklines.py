@@ -1,43 +1,57 @@
-"""The small trend lines of the topic table, as SVG paths."""
+"""The small curves of the cards and the table, as SVG paths."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.subjects import of_variable, time_variable
-from topiccheck.report.timeline import build_timeline
+from topiccheck.report.curve_charts import curve_table
+from topiccheck.report.figure import by_topic
+from topiccheck.report.timeline import curve_timeline
 
-WIDTH, HEIGHT = 100, 24
-MOST_POINTS = 50
+WIDTH, HEIGHT = 200, 50
+MOST_POINTS = 100
 
 
-def sparklines(findings: Findings) -> list[str]:
-    """[topic]: its share from zero to its own peak, or no paths at all where there is no span of time to draw.
+@dataclass(frozen=True)
+class Sparkline:
+    """From zero to the subject's own peak."""
+
+    observed: str  # an area
+    line: str  # the smooth curve, or the observed shares where there is none
+    ends: tuple[float, float]  # the line's first and last share
+    periods: tuple[str, str]  # its first and last
+    swing: float  # its highest share less its lowest
+
+
+def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
+    """[subject]: None where there is no span of time to draw.
 
     Neighbouring periods are averaged by their documents, so that a line has at most MOST_POINTS points.
     """
-    time = time_variable(findings)
-    if time is None:
-        return []
-    timeline = build_timeline(findings, time)
-    trends = of_variable(findings.trends, time).dropna(subset="share")
-    slots = timeline.slots_of(trends["period"])
-    trends, slots = trends[slots >= 0], slots[slots >= 0]
-    if len(timeline.x) < 2 or trends.empty:
-        return []
-    point = np.round((timeline.x - timeline.x[0]) / np.ptp(timeline.x) * (MOST_POINTS - 1)).astype(int)
-    cells, documents = (trends["topic"].to_numpy(int), point[slots]), trends["documents"].to_numpy(float)
-    sums, weights = np.zeros((2, len(findings.topics), MOST_POINTS))
-    np.add.at(sums, cells, trends["share"].to_numpy(float) * documents)
-    np.add.at(weights, cells, documents)
+    table = curve_table(findings)
+    if table.empty or len((timeline := curve_timeline(findings)).x) < 2:
+        return [None] * subjects
+    table = table.assign(slot=timeline.slots_of(table["period"]))
+    rows_of = by_topic(
+        table[table["slot"] >= 0].dropna(subset="share")[["topic", "slot", "period", "documents", "share", "smooth"]]
+    )
+    point = np.round((timeline.x - timeline.x[0]) / np.ptp(timeline.x) * MOST_POINTS).astype(int)
 
-    used = np.unique(slots)
-    points, first = np.unique(point[used], return_index=True)
-    after_gap = (np.diff(used, prepend=-2)[first] > 1) & (np.diff(points, prepend=-2) > 1)
-    shares = sums[:, points] / np.maximum(weights[:, points], 1)
-    heights = HEIGHT * (1 - shares / np.maximum(shares.max(axis=1, keepdims=True), 1e-12))
-    # "h0" leaves a dot where a point has a gap on both sides.
-    steps = [
-        f"M{x:.0f} {{:.0f}}h0" if gap else f"L{x:.0f} {{:.0f}}"
-        for x, gap in zip(points * WIDTH / (MOST_POINTS - 1), after_gap, strict=True)
-    ]
-    return ["".join(steps).format(*row) for row in heights.tolist()]
+    def sparkline(subject: int) -> Sparkline | None:
+        rows = rows_of(subject)
+        if len(rows["slot"]) < 2:
+            return None
+        share, smooth, weights = (rows[name].astype(float) for name in ("share", "smooth", "documents"))
+        line = np.where(np.isnan(smooth), share, smooth)
+        points, at = np.unique(point[rows["slot"]], return_inverse=True)
+        means = np.array([np.bincount(at, values * weights) / np.bincount(at, weights) for values in (share, line)])
+        heights = np.round(HEIGHT * (1 - means / max(means.max(), 1e-12)), 1).tolist()
+        across = (points * WIDTH // MOST_POINTS).tolist()
+        observed, curve = (" ".join(f"{x} {y:g}" for x, y in zip(across, own, strict=True)) for own in heights)
+        area = f"M{across[0]} {HEIGHT} {observed}V{HEIGHT}"
+        return Sparkline(
+            area, f"M{curve}", (line[0], line[-1]), (rows["period"][0], rows["period"][-1]), float(np.ptp(line))
+        )
+
+    return [sparkline(subject) for subject in range(subjects)]

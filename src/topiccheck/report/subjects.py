@@ -1,9 +1,24 @@
-"""What a result is about: its variables and what its topics are called."""
+"""What a result is about: its variables, and its subjects, which are its topics and then its themes."""
 
+from collections import Counter
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.report.wording import is_known
+
+Subject = dict[str, Any]
+
+# Columns that a result may lack, for want of the input or because it is older than they are.
+_TEXTS = ("name", "words", "label", "direction", "peak", "next_step", "keywords", "distinctive_words")
+_FIGURES = ("reproducibility", "continuity", "focus", "stability", "stability_holdout", "coherence", "exclusivity")
+_ABSENT = {
+    **dict.fromkeys([*_TEXTS, "early_words", "late_words", "early_until", "late_from", "verdict_today"], ""),
+    **dict.fromkeys([*_FIGURES, "label_correlation", "change", "change_low", "change_high"], np.nan),
+    **dict.fromkeys(["close_call", "wording_changes"], False),
+}
 
 
 def variables(findings: Findings) -> list[str]:
@@ -16,29 +31,64 @@ def time_variable(findings: Findings) -> str | None:
     return time if time in variables(findings) else None
 
 
+def groupings(findings: Findings) -> list[str]:
+    return [name for name in variables(findings) if name != time_variable(findings)]
+
+
 def drift_variables(findings: Findings) -> list[str]:
     """Those whose words were checked. With one period there is nothing to compare, and every statistic is zero."""
     return [name for name in findings.drift["variable"].unique() if len(of_variable(findings.periods, name)) > 1]
+
+
+def judged_by_stability(findings: Findings) -> bool:
+    """Whether the verdicts are those of an older result, which rested on stability and drift."""
+    return "thresholds" not in findings.summary or "verdict_today" in findings.topics
 
 
 def of_variable(table: pd.DataFrame, variable: str | None) -> pd.DataFrame:
     return table[table["variable"] == variable]
 
 
-def top_words(findings: Findings, count: int) -> list[list[str]]:
-    """[topic]: none for a model that came without its words."""
-    words = findings.topic_words.groupby("topic").head(count).groupby("topic")["word"].agg(list)
-    return [words.get(topic, []) for topic in findings.topics["topic"]]
+def table_of(findings: Findings, name: str) -> pd.DataFrame:
+    return findings.tables.get(name, pd.DataFrame())
 
 
-def topic_names(findings: Findings) -> list[str]:
-    """[topic]: the user's name for it, or ""."""
-    return [name if is_known(name) else "" for name in findings.topics["name"]]
+def with_themes(findings: Findings, name: str) -> pd.DataFrame:
+    """A table of the topics followed by the same table of the themes, whose `topic` is their number as subjects."""
+    topics, themes = table_of(findings, name), table_of(findings, f"theme_{name}")
+    if themes.empty:
+        return topics
+    numbers = len(findings.topics) + pd.Index(findings.themes["theme"]).get_indexer(themes["theme"])
+    return pd.concat([topics, themes.drop(columns="theme").assign(topic=numbers)], ignore_index=True)
+
+
+def subjects(findings: Findings) -> list[Subject]:
+    """Each one's row of topics.csv or themes.csv, where `topic` is its number as a subject.
+
+    Added are its `members`, `top_words`, `link` (its address on the page), `caption`, and `tag` (for a legend).
+    """
+    words = findings.topic_words.groupby("topic").head(10).groupby("topic")["word"].agg(list).to_dict()
+    rows = []
+    for row in map(_filled, findings.topics.to_dict("records")):
+        topic, top = row["topic"], words.get(row["topic"], [])
+        handle = row["name"] or ", ".join(top[:3])
+        caption = f"Topic {topic}: {handle}" if handle else f"Topic {topic}"
+        rows.append(row | {"members": [topic], "top_words": top, "link": f"topic-{topic}", "caption": caption})
+    for theme, row in enumerate(map(_filled, table_of(findings, "themes").to_dict("records"))):
+        own = {"topic": len(rows), "name": row["theme"], "link": f"theme-{theme}", "caption": f"Theme: {row['theme']}"}
+        rows.append(row | own | {"members": members(row["topics"]), "top_words": row["words"].split()})
+    uses = Counter(row["name"] for row in rows)
+    return [row | {"tag": row["name"] if row["name"] and uses[row["name"]] == 1 else row["caption"]} for row in rows]
+
+
+def members(topics: Any) -> list[int]:
+    return [int(number) for number in str(topics).split()]
 
 
 def topic_captions(findings: Findings) -> list[str]:
-    """[topic]: its number, with its name or else its first words."""
-    handles = [
-        name or ", ".join(words) for name, words in zip(topic_names(findings), top_words(findings, 3), strict=True)
-    ]
-    return [f"Topic {topic}: {handle}" if handle else f"Topic {topic}" for topic, handle in enumerate(handles)]
+    """[subject]: its number, with its name or else its first words."""
+    return [row["caption"] for row in subjects(findings)]
+
+
+def _filled(row: dict[str, Any]) -> Subject:
+    return row | {column: absent for column, absent in _ABSENT.items() if not is_known(row.get(column))}

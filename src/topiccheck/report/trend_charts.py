@@ -1,4 +1,4 @@
-"""Charts of a topic's share: over time, by group, and together with the topic that takes over from it."""
+"""Charts of trends.csv, a topic's share: over time, by group, and together with the topic that takes over from it."""
 
 from collections.abc import Callable
 
@@ -7,22 +7,19 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.figure import Columns, Figure, as_keys, blank, by_topic, rounded, tooltips
+from topiccheck.report.curve_charts import SHARE_AXIS, largest
+from topiccheck.report.figure import Columns, Figure, Rows, as_keys, by_topic, in_panels, rounded, tooltips
+from topiccheck.report.look import GREY, LINE, PAPER, WIDTH
 from topiccheck.report.subjects import of_variable, time_variable, topic_captions
-from topiccheck.report.theme import GREY, LINE, WIDTH
-from topiccheck.report.timeline import Timeline, build_timeline, period_name
+from topiccheck.report.timeline import Timeline, trend_timeline
 
 MOST_GROUPS = 50  # in a chart of shares by group
 MOST_PANELS = 6  # in a chart of each group's trend
-MOST_POINTS = 600_000  # in those panels, over all topics: a very large model gets fewer panels
 RUN_LEVELS = 150  # of height in a single run's line, which is about what a chart can show
 
-_SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
 _TOOLTIPS = {"share": "Share|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p", "documents": "Documents|,d"}
-_HOLLOW_IF_THIN = alt.FillValue("white", condition={"test": "isValid(datum.low)", "value": LINE})
+_HOLLOW_IF_THIN = alt.FillValue(PAPER, condition={"test": "isValid(datum.low)", "value": LINE})
 _THIN = "Hollow points on a thin line have too few texts on the topic for a band. A break is a time with no texts."
-
-Rows = dict[str, np.ndarray]
 
 
 def trend(findings: Findings, variable: str | None) -> Figure | None:
@@ -30,7 +27,7 @@ def trend(findings: Findings, variable: str | None) -> Figure | None:
         return None
     if variable != time_variable(findings):
         return _group_shares(findings, variable)
-    timeline = build_timeline(findings, variable)
+    timeline = trend_timeline(findings, variable)
     rows = _slotted(of_variable(findings.trends, variable), timeline)
     runs = findings.arrays.get(f"run_trends/{variable}", np.empty((0, 0, 0)))
     fields = [f"run{run}" for run in range(len(runs))] if len(runs) > 1 else []
@@ -40,11 +37,11 @@ def trend(findings: Findings, variable: str | None) -> Figure | None:
         singles = (rounded(timeline.spread(shares, timeline.slots), 3) for shares in own)
         return _curve(timeline, rows(topic)) | dict(zip(fields, singles, strict=True))
 
-    layers = _curve_layers(timeline, _SHARE_AXIS)
-    key = f"The line is the topic's share of each {period_name(findings, variable)}, and the band is its 95% interval."
+    layers = _curve_layers(timeline, SHARE_AXIS)
+    key = f"The line is the topic's share of each {timeline.period}, and the band is its 95% interval."
     if fields:
-        singles = blank().transform_fold(fields).mark_line(color=GREY, strokeWidth=0.8, opacity=0.6)
-        layers.insert(0, singles.encode(x=timeline.encoding, y=alt.Y("value:Q", axis=_SHARE_AXIS), detail="key:N"))
+        singles = alt.Chart().transform_fold(fields).mark_line(color=GREY, strokeWidth=0.8, opacity=0.6)
+        layers.insert(0, singles.encode(x=timeline.encoding, y=alt.Y("value:Q", axis=SHARE_AXIS), detail="key:N"))
         key += " Each grey line is a single run."
     spec = alt.layer(*layers, width=WIDTH, height=270)
     return Figure(spec, "Share over time", f"{key} {_THIN} {timeline.aside}".strip(), columns)
@@ -55,9 +52,9 @@ def group_trends(findings: Findings, variable: str | None) -> Figure | None:
     table = findings.group_trends[findings.group_trends["by"] == variable]
     if time is None or table.empty:
         return None
-    timeline = build_timeline(findings, time)
+    timeline = trend_timeline(findings, time)
     sizes = table[table["topic"] == 0].groupby("group", sort=False)["documents"].sum()
-    groups, aside = _largest(sizes, min(MOST_PANELS, max(2, MOST_POINTS // (len(findings.topics) * len(timeline.x)))))
+    groups, aside = largest(sizes, MOST_PANELS)
     panels = {group: _slotted(table[table["group"] == group], timeline) for group in groups}
     overall = _slotted(of_variable(findings.trends, time), timeline)
 
@@ -65,7 +62,7 @@ def group_trends(findings: Findings, variable: str | None) -> Figure | None:
         everyone = {"overall": _curve(timeline, overall(topic))["share"]}
         return _stacked({group: _curve(timeline, rows(topic)) | everyone for group, rows in panels.items()})
 
-    behind = blank().mark_line(color=GREY, strokeWidth=1).encode(x=timeline.encoding, y="overall:Q")
+    behind = alt.Chart().mark_line(color=GREY, strokeWidth=1).encode(x=timeline.encoding, y="overall:Q")
     key = (
         "Each panel is the topic's share of one group's text, with its 95% band. The grey line is all groups together."
     )
@@ -77,7 +74,7 @@ def handover(findings: Findings, variable: str | None) -> Figure | None:
     pairs = of_variable(findings.handovers, variable)
     if variable is None or pairs.empty:
         return None
-    timeline = build_timeline(findings, variable)
+    timeline = trend_timeline(findings, variable)
     labels = topic_captions(findings)
     own = _slotted(of_variable(findings.trends, variable), timeline)
     together = {
@@ -96,7 +93,7 @@ def handover(findings: Findings, variable: str | None) -> Figure | None:
 
 
 def _group_shares(findings: Findings, variable: str) -> Figure:
-    groups, aside = _largest(of_variable(findings.periods, variable).set_index("period")["documents"], MOST_GROUPS)
+    groups, aside = largest(of_variable(findings.periods, variable).set_index("period")["documents"], MOST_GROUPS)
     table = of_variable(findings.trends, variable)
     rows_of = by_topic(table[table["period"].isin(groups)])
 
@@ -105,10 +102,10 @@ def _group_shares(findings: Findings, variable: str) -> Figure:
         shares = {field: rounded(rows[field]) for field in ("share", "low", "high")}
         return {"period": as_keys(rows["period"]), "documents": rows["documents"].tolist(), **shares}
 
-    base = blank().encode(y=alt.Y("period:N", sort=None, axis={"title": variable, "grid": True}))
-    interval = base.mark_rule(color=LINE, strokeWidth=2).encode(x=alt.X("low:Q", axis=_SHARE_AXIS), x2="high:Q")
+    base = alt.Chart().encode(y=alt.Y("period:N", sort=None, axis={"title": variable, "grid": True}))
+    interval = base.mark_rule(color=LINE, strokeWidth=2).encode(x=alt.X("low:Q", axis=SHARE_AXIS), x2="high:Q")
     points = base.mark_point(color=LINE, size=45, opacity=1).encode(
-        x=alt.X("share:Q", axis=_SHARE_AXIS),
+        x=alt.X("share:Q", axis=SHARE_AXIS),
         fill=_HOLLOW_IF_THIN,
         tooltip=tooltips(period="Group", **_TOOLTIPS),
     )
@@ -118,12 +115,6 @@ def _group_shares(findings: Findings, variable: str) -> Figure:
     )
     spec = alt.layer(points, interval, width=WIDTH, height={"step": 26 if len(groups) <= 12 else 15})
     return Figure(spec, f"Share by {variable}", key.strip(), columns)
-
-
-def _largest(sizes: pd.Series, most: int) -> tuple[list[str], str]:
-    """The groups with the most documents, in their own order, and a sentence if that leaves any out."""
-    groups = sizes.index[sizes.index.isin(sizes.astype(float).nlargest(most).index)].tolist()
-    return groups, f"These are the {most} largest of {len(sizes):,} groups." if len(sizes) > most else ""
 
 
 def _coarse(shares: np.ndarray) -> np.ndarray:
@@ -154,7 +145,7 @@ def _stacked(panels: dict[str, Columns]) -> Columns:
 
 def _curve_layers(timeline: Timeline, axis: dict[str, object]) -> list[alt.Chart]:
     """A trend with its band. A period with a band but no such neighbour gets a bar, since an area would not show."""
-    base = blank().encode(x=timeline.encoding)
+    base = alt.Chart().encode(x=timeline.encoding)
     share, band = alt.Y("share:Q", axis=axis), {"y": alt.Y("low:Q", axis=axis), "y2": "high:Q"}
     alone = base.transform_window(before="lag(low)", after="lead(low)", groupby=[]).transform_filter(
         "isValid(datum.low) && !isValid(datum.before) && !isValid(datum.after)"
@@ -175,7 +166,5 @@ def _curve_layers(timeline: Timeline, axis: dict[str, object]) -> list[alt.Chart
 
 
 def _panels(timeline: Timeline, *behind: alt.Chart) -> alt.FacetChart:
-    layers = _curve_layers(timeline, _SHARE_AXIS | {"title": "Share", "tickCount": 3})
-    header = {"title": None, "labelOrient": "top", "labelAnchor": "start", "labelAngle": 0, "labelPadding": 2}
-    row = alt.Row("panel:N", sort={"field": "order", "op": "min"}, header=header | {"labelLimit": 290})
-    return alt.layer(*behind, *layers, width=WIDTH, height=90).facet(row=row, spacing=10)
+    layers = _curve_layers(timeline, SHARE_AXIS | {"title": "Share", "tickCount": 3})
+    return in_panels(alt.layer(*behind, *layers, width=WIDTH, height=90), "panel", 1)

@@ -22,11 +22,12 @@ def number(value: Any, decimals: int = 2) -> str:
     return f"{value:z,.{decimals}f}" if is_known(value) else UNKNOWN
 
 
-def beside(value: Any, decimals: int, *thresholds: float) -> str:
+def beside(value: Any, decimals: int, *thresholds: float | None) -> str:
     """Never rounded across a threshold, which would contradict the level that stands next to it."""
-    if not is_known(value):
-        return UNKNOWN
-    return beside_threshold(value, min(thresholds, key=lambda threshold: abs(threshold - value)), decimals)
+    limits = [threshold for threshold in thresholds if threshold is not None]
+    if not (is_known(value) and limits):
+        return number(value, decimals)
+    return beside_threshold(value, min(limits, key=lambda threshold: abs(threshold - value)), decimals)
 
 
 def percent(share: Any) -> str:
@@ -37,16 +38,33 @@ def percent(share: Any) -> str:
     return f"{share:.{decimals}%}"
 
 
+def points(difference: Any) -> str:
+    """A difference in share, in percentage points and with its sign."""
+    if not is_known(difference):
+        return UNKNOWN
+    size = abs(100 * difference)
+    decimals = min(5, max(1, 1 - math.floor(math.log10(size)))) if size > 0 else 0
+    return f"{100 * difference:+z.{decimals}f}".replace("-", "−")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
 def with_flags(text: str) -> Markup:
-    """Escaped for HTML, with each --flag set as code, so that no line ends in the middle of one."""
-    return Markup(re.sub(r"(?<!\S)--[a-z][a-z-]*", r"<code>\g<0></code>", str(escape(text))))
+    """Escaped for HTML, with each command and --flag set as code, so that no line ends in the middle of a flag."""
+    flag = r"--[a-z][a-z-]*"
+    command = rf"topiccheck (?:audit|compare|report|passages)(?: DIR| {flag}| \d+(?:[-,]\w+)*)+"
+    pattern = rf"(?<![^\s(])(?:({command})|{flag})"
+    code = re.sub(pattern, lambda found: f"<code{' class=command' * bool(found[1])}>{found[0]}</code>", escape(text))
+    return Markup(code)
 
 
 def listed(items: Iterable[Any]) -> str:
     """As in "a, b and c"."""
     *first, last = map(str, items)
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def quoted(names: Iterable[Any]) -> str:
+    return listed(f"“{name}”" for name in names)

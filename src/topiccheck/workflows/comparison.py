@@ -27,12 +27,13 @@ class Comparison:
     summary: dict[str, Any] = field(repr=False)  # the corpus's size, the options and the versions
     notes: tuple[Note, ...] = field(repr=False)  # choices made for the user, and warnings
 
-    def chart(self, name: str) -> Any:
+    def chart(self, name: str, *, plain: bool = False) -> Any:
         """One of the report's charts, as Altair: it shows in a notebook, and has .save("figure.svg").
 
-        name: stability, stable_topics, perplexity, persistence, agreement, label_correlation or drift.
+        name: sound_topics, stability, stable_topics, perplexity, persistence, agreement, label_correlation or drift.
+        plain: leave out the title and key, for a paper.
         """
-        return comparison_chart(self.table, self.topics, self.summary, name)
+        return comparison_chart(self.table, self.topics, self.summary, name, plain)
 
     def save(self, out: str | os.PathLike[str]) -> None:
         """Write the tables and the report to a folder."""

@@ -137,4 +137,6 @@ def _write_study(study: Study, folder: Path) -> None:
     for stem, table in public_tables(findings).items():
         write_csv(table, folder / f"{stem}.csv")
     (folder / "summary.json").write_text(json.dumps(summary_record(findings), indent=2, allow_nan=False), "ascii")
-    (folder / "report.html").write_text(render_report(findings), "utf-8", UNENCODABLE)
+    (folder / "report.html").write_text(
+        render_report(dataclasses.replace(study, findings=findings)), "utf-8", UNENCODABLE
+    )

@@ -1,0 +1,131 @@
+// The reader's own work: names, themes and the topics picked for a figure. The browser keeps it between visits.
+
+const result = await unpackData("result");
+const { subjects } = result;
+const topics = subjects.slice(0, result.topics).map((_, topic) => topic);
+const STORED = `topiccheck ${result.key}`;
+
+const themeWith = (topic) => subjects.slice(result.topics).find(({ members }) => members.includes(topic));
+const given = { name: (topic) => subjects[topic].name, theme: (topic) => themeWith(topic)?.name ?? "" };
+
+// An edit is [what the result had, what the reader typed]. It lapses once the result has something else.
+let work = { name: {}, theme: {}, picks: [] };
+
+function recall() {
+  try {
+    work = { ...work, ...JSON.parse(localStorage.getItem(STORED)) };
+  } catch {} // a viewer that allows no storage
+}
+
+function remember() {
+  try {
+    localStorage.setItem(STORED, JSON.stringify(work));
+  } catch {
+    byId("unsaved") ?? document.body.prepend(make("p", { id: "unsaved", className: "note warning" }, "This viewer cannot remember names. Download them before you close the page."));
+  }
+}
+
+function current(field, topic) {
+  const [before, typed] = work[field][topic] ?? [];
+  return before === given[field](topic) ? typed : given[field](topic);
+}
+
+function edit(field, topic, typed) {
+  work[field][topic] = [given[field](topic), typed.replace(/\s+/g, " ").trim()];
+  remember();
+}
+
+const nameOf = (subject) => (subject < result.topics ? current("name", subject) : subjects[subject].name);
+
+// As report.subjects.subjects words them.
+naming.caption = (subject) => {
+  if (subject >= result.topics) return `Theme: ${nameOf(subject)}`;
+  const handle = nameOf(subject) || subjects[subject].top_words.slice(0, 3).join(", ");
+  return handle ? `Topic ${subject}: ${handle}` : `Topic ${subject}`;
+};
+naming.tag = (subject) => {
+  const name = nameOf(subject);
+  return name && subjects.every((_, other) => other === subject || nameOf(other) !== name) ? name : naming.caption(subject);
+};
+naming.renamed = (row) => {
+  for (const field of ["label", "first_label", "second_label", "panel"]) {
+    const topic = row[field]?.match(/^Topic (\d+)(:| ?$)/)?.[1];
+    if (topic) row[field] = naming.caption(Number(topic));
+  }
+  return "tag" in row ? { ...row, tag: `${row.topic} ${nameOf(row.topic)}`.trim() } : row;
+};
+
+// A theme's number can change when the report is written again, so a pick of one is kept by its name.
+const pickKey = (subject) => (subject < result.topics ? subject : nameOf(subject));
+const picks = () => work.picks.map((key) => subjects.findIndex((_, one) => pickKey(one) === key)).filter((one) => one >= 0);
+
+function pick(subject, wanted) {
+  work.picks = [...work.picks.filter((key) => key !== pickKey(subject)), ...(wanted ? [pickKey(subject)] : [])];
+  remember();
+  showWork();
+}
+
+function showWork() {
+  for (const element of all("[data-caption]")) {
+    const caption = naming.caption(Number(element.dataset.caption));
+    if (element.textContent !== caption) element.textContent = caption;
+  }
+  for (const input of all("[data-field]")) {
+    if (input !== document.activeElement) input.value = current(input.dataset.field, Number(input.dataset.topic));
+  }
+  const picked = picks();
+  for (const box of all("[data-pick]")) box.checked = picked.includes(Number(box.dataset.pick));
+  byId("picked")?.replaceChildren(picked.length ? ` (${picked.length})` : "");
+  const themes = new Set(topics.map((topic) => current("theme", topic)).filter(Boolean));
+  byId("theme-names").replaceChildren(...[...themes].map((value) => make("option", { value })));
+  const files = ["name", "theme"].filter((field) => fileRows(field).length);
+  for (const one of all("[data-download]")) one.disabled = !files.includes(one.dataset.download);
+  const flags = files.map((field) => ` --${field}s my-${field}s.csv`).join("");
+  byId("name-files").querySelector("code").textContent = `topiccheck report DIR${flags}`;
+}
+
+const fileRows = (field) => topics.map((topic) => [topic, current(field, topic)]).filter(([, text]) => text);
+
+const tableRows = [...byId("table").tBodies[0].rows]; // by topic number
+
+function showNaming(open) {
+  byId("naming").ariaExpanded = open;
+  byId("name-files").hidden = !open;
+  all(".fields", byId("table")).forEach((fields) => fields.remove());
+  for (const topic of open ? topics : []) {
+    const inputs = ["name", "theme"].map((field) => {
+      const input = make("input", { placeholder: field, ariaLabel: `The ${field} of topic ${topic}` });
+      Object.assign(input.dataset, { field, topic });
+      if (field === "theme") input.setAttribute("list", "theme-names");
+      return input;
+    });
+    tableRows[topic].cells[0].append(make("span", { className: "fields screen" }, inputs));
+  }
+  showWork();
+}
+
+on("input", "[data-field]", (input) => {
+  edit(input.dataset.field, Number(input.dataset.topic), input.value);
+  showWork();
+  if (input.dataset.field === "name") redrawAll();
+});
+on("change", "[data-pick]", (box) => pick(Number(box.dataset.pick), box.checked));
+on("click", "#naming", (toggle) => showNaming(toggle.ariaExpanded !== "true"));
+on("click", "[data-naming]", () => showNaming(true));
+on("click", "[data-download]", ({ dataset: { download: field } }) => downloadTable(`my-${field}s.csv`, ["topic", field], fileRows(field)));
+on("click", "[data-group]", (offer) => {
+  const members = offer.dataset.group.split(" ").map(Number);
+  const handle = (topic) => nameOf(topic) || subjects[topic].top_words[0] || `topic ${topic}`;
+  const theme = members.map((topic) => current("theme", topic)).find(Boolean) ?? [...new Set(members.map(handle))].join(" and ");
+  members.forEach((topic) => edit("theme", topic, theme));
+  showNaming(true);
+  const done = make("span", {}, `Grouped as “${theme}”. `, make("a", { href: "#topics" }, "Rename it, or download the themes"));
+  offer.replaceWith(done);
+  done.lastChild.focus();
+});
+addEventListener("storage", () => {
+  recall(); // another tab shows this report too
+  showWork();
+  redrawAll();
+});
+recall();

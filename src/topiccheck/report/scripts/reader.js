@@ -1,0 +1,95 @@
+// The passages on a topic's page: of all times or one period, of all groups or one, typical or ordinary.
+
+const AT_ONCE = 4;
+const quoted = (text) => (/^[\p{L}\p{N}_=.-]+$/u.test(text) ? text : `"${text.replace(/["\\$`]/g, "\\$&")}"`);
+
+function chooser(name, anything, labels) {
+  const options = labels.map((value) => make("option", { value }, value));
+  return make("select", { ariaLabel: name }, make("option", { value: "" }, anything), options);
+}
+
+// The mentions to show for a choice, and a sentence on what they are.
+function selection(mentions, { kind, period, groups }) {
+  const inGroups = mentions.filter(({ passage }) => groups.every(({ by, label }) => labelOf(by, passage) === label));
+  const ofKind = (scope) => inGroups.filter(({ why }) => kind === "typical" || why.includes(`ordinary ${scope}`));
+  const place = [period, ...groups.map(({ label }) => label)].filter(Boolean).join(", ");
+  const from = place ? ` from ${place}` : "";
+  let chosen = ofKind(period ? "period" : groups.length ? "group" : "all");
+  if (period) {
+    const away = ({ passage }) => Math.abs(periods.codes[passage] - periods.labels.indexOf(period));
+    const dated = chosen.filter(({ passage }) => periods.codes[passage] >= 0);
+    chosen = dated.filter((mention) => away(mention) === 0);
+    if (chosen.length === 0 && dated.length) {
+      const nearest = dated.toSorted((a, b) => away(a) - away(b)).slice(0, 2);
+      return [nearest, `The page holds no ${kind} passage${from}. These are the nearest in time.`];
+    }
+  }
+  if (chosen.length === 0) return [[], `The page holds no ${kind} passage${from}.`];
+  if (kind === "ordinary") return [chosen, `Drawn at random${from}, each as likely as it has words in the topic. They show what the share is mostly made of.`];
+  if (period && !chosen.some(({ why }) => why.some((one) => one.startsWith("typical period")))) {
+    return [chosen, `The best that the page has room for${from}. There may be better ones.`];
+  }
+  return [chosen, `The most typical${from}. They flatter a topic, so read ordinary ones too.`];
+}
+
+function readingCommand(subject, { kind, period, groups }) {
+  const flags = [["--topic", String(pickKey(subject))], ["--period", period], ...groups.map(({ by, label }) => ["--group", `${by.name}=${label}`])];
+  const given = flags.filter(([, value]) => value).map(([flag, value]) => ` ${flag} ${quoted(value)}`);
+  return `topiccheck passages DIR${given.join("")}${kind === "ordinary" ? " --ordinary" : ""}`;
+}
+
+async function startReader(view) {
+  const reader = view.querySelector(".reader");
+  const [subject, mentions] = [Number(reader.dataset.subject), embedded(reader)];
+  const show = (some) => Promise.all(some.map((one) => showPassage(one, subject < result.topics ? "topic" : "theme")));
+  const when = periods && chooser("Period", "All times", periods.labels);
+  const whose = groupings.map((by) => chooser(by.name, `Any ${by.name}`, by.labels));
+  reader.querySelector(".controls").append(...[when, ...whose].filter(Boolean));
+  const list = reader.querySelector(".passages");
+  let latest;
+
+  function ringChosen() {
+    for (const mark of marksOf(view.querySelector(".research"))) {
+      const { period, group } = mark.__data__.datum;
+      const ofGroup = !group || whose.every(({ value }) => !value) || whose.some(({ value }) => `${value} ` === group);
+      mark.classList.toggle("ringed", Boolean(period) && period === when?.value && ofGroup);
+    }
+  }
+
+  async function update() {
+    const groups = groupings.map((by, at) => ({ by, label: whose[at].value })).filter(({ label }) => label);
+    const choice = (latest = { kind: reader.querySelector(".kinds :checked").value, period: when?.value, groups });
+    const [chosen, about] = selection(mentions, choice);
+    const append = async (from, start) => {
+      const quotes = await show(chosen.slice(from, from + AT_ONCE));
+      if (choice !== latest) return;
+      start(quotes);
+      const more = button("More passages", () => append(from + AT_ONCE, () => more.remove()));
+      list.append(...quotes, ...(from + AT_ONCE < chosen.length ? [Object.assign(more, { className: "screen" })] : []));
+      if (from) Object.assign(quotes[0], { tabIndex: -1 }).focus({ preventScroll: true });
+    };
+    ringChosen();
+    await append(0, () => {
+      list.replaceChildren();
+      reader.querySelector(".about").textContent = about;
+      reader.querySelector(".command").textContent = readingCommand(subject, choice);
+      reader.scrollTop = 0;
+    });
+  }
+
+  reader.addEventListener("change", update);
+  view.addEventListener("drawn", ringChosen);
+  view.querySelector(".research").addEventListener("chosen", async ({ target, detail: { period, group } }) => {
+    if (!period) return;
+    when.value = period;
+    const { kind } = target.closest("figure").dataset;
+    groupings.forEach(({ name }, at) => (whose[at].value = kind === `group_curves/${name}` ? group.slice(0, -1) : ""));
+    await update();
+    const { top, bottom } = reader.getBoundingClientRect();
+    if (top > innerHeight - 150 || bottom < 150) reader.scrollIntoView();
+  });
+  for (const side of all("[data-era]", view)) {
+    side.append(...(await show(mentions.filter(({ why }) => why.includes(side.dataset.era)))));
+  }
+  await update();
+}

@@ -1,0 +1,23 @@
+// Sorts any table by a heading from parts.heading. Figures start from the largest, and what is unknown comes last.
+
+function sortTable(heading) {
+  const descending = heading.ariaSort ? heading.ariaSort === "ascending" : heading.cellIndex > 0;
+  for (const other of heading.parentElement.cells) other.ariaSort = null;
+  heading.ariaSort = descending ? "descending" : "ascending";
+  const body = heading.closest("table").tBodies[0];
+  const sign = descending ? -1 : 1;
+  const compare = ({ cell: a }, { cell: b }) => {
+    if (a.dataset.sort === undefined) return sign * a.textContent.localeCompare(b.textContent, undefined, { numeric: true });
+    const [x, y] = [parseFloat(a.dataset.sort), parseFloat(b.dataset.sort)];
+    return isNaN(x) - isNaN(y) || sign * (x - y) || 0;
+  };
+  const rows = [...body.rows].map((row) => ({ row, cell: row.cells[heading.cellIndex] }));
+  body.replaceChildren(...rows.sort(compare).map(({ row }) => row));
+}
+
+on("click", "th > [role=button]", (name) => sortTable(name.parentElement));
+on("keydown", "th > [role=button]", (name, event) => {
+  if (event.key !== "Enter" && event.key !== " ") return;
+  event.preventDefault();
+  sortTable(name.parentElement);
+});

@@ -1,0 +1,36 @@
+"""What the page's search box knows: for each word of the vocabulary, the topics that use it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.study import Study
+
+MOST_WORDS = 60_000  # the most frequent, besides each topic's own list
+TOPICS_A_WORD, LEAST_PART = 3, 0.1
+
+
+def search_index(study: Study) -> list[list[Any]]:
+    """A row per word: the word, then by turns a topic and the percentage of the word's uses that it has.
+
+    A word leads to the topics that list it in topic_words.csv, and to the few that have the most of it.
+    """
+    topic_word, listed = study.ensemble.reported.topic_word, study.findings.topic_words
+    if topic_word is None:
+        return []
+    cells, vocabulary = topic_word.observed.tocoo(), pd.Index(study.corpus.vocabulary)
+    uses = cells.data * study.findings.topics["share"].to_numpy(float)[cells.row]
+    totals = np.bincount(cells.col, uses, len(vocabulary))
+    part = uses / np.maximum(totals[cells.col], 1e-300)
+    keys = cells.row.astype(np.int64) * len(vocabulary) + cells.col
+    own = np.isin(keys, listed["topic"].to_numpy(np.int64) * len(vocabulary) + vocabulary.get_indexer(listed["word"]))
+    common = totals >= np.sort(totals)[-MOST_WORDS:][0]
+    table = pd.DataFrame({"word": cells.col, "topic": cells.row, "part": part, "own": own})
+    table = table[(own & (uses > 0)) | (common[cells.col] & (part >= LEAST_PART))]
+    table = table.sort_values(["word", "part"], ascending=[True, False])
+    table = table[table["own"] | (table.groupby("word").cumcount() < TOPICS_A_WORD)]
+    rows: dict[int, list[Any]] = {}
+    for word, topic, percent in zip(*(table[name].tolist() for name in ("word", "topic", "part")), strict=True):
+        rows.setdefault(word, [study.corpus.vocabulary[word]]).extend([topic, round(100 * percent)])
+    return list(rows.values())

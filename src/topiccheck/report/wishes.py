@@ -1,0 +1,84 @@
+"""Which documents a reader of one topic or theme would want, and how much."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.topics.passages import choose
+from topiccheck.corpus.types import Variable
+
+MOST_GROUPS = 30  # of a grouping, the largest
+
+# What the first, second and later passages of each kind are worth, in each scope. Those of a period are scaled by
+# the height of the curve there, so a budget goes to every topic as a whole, then to the peaks, then to the troughs.
+WORTH: dict[str, dict[str, list[float]]] = {
+    "all": {"typical": [100, 50, 30, 8, 6], "ordinary": [90, 40, 20, 7, 5]},
+    "era": {"typical": [25, 4], "ordinary": []},
+    "group": {"typical": [3, 0.5, 0.1], "ordinary": [2, 0.4]},
+    "period": {"typical": [1, 0.2, 0.08], "ordinary": [0.35, 0.07]},
+    "period and group": {"typical": [0.3, 0.05], "ordinary": []},
+}
+
+
+def wishes(
+    documents: np.ndarray,
+    shares: np.ndarray,
+    weights: np.ndarray,
+    time: Variable | None,
+    groupings: Sequence[Variable],
+    eras: np.ndarray,
+    random: np.random.Generator,
+) -> pd.DataFrame:
+    """A row per wish: document, share, kind, scope, cell (the period, group or era) and worth.
+
+    `shares` and `eras` (0 for early, 1 for late, or -1) are [documents], and `weights` covers the corpus.
+    """
+    orders = {kind: choose(shares, weights[documents], len(shares), kind, random) for kind in ("typical", "ordinary")}
+    scopes = [
+        ("era", eras, np.ones(len(eras))),
+        *_scopes(documents, shares * weights[documents], weights, time, groupings),
+    ]
+    parts = []
+    for scope, cell, scale in scopes:
+        for kind, worth in WORTH[scope].items():
+            at, rank = best_in_cells(orders[kind], cell, len(worth))
+            parts.append((at, cell[at], np.array(worth)[rank] * scale[at], [kind] * len(at), [scope] * len(at)))
+    at, cell, worths, kinds, names = (np.concatenate(column) for column in zip(*parts, strict=True))
+    columns = {"document": documents[at], "share": shares[at], "kind": kinds, "scope": names}
+    return pd.DataFrame(columns | {"cell": cell, "worth": worths})
+
+
+def best_in_cells(order: np.ndarray, cell: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first `most` of `order` in each cell but -1, and the rank of each within its cell."""
+    order = order[np.argsort(cell[order], kind="stable")]
+    rank = np.arange(len(order)) - np.searchsorted(cell[order], cell[order])
+    kept = (rank < most) & (cell[order] >= 0)
+    return order[kept], rank[kept]
+
+
+def _scopes(
+    documents: np.ndarray, tokens: np.ndarray, weights: np.ndarray, time: Variable | None, groupings: Sequence[Variable]
+) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Each way to cut the documents: its scope, and [documents] their cell and the scale of its worth."""
+    even = np.ones(len(documents))
+    yield "all", np.zeros(len(documents), int), even
+    groups = [_largest_groups(grouping)[documents] for grouping in groupings]
+    for group in groups:
+        yield "group", group, even
+    if time is None:
+        return
+    period, slots = time.codes[documents], len(time.labels) + 1
+    curve = np.bincount(period + 1, tokens, slots) / np.maximum(np.bincount(time.codes + 1, weights, slots), 1e-12)
+    if time.outlying is not None:
+        curve[1:][time.outlying] = 0
+    height = np.sqrt(curve / max(curve[1:].max(), 1e-12))[period + 1]
+    yield "period", period, height
+    for group in groups:
+        yield "period and group", np.where((period < 0) | (group < 0), -1, group * slots + period), height
+
+
+def _largest_groups(grouping: Variable) -> np.ndarray:
+    """[document]: its group, or -1 for a small one."""
+    largest = np.argsort(-np.bincount(grouping.codes + 1)[1:], kind="stable")[:MOST_GROUPS]
+    return np.where(np.isin(grouping.codes, largest), grouping.codes, -1)
