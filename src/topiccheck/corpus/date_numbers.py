@@ -56,7 +56,7 @@ def kind_of_numbers(rows: Mapping[str, int], name: str) -> str | None:
     sample = {value: rows[value] for value in values[:: len(values) // 1000 + 1]}
     fitting = [kind for kind, reader in readers.items() if _plausible_share(reader, sample) >= _MOST]
     # Few Unix times happen to spell a date and an hour, so several that all do are no accident.
-    if len(fitting) == 1 or (fitting and len(values) >= 4):
+    if len(fitting) == 1 or (fitting and (len(values) >= 4 or size >= 10**10)):
         return fitting[0]
     if fitting:
         raise _refusal(name, values, "may be Unix times, or dates with the year first", "unix or %Y%m%d%H")

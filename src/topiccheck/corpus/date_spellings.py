@@ -53,7 +53,7 @@ _PARSER = parser.parser(_Calendar())
 
 def without_clock(value: str) -> str:
     """The date as it was written, whatever the time of day and its offset."""
-    return _CLOCK.sub("", value)
+    return value if value.isdigit() else _CLOCK.sub("", value)
 
 
 def hour_of(value: str, form: str | None) -> int:
@@ -72,6 +72,8 @@ def hour_of(value: str, form: str | None) -> int:
 
 def whole(value: str) -> int:
     """1805 for 1805, 1805.0, 1,805 and 1805.25."""
+    if value.isdecimal():
+        return int(value)
     if match := NUMBER.fullmatch(value):
         return int("".join(filter(None, match.groups())))
     raise ValueError(value)

@@ -25,6 +25,7 @@ _FEW_DAYS = 3  # dates that lie within so many days keep their hours
 _BLANK = re.compile(r"\W*(|#?n/?a|nan|nat|null|none|[ns]\.? ?d|s\. ?a|o\. ?[jd]|no date|unknown|undated|missing)\W*")
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d|(\d\d?[- ])?[a-z]{3,9}[- ](\d\d?,? )?'?\d\d|['’]\d\d|\d\d/\d\d")
 _DECIMAL_YEAR = re.compile(r"([0-9]{4})\.([0-9]+)")
+_ZERO_DATE = re.compile(r"0+([-/.]0+){2}|1900-01-00")
 _OFFSET = re.compile(r":\d\d(?:\.\d+)? ?([+-]\d\d):?\d\d")
 # What programs write for an empty date: their day zero, or the last day that they can hold.
 _EMPTY_DAYS = {(1970, 1, 1), (1969, 12, 31), (1900, 1, 1), (1899, 12, 30), (1899, 12, 31), (1, 1, 1), (9999, 12, 31)}
@@ -156,7 +157,7 @@ def _plain_values(
         years |= {value: match[1] for value, match in decimals.items()}  # 1805.10 among 1805.75 is not October
     plain = {value: years.get(bare, bare) for value, bare in plain.items()}
     missing = set() if form == "number" else date_numbers.placeholders(tally)
-    missing |= {value for value in tally if re.fullmatch(r"0+([-/.]0+){2}", value)}
+    missing |= set(filter(_ZERO_DATE.fullmatch, tally))
     return ["" if not value or value in missing else plain[value] for value in values]
 
 
@@ -250,7 +251,7 @@ def _column_reader(rows: Counter[str], name: str, guesses: list[_Guess]) -> tupl
         return written, None
     remedy = "--date-format number would take them as they are."
     if kind == "number":
-        remedy = "If they are dates, say how they are written with --date-format."
+        remedy = "If they are dates, say how they are written with --date-format, such as %y."
     guesses.append(_Guess(f'Read the numbers in "{name}" as {date_numbers.MEANINGS[kind]}', remedy))
     if kind in ("number", "digits"):
         return NUMBER_FORMATS.get(kind, written), kind

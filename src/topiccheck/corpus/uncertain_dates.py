@@ -7,16 +7,18 @@ from itertools import pairwise
 _LONGEST_RANGE = 10  # years, for a range among single dates
 _DOUBT = re.compile(
     r"^\W*(?:c|ca|cir|circa|about|abt|around|approx|approximately|probably|prob|possibly|perhaps|est"
-    r"|um|etwa|vers|env|hacia|cerca(?: de)?|omstreeks)(?![a-z])\.?|(?<=\d),? ?(?:c|ca|circa|approx)\.?\W*$|[\[\]()?~©]"
+    r"|um|etwa|vers|env|hacia|cerca(?: de)?|omstreeks)(?![a-z])\.?"
+    r"|(?<=\d),? ?\(?(?:c|ca|circa|approx|probably|est)\W*$|[\[\]()?~©]"
 )
 _PART_OF_YEAR = re.compile(
-    r"^(?:(?:early|mid|late|spring|summer|autumn|fall|winter|easter|michaelmas|christmas|session|fy)"
-    r"(?: of)?[ ,-]*)+(?=\d)|(?<=\d) (?:spring|summer|autumn|fall|winter|session)$"
+    r"^(?:(?:early|mid|late|spring|summer|autumn|fall|winter|lent|easter|michaelmas|session|fy)"
+    r"(?: of)?[ ,-]*)+(?=\d|[a-z]{3,9} \d{4}$)|(?<=\d) (?:spring|summer|autumn|fall|winter|session)$"
 )
 _TO = r" ?(?:[-/–—]|to|or|and) ?"
 _REWRITES = [
     (re.compile(pattern), plain)
     for pattern, plain in [
+        (r"^(?:a\.? ?d\.? )?(\d{3,4})(?: ?(?:a\.? ?d|c\.? ?e))? ?\.?$", r"\1"),  # AD 1066
         (r"^(1\d\d|20\d)[-_ux]$", r"\g<1>0s"),  # 185-
         (rf"^(\d\d?){_TO}\d\d?( [^\W\d]{{3,}}\.?,? \d{{4}})$", r"\1\2"),  # 3-5 May 1851
         (rf"^([^\W\d]{{3,}}\.? \d\d?){_TO}\d\d?(,? \d{{4}})$", r"\1\2"),  # May 3-5, 1851
@@ -27,13 +29,14 @@ _REWRITES = [
 ]
 _OLD_STYLE = re.compile(r"(.*(?:jan|feb|mar)[a-z]*[ .,\d]* )(1[0-7]\d\d)/(\d{1,4})")
 _YEARS = re.compile(rf"(?:between |from )?(\d{{4}}){_TO}(\d\d?|\d{{4}})")
-_PLAIN = re.compile(r"\d{4}(-\d\d-\d\d)?")
+_PLAIN = re.compile(r"\d+(-\d\d-\d\d)?")
 
 
 def without_doubt(value: str) -> str:
     """1851 for c. 1851, [1851?] and Spring 1851, the 1850s for 185-, and 3 May 1851 for 3-5 May 1851."""
     if _PLAIN.fullmatch(value):
         return value
+    value = re.sub(r"(?<=\d)([-/.](\?\?|xx|uu))+$", "", value)  # 1851-??-??
     value = re.sub(r"(?<!\d)(1\d\d|20\d)\?", r"\1-", value)
     value = _PART_OF_YEAR.sub("", " ".join(_DOUBT.sub(" ", value).split()))
     for pattern, plain in _REWRITES:

@@ -24,7 +24,7 @@ from topiccheck.notes import Note
 FilePath = str | os.PathLike
 
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
-_DETECTED_BYTES = 1 << 26  # what is held in memory to tell the encoding
+_DETECTED_BYTES = 1 << 25  # what is held in memory to tell the encoding
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f]")
 _MARKUP = re.compile(r"\{\\rtf|%!PS|%PDF-|(<\?xml[^>]*>\s*)?(<!DOCTYPE svg|<svg\b)")  # pictures and layouts in ASCII
 
@@ -152,6 +152,8 @@ def _detect(data: bytes, name: str) -> tuple[str, str]:
 
     chardet also knows pictures and archives by their first bytes.
     """
+    if data.isascii() and b"\0" not in data and b"\x1b" not in data:  # nothing to tell, as in most files of a folder
+        return "utf-8", ""
     found = chardet.detect(
         data, max_bytes=len(data) or 1, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
@@ -159,15 +161,9 @@ def _detect(data: bytes, name: str) -> tuple[str, str]:
         raise _not_text(name)
     # A few words, or old text with control characters, tell chardet nothing.
     encoding = found["encoding"] if found["encoding"] and found["confidence"] >= 0.05 else "Windows-1252"
-    if encoding.lower().startswith("utf"):
+    if encoding.lower().startswith("utf") or data.isascii():
         return encoding, ""
-    if data.isascii():
-        return "utf-8" if encoding == "Windows-1252" else encoding, ""
-    start = max(0, _first_high_byte(data) - 30)
+    start = max(0, len(data) - len(data.lstrip(bytes(range(128)))) - 30)
     words = data[start : start + 100_000].decode(encoding, "replace").split()
     pieces = (piece.strip('".:()') for word in words if not word.isascii() for piece in re.split("[,;|]", word))
     return encoding, listing(list(dict.fromkeys(piece for piece in pieces if not piece.isascii()))[:6], 6)
-
-
-def _first_high_byte(data: bytes) -> int:
-    return match.start() if (match := re.search(rb"[\x80-\xff]", data)) else 0
