@@ -16,12 +16,12 @@ from topiccheck.corpus import date_numbers, uncertain_dates
 from topiccheck.corpus import date_spellings as spellings
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.date_spellings import DAY, HOUR, MONTH, NUMBER_FORMATS, QUARTER, YEAR, Date, Reader
+from topiccheck.corpus.hours import read_hours, within_few_days
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 
 YEARS_IN = np.array([1 / 8766, 1 / 365, 1 / 12, 1 / 4, 1, 10])  # [precision]
 
-_FEW_DAYS = 3  # dates that lie within so many days keep their hours
 _BLANK = re.compile(r"\W*(|#?n/?a|nan|nat|null|none|[ns]\.? ?d|s\. ?a|o\. ?[jd]|no date|unknown|undated|missing)\W*")
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d|(\d\d?[- ])?[a-z]{3,9}[- ](\d\d?,? )?'?\d\d|['’]\d\d|\d\d/\d\d")
 _DECIMAL_YEAR = re.compile(r"([0-9]{4})\.([0-9]+)")
@@ -101,8 +101,8 @@ def read_dates(column: pd.Series, name: str, date_format: str | None, period: st
     )
     dates = _coarsened(_without_empty_days(dates, rows))
     hours = [-1] * len(dates)
-    if period == "hour" or (period is None and _within_few_days(dates, rows)):
-        hours = _hours(written, dates, rows, form, period == "hour")
+    if period == "hour" or (period is None and within_few_days(dates, rows)):
+        hours = read_hours(written, dates, rows, form, period == "hour")
     if max(hours) >= 0 and len({match[1] for value in written if (match := _OFFSET.search(value))}) > 1:
         reading = f'Read the hours in "{name}" as they are written, though their time zones differ'
         guesses.append(_Guess(reading, "Convert them to one zone if you mean the order of events.", "warning"))
@@ -175,26 +175,6 @@ def _without_empty_days(dates: list[Date | None], rows: np.ndarray) -> list[Date
         if not years[0] - reach <= date[0] <= years[-1] + reach and rows[[one == date for one in dates]].sum() > 1
     }
     return [None if date in empty else date for date in dates]
-
-
-def _within_few_days(dates: Sequence[Date | None], rows: np.ndarray) -> bool:
-    """Whether nine rows in ten are too close together for a trend by day."""
-    ordinals = {date: datetime.date(*date[:3]).toordinal() for date in set(dates) if date and date[3] == DAY}
-    days = np.repeat([ordinals.get(date, 0) if date else 0 for date in dates], rows)
-    return bool(days.any() and np.ptp(np.quantile(days[days > 0], [0.05, 0.95], method="nearest")) < _FEW_DAYS)
-
-
-def _hours(
-    written: Sequence[str], dates: Sequence[Date | None], rows: np.ndarray, form: str | None, asked: bool
-) -> list[int]:
-    """Each value's hour, or -1. Unless asked for, hours are kept only if nearly all rows have one, and they vary."""
-    daily = np.array([bool(date and date[3] == DAY) for date in dates])
-    hours = np.where(daily, [spellings.hour_of(value, form) for value in written], -1)
-    bare, timed = rows[daily & (hours < 0)].sum(), rows[hours >= 0].sum()
-    if bare < timed / 10:  # spreadsheets and data frames write midnight as a bare day
-        hours[daily & (hours < 0)] = 0
-    usable = bare < timed / 10 and len(set(hours[daily])) > 3
-    return hours.tolist() if asked or usable else [-1] * len(hours)
 
 
 def _coarsened(dates: list[Date | None]) -> list[Date | None]:

@@ -17,6 +17,7 @@ REFERENCES = {
     "plain.txt": "FN Web of Science\nVR 1.0\nPT J\nAU Grey\n   Fox\nID SHIPS\nAB navy\n   fleet\nPY 1990\n"
     "UT WOS:1\nER\n\nPT J\nID SHIPS\nAB corn laws\nPY 1991\nUT WOS:2\nER\n\nEF\n",
     "a.nbib": "PMID- 1\nAB  - navy\n      fleet\nPY  - 1990\n\nPMID- 2\nAB  - corn laws\nPY  - 1991\n",
+    "endnote.txt": "%0 Book\n%X navy fleet\n%D 1990\n\n%0 Book\n%X corn laws\n%D 1991\n",
     "tabs.txt": SCIENCE.format(0),
 }
 
@@ -38,7 +39,7 @@ def test_a_folder_of_web_of_science_exports_is_one_table(tmp_path):
 
 def test_bibtex_loses_its_latex_and_no_entry(tmp_path):
     entries = (
-        '@comment{x}\n@article{grey,\n Abstract = {A na\\"{\\i}ve 5% \\emph{navy} {NATO}},\n year = 1990}\n'
+        '@comment{x}\n@article{grey,\n Abstract = {A na\\"{\\i}ve 5% \\href{x}{navy} {NATO}},\n year = 1990}\n'
         '@book{grey, abstract = "corn laws", year = {1991}}\n'
     )
     path = saved(tmp_path, "a.bib", entries)

@@ -79,10 +79,17 @@ def test_without_the_extra_a_pdf_is_left_out_or_refused(tmp_path, monkeypatch):
 
 
 def test_an_archive_of_tables(tmp_path):
-    content = zipped({"1.csv": delimited(rows=ROWS[:2]), "2.tsv": delimited("\t", rows=ROWS[2:]), "README.md": "About"})
+    content = zipped(
+        {"1.csv": delimited(rows=ROWS[:2]), "2.tsv": delimited("\t", rows=ROWS[2:]), "README": "", "a.png": ""}
+    )
     assert words(saved(tmp_path, "data.zip", content)) == WORDS
     with pytest.raises(InputError, match="cut short or damaged"):
         build(saved(tmp_path, "data.zip", content[:200]))
+
+
+def test_the_one_table_in_an_archive_of_texts_serves_as_metadata(tmp_path):
+    path = saved(tmp_path, "all.zip", zipped({"a.txt": "navy", "b.txt": "corn", "years.csv": "id,year\nb,2\na,1"}))
+    assert build(path, meta=path).table["year"].tolist() == ["1", "2"]
 
 
 NOT_TEXT = {

@@ -22,20 +22,28 @@ def bibtex_records(text: IO[str], name: str) -> Iterator[dict[str, str]]:
 
     latex = LatexNodes2Text()
 
-    def plain(value: str) -> str:
+    def plain(value: str, line: int) -> str:
         if "\\" not in value:
             return re.sub("[{}]", "", value)
-        return latex.latex_to_text(re.sub(r"(?<!\\)([%&#])", r"\\\1", value))  # exports leave 5% unescaped
+        value = re.sub(r"\\(href|url)\{[^}]*\}", "", value)
+        try:
+            return latex.latex_to_text(re.sub(r"(?<!\\)([%&#])", r"\\\1", value))  # exports leave 5% unescaped
+        except (LookupError, ValueError, TypeError, AttributeError, RecursionError) as error:
+            raise _unreadable(name, line) from error
 
     for block in bibtexparser.parse_string(text.read()).blocks:
-        entry = block
+        entry, line = block, (block.start_line or 0) + 1
         if isinstance(block, model.DuplicateBlockKeyBlock | model.DuplicateFieldKeyBlock):
             entry = block.ignore_error_block or block
         if isinstance(entry, model.Entry):
-            fields = {field.key.lower(): plain(str(field.value)).strip('"') for field in entry.fields}
+            fields = {field.key.lower(): plain(str(field.value), line).strip('"') for field in entry.fields}
             yield {"key": entry.key, "entry_type": entry.entry_type.lower()} | fields
         elif isinstance(entry, model.ParsingFailedBlock):
-            raise InputError(
-                f"{name}, line {(block.start_line or 0) + 1}: this BibTeX entry cannot be read. "
-                "Check that its braces pair up and that commas part its fields, or export the references as RIS."
-            )
+            raise _unreadable(name, line)
+
+
+def _unreadable(name: str, line: int) -> InputError:
+    return InputError(
+        f"{name}, line {line}: this BibTeX entry cannot be read. "
+        "Check its braces, commas and LaTeX commands, or export the references as RIS."
+    )

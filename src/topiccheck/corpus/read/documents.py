@@ -11,7 +11,7 @@ import pandas as pd
 
 from topiccheck.corpus.columns import Record, as_text, find_column, no_column
 from topiccheck.corpus.read import counts, folders, tables
-from topiccheck.corpus.read.decoding import decoded, display_name, guess_warning, open_bytes, suffix
+from topiccheck.corpus.read.decoding import decoded, display_name, guess_warning, open_bytes, peek, suffix
 from topiccheck.corpus.read.delimited import looks_like_table
 from topiccheck.corpus.read.exports import without_notices
 from topiccheck.corpus.read.nested import from_bytes, is_objects
@@ -153,6 +153,9 @@ def _file(path: Any, alone: bool, options: Options, notes: list[Note]) -> Iterat
                 yield from _texts(tables.text_records(text, path, options, options.text, notes), name, options)
             elif alone and not options.split:
                 notes.append(Note("choice", f'{name} has no header with "text", so each line is one document.'))
+                if peek(text, 100).lstrip().lower().startswith(("<?xml", "<!doctype", "<html")):
+                    remedy = "Put the texts in a table, with a row for each document."
+                    notes.append(Note("warning", f"{name} is XML or HTML, whose tags may count as words. {remedy}"))
                 yield from ((line, {}) for line in text if line.strip())
             else:
                 yield text.read(), record

@@ -33,7 +33,9 @@ Files = dict[str, FilePath]  # by their paths within the folder
 LAID_OUT = (".pdf", ".docx")
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
-_ABOUT_THE_DATA = re.compile(r"(.*/)?(read_?me|licen[cs]e|codebook|citation|changelog)[^/]*", re.IGNORECASE)
+_ABOUT_THE_DATA = re.compile(
+    r"(.*/)?(read_?me|licen[cs]e|codebook|citation|changelog)[^/]*|.*\.(png|jpe?g|gif|svg)", re.IGNORECASE
+)
 
 
 def list_files(path: FilePath) -> Files | None:
@@ -52,7 +54,7 @@ def list_files(path: FilePath) -> Files | None:
 
 
 def tables_among(files: Files, text_column: str) -> list[FilePath]:
-    """The files, if all are tables but those that describe the data. Web of Science names its tables .txt."""
+    """The files, if all are tables but pictures and notes on the data. Web of Science names its tables .txt."""
 
     def is_table(file: FilePath) -> bool:
         if suffix(file) == ".txt":

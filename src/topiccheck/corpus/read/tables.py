@@ -9,7 +9,7 @@ import narwhals as nw
 import pandas as pd
 
 from topiccheck.corpus.columns import Columns, Record, counted, distinct_names, listing, questions
-from topiccheck.corpus.read import bibtex, delimited, tagged
+from topiccheck.corpus.read import archives, bibtex, delimited, tagged
 from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, guess_warning, open_bytes, peek, suffix
 from topiccheck.corpus.read.exports import without_survey_headers
 from topiccheck.corpus.read.frames import frame_records
@@ -22,7 +22,7 @@ from topiccheck.notes import Note
 from topiccheck.options import Options
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-REFERENCE_SUFFIXES = (".ris", ".bib", ".nbib", ".ciw")
+REFERENCE_SUFFIXES = (".ris", ".bib", ".nbib", ".ciw", ".enw")
 TABLE_SUFFIXES = (
     ".csv",
     ".tsv",
@@ -63,6 +63,9 @@ def read_table(source: Any, options: Options, key: str | None, notes: list[Note]
 
 def read_records(source: Any, options: Options, key: str | None, notes: list[Note]) -> Iterator[Record]:
     if is_path(source):
+        packed = [member for member in archives.members(source) or [] if suffix(member) in TABLE_SUFFIXES]
+        packed = [member for member in packed if not member.name.startswith("__MACOSX")]
+        source = packed[0] if len(packed) == 1 else source
         with open_bytes(source) as stream:
             yield from stream_records(stream, source, options, key, notes)
     else:

@@ -1,4 +1,4 @@
-"""References with a tag before each field: RIS, and the plain text of Web of Science and of PubMed."""
+"""References with a tag before each field: RIS, and the plain text of Web of Science, PubMed and EndNote."""
 
 import re
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ _DIALECTS = (
     ),
     Dialect(re.compile(r"\A\s*(FN .*\nVR .*\s+)?PT [A-Z]\n"), re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)"), "PT", {}),
     Dialect(re.compile(r"\A\s*PMID- ?\d+\n"), re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(.*)"), "PMID", {}),
+    Dialect(re.compile(r"\A\s*%0 .*\s+%[A-Z] "), re.compile(r"(%\S) (.*)"), "%0", {"%X": "AB", "%D": "PY"}),
 )
 _DATES = {"PY", "Y1", "DA"}  # RIS writes 1805/05// for May 1805
 _NAME_LISTS = {"AU", "AF", "CR"}  # Web of Science gives each item a line
@@ -56,4 +57,7 @@ def tagged_records(text: IO[str], dialect: Dialect) -> Iterator[dict[str, str]]:
 
 def _record(fields: dict[str, list[str]], dialect: Dialect) -> dict[str, str]:
     record = {tag: values[0].rstrip("/") if tag in _DATES else "; ".join(values) for tag, values in fields.items()}
-    return {usual: record[tag] for tag, usual in dialect.synonyms.items() if tag in record} | record
+    renamed = {
+        usual: record.pop(tag) for tag, usual in dialect.synonyms.items() if tag in record and usual not in record
+    }
+    return record | renamed

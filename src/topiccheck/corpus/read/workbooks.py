@@ -21,7 +21,7 @@ def read_sheets(stream: IO[bytes], name: str) -> dict[str, list[list[str]]]:
     except (calamine.CalamineError, OSError, ValueError) as error:
         raise InputError(
             f"{name} is not a workbook that can be read ({error}). "
-            "Save a table as xlsx or CSV, and a document as docx or text."
+            "Save a table as xlsx or CSV, and a document as docx or text. Unpack an archive."
         ) from error
 
 
