@@ -192,9 +192,10 @@ def test_too_few_days_bring_advice_on_the_unit():
         "side": ["x", "y"] * 155,
     }
     advice = said(ask(columns, time="date")[1])
-    assert "too few units for bands or verdicts" in advice
+    assert "too few units for bands or the drift check" in advice
     assert "use --unit id. If they hang together by author, give" in advice
     assert not said(ask(columns, time="date", unit="id")[1])
+    assert "bands or verdicts" in said(ask({"date": days("2023-05-01", 5) * 30}, time="date")[1])
     assert not said(ask({"date": days("2023-05-01", 200) * 3}, time="date")[1])
 
 

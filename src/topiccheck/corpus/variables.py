@@ -16,8 +16,7 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
-_BAND_UNITS = 5  # in a period, below which it has no band
-_VERDICT_UNITS = 20  # in all, below which a change of words cannot be tested
+_BAND_UNITS, _VERDICT_UNITS, _DRIFT_UNITS = 5, 6, 20  # the fewest that the checks take: in a period, and in all
 _MISSING_MARK = re.compile(r"#?n/?a|<na>|n\.a\.|nan|null|none|missing|\\n|-99+|[-?]", re.IGNORECASE)
 
 
@@ -88,9 +87,12 @@ def _unit_advice(corpus: Corpus, time: Variable, options: Options) -> list[Note]
     def lacking(unit: np.ndarray) -> list[str]:
         dated = time.codes >= 0
         sizes = pd.Series(unit[dated]).groupby(time.codes[dated]).nunique()
-        return ["bands"] * int(sizes.median() < _BAND_UNITS) + ["verdicts over time"] * int(
-            sizes.sum() < _VERDICT_UNITS
-        )
+        short = {
+            "bands": sizes.median() < _BAND_UNITS,
+            "verdicts": sizes.sum() < _VERDICT_UNITS,
+            "the drift check": sizes.sum() < _DRIFT_UNITS,
+        }
+        return [name for name in short if short[name]]
 
     now = lacking(time.unit)
     gained = [name for name in now if name not in lacking(corpus.source[corpus.rows])]
@@ -101,7 +103,7 @@ def _unit_advice(corpus: Corpus, time: Variable, options: Options) -> list[Note]
     helpful = [
         name
         for name, codes in shared.items()
-        if _VERDICT_UNITS <= codes.max() + 1 <= len(codes) / 2 and set(gained).isdisjoint(lacking(codes))
+        if _DRIFT_UNITS <= codes.max() + 1 <= len(codes) / 2 and set(gained).isdisjoint(lacking(codes))
     ]
     others = f" If they hang together by {listing(helpful, 3)}, give --unit that column." if helpful else ""
     text = (
