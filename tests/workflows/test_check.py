@@ -303,5 +303,5 @@ def test_the_command_checks_saves_and_reloads(state, tmp_path):
     done = CliRunner().invoke(app, [*command, "--time", "year", "--runs", "2", "--iterations", "60", "--jobs", "1"])
     assert done.exit_code == 0, done.output
     assert json.loads((tmp_path / "out" / "summary.json").read_text())["source"] == "MALLET state"
-    assert tc.load(tmp_path / "out").topics["verdict"].tolist() == ["unreliable", "sound", "sound", "sound"]
+    assert tc.load(tmp_path / "out").topics["wording_changes"].tolist() == [True, False, False, False]
     assert CliRunner().invoke(app, [*command, "--topics", "7"]).exit_code == 2

@@ -73,8 +73,7 @@ def fitting_words(corpus: Corpus, run: Run, model: str, source: str) -> list[Not
         "Check that documents have the same order or ids in both, that --word-list names the counts' words, and that "
         "--topic-words has the topics in the model's order."
     )
-    decided = np.count_nonzero(margins)
-    if (margins < 0).sum() < decided / 2 - 1.5 * np.sqrt(decided):  # three standard errors better than chance
+    if any(scores.sum() > 3 * np.linalg.norm(scores) for scores in (margins, np.sign(margins))):  # standard errors
         return [Note("warning", f"The shares in {model} fit the words in {source} only loosely. {advice}")]
     raise InputError(
         f"The shares in {model} do not fit the words in {source}, as for the ids {lost}. {advice} If all that is "
