@@ -47,23 +47,29 @@ def measure_effects(corpora, random):
 
 
 def curve_designs(random):
-    """Each gives the units' periods and lengths."""
+    """Each gives the units' periods and lengths, and their speakers if those have more than one."""
     for n_units, n_periods in ((16, 8), (80, 80), (1000, 40)):
         for sizes, spread in SIZES.items():
             period = np.arange(n_units) * n_periods // n_units
-            yield f"{n_units} {sizes}", period, np.ceil(500 * random.lognormal(0, spread, n_units))
-    yield "6 long or 100 short", np.arange(12).repeat([6] * 6 + [100] * 6), np.repeat([2000.0, 30.0], [36, 600])
+            yield f"{n_units} {sizes}", period, np.ceil(500 * random.lognormal(0, spread, n_units)), None
+    yield "6 long or 100 short", np.arange(12).repeat([6] * 6 + [100] * 6), np.repeat([2000.0, 30.0], [36, 600]), None
+    text = np.arange(1000)
+    lengths = np.ceil(500 * random.lognormal(0, 0.7, 1000))
+    yield "16 speakers in turn", text[:80], lengths[:80], text[:80] // 5
+    yield "25 speakers throughout", text // 25, lengths, text % 25
+    yield "50 speakers who overlap", text // 25, lengths, (text // 25 + text % 10) // 10 * 10 + text % 10
 
 
 def measure_curves(corpora, random):
     rows = []
     for concentration in CONCENTRATIONS:
         for _ in range(corpora):
-            for design, period, lengths in curve_designs(random):
-                year, shares, truth = planted_curves(period, lengths, concentration, random)
+            for design, period, lengths, speaker in curve_designs(random):
+                year, shares, truth = planted_curves(period, lengths, concentration, random, speaker)
+                unit = year.unit if speaker is None else speaker
                 ensemble, flat = ensemble_of(shares), np.arange(20) >= 10
-                found = curves.check_curves(ensemble, lengths, year, year.unit, [], Options())
-                movement = periods.check_trends(ensemble, lengths, [year], Options()).movement
+                found = curves.check_curves(ensemble, lengths, year, unit, [], Options())
+                movement = periods.check_trends(ensemble, lengths, [year], Options(), unit).movement
                 covered = found.curves.assign(truth=truth.T.ravel()).eval("low <= truth <= high")
                 topics = found.topics.assign(truth=truth[-1] - truth[0])
                 named = ~topics["direction"].isin(["level", "unclear", ""])

@@ -5,7 +5,6 @@ import pandas as pd
 
 import topiccheck as tc
 from topiccheck.checks.declare import Case
-from topiccheck.corpus.columns import as_text
 from topiccheck.corpus.types import Corpus, Tokens, Variable
 from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.types import Ensemble
@@ -138,7 +137,7 @@ def fitted_waves(units, concentration, length, background, random):
 
 def case_of(columns, shares, weights, runs=(), **options):
     """What a check is given for these columns and shares [document, topic]. The shares are also the first run."""
-    table = pd.DataFrame(columns).map(as_text).astype("str")
+    table = pd.DataFrame(columns).astype("str")
     table = pd.concat([pd.DataFrame({"id": table.index.astype("str"), "tokens": 1, "dropped": ""}), table], axis=1)
     rows, starts = np.arange(len(table)), np.append(0, np.cumsum(weights)).astype(np.int64)
     corpus, options = Corpus(table, rows, rows, Tokens(np.empty(0, np.int32), starts, 1), ["word"]), Options(**options)
@@ -172,10 +171,11 @@ def planted_effects(n_units, spread, concentration, random, n_topics=20):
     return case_of(columns, shares, lengths, effects="party + age"), effects
 
 
-def planted_curves(period, lengths, concentration, random, n_topics=20):
+def planted_curves(period, lengths, concentration, random, speaker=None, n_topics=20):
     """The time variable, shares [unit, topic] and the true curves [period, topic]. The later half of them are flat.
 
     The others are, in turn, a steady change, a wave of one cycle, and a bump that lasts a quarter of the time.
+    With speaker[unit], each speaker leans to the same topics throughout.
     """
     time, half = np.linspace(0, 1, period.max() + 1)[:, None], n_topics // 2
     shapes = [
@@ -186,4 +186,8 @@ def planted_curves(period, lengths, concentration, random, n_topics=20):
     trend = np.tile(sizes_of(n_topics, random), (len(time), 1))
     moving = trend[:, :half] * np.exp(np.choose(np.arange(half) % 3, shapes))
     trend[:, :half] = moving * trend[0, :half].sum() / moving.sum(axis=1, keepdims=True)
-    return years(period), sampled(trend[period], lengths, concentration, random), trend
+    means = trend[period]
+    if speaker is not None:  # a third of each text is on the speaker's own mix, which on average is the truth too
+        own = dirichlet(np.tile(trend.mean(axis=0), (speaker.max() + 1, 1)), 4, random)
+        means, trend = (2 * means + own[speaker]) / 3, (2 * trend + trend.mean(axis=0)) / 3
+    return years(period), sampled(means, lengths, concentration, random), trend

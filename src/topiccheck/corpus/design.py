@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import RENAMED, counted, listing
+from topiccheck.corpus.columns import RENAMED, counted, listing, plain
 from topiccheck.corpus.covariates import Covariate, find_group, read_covariate, transform
+from topiccheck.corpus.dates import is_blank
 from topiccheck.corpus.formula import Factor, Term, parse_formula
 from topiccheck.corpus.groups import MIN_UNITS, larger_unit_note, small_groups, small_groups_note
 from topiccheck.corpus.types import Corpus
@@ -63,8 +64,9 @@ def formula_design(corpus: Corpus, options: Options) -> Design:
     covariates = {factor: replace(one, codes=np.where(kept, one.codes, -1)) for factor, one in covariates.items()}
     design = _design(terms, covariates, unit)
     for factor, covariate in covariates.items():
-        if factor.column != options.time:
-            notes += larger_unit_note(corpus, unit, factor.column, covariate.codes, [one.column for one in covariates])
+        if plain(factor.column) != plain(options.time or ""):
+            notes += larger_unit_note(corpus, unit, factor.column, covariate.codes, numeric=not covariate.labels)
+        notes += _misreadings(factor, covariate, terms)
     return replace(design, notes=(*notes, *design.notes))
 
 
@@ -75,6 +77,20 @@ def contrast_design(name: str, labels: Sequence[str], codes: np.ndarray, unit: n
     matrix[:, 0] = 1
     rows = [("Intercept", "", ""), *((f"{name}[T.{labels[group]}]", name, labels[present[0]]) for group in present[1:])]
     return Design(matrix, np.where(codes >= 0, np.searchsorted(present, codes), -1), unit, _terms(rows))
+
+
+def _misreadings(factor: Factor, covariate: Covariate, terms: list[Term]) -> list[Note]:
+    """Where the formula may not mean what its author thinks."""
+    used = np.unique(covariate.codes[covariate.codes >= 0])
+    if covariate.labels:
+        marks = list(filter(is_blank, np.array(covariate.labels)[used]))
+        text = f'The effects take {listing(marks)} as a group of "{factor.column}".'
+        return [Note("warning", f"{text} If that marks a missing value, leave those cells empty.")] * bool(marks)
+    crossed = any(factor in term and len(term) > 1 for term in terms)
+    if factor.function or not crossed or covariate.numbers[used[0]] <= 0 <= covariate.numbers[used[-1]]:
+        return []
+    text = f'A term that also interacts with "{factor.column}" gives its effect where that is 0, outside its range.'
+    return [Note("warning", f"{text} For the effect at its mean, write center({factor.name}) in --effects.")]
 
 
 def _terms(rows: Sequence[tuple[str, str, str]]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Which groups can be compared, and whether a column suggests that the units are not independent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.notes import Note
 
 MIN_UNITS = 3  # of a group that is compared: fewer cannot show how much its own units differ
+MANY_VALUES = 10  # a number with fewer may be no more than the code of a group
 STRAYS = 0.25  # of the units outside the commonest value, the part that may be outside their larger unit's value
 
 
@@ -41,19 +42,20 @@ def small_groups_note(name: str, labels: Sequence[str], small: np.ndarray) -> li
     return [Note("warning", text)]
 
 
-def larger_unit_note(corpus: Corpus, unit: np.ndarray, name: str, codes: np.ndarray, skip: Iterable[str]) -> list[Note]:
+def larger_unit_note(corpus: Corpus, unit: np.ndarray, name: str, codes: np.ndarray, numeric: bool) -> list[Note]:
     """Name the columns whose groups each hold several units and nearly one value of `name`, as countries do of region.
 
-    unit and codes are [document]. The columns in `skip` are not considered.
+    unit and codes are [document]. A number, such as a country's wealth, may have a value for each of those groups.
     """
     values, found = _pairs(codes, unit)[0], []
     n_units, n_values = len(np.unique(unit[codes >= 0])), len(np.unique(values))
-    skipped = {"id", "tokens", "dropped", plain(name), *map(plain, skip)}
+    skipped = {"id", "tokens", "dropped", plain(name)}
+    fewest = n_values + (0 if numeric and n_values >= MANY_VALUES else 1)
     for column in (column for column in corpus.table if plain(column) not in skipped and n_values > 1):
         cells = corpus.table[column].iloc[corpus.rows]
         larger = np.where((codes >= 0) & (cells != ""), pd.factorize(cells)[0], -1)
         n_larger = len(np.unique(larger[larger >= 0]))
-        if not n_values < n_larger <= n_units / 2 or (larger >= 0).sum() < (codes >= 0).sum() / 2:
+        if not fewest <= n_larger <= n_units / 2 or (larger >= 0).sum() < (codes >= 0).sum() / 2:
             continue
         rows = pd.DataFrame({"larger": larger, "value": codes, "unit": unit})[larger >= 0].drop_duplicates()
         counts = rows.groupby(["larger", "value"]).size()

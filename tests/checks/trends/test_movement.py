@@ -8,7 +8,7 @@ from topiccheck.checks.trends.movement import mutual_information, shape_agreemen
 from topiccheck.checks.trends.periods import check_trends
 from topiccheck.options import Options
 
-from support.seasons import draw_units, ensemble_of, groups, waves, years
+from support.seasons import draw_units, ensemble_of, groups, sampled, sizes_of, waves, years
 
 
 def movement(shares, weights, variable, **options):
@@ -95,3 +95,20 @@ def test_shape_agreement_is_the_mean_correlation_of_the_runs_that_have_the_topic
     with_first = [matrix[0, 1:].mean() for matrix in r]
     np.testing.assert_allclose(shape_agreement(trends, tokens, anchored=False), [*every_pair, np.nan])
     np.testing.assert_allclose(shape_agreement(trends, tokens, anchored=True), [*with_first, np.nan])
+
+
+@pytest.mark.parametrize("concentration", [2, 10])
+def test_flat_topics_do_not_move_where_some_periods_have_a_few_long_units(concentration):
+    random = np.random.default_rng(9)
+    period, lengths = np.arange(12).repeat([6] * 6 + [100] * 6), np.repeat([2000.0, 30.0], [36, 600])
+    samples = (sampled(np.tile(sizes_of(20, random), (636, 1)), lengths, concentration, random) for _ in range(30))
+    p_values = np.array([movement(shares, lengths, years(period))["p_value"] for shares in samples])
+    assert 0.005 <= (p_values <= 0.05).mean() <= 0.06
+
+
+def test_a_group_of_one_unit_does_not_make_a_topic_move():
+    shares = np.vstack([np.random.default_rng(10).dirichlet([20, 20], 20).repeat(2, axis=0), [1, 0]])
+    found = check_trends(ensemble_of(shares), np.ones(41), [groups([0, 1] * 20 + [2])], Options())
+    assert not found.movement["moves"].any()
+    assert "g2" in found.notes[0].text
+    assert "g2" in set(found.trends["period"])

@@ -12,13 +12,21 @@ from topiccheck.checks.trends.bands import MIN_UNITS, QUANTILE, between_runs
 from topiccheck.checks.trends.chance import ROUNDING
 from topiccheck.checks.trends.direction import directions
 from topiccheck.checks.trends.movement import typical_part
-from topiccheck.checks.trends.periods import choose_groups, keyed, period_shares, period_tokens, run_shares
+from topiccheck.checks.trends.periods import (
+    MAX_GROUP_ROWS,
+    choose_groups,
+    keyed,
+    period_shares,
+    period_tokens,
+    run_shares,
+)
 from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scatter, stretch_of
 from topiccheck.checks.trends.smoothing import Smooth, Smoother, fit_smooth
 from topiccheck.checks.trends.units import UnitCounts, gather_units
 from topiccheck.corpus.design import document_units
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
+from topiccheck.notes import Note
 from topiccheck.options import Options
 
 PEAK_TOKENS = 0.1  # of the median period's: one with less text is not named as a peak
@@ -64,14 +72,20 @@ def check_curves(
         return Findings()
     table, topics, parts = curves.table, _sum_up(curves, ensemble.anchored, options), []
     del curves  # its units are as large as the model
+    notes, most = [], MAX_GROUP_ROWS // len(table)
     for by in groupings:
-        for group in choose_groups(time, by, ensemble.reported.n_topics)[0]:
+        groups = choose_groups(time, by, ensemble.reported.n_topics)[0]
+        if len(groups) > most and fine.labels != time.labels:
+            text = f'Only the {most} largest groups of "{by.name}" have curves, to stay within {MAX_GROUP_ROWS:,} rows.'
+            notes.append(Note("omitted", f"{text} A longer --period leaves room for more."))
+            groups = np.sort(groups[np.argsort(-period_tokens(weights, by)[groups], kind="stable")[:most]])
+        for group in groups:
             if own := trace_curves(ensemble, weights, fine, unit, usual & (by.codes == group)):
                 parts.append(keyed(own.table, by=by.name, group=by.labels[group]))
     span = [fine.moment_labels[moment] for moment in (fine.moment[usual].min(), fine.moment[usual].max())]
     summary = {"span": span, "curves_method": _method(len(np.unique(unit[usual])), len(ensemble.runs))}
     group_curves = pd.concat(parts or [GROUP_CURVES.of()], ignore_index=True)
-    return Findings(curves=table, group_curves=group_curves, topics=topics, summary=summary)
+    return Findings(curves=table, group_curves=group_curves, topics=topics, summary=summary, notes=tuple(notes))
 
 
 def trace_curves(
@@ -133,7 +147,8 @@ def _sum_up(curves: Curves, anchored: bool, options: Options) -> pd.DataFrame:
     highest = np.where(tokens >= PEAK_TOKENS * np.median(tokens), share, -1).argmax(axis=1)
     peak = np.where(np.ptp(share, axis=1) > ROUNDING * share.max(axis=1), labels[highest], "")
     support = 1.0 if anchored else typical_part(curves.runs, tokens)
-    tests = directions(curves.units, curves.scatter, smooth, share.T, support, options.fdr_threshold)
+    peaks = highest, share[np.arange(len(share)), highest]
+    tests = directions(curves.units, curves.scatter, smooth, peaks, support, options.fdr_threshold)
     change = smooth.share[-1] - smooth.share[0] if len(tokens) > 1 else np.nan
     below, above = smooth.share - smooth.low, smooth.high - smooth.share
     widening = special.ndtri(QUANTILE) ** 2 * between_runs(curves.run_changes)

@@ -20,11 +20,11 @@ def directions(
     units: UnitCounts,
     scatter: Scatter,
     smooth: Smooth,
-    shares: np.ndarray,
+    peaks: tuple[np.ndarray, np.ndarray],
     support: np.ndarray | float,
     threshold: float,
 ) -> pd.DataFrame:
-    """A row per topic: direction, curve_p and curve_fdr. shares is [period, topic]."""
+    """A row per topic: direction, curve_p and curve_fdr. `peaks` is each topic's top period and its share."""
     tested = testable(units)
     tests, signs = np.ones((len(WEIGHTS), len(tested))), np.zeros(len(tested))
     if tested.any():
@@ -37,11 +37,14 @@ def directions(
     p_value = np.where(tested, np.minimum(tests.min(axis=0), 1), np.nan)
     fdr = false_discovery_rates(p_value)
     mean = np.average(scatter.share, axis=0, weights=scatter.tokens)
-    swings = (np.ptp(smooth.share, axis=0) > LEVEL_SWING * mean) | (shares.max(axis=0) > LEVEL_PEAK * mean)
+    swings = (np.ptp(smooth.share, axis=0) > LEVEL_SWING * mean) | (peaks[1] > LEVEL_PEAK * mean)
     words = np.where(tested, np.where(swings, "unclear", "level"), "").astype(object)
     for topic in np.flatnonzero(fdr <= threshold):
-        curve = smooth.share[:, topic]
-        change, found = curve[-1] - curve[0], legs(curve, smooth.low[:, topic], smooth.high[:, topic])
+        curves, peak = np.array([smooth.share[:, topic], smooth.low[:, topic], smooth.high[:, topic]]), peaks[0][topic]
+        curve = curves[0]
+        if tests[3, topic] <= threshold and peaks[1][topic] - curve.max() > np.ptp(curve):
+            curves[:, peak] = peaks[1][topic]  # too sharp for the spline, and the larger part of what happens
+        change, found = curve[-1] - curve[0], legs(*curves)
         if tests[0, topic] <= threshold and signs[topic] * change > (1 - LEAST_LEG) * np.ptp(curve):
             found = (int(signs[topic]),)  # from near one extreme to near the other, whatever lies between
         contradicted = len(found) == 1 and found[0] * change < LEAST_LEG * np.ptp(curve)

@@ -91,7 +91,7 @@ def _contrasts(corpus: Corpus, by: Variable, unit: np.ndarray, notes: list[Note]
     if (n_groups := np.count_nonzero(tokens)) < 2:
         notes.append(Note("omitted", f'"{by.name}" has no effects, since it lacks two groups large enough to compare.'))
         return None
-    warning = larger_unit_note(corpus, unit, by.name, codes, ())
+    warning = larger_unit_note(corpus, unit, by.name, codes, numeric=False)
     if n_groups > MAX_CONTRASTS:
         codes = np.where(np.isin(codes, np.argsort(-tokens, kind="stable")[:MAX_CONTRASTS]), codes, -1)
         text = f'The effects compare only the {MAX_CONTRASTS} largest of the {n_groups:,} groups of "{by.name}".'

@@ -11,6 +11,7 @@ from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
 
+MIN_TOPICS = 3  # a pair, and one more to give the background
 MIN_OVERLAP = 0.15
 MIN_CHANGE = 2.0
 MIN_RUNS = 0.25  # the share of the runs in which one topic must give way to the other
@@ -37,7 +38,7 @@ def find_handovers(
     """
     model = ensemble.reported
     moving = movement.loc[(movement["variable"] == time.name) & movement["moves"], "topic"].to_numpy(int)
-    if model.topic_word is None or model.n_topics < 3 or len(moving) < 2:
+    if model.topic_word is None or model.n_topics < MIN_TOPICS or len(moving) < 2:
         return Findings(handovers=HANDOVERS.of())
     shares, tokens = period_shares(model.doc_topic, weights, time), period_tokens(weights, time)
     overlap = _overlaps_within_runs(ensemble, moving, weights, time) * gives_way(shares[moving], tokens)
@@ -67,11 +68,13 @@ def _overlaps_within_runs(ensemble: Ensemble, topics: np.ndarray, weights: np.nd
     """
     judges = 1 if ensemble.anchored else len(ensemble.runs)
     total, votes = np.zeros((2, len(topics), len(topics)))
-    for run, matches in zip(ensemble.runs[:judges], ensemble.matches[:judges, topics], strict=True):
-        if run.topic_word is not None:
-            shares = period_shares(run.doc_topic, weights, time)[matches]
-            vote = gives_way(shares, period_tokens(weights, time)) & np.outer(matches >= 0, matches >= 0)
-            total += vote * overlaps(distinctive_words(run.topic_word)[matches])
+    for number, run in enumerate(ensemble.runs[:judges]):
+        if run.topic_word is not None and run.n_topics >= MIN_TOPICS:
+            shares = ensemble.gather(number, period_shares(run.doc_topic, weights, time))[topics]
+            parts = ensemble.gather(number, np.diag(run.doc_topic.mean(weights) + 1e-12))[topics]  # [topic, run's own]
+            parts, held = np.nan_to_num(parts / parts.sum(axis=1, keepdims=True)), ~np.isnan(parts[:, 0])
+            vote = gives_way(shares, period_tokens(weights, time)) & np.outer(held, held)
+            total += vote * overlaps(sparse.csr_array(parts) @ distinctive_words(run.topic_word))
             votes += vote
     return np.where(votes >= MIN_RUNS * judges, total / np.maximum(votes, 1), 0)
 

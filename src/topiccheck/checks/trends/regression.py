@@ -16,7 +16,7 @@ from topiccheck.checks.trends.scatter import noisy_size
 from topiccheck.corpus.design import Design
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 
-LEADING_UNITS = 100  # those that weigh most on a coefficient. The others' scores are taken as independent.
+LEADING_UNITS = 100  # those that weigh most on a coefficient. The others' scores are taken as independent and unbiased.
 ALONE = 1e-9  # a unit whose leverage is this close to 1 decides a coefficient by itself
 
 
@@ -105,16 +105,23 @@ class Regression:
         covariance = totals.T @ totals + noise * np.eye(len(self.back))  # of the directions' estimates
         scale, ratios = np.full(len(self.back), np.nan), []
         for coefficient, (loading, back) in enumerate(zip(loadings.T, self.back, strict=True)):
-            whole = np.add.reduceat(loading, self.starts)
-            own = whole**2 + noise * np.add.reduceat(loading**2 / self.sizes, self.starts)
+            whole, own = np.add.reduceat(loading, self.starts), self._variances(loading, noise)
             leading = np.argsort(-own, kind="stable")[:LEADING_UNITS]
             pointers = np.append(self.starts, len(loading))
             fitted = sparse.csr_array((loading, np.arange(len(loading)), pointers))[leading] @ basis
             with_fit = whole[leading, None] * totals[leading] + noise * fitted  # [unit, direction]: covariances
             left = with_fit - fitted @ covariance
             scores = np.diag(own[leading]) - fitted @ with_fit.T - left @ fitted.T
-            own[leading], variance = 0, back @ covariance @ back
-            if (expected := np.trace(scores) + own.sum()) > ALONE * variance:
+            plain = self.sizes * (self.basis @ back)[self.cell_row]  # a cell's weight in the estimate
+            others, variance = self._variances(plain, noise), back @ covariance @ back
+            others[leading] = 0
+            if loading.any() and (expected := np.trace(scores) + others.sum()) > ALONE * variance:
                 scale[coefficient] = variance / expected
-            ratios.append(Ratio.of(scores, left @ back / np.sqrt(variance), own) if scale[coefficient] > 0 else None)
+            ratios.append(Ratio.of(scores, left @ back / np.sqrt(variance), others) if scale[coefficient] > 0 else None)
         return scale, ratios
+
+    def _variances(self, factors: np.ndarray, noise: float) -> np.ndarray:
+        """[unit]: that of the sum of its cells' shares times factors[cell], under the working model."""
+        return np.add.reduceat(factors, self.starts) ** 2 + noise * np.add.reduceat(
+            factors**2 / self.sizes, self.starts
+        )

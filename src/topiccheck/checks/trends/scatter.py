@@ -13,7 +13,7 @@ from scipy import sparse
 from topiccheck.checks.trends.units import UnitCounts
 
 MAX_STRETCHES = 400  # more periods than this are joined before their covariance is held as a matrix
-MAX_PERSISTENCE = 0.9
+MAX_PERSISTENCE = 0.97
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,11 @@ from topiccheck.checks.trends.bands import QUANTILE
 from topiccheck.checks.trends.scatter import Scatter
 
 MAX_SEGMENTS = 40
-DEGREES = 24  # of smoothness, from a straight line to the most that the basis can bend
+DEGREES = 24  # of smoothness, from nearly straight to the most that the basis can bend
+STIFFEST = 2.0  # the least variance of the slowest bend, over its noise: a weak bend is never ruled out
 FLOOR = 0.05  # of a topic's mean share, added while it is fitted: a stretch without the topic must not be certain
 WITHIN_FREEDOM = 10  # the most that the scatter within periods counts, so that periods may also differ by accident
-STEPS = 12
+STEPS, STEP = 12, 0.7  # a full step can swing to and fro where a share is near 0
 OWN_PART = 0.5  # of the variance that nearby units show beyond the dispersion
 MOST_DOUBT = 1.5
 
@@ -47,7 +48,7 @@ class Smoother:
         line = line @ np.linalg.inv(triangle)
         self.shown = np.hstack([line, (bent - line @ straight) @ right[kept].T / values[kept]])  # [shown, direction]
         strength = values[kept] ** 2
-        least, most = (0.05 / strength[0], 100 / strength[-1]) if kept.any() else (1, 1)
+        least, most = (STIFFEST / strength[0], 100 / strength[-1]) if kept.any() else (1, 1)
         prior = np.outer(np.geomspace(least, most, DEGREES), strength)
         self.rest = np.hstack([np.zeros((DEGREES, line.shape[1])), 1 / (1 + prior)])  # [degree, direction]: shrunk away
         self.volume = np.log1p(prior).sum(axis=1)  # [degree]
@@ -68,57 +69,76 @@ class Smooth:
 
 def fit_smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> Smooth:
     """shares is [period, topic]."""
-    basis, root, rest = smoother.basis, smoother.root, smoother.rest
-    mean = np.average(shares, axis=0, weights=root[:, 0] ** 2)
-    below, above = FLOOR * mean + 1e-9, FLOOR * (1 - mean) + 1e-9
-    scale = 1 + below + above
-    target, least, most = ((values + below) / scale for values in (shares, below * -0.5, 1 + above / 2))
-    least, most = np.arcsin(np.sqrt(least)), np.arcsin(np.sqrt(most))
-    angle = np.tile(np.arcsin(np.sqrt((mean + below) / scale)), (len(shares), 1))
-    inner = scatter.units.sum() - len(shares)
-    outer, counted = len(shares) - np.count_nonzero(rest[0] == 0), min(inner, WITHIN_FREEDOM)
-    for _ in range(STEPS):
-        slope = np.sin(2 * angle)
-        working = (angle + (target - np.sin(angle) ** 2) / slope) * root
-        within = (scatter.within / (slope * scale) ** 2).sum(axis=0)
-        coefficients = basis.T @ working
-        unfitted = ((working - basis @ coefficients) ** 2).sum(axis=0) + 1e-20
-        squares = rest @ coefficients**2 + unfitted + within * counted / max(inner, 1)  # [degree, topic]
-        belief = special.softmax(-(smoother.volume[:, None] + (outer + counted) * np.log(squares)) / 2, axis=0)
-        kept = 1 - rest.T @ belief
-        angle += 0.7 * (np.clip(basis @ (kept * coefficients) / root, least, most) - angle)
+    mean = np.average(shares, axis=0, weights=1 / scatter.spread)
+    below = FLOOR * mean + 1e-9
+    scale = 1 + below + FLOOR * (1 - mean) + 1e-9
 
-    shown = np.vstack([smoother.shown, smoother.shown[-1] - smoother.shown[0]])  # the last row is the change
-    centre = shown @ (kept * coefficients)
-    between = (belief * squares).sum(axis=0) / max(outer + counted, 1)
-    penalised = (belief * (rest @ coefficients**2)).sum(axis=0) + unfitted
-    dispersion = np.maximum(between, (penalised + within) / max(outer + inner, 1))
-    variance = shown**2 @ kept
-    freedom = scatter.freedom * (scatter.units.sum() - kept.sum(axis=0)) / max(scatter.units.sum() - 1, 1)
-    if scatter.common is not None:
-        common = basis.T @ scatter.common @ basis
-        shared = [((shown * part) @ common * (shown * part)).sum(axis=1) for part in kept.T]
-        variance += scatter.persistence * np.maximum(np.array(shared).T, 0)
-        absorbed = scatter.persistence * (np.diag(common) @ (kept * (2 - kept))) / max(outer + inner, 1)
-        dispersion /= np.clip(1 - absorbed, 1 - scatter.persistence, 1)
-    variance *= dispersion
-    # Units may scatter more in some stretch than the share implies. The neighbours' own variances show by how much.
-    own = np.where(scatter.units[:, None] > 1, scatter.own / (slope * scale) ** 2 * root**2, 0)
-    own = np.maximum(own, (working - angle * root) ** 2 * (scatter.units[:, None] == 1))
-    for topic, part in enumerate(kept.T):
-        influence = ((shown * part) @ basis.T) ** 2
-        variance[:, topic] += OWN_PART * np.maximum(influence @ (own[:, topic] - dispersion[topic]), 0)
-    for degree, weight in zip(rest, belief, strict=True):
-        variance += weight * (shown @ ((1 - degree)[:, None] * coefficients) - centre) ** 2
-    centre, variance, change = centre[:-1], variance[:-1], variance[-1]
-    ends = (variance[0] + variance[-1] - change) / (2 * np.sqrt(variance[0] * variance[-1]))
-    critical = special.stdtrit(np.maximum(freedom, 1), QUANTILE)
-    reach = critical * np.sqrt(variance)
+    def angle_of(share: np.ndarray | float) -> np.ndarray:
+        return np.arcsin(np.sqrt((share + below) / scale))
+
+    limits = angle_of(-below / 2), angle_of((1 + scale - below) / 2)
+    angle = np.tile(angle_of(mean), (len(shares), 1))
+    for _ in range(STEPS):  # Fisher scoring
+        slope = np.sin(2 * angle) * scale
+        working = angle + (shares + below - np.sin(angle) ** 2 * scale) / slope
+        fit = _Fit(smoother, working, (scatter.within / slope**2).sum(axis=0), scatter)
+        angle += STEP * (np.clip(smoother.basis @ fit.coefficients / smoother.root, *limits) - angle)
+
+    own = np.where(scatter.units[:, None] > 1, scatter.own / slope**2, (working - angle) ** 2)
+    level = smoother.root.T @ smoother.basis / (smoother.root**2).sum()
+    wanted = np.vstack([smoother.shown, smoother.shown[-1] - smoother.shown[0], level])
+    *pointwise, of_change, of_level = fit.variance(wanted, own)
+    ends = (pointwise[0] + pointwise[-1] - of_change) / (2 * np.sqrt(pointwise[0] * pointwise[-1]))
+    critical = special.stdtrit(np.maximum(fit.freedom, 1), QUANTILE)
+    reach = critical * np.sqrt(pointwise)
     # Units that happen to miss a topic's few heavy users show both too low a share and too little scatter. So as far
     # as the topic's mean is in doubt, the band reaches up as one on the log scale would.
-    doubt = critical * np.sqrt(dispersion / (root**2).sum() * scale / (mean + below)) * (1 - mean)
+    doubt = critical * np.sqrt(of_level * scale / (mean + below)) * (1 - mean)
     up = reach * special.exprel(np.minimum(doubt, MOST_DOUBT))
-    centre = np.clip(centre, np.arcsin(np.sqrt(below / scale)), np.arcsin(np.sqrt((1 + below) / scale)))
+    centre = np.clip(smoother.shown @ fit.coefficients, angle_of(0), angle_of(1))
     angles = np.clip([centre, centre - reach, centre + up], 0, np.pi / 2)
     share, low, high = np.clip(np.sin(angles) ** 2 * scale - below, 0, 1)
-    return Smooth(share, low, high, ends.clip(-1, 1), kept)
+    return Smooth(share, low, high, ends.clip(-1, 1), fit.kept)
+
+
+class _Fit:
+    """The spline through values[period, topic]. within[topic] is their units' sum of squares inside the periods."""
+
+    def __init__(self, smoother: Smoother, values: np.ndarray, within: np.ndarray, scatter: Scatter) -> None:
+        self.smoother, self.scatter = smoother, scatter
+        basis, rest, n_units = smoother.basis, smoother.rest, scatter.units.sum()
+        inner, outer = n_units - len(values), len(values) - np.count_nonzero(rest[0] == 0)  # degrees of freedom
+        counted = min(inner, WITHIN_FREEDOM)
+        self.unshrunk = basis.T @ (values * smoother.root)  # [direction, topic]
+        unfitted = ((values * smoother.root - basis @ self.unshrunk) ** 2).sum(axis=0) + 1e-20
+        penalised = rest @ self.unshrunk**2 + unfitted  # [degree, topic]
+        squares = penalised + within * counted / max(inner, 1)
+        self.belief = special.softmax(-(smoother.volume[:, None] + (outer + counted) * np.log(squares)) / 2, axis=0)
+        self.kept = 1 - rest.T @ self.belief
+        self.coefficients = self.kept * self.unshrunk
+        between = (self.belief * squares).sum(axis=0) / max(outer + counted, 1)
+        pooled = ((self.belief * penalised).sum(axis=0) + within) / max(outer + inner, 1)
+        self.dispersion = np.maximum(between, pooled)
+        # A curve that follows a few wholes closely leaves little to judge them by, though never next to nothing.
+        left = scatter.freedom + 1 - self.kept.sum(axis=0)
+        self.freedom = np.maximum(left, np.minimum(scatter.freedom / 3, n_units - self.kept.sum(axis=0)))
+
+    def variance(self, wanted: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """[row, topic]: that of wanted[row, direction] times the coefficients.
+
+        own[period, topic] is each value's variance as its own units show it, which may exceed the dispersion's.
+        """
+        basis, kept, persistence = self.smoother.basis, self.kept, self.scatter.persistence
+        variance, dispersion = wanted**2 @ kept, self.dispersion
+        if self.scatter.common is not None:
+            common = basis.T @ self.scatter.common @ basis
+            shared = np.array([((wanted * part) @ common * (wanted * part)).sum(axis=1) for part in kept.T])
+            variance += persistence * np.maximum(shared.T, 0)
+            absorbed = persistence * (np.diag(common) @ (kept * (2 - kept))) / max(self.scatter.units.sum() - 2, 1)
+            dispersion = dispersion / np.clip(1 - absorbed, 1 - persistence, 1)  # the curve took up some scatter
+        variance *= dispersion
+        for topic, beyond in enumerate((own * self.smoother.root**2 - dispersion).T):
+            variance[:, topic] += OWN_PART * np.maximum(((wanted * kept[:, topic]) @ basis.T) ** 2 @ beyond, 0)
+        for rest, belief in zip(self.smoother.rest, self.belief, strict=True):
+            variance += belief * (wanted @ ((1 - rest)[:, None] * self.unshrunk - self.coefficients)) ** 2
+        return variance

@@ -1,0 +1,148 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from topiccheck.checks.trends import curves
+from topiccheck.options import Options
+
+from support.seasons import case_of, ensemble_of, planted_curves, sampled, years
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+QUIET = ["level", "unclear", ""]
+
+
+def found_for(time, shares, lengths=None, unit=None, runs=()):
+    lengths = np.ones(len(shares)) if lengths is None else lengths
+    return curves.check_curves(
+        ensemble_of(shares, *runs), lengths, time, time.unit if unit is None else unit, [], Options()
+    )
+
+
+def one_topic(truth, per_period, seed=0):
+    """Findings where topic 0 has the true share truth[period]."""
+    period = np.arange(len(truth)).repeat(per_period)
+    lengths = np.full(len(period), 1000.0)
+    shares = sampled(np.column_stack([truth, 1 - truth])[period], lengths, 200, np.random.default_rng(seed))
+    return found_for(years(period), shares, lengths)
+
+
+def test_shares_are_weighted_means_by_fine_period_and_group_without_stray_dates():
+    random = np.random.default_rng(0)
+    columns = pd.DataFrame({"year": np.append(random.integers(1950, 1990, 199), 2950), "party": ["a", "b"] * 100})
+    shares, weights = 0.9 * random.dirichlet([1, 1, 1], 200), random.integers(1, 50, 200)
+    case = case_of(columns, shares, weights, time="year", by="party")
+    found = curves.check.run(case)
+    assert len(case.time.labels) < found.curves["period"].nunique() == columns["year"].nunique() - 1
+    assert found.summary["span"] == ["1950", "1989"]
+    for row in pd.concat([found.curves, found.group_curves]).query("topic == 1").itertuples():
+        inside = (columns["year"] == int(row.period)) & (pd.isna(row.group) or columns["party"] == row.group)
+        assert row.share == pytest.approx(np.average(shares[inside, 1], weights=weights[inside]))
+        assert (row.documents, row.units) == (inside.sum(), inside.sum())
+        assert (row.start, row.position, row.end, row.no_topic) == pytest.approx(
+            [*int(row.period) + np.arange(3) / 2, 0.1]
+        )
+
+
+@pytest.mark.parametrize(
+    ("n_units", "n_periods", "spread"), [(16, 8, 1.5), (80, 80, 0), (80, 80, 1.5), (1000, 40, 1.5)]
+)
+def test_bands_cover_a_smooth_truth_and_flat_topics_get_no_direction(n_units, n_periods, spread):
+    random, covered, topics = np.random.default_rng(1), [], []
+    for _ in range(15):
+        lengths = np.ceil(500 * random.lognormal(0, spread, n_units))
+        time, shares, truth = planted_curves(np.arange(n_units) * n_periods // n_units, lengths, 20, random)
+        found = found_for(time, shares, lengths)
+        covered.append(found.curves.assign(truth=truth.T.ravel()).query("topic < 10").eval("low <= truth <= high"))
+        topics.append(found.topics.assign(truth=truth[-1] - truth[0]))
+    topics = pd.concat(topics)
+    assert 0.9 <= np.mean(covered) <= 0.99
+    assert 0.92 <= topics.eval("change_low <= truth <= change_high").mean() <= 0.995
+    assert topics.query("topic >= 10")["direction"].isin(QUIET).mean() >= 0.95
+
+
+def test_speakers_who_take_turns_are_no_trend_when_they_are_the_unit():
+    random, speaker = np.random.default_rng(2), np.arange(160) // 8
+    shares = sampled(random.dirichlet(np.full(40, 2), 20)[speaker], np.full(160, 2000), 2000, random)
+    by_text, by_speaker = (found_for(years(np.arange(160) // 2), shares, unit=unit) for unit in (None, speaker))
+    assert by_text.topics["direction"].isin(QUIET).mean() < 0.3
+    assert by_speaker.topics["direction"].isin(QUIET).mean() >= 0.95
+    assert by_speaker.curves.eval("low <= 0.025 <= high").mean() >= 0.9
+
+
+TIME = np.linspace(0, 1, 60)
+
+
+@pytest.mark.parametrize(
+    ("truth", "direction"),
+    [
+        (0.1 + 0.05 * TIME, "rises"),
+        (0.2 - 0.1 * (TIME > 0.6), "falls"),
+        (0.05 + 0.1 * np.sin(np.pi * TIME), "rises then falls"),
+        (0.2 - 0.1 * np.sin(np.pi * TIME), "falls then rises"),
+        (0.15 + 0.1 * np.cos(6 * np.pi * TIME), "varies"),
+        (0.1 + 0 * TIME, "level"),
+    ],
+)
+def test_the_direction_names_the_shape_with_one_text_a_period(truth, direction):
+    assert one_topic(truth, 1).topics["direction"][0] == direction
+
+
+@pytest.mark.parametrize("per_period", [1, 20])
+def test_a_peak_in_one_period_is_named_and_not_called_level(per_period):
+    row = one_topic(np.where(np.arange(60) == 41, 0.25, 0.04), per_period).topics.iloc[0]
+    assert row["peak"] == "1941"
+    assert row["direction"] == "rises then falls"
+
+
+def test_a_scrap_of_text_is_not_the_peak():
+    shares = np.column_stack([np.append(TIME[:-1] / 2, 1), np.append(1 - TIME[:-1] / 2, 0)])
+    assert found_for(years(np.arange(60)), shares, np.append(np.full(59, 500.0), 3)).topics["peak"][0] == "1958"
+
+
+def test_a_topic_that_appears_from_nothing_keeps_a_tight_band_within_bounds():
+    table = one_topic(np.where(TIME > 0.5, 0.98, 0), 3).curves
+    assert table.eval("0 <= low <= smooth <= high <= 1").all()
+    first = table.query("topic == 0")
+    assert first["high"][:20].max() < 0.06
+    assert first["low"][40:].min() > 0.9
+
+
+def test_runs_that_differ_in_a_topics_size_widen_its_band_but_not_its_change():
+    shares = np.random.default_rng(3).dirichlet([50, 50, 50], 60)
+    one, two = (
+        found_for(years(np.arange(60)), shares, runs=runs) for runs in ([], [shares + np.array([0.1, -0.1, 0])])
+    )
+    widths = [found.curves.eval("high - low").groupby(found.curves["topic"]).mean() for found in (one, two)]
+    assert (widths[1] / widths[0]).round(3).gt(1).tolist() == [True, True, False]
+    np.testing.assert_allclose(one.topics["change_low"], two.topics["change_low"], atol=1e-5)
+
+
+def test_more_periods_than_are_fitted_each_get_their_place_on_the_curve():
+    truth = np.linspace(0.1, 0.3, 900)
+    np.testing.assert_allclose(one_topic(truth, 1).curves["smooth"][:900], truth, atol=0.01)
+
+
+@pytest.mark.parametrize("period", [[0], [0] * 30, [0, 1], [0, 0, 1, 5], [0, 1, 2, 3, 4, 5], [0] * 15 + [1] * 15])
+def test_few_periods_or_units_give_what_they_can(period):
+    n = len(period)
+    shares = np.column_stack([0.5 * np.random.default_rng(4).dirichlet([1, 1], n), np.full(n, 0.5), np.zeros(n)])
+    found = found_for(years(period), shares)
+    assert found.curves["smooth"].between(0, 1).all()
+    assert found.curves["low"].notna().all() == (n >= 5)
+    assert (found.topics["direction"][0] != "") == (n >= 10 and period[-1] > 0)
+    assert found.topics["direction"][2] in ("level", "")
+    assert found.topics["peak"][2:].tolist() == ["", ""]
+
+
+def test_a_documents_length_changes_no_direction_through_the_prior():
+    random, lengths = np.random.default_rng(5), np.repeat([5.0, 200.0], 500)
+    counts = random.multinomial(lengths.astype(int), [0.1, 0.9])
+    shares = ensemble_of(counts / lengths[:, None]).reported.doc_topic
+    smoothed = replace(shares, observed=(shares.observed * (lengths / (lengths + 4))[:, None]).tocsr())
+    smoothed = replace(smoothed, row_weight=1 / (lengths + 4), prior=np.array([2.0, 2.0]))
+    found = found_for(years(np.arange(1000) // 50), smoothed, lengths)
+    assert found.curves["share"][0] > 0.25
+    assert found.topics["curve_p"][0] > 0.01
+    assert found.curves.query("topic == 0").eval("low <= 0.1 <= high").mean() >= 0.9
