@@ -71,11 +71,21 @@ class Texts:
             ) from error
 
 
+class _Spool(tempfile.SpooledTemporaryFile[bytes]):
+    """A temporary file that lasts as long as the texts in it, and then goes without a warning."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
 class TextWriter:
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115 (the texts take it over)
+        self._file = _Spool(IN_MEMORY)
         self._archive = zipfile.ZipFile(self._file, "w")
         self._starts, self._block, self._size = [0], list[str](), 0
+
+    def __del__(self) -> None:
+        self._archive.close()  # before its file, if reading was cut short
 
     def add(self, text: str) -> None:
         self._block.append(text)

@@ -142,7 +142,7 @@ def _ordered(cells: pd.Series, condition: Condition, options: Options, notes: li
         except InputError as error:
             raise InputError(
                 f'{condition} needs numbers or dates on both sides, and "{condition.column}" holds {_contents(cells)}. '
-                + (str(error) if re.search(r"\d", _contents(cells)) else "For words, use = or !=.")
+                + (str(error) if cells.str.contains(r"\d").any() else "For words, use = or !=.")
             ) from None
         notes += guesses if plain(condition.column) != plain(options.time or "") else ()  # --time reports its own
     if (unknown := np.isnan(side)).any():

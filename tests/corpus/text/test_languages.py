@@ -70,7 +70,7 @@ def test_the_commonest_removed_words_are_named():
 def test_each_sentence_of_a_mixed_corpus_loses_its_own_stop_words(texts):
     corpus, options = build_corpus(texts, Options())
     assert options.language == "en,de"
-    assert "also in German (9% of the text" in said(corpus.notes)
+    assert "also in German (about 9% of the text" in said(corpus.notes)
     assert " ".join(words(texts)) == "war end man die hat " * 9 + "flotte hafen gesehen"
     assert words(texts, language="en, de") == words(texts)
 

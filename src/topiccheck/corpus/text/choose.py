@@ -12,7 +12,7 @@ from topiccheck.corpus.text import habits
 from topiccheck.corpus.text.forms import Forms
 from topiccheck.corpus.text.languages import codes_in, folding_language, known, language, name_of
 from topiccheck.corpus.text.lemmas import choose_lemmas, has_lemmas
-from topiccheck.corpus.text.notice import by_language, notice
+from topiccheck.corpus.text.notice import Noticed, by_language, notice
 from topiccheck.corpus.text.phrases import find_phrases
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.spelling import fold, has_optional_marks, is_word
@@ -141,7 +141,7 @@ def _choose_languages(tokens: Tokens, written: list[str], rules: Rules, notes: l
     codes = [one.code for one in found]
     if given:
         if found and rules.own_stopwords is None and (others := notice(tokens, written, given)):
-            shares = listing(f"{name_of(one.code)} ({one.share:.0%} of the text or more)" for one in others)
+            shares = listing(map(_with_share, others))
             better = codes if codes[0] not in given else given + [one.code for one in others]
             text = (
                 f"--language is {','.join(given)}, but the texts seem to hold {shares}, whose function words stay in "
@@ -168,13 +168,17 @@ def _choose_languages(tokens: Tokens, written: list[str], rules: Rules, notes: l
     elif len(found) == 1:
         notes.append(Note("choice", f"{text} (--language {codes[0]})."))
     else:
-        shares = listing(f"{name_of(one.code)} ({one.share:.0%} of the text or more)" for one in found[1:])
+        shares = listing(map(_with_share, found[1:]))
         text += (
             f", but also in {shares}, so each sentence was read in its own language (--language {','.join(codes)}). "
             "Topics tend to follow languages, not subjects. If a column gives the language, keep one with --where."
         )
         notes.append(Note("warning", text))
     return codes
+
+
+def _with_share(noticed: Noticed) -> str:
+    return f"{name_of(noticed.code)} (about {noticed.share:.0%} of the text)"
 
 
 def _require_lemmas(codes: list[str]) -> None:
