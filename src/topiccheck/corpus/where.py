@@ -65,10 +65,8 @@ def rows_to_keep(table: pd.DataFrame, source: np.ndarray, options: Options, note
     first = np.flatnonzero(np.diff(source, prepend=-1))
     conditions, keep = parse_conditions(options), np.ones(len(first), bool)
     for condition in conditions:
-        if plain(condition.column) == plain(options.text):
-            raise InputError(f"{condition} names the column of texts. It can test any other column.")
-        cells = column_values(table.drop(columns=["tokens", "dropped"]), source, condition.column, "--where")
-        cells = cells.iloc[first].reset_index(drop=True)
+        cells = _cells(table.drop(columns=["tokens", "dropped"]), source, condition, options).iloc[first]
+        cells = cells.reset_index(drop=True)
         holds = (_equal if condition.sign in ("=", "!=") else _ordered)(cells, condition, options, notes)
         if not holds.any():
             raise InputError(f'{condition} keeps no row. "{condition.column}" holds {_contents(cells)}.')
@@ -81,6 +79,19 @@ def rows_to_keep(table: pd.DataFrame, source: np.ndarray, options: Options, note
         )
     notes.append(Note("choice", f"Kept {keep.sum():,} of {counted(len(keep), 'row')} ({asked})."))
     return keep[source]
+
+
+def _cells(table: pd.DataFrame, source: np.ndarray, condition: Condition, options: Options) -> pd.Series:
+    if plain(condition.column) == plain(options.text):
+        raise InputError(f"{condition} names the column of texts. It can test any other column.")
+    try:
+        return column_values(table, source, condition.column, "--where")
+    except InputError:
+        close = difflib.get_close_matches(condition.column, list(table.columns), 1)
+        remedy = f'Did you mean "{listing(close)}"?' if close else "--meta can add one."
+        raise InputError(
+            f'{condition}: the input has no column "{condition.column}". It has: {listing(table.columns, 20)}. {remedy}'
+        ) from None
 
 
 def _contents(cells: pd.Series) -> str:

@@ -17,7 +17,7 @@ def check(case: Case) -> Findings:
     common = common_words(case.found.topic_words)
     if common.empty:
         return Findings()
-    n_topics = case.ensemble.reported.n_topics
+    n_topics = case.found.topic_words["topic"].nunique()
     named = listing((f"{word} ({count} of {n_topics})" for word, count in common.items()), LEADING)
     text = (
         f"Some words lead most topics, and so tell none apart: {named}. If they are forms of address or the like, "

@@ -15,7 +15,6 @@ _GRAVE = dict(zip("ὰὲὴὶὸὺὼἂἃἒἓἢἣἲἳὂὃὒὓὢ�
 _WRITING: dict[str, dict[str, Any]] = {
     **{code: {"apostrophe": "possessive"} for code in ("en", "nl", "af")},
     **{code: {"apostrophe": "ends"} for code in ("it", "ca", "cy")},
-    **{code: {"variants": {"ё": "е"}} for code in ("ru", "be")},
     **{code: {"variants": _PERSIAN} for code in ("fa", "ur")},
     **{code: {"variants": _GRAVE} for code in ("el", "grc")},
     **{code: {"case": "turkish", "apostrophe": "suffix"} for code in ("tr", "az")},
@@ -23,6 +22,7 @@ _WRITING: dict[str, dict[str, Any]] = {
     "fr": {"apostrophe": "elision", "variants": {"œ": "oe"}},
     "ga": {"case": "irish", "apostrophe": "elision"},
     "he": {"apostrophe": "hebrew", "variants": {"״": '"', "׳": "'"}},
+    "ru": {"variants": dict(zip("ёѣіѳ", "ееиф", strict=True))},  # the last three were written until 1918
     "ar": {"variants": _ALEF},
     "ro": {"variants": {"ş": "ș", "ţ": "ț"}},
     "la": {"variants": dict(zip("āēīōūȳăĕĭŏŭëjv", "aeiouyaeioueiu", strict=True)) | {"æ": "ae", "œ": "oe"}},
