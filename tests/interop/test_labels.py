@@ -80,6 +80,10 @@ def test_words_and_drift_come_from_the_texts_of_each_topic(result):
     assert result.drift["excess"].idxmax() == 0
 
 
+def test_our_own_table_keeps_its_outliers(result):
+    np.testing.assert_array_equal(shares_of(tc.check(result.documents)), ONE_HOT)
+
+
 def test_texts_in_the_metadata_serve_and_a_wrong_order_is_noticed(result):
     assert tc.check(LABELS, meta=FRAME).topics["words"].equals(result.topics["words"])
     assert "little to do with" not in notes_of(result)

@@ -15,7 +15,7 @@ from topiccheck.errors import InputError
 from topiccheck.interop.cells import Column, Sheet, numbered, topic_order
 from topiccheck.interop.labels import BERTOPIC, LABELS, outlier_column, own_labels, read_labels
 from topiccheck.interop.runs import require_topics, scaled_rows
-from topiccheck.interop.table_rows import counts_rows, id_column, read_ids, read_metadata
+from topiccheck.interop.table_rows import counts_rows, id_column, is_ours, read_ids, read_metadata
 from topiccheck.interop.types import Documents, Foreign
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
@@ -71,7 +71,10 @@ def find_shares(sheet: Sheet, options: Options) -> ShareTable:
             "shares. Give a MALLET state or doc-topics file, a tomotopy model, or a table with a column per topic."
         )
     rest = replace(sheet, columns=[column for column in sheet.columns if column not in topics])
-    return ShareTable(sheet.matrix(topics), [column.title for column in topics], key, rest, notes)
+    weights, labels = sheet.matrix(topics), [column.title for column in topics]
+    if is_ours(sheet) and ((outside := 1 - weights.sum(axis=1)) > _TOLERANCE).any():  # we write no column for outliers
+        weights, labels = np.column_stack([outside.clip(0), weights]), ["-1", *labels]
+    return ShareTable(weights, labels, key, rest, notes)
 
 
 def read_shares(sheet: Sheet, options: Options) -> Foreign:

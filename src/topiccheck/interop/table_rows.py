@@ -51,8 +51,13 @@ def read_ids(key: Column | None, sheet: Sheet, notes: list[Note]) -> list[str] |
     return ids
 
 
+def is_ours(sheet: Sheet) -> bool:
+    """Whether this is a result's documents.csv."""
+    return bool(sheet.find("tokens") and sheet.find("dropped"))
+
+
 def read_metadata(key: Column | None, sheet: Sheet, n_rows: int) -> pd.DataFrame:
-    ours = ("tokens", "dropped") if sheet.find("tokens") and sheet.find("dropped") else ()
+    ours = ("tokens", "dropped", "main_topic") if is_ours(sheet) else ()
     kept = [
         column
         for column in sheet.columns
