@@ -31,10 +31,10 @@ def print_result(result: "Result", out: Path) -> None:
         chosen = topics[topics["verdict"] == verdict]
         lines += _listed(f"{verdict.capitalize()}:", [_topic_line(topic) for _, topic in chosen.iterrows()])
     lines += _listed("Themes:", [f"  {row.theme} ({row.topics}): {row.verdict}" for row in result.themes.itertuples()])
-    worth = result.suggested_themes.query("verdict == 'sound'")
+    worth = result.suggested_themes.query("verdict == 'sound' and not_sound != ''")
     if result.themes.empty and len(worth):
         sums = ", ".join(worth["topics"].str.replace(" ", "+").head(LISTED))
-        lines.append(f"These topics belong together, and their sums would be sound: {sums}. Add them with --themes.")
+        lines.append(f"Some weak topics would be sound as sums: {sums}. See suggested_themes.csv and --themes.")
     lines.append(f"Open {out / 'report.html'} to see why. The tables are beside it.")
     print(printable("\n".join(lines)))
 

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.topics.grades import grade_topics
 from topiccheck.checks.topics.measures import measure
 from topiccheck.checks.trends.handover import distinctive_words, overlaps
 from topiccheck.ensemble.align import to_correlation
@@ -19,7 +20,7 @@ SHARED_WORDS = 0.3  # the overlap of their distinctive words
 LARGEST = 4
 SUGGESTED = Table(
     "suggested_themes",
-    "topics why words share verdict reproducibility continuity focus",
+    "topics why words share verdict reproducibility continuity focus not_sound",
     "Topics that split, merge or hand over, with the verdict that their sum would get.",
     "with rows",
 )
@@ -32,6 +33,8 @@ def check(case: Case) -> Findings:
         return Findings()
     table = measure(sum_case(case, list(groups))).topics
     table = table[: len(groups)].assign(topics=[" ".join(map(str, group)) for group in groups], why=groups.values())
+    weak = [any(one.grade for one in grades) for grades in grade_topics(case, case.found.topics)]
+    table["not_sound"] = [" ".join(str(topic) for topic in group if weak[topic]) for group in groups]
     return Findings(suggested_themes=table.reindex(columns=SUGGESTED.columns.split()))
 
 

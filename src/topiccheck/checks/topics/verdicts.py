@@ -52,20 +52,24 @@ def check(case: Case) -> Findings:
         points = [*_keyword_points(topic), *(_POINTS[grade.measure](grade, topic, case) for grade in grades)]
         worst = max(point.grade for point in points)
         close = max(point.at(1) for point in points) != max(point.at(-1) for point in points)
-        points.sort(key=lambda point: (-point.grade, bool(point.of and point.of.close)))
+        points.sort(key=lambda point: (-point.grade, bool(point.of and point.of.close), _on_runs(point)))
         said = [point.text for point in points if point.grade or not worst]
         said += _remarks(topic, case, titles, differing.get(topic.topic))
         step = points[0].step if worst else ""
         if worst and points[0].of and (whole := sums.get(topic.topic)) and whole.verdict == "sound":
             others = " and ".join(titles[int(other)] for other in whole.topics.split() if int(other) != topic.topic)
-            step = f"Its sum with {others} is sound, so add them together with --themes."
-        said += [_close_call(points, worst, case)] * close + [step or "Read its passages before you name it."]
+            step = f"Its sum with {others} is sound. If they are one subject, add them together with --themes."
+        said += [_close_call(points, worst)] * close + [step or "Read its passages before you name it."]
         rows.append((topic.topic, VERDICTS[worst], " ".join(said), close, step))
     table = pd.DataFrame(rows, columns=["topic", "verdict", "reason", "close_call", "next_step"]).join(over_time)
     if case.time is None:
         table["continuity"] = np.nan
     bars = {name: [low if low > -np.inf else None, high] for name, (low, high) in thresholds(case, topics).items()}
     return Findings(topics=table, summary={"verdict_rule": state_rule(case), "thresholds": bars})
+
+
+def _on_runs(point: _Point) -> bool:
+    return point.step.startswith("Fit again with --runs")
 
 
 def beside_threshold(value: float, threshold: float, digits: int) -> str:
@@ -130,8 +134,8 @@ def _reproducibility(grade: Grade, topic: Any, case: Case) -> _Point:
         )
     elif case.found.summary.get("converged") is False and not anchored:
         step = f"The runs had not settled, so fit again with --iterations {max(2 * case.options.iterations, 1000)}."
-    elif not anchored and (n_runs < ENOUGH_RUNS or grade.at(1) == SOUND):
-        text += f" With {n_runs} runs the figure is on the low side." * (n_runs < ENOUGH_RUNS)
+    elif grade.at(1) == SOUND or (n_runs < ENOUGH_RUNS and not anchored):
+        text += f" With {n_runs} runs the figure is on the low side." * (n_runs < ENOUGH_RUNS and not anchored)
         step = f"Fit again with {_more_runs(case)}."
     else:
         text += " The consensus of these runs has no firm topic like it either." * anchored
@@ -197,9 +201,15 @@ def _remarks(topic: Any, case: Case, titles: list[str], groups: str | None) -> l
     return said + [f"Its wording differs by {groups}, which does not count against it."] * bool(groups)
 
 
-def _close_call(points: list[_Point], worst: int, case: Case) -> str:
-    close = [point.of for point in points if point.of and point.of.close and point.at(-1) >= max(worst, CAUTION)]
+def _close_call(points: list[_Point], worst: int) -> str:
+    """It names only the figures that could change the verdict."""
+    nearly_sound = max(point.at(1) for point in points) == SOUND
+    deciding = (lambda point: point.grade == worst) if nearly_sound else (lambda point: point.at(-1) > CAUTION)
+    close = [point.of for point in points if point.of and point.of.close and deciding(point)]
     names = " and ".join(f"{grade.measure} (give or take {max(grade.noise, 0.01):.2f})" for grade in close)
+    text = (
+        f"It is a close call between {'sound and caution' if nearly_sound else 'caution and unreliable'}, on {names}."
+    )
     if all(grade.measure == "reproducibility" for grade in close):
-        return f"This is a close call on {names}, which more runs would probably settle ({_more_runs(case)})."
-    return f"This is a close call on {names}. It rests on the texts, so more --runs would not settle it."
+        return f"{text} More --runs would probably settle it."
+    return f"{text} That rests on the texts, so more --runs would not settle it."
