@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
-from topiccheck.ensemble.align import Pairs, align_together, best_match, compare_columns
-from topiccheck.ensemble.consensus import build_ensemble
+from topiccheck.ensemble.align import Pairs, best_match, compare_columns
+from topiccheck.ensemble.consensus import build_ensemble, compare_runs
+from topiccheck.ensemble.pool import pool
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.models.distributions import Distributions
+from topiccheck.models.run import Run
 from topiccheck.options import Options
 
 from support.generated import lda_corpus
@@ -19,14 +22,42 @@ def test_columns_are_compared_as_numpy_does():
     np.testing.assert_allclose(correlation, np.corrcoef(a.dense().T, truth.doc_topic.T)[:4, 4:], atol=1e-9)
 
 
+def as_runs(matrices):
+    return [Run(Distributions.from_matrix(matrix)) for matrix in matrices]
+
+
+@pytest.mark.parametrize("used", [0.05, 1])
+def test_sparse_and_dense_moments_are_those_of_numpy(used):
+    rng = np.random.default_rng(0)
+    counts = [
+        sparse.csr_array(rng.poisson(3, (400, k)) * (rng.random((400, k)) < used), dtype=np.float32)
+        for k in (30, 20, 25)
+    ]
+    shares = [Distributions.from_counts(part, rng.uniform(0.01, 0.3, part.shape[1])) for part in counts]
+    pairs, plain = Pairs.of(shares), np.cov(np.hstack([part.dense() for part in shares]).T, bias=True)
+    np.testing.assert_allclose(
+        np.block([[pairs.covariance(a, b) for b in range(3)] for a in range(3)]), plain, atol=1e-7
+    )
+    adder = pairs.adder(rng.integers(-1, 7, 75), 7)
+    np.testing.assert_allclose(pairs.with_sums(adder), plain @ adder, atol=1e-6)
+
+
 def test_shuffled_noisy_copies_are_put_back_in_one_order():
     rng = np.random.default_rng(0)
     truth, orders = rng.dirichlet(np.full(12, 0.2), 300), [rng.permutation(12) for _ in range(6)]
-    copies = [
-        Distributions.from_matrix((truth + rng.dirichlet(np.full(12, 0.2), 300))[:, order] / 2) for order in orders
-    ]
-    matches = align_together(Pairs.of(copies, [(a, b) for a in range(6) for b in range(a, 6)]))
-    assert len({tuple(order[match]) for order, match in zip(orders, matches, strict=True)}) == 1
+    copies = as_runs((truth + rng.dirichlet(np.full(12, 0.2), 300))[:, order] / 2 for order in orders)
+    clusters = pool(compare_runs(copies), np.arange(6), 12)
+    assert len(set(zip(np.concatenate(orders), clusters, strict=True))) == len(set(clusters)) == 12
+
+
+def test_a_topic_that_a_run_splits_is_whole_again_and_runs_may_differ_in_size():
+    truth = lda_corpus(topics=4)
+    shares, part = truth.doc_topic, np.random.default_rng(0).uniform(0.3, 0.7, (300, 1))
+    split = np.hstack([shares[:, :1] * part, shares[:, 1:], shares[:, :1] * (1 - part)])
+    ensemble = consensus(truth, as_runs([shares, shares[:, ::-1], split]))
+    order = np.argsort(-(truth.tokens.lengths @ shares))
+    np.testing.assert_allclose(ensemble.reported.doc_topic.dense(), shares[:, order], atol=1e-6)
+    np.testing.assert_allclose(ensemble.gather(2, split.T).T, shares[:, order], atol=1e-6)
 
 
 @pytest.fixture(scope="module")
@@ -40,16 +71,16 @@ def consensus(truth, runs, jobs=1):
         return build_ensemble(runs, truth.tokens, 1, workers)[0]
 
 
-def test_the_consensus_is_the_mean_of_the_aligned_runs(fitted):
-    ensemble = consensus(*fitted)
-    model, aligned = ensemble.reported, list(zip(ensemble.runs, ensemble.matches, strict=True))
-    words = np.mean([run.topic_word.dense()[match] for run, match in aligned], axis=0)
-    np.testing.assert_allclose(model.topic_word.dense(), words, rtol=1e-5)
-    shares = np.mean([run.doc_topic.dense()[:, match] for run, match in aligned], axis=0)
-    np.testing.assert_allclose(model.doc_topic.dense(), shares, atol=1e-4)
+def test_the_consensus_adds_up_each_cluster(fitted):
+    ensemble, lengths = consensus(*fitted), fitted[0].tokens.lengths
+    model, members = ensemble.reported, np.eye(5)[ensemble.pooled]
+    pooled = np.hstack([run.doc_topic.dense() for run in ensemble.runs])
+    np.testing.assert_allclose(model.doc_topic.dense(), pooled @ members / 8, atol=1e-4)
     np.testing.assert_allclose(model.doc_topic.dense().sum(axis=1), 1, atol=1e-6)
-    np.testing.assert_allclose(model.alpha, np.mean([run.alpha[match] for run, match in aligned], axis=0))
-    assert (np.diff(model.doc_topic.mean(fitted[0].tokens.lengths)) <= 1e-6).all()
+    words = (members.T * (lengths @ pooled)) @ np.vstack([run.topic_word.dense() for run in ensemble.runs])
+    np.testing.assert_allclose(model.topic_word.dense(), words / words.sum(axis=1, keepdims=True), rtol=1e-4)
+    np.testing.assert_allclose(model.alpha, np.concatenate([run.alpha for run in ensemble.runs]) @ members / 8)
+    assert (np.diff(model.doc_topic.mean(lengths)) <= 1e-6).all()
 
 
 def test_its_shares_and_tokens_describe_the_same_planted_topics(fitted):

@@ -10,8 +10,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import topiccheck as tc
+from topiccheck.cli.commands import app
 from topiccheck.store import packing
 from topiccheck.store.records import to_record
 
@@ -104,3 +106,16 @@ def test_format_1_is_written_out_again(tmp_path):
     tc.load(folder).save(folder)
     assert "Deuxième" in (folder / "report.html").read_text("utf-8")
     assert_same(tc.load(FIXTURE)._study, tc.load(folder)._study)
+
+
+@each_store
+def test_report_adds_the_new_measures_and_keeps_topics_and_verdicts(folder, tmp_path):
+    old, copy = tc.load(folder), shutil.copytree(folder, tmp_path / "old")
+    assert CliRunner().invoke(app, ["report", str(copy)]).exit_code == 0
+    for new in tc.load(copy), tc.load(copy).ask(names={0: "Renamed"}):
+        kept = ["topic", "words", "share", "stability", "verdict", "reason"]
+        pd.testing.assert_frame_equal(new.topics[kept], old.topics[kept], atol=1e-6)
+        assert new.topics[["reproducibility", "continuity", "focus", "verdict_today"]].notna().all(axis=None)
+    assert new.ask(time="year").topics["verdict"].tolist() == new.topics["verdict_today"].tolist()
+    assert_table(new.apply(expected(folder)["texts"]), expected(folder)["applied"], 1e-6)
+    assert old.read(0, count=1)["text"].item() in old._study.corpus.excerpts

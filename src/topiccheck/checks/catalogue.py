@@ -1,6 +1,7 @@
 """The list of checks, and the one loop that runs them."""
 
 import importlib
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -40,7 +41,9 @@ _OF_THE_MODEL = ("convergence", "excerpts", "handover", "corpus_change", "holdou
 FOR_THEMES = [name for name in MODULES if name.partition(".")[2] not in (*_OF_THE_MODEL, "common_words")]
 _THEMES = "theme topics words share verdict reason reproducibility continuity focus"
 THEME_TABLES = {"topics": Table("themes", _THEMES, "A row per theme, with its verdict.", "with rows")} | {
-    name: Table(f"theme_{name}", TABLES[name].columns.replace("topic", "theme"), f"As {name}, for themes.", "with rows")
+    name: Table(
+        f"theme_{name}", re.sub(r"\btopic\b", "theme", TABLES[name].columns), f"As {name}, for themes.", "with rows"
+    )
     for name in ("curves", "group_curves", "effects", "passages")
 }
 TABLES |= {table.name: table for table in THEME_TABLES.values()}

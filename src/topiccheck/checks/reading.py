@@ -15,7 +15,7 @@ from topiccheck.corpus.units import column_values
 from topiccheck.corpus.variables import read_variables
 from topiccheck.errors import InputError
 
-_YEARS = re.compile(r"(\d{1,4})(?:(s)|\s*(?:-|–|to|\.\.)\s*(\d{3,4}))?")
+_YEARS = re.compile(r"(\d{1,4})(?:(s)|\s*(?:-|–|to)\s*(\d{3,4}))?")
 
 
 def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int, ordinary: bool) -> pd.DataFrame:
@@ -50,13 +50,17 @@ def _topics(study: Study, wanted: Any) -> np.ndarray:
     return np.array(known[key], int)
 
 
-def _in_period(time: Variable | None, period: Any) -> np.ndarray | bool:
-    """A period or a date as our tables write it, a year, a decade or a span of years."""
+def _in_period(time: Variable | None, period: Any) -> np.ndarray | np.bool_:
+    """A period or a date as our tables write it, a year, a decade, or a span such as 1990-1999, ..1972 or 2000.."""
     if period is None:
-        return True
+        return np.True_
     if time is None or time.fine is None or time.moment_labels is None or time.moment_positions is None:
         raise InputError("This result has no dates. Name their column with: topiccheck report DIR --time COL")
     wanted = as_text(period)
+    first, is_span, last = wanted.partition("..")
+    if is_span:
+        low, high = (time.moment[(time.moment >= 0) & _in_period(time, end or None)] for end in (first, last))
+        return (time.moment >= low.min()) & (time.moment <= high.max())
     for labels, codes in (
         (time.fine.labels, time.fine.codes),
         (time.labels, time.codes),
@@ -66,8 +70,8 @@ def _in_period(time: Variable | None, period: Any) -> np.ndarray | bool:
             return codes == labels.index(wanted)
     moments = np.array([label.startswith((f"{wanted}-", f"{wanted} ")) for label in time.moment_labels])
     if years := _YEARS.fullmatch(wanted):
-        last = int(years[3] or years[1]) + 9 * bool(years[2])
-        moments = (time.moment_positions >= int(years[1])) & (time.moment_positions < last + 1)
+        final = int(years[3] or years[1]) + 9 * bool(years[2])
+        moments = (time.moment_positions >= int(years[1])) & (time.moment_positions < final + 1)
     if not moments.any():
         span = f"{time.fine.labels[0]} to {time.fine.labels[-1]}"
         raise InputError(f'No document is of the period "{listing([wanted])}". The periods run from {span}.')

@@ -155,7 +155,9 @@ def report(
 def passages(
     folder: Folder,
     topic: Annotated[str, typer.Option(metavar="N|NAME", help="A topic's number or name, or a theme's name.")],
-    period: Annotated[str | None, typer.Option(metavar="WHEN", help="Such as 1994, 1994-03 or 1990-1999.")] = None,
+    period: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Such as 1994, 1994-03, 1990-1999 or ..1972.")
+    ] = None,
     group: Annotated[list[str] | None, typer.Option(metavar="COL=VALUE", help="Such as party=lab.")] = None,
     count: Annotated[int, typer.Option(metavar="N", help="How many passages.")] = 10,
     ordinary: Annotated[bool, typer.Option("--ordinary", help="A fair sample, in place of the most typical.")] = False,

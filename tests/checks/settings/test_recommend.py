@@ -4,22 +4,25 @@ import pytest
 
 from topiccheck.checks.settings.recommend import recommend
 
+FALLING = [900, 800, 700, 600]
+
 
 @pytest.mark.parametrize(
-    ("perplexity", "stable", "expected", "words"),
+    ("sound", "share", "perplexity", "expected", "words"),
     [
-        ([900, 800, 799, 805], [4, 9, 10, 8], 10, "No larger number"),
-        ([900, 800, 700, 600], [4, 9, 9, 7], 10, "No larger number"),
-        ([900, 800, 790, 600], [4, 9, 8, 15], 40, "largest tried"),
-        ([900, 901, 902, 903], [4, 9, 15, 20], 5, "smallest tried"),
-        ([900, 800, 700, 600], [0, 0, 0, 0], 5, "weak advice"),
-        (np.nan, [4, 9, 15, 15], 20, "gives more stable topics."),
-        ([900, 800, 700, 699], np.nan, 20, "gives a perplexity over 1% lower."),
-        (np.nan, np.nan, None, "Raise --runs"),
+        ([4, 9, 15, 18], [0.9, 0.9, 0.8, 0.4], FALLING, 20, "leaves 5 topics not sound, and 1 of those unreliable"),
+        ([4, 9, 15, 18], [0.9, 0.9, 0.8, 0.4], FALLING, 20, "With 40 topics you get 18 sound topics, holding 40%"),
+        ([4, 9, 15, 18], [0.9, 0.9, 0.8, 0.4], FALLING, 20, "perplexity of 600 against 700"),
+        ([4, 9, 15, 16], [0.9, 0.9, 0.8, 0.8], np.nan, 20, "15 sound topics, holding 80% of the text"),
+        ([4, 9, 15, 30], [0.9, 0.9, 0.8, 0.8], FALLING, 40, "largest number tried"),
+        ([5, 5, 4, 3], [1, 0.6, 0.3, 0.1], FALLING, 5, "smallest number tried"),
+        (0, 0, [900, 800, 799, 805], 10, "weak advice"),
+        (np.nan, np.nan, [900, 800, 700, 699], 20, "Raise --runs"),
+        (np.nan, np.nan, np.nan, None, "Raise --runs"),
     ],
 )
-def test_more_topics_must_bring_both_gains(perplexity, stable, expected, words):
-    series = pd.DataFrame({"topics": [5, 10, 20, 40], "perplexity": perplexity, "stable_topics": stable})
-    topics, sentence = recommend(series[::-1])
+def test_the_choice_follows_what_can_be_used_and_gives_the_case_against(sound, share, perplexity, expected, words):
+    figures = {"sound_topics": sound, "sound_share": share, "perplexity": perplexity, "unreliable_topics": 1}
+    topics, sentence = recommend(pd.DataFrame({"topics": [5, 10, 20, 40], "converged": True} | figures)[::-1])
     assert topics == expected
     assert words in sentence

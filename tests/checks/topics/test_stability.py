@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from topiccheck.checks.topics.stability import check_stability
-from topiccheck.ensemble.align import align_to_first, align_together
+from topiccheck.ensemble.align import best_match
 from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
@@ -17,8 +17,10 @@ RNG = np.random.default_rng(0)
 
 def check(matrices, anchored=True):
     runs = [Run(m if isinstance(m, Distributions) else Distributions.from_matrix(np.array(m))) for m in matrices]
-    pairs = compare_runs(runs, anchored)
-    matches = align_to_first(pairs) if anchored else align_together(pairs)
+    pairs = compare_runs(runs)
+    matches = np.stack(
+        [np.arange(runs[0].n_topics), *(best_match(pairs.correlation(0, b)) for b in range(1, len(runs)))]
+    )
     return check_stability(Ensemble(runs[0], tuple(runs), matches, anchored), pairs, Options()), matches
 
 

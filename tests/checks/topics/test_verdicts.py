@@ -1,60 +1,118 @@
+import re
+
+import numpy as np
 import pandas as pd
 import pytest
 
-from topiccheck.checks.catalogue import completed
-from topiccheck.checks.findings import Findings
-from topiccheck.checks.topics.verdicts import beside_threshold, judge
-from topiccheck.options import Options
+import topiccheck as tc
+from topiccheck.checks.topics.grades import VERDICTS, Grade
+from topiccheck.checks.topics.verdicts import beside_threshold
 
-STABILITY = {"stable": 0.9, "shaky": 0.7, "unstable": 0.3, "unknown": None}
-EXCESS = {"steady": 0.01, "unclear": 0.02, "drifts": 0.05, "strong": 0.1, "untestable": None}
+from support.generated import dated_corpus, lda_corpus, made_up_words
 
-
-def verdict(stability, level=None, variable="year", handover=False):
-    topics = {"topic": [0, 1], "stability": STABILITY[stability], "stability_level": stability, "fate": "vanishes"}
-    drift = {"variable": variable, "topic": [0, 1], "level": level, "excess": EXCESS.get(level)}
-    found = Findings(
-        topics=pd.DataFrame(topics),
-        drift=pd.DataFrame(drift | {"era_mi_perm_sd": 0.01, "units": 7})[: 2 if level else 0],
-        handovers=pd.DataFrame({"early_topic": [0], "late_topic": [1]})[: int(handover)],
-    )
-    return judge(
-        completed(found), "year" if variable == "year" else None, ["topic 0", "topic 1 (navy)"], Options()
-    ).iloc[0]
+QUICK = {"runs": 8, "iterations": 150, "replications": 20, "jobs": 1}
 
 
 @pytest.mark.parametrize(
-    ("stability", "level", "expected", "said"),
+    ("value", "noise", "verdict", "close"),
     [
-        ("stable", "steady", "sound", "0.90"),
-        ("shaky", "steady", "caution", "below 0.8"),
-        ("unstable", "steady", "unreliable", "vanishes"),
-        ("unknown", "steady", "caution", "unknown"),
-        ("stable", "drifts", "caution", "0.050"),
-        ("stable", "unclear", "caution", "ruled out"),
-        ("stable", "untestable", "caution", "it has 7"),
-        ("stable", None, "caution", "without the documents' words"),
-        ("stable", "strong", "unreliable", "0.08"),
-        ("shaky", "strong", "unreliable", "0.70"),
+        (0.97, 0.01, "sound", False),
+        (0.91, 0.03, "sound", True),
+        (0.88, 0.03, "caution", True),
+        (0.75, 0.05, "caution", False),
+        (0.55, 0.1, "caution", True),
+        (0.4, 0.1, "unreliable", False),
+        (np.nan, np.nan, "caution", False),
     ],
 )
-def test_the_table_of_verdicts(stability, level, expected, said):
-    row = verdict(stability, level)
-    assert row["verdict"] == expected
-    assert said in row["reason"]
-
-
-def test_a_handover_calls_for_caution():
-    row = verdict("stable", "steady", handover=True)
-    assert (row["verdict"], row["handover"]) == ("caution", "1")
-    assert "topic 1 (navy)" in row["reason"]
-
-
-def test_a_grouping_is_reported_but_changes_no_verdict():
-    row = verdict("stable", "strong", variable="party")
-    assert row["verdict"] == "sound"
-    assert "differs by party" in row["reason"]
+def test_a_figure_within_its_noise_of_a_threshold_is_a_close_call_and_never_condemns(value, noise, verdict, close):
+    grade = Grade("reproducibility", value, noise, (0.6, 0.9))
+    assert (VERDICTS[grade.grade], grade.close) == (verdict, close)
 
 
 def test_a_figure_never_rounds_across_its_threshold():
     assert [beside_threshold(value, 0.8, 2) for value in (0.7996, 0.8004, 0.75)] == ["0.7996", "0.80", "0.75"]
+
+
+def test_a_subject_whose_wording_changes_is_sound_and_says_how():
+    truth = dated_corpus(change=0.25)
+    topics = tc.audit(truth.frame(), time="year", topics=5, **QUICK).topics
+    assert set(topics["verdict"]) == {"sound"}
+    [changed] = topics[topics["wording_changes"]].itertuples()
+    assert set(changed.early_words.split()[:5]) == set(truth.old_words)
+    assert set(changed.late_words.split()[:5]) == set(truth.new_words)
+    assert "a finding and not a fault" in changed.reason
+    assert changed.late_words.split()[0] in changed.reason
+
+
+def joined_subjects():
+    """Four lasting subjects. Two others share only some filler words, and one ends where the other begins."""
+    rng, words = np.random.default_rng(0), np.array(made_up_words(245))
+    rows = []
+    for year in np.repeat(np.arange(1900, 1940), 15):
+        subject = rng.integers(5)
+        if subject == 4 and year >= 1920:
+            subject = 5
+        own = words[40 * subject + rng.integers(40, size=40)]
+        if subject >= 4:
+            own[:4] = words[240 + rng.integers(5, size=4)]
+        rows.append((year, " ".join([*own, *words[rng.integers(160, size=8)]])))
+    return pd.DataFrame(rows, columns=["year", "text"])
+
+
+@pytest.fixture(scope="module")
+def joined():
+    return tc.audit(joined_subjects(), time="year", topics=5, **QUICK)
+
+
+def test_a_fit_that_joins_an_early_and_a_late_subject_is_unreliable(joined):
+    topics = joined.topics.sort_values("continuity")
+    assert topics["verdict"].tolist() == ["unreliable"] + ["sound"] * 4
+    worst = topics.iloc[0]
+    assert worst["reproducibility"] > 0.9
+    assert worst["reason"].endswith(worst["next_step"])
+    early, late = re.search(r"--period (\S+), then (\S+)\)", worst["next_step"]).groups()
+    assert joined.read(worst["topic"], period=early)["period"].max() < "1920"
+    assert joined.read(worst["topic"], period=late)["period"].min() >= "1920"
+
+
+def test_shuffled_dates_give_no_change_of_subject():
+    frame = joined_subjects()
+    frame["year"] = np.random.default_rng(1).permutation(frame["year"])
+    assert tc.audit(frame, time="year", topics=5, **QUICK).topics["continuity"].min() > 0.9
+
+
+@pytest.mark.parametrize("topics", [2, 6])
+def test_shuffled_words_give_no_sound_topic(topics):
+    words = np.random.default_rng(0).permutation(" ".join(lda_corpus().texts()).split())
+    table = tc.audit([" ".join(part) for part in np.array_split(words, 300)], topics=topics, **QUICK).topics
+    assert "sound" not in set(table["verdict"])
+    assert table["next_step"].str.contains("--").all()
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"runs": 1}, "--runs 16"),
+        ({"time": "year", "unit": "era"}, "finer --unit"),
+    ],
+)
+def test_what_cannot_be_measured_calls_for_caution_and_names_its_remedy(options, said):
+    frame = lda_corpus().frame().assign(year=lambda frame: frame["year"] // 10 * 10, era=lambda frame: frame["year"])
+    topics = tc.audit(frame, topics=5, **QUICK | options).topics
+    assert set(topics["verdict"]) == {"caution"}
+    assert topics["next_step"].str.contains(said).all()
+
+
+def test_a_given_model_is_judged_as_it_is_and_told_of_the_consensus():
+    truth, rng = lda_corpus(documents=600), np.random.default_rng(0)
+    others = [0.9 * truth.doc_topic + 0.1 * rng.dirichlet(np.ones(5), 600) for _ in range(6)]
+    mine = truth.doc_topic.copy()
+    mine[:250, :2] = mine[:250, :2].mean(axis=1, keepdims=True) + [[1, -1]] * mine[:250, :2].sum(
+        1, keepdims=True
+    ) * rng.uniform(-0.5, 0.5, (250, 1))
+    topics = tc.check([mine, *others]).topics
+    np.testing.assert_array_equal(topics["reproducibility"], topics["stability"])
+    assert topics["verdict"].tolist() == ["caution"] * 2 + ["sound"] * 3
+    assert (topics["consensus_reproducibility"] > 0.95).all()
+    assert "The consensus of these runs has a topic like it" in topics["reason"][0]

@@ -1,6 +1,7 @@
 """Each topic's verdict, with its reason in words and one next step."""
 
 import math
+import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -153,9 +154,10 @@ def _continuity(grade: Grade, topic: Any, case: Case) -> _Point:
         return _Point(CAUTION, text, "Name a finer --unit, such as id, or leave --time out.")
     if grade.grade == SOUND:
         return _Point(SOUND, f"It is the same subject early and late {_figure(grade)}.", of=grade)
+    early, late = shlex.quote(f"..{topic.early_until}"), shlex.quote(f"{topic.late_from}..")
     text = f"Its subject {'may change' if grade.grade == CAUTION else 'changes'} over time {_figure(grade)}"
     step = (
-        f"Compare early and late passages ({_read(topic, case)} --period {topic.early_until}, then {topic.late_from}). "
+        f"Compare early and late passages ({_read(topic, case)} --period {early}, then {late}). "
         "If they are two subjects, audit each era alone with --where."
     )
     return _Point(grade.grade, f"{text}: {_ends(topic)}.", step, grade)
