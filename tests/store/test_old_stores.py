@@ -21,6 +21,7 @@ from support.studies import assert_same
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIXTURE = FIXTURES / "format-1"
+RENAMED = {"excerpts": "passages"}
 each_store = pytest.mark.parametrize("folder", sorted(FIXTURES.glob("format-*")), ids=lambda folder: folder.name)
 
 
@@ -49,7 +50,7 @@ def test_it_gives_what_its_release_gave(folder):
     for name, table in known["tables"].items():
         assert_table(getattr(result, name), table)
     for name, table in known["report_tables"].items():
-        assert_table(result._study.findings.tables[name], table)
+        assert_table(result._study.findings.tables[RENAMED.get(name, name)], table)
     for name, (shape, total) in known["arrays"].items():
         array = result._study.findings.arrays[name]
         assert (list(array.shape), np.nansum(array, dtype=float)) == (shape, pytest.approx(total))
@@ -82,7 +83,7 @@ def test_every_stored_field_reaches_the_study(folder):
         elif kind is not None:
             fields = (to_record if dataclasses.is_dataclass(value) else packing._fields)(value)[1]
             for name, item in content.items():
-                compare(item, fields[name])
+                compare(item, fields[RENAMED.get(name, name) if kind == "findings" else name])
         else:
             assert value == node
 

@@ -207,7 +207,7 @@ def _contents(topics, runs, period, text):
     traces = _each(runs, sweep=sweeps, log_likelihood=-8 - 5 / sweeps).rename(columns={"topic": "run"})
     ids = [f"speech-{number}{text}" for number in range(4)]
     excerpts = _each(topics, id=ids, period=period, share=0.9, text=f"The member rose to speak{text}. " * 12)
-    return {"topic_words": topic_words, "traces": traces, "excerpts": excerpts}
+    return {"topic_words": topic_words, "traces": traces, "passages": excerpts.assign(kind="typical")}
 
 
 def _trends(random, topics, labels):

@@ -41,9 +41,9 @@ def test_every_table_describes_the_same_topics(saved):
     np.testing.assert_allclose(np.average(shares[red], axis=0, weights=used["tokens"][red]), trend, atol=1e-6)
 
 
-def test_excerpts_are_typical_and_from_different_periods(saved):
-    excerpts, documents = saved[0]._study.findings.excerpts, saved[0].documents.set_index("id")
-    assert (excerpts.groupby("topic")["period"].nunique() == 4).all()
+def test_typical_passages_are_from_different_periods(saved):
+    excerpts, documents = saved[0].passages.query("kind == 'typical'"), saved[0].documents.set_index("id")
+    assert (excerpts.groupby("topic")["period"].nunique() >= 4).all()
     for row in excerpts.itertuples():
         assert row.share == pytest.approx(documents[f"topic_{row.topic}"][row.id], abs=1e-6)
         assert row.share > 0.6

@@ -15,7 +15,6 @@ MODULES = (
     "topics.convergence",
     "topics.words",
     "topics.stability",
-    "topics.excerpts",
     "topics.passages",
     "trends.periods",
     "trends.curves",
@@ -37,7 +36,7 @@ TABLES = {table.name: table for check in CHECKS.values() for table in check.tabl
 assert len(TABLES) == sum(len(check.tables) for check in CHECKS.values()), "two checks declare the same table"
 
 # Themes get every check but those that speak of the whole model, or of its topics among themselves.
-_OF_THE_MODEL = ("convergence", "excerpts", "handover", "corpus_change", "holdout", "labels", "keywords", "suggestions")
+_OF_THE_MODEL = ("convergence", "handover", "corpus_change", "holdout", "labels", "keywords", "suggestions")
 FOR_THEMES = [name for name in MODULES if name.partition(".")[2] not in (*_OF_THE_MODEL, "common_words")]
 _THEMES = "theme topics words share verdict reason reproducibility continuity focus"
 THEME_TABLES = {"topics": Table("themes", _THEMES, "A row per theme, with its verdict.", "with rows")} | {

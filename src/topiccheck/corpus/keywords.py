@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from topiccheck.corpus.columns import as_text, find_column, listing, plain
+from topiccheck.corpus.columns import Columns, as_text, find_column, listing, plain
 from topiccheck.corpus.read.decoding import suffix
 from topiccheck.corpus.read.lists import read_entries
-from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_table, source_name
+from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_records, source_name
 from topiccheck.corpus.text import vocabulary_words
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
@@ -36,8 +36,7 @@ def read_keywords(source: Any, options: Options) -> list[str]:
     """A line such as "health: nhs, hospitals" for each topic, which is also how a result records them."""
     place, topics = source_name(source, "keywords"), dict[str, tuple[str, list[str]]]()
     for name, words in _entries(source, place, options):
-        cells = [words] if isinstance(words, str) or not isinstance(words, Iterable) else words
-        found = [word for cell in cells for part in _SEPARATOR.split(as_text(cell)) if (word := part.strip(' "'))]
+        found = [word for cell in _cells(words) for part in _SEPARATOR.split(cell) if (word := part.strip(' "'))]
         if name := " ".join(as_text(name).split()):
             topics.setdefault(plain(name), (name, []))[1].extend(word.replace(":", " ") for word in found)
         elif found:
@@ -93,6 +92,14 @@ def starting_words(lines: list[str], corpus: Corpus) -> tuple[tuple[tuple[int, .
     ]
 
 
+def _cells(value: Any) -> list[str]:
+    return (
+        [as_text(value)]
+        if isinstance(value, str | bytes) or not isinstance(value, Iterable)
+        else [*map(as_text, value)]
+    )
+
+
 def _entries(source: Any, place: str, options: Options) -> Iterable[tuple[Any, Any]]:
     if isinstance(source, Mapping):
         return source.items()
@@ -110,13 +117,12 @@ def _entries(source: Any, place: str, options: Options) -> Iterable[tuple[Any, A
 
 def _table_entries(source: Any, place: str, options: Options) -> Iterable[tuple[Any, Any]]:
     """A column of names and others of keywords, or a column for each topic."""
-    table = read_table(source, options, "topic")
+    columns = Columns()
+    for record in read_records(source, options, "topic", []):
+        columns.add({key: ", ".join(_cells(cell)) for key, cell in record.items()})
+    table = columns.frame()
     name = next(filter(None, (find_column(table.columns, one) for one in ("name", "topic", "theme", "label"))), None)
-    if (
-        name is None
-        and suffix(source if is_path(source) else "") == ".txt"
-        and "\t" not in "".join(read_entries(source, options.encoding))
-    ):
+    if name is None and is_path(source) and suffix(source) == ".txt":
         raise InputError(f'{place} names no topics. Write each line as in "health: nhs, hospitals".')
     if name is None:
         return [(column, cells.tolist()) for column, cells in table.items()]

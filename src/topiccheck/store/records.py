@@ -45,6 +45,8 @@ def to_record(value: Any) -> tuple[str, dict[str, Any]]:
 
 def from_record(kind: str, content: dict[str, Any]) -> Any:
     """Raises unless every stored field finds its place, and none is missing."""
+    if kind == "findings" and "excerpts" in content:  # format 1 kept the starts of four typical passages
+        content["passages"] = content.pop("excerpts").assign(kind="typical")
     (record, names), fields = _RECORDS[kind], _fields(kind)
     _refuse(kind, "has the unknown", content.keys() - fields.keys())
     _refuse(kind, "lacks the", {name.split("=")[0] for name in names.split() if name[-1] != "?"} - content.keys())

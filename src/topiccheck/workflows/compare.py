@@ -15,6 +15,7 @@ from topiccheck.checks.declare import Case
 from topiccheck.checks.heldout.holdout import holdout_warnings
 from topiccheck.checks.settings.score import Scored, score_setting
 from topiccheck.checks.settings.tabulate import tabulate
+from topiccheck.checks.topics.grades import state_rule
 from topiccheck.corpus.build import build_corpus
 from topiccheck.corpus.types import Corpus, Tokens, Variable
 from topiccheck.corpus.variables import read_groups, read_variables
@@ -108,6 +109,7 @@ def compare(
             "documents": len(corpus.rows),
             "documents_holdout": 0 if corpus.holdout is None else corpus.holdout.n_documents,
             "variables": [variable.name for variable in trials[0].variables],
+            "verdict_rule": state_rule(chosen, chosen.runs == 1),
             "options": chosen.record() | axes,
             "versions": versions(),
         }

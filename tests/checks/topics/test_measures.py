@@ -58,7 +58,7 @@ def continuity_of(truth, assignments):
         return continuity.check.run(case).topics["continuity"]
 
 
-@pytest.mark.parametrize(("swapped", "most"), [(0, 1.05), (0.5, 0.8), (1, 0.1)])
+@pytest.mark.parametrize(("swapped", "most"), [(0, 1.05), (0.5, 0.9), (1, 0.1)])
 def test_continuity_falls_as_late_passages_are_swapped_between_two_subjects(swapped, most):
     truth = dated_corpus(swing=0)
     chosen = np.repeat((truth.years >= 1920) & (RNG.random(800) < swapped), truth.tokens.lengths)

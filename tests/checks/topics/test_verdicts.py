@@ -55,14 +55,14 @@ def joined_subjects():
             subject = 5
         own = words[40 * subject + rng.integers(40, size=40)]
         if subject >= 4:
-            own[:4] = words[240 + rng.integers(5, size=4)]
+            own[:5] = words[240 + rng.integers(5, size=5)]
         rows.append((year, " ".join([*own, *words[rng.integers(160, size=8)]])))
     return pd.DataFrame(rows, columns=["year", "text"])
 
 
 @pytest.fixture(scope="module")
 def joined():
-    return tc.audit(joined_subjects(), time="year", topics=5, **QUICK)
+    return tc.audit(joined_subjects(), time="year", topics=5, **QUICK | {"iterations": 300})
 
 
 def test_a_fit_that_joins_an_early_and_a_late_subject_is_unreliable(joined):
@@ -108,9 +108,7 @@ def test_a_given_model_is_judged_as_it_is_and_told_of_the_consensus():
     truth, rng = lda_corpus(documents=600), np.random.default_rng(0)
     others = [0.9 * truth.doc_topic + 0.1 * rng.dirichlet(np.ones(5), 600) for _ in range(6)]
     mine = truth.doc_topic.copy()
-    mine[:250, :2] = mine[:250, :2].mean(axis=1, keepdims=True) + [[1, -1]] * mine[:250, :2].sum(
-        1, keepdims=True
-    ) * rng.uniform(-0.5, 0.5, (250, 1))
+    mine[:115, :2] = mine[:115, 1::-1]
     topics = tc.check([mine, *others]).topics
     np.testing.assert_array_equal(topics["reproducibility"], topics["stability"])
     assert topics["verdict"].tolist() == ["caution"] * 2 + ["sound"] * 3

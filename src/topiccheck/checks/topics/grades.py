@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.declare import Case
+from topiccheck.options import Options
 
 VERDICTS = ("sound", "caution", "unreliable")
 SOUND, CAUTION, UNRELIABLE = range(3)
@@ -42,11 +43,10 @@ class Grade:
 
 
 def thresholds(case: Case, topics: pd.DataFrame) -> dict[str, tuple[float, float]]:
-    single = case.options.shaky_threshold, case.options.stable_threshold
-    focus = max(FOCUS_PART * float(topics["focus"].quantile(FOCUS_QUANTILE)), LEAST_FOCUS)
+    focus = max(round(FOCUS_PART * float(topics["focus"].quantile(FOCUS_QUANTILE)), 3), LEAST_FOCUS)
     return {
         "continuity": CONTINUITY,
-        "reproducibility": single if case.ensemble.anchored else REPRODUCIBILITY,
+        "reproducibility": _bars(case.options, case.ensemble.anchored),
         "focus": (-np.inf, focus),
     }
 
@@ -62,13 +62,18 @@ def grade_topics(case: Case, topics: pd.DataFrame) -> list[list[Grade]]:
     ]
 
 
-def state_rule(case: Case) -> str:
-    low, high = thresholds(case, case.found.topics)["reproducibility"]
-    back = "other runs find it again" if case.ensemble.anchored else "another audit would report it"
-    same = f", it is the same subject early and late (continuity of {CONTINUITY[1]:g} or more)" * bool(case.time)
+def _bars(options: Options, single: bool) -> tuple[float, float]:
+    """For reproducibility. That of a single run is its stability, which has its own options."""
+    return (options.shaky_threshold, options.stable_threshold) if single else REPRODUCIBILITY
+
+
+def state_rule(options: Options, single: bool) -> str:
+    low, high = _bars(options, single)
+    back = "other runs find it again" if single else "another audit would report it"
+    same = f", it is the same subject early and late (continuity of {CONTINUITY[1]:g} or more)" * bool(options.time)
     return (
         f"A topic is sound if {back} (reproducibility of {high:g} or more){same} and it owns passages (at least half "
         f"the focus of the model's clearest topics). It is unreliable if its reproducibility is plainly below {low:g}"
-        + f" or its continuity plainly below {CONTINUITY[0]:g}" * bool(case.time)
+        + f" or its continuity plainly below {CONTINUITY[0]:g}" * bool(options.time)
         + ", and otherwise calls for caution."
     )

@@ -66,7 +66,9 @@ def check(case: Case) -> Findings:
     if case.time is None:
         table["continuity"] = np.nan
     bars = {name: [low if low > -np.inf else None, high] for name, (low, high) in thresholds(case, topics).items()}
-    return Findings(topics=table, summary={"verdict_rule": state_rule(case), "thresholds": bars})
+    return Findings(
+        topics=table, summary={"verdict_rule": state_rule(case.options, case.ensemble.anchored), "thresholds": bars}
+    )
 
 
 def _on_runs(point: _Point) -> bool:
@@ -102,8 +104,7 @@ def _over_time(case: Case) -> pd.DataFrame:
 def _figure(grade: Grade) -> str:
     low, high = grade.limits
     shown = beside_threshold(grade.value, low if grade.value < (low + high) / 2 else high, 2)
-    bar = f"{high:g}" if grade.measure != "focus" else beside_threshold(high, np.nextafter(grade.value, np.inf), 2)
-    return f"({grade.measure} {shown})" if grade.grade == SOUND else f"({grade.measure} {shown}; sound from {bar})"
+    return f"({grade.measure} {shown})" if grade.grade == SOUND else f"({grade.measure} {shown}; sound from {high:g})"
 
 
 def _read(topic: Any, case: Case) -> str:
