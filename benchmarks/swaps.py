@@ -41,9 +41,8 @@ def main():
         with open_workers(study.options) as workers:
             values = continuity.check.run(Case(study.corpus, [time], ensemble, None, study.options, workers)).topics
         values = values["continuity"][topics]
-        print(
-            f"{name}: {values.min():.2f} to {values.max():.2f}, {(values < CONTINUITY[1]).sum()} of {len(values)} not sound"
-        )
+        failing = (values < CONTINUITY[1]).sum()
+        print(f"{name}: {values.min():.2f} to {values.max():.2f}, {failing} of {len(values)} not sound")
 
     late = time.moment > np.median(time.moment)
     for part in (0, 0.25, 0.5, 1):

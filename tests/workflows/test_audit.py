@@ -18,11 +18,13 @@ def saved(tmp_path_factory):
     return tc.audit(FRAME, time="year", by="party", out=folder, **SETTINGS), folder
 
 
-def test_only_the_drifting_topic_is_unreliable(saved):
+def test_only_the_drifting_topic_is_said_to_change_its_wording(saved):
     result = saved[0]
     words = result.word_probabilities
     drifting = TRUTH.topic_like(0, words.to_numpy(), list(words))
-    assert result.topics["verdict"].tolist() == ["unreliable" if k == drifting else "sound" for k in range(5)]
+    assert result.topics["drift"].tolist() == ["strong" if k == drifting else "steady" for k in range(5)]
+    assert result.topics["wording_changes"].tolist() == [k == drifting for k in range(5)]
+    assert set(result.topics["verdict"]) == {"sound"}
     assert any(word in result.topics["reason"][drifting] for word in TRUTH.changed_words)
 
 

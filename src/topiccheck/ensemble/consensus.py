@@ -35,16 +35,17 @@ def build_ensemble(
         others = [best_match(pairs.correlation(0, run)) for run in range(1, len(runs))]
         return Ensemble(runs[0], tuple(runs), np.stack([np.arange(runs[0].n_topics), *others]), anchored=True), pairs
     assert tokens is not None
-    n_topics, weights = round(np.median([run.n_topics for run in runs])), tokens.lengths.astype(float)
+    n_topics, weights = _number_of_topics(pairs), tokens.lengths.astype(float)
     pooled = pool(pairs, np.arange(len(runs)), n_topics, started)
     adder = pairs.adder(pooled, n_topics)
     nearness = pairs.with_sums(adder)
     variances = np.concatenate(pairs.spreads)[:, None] ** 2, adder.multiply(nearness).sum(axis=0)
     nearness = to_correlation(nearness, *variances)
-    pooled = np.where(pooled < 0, nearness.argmax(axis=1), pooled)
-    sizes = np.bincount(pooled, np.concatenate([run.doc_topic.mean(weights) for run in runs]), n_topics)
+    if all(means.sum() > 0.999 for means in pairs.means):  # else the model lets text be in no topic, and so do we
+        pooled = np.where(pooled < 0, nearness.argmax(axis=1), pooled)
+    sizes = np.concatenate([run.doc_topic.mean(weights) for run in runs]) @ indicator(pooled, n_topics)
     order = np.concatenate([np.arange(started), started + np.argsort(-sizes[started:], kind="stable")])
-    pooled, cuts = np.argsort(order)[pooled], pairs.offsets[1:-1]
+    pooled, cuts = np.append(np.argsort(order), -1)[pooled], pairs.offsets[1:-1]
     matches = np.stack([best_match(part[:, order].T) for part in np.split(nearness, cuts)])
     del nearness
     model = _add_up(runs, np.split(pooled, cuts), n_topics, weights)
@@ -53,6 +54,15 @@ def build_ensemble(
     else:
         model = replace(model, assignments=_assign_tokens(topics_alone(model), tokens, seed, workers))
     return Ensemble(model, tuple(runs), matches, False, pooled), pairs
+
+
+def _number_of_topics(pairs: Pairs) -> int:
+    """The runs' own. Where each chose its number, that of the clusters which most of the runs have."""
+    sizes, runs = np.diff(pairs.offsets), np.arange(len(pairs.means))
+    if np.ptp(sizes) == 0:
+        return int(sizes[0])
+    has = indicator(runs.repeat(sizes), len(runs)).T @ indicator(pool(pairs, runs, sizes.max()), sizes.max())
+    return max(int(((has > 0).sum(axis=0) > len(runs) / 2).sum()), min(2, sizes.min()))
 
 
 def compare_runs(runs: Sequence[Run]) -> Pairs:

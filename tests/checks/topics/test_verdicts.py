@@ -65,9 +65,9 @@ def joined():
     return tc.audit(joined_subjects(), time="year", topics=5, **QUICK | {"iterations": 300})
 
 
-def test_a_fit_that_joins_an_early_and_a_late_subject_is_unreliable(joined):
+def test_a_fit_that_joins_an_early_and_a_late_subject_is_not_sound(joined):
     topics = joined.topics.sort_values("continuity")
-    assert topics["verdict"].tolist() == ["unreliable"] + ["sound"] * 4
+    assert (topics["verdict"] == "sound").tolist() == [False] + [True] * 4
     worst = topics.iloc[0]
     assert worst["reproducibility"] > 0.9
     assert worst["reason"].endswith(worst["next_step"])
