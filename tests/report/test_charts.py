@@ -98,6 +98,13 @@ def test_an_intercept_and_a_splines_coefficients_are_not_drawn():
     assert [row["effect"].strip() for row in rows(chart(findings, "effects"))] == ["age", "party: b against a"]
 
 
+def test_a_contrast_in_an_interaction_says_where_it_holds():
+    findings = made_up_findings(topics=1, time=None)
+    findings.tables["effects"] = findings.effects.assign(term=["party[T.b]", "party[T.b]:age"], column=["party", "party:age"])
+    labels = [row["effect"].strip() for row in rows(chart(findings, "effects"))]
+    assert labels == ["party: b against Whig (where age is zero or the reference)", "party[T.b]:age"]
+
+
 def test_charts_go_together_and_the_plain_form_has_no_title(findings):
     charts = [chart(findings, "curves", 0, plain=True), chart(findings, "group_curves", [0, 1], plain=True)]
     svg = rendered(alt.vconcat(*charts, chart(findings, "words", [0, 1], plain=True), chart(findings, "map")))

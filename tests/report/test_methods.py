@@ -93,4 +93,4 @@ def test_a_given_model_is_not_said_to_be_ours():
 )
 def test_the_period_is_named_from_the_dates(years, name):
     dates = [(str(step), 1800 + step * years, step, False) for step in (0, 1)]
-    assert f"in each {name} of" in written(dates=dates, by=None)
+    assert f"in each {name};" in written(dates=dates, by=None)

@@ -29,6 +29,7 @@ class Differences:
     by_term: dict[str, list[Record]]  # rows of effect_table, largest first
     by_subject: dict[int, list[Record]]
     terms_left_out: int
+    of_groups: bool  # some term is a plain contrast
     leading: list[Record]  # the largest clear difference between groups of each of a few usable topics
     shares: dict[str, Shares]  # for each --by
 
@@ -49,7 +50,8 @@ def build_differences(findings: Findings, subjects: Sequence[Subject]) -> Differ
     least = clear[["low", "high"]].astype(float).abs().min(axis=1)
     leading = clear.loc[least.sort_values(ascending=False).index].drop_duplicates("topic").head(MOST_LEADING)
     shares = {name: _shares(findings, name, min(room, MOST_GROUPS)) for name in groupings(findings)}
-    return Differences(by_term, by_subject, len(terms) - len(by_term), leading.to_dict("records"), shares)
+    left_out, of_groups = len(terms) - len(by_term), bool(table["contrast"].any())
+    return Differences(by_term, by_subject, left_out, of_groups, leading.to_dict("records"), shares)
 
 
 def _shares(findings: Findings, name: str, most: int) -> Shares:

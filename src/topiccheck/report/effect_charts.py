@@ -9,6 +9,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.report.figure import Columns, Figure, as_keys, by_topic, in_panels, rounded, tooltips
 from topiccheck.report.look import GREY, LINE, PAPER, WIDTH
 from topiccheck.report.subjects import with_themes
+from topiccheck.report.wording import listed
 
 MOST_TERMS = 30
 
@@ -16,18 +17,25 @@ MOST_TERMS = 30
 def effect_table(findings: Findings) -> pd.DataFrame:
     """Every subject's effects, with the term in words (`effect`) and whether it is `beyond_chance`.
 
+    A `contrast` is a plain difference between two groups, which an interaction would make conditional.
     The intercept and a spline's coefficients say nothing singly, and are left out.
     """
     table = with_themes(findings, "effects").reindex(
         columns=["topic", "term", "estimate", "low", "high", "fdr", "column", "reference"]
     )
+    joined = [column.split(":") for column in table["column"].unique() if ":" in column]  # in interactions
     in_spline = table["term"].astype("str").str.contains(r"\)\[\d+\]")
     table = table[table["estimate"].notna() & (table["column"] != "") & ~in_spline]
     terms = table.drop_duplicates("term").fillna({"reference": ""})
     in_words = {row.term: _in_words(row.term, row.column, row.reference) for row in terms.itertuples()}
+    contrasts = [term for term, words in in_words.items() if words != term]
+    for term, column in zip(terms["term"], terms["column"], strict=True):
+        if partners := {other for own in joined if column in own for other in own} - {column}:
+            in_words[term] += f" (where {listed(sorted(partners))} is zero or the reference)"
+            contrasts = [other for other in contrasts if other != term]
     return table.assign(
         effect=table["term"].map(in_words),
-        contrast=table["term"].isin([term for term, words in in_words.items() if words != term]),
+        contrast=table["term"].isin(contrasts),
         beyond_chance=table["fdr"] <= findings.summary["options"]["fdr_threshold"],
     )
 
@@ -65,11 +73,11 @@ def effects(findings: Findings, variable: str | None) -> Figure | None:
 
 
 def _dots(rows: str, width: int) -> alt.LayerChart:
-    axis = {"title": "Difference in share (percentage points)", "tickCount": 5, "grid": False}
+    axis = {"title": "Difference (percentage points)", "tickCount": 5, "grid": False}
     axis |= {"labelExpr": "format(100 * datum.value, '.3~r')"}
     labels: dict[str, object] = {"title": None, "grid": True, "labelLimit": 260}
     if rows == "effect":
-        labels |= {"labelExpr": r"split(replace(datum.label, ' against ', '\nagainst '), '\n')"}
+        labels |= {"labelExpr": r"split(replace(datum.label, / (against|\(where) /, '\n$1 '), '\n')"}
     base = alt.Chart().encode(y=alt.Y(f"{rows}:N", sort=None, axis=labels))
     figures = {"estimate": "Difference|+.3~p", "low": "Low end|+.3~p", "high": "High end|+.3~p"}
     dots = base.mark_point(color=LINE, size=50, opacity=1).encode(

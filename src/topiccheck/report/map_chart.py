@@ -36,7 +36,7 @@ class _Measure:
 
     def channel(self, room: float = 0.05) -> dict[str, object]:
         axis: dict[str, object] = {"title": self.title, "grid": False, "tickCount": 6, "labelOverlap": "greedy"}
-        axis |= {"format": ".3~%"} if self.name == "size" else {"values": _STRETCHED_TICKS} if self.power > 1 else {}
+        axis |= {"format": ".3~%"} if self.name == "size" else {"values": _STRETCHED_TICKS, "format": ".2~f"} if self.power > 1 else {}
         scale = {"type": "pow", "exponent": self.power, "domain": self.places(room)[1], "nice": False, "zero": False}
         return {"scale": scale, "axis": axis}
 
@@ -134,6 +134,6 @@ def _thresholds(channel: str, name: str, measure: _Measure) -> list[alt.Chart]:
         return []
     rows = [{name: value, "text": f"{text} {value:.3g}"} for text, value in measure.limits.items()]
     base = alt.Chart({"values": rows}).encode(**{channel: f"{name}:Q"})
-    place = {"y": HEIGHT - 4, "angle": 270} if channel == "x" else {"x": 4}
-    text = base.mark_text(color=look.SOFT, dy=-7, align="left", fontStyle="italic", fontSize=11, **place)
+    place = {"y": HEIGHT - 4, "angle": 270, "align": "left"} if channel == "x" else {"x": {"expr": "width"}, "align": "right"}
+    text = base.mark_text(color=look.SOFT, dy=-7, fontStyle="italic", fontSize=11, **place)
     return [base.mark_rule(color=look.GREY, strokeDash=[4, 3]), text.encode(text="text:N")]

@@ -37,25 +37,26 @@ def methods_paragraph(study: Study) -> str:
     findings, options = study.findings, study.findings.summary["options"]
     fitting = (_model, _keywords, _consensus, _stability, _measures, _verdicts, _themes)
     parts = (*fitting, _units, _trends, _drift, _evaluation)
-    sentences = [*_corpus(findings, options), *_words(study, options)]
+    sentences = [*_corpus(study, options), *_words(study, options)]
     return " ".join(filter(None, sentences + [sentence for part in parts for sentence in part(findings, options)]))
 
 
-def selection(options: dict[str, Any]) -> list[str]:
+def selection(options: dict[str, Any], texts: str = "the original texts") -> list[str]:
     """What the documents were."""
     sentences = [f"We kept the rows with {quoted(options['where'])}."] if options.get("where") else []
     if options["split"]:
         parts = "paragraphs" if options["split"] == "paragraph" else f"parts of about {options['split']} words"
-        sentences.append(f"The documents were the {parts} of the original texts.")
+        sentences.append(f"The documents were the {parts} of {texts}.")
     return sentences
 
 
-def _corpus(findings: Findings, options: dict[str, Any]) -> list[str]:
-    summary = findings.summary
+def _corpus(study: Study, options: dict[str, Any]) -> list[str]:
+    findings, summary = study.findings, study.findings.summary
+    texts = counted(len(set(study.corpus.source[study.corpus.rows].tolist())), "text")
     size = counted(summary["documents"], "document") + dated(findings)
     if summary["tokens"]:
         size += f" ({counted(summary['tokens'], 'token')} of {counted(summary['vocabulary'], 'distinct word')})"
-    sentences = [f"We analysed {size} with topiccheck {summary['versions']['topiccheck']}.", *selection(options)]
+    sentences = [f"We analysed {size} with topiccheck {summary['versions']['topiccheck']}.", *selection(options, texts)]
     if summary["documents_dropped"]:
         sentences.append(f"We left out {counted(summary['documents_dropped'], 'document')} with too few usable words.")
     return sentences
@@ -202,13 +203,13 @@ def _units(findings: Findings, options: dict[str, Any]) -> list[str]:
 
 def _trends(findings: Findings, options: dict[str, Any]) -> list[str]:
     summary, time = findings.summary, time_variable(findings)
-    cuts = [] if time is None else [f"each {curve_timeline(findings).period} of {quoted([time])}"]
+    cuts = [] if time is None else [f"each {curve_timeline(findings).period}"]
     cuts += [f"each group of {quoted(groupings(findings))}"] if groupings(findings) else []
     share = "share of the tokens" if summary["tokens"] else "mean share of the documents"
     spread = "both between units and between runs" if summary["runs"] > 1 else "between units"
     sentences = []
     if variables(findings):
-        sentences.append(f"We give each topic’s {share} in {listed(cuts)}; 95% intervals allow for variation {spread}.")
+        sentences.append(f"We give each topic’s {share} in {' and in '.join(cuts)}; 95% intervals allow for variation {spread}.")
     if (outside := 1 - findings.topics["share"].sum()) > 0.005:
         sentences.append(f"Shares are parts of all the text, of which {percent(outside)} was in no topic.")
     rate = (
@@ -240,10 +241,11 @@ def _drift(findings: Findings, options: dict[str, Any]) -> list[str]:
         f"mutual information (Mimno and Blei), with {options['replications']:,} "
         f"replications. Because that check takes no account of words that cluster within documents, we graded topics "
         f"by the excess of the mutual information between their words and {' or '.join(parts)}, over its mean when "
-        f"whole units were permuted. Its wording counted as differing at an excess of "
+        f"whole units were permuted. A topic’s wording counted as differing at an excess of "
         f"{options['drift_threshold']:g} nats, and strongly at "
         f"{options['strong_threshold']:g}, with the false discovery rate held to {options['fdr_threshold']:g} "
-        "(Benjamini and Hochberg 1995)."
+        "(Benjamini and Hochberg 1995).",
+        "These tests of wording did not decide the verdicts." * (not judged_by_stability(findings)),
     ]
 
 

@@ -46,7 +46,7 @@ def render_report(study: Study) -> str:
         "groupings": groupings(findings),
         "drift_variables": drift_variables(findings),
         "handovers": findings.handovers.to_dict("records"),
-        "suggested": [row | {"members": members(row["topics"])} for row in suggested],
+        "suggested": [row | {"members": members(row["topics"]), "repairs": bool(row.get("not_sound"))} for row in suggested],
         "differences": build_differences(findings, subjects),
         "sparklines": sparklines.sparklines(findings, len(subjects)),
         "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),

@@ -55,9 +55,8 @@ def with_flags(text: str) -> Markup:
     """Escaped for HTML, with each command and --flag set as code, so that no line ends in the middle of a flag."""
     flag = r"--[a-z][a-z-]*"
     command = rf"topiccheck (?:audit|compare|report|passages)(?: DIR| {flag}| \d+(?:[-,]\w+)*)+"
-    pattern = rf"(?<![^\s(])(?:({command})|{flag})"
-    code = re.sub(pattern, lambda found: f"<code{' class=command' * bool(found[1])}>{found[0]}</code>", escape(text))
-    return Markup(code)
+    commands = re.sub(command, r'<code class="command">\g<0></code>', escape(text))
+    return Markup(re.sub(rf"(?<![^\s(]){flag}", r"<code>\g<0></code>", commands))
 
 
 def listed(items: Iterable[Any]) -> str:

@@ -8,6 +8,14 @@ function chooser(name, anything, labels) {
   return make("select", { ariaLabel: name }, make("option", { value: "" }, anything), options);
 }
 
+// The first few are from different periods, or they might all come from one text.
+function variedFirst(mentions) {
+  const seen = new Set();
+  const isFirst = ({ passage }) => !seen.has(labelOf(periods, passage)) && seen.add(labelOf(periods, passage));
+  const leading = new Set(mentions.filter(isFirst).slice(0, AT_ONCE));
+  return [...leading, ...mentions.filter((mention) => !leading.has(mention))];
+}
+
 // The mentions to show for a choice, and a sentence on what they are.
 function selection(mentions, { kind, period, groups }) {
   const inGroups = mentions.filter(({ passage }) => groups.every(({ by, label }) => labelOf(by, passage) === label));
@@ -29,7 +37,7 @@ function selection(mentions, { kind, period, groups }) {
   if (period && !chosen.some(({ why }) => why.some((one) => one.startsWith("typical period")))) {
     return [chosen, `The best that the page has room for${from}. There may be better ones.`];
   }
-  return [chosen, `The most typical${from}. They flatter a topic, so read ordinary ones too.`];
+  return [period ? chosen : variedFirst(chosen), `The most typical${from}. They flatter a topic, so read ordinary ones too.`];
 }
 
 function readingCommand(subject, { kind, period, groups }) {
