@@ -41,10 +41,12 @@ def trend_over(dates):
 @pytest.mark.parametrize("name", KINDS)
 def test_every_chart_saves_with_a_title_and_a_labelled_axis(findings, name, tmp_path):
     of_topic = KINDS[name].of_topic
-    chart(findings, name, topic=0 if of_topic else None).save(tmp_path / "chart.svg")
+    drawn = chart(findings, name, topic=0 if of_topic else None)
+    drawn.save(tmp_path / "chart.svg")
     svg = ElementTree.parse(tmp_path / "chart.svg").getroot()
     assert texts(svg, "title-text")[-1].startswith("Topic 0: Navy") == of_topic
     assert texts(svg, "axis-title")
+    alt.vconcat(drawn, drawn).to_dict()
     assert any(len(group) for group in svg.iter(f"{SVG}g") if "role-mark" in group.get("class", ""))
 
 
@@ -100,7 +102,9 @@ def test_an_intercept_and_a_splines_coefficients_are_not_drawn():
 
 def test_a_contrast_in_an_interaction_says_where_it_holds():
     findings = made_up_findings(topics=1, time=None)
-    findings.tables["effects"] = findings.effects.assign(term=["party[T.b]", "party[T.b]:age"], column=["party", "party:age"])
+    findings.tables["effects"] = findings.effects.assign(
+        term=["party[T.b]", "party[T.b]:age"], column=["party", "party:age"]
+    )
     labels = [row["effect"].strip() for row in rows(chart(findings, "effects"))]
     assert labels == ["party: b against Whig (where age is zero or the reference)", "party[T.b]:age"]
 

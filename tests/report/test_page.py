@@ -125,6 +125,12 @@ def test_a_point_stands_at_its_date_and_opens_its_passages_whole(visit, report, 
     page.wait_for_selector(".about:has-text('Drawn at random from 1807')")
     assert page.inner_text(".reader .command") == "topiccheck passages DIR --topic 0 --period 1807 --ordinary"
 
+    page.get_by_label("Most typical").check()
+    page.get_by_label("Period").select_option("")
+    page.get_by_label("Only passages with this word").fill(f"of SPEECH-{best}")
+    page.wait_for_selector(f".about:has-text('1 has “of SPEECH-{best}”')")
+    assert page.locator(".reader mark.hit").all_inner_texts() == [f"of speech-{best}"]
+
     assert "The wording changes, and the subject holds." in page.inner_text(VIEW)
     early, late = (page.locator(f"[data-era={side}] .source b").all_inner_texts() for side in ("early", "late"))
     assert max(early) < "1804" < "1808" < min(late)

@@ -35,7 +35,7 @@ def test_each_period_has_its_most_typical_passage_and_a_theme_has_its_topics_sum
 
 
 def test_a_small_budget_goes_first_to_every_topic_and_cuts_no_passage(monkeypatch):
-    monkeypatch.setattr(reading, "MOST_BYTES", 9000)
+    monkeypatch.setattr(reading, "BUDGET", {1: 9000})
     found = gathered(made_up_study())
     passages = [passage for block in found.blocks for passage in block]
     assert 8000 < sum(len(passage["text"].encode()) for passage in passages) <= 9000

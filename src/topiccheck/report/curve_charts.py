@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.figure import Columns, Figure, as_keys, by_topic, in_panels, rounded, tooltips
+from topiccheck.report.figure import Columns, Figure, as_keys, by_topic, in_panels, rounded, tooltips, with_own_colours
 from topiccheck.report.look import DASHES, LINE, SERIES, WIDTH
-from topiccheck.report.subjects import of_variable, table_of, time_variable, with_themes
+from topiccheck.report.subjects import groupings, of_variable, table_of, time_variable, with_themes
 from topiccheck.report.timeline import Timeline, curve_timeline
 
 MOST_GROUPS = 6
-MOST_POINTS = 600_000  # in the groups' curves, over all topics: a very large model gets fewer groups
+MOST_POINTS = 500_000  # in the groups' curves, over all topics: a very large model gets fewer groups
 
 SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
 _SHARES = {"share": "Observed|.3~p", "smooth": "Curve|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p"}
@@ -33,7 +33,7 @@ def curves(findings: Findings, variable: str | None) -> Figure | None:
         return None
     timeline = curve_timeline(findings)
     panels = in_panels(_layers(timeline, small=True), "subject", 2).resolve_scale(x="independent", y="independent")
-    layouts = {"several": _layers(timeline, colour="subject"), "several in panels": panels}
+    layouts = {"several": with_own_colours(_layers(timeline, colour="subject")), "several in panels": panels}
     key = _key(table, timeline, "the text")
     return Figure(_layers(timeline), "Share over time", key, _columns(table, timeline), layouts)
 
@@ -44,7 +44,7 @@ def group_curves(findings: Findings, variable: str | None) -> Figure | None:
         return None
     timeline = curve_timeline(findings)
     sizes = table[table["topic"] == 0].groupby("group", sort=False)["documents"].sum()
-    room = MOST_POINTS // (len(findings.topics) * len(timeline.x))
+    room = MOST_POINTS // (len(findings.topics) * len(timeline.x) * len(groupings(findings)))
     groups, aside = largest(sizes, min(MOST_GROUPS, max(2, room)))
     table = table[table["group"].isin(groups)]
     table = table.sort_values("group", key=lambda names: -names.map(sizes), kind="stable")  # the plainest line first
@@ -53,7 +53,7 @@ def group_curves(findings: Findings, variable: str | None) -> Figure | None:
     apart = in_panels(_layers(timeline, small=True, grouped=True), "group", 2).resolve_scale(x="independent")
     layouts = {"one in panels": apart, "several": several, "several in panels": several}
     key = f"{_key(table, timeline, 'a group’s text')} {aside}".strip()
-    spec = _layers(timeline, "group", grouped=True)
+    spec = with_own_colours(_layers(timeline, "group", grouped=True))
     return Figure(spec, f"Share over time, by {variable}", key, _columns(table, timeline), layouts)
 
 
@@ -87,7 +87,7 @@ def _columns(table: pd.DataFrame, timeline: Timeline) -> Callable[[int], Columns
 
 
 def _layers(timeline: Timeline, colour: str = "", small: bool = False, grouped: bool = False) -> alt.LayerChart:
-    """Where there is no smooth curve, a thin line joins the points."""
+    """Where there is no smooth curve, the line joins the points."""
     axis = SHARE_AXIS | ({"tickCount": 3} if small else {})
     base = alt.Chart().encode(x=timeline.encoding)
     filled, stroked = {"color": alt.value(LINE)}, {"stroke": alt.value(LINE)}
@@ -101,11 +101,11 @@ def _layers(timeline: Timeline, colour: str = "", small: bool = False, grouped: 
         filled = {"color": alt.Color(f"{colour}:N", scale={"range": SERIES}, sort=None, legend=None)}
     size = np.interp(len(timeline.x), [20, 200], [34, 13]) * (0.6 if small else 1)
     details = tooltips(**{"group": "Group"} if grouped else {}, period="Period", **_SHARES, documents="Documents|,d")
-    share, unsmoothed = alt.Y("share:Q", axis=axis), base.transform_filter("!isValid(datum.smooth)")
+    share = alt.Y("share:Q", axis=axis)
+    line = base.transform_calculate(line="isValid(datum.smooth) ? datum.smooth : datum.share")
     return alt.layer(
         base.mark_area(opacity=0.14 if colour else 0.18).encode(y=alt.Y("low:Q", axis=axis), y2="high:Q", **filled),
-        unsmoothed.mark_line(strokeWidth=1.2).encode(y=share, **stroked),
-        base.mark_line(strokeWidth=2.2, strokeJoin="round").encode(y=alt.Y("smooth:Q", axis=axis), **stroked),
+        line.mark_line(strokeWidth=2, strokeJoin="round").encode(y=alt.Y("line:Q", axis=axis), **stroked),
         base.mark_circle(size=round(size), opacity=0.55).encode(y=share, tooltip=details, **filled),
         width=WIDTH // 2 - 30 if small else WIDTH,
         height=130 if small else 280,

@@ -72,6 +72,11 @@ def in_panels(chart: alt.TopLevelMixin, name: str, columns: int, order: str = "o
     return chart.facet(panel, data=ROWS, columns=columns, spacing=18)
 
 
+def with_own_colours(chart: alt.LayerChart) -> alt.LayerChart:
+    """Beside other charts it would otherwise share their colours and legend. Each layer needs every series' rows."""
+    return chart.resolve_scale(**dict.fromkeys(("color", "stroke", "strokeDash", "shape"), "independent"))
+
+
 def records(columns: Columns, **constants: Any) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) | constants for row in zip(*columns.values(), strict=True)]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.verdicts import VERDICTS
 from topiccheck.report import look
-from topiccheck.report.figure import Columns, Figure, rounded, tooltips
+from topiccheck.report.figure import Columns, Figure, rounded, tooltips, with_own_colours
 from topiccheck.report.subjects import judged_by_stability, of_variable, subjects, time_variable
 from topiccheck.report.wording import beside, percent
 
@@ -36,7 +36,13 @@ class _Measure:
 
     def channel(self, room: float = 0.05) -> dict[str, object]:
         axis: dict[str, object] = {"title": self.title, "grid": False, "tickCount": 6, "labelOverlap": "greedy"}
-        axis |= {"format": ".3~%"} if self.name == "size" else {"values": _STRETCHED_TICKS, "format": ".2~f"} if self.power > 1 else {}
+        axis |= (
+            {"format": ".3~%"}
+            if self.name == "size"
+            else {"values": _STRETCHED_TICKS, "format": ".2~f"}
+            if self.power > 1
+            else {}
+        )
         scale = {"type": "pow", "exponent": self.power, "domain": self.places(room)[1], "nice": False, "zero": False}
         return {"scale": scale, "axis": axis}
 
@@ -105,7 +111,8 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
         tooltip=tooltips(label="Topic", verdict="Verdict", **{f"{name}_shown": name.capitalize() for name in measures}),
     )
     # A label gets the room up to the next point: all of it, or else its number, or else nothing.
-    free, fits = "(datum.gap * width - 13)", f"{DIGIT_WIDTH} * length('' + datum.topic)"
+    free = f"(datum.gap * (width || {look.WIDTH}) - 13)"  # beside other charts, Vega has no one width
+    fits = f"{DIGIT_WIDTH} * length('' + datum.topic)"
     text = f"{free} < {fits} ? '' : {free} < 50 ? '' + datum.topic : datum.tag"
     tags = base.mark_text(align="left", dx=7, text={"expr": text}, limit={"expr": f"max(49, min(150, {free}))"})
     key = "Each point is a topic, and the dashed lines are the thresholds. A label is left out where it has no room."
@@ -114,6 +121,7 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
     if missing := int(np.isnan(x.values + y.values).sum()):
         key += f" Not shown, for lack of a figure: {missing:,} of the topics."
     spec = alt.layer(points, tags, *_thresholds("x", x_field, x), *_thresholds("y", y_field, y))
+    spec = with_own_colours(spec)
     title = f"{x.name[0].upper()}{x.name[1:]} against {y.name}"
     return Figure(spec.properties(width=look.WIDTH, height=HEIGHT), title, key, lambda _: columns)
 
@@ -134,6 +142,6 @@ def _thresholds(channel: str, name: str, measure: _Measure) -> list[alt.Chart]:
         return []
     rows = [{name: value, "text": f"{text} {value:.3g}"} for text, value in measure.limits.items()]
     base = alt.Chart({"values": rows}).encode(**{channel: f"{name}:Q"})
-    place = {"y": HEIGHT - 4, "angle": 270, "align": "left"} if channel == "x" else {"x": {"expr": "width"}, "align": "right"}
+    place = {"y": HEIGHT - 4, "angle": 270, "align": "left"} if channel == "x" else {"x": "width", "align": "right"}
     text = base.mark_text(color=look.SOFT, dy=-7, fontStyle="italic", fontSize=11, **place)
     return [base.mark_rule(color=look.GREY, strokeDash=[4, 3]), text.encode(text="text:N")]

@@ -209,7 +209,9 @@ def _trends(findings: Findings, options: dict[str, Any]) -> list[str]:
     spread = "both between units and between runs" if summary["runs"] > 1 else "between units"
     sentences = []
     if variables(findings):
-        sentences.append(f"We give each topic’s {share} in {' and in '.join(cuts)}; 95% intervals allow for variation {spread}.")
+        sentences.append(
+            f"We give each topic’s {share} in {' and in '.join(cuts)}; 95% intervals allow for variation {spread}."
+        )
     if (outside := 1 - findings.topics["share"].sum()) > 0.005:
         sentences.append(f"Shares are parts of all the text, of which {percent(outside)} was in no topic.")
     rate = (

@@ -56,7 +56,7 @@ def correlation(findings: Findings, variable: str | None) -> Figure | None:
     shade = {"domain": [0, 1], "range": [0, 1], "clamp": True}
     legend = {"title": None, "orient": "top", "values": [0.25, 0.5, 0.75, 1], "format": ".2~f"}
     half = max(0.5, n_topics / 400)  # a cell narrower than a pixel would not show
-    spec = alt.Chart(width=420, height=420, usermeta={"square": 50}).transform_calculate(
+    spec = alt.Chart(width=420, height=420).transform_calculate(
         left=f"datum.second - {half}",
         right=f"datum.second + {half}",
         top=f"datum.first - {half}",

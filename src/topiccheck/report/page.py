@@ -15,6 +15,7 @@ from topiccheck.errors import InputError
 from topiccheck.report import sparklines
 from topiccheck.report.answer import build_answer
 from topiccheck.report.charts import KINDS
+from topiccheck.report.curve_charts import curve_table
 from topiccheck.report.differences import build_differences
 from topiccheck.report.drawings import Drawings
 from topiccheck.report.methods import methods_paragraph
@@ -24,7 +25,8 @@ from topiccheck.report.search import search_index
 from topiccheck.report.shell import packed, render_fragment, render_page
 from topiccheck.report.subjects import Subject, drift_variables, groupings, members, table_of, time_variable
 
-MOST_RUN_POINTS = 1_000_000  # in the single runs' trends, over all topics. Beyond it, only Python draws them.
+# Points over all topics. Beyond them, the page leaves these charts to Python.
+MOST_RUN_POINTS, MOST_GROUP_POINTS = 500_000, 500_000
 _TOPIC_TABLES = ("drift", "movement", "eras", "keywords")
 
 
@@ -46,11 +48,14 @@ def render_report(study: Study) -> str:
         "groupings": groupings(findings),
         "drift_variables": drift_variables(findings),
         "handovers": findings.handovers.to_dict("records"),
-        "suggested": [row | {"members": members(row["topics"]), "repairs": bool(row.get("not_sound"))} for row in suggested],
+        "suggested": [
+            row | {"members": members(row["topics"]), "repairs": bool(row.get("not_sound"))} for row in suggested
+        ],
         "differences": build_differences(findings, subjects),
         "sparklines": sparklines.sparklines(findings, len(subjects)),
         "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),
         "single_runs": run_trends is not None and run_trends.size <= MOST_RUN_POINTS,
+        "group_curves": 2 * len(curve_table(findings)) * len(groupings(findings)) <= MOST_GROUP_POINTS,
         "extent": reading.extent,
         "draw": draw,
     }

@@ -16,7 +16,8 @@ from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.report.subjects import Subject, table_of
 from topiccheck.report.wishes import best_in_cells, wishes
 
-BYTES_A_TOPIC, LEAST_BYTES, MOST_BYTES = 300_000, 9_000_000, 18_000_000  # of text in UTF-8, before it is compressed
+# Bytes of text in UTF-8, before it is compressed, by the number of topics. A very large model's charts need the room.
+BUDGET = {30: 9_000_000, 60: 18_000_000, 200: 18_000_000, 500: 9_000_000}
 MOST_PASSAGES = 20_000
 MOST_MENTIONS = 30_000  # of a passage by a topic
 LONGEST = 200_000  # characters of one passage
@@ -48,7 +49,7 @@ def gather_reading(study: Study, variables: Sequence[Variable], subjects: Sequen
         own.loc[own["scope"] != "all", "worth"] *= 1 if subject["verdict"] == "sound" else 0.6
         wanted.append(own)
     ranked = pd.concat(wanted).sort_values("worth", ascending=False, kind="stable")
-    budget = int(np.clip(BYTES_A_TOPIC * len(subjects), LEAST_BYTES, MOST_BYTES))
+    budget = int(np.interp(len(study.findings.topics), list(BUDGET), list(BUDGET.values())))
     texts = _fetch(corpus, ranked["document"].unique()[:MOST_PASSAGES], budget)
     held = np.array(sorted(texts), int)
     granted = ranked[ranked["document"].isin(held)]

@@ -10,7 +10,8 @@ from topiccheck.report.figure import by_topic
 from topiccheck.report.timeline import curve_timeline
 
 WIDTH, HEIGHT = 200, 50
-MOST_POINTS = 100
+MOST_POINTS, FEWEST_POINTS = 100, 25  # of one line
+ALL_POINTS = 25_000  # of all lines
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,13 @@ class Sparkline:
     line: str  # the smooth curve, or the observed shares where there is none
     ends: tuple[float, float]  # the line's first and last share
     periods: tuple[str, str]  # its first and last
-    swing: float  # its highest share less its lowest
+    extremes: tuple[float, float]  # its lowest and highest share
 
 
 def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
     """[subject]: None where there is no span of time to draw.
 
-    Neighbouring periods are averaged by their documents, so that a line has at most MOST_POINTS points.
+    Neighbouring periods are averaged by their documents, so that a line has few points.
     """
     table = curve_table(findings)
     if table.empty or len((timeline := curve_timeline(findings)).x) < 2:
@@ -36,7 +37,8 @@ def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
     rows_of = by_topic(
         table[table["slot"] >= 0].dropna(subset="share")[["topic", "slot", "period", "documents", "share", "smooth"]]
     )
-    point = np.round((timeline.x - timeline.x[0]) / np.ptp(timeline.x) * MOST_POINTS).astype(int)
+    steps = int(np.clip(ALL_POINTS // subjects, FEWEST_POINTS, MOST_POINTS))
+    point = np.round((timeline.x - timeline.x[0]) / np.ptp(timeline.x) * steps).astype(int)
 
     def sparkline(subject: int) -> Sparkline | None:
         rows = rows_of(subject)
@@ -47,11 +49,11 @@ def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
         points, at = np.unique(point[rows["slot"]], return_inverse=True)
         means = np.array([np.bincount(at, values * weights) / np.bincount(at, weights) for values in (share, line)])
         heights = np.round(HEIGHT * (1 - means / max(means.max(), 1e-12)), 1).tolist()
-        across = (points * WIDTH // MOST_POINTS).tolist()
+        across = (points * WIDTH // steps).tolist()
         observed, curve = (" ".join(f"{x} {y:g}" for x, y in zip(across, own, strict=True)) for own in heights)
         area = f"M{across[0]} {HEIGHT} {observed}V{HEIGHT}"
         return Sparkline(
-            area, f"M{curve}", (line[0], line[-1]), (rows["period"][0], rows["period"][-1]), float(np.ptp(line))
+            area, f"M{curve}", (line[0], line[-1]), (rows["period"][0], rows["period"][-1]), (line.min(), line.max())
         )
 
     return [sparkline(subject) for subject in range(subjects)]

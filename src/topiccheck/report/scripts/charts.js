@@ -48,7 +48,7 @@ function fitted(spec, width) {
     spec.facet.header.labelLimit = spec.spec.width;
     return spec;
   }
-  const height = spec.usermeta?.square ? width - spec.usermeta.square : spec.height;
+  const height = spec.height === spec.width ? width - beside : spec.height; // a square stays one
   return { ...spec, width, height, autosize: { type: "fit-x", contains: "padding" } };
 }
 

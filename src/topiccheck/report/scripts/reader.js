@@ -33,11 +33,27 @@ function selection(mentions, { kind, period, groups }) {
     }
   }
   if (chosen.length === 0) return [[], `The page holds no ${kind} passage${from}.`];
-  if (kind === "ordinary") return [chosen, `Drawn at random${from}, each as likely as it has words in the topic. They show what the share is mostly made of.`];
+  if (kind === "ordinary") return [chosen, `Drawn at random${from}, in proportion to how much of the topic each holds. They are what the share is made of.`];
   if (period && !chosen.some(({ why }) => why.some((one) => one.startsWith("typical period")))) {
     return [chosen, `The best that the page has room for${from}. There may be better ones.`];
   }
   return [period ? chosen : variedFirst(chosen), `The most typical${from}. They flatter a topic, so read ordinary ones too.`];
+}
+
+// The same, kept to the passages that have a word, if any does.
+async function havingWord([chosen, about], word) {
+  if (!word || chosen.length === 0) return [chosen, about];
+  const passages = await Promise.all(chosen.map(({ passage }) => readPassage(passage)));
+  const having = chosen.filter((_, at) => hitsIn(passages[at].text, word).length);
+  return [having.length ? having : chosen, `${about} Of the ${chosen.length} on this page, ${having.length || "none"} ${having.length > 1 ? "have" : "has"} “${word}”.`];
+}
+
+// A reader who came by searching for a word sees the passages that have it.
+function readAbout(view, word) {
+  const input = view.querySelector(".reader .word");
+  if (!input || input.value === word) return;
+  input.value = word;
+  input.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function readingCommand(subject, { kind, period, groups }) {
@@ -49,10 +65,10 @@ function readingCommand(subject, { kind, period, groups }) {
 async function startReader(view) {
   const reader = view.querySelector(".reader");
   const [subject, mentions] = [Number(reader.dataset.subject), embedded(reader)];
-  const show = (some) => Promise.all(some.map((one) => showPassage(one, subject < result.topics ? "topic" : "theme")));
+  const show = (some, word = "") => Promise.all(some.map((one) => showPassage(one, subject < result.topics ? "topic" : "theme", word)));
   const when = periods && chooser("Period", "All times", periods.labels);
   const whose = groupings.map((by) => chooser(by.name, `Any ${by.name}`, by.labels));
-  reader.querySelector(".controls").append(...[when, ...whose].filter(Boolean));
+  reader.querySelector(".kinds").after(...[when, ...whose].filter(Boolean));
   const list = reader.querySelector(".passages");
   let latest;
 
@@ -67,9 +83,10 @@ async function startReader(view) {
   async function update() {
     const groups = groupings.map((by, at) => ({ by, label: whose[at].value })).filter(({ label }) => label);
     const choice = (latest = { kind: reader.querySelector(".kinds :checked").value, period: when?.value, groups });
-    const [chosen, about] = selection(mentions, choice);
+    const word = reader.querySelector(".word")?.value.trim();
+    const [chosen, about] = await havingWord(selection(mentions, choice), word);
     const append = async (from, start) => {
-      const quotes = await show(chosen.slice(from, from + AT_ONCE));
+      const quotes = await show(chosen.slice(from, from + AT_ONCE), word);
       if (choice !== latest) return;
       start(quotes);
       const more = button("More passages", () => append(from + AT_ONCE, () => more.remove()));
@@ -85,7 +102,7 @@ async function startReader(view) {
     });
   }
 
-  reader.addEventListener("change", update);
+  reader.addEventListener("input", update);
   view.addEventListener("drawn", ringChosen);
   view.querySelector(".research").addEventListener("chosen", async ({ target, detail: { period, group } }) => {
     if (!period) return;

@@ -59,6 +59,7 @@ async function followAddress() {
     scrollTo(0, place.scroll);
   } else {
     goToSection(view, name);
+    readAbout(view, tableRows[name.slice(6)]?.querySelector(".found mark")?.textContent ?? "");
   }
   await (name === "figure" ? compose() : drawCharts(view));
 }
@@ -68,5 +69,5 @@ addEventListener("focusin", ({ target }) => (focused = target));
 addEventListener("hashchange", followAddress);
 // A link to the address that is on show changes nothing, so no hashchange follows.
 on("click", "a[href^='#']", (link) => link.hash === location.hash && !overview.hidden && setTimeout(goToSection, 0, overview, link.hash.slice(1)));
-await filterTable();
+if (search.value || verdict.value) await filterTable(); // a browser may keep them over a reload
 await followAddress();
