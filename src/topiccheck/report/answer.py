@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.topics.verdicts import VERDICTS
+from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.report.subjects import (
     Subject,
     drift_variables,
@@ -73,11 +73,12 @@ def dated(findings: Findings) -> str:
 def _scope(findings: Findings, topics: list[Subject]) -> str:
     summary = findings.summary
     documents = counted(summary["documents"], "passage" if summary["options"]["split"] else "document")
-    runs = "one run" if summary["runs"] == 1 else f"{summary['runs']} runs"
-    model = (
-        f"Your own model, judged by {runs}" if summary["reported"] == "given" else f"{runs.capitalize()} of the model"
-    )
-    sentences = [f"{model} on {documents}{dated(findings)}."]
+    runs, texts = summary["runs"], documents + dated(findings)
+    sentences = [f"{'One run' if runs == 1 else f'{runs} runs'} of the model on {texts}."]
+    if summary["reported"] == "given":
+        sentences = [
+            f"Your own model of {texts}" + (f", beside {counted(runs - 1, 'other run')}." if runs > 1 else ".")
+        ]
     if 0 < len(sound := [row["share"] for row in topics if row["verdict"] == "sound"]) < len(topics):
         sentences.append(
             f"The sound {'topics hold' if sound[1:] else 'topic holds'} {percent(sum(sound))} of the text."

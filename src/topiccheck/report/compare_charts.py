@@ -8,6 +8,7 @@ import altair as alt
 import pandas as pd
 
 from topiccheck.checks.settings.persistence import PERSISTS
+from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.errors import InputError
 from topiccheck.report import look
 from topiccheck.report.figure import Columns, Figure, records, rounded, tooltips
@@ -49,9 +50,10 @@ def _curve(
     whole = (
         {"format": ",d", "tickCount": int(min(5, max(1, table[column].max())))} if column.endswith("_topics") else {}
     )
+    scale = {"zero": zero} if table[column].any() else {"domain": [0, 1]}
     base = alt.Chart().encode(
         x=alt.X("x:O", sort=None, scale={"padding": 0.4}, axis={"title": AXIS_TITLES[along], "labelAngle": 0}),
-        y=alt.Y("value:Q", scale={"zero": zero}, axis={"title": axis, "tickCount": 5, **whole}),
+        y=alt.Y("value:Q", scale=scale, axis={"title": axis, "tickCount": 5, **whole}),
     )
     details = tooltips(
         x=AXIS_TITLES[along], value=f"{axis}|,.4~r", **({"line": "Series"} if others else {}), settled="Settled"
@@ -91,12 +93,9 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
     shown = lineages.sort_values(["span", "stability"], ascending=False).head(MOST_LINEAGES)
     shown = shown.sort_values(["start", "span"], ascending=[True, False])
     topics = topics.set_index("lineage").loc[shown.index].reset_index()
-    options = summary["options"]
-    levels = ["stable", "shaky", "unstable", "unknown"]
-    bounds = [-2, options["shaky_threshold"], options["stable_threshold"]]
     columns: Columns = {
         "row": [f"{lineage}|{' '.join(shown['words'][lineage].split()[:3])}" for lineage in topics["lineage"]],
-        "level": [levels[3 - sum(value >= bound for bound in bounds)] for value in topics["stability"]],
+        "verdict": topics["verdict"].tolist(),
         "stability": rounded(topics["stability"]),
         **{name: topics[name].tolist() for name in ("topics", "topic", "words")},
     }
@@ -108,12 +107,13 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
         ),
         y=alt.Y("row:N", sort=None, axis={"title": None, "labelExpr": label, "grid": True, "labelLimit": 210}),
     )
-    domain = levels[:3] if topics["stability"].notna().all() else levels[3:]
-    colours, shapes = (look.VERDICT_COLOURS, look.VERDICT_SHAPES) if len(domain) == 3 else ([look.GREY], ["circle"])
+    shown_as = {"title": None, "legend": {"orient": "top"}}
     points = base.mark_point(filled=True, size=90, opacity=1).encode(
-        color=alt.Color("level:N", scale={"domain": domain, "range": colours}, title=None, legend={"orient": "top"}),
-        shape=alt.Shape("level:N", scale={"domain": domain, "range": shapes}, title=None),
-        tooltip=tooltips(topics="Number of topics", topic="Topic", words="Words", stability="Stability|.2f"),
+        color=alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown_as),
+        shape=alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown_as),
+        tooltip=tooltips(
+            topics="Number of topics", topic="Topic", words="Words", verdict="Verdict", stability="Stability|.2f"
+        ),
     )
     key = (
         "Each row follows one topic as the number of topics grows. The line goes on while the next model has a topic "

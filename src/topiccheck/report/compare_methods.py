@@ -45,8 +45,12 @@ def _scores(table: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
     if "reproducibility" in known:
         sentences += [
             "We pooled each setting’s runs into a consensus, and counted its sound topics and their share of the text.",
-            f"A topic’s reproducibility is {MEASURES['reproducibility']}.",
-            summary.get("verdict_rule", ""),
+            *(
+                f"A topic’s {name} is {text}."
+                for name, text in MEASURES.items()
+                if name != "continuity" or options["time"]
+            ),
+            summary["verdict_rule"],
         ]
     if "perplexity" in known:
         held = counted(summary["documents_holdout"], "further document")

@@ -9,7 +9,7 @@ import pandas as pd
 from topiccheck.checks.findings import Findings
 from topiccheck.report.figure import Columns, Figure, as_keys, by_topic, in_panels, rounded, tooltips, with_own_colours
 from topiccheck.report.look import DASHES, LINE, SERIES, WIDTH
-from topiccheck.report.subjects import groupings, of_variable, table_of, time_variable, with_themes
+from topiccheck.report.subjects import groupings, of_variable, time_variable, with_themes
 from topiccheck.report.timeline import Timeline, curve_timeline
 
 MOST_GROUPS = 6
@@ -21,7 +21,7 @@ _SHARES = {"share": "Observed|.3~p", "smooth": "Curve|.3~p", "low": "Low end|.3~
 
 def curve_table(findings: Findings, grouped: bool = False) -> pd.DataFrame:
     """Every subject's curves. In a result from before there were any, the trends stand in, with no smoothing."""
-    if len(table_of(findings, "curves")):
+    if len(findings.curves):
         return with_themes(findings, "group_curves" if grouped else "curves")
     trends = of_variable(findings.group_trends if grouped else findings.trends, time_variable(findings))
     return trends.assign(smooth=np.nan)

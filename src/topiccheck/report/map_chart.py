@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.topics.verdicts import VERDICTS
+from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.report import look
 from topiccheck.report.figure import Columns, Figure, rounded, tooltips, with_own_colours
 from topiccheck.report.subjects import judged_by_stability, of_variable, subjects, time_variable

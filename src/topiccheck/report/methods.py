@@ -5,7 +5,7 @@ from typing import Any
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
-from topiccheck.checks.topics.verdicts import VERDICTS
+from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.corpus.text import describe
 from topiccheck.report.answer import dated, verdict_rule
 from topiccheck.report.subjects import (
@@ -13,7 +13,6 @@ from topiccheck.report.subjects import (
     groupings,
     judged_by_stability,
     members,
-    table_of,
     time_variable,
     variables,
 )
@@ -143,8 +142,9 @@ def _runs(count: int, options: dict[str, Any]) -> str:
 
 
 def _keywords(findings: Findings, options: dict[str, Any]) -> list[str]:
-    if (table := table_of(findings, "keywords")).empty:
+    if (table := findings.keywords).empty:
         return []
+    table = table[table["count"] > 0]
     return [
         f"We started {counted(table['topic'].nunique(), 'topic')} from {counted(len(table), 'keyword')} of our own. "
         "Each run began from its own random part of them, and was then free to move away."
@@ -184,7 +184,7 @@ def _verdicts(findings: Findings, options: dict[str, Any]) -> list[str]:
 
 
 def _themes(findings: Findings, options: dict[str, Any]) -> list[str]:
-    if (table := table_of(findings, "themes")).empty:
+    if (table := findings.themes).empty:
         return []
     topics = {topic for own in table["topics"] for topic in members(own)}
     return [

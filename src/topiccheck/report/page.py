@@ -23,7 +23,7 @@ from topiccheck.report.reading import gather_reading
 from topiccheck.report.references import references
 from topiccheck.report.search import search_index
 from topiccheck.report.shell import packed, render_fragment, render_page
-from topiccheck.report.subjects import Subject, drift_variables, groupings, members, table_of, time_variable
+from topiccheck.report.subjects import Subject, drift_variables, groupings, members, time_variable
 
 # Points over all topics. Beyond them, the page leaves these charts to Python.
 MOST_RUN_POINTS, MOST_GROUP_POINTS = 500_000, 500_000
@@ -38,7 +38,7 @@ def render_report(study: Study) -> str:
     reading = gather_reading(study, variables, subjects)
     draw = Drawings(lambda name, variable: KINDS[name].build(findings, variable))
     run_trends = findings.arrays.get(f"run_trends/{time}")
-    suggested = table_of(findings, "suggested_themes").to_dict("records")
+    suggested = findings.suggested_themes.to_dict("records")
     context = {
         "answer": answer,
         "summary": findings.summary,
@@ -59,7 +59,7 @@ def render_report(study: Study) -> str:
         "extent": reading.extent,
         "draw": draw,
     }
-    tables = {name: _records_by_topic(table_of(findings, name)) for name in _TOPIC_TABLES}
+    tables = {name: _records_by_topic(findings.tables[name]) for name in _TOPIC_TABLES}
     parcels = {}
     for row, mentions in zip(subjects, reading.mentions, strict=True):
         own = {name: records.get(row["topic"], []) for name, records in tables.items()}

@@ -13,7 +13,7 @@ from topiccheck.checks.topics.passages import choose
 from topiccheck.corpus.columns import plain
 from topiccheck.corpus.text import locate
 from topiccheck.corpus.types import Corpus, Variable
-from topiccheck.report.subjects import Subject, table_of
+from topiccheck.report.subjects import Subject
 from topiccheck.report.wishes import best_in_cells, wishes
 
 # Bytes of text in UTF-8, before it is compressed, by the number of topics. A very large model's charts need the room.
@@ -39,7 +39,7 @@ class Reading:
 def gather_reading(study: Study, variables: Sequence[Variable], subjects: Sequence[Subject]) -> Reading:
     corpus, weights = study.corpus, study.corpus.weights
     dates = next((variable for variable in variables if variable.is_time), None)
-    time = dates.fine if dates is not None and len(table_of(study.findings, "curves")) else dates
+    time = dates.fine if dates is not None and len(study.findings.curves) else dates
     groupings = [variable for variable in variables if not variable.is_time]
     wanted = []
     for subject, (documents, shares) in zip(subjects, _columns(study, subjects), strict=True):

@@ -49,13 +49,9 @@ def of_variable(table: pd.DataFrame, variable: str | None) -> pd.DataFrame:
     return table[table["variable"] == variable]
 
 
-def table_of(findings: Findings, name: str) -> pd.DataFrame:
-    return findings.tables.get(name, pd.DataFrame())
-
-
 def with_themes(findings: Findings, name: str) -> pd.DataFrame:
     """A table of the topics followed by the same table of the themes, whose `topic` is their number as subjects."""
-    topics, themes = table_of(findings, name), table_of(findings, f"theme_{name}")
+    topics, themes = findings.tables[name], findings.tables[f"theme_{name}"]
     if themes.empty:
         return topics
     numbers = len(findings.topics) + pd.Index(findings.themes["theme"]).get_indexer(themes["theme"])
@@ -74,7 +70,7 @@ def subjects(findings: Findings) -> list[Subject]:
         handle = row["name"] or ", ".join(top[:3])
         caption = f"Topic {topic}: {handle}" if handle else f"Topic {topic}"
         rows.append(row | {"members": [topic], "top_words": top, "link": f"topic-{topic}", "caption": caption})
-    for theme, row in enumerate(map(_filled, table_of(findings, "themes").to_dict("records"))):
+    for theme, row in enumerate(map(_filled, findings.themes.to_dict("records"))):
         own = {"topic": len(rows), "name": row["theme"], "link": f"theme-{theme}", "caption": f"Theme: {row['theme']}"}
         rows.append(row | own | {"members": members(row["topics"]), "top_words": row["words"].split()})
     uses = Counter(row["name"] for row in rows)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.subjects import of_variable, table_of, time_variable
+from topiccheck.report.subjects import of_variable, time_variable
 from topiccheck.report.wording import counted, listed
 
 _YEARS_FOR_A_YEAR_AXIS = 6
@@ -47,7 +47,7 @@ class Timeline:
 
 def trend_timeline(findings: Findings, variable: str) -> Timeline:
     """The periods of trends.csv. Each stands in the middle of the part of it that the dates cover."""
-    periods, curves = of_variable(findings.periods, variable), table_of(findings, "curves")
+    periods, curves = of_variable(findings.periods, variable), findings.curves
     years = np.ptp(periods["position"].to_numpy(float)) / max(1, np.ptp(periods["step"].to_numpy(float)))
     periods = periods[~periods["outlying"].astype(bool)]
     start = periods["position"].to_numpy(float)
@@ -59,7 +59,7 @@ def trend_timeline(findings: Findings, variable: str) -> Timeline:
 
 def curve_timeline(findings: Findings) -> Timeline:
     """The periods of curves.csv, or those of the trends in a result without curves."""
-    curves = table_of(findings, "curves")
+    curves = findings.curves
     if curves.empty:
         return trend_timeline(findings, str(time_variable(findings)))
     periods = curves[curves["topic"] == curves["topic"].iloc[0]]
