@@ -56,6 +56,7 @@ def render_report(study: Study) -> str:
         "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),
         "single_runs": run_trends is not None and run_trends.size <= MOST_RUN_POINTS,
         "group_curves": 2 * len(curve_table(findings)) * len(groupings(findings)) <= MOST_GROUP_POINTS,
+        "budget": reading.budget,
         "extent": reading.extent,
         "draw": draw,
     }

@@ -33,6 +33,7 @@ class Reading:
     index: dict[str, Any]  # what the page needs to choose among passages without unpacking them
     blocks: list[list[dict[str, Any]]]  # the passages, in the order of their numbers
     mentions: list[list[dict[str, Any]]]  # [subject]: its passages, most typical first
+    budget: int  # bytes
     extent: str  # of the texts: "whole", "start" or "none"
 
 
@@ -66,7 +67,7 @@ def gather_reading(study: Study, variables: Sequence[Variable], subjects: Sequen
     }
     blocks = [passages[start:end] for start, end in pairwise([*starts, len(passages)])]
     extent = "none" if not any(texts.values()) else "start" if corpus.texts is None else "whole"
-    return Reading(index, blocks, _mentions(study, subjects, granted, held, texts), extent)
+    return Reading(index, blocks, _mentions(study, subjects, granted, held, texts), budget, extent)
 
 
 def _columns(
