@@ -19,6 +19,7 @@ from topiccheck.errors import InputError
 
 BLOCK_CHARACTERS = 2**16
 IN_MEMORY = 2**23  # bytes that are not worth a temporary file
+_ESCAPES = [(b"\\", b"\\\\"), (b'"', b'\\"'), (b"\n", b"\\n"), (b"\0", b'","')]  # other control characters stay raw
 _READING = Lock()  # a temporary file has one position
 
 
@@ -37,14 +38,14 @@ class Texts:
         with self._opened() as archive:
             for place in np.argsort(wanted, kind="stable"):
                 if held != blocks[place]:
-                    held, texts = blocks[place], json.loads(archive.read(f"{blocks[place]}.json"))
+                    held, texts = blocks[place], json.loads(archive.read(f"{blocks[place]}.json"), strict=False)
                 found[place] = texts[wanted[place] - self.starts[held]]
         return found
 
     def select(self, keep: np.ndarray) -> "Texts":
         """The texts where keep[row] is true."""
         with self._opened() as archive:
-            held = (text for member in archive.namelist() for text in json.loads(archive.read(member)))
+            held = (text for member in archive.namelist() for text in json.loads(archive.read(member), strict=False))
             return keep_texts(compress(held, keep))
 
     def write(self, file: IO[bytes]) -> None:
@@ -82,13 +83,13 @@ class TextWriter:
     def __init__(self) -> None:
         self._file = _Spool(IN_MEMORY)
         self._archive = zipfile.ZipFile(self._file, "w")
-        self._starts, self._block, self._size = [0], list[str](), 0
+        self._starts, self._block, self._size = [0], list[bytes](), 0
 
     def __del__(self) -> None:
         self._archive.close()  # before its file, if reading was cut short
 
     def add(self, text: str) -> None:
-        self._block.append(text)
+        self._block.append(text.replace("\0", "").encode(errors="replace"))
         self._size += len(text) + 1
         if self._size >= BLOCK_CHARACTERS:
             self._flush()
@@ -101,8 +102,10 @@ class TextWriter:
 
     def _flush(self) -> None:
         if self._block:
-            content = json.dumps(self._block, ensure_ascii=False).encode(errors="replace")
-            self._archive.writestr(f"{len(self._starts) - 1}.json", content)
+            content = b"\0".join(self._block)  # json.dumps would take a tenth of the time of reading a corpus
+            for plain, escaped in _ESCAPES:
+                content = content.replace(plain, escaped)
+            self._archive.writestr(f"{len(self._starts) - 1}.json", b'["%b"]' % content)
             self._starts.append(self._starts[-1] + len(self._block))
             self._block, self._size = [], 0
 

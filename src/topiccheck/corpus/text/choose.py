@@ -25,7 +25,7 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
-_PHRASE_SAMPLE = 20_000_000  # forms
+_PHRASE_SAMPLE = 5_000_000  # forms
 _FEW_FUNCTION_WORDS = 0.08  # of the text: what a related language gives, as Azerbaijani does with the Turkish list
 _NAMED = 15  # removed words
 

@@ -24,7 +24,7 @@ LETTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
 _INSIDE = r"[\p{L}\p{M}\p{N}\p{Cf}_]"
 _JOINER = rf"(?:['’‘´`·\u0387״׳]|-[{LINE_END}{SPACE}]*|(?<=\p{{Hebrew}})\"(?=\p{{Hebrew}}))"
 _FORM = regex.compile(rf"((?:{LETTER}|_){_INSIDE}*+(?:{_JOINER}{_INSIDE}++)*)|(\p{{STerm}})|[\p{{Term}}()\[\]—]")
-_PLAIN = re.compile(r"""["']?([A-Za-z0-9]+)["']?([,;:.?!]?)["']?""")  # most pieces, which need no closer look
+_PLAIN = re.compile(r"""["'£$]?([A-Za-z0-9]+(?:['-][A-Za-z0-9]+)*)["']?([,;:.?!]?)["']?""")  # most pieces
 _LINK = regex.compile(
     r"(?i:https?:|ftps?:/|mailto:|\bdoi:|\bwww\d?\.)[^<>\"]*"
     r"|\b10\.\d{4,9}/.+"
@@ -32,6 +32,7 @@ _LINK = regex.compile(
     r"|(?<![\w-]\.?)(?:[\w-]++\.)++[a-z]{2,6}/[^<>\"]*"
     r"|(?<![\w-]\.?)(?:[a-z0-9-]++\.){1,8}(?:com|org|net|edu|gov|(?:co|ac)(?=\.uk))(?:\.[a-z]{2})?\b"
 )
+_LIKE_A_LINK = re.compile(r"\.\w|:|[wW]{3}")  # a quick test that every link passes
 _TAG = re.compile(
     r"</?(?:[abipu]|br|hr|div|span|em|strong|h[1-6]|[ou]l|li|img|su[bp]|font|blockquote|table|t[rdh]|html|body)"
     r"(?:\s[^<>=]*=[^<>]*|\s*/)?>",
@@ -85,7 +86,7 @@ def find_pieces(text: str, segment: bool) -> list[str]:
 
 def find_forms(piece: str, rules: Rules) -> Iterator[tuple[int, int, str]]:
     """The start, the end and the form of each in a piece of text that has no spaces."""
-    if rules.drop_links and ("." in piece[:-1] or ":" in piece):
+    if rules.drop_links and _LIKE_A_LINK.search(piece):
         piece = _LINK.sub(lambda link: PAUSE.ljust(len(link[0])), piece)
     for found in _FORM.finditer(piece):
         yield found.start(), found.end(), found[1] or (STOP if found[2] else PAUSE)

@@ -14,7 +14,7 @@ from topiccheck.corpus.text.spelling import fold
 from topiccheck.corpus.types import Tokens
 from topiccheck.corpus.vocabulary import blocks
 
-_STRETCHES, _STRETCH = 1000, 200  # the sample: so many stretches of so many forms, evenly spread
+_STRETCHES, _STRETCH = 1000, 100  # the sample: so many stretches of so many forms, evenly spread
 _LEAST_FUNCTION_WORDS = 0.03  # of the text. Prose has .1 to .6, and with less the stop words were removed before.
 _LEAST_SHARE = 0.01  # of the text, for a further language
 _ELIDED = re.compile("[-']")
