@@ -2,7 +2,6 @@
 
 import html
 import re
-import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 import regex
 
+from topiccheck.corpus.text.pieces import PieceTable
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.unspaced import needs_segmenting, segments
 from topiccheck.corpus.types import Tokens
@@ -93,20 +93,16 @@ def find_forms(piece: str, rules: Rules) -> Iterator[tuple[int, int, str]]:
 
 
 class FormReader:
-    """Numbers forms as it meets them.
-
-    A text is cut at spaces, and each distinct piece is analysed once. An id travels as a string of its four bytes,
-    since Python joins strings faster than anything else.
-    """
+    """Numbers forms as it meets them."""
 
     def __init__(self, rules: Rules, options: Options) -> None:
         if options.tokenizer is not None and not callable(options.tokenizer):
             raise InputError("tokenizer must be a function from a text to its words. Pass the one used for the audit.")
         self._rules, self._options = rules, options
         self.segmented = False  # whether any text needed it
-        self._ids: dict[str, str] = {}
+        self._ids: dict[str, int] = {}
         self._stream, self._starts = bytearray(), [0]
-        self._piece_ids = Memo(self._read_piece)
+        self._pieces = PieceTable(self._read_piece)
         self._token_ids = Memo(lambda token: self._id(GIVEN + token))
 
     def __len__(self) -> int:
@@ -116,30 +112,29 @@ class FormReader:
         if isinstance(text, str) and self._options.tokenizer:
             text = _tokenized(text, self._options.tokenizer)
         if self._options.pretokenized or not isinstance(text, str):
-            ids = map(self._token_ids.__getitem__, text.split() if isinstance(text, str) else text)
+            tokens = text.split() if isinstance(text, str) else text
+            ids = np.fromiter(map(self._token_ids.__getitem__, tokens), np.int32)
         else:
-            self.segmented = self.segmented or (self._rules.segmented and needs_segmenting(text))
-            ids = map(self._piece_ids.__getitem__, find_pieces(prepared(text, self._rules), self.segmented))
-        self._stream += "".join(ids).encode("latin-1")
+            text = prepared(text, self._rules)
+            if self._rules.segmented and needs_segmenting(text):
+                text, self.segmented = " ".join(segments(text)), True
+            ids = self._pieces.ids(text)
+        self._stream += ids.data
         self._starts.append(len(self._stream) // 4)
 
     def finish(self) -> tuple[Tokens, list[str]]:
-        self._piece_ids.clear()
+        del self._pieces
         self._token_ids.clear()
         stream, self._stream = self._stream, bytearray()
         return Tokens(np.frombuffer(stream, np.int32), np.array(self._starts, np.int64), len(self._ids)), [*self._ids]
 
-    def _read_piece(self, piece: str) -> str:
-        if piece.isascii() and piece.isalpha():
-            return self._id(piece)
+    def _read_piece(self, piece: str) -> list[int]:
         if plain := _PLAIN.fullmatch(piece):
-            return self._id(plain[1]) + (self._id(STOP if plain[2] in ".?!" else PAUSE) if plain[2] else "")
-        return "".join([self._id(form) for _, _, form in find_forms(piece, self._rules)])
+            return [self._id(plain[1]), *([self._id(STOP if plain[2] in ".?!" else PAUSE)] if plain[2] else ())]
+        return [self._id(form) for part in piece.split() for _, _, form in find_forms(part, self._rules)]
 
-    def _id(self, form: str) -> str:
-        if form not in self._ids:
-            self._ids[form] = struct.pack("=i", len(self._ids)).decode("latin-1")
-        return self._ids[form]
+    def _id(self, form: str) -> int:
+        return self._ids.setdefault(form, len(self._ids))
 
 
 def _tokenized(text: str, tokenizer: Callable[[str], Any]) -> list[str]:
