@@ -142,6 +142,15 @@ def test_the_map_and_the_matrix_put_each_figure_on_its_topic(findings):
     assert cells == pytest.approx({tuple(at): matrix[*at] for at in np.argwhere(matrix > 0.05)}, abs=1e-3)
 
 
+def test_an_outlying_first_period_shifts_no_figure():
+    dates = [(str(year), year, year - 1700, year == 1700) for year in (1700, 1803, 1804)]
+    findings = made_up_findings(topics=2, dates=dates)
+    runs = findings.arrays["run_trends/year"]
+    np.testing.assert_allclose([row["run1"] for row in rows(chart(findings, "trend", 0))], runs[1, 0, 1:], atol=0.01)
+    for name in ("curves", "group_curves", "group_trends", "handover"):
+        assert {(row["period"], row["x"]) for row in rows(chart(findings, name, 0))} == {("1803", 1803), ("1804", 1804)}
+
+
 def test_empty_periods_are_gaps_and_outlying_ones_stay_off_the_axis():
     years = [1803, 1804, 1805, 1820, 1821, 1925]
     svg = rendered(trend_over([(str(year), year, year - 1803, year == 1925) for year in years]))

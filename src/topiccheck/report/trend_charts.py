@@ -30,11 +30,12 @@ def trend(findings: Findings, variable: str | None) -> Figure | None:
     timeline = trend_timeline(findings, variable)
     rows = _slotted(of_variable(findings.trends, variable), timeline)
     runs = findings.arrays.get(f"run_trends/{variable}", np.empty((0, 0, 0)))
+    slots = timeline.slots_of(of_variable(findings.periods, variable)["period"])
     fields = [f"run{run}" for run in range(len(runs))] if len(runs) > 1 else []
 
     def columns(topic: int) -> Columns:
         own = _coarse(runs[:, topic]) if fields else np.empty((0, 0))
-        singles = (rounded(timeline.spread(shares, timeline.slots), 3) for shares in own)
+        singles = (rounded(timeline.spread(shares, slots), 3) for shares in own)
         return _curve(timeline, rows(topic)) | dict(zip(fields, singles, strict=True))
 
     layers = _curve_layers(timeline, SHARE_AXIS)
