@@ -33,7 +33,11 @@ def test_audit_writes_what_the_library_returns(tmp_path):
     assert "seed 1" in done.stderr
     expected = tc.audit("texts.csv", time="year", by="party", topics=3, runs=4, iterations=40)
     for table in ("topics", "topic_words", "drift", "drift_words", "trends"):
-        written = pd.read_csv(f"out/{table}.csv").select_dtypes("number").dropna(axis=1, how="all")
+        written = (
+            pd.read_csv(f"out/{table}.csv", dtype=dict.fromkeys(["peak", "early_until", "late_from"], str))
+            .select_dtypes("number")
+            .dropna(axis=1, how="all")
+        )
         pd.testing.assert_frame_equal(written, getattr(expected, table)[list(written)], check_dtype=False)
     summary = json.loads((tmp_path / "out/summary.json").read_text("utf-8"))
     assert {"documents", "documents_dropped", "tokens", "vocabulary", "stability", "options", "versions"} < set(summary)

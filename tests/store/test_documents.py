@@ -26,7 +26,7 @@ def test_the_wide_table_has_every_row_and_its_shares_sum_to_one(n_topics, tmp_pa
     study = random_study(n_rows=30, n_topics=n_topics, id=IDS, level=["-5", None] * 15)
     assert documents.write_documents(study, tmp_path) == []
     read = pd.read_csv(tmp_path / "documents.csv")
-    assert list(read)[:6] == ["id", "tokens", "dropped", "level", "holdout", "topic_0"]
+    assert list(read)[:7] == ["id", "tokens", "dropped", "level", "holdout", "main_topic", "topic_0"]
     assert read["id"].tolist() == SHOWN
     assert read["level"].sum() == -75
     shares = read.filter(like="topic_").to_numpy()
@@ -41,7 +41,7 @@ def test_past_the_limit_the_larger_shares_go_to_a_long_table(n_topics, names, tm
     [note] = documents.write_documents(study, tmp_path)
     assert "document_topics.csv" in note.text
     rows = pd.read_csv(tmp_path / "documents.csv")
-    assert list(rows) == ["id", "tokens", "dropped", "holdout"]
+    assert list(rows) == ["id", "tokens", "dropped", "holdout", "main_topic"]
     assert rows["id"].tolist() == SHOWN
 
     expected = [

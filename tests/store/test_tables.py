@@ -10,7 +10,7 @@ from topiccheck.store.tables import documents_frame, public_tables, summary_reco
 from support.studies import random_study
 
 
-def test_without_a_question_three_tables_are_only_headers():
+def test_without_a_question_some_tables_are_only_headers():
     tables = public_tables(random_study().findings)
     assert {stem: len(table) for stem, table in tables.items()} == {
         "topics": 3,
@@ -18,6 +18,7 @@ def test_without_a_question_three_tables_are_only_headers():
         "drift": 0,
         "drift_words": 0,
         "trends": 0,
+        "passages": 0,
     }
     assert " ".join(tables["topics"]) == "topic words share stability verdict reason name"
     assert " ".join(tables["topic_words"]) == "topic word probability"
@@ -44,7 +45,7 @@ def test_the_summary_is_strict_json():
 def test_each_row_has_its_own_shares():
     study = random_study(n_rows=6, party="Whig")
     frame = documents_frame(study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares)
-    assert " ".join(frame) == "id tokens dropped party holdout topic_0 topic_1 topic_2"
+    assert " ".join(frame) == "id tokens dropped party holdout main_topic topic_0 topic_1 topic_2"
     assert frame["holdout"].tolist() == [False, False, False, True, False, False]
     shares = frame[["topic_0", "topic_1", "topic_2"]].to_numpy()
     assert np.isnan(shares[1]).all()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,10 +7,12 @@ import pytest
 import topiccheck as tc
 from topiccheck.corpus.keywords import read_keywords
 from topiccheck.models import lda
+from topiccheck.models.family import State
 from topiccheck.options import Options
 from topiccheck.workflows import audit as workflow
 
 from support.generated import dated_corpus
+from support.lda import settings
 
 TRUTH = dated_corpus(topics=6, documents=500)
 QUICK = {"runs": 8, "iterations": 100, "jobs": 1}
@@ -92,3 +96,12 @@ def test_a_mistake_is_refused_before_any_fitting(given, message, monkeypatch):
     monkeypatch.setattr(workflow, "fit_ensemble", None)
     with pytest.raises(tc.InputError, match=message):
         tc.audit(TRUTH.frame(), **given)
+
+
+def test_a_pause_changes_nothing_in_a_run_from_keywords():
+    chosen = replace(settings(runs=4, topics=6, iterations=60), start=((0, 1, 2), (60, 61)))
+    whole = lda.advance(TRUTH.tokens, chosen, [State(run) for run in range(4)], lambda sweep: False)
+    states = [State(2)]
+    while isinstance(states[0], State):
+        states = lda.advance(TRUTH.tokens, chosen, states, lambda sweep: True)
+    np.testing.assert_array_equal(states[0].doc_topic.dense(), whole[2].doc_topic.dense())

@@ -18,6 +18,8 @@ from topiccheck.models.samplers import Sampler, choose_sampler
 TITLE = "latent Dirichlet allocation"
 PAUSE_EVERY = 5  # sweeps between the points where a run can pause, and where its lists are made compact
 KEYWORDS_USED = 0.8
+KEYWORD_ALPHA = 0.05  # at most. It and beta are not learned, so that common words go to the free topics.
+STEER_EVERY, STEER_UNTIL = 20, 0.75  # after this part of the sweeps, a keyword is free to leave its topic
 SETTLING = 9  # until this sweep the lists shrink so fast that they are made compact after each
 
 
@@ -27,6 +29,7 @@ class Plan:
 
     optimize: range
     trace: range
+    steer: range  # the keywords' tokens go back to their topics, or a small subject would be lost as the topics form
     sample: range  # the states whose counts are averaged into the result
 
     @classmethod
@@ -37,6 +40,7 @@ class Plan:
         step = 20 * max(1, last // 2000) if last >= 100 else max(1, last // 8)
         return cls(
             optimize=range(-(-burn_in // every) * every, last + 1, every) if every else range(0),
+            steer=range(STEER_EVERY, int(STEER_UNTIL * last) + 1, STEER_EVERY) if settings.start else range(0),
             trace=range(last % step or step, last + 1, step),
             sample=range(last - 5 * (samples - 1), last + 1, 5),
         )
@@ -59,7 +63,7 @@ def memory(tokens: Tokens, settings: Settings) -> tuple[int, int]:
 
 
 def advance(tokens: Tokens, settings: Settings, states: Sequence[State], tick: Tick) -> list[State] | list[Run]:
-    plan, runs = Plan.of(settings), range(len(states))
+    plan, runs, started = Plan.of(settings), range(len(states)), len(settings.start)
     begun = [state.arrays or _start(tokens, settings, state.run) for state in states]
     kind = choose_sampler(tokens, settings.topics, settings.runs)
     sampler = kind(tokens, settings.topics, [arrays["z"] for arrays in begun], [arrays["stream"] for arrays in begun])
@@ -76,13 +80,19 @@ def advance(tokens: Tokens, settings: Settings, states: Sequence[State], tick: T
                 words = sampler.word_counts(run)
                 tally = Tally.of(tokens, sampler.assignments(run), words)
                 if sweep in plan.optimize:
-                    alpha[run], beta[run] = tally.best_alpha(alpha[run]), tally.best_beta(beta[run])
+                    alpha[run, started:] = tally.best_alpha(alpha[run])[started:]
+                    beta[run] = beta[run] if started else tally.best_beta(beta[run])
                 if sweep in plan.trace:
                     traces[run] = np.vstack([traces[run], [sweep, tally.log_likelihood(alpha[run], beta[run])]])
                 tick(sweep)
             if sweep in plan.sample:
                 sums[run] = _add_state(sums[run], sampler, run)
                 tick(sweep)
+        if sweep in plan.steer:
+            z = [_with_keywords(sampler.assignments(run), tokens, settings, states[run].run) for run in runs]
+            streams = [sampler.stream(run) for run in runs]
+            del sampler
+            sampler = kind(tokens, settings.topics, z, streams)
         if pause and sweep % PAUSE_EVERY == 0 and sweep < plan.sample.start:
             return [
                 State(states[run].run, sweep, _arrays(sampler, run, alpha[run], beta[run], traces[run])) for run in runs
@@ -126,16 +136,22 @@ def infer(run: Run, tokens: Tokens, seed: int, sweeps: int = 200) -> Run:
 def _start(tokens: Tokens, settings: Settings, run: int) -> dict[str, np.ndarray]:
     random = np.random.default_rng(settings.seeds(run))
     z = random.integers(settings.topics, size=len(tokens.words), dtype=np.uint16)
-    if settings.start:
-        home = _keyword_homes(settings.start, tokens.n_words, random)[tokens.words]
-        z[home >= 0] = home[home >= 0]
+    alpha = np.maximum(np.broadcast_to(settings.alpha, settings.topics), LOWEST)
+    alpha[: len(settings.start)] = np.minimum(alpha[: len(settings.start)], KEYWORD_ALPHA)
     return {
-        "z": z,
+        "z": _with_keywords(z, tokens, settings, run) if settings.start else z,
         "stream": random.integers(1, 2**32, size=4, dtype=np.uint32),
-        "alpha": np.maximum(np.broadcast_to(settings.alpha, settings.topics), LOWEST),
+        "alpha": alpha,
         "beta": np.array([max(settings.beta, LOWEST)]),
         "trace": np.empty((0, 2)),
     }
+
+
+def _with_keywords(z: np.ndarray, tokens: Tokens, settings: Settings, run: int) -> np.ndarray:
+    """The assignments with the tokens of this run's keywords in their topics."""
+    random = np.random.default_rng(settings.seeds(run).spawn(1)[0])
+    home = _keyword_homes(settings.start, tokens.n_words, random)[tokens.words]
+    return np.where(home >= 0, home, z).astype(np.uint16)
 
 
 def _keyword_homes(start: Sequence[Sequence[int]], n_words: int, random: np.random.Generator) -> np.ndarray:
