@@ -14,6 +14,7 @@ from topiccheck.stages import Stages
 MODULES = (
     "topics.convergence",
     "topics.words",
+    "topics.common_words",
     "topics.stability",
     "topics.passages",
     "trends.periods",

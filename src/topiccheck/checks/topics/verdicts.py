@@ -57,7 +57,9 @@ def check(case: Case) -> Findings:
         said = [point.text for point in points if point.grade or not worst]
         said += _remarks(topic, case, titles, differing.get(topic.topic))
         step = points[0].step if worst else ""
-        if worst and points[0].of and (whole := sums.get(topic.topic)) and whole.verdict == "sound":
+        # A thin topic passes when it is added to any strong one, so that alone is no ground for a theme.
+        divided = any(point.grade and point.of and point.of.measure != "focus" for point in points)
+        if divided and points[0].of and (whole := sums.get(topic.topic)) and whole.verdict == "sound":
             others = " and ".join(titles[int(other)] for other in whole.topics.split() if int(other) != topic.topic)
             step = f"Its sum with {others} is sound. If they are one subject, add them together with --themes."
         said += [_close_call(points, worst)] * close + [step or "Read its passages before you name it."]
