@@ -16,3 +16,5 @@ def test_small_shares_keep_their_digits():
 
 def test_flags_are_set_as_code_and_the_rest_stays_text():
     assert wording.with_flags("<a--b> needs --min-count.") == "&lt;a--b&gt; needs <code>--min-count</code>."
+    command = '<code class="command">topiccheck passages DIR <code>--topic</code> 3</code>'
+    assert wording.with_flags("<b> (topiccheck passages DIR --topic 3).") == f"&lt;b&gt; ({command})."

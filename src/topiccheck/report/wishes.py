@@ -11,12 +11,13 @@ from topiccheck.corpus.types import Variable
 MOST_GROUPS = 30  # of a grouping, the largest
 
 # What the first, second and later passages of each kind are worth, in each scope. Those of a period are scaled by
-# the height of the curve there, so a budget goes to every topic as a whole, then to the peaks, then to the troughs.
+# the height of the curve there, and the later ones more steeply. So a budget goes to every topic as a whole, then to
+# its peaks, then to its troughs.
 WORTH: dict[str, dict[str, list[float]]] = {
     "all": {"typical": [100, 50, 30, 8, 6], "ordinary": [90, 40, 20, 7, 5]},
     "era": {"typical": [25, 4], "ordinary": []},
     "group": {"typical": [3, 0.5, 0.1], "ordinary": [2, 0.4]},
-    "period": {"typical": [1, 0.2, 0.08], "ordinary": [0.35, 0.07]},
+    "period": {"typical": [1, 0.8, 0.6], "ordinary": [0.5, 0.4]},
     "period and group": {"typical": [0.3, 0.05], "ordinary": []},
 }
 
@@ -43,7 +44,9 @@ def wishes(
     for scope, cell, scale in scopes:
         for kind, worth in WORTH[scope].items():
             at, rank = best_in_cells(orders[kind], cell, len(worth))
-            parts.append((at, cell[at], np.array(worth)[rank] * scale[at], [kind] * len(at), [scope] * len(at)))
+            parts.append(
+                (at, cell[at], np.array(worth)[rank] * scale[at] ** (1 + 2 * rank), [kind] * len(at), [scope] * len(at))
+            )
     at, cell, worths, kinds, names = (np.concatenate(column) for column in zip(*parts, strict=True))
     columns = {"document": documents[at], "share": shares[at], "kind": kinds, "scope": names}
     return pd.DataFrame(columns | {"cell": cell, "worth": worths})

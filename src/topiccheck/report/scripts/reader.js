@@ -1,6 +1,7 @@
 // The passages on a topic's page: of all times or one period, of all groups or one, typical or ordinary.
 
 const AT_ONCE = 4;
+const CLEAR_SHARE = 0.25; // from which a passage that was drawn at random may stand among the typical ones
 const quoted = (text) => (/^[\p{L}\p{N}_=.-]+$/u.test(text) ? text : `"${text.replace(/["\\$`]/g, "\\$&")}"`);
 
 function chooser(name, anything, labels) {
@@ -19,7 +20,8 @@ function variedFirst(mentions) {
 // The mentions to show for a choice, and a sentence on what they are.
 function selection(mentions, { kind, period, groups }) {
   const inGroups = mentions.filter(({ passage }) => groups.every(({ by, label }) => labelOf(by, passage) === label));
-  const ofKind = (scope) => inGroups.filter(({ why }) => kind === "typical" || why.includes(`ordinary ${scope}`));
+  const isTypical = ({ why, share }) => share >= CLEAR_SHARE || why.some((one) => !one.startsWith("ordinary"));
+  const ofKind = (scope) => inGroups.filter(kind === "typical" ? isTypical : ({ why }) => why.includes(`ordinary ${scope}`));
   const place = [period, ...groups.map(({ label }) => label)].filter(Boolean).join(", ");
   const from = place ? ` from ${place}` : "";
   let chosen = ofKind(period ? "period" : groups.length ? "group" : "all");
