@@ -1,13 +1,12 @@
-"""How well independent audits agree, and how well a topic's stability predicts that fresh runs find it again.
+"""How well independent audits agree, and whether their verdicts hold in one another. Seeds are taken in pairs.
 
-python benchmarks/consensus.py cranfield.jsonl.gz --topics 20 --audits 4
-python benchmarks/consensus.py sotu.jsonl.gz --topics 40 --split paragraph
+python benchmarks/consensus.py cranfield.jsonl.gz --topics 20
+python benchmarks/consensus.py uk-manifestos.jsonl.gz --topics 30 --time year --unit manifesto --out audits
+python benchmarks/consensus.py sotu.jsonl.gz --topics 25 --time year --split paragraph --where "year>=1945"
 """
 
 import argparse
-
-import numpy as np
-import pandas as pd
+from pathlib import Path
 
 import topiccheck as tc
 
@@ -15,21 +14,35 @@ import topiccheck as tc
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data")
-    parser.add_argument("--topics", type=int, default=20)
-    parser.add_argument("--split")
-    parser.add_argument("--audits", type=int, default=2)
-    args = parser.parse_args()
-    audits = [tc.audit(args.data, topics=args.topics, split=args.split, seed=1 + n) for n in range(args.audits)]
-    print("Single runs agree at", *(f"{audit.summary['stability']:.3f}" for audit in audits))
-    print("Audits agree at", *(f"{score:.3f}" for score in tc.stability(audits).pairs["score"]))
-    tables = []
-    for audit, fresh in zip(audits, audits[1:] + audits[:1], strict=True):
-        matches = tc.stability(fresh, reference=audit, align="correlation").matches
-        again = matches.assign(found=matches["score"] >= 0.7).groupby("topic")[["score", "found"]].mean()
-        tables.append(audit.topics.join(again, on="topic"))
-    correlations = (np.corrcoef(table["stability"], table["score"])[0, 1] for table in tables)
-    print("Stability against the mean match in another audit's runs: r =", *(f"{r:.3f}" for r in correlations))
-    print(pd.concat(tables).groupby("stability_level")["found"].agg(topics="size", found_again="mean").round(2))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(11, 17))
+    parser.add_argument("--out", type=Path, help="a folder that keeps each audit, under its seed")
+    for flag in ("--topics", "--split", "--time", "--unit", "--where", "--jobs"):
+        parser.add_argument(flag)
+    options = vars(parser.parse_args())
+    seeds, out = options.pop("seeds"), options.pop("out")
+    for pair in zip(seeds[::2], seeds[1::2], strict=True):
+        audits = [tc.audit(**options, seed=seed, out=out and out / str(seed)) for seed in pair]
+        found = tc.stability(audits, align="correlation")
+        back = found.matches["score"].to_numpy() >= 0.9
+        first, second = (
+            audit.topics["verdict"].to_numpy()[found.matches[side]]
+            for audit, side in zip(audits, ("topic", "match"), strict=True)
+        )
+        sound = first == "sound", second == "sound"
+        changed = (sound[0] != sound[1]) & back
+        print(
+            f"Seeds {pair}: runs agree at {audits[0].summary['stability']:.3f}, and audits at {found.score:.3f}.",
+            f"Sound: {sound[0].sum()} and {sound[1].sum()}, with {sum((one & back).sum() for one in sound)} back.",
+            f"Of {back.sum()} topics that are back, {changed.sum()} change between sound and not,",
+            f"{(changed & ((first == 'unreliable') | (second == 'unreliable'))).sum()} of them to unreliable,",
+            f"and {(changed & close_calls(audits, found.matches)).sum()} with a close call in either audit.",
+            flush=True,
+        )
+
+
+def close_calls(audits, matches):
+    first, second = (audit.topics["close_call"].to_numpy() for audit in audits)
+    return first[matches["topic"]] | second[matches["match"]]
 
 
 if __name__ == "__main__":

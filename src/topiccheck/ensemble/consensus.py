@@ -42,7 +42,8 @@ def build_ensemble(
     variances = np.concatenate(pairs.spreads)[:, None] ** 2, adder.multiply(nearness).sum(axis=0)
     nearness = to_correlation(nearness, *variances)
     if all(means.sum() > 0.999 for means in pairs.means):  # else the model lets text be in no topic, and so do we
-        pooled = np.where(pooled < 0, nearness.argmax(axis=1), pooled)
+        for item in np.flatnonzero(pooled < 0):
+            pooled[item] = started + nearness[item, started:].argmax()
     sizes = np.concatenate([run.doc_topic.mean(weights) for run in runs]) @ indicator(pooled, n_topics)
     order = np.concatenate([np.arange(started), started + np.argsort(-sizes[started:], kind="stable")])
     pooled, cuts = np.append(np.argsort(order), -1)[pooled], pairs.offsets[1:-1]

@@ -8,13 +8,10 @@ PASSES = 3
 
 
 @compiled
-def choose_medoids(
-    starts: np.ndarray, neighbours: np.ndarray, gains: np.ndarray, fixed: np.ndarray, n_medoids: int
-) -> np.ndarray:
+def choose_medoids(starts: np.ndarray, neighbours: np.ndarray, gains: np.ndarray, n_medoids: int) -> np.ndarray:
     """int64 [medoid]: the items that maximise the sum over all items of the largest gain from a medoid.
 
     The graph is a symmetric CSR matrix of whole numbers. Each medoid in turn is chosen greedily, given the others.
-    The `fixed` ones come first, and stay.
     """
     n_items = len(starts) - 1
     medoids, chosen = np.full(n_medoids, -1), np.zeros(n_items, np.bool_)
@@ -33,11 +30,8 @@ def choose_medoids(
                 for entry in range(starts[item], starts[item + 1]):
                     worth[neighbours[entry]] += max(gains[entry] - new, 0) - max(gains[entry] - old, 0)
 
-    for slot in range(len(fixed)):
-        medoids[slot] = fixed[slot]
-        toggle(fixed[slot])
-    for turn in range(PASSES * (n_medoids - len(fixed))):
-        slot, best = len(fixed) + turn % (n_medoids - len(fixed)), -1
+    for turn in range(PASSES * n_medoids):
+        slot, best = turn % n_medoids, -1
         if medoids[slot] >= 0:
             toggle(medoids[slot])
         for item in range(n_items):
