@@ -50,13 +50,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--topics", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=4)
     parser.add_argument("--fraction", type=float, default=1.0)
     args = parser.parse_args()
     args.folder.mkdir(exist_ok=True)
     corpus, out = args.folder / f"corpus-{args.fraction}.csv", args.folder / f"audit-{args.fraction}-{args.topics}"
     if not corpus.exists():
         generate(corpus, args.fraction)
-    flags = f"--time volume --period 1 --min-count 1 --topics {args.topics} --runs 4 --iterations 20 --replications 100"
+    flags = f"--time volume --period 1 --min-count 1 --topics {args.topics} --runs {args.runs} --iterations 20"
     command = [sys.executable, "-m", "topiccheck", "audit", corpus, "--out", out, "--quiet", *flags.split()]
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
     if status:
@@ -65,7 +66,7 @@ def main():
     seconds, tokens = summary["seconds"], summary["tokens"]
     print({key: summary[key] for key in ("documents", "tokens", "vocabulary", "topics")}, seconds, sep="\n")
     print(f"Peak memory {usage.ru_maxrss / 2**20:.2f} GiB, CPU time {usage.ru_utime + usage.ru_stime:.0f} s")
-    print(f"Fitting: {seconds['fit'] / (tokens * 4 * 20) * 1e9:.1f} ns per token, sweep and run")
+    print(f"Fitting: {seconds['fit'] / (tokens * args.runs * 20) * 1e9:.1f} ns per token, sweep and run")
     print(f"Whole audit: {sum(seconds.values()) / tokens * 1e6:.2f} µs per token")
 
 

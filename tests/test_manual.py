@@ -4,6 +4,7 @@ import gzip
 import inspect
 import re
 import shlex
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from topiccheck.cli.commands import app
 from topiccheck.models import lda
 
 from support.generated import dated_corpus
-from support.resources import package
+from support.resources import corpus_path, package
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -41,6 +42,8 @@ def run_page(tmp_path, monkeypatch):
             for command in re.findall(r"(?:^|bin/)topiccheck (.*)", code, re.MULTILINE):
                 done = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
                 assert done.exit_code == 0, done.stderr
+            for line in re.findall(r'^python -c "(.*)"', code, re.MULTILINE):
+                exec(line, {})
         return names
 
     return run
@@ -63,10 +66,14 @@ def test_the_readme(run_page, tmp_path):
 
 
 def test_the_tutorial(run_page):
-    names = run_page("docs/tutorial.md")
-    assert len(names["result"].topics) == names["topics"]
-    assert "My topic" in Path("trend.svg").read_text("utf-8")
-    assert tc.load("audit").summary["options"]["period"] == "decade"
+    shutil.copy(corpus_path("uk-manifestos.jsonl.gz"), ".")
+    run_page("docs/tutorial.md")
+    assert "<svg" in Path("figure.svg").read_text("utf-8")
+    [row] = pd.read_csv("table.csv").itertuples()
+    assert (row.name, row.term) == ("Health and social security", "party[T.Republican]")
+    assert row.low < row.estimate < row.high
+    assert "lab" in Path("parties.svg").read_text("utf-8")
+    assert set(pd.read_csv("manifestos/effects.csv")["term"]) == {"Intercept", "party[T.lab]", "year"}
 
 
 def test_the_reference_names_every_public_thing():

@@ -67,7 +67,8 @@ def joined():
 
 def test_a_fit_that_joins_an_early_and_a_late_subject_is_not_sound(joined):
     topics = joined.topics.sort_values("continuity")
-    assert (topics["verdict"] == "sound").tolist() == [False] + [True] * 4
+    assert topics["verdict"].iloc[0] != "sound"
+    assert (topics["continuity"] > 0.85).tolist() == [False] + [True] * 4
     worst = topics.iloc[0]
     assert worst["reproducibility"] > 0.9
     assert worst["reason"].endswith(worst["next_step"])

@@ -26,6 +26,7 @@ from topiccheck.checks.topics.grades import (
 
 CHANGING = ("drifts", "strong")  # the drift levels at which a topic's wording changes
 ENOUGH_RUNS = 16
+_HANDOVER_STEP = "Its rise or fall may be a change of wording, so plot their sum, which --themes gives."
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def check(case: Case) -> Findings:
         points.sort(key=lambda point: (-point.grade, bool(point.of and point.of.close), _on_runs(point)))
         said = [point.text for point in points if point.grade or not worst]
         said += _remarks(topic, case, titles, differing.get(topic.topic))
-        step = points[0].step if worst else ""
+        step = points[0].step if worst else _HANDOVER_STEP * bool(getattr(topic, "handover", ""))
         # A thin topic passes when it is added to any strong one, so that alone is no ground for a theme.
         divided = any(point.grade and point.of and point.of.measure != "focus" for point in points)
         if divided and points[0].of and (whole := sums.get(topic.topic)) and whole.verdict == "sound":
@@ -202,7 +203,7 @@ def _remarks(topic: Any, case: Case, titles: list[str], groups: str | None) -> l
     elif topic.wording_changes and topic.continuity >= CONTINUITY[1]:
         said.append(f"Its wording changes, {_ends(topic)}, which is a finding and not a fault.")
     if pair := " and ".join(titles[int(other)] for other in getattr(topic, "handover", "").split()):
-        said.append(f"It and {pair} look like one subject in earlier and later words, whose curve is their sum.")
+        said.append(f"It and {pair} look like one subject in earlier and later words.")
     return said + [f"Its wording differs by {groups}, which does not count against it."] * bool(groups)
 
 
