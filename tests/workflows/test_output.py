@@ -51,7 +51,7 @@ def before_each(monkeypatch, names, action):
 
 def test_what_is_written(new_files):
     tables = {f"{stem}.csv" for stem in ("topics", "documents", "topic_words", "drift", "drift_words", "trends")}
-    assert set(new_files) == tables | {"summary.json", "report.html"}
+    assert set(new_files) == tables | {"passages.csv", "summary.json", "report.html"}
     summary = json.loads(new_files["summary.json"], parse_constant=pytest.fail)
     assert (summary["stability"], summary["notes"]) == (None, [{"kind": "warning", "text": "Dates are far apart."}])
 

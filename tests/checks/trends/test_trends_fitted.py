@@ -22,7 +22,8 @@ def test_a_subject_that_the_model_splits_is_a_handover(gradual, growth, backgrou
     topic_word = own_words(6, background, kept=0.4)
     found, topics = audit_texts(changing_subject(gradual, growth, topic_word, np.random.default_rng(1)), topic_word)
     assert found.handovers[["early_topic", "late_topic"]].to_numpy().tolist() == [[topics[0], topics[6]]]
-    assert "sound" not in set(found.topics["verdict"][topics[[0, 6]]])
+    assert found.topics["next_step"][topics[[0, 6]]].str.contains("--themes").all()
+    assert " ".join(map(str, sorted(topics[[0, 6]]))) in set(found.suggested_themes["topics"])
 
 
 def test_unrelated_rising_and_falling_topics_with_common_words_are_no_handover():
