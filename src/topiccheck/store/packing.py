@@ -1,6 +1,8 @@
 """Our data types in one .npz file: a JSON tree, and the arrays that it points to. Nothing is pickled.
 
-In the tree, every object has one key, which says what kind of value it holds. docs/outputs.md lists them.
+Strings, numbers, booleans, null and lists stand for themselves. Every other value is an object with one key: "array"
+names a .npy member, "float" is "nan", "inf" or "-inf", "tuple" and "dict" hold their items, "csr" is a sparse matrix,
+and "table" has a "column" for each name, with a pandas dtype and its values. Any other key is a kind in records.py.
 """
 
 import io
