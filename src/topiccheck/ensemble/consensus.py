@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from topiccheck.corpus.types import Tokens
-from topiccheck.ensemble.align import Pairs, best_match, indicator, to_correlation
+from topiccheck.ensemble.align import Pairs, best_match, indicator
 from topiccheck.ensemble.pool import pool
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
@@ -39,8 +39,8 @@ def build_ensemble(
     pooled = pool(pairs, np.arange(len(runs)), n_topics, started)
     adder = pairs.adder(pooled, n_topics)
     nearness = pairs.with_sums(adder)
-    variances = np.concatenate(pairs.spreads)[:, None] ** 2, adder.multiply(nearness).sum(axis=0)
-    nearness = to_correlation(nearness, *variances)
+    nearness /= np.sqrt(np.maximum(adder.multiply(nearness).sum(axis=0), 1e-30))  # in place, since it is large
+    nearness /= np.concatenate(pairs.spreads)[:, None]
     if all(means.sum() > 0.999 for means in pairs.means):  # else the model lets text be in no topic, and so do we
         for item in np.flatnonzero(pooled < 0):
             pooled[item] = started + nearness[item, started:].argmax()

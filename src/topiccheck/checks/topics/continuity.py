@@ -24,6 +24,7 @@ STEPS = 12
 DOCUMENTS, DOCUMENTS_PER_TOPIC = 20_000, 30  # a larger corpus is sampled down to the larger of these
 MOST_SHUFFLES, FEWEST_SHUFFLES = 12, 3
 SHUFFLE_WORK = 2**29  # counts times topics, over all shuffles
+TABLE_CELLS = 2**26  # words times topics, over the orders that are worked on at once
 WORDS = 8
 
 
@@ -52,7 +53,11 @@ def check(case: Case) -> Findings:
         n_shuffles = np.clip(SHUFFLE_WORK // (material.counts.nnz * n_topics), FEWEST_SHUFFLES, MOST_SHUFFLES)
         orders = [units.moment, *(random.permutation(units.moment) for _ in range(n_shuffles))]
         shared = case.workers.share(material)
-        observed, *shuffled = case.workers.map(_agreement, [(shared, order) for order in orders])
+        at_once = max(1, TABLE_CELLS // (tokens.n_words * n_topics))
+        waves = (
+            [(shared, order) for order in orders[first : first + at_once]] for first in range(0, len(orders), at_once)
+        )
+        observed, *shuffled = (found for wave in waves for found in case.workers.map(_agreement, wave))
         usual = np.where(np.mean(shuffled, axis=0) > 0, np.mean(shuffled, axis=0), np.nan)
         table["continuity"], table["continuity_noise"] = observed / usual, np.std(shuffled, axis=0, ddof=1) / usual
     dates = time.moment_labels or time.labels
