@@ -24,9 +24,10 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
         raise InputError(f"--count must be a whole number of at least 1, but is {count!r}.")
     corpus, options = study.corpus, study.options
     time = read_variables(corpus, options)[0][0] if options.time else None
-    own = study.ensemble.reported.doc_topic.take_columns(_topics(study, topic))
+    topics = _topics(study, topic)
+    own = study.ensemble.reported.doc_topic.take_columns(topics)
     inside = _in_period(time, period) & _in_groups(study, group)
-    random, kind = np.random.default_rng(options.seed), "ordinary" if ordinary else "typical"
+    random, kind = np.random.default_rng([options.seed, *topics]), "ordinary" if ordinary else "typical"
     documents = choose(own.observed.sum(axis=1) * inside, corpus.weights, count, kind, random)
     rows = corpus.rows[documents]
     columns = {
