@@ -1,3 +1,6 @@
+import pickle
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
@@ -37,3 +40,11 @@ def test_weights_and_bad_parameters_are_named():
         tc.TopicTransformer(2, runs=1, iterations=2).fit(np.full((4, 3), 0.5))
     with pytest.raises(tc.InputError, match="runs must be"):
         tc.TopicTransformer(runs=0).fit(np.ones((4, 3)))
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")
+def test_a_transformer_that_the_first_release_pickled_gives_the_same_shares():
+    transformer, counts, shares = pickle.loads(
+        (Path(__file__).parents[1] / "fixtures/transformer-0.1.0.pickle").read_bytes()
+    )
+    np.testing.assert_allclose(transformer.transform(counts), shares, atol=1e-5)

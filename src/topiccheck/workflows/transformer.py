@@ -1,6 +1,7 @@
 """The consensus model as a scikit-learn transformer."""
 
 import warnings
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from topiccheck.ensemble.fit import fit_ensemble, settings_of
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError, import_extra
 from topiccheck.models.family import infer
+from topiccheck.models.run import Run
 from topiccheck.options import Options
 from topiccheck.stages import Stages
 
@@ -83,6 +85,11 @@ class TopicTransformer(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # checks that they are those of fit
         return np.array([f"topic_{topic}" for topic in range(len(self.components_))], object)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "model" in vars(run := state.get("_run", Run)):  # pickled by version 0.1.0
+            self._run = replace(run, family=run.model)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
