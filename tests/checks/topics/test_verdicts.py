@@ -70,7 +70,7 @@ def test_a_fit_that_joins_an_early_and_a_late_subject_is_not_sound(joined):
     assert topics["verdict"].iloc[0] != "sound"
     assert (topics["continuity"] > 0.85).tolist() == [False] + [True] * 4
     worst = topics.iloc[0]
-    assert worst["reproducibility"] > 0.9
+    assert worst["reason"].startswith("Its subject")
     assert worst["reason"].endswith(worst["next_step"])
     early, late = re.search(r"--period (\S+), then (\S+)\)", worst["next_step"]).groups()
     assert joined.read(worst["topic"], period=early)["period"].max() < "1920"
