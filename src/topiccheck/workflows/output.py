@@ -116,7 +116,8 @@ def _require_inputs_elsewhere(folder: Path, inputs: tuple[Any, ...]) -> None:
     taken = [path for path in (folder, *(folder / name for name in RESULT_FILES)) if os.path.exists(path)]
     for given in inputs:
         if isinstance(given, Options):
-            given = [given.meta, given.names, given.stopwords, given.phrases, given.word_list]
+            more = given.more_stopwords if isinstance(given.more_stopwords, list | tuple) else [given.more_stopwords]
+            given = [given.meta, given.names, given.stopwords, given.phrases, given.word_list, *more]
         for source in given if isinstance(given, list | tuple) else [given]:
             if taken and _is_path(source) and any(os.path.samefile(source, path) for path in taken):
                 raise InputError(
