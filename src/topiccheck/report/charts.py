@@ -83,7 +83,8 @@ def chart(
         return each[0] if len(each) == 1 else alt.vconcat(*(named if plain else each))
     tags = as_keys(subject["tag"] for subject in chosen)
     rows = [row for order, own in enumerate(columns) for row in records(own, subject=tags[order], order=order)]
-    return figure.filled(rows, chosen[0]["caption"] * (len(chosen) == 1), layout_name(len(chosen), panels), plain)
+    crowd = min(len(chosen), 2) if name == "effects" else len(chosen)  # its topics are rows, which never crowd
+    return figure.filled(rows, chosen[0]["caption"] * (len(chosen) == 1), layout_name(crowd, panels), plain)
 
 
 def _chosen(findings: Findings, name: str, topic: int | str | Iterable[int | str] | None) -> list[Subject]:
