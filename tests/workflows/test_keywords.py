@@ -68,7 +68,7 @@ def test_each_run_starts_from_its_own_part_of_the_keywords():
     [
         {"health": ["nhs", "waiting lists"], "crime": "police, prison"},
         "# mine\nhealth: nhs, waiting lists\n\ncrime : police; prison,\n",
-        "Topic,Keyword\nhealth,nhs\nhealth,waiting lists\ncrime,police\n,prison\n",
+        "Topic,Keyword\nhealth,nhs\nHealth.,waiting lists\ncrime,police\n,prison\n",
         'topic;keywords\nhealth;"nhs, waiting lists"\ncrime;police, prison\n',
         "health,crime\nnhs,police\nwaiting lists,prison\n",
         pd.DataFrame({"topic": ["health", "crime"], "words": ["nhs, waiting lists", "police, prison"]}),

@@ -47,7 +47,7 @@ def test_a_split_subject_gets_a_suggested_theme_that_is_sound_and_has_the_plante
 @pytest.mark.parametrize(
     "source",
     [
-        {0: "Sea", 3: "sea ", 1: "Land, air"},
+        {0: "Sea", 3: "sea. ", 1: "Land, air"},
         {"Sea": [0, 3], "Land, air": 1},
         pd.DataFrame({"Topic": [0, 3, 1, 2], "Theme": ["Sea", "Sea", "Land, air", None]}),
         'topic,theme\n0,Sea\n3,Sea\n2,\n1,"Land, air"\n',

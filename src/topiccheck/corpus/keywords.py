@@ -38,7 +38,8 @@ def read_keywords(source: Any, options: Options) -> list[str]:
     for name, words in _entries(source, place, options):
         found = [word for cell in _cells(words) for part in _SEPARATOR.split(cell) if (word := part.strip(' "'))]
         if name := " ".join(as_text(name).split()):
-            topics.setdefault(plain(name), (name, []))[1].extend(word.replace(":", " ") for word in found)
+            own = topics.setdefault(plain(name).removesuffix("."), (name, []))[1]
+            own.extend(word.replace(":", " ") for word in found)
         elif found:
             raise InputError(f"{place} has keywords without a topic's name ({listing(found)}). Name their topic.")
     if empty := [name for name, words in topics.values() if not words]:

@@ -39,7 +39,7 @@ def read_themes(source: Any, n_topics: int, options: Options) -> dict[str, tuple
         pairs += [(topic, theme) for topic in _listed(topics) or [topics]]
     spellings: dict[str, str] = {}
     for topic, theme in _labelled(pairs, place, n_topics, "theme").items():
-        theme = spellings.setdefault(plain(theme), theme)
+        theme = spellings.setdefault(plain(theme).removesuffix("."), theme)
         themes[theme] = tuple(sorted((*themes.get(theme, ()), topic)))
     if not themes:
         raise InputError(f"{place} puts no topic in a theme. Give a table with the columns topic and theme.")
