@@ -13,8 +13,8 @@ from itertools import combinations
 
 import numpy as np
 
+from topiccheck.build import build_corpus
 from topiccheck.checks.heldout.perplexity import completion_perplexity
-from topiccheck.corpus.build import build_corpus
 from topiccheck.ensemble.align import best_match, compare_columns
 from topiccheck.ensemble.fit import fit_ensemble, settings_of
 from topiccheck.ensemble.schedule import fit_runs

@@ -9,18 +9,18 @@ import time
 
 import numpy as np
 
+from topiccheck.build import build_corpus
 from topiccheck.checks.drift.calibrated import permute_units
 from topiccheck.checks.drift.corpus_change import check_corpus_change
 from topiccheck.checks.drift.counts import split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex, cut_eras
 from topiccheck.checks.drift.levels import check_drift
 from topiccheck.checks.drift.published import draw_seeds, replicate_margins
-from topiccheck.corpus.build import build_corpus
 from topiccheck.corpus.types import Tokens, Variable
-from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.models.samplers import SparseSingle
 from topiccheck.options import Options
+from topiccheck.questions.variables import read_variables
 
 WORDS, PERIODS, LENGTH = 50_000, 305, 101  # the shape of Mimno and Blei's corpus
 

@@ -17,9 +17,9 @@ from topiccheck.checks.drift.calibrated import permute_units
 from topiccheck.checks.drift.counts import split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex, cut_eras
 from topiccheck.checks.drift.levels import check_drift
-from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.options import Options
+from topiccheck.questions.variables import read_variables
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.generated import dated_corpus

@@ -15,7 +15,7 @@ from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from topiccheck.corpus.build import build_corpus
+from topiccheck.build import build_corpus
 from topiccheck.models import gap
 from topiccheck.models.family import Settings, State
 from topiccheck.options import Options

@@ -34,7 +34,7 @@ def write_state(path: Path, n_tokens: int, source: str) -> None:
 
 def read(path: str, warm_up: str) -> None:
     """In a process of its own, so that the peak is the reader's. Compiling or loading the kernels is not timed."""
-    from topiccheck.interop.assemble import assemble
+    from topiccheck.interop.match.assemble import assemble
     from topiccheck.interop.recognise import read_inputs
     from topiccheck.options import Options
 

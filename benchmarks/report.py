@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from topiccheck.report.page import render_report
+from topiccheck.report.page.audit import render_report
 
 from support.browser import chromium, go, settle, visiting
 from support.findings import made_up_study

@@ -22,7 +22,7 @@ from pathlib import Path
 import numpy as np
 from tools import TOOLS
 
-from topiccheck.corpus.build import build_corpus
+from topiccheck.build import build_corpus
 from topiccheck.options import Options
 
 CORPORA = {

@@ -15,8 +15,8 @@ import topiccheck as tc
 from topiccheck.checks.declare import Case
 from topiccheck.checks.topics import continuity
 from topiccheck.checks.topics.grades import CONTINUITY
-from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.workers import open_workers
+from topiccheck.questions.variables import read_variables
 
 
 def related_pairs(result, n_pairs=5):

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topiccheck import limits
+from topiccheck.build import build_corpus, corpus_from_tokens, encode_corpus
 from topiccheck.corpus import vocabulary
-from topiccheck.corpus.build import build_corpus, corpus_from_tokens, encode_corpus
 from topiccheck.corpus.types import Tokens
-from topiccheck.corpus.variables import read_groups
 from topiccheck.errors import InputError
 from topiccheck.options import Options
+from topiccheck.questions.variables import read_groups
 
 from support.inputs import build, said, saved, texts
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topiccheck.corpus.dates import read_dates
+from topiccheck.corpus.dates.column import read_dates
 from topiccheck.errors import InputError
 
 from support.inputs import said

@@ -8,7 +8,7 @@ from topiccheck.checks.topics import convergence
 from topiccheck.ensemble import schedule, settling
 from topiccheck.models import in_blocks
 from topiccheck.models.family import State
-from topiccheck.report.methods import methods_paragraph
+from topiccheck.report.prose.methods import methods_paragraph
 
 from support.generated import lda_corpus
 from support.lda import Memory, assert_same_runs, fit, settings

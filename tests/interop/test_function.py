@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.corpus.build import build_corpus
-from topiccheck.interop.function import call_runs
+from topiccheck.build import build_corpus
+from topiccheck.interop.tools.function import call_runs
 from topiccheck.options import Options
 from topiccheck.workflows.output import Output
 

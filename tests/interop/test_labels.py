@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.interop.words import with_words
 from topiccheck.models.distributions import Distributions
+from topiccheck.models.missing_words import with_words
 from topiccheck.models.run import Run
 
 from support.generated import lda_corpus

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from topiccheck import InputError
-from topiccheck.interop import mallet_state
 from topiccheck.interop.recognise import read_inputs
+from topiccheck.interop.tools import mallet_state
 from topiccheck.options import Options
 
 from support.peers import planted, state_text

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import topiccheck as tc
-from topiccheck.interop.assemble import assemble
+from topiccheck.interop.match.assemble import assemble
 from topiccheck.interop.recognise import read_inputs
 from topiccheck.options import Options
 

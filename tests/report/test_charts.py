@@ -8,7 +8,7 @@ import pytest
 import vl_convert
 
 from topiccheck.errors import InputError
-from topiccheck.report.charts import KINDS, chart
+from topiccheck.report.charts.catalogue import KINDS, chart
 
 from support.findings import made_up_findings
 

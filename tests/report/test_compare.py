@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.report.compare_charts import KINDS
-from topiccheck.report.lineage import family_rows
+from topiccheck.report.charts.compare import KINDS
+from topiccheck.report.page.lineage import family_rows
 
 from support.generated import lda_corpus
 

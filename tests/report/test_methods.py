@@ -1,8 +1,8 @@
 import pytest
 
 import topiccheck as tc
-from topiccheck.report.methods import methods_paragraph
-from topiccheck.report.references import references
+from topiccheck.report.prose.methods import methods_paragraph
+from topiccheck.report.prose.references import references
 
 from support.findings import made_up_study
 from support.studies import speeches

@@ -1,4 +1,4 @@
-from topiccheck.report.notebook import render_summary
+from topiccheck.report.page.notebook import render_summary
 
 from support.findings import made_up_findings
 

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.corpus.names import read_names, read_themes
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.report.page import render_report
+from topiccheck.questions.names import read_names, read_themes
+from topiccheck.report.page.audit import render_report
 
 from support import resources
 from support.browser import VIEW, assert_whole, centre, chromium, downloaded, figure, go, settle, unfold, visiting

@@ -1,9 +1,9 @@
 import numpy as np
 
-from topiccheck.corpus.variables import read_variables
-from topiccheck.report import reading
+from topiccheck.questions.variables import read_variables
+from topiccheck.report.page import passages as reading
+from topiccheck.report.page.passage_priority import wishes
 from topiccheck.report.subjects import subjects
-from topiccheck.report.wishes import wishes
 
 from support.findings import made_up_study
 

@@ -1,4 +1,4 @@
-from topiccheck.report.sparklines import sparklines
+from topiccheck.report.page.sparklines import sparklines
 
 from support.findings import made_up_findings
 

@@ -1,4 +1,4 @@
-from topiccheck.report import wording
+from topiccheck.report.prose import wording
 
 
 def test_a_figure_is_not_rounded_across_its_threshold():

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import topiccheck as tc
-from topiccheck.corpus.build import build_corpus
+from topiccheck.build import build_corpus
 from topiccheck.ensemble import schedule
 from topiccheck.models.samplers import DenseLanes, DenseSingle, SparseLanes, SparseSingle, choose_sampler
 from topiccheck.options import Options

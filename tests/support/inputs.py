@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pandas as pd
 
-from topiccheck.corpus.build import build_corpus
+from topiccheck.build import build_corpus
 from topiccheck.options import Options
 
 HEADER = ["id", "date", "party", "text"]

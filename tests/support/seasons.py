@@ -6,11 +6,11 @@ import pandas as pd
 import topiccheck as tc
 from topiccheck.checks.declare import Case
 from topiccheck.corpus.types import Corpus, Tokens, Variable
-from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
 from topiccheck.options import Options
+from topiccheck.questions.variables import read_variables
 
 from support.generated import made_up_words
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.corpus.build import build_corpus
+from topiccheck.build import build_corpus
 from topiccheck.ensemble import schedule
 from topiccheck.ensemble.grid import reduce_corpus
 from topiccheck.models import gap

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.interop import mallet_export, pyldavis
+from topiccheck.interop.tools import mallet_export, pyldavis
 
 from support.peers import mallet, planted, shares_of, true_shares
 from support.resources import package

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.corpus.names import read_themes
 from topiccheck.options import Options
+from topiccheck.questions.names import read_themes
 from topiccheck.workflows import audit as workflow
 
 from support.generated import dated_corpus

@@ -11,10 +11,10 @@ from topiccheck.ensemble.align import Pairs, best_match, indicator
 from topiccheck.ensemble.pool import pool
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
-from topiccheck.interop.words import with_words
 from topiccheck.models.assign import blocks
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 from topiccheck.models.family import infer
+from topiccheck.models.missing_words import with_words
 from topiccheck.models.run import Run
 
 SWEEPS = 20

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from topiccheck import limits
-from topiccheck.corpus.groups import comparable, small_groups, small_groups_note
 from topiccheck.corpus.read.tables import read_table
 from topiccheck.corpus.types import Corpus, Tokens, Variable
-from topiccheck.corpus.variables import read_variables
 from topiccheck.errors import InputError
 from topiccheck.notes import announce
 from topiccheck.options import Options
+from topiccheck.questions.groups import comparable, small_groups, small_groups_note
+from topiccheck.questions.variables import read_variables
 
 
 def read_assignments(

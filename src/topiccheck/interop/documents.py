@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from topiccheck.corpus.build import build_corpus, encode_corpus
+from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.corpus.columns import find_column
 from topiccheck.corpus.metadata import filled
 from topiccheck.corpus.read.counts import is_matrix, matrix_tokens

@@ -7,16 +7,16 @@ import numpy as np
 
 from topiccheck import limits
 from topiccheck.corpus.columns import counted, listing
-from topiccheck.corpus.names import read_names
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
-from topiccheck.interop import labels
+from topiccheck.interop.tools import labels
 from topiccheck.interop.types import Foreign
-from topiccheck.interop.words import in_topics, with_words
 from topiccheck.models.family import Settings, family
+from topiccheck.models.missing_words import in_topics, with_words
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 from topiccheck.options import ITERATIONS, Options, flag
+from topiccheck.questions.names import read_names
 
 _VOCABULARY_OPTIONS = {"stopwords", "min_count", "max_vocabulary", "cleanup"}
 

@@ -17,13 +17,14 @@ from topiccheck.corpus.read.counts import holds_counts
 from topiccheck.corpus.read.decoding import decoded, display_name, open_bytes, peek
 from topiccheck.corpus.read.tables import is_binary_table, is_path
 from topiccheck.errors import InputError
-from topiccheck.interop import cells, labels, mallet_doc_topics, mallet_state, mallet_words, share_table, tomotopy
 from topiccheck.interop.documents import read_corpus, texts_of_meta
-from topiccheck.interop.gensim import read_gensim
-from topiccheck.interop.pairs import is_pairs, pair_matrix
-from topiccheck.interop.sklearn import read_sklearn
+from topiccheck.interop.tables import cells, share_table
+from topiccheck.interop.tables.word_table import with_topic_words
+from topiccheck.interop.tools import labels, mallet_doc_topics, mallet_state, mallet_words, tomotopy
+from topiccheck.interop.tools.gensim import read_gensim
+from topiccheck.interop.tools.gensim_pairs import is_pairs, pair_matrix
+from topiccheck.interop.tools.sklearn import read_sklearn
 from topiccheck.interop.types import Documents, Foreign
-from topiccheck.interop.word_table import with_topic_words
 from topiccheck.options import Options
 
 # Pickles of protocol 2 and later, then older ones, then joblib's with lz4.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.wording import is_known
+from topiccheck.report.prose.wording import is_known
 
 Subject = dict[str, Any]
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from topiccheck.build import encode_corpus
 from topiccheck.checks.study import Study
-from topiccheck.corpus.build import encode_corpus
 from topiccheck.corpus.text.choose import format_1_rules
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.errors import InputError

@@ -8,22 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from topiccheck import limits
+from topiccheck.build import build_corpus
 from topiccheck.checks.declare import Case
-from topiccheck.corpus.build import build_corpus
 from topiccheck.corpus.keywords import read_keywords
 from topiccheck.corpus.types import Corpus
-from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.consensus import build_ensemble
 from topiccheck.ensemble.fit import as_fitted, choose_settings, fit_ensemble
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers, open_workers
-from topiccheck.interop.function import as_recorded, call_runs
 from topiccheck.interop.plan import outlier_notes
+from topiccheck.interop.tools.function import as_recorded, call_runs
 from topiccheck.models.family import family
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import Options, takes
+from topiccheck.questions.variables import read_variables
 from topiccheck.stages import Stages
 from topiccheck.workflows.examine import examine, prepare
 from topiccheck.workflows.output import Call, Output, open_output

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from topiccheck.checks.declare import Case
-from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.fit import as_fitted, fit_ensemble
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.interop import plan
-from topiccheck.interop.assemble import assemble
+from topiccheck.interop.match.assemble import assemble
 from topiccheck.interop.recognise import read_inputs
 from topiccheck.models.family import family
 from topiccheck.notes import Progress, announce
 from topiccheck.options import Common, Fitting, Options, declared_in, takes
+from topiccheck.questions.variables import read_variables
 from topiccheck.stages import Stages
 from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.examine import examine, prepare

@@ -11,14 +11,13 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any
 
+from topiccheck.build import build_corpus
 from topiccheck.checks.declare import Case
 from topiccheck.checks.heldout.holdout import holdout_warnings
 from topiccheck.checks.settings.score import Scored, score_setting
 from topiccheck.checks.settings.tabulate import tabulate
 from topiccheck.checks.topics.grades import state_rule
-from topiccheck.corpus.build import build_corpus
 from topiccheck.corpus.types import Corpus, Tokens, Variable
-from topiccheck.corpus.variables import read_groups, read_variables
 from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.fit import choose_settings, fit_ensemble
@@ -28,6 +27,7 @@ from topiccheck.ensemble.workers import Workers, open_workers
 from topiccheck.models.family import Settings, family, in_blocks
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ITERATIONS, RULES, Common, Options, Reading, declared_in, takes
+from topiccheck.questions.variables import read_groups, read_variables
 from topiccheck.stages import Stages
 from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.comparison import Comparison, write_comparison

@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 
 from topiccheck.notes import Note
-from topiccheck.report.compare import render_comparison, render_comparison_summary
-from topiccheck.report.compare_charts import comparison_chart
+from topiccheck.report.charts.compare import comparison_chart
+from topiccheck.report.page.compare import render_comparison, render_comparison_summary
 from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
 from topiccheck.workflows.output import open_output
 

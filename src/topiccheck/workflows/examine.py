@@ -11,15 +11,15 @@ from topiccheck.checks.declare import Case
 from topiccheck.checks.findings import Findings, merge
 from topiccheck.checks.study import Study
 from topiccheck.checks.themes import check_themes
-from topiccheck.corpus.design import check_formula
 from topiccheck.corpus.keywords import keyword_names
-from topiccheck.corpus.names import read_names, read_themes
 from topiccheck.corpus.types import Corpus
-from topiccheck.corpus.variables import read_groups
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.family import infer
 from topiccheck.notes import Note, announce
 from topiccheck.options import ITERATIONS, Options
+from topiccheck.questions.design import check_formula
+from topiccheck.questions.names import read_names, read_themes
+from topiccheck.questions.variables import read_groups
 from topiccheck.stages import Stages
 
 

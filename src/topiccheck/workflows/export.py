@@ -10,7 +10,7 @@ import numpy as np
 
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
-from topiccheck.interop import mallet_export, pyldavis
+from topiccheck.interop.tools import mallet_export, pyldavis
 from topiccheck.models.family import family
 from topiccheck.models.run import Run
 from topiccheck.notes import logger

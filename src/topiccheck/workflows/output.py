@@ -17,7 +17,7 @@ from topiccheck.errors import InputError
 from topiccheck.models.family import Settings
 from topiccheck.notes import Progress, announce, logger
 from topiccheck.options import Options
-from topiccheck.report.page import render_report
+from topiccheck.report.page.audit import render_report
 from topiccheck.store.archive import mark_store, save_study
 from topiccheck.store.checkpoints import Checkpoints, fit_key
 from topiccheck.store.disk import explain_disk

@@ -14,15 +14,15 @@ import pandas as pd
 
 from topiccheck.checks.catalogue import TABLES
 from topiccheck.checks.declare import Case, Table
-from topiccheck.checks.reading import read_passages
+from topiccheck.checks.find_passages import read_passages
 from topiccheck.checks.stored import JUDGING, keep_verdicts, lacks_measures
 from topiccheck.checks.study import Study
-from topiccheck.corpus.variables import read_variables
 from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress, announce, logger
 from topiccheck.options import CHECKS, QUESTIONS, in_groups
+from topiccheck.questions.variables import read_variables
 from topiccheck.stages import Stages
 from topiccheck.store.archive import load_study
 from topiccheck.store.spreadsheet import write_csv
@@ -85,7 +85,7 @@ class Result:
 
         topic: a number, a topic's or a theme's name, or a list of them. plain: without the title and key, for a paper.
         """
-        from topiccheck.report.charts import chart
+        from topiccheck.report.charts.catalogue import chart
 
         return chart(self._study.findings, name, topic, variable, plain=plain, panels=panels)
 
@@ -136,7 +136,7 @@ class Result:
         return f"<topiccheck.Result: {counts.sum()} topics ({verdicts})>"
 
     def _repr_html_(self) -> str:
-        from topiccheck.report.notebook import render_summary
+        from topiccheck.report.page.notebook import render_summary
 
         return render_summary(self._study.findings)
 

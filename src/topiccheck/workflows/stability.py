@@ -11,7 +11,7 @@ import pandas as pd
 
 from topiccheck.checks.topics import agreement
 from topiccheck.errors import InputError
-from topiccheck.interop import pairing
+from topiccheck.interop.match import pairing
 from topiccheck.interop.types import Foreign
 from topiccheck.models.run import Run
 from topiccheck.workflows.result import Result

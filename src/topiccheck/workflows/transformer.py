@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from topiccheck import limits
+from topiccheck.build import corpus_from_tokens
 from topiccheck.checks.topics.stability import check_stability
-from topiccheck.corpus.build import corpus_from_tokens
 from topiccheck.corpus.read.counts import matrix_tokens
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.capacity import require_memory

@@ -6,8 +6,8 @@ from scipy import linalg, sparse, stats
 
 from topiccheck.checks.trends import effects, periods, regression
 from topiccheck.checks.trends.ratio import Ratio
-from topiccheck.corpus.design import formula_design
 from topiccheck.models.distributions import Distributions
+from topiccheck.questions.design import formula_design
 
 from support.seasons import case_of, planted_effects
 

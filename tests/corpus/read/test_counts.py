@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import io, sparse
 
-from topiccheck.corpus.build import build_corpus, encode_corpus
+from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.corpus.read.counts import matrix_tokens, parse_counts
 from topiccheck.corpus.read.decoding import open_text
 from topiccheck.errors import InputError

@@ -4,8 +4,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from topiccheck.corpus.variables import read_groups
 from topiccheck.errors import InputError
+from topiccheck.questions.variables import read_groups
 
 from support.inputs import build, said, saved, texts, words
 from support.resources import corpus_path

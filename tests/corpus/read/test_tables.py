@@ -17,9 +17,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topiccheck.corpus.read.tables import read_table
-from topiccheck.corpus.variables import read_variables
 from topiccheck.errors import InputError
 from topiccheck.options import Options
+from topiccheck.questions.variables import read_variables
 
 from support.inputs import HEADER, RECORDS, ROWS, WORDS, binary, build, delimited, json_lines, said, saved, texts, words
 

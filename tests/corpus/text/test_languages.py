@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from topiccheck.corpus.build import build_corpus
+from topiccheck.build import build_corpus
 from topiccheck.corpus.text.languages import known
 from topiccheck.errors import InputError
 from topiccheck.options import Options

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from topiccheck.corpus.build import build_corpus, encode_corpus
+from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.corpus.text import describe, locate, vocabulary_words
 from topiccheck.corpus.text.choose import format_1_rules
 from topiccheck.corpus.text.rules import Rules

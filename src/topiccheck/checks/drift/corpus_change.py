@@ -9,11 +9,11 @@ from topiccheck.checks.drift.eras import UnitIndex, cut_eras
 from topiccheck.checks.drift.published import draw_seeds, published_columns, replicate_margins
 from topiccheck.checks.drift.topic import CORPUS_PERMUTING, CORPUS_REPLICATING, stream
 from topiccheck.checks.findings import Findings, merge
-from topiccheck.corpus.groups import comparable
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.ensemble.workers import Workers
-from topiccheck.interop.words import tokens_in_topics
+from topiccheck.models.missing_words import tokens_in_topics
 from topiccheck.options import Options
+from topiccheck.questions.groups import comparable
 
 DRAWS_PER_TASK = 50_000_000
 CLEAR_SDS = 3  # an excess of this many permutation SDs is distinguishable from zero

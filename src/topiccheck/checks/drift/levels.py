@@ -11,11 +11,11 @@ from topiccheck.checks.drift.counts import Passages, map_topics, split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex
 from topiccheck.checks.drift.topic import TopicDrift, check_topic
 from topiccheck.checks.findings import Findings
-from topiccheck.corpus.groups import comparable
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.ensemble.workers import Workers
 from topiccheck.notes import Note, Progress
 from topiccheck.options import Options
+from topiccheck.questions.groups import comparable
 
 FIRST_LIMIT = 1000  # permutations for a topic that stands out, before it is known whether it needs more
 LOWEST_FDR = 0.001  # the work to show a false discovery rate grows with its inverse, so it stops here

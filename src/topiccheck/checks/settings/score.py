@@ -14,9 +14,9 @@ from topiccheck.checks.topics.agreement import pair_scores
 from topiccheck.checks.topics.convergence import check_convergence
 from topiccheck.checks.topics.labels import check_labels
 from topiccheck.checks.topics.measures import measure
-from topiccheck.corpus.variables import read_groups
 from topiccheck.ensemble.consensus import topics_alone
 from topiccheck.models.distributions import Distributions
+from topiccheck.questions.variables import read_groups
 
 TOPIC_COLUMNS = ["topic", "words", "share", "stability", "verdict", "reproducibility", "continuity", "focus"]
 

@@ -7,11 +7,11 @@ from scipy.optimize import linear_sum_assignment
 
 from topiccheck.checks.declare import Case, Need, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.corpus.variables import read_groups
 from topiccheck.ensemble.align import compare_columns
 from topiccheck.models.distributions import Distributions
 from topiccheck.notes import Note
 from topiccheck.options import Options
+from topiccheck.questions.variables import read_groups
 
 FOLDS = 5
 RIDGE = 0.1  # a tenth of a document: enough to make an empty topic harmless

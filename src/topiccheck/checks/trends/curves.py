@@ -23,11 +23,11 @@ from topiccheck.checks.trends.periods import (
 from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scatter, stretch_of
 from topiccheck.checks.trends.smoothing import Smooth, Smoother, fit_smooth
 from topiccheck.checks.trends.units import UnitCounts, gather_units
-from topiccheck.corpus.design import document_units
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 from topiccheck.options import Options
+from topiccheck.questions.design import document_units
 
 PEAK_TOKENS = 0.1  # of the median period's: one with less text is not named as a peak
 COLUMNS = "topic period documents share smooth low high units position start end no_topic"

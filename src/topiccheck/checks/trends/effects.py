@@ -11,11 +11,11 @@ from topiccheck.checks.trends.bands import between_runs
 from topiccheck.checks.trends.chance import false_discovery_rates
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.design import Design, contrast_design, document_units, formula_design
-from topiccheck.corpus.groups import comparable, larger_unit_note
 from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
+from topiccheck.questions.design import Design, contrast_design, document_units, formula_design
+from topiccheck.questions.groups import comparable, larger_unit_note
 
 MAX_CONTRASTS = 50  # groups of a --by column, when no formula asks for more
 LEVEL = 0.05

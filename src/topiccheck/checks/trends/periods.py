@@ -13,13 +13,13 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.bands import band, between_runs
 from topiccheck.checks.trends.movement import check_movement, shape_agreement, typical_part
 from topiccheck.checks.trends.units import UnitCounts, gather_units, sum_by_period
-from topiccheck.corpus.design import document_units
-from topiccheck.corpus.groups import small_groups, small_groups_note
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
 from topiccheck.notes import Note
 from topiccheck.options import Options, flag
+from topiccheck.questions.design import document_units
+from topiccheck.questions.groups import small_groups, small_groups_note
 
 MAX_GROUPS = 20
 MAX_GROUP_ROWS = 2_000_000

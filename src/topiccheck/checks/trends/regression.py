@@ -13,8 +13,8 @@ from scipy import linalg, sparse
 
 from topiccheck.checks.trends.ratio import Ratio
 from topiccheck.checks.trends.scatter import noisy_size
-from topiccheck.corpus.design import Design
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
+from topiccheck.questions.design import Design
 
 LEADING_UNITS = 100  # those that weigh most on a coefficient. The others' scores are taken as independent and unbiased.
 ALONE = 1e-9  # a unit whose leverage is this close to 1 decides a coefficient by itself

@@ -8,11 +8,11 @@ import numpy as np
 
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.read.lists import read_items
-from topiccheck.corpus.text import habits
+from topiccheck.corpus.text import usual_spelling as habits
+from topiccheck.corpus.text.detect_language import Noticed, by_language, notice
 from topiccheck.corpus.text.forms import Forms
 from topiccheck.corpus.text.languages import codes_in, folding_language, known, language, name_of
 from topiccheck.corpus.text.lemmas import choose_lemmas, has_lemmas
-from topiccheck.corpus.text.notice import Noticed, by_language, notice
 from topiccheck.corpus.text.phrases import find_phrases
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.spelling import fold, has_optional_marks, is_word

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from topiccheck.corpus.text.choose import format_1_rules
+from topiccheck.corpus.text.detect_language import by_language
 from topiccheck.corpus.text.forms import GIVEN, Memo, find_forms, find_pieces, prepared
 from topiccheck.corpus.text.languages import folding_language
-from topiccheck.corpus.text.notice import by_language
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.spelling import fold
 from topiccheck.corpus.text.unspaced import can_segment

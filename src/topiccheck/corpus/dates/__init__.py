@@ -1,0 +1,1 @@
+"""Written dates to dates and periods."""

@@ -1,0 +1,1 @@
+"""Matching a model's documents to a corpus, and to other models."""

@@ -1,0 +1,1 @@
+"""Models that come as tables of shares or of words."""

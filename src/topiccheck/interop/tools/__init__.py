@@ -1,0 +1,1 @@
+"""Reading and writing each tool's own models."""

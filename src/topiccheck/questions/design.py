@@ -1,0 +1,226 @@
+"""A formula and a corpus as a design matrix, or a message that says why there can be none."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.corpus.columns import RENAMED, counted, listing, plain
+from topiccheck.corpus.dates.column import is_blank
+from topiccheck.corpus.types import Corpus
+from topiccheck.errors import InputError
+from topiccheck.notes import Note
+from topiccheck.options import Options
+from topiccheck.questions.covariates import Covariate, find_group, read_covariate, transform
+from topiccheck.questions.formula import Factor, Term, parse_formula
+from topiccheck.questions.groups import MIN_UNITS, larger_unit_note, small_groups, small_groups_note
+from topiccheck.questions.units import choose_units, time_dates
+
+MAX_COEFFICIENTS = 300
+MAX_CELLS = 30_000_000  # coefficients times the distinct pairs of a unit and a row of the matrix
+COLLINEAR = 1e-10  # the part of a column's length that the earlier ones leave unexplained
+
+
+@dataclass(frozen=True)
+class Design:
+    """Documents with the same values share a row of the matrix."""
+
+    matrix: np.ndarray  # float64 [row, coefficient], of full rank
+    row: np.ndarray  # int64 [document], or -1 for one that is left out
+    unit: np.ndarray  # int64 [document]
+    terms: pd.DataFrame  # [coefficient]: term, column, reference
+    notes: tuple[Note, ...] = ()
+
+
+def check_formula(corpus: Corpus, options: Options) -> None:
+    """Raise the InputError that --effects would cause after the fit, if it would cause one."""
+    if options.effects is not None:
+        formula_design(corpus, options)
+
+
+def document_units(corpus: Corpus, options: Options) -> np.ndarray:
+    """int64 [document]: its unit, which may span dates and groups."""
+    dates = time_dates(corpus.table, corpus.source, options)
+    return choose_units(corpus.table, corpus.source, dates, options).codes[corpus.rows]
+
+
+def formula_design(corpus: Corpus, options: Options) -> Design:
+    columns = [str(name).removesuffix(RENAMED) for name in corpus.table if name not in ("tokens", "dropped")]
+    terms = parse_formula(str(options.effects), list(dict.fromkeys(columns)))
+    dates = time_dates(corpus.table, corpus.source, options)
+    unit = choose_units(corpus.table, corpus.source, dates, options).codes[corpus.rows]
+    covariates = {factor: read_covariate(corpus, factor, dates, options) for term in terms for factor in term}
+    kept, notes = _complete(corpus, covariates)
+    for factor, covariate in covariates.items():
+        if len(covariate.labels) > MAX_COEFFICIENTS:
+            raise InputError(
+                f'In --effects, "{factor.column}" has {len(covariate.labels):,} groups ({listing(covariate.labels, 3)})'
+                f", and the limit is {MAX_COEFFICIENTS}. Merge them, or name the column with --unit or --time instead."
+            )
+    kept = _without_small_groups(covariates, kept, unit, notes)
+    covariates = {factor: replace(one, codes=np.where(kept, one.codes, -1)) for factor, one in covariates.items()}
+    design = _design(terms, covariates, unit)
+    for factor, covariate in covariates.items():
+        if plain(factor.column) != plain(options.time or ""):
+            notes += larger_unit_note(corpus, unit, factor.column, covariate.codes, numeric=not covariate.labels)
+        notes += _misreadings(factor, covariate, terms)
+    return replace(design, notes=(*notes, *design.notes))
+
+
+def contrast_design(name: str, labels: Sequence[str], codes: np.ndarray, unit: np.ndarray) -> Design:
+    """Each group that has documents against the first, as the formula of that one column would give."""
+    present = np.unique(codes[codes >= 0])
+    matrix = np.eye(len(present))
+    matrix[:, 0] = 1
+    rows = [("Intercept", "", ""), *((f"{name}[T.{labels[group]}]", name, labels[present[0]]) for group in present[1:])]
+    return Design(matrix, np.where(codes >= 0, np.searchsorted(present, codes), -1), unit, _terms(rows))
+
+
+def _misreadings(factor: Factor, covariate: Covariate, terms: list[Term]) -> list[Note]:
+    """Where the formula may not mean what its author thinks."""
+    used = np.unique(covariate.codes[covariate.codes >= 0])
+    if covariate.labels:
+        marks = list(filter(is_blank, np.array(covariate.labels)[used]))
+        text = f'The effects take {listing(marks)} as a group of "{factor.column}".'
+        return [Note("warning", f"{text} If that marks a missing value, leave those cells empty.")] * bool(marks)
+    crossed = any(factor in term and len(term) > 1 for term in terms)
+    if factor.function or not crossed or covariate.numbers[used[0]] <= 0 <= covariate.numbers[used[-1]]:
+        return []
+    text = f'A term that also interacts with "{factor.column}" gives its effect where that is 0, outside its range.'
+    return [Note("warning", f"{text} For the effect at its mean, write center({factor.name}) in --effects.")]
+
+
+def _terms(rows: Sequence[tuple[str, str, str]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=["term", "column", "reference"])
+
+
+def _complete(corpus: Corpus, covariates: dict[Factor, Covariate]) -> tuple[np.ndarray, list[Note]]:
+    """bool [document]: it has a value in every column."""
+    kept, notes = np.ones(len(corpus.rows), bool), []
+    for factor, covariate in covariates.items():
+        if (missing := covariate.codes < 0).any():
+            ids = corpus.table["id"].iloc[corpus.rows[missing]]
+            found = f'{counted(len(ids), "document")} with no usable value in "{factor.column}"'
+            notes.append(Note("warning", f"The effects leave out {found}: {listing(ids)}."))
+            kept &= ~missing
+    if not kept.any():
+        names = " and ".join(dict.fromkeys(f'"{factor.column}"' for factor in covariates))
+        raise InputError(f"No document has a value in {names}, which --effects needs. Name other columns.")
+    return kept, notes
+
+
+def _without_small_groups(
+    covariates: dict[Factor, Covariate], kept: np.ndarray, unit: np.ndarray, notes: list[Note]
+) -> np.ndarray:
+    """A column with hardly any group to compare, such as the unit itself, stays whole to adjust the other terms."""
+    for factor, covariate in covariates.items():
+        if labels := covariate.labels:
+            codes = np.where(kept, covariate.codes, -1)
+            small = small_groups(codes, unit, len(labels))
+            if len(np.unique(codes[kept])) - small.sum() >= 2 and small.any():
+                if "reference" in factor.arguments:
+                    _require_reference(factor, labels, np.flatnonzero(~small))
+                notes += small_groups_note(factor.column, labels, small)
+                return _without_small_groups(covariates, kept & ~small[codes], unit, notes)
+            if small.any() and len(covariates) == 1 and len(labels) > 1:
+                raise InputError(
+                    f'--effects cannot compare the groups of "{factor.column}": that takes two groups with '
+                    f"{MIN_UNITS} units or more, and {listing(np.array(labels)[small])} have fewer. "
+                    "Merge groups, or name a smaller --unit if its texts are independent."
+                )
+    return kept
+
+
+def _require_reference(factor: Factor, labels: list[str], usable: np.ndarray) -> int:
+    group = find_group(labels, factor.arguments["reference"], factor.column)
+    if group not in usable:
+        raise InputError(
+            f'In --effects, "{labels[group]}" cannot be the reference of "{factor.column}": it has fewer than '
+            f"{MIN_UNITS} units with a value in every column. Choose a larger group."
+        )
+    return group
+
+
+def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: np.ndarray) -> Design:
+    """formulaic codes the terms. It sees only names and levels made up here, never the user's text."""
+    import formulaic  # slow to import, and most audits have no formula
+
+    codes = pd.DataFrame(dict(enumerate(covariate.codes for covariate in covariates.values())))
+    kept = codes[0].to_numpy() >= 0
+    row = np.full(len(kept), -1)
+    row[kept] = codes[kept].groupby(list(codes)).ngroup()
+    first = np.unique(row[kept], return_index=True)[1]
+    alias = {factor: f"f{number}" for number, factor in enumerate(covariates)}
+    groups, numbers, levels, widths = {}, {}, {}, {}
+    for factor, covariate in covariates.items():
+        own = covariate.codes[kept]
+        order = np.unique(own).tolist()
+        if len(order) < 2:
+            raise InputError(f'In --effects, "{factor.column}" has one value, so it explains nothing. Take it out.')
+        if covariate.labels:
+            if "reference" in factor.arguments:
+                order.sort(key=_require_reference(factor, covariate.labels, np.array(order)).__ne__)
+            groups[alias[factor]] = pd.Categorical(own[first], order)
+            levels[factor], widths[factor] = covariate.labels[order[0]], len(order) - 1
+        else:
+            parts = {ending: column[first] for ending, column in transform(factor, covariate.numbers[own]).items()}
+            numbers[alias[factor]] = parts.get("", {ending[1:-1]: column for ending, column in parts.items()})
+            widths[factor] = len(parts)
+    pairs = len(np.unique(unit[kept] * len(first) + row[kept]))
+    for term in terms:  # a grouping keeps its first level where the term without it is absent
+        full = [factor in levels and set(term) - {factor} not in map(set, terms) for factor in term]
+        _require_room(math.prod(widths[factor] + more for factor, more in zip(term, full, strict=True)), pairs)
+    _require_room(sum(math.prod(widths[factor] for factor in term) for term in terms), pairs)
+    text = " + ".join(["0", *(":".join(alias[factor] for factor in term) or "1" for term in terms)])
+    coded = formulaic.model_matrix(text, pd.DataFrame(groups, index=range(len(first))), context=numbers)
+    described = _terms([_describe(name, covariates, levels) for name in coded.columns])
+    return _of_full_rank(Design(coded.to_numpy(float), row, unit, described))
+
+
+def _require_room(n_coefficients: int, n_pairs: int) -> None:
+    if n_coefficients > (most := min(MAX_COEFFICIENTS, MAX_CELLS // n_pairs)):
+        raise InputError(
+            f"--effects asks for {n_coefficients:,} coefficients or more, and the limit for this corpus is {most:,}. "
+            "Merge groups, or leave out interactions."
+        )
+
+
+def _describe(coded: str, covariates: dict[Factor, Covariate], references: dict[Factor, str]) -> tuple[str, str, str]:
+    """A coefficient's term, columns and reference groups, from its name in made-up words such as f0[T.2]:f1."""
+    names, columns, against = [], [], []
+    for number, contrast, level in re.findall(r"f(\d+)(?:\[(T\.)?(\d+)\])?", coded):
+        factor, covariate = list(covariates.items())[int(number)]
+        level = covariate.labels[int(level)] if covariate.labels else level
+        names.append(factor.name + (f"[{contrast}{level}]" if level else ""))
+        columns.append(factor.column)
+        against += [references[factor]] if contrast else []
+    return ":".join(names) or "Intercept", ":".join(dict.fromkeys(columns)), ":".join(against)
+
+
+def _of_full_rank(design: Design) -> Design:
+    """Drop the combinations that never occur. To drop any other column would change what the rest mean."""
+    lengths, names = np.linalg.norm(design.matrix, axis=0), design.terms["term"]
+    occurs = (lengths > 0) | ~design.terms["column"].str.contains(":").to_numpy()
+    matrix, terms = design.matrix[:, occurs], design.terms[occurs].reset_index(drop=True)
+    n_units = len(np.unique(design.unit[design.row >= 0]))
+    n_pairs = len(np.unique((design.unit * len(matrix) + design.row)[design.row >= 0]))
+    if n_units < MIN_UNITS or n_pairs <= len(terms):
+        raise InputError(
+            f"--effects asks for {counted(len(terms), 'coefficient')}, which {counted(n_units, 'unit')} cannot give "
+            "with intervals. Use fewer terms, a lower df for a spline, or a smaller --unit if those are independent."
+        )
+    triangle = np.linalg.qr(matrix / np.maximum(lengths[occurs], 1e-300)).R
+    new = np.append(np.abs(np.diag(triangle)) > COLLINEAR, False)
+    if (first := int(new.argmin())) < len(terms):
+        parts = np.abs(np.linalg.solve(triangle[:first, :first], triangle[:first, first])) > 1e-6
+        others = [f'"{column}"' for column in terms["column"][:first][parts].unique() if column]
+        cause = f"follows entirely from the other terms of {' and '.join(others)}" if others else "is always the same"
+        raise InputError(
+            f"In --effects, {terms['term'][first]} {cause}, so their effects cannot be told apart. Take one out, or "
+            "lower a spline's df. If one column's groups lie within another's, name the finer one with --unit instead."
+        )
+    absent = f"No document has these combinations, so they have no effects: {listing(names[~occurs], 10)}."
+    return replace(design, matrix=matrix, terms=terms, notes=() if occurs.all() else (Note("omitted", absent),))

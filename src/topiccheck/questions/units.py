@@ -1,0 +1,95 @@
+"""Groups of rows, and units: the rows that hang together, and so are permuted or set aside together."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.corpus.columns import counted, plain, question_column
+from topiccheck.corpus.dates.column import Dates, read_dates
+from topiccheck.corpus.dates.spellings import DAY
+from topiccheck.errors import InputError
+from topiccheck.notes import Note
+from topiccheck.options import Options
+
+_SHARED_DATE = 2  # documents a day, on average, from which the day is the unit
+
+
+@dataclass(frozen=True)
+class UnitChoice:
+    codes: np.ndarray  # int64 [row]
+    description: str  # completes "The unit is ..."
+    is_day: bool = False  # by our guess
+
+
+def column_values(table: pd.DataFrame, source: np.ndarray, name: str, flag: str) -> pd.Series:
+    """A column that a question names. The parts of a split text answer with the id of the whole."""
+    column = question_column(table, name, flag)
+    values = table[column].astype("str").fillna("")
+    return values.str.replace(r"#\d+$", "", regex=True) if column == "id" and source[-1] + 1 < len(source) else values
+
+
+def _group_key(value: str) -> str:
+    return plain(value).removesuffix(".")
+
+
+def group_codes(values: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """int32 [value] codes, -1 for an empty one, and the groups in natural order under their commonest spelling."""
+    spellings: dict[str, str] = {}
+    for value in values.value_counts().index:
+        spellings.setdefault(_group_key(value), " ".join(value.split()))
+    spellings.pop("", None)
+    order = sorted(spellings, key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(20), key))
+    number = {key: code for code, key in enumerate(order)}
+    codes, distinct = pd.factorize(values)
+    return np.array([number.get(_group_key(value), -1) for value in distinct], np.int32)[codes], [
+        spellings[k] for k in order
+    ]
+
+
+def time_dates(table: pd.DataFrame, source: np.ndarray, options: Options) -> Dates | None:
+    if options.time is None:
+        return None
+    column = column_values(table, source, options.time, "--time")
+    return read_dates(column, options.time, options.date_format, options.period)
+
+
+def choose_units(table: pd.DataFrame, source: np.ndarray, dates: Dates | None, options: Options) -> UnitChoice:
+    """--unit, else the day where documents share days, else the input document, which also stands in for a gap."""
+    if options.unit is not None:
+        codes, labels = group_codes(column_values(table, source, options.unit, "--unit"))
+        if not labels:
+            raise InputError(f'The column "{options.unit}" is empty. Name another with --unit.')
+        return UnitChoice(np.where(codes < 0, len(labels) + source, codes), f'the column "{options.unit}"')
+    if dates is not None:
+        daily = (dates.codes >= 0) & (dates.precision[dates.codes] == DAY)
+        n_documents, n_days = len(np.unique(source[daily])), len(np.unique(dates.codes[daily]))
+        if daily.mean() > 0.5 and n_documents >= _SHARED_DATE * n_days:
+            description = f"the day, since about {n_documents / n_days:,.0f} documents share each date"
+            return UnitChoice(np.where(daily, dates.codes, len(dates.year) + source), description, is_day=True)
+    return UnitChoice(source, "the whole text, with all its parts" if source[-1] + 1 < len(source) else "the document")
+
+
+def hold_out(
+    table: pd.DataFrame, source: np.ndarray, has_words: np.ndarray, options: Options, notes: list[Note]
+) -> np.ndarray:
+    """bool [row]: the rows of the units that --holdout sets aside, drawn by the seed."""
+    if not options.holdout or not has_words.any():
+        return np.zeros(len(table), bool)
+    units = choose_units(table, source, time_dates(table, source, options), options)
+    candidates = np.unique(units.codes[has_words])
+    if len(candidates) < 2:
+        raise InputError(
+            f"--holdout sets whole units aside, but there is only one: the unit is {units.description}. "
+            "Add documents, name a finer --unit, or leave --holdout out."
+        )
+    n_held = int(np.clip(round(options.holdout * len(candidates)), 1, len(candidates) - 1))
+    random = np.random.default_rng([options.seed, int.from_bytes(b"hold")])
+    held = np.isin(units.codes, random.choice(candidates, n_held, replace=False))
+    text = (
+        f"Set aside {n_held:,} of {len(candidates):,} units ({counted(int((held & has_words).sum()), 'document')}) "
+        f"for --holdout. The unit is {units.description}."
+    )
+    notes.append(Note("choice", text))
+    return held

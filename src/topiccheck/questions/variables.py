@@ -1,0 +1,229 @@
+"""The --time and --by columns of a corpus as the variables that the checks ask about."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from topiccheck import limits
+from topiccheck.corpus.columns import counted, listing, plain
+from topiccheck.corpus.dates import periods
+from topiccheck.corpus.dates.column import Dates, is_blank
+from topiccheck.corpus.types import Corpus, Variable
+from topiccheck.errors import InputError
+from topiccheck.notes import Note
+from topiccheck.options import Options
+from topiccheck.questions.units import choose_units, column_values, group_codes, time_dates
+
+_BAND_UNITS, _VERDICT_UNITS, _DRIFT_UNITS = 5, 6, 20  # the fewest that the checks take: in a period, and in all
+_MISSING_MARK = re.compile(r"#?n/?a|<na>|n\.a\.|nan|null|none|missing|\\n|-99+|[-?]", re.IGNORECASE)
+
+
+def read_variables(corpus: Corpus, options: Options) -> tuple[list[Variable], list[Note]]:
+    """--time first, then each --by. Each is named as in the options."""
+    if options.time and plain(options.time) in map(plain, options.by):
+        raise InputError(f'"{options.time}" is named by both --time and --by. Keep one of them.')
+    dates = time_dates(corpus.table, corpus.source, options)
+    units = choose_units(corpus.table, corpus.source, dates, options)
+    unit = units.codes[corpus.rows]
+    variables, notes = [], []
+    if options.time or options.by:
+        remedy = "" if options.unit else " If other documents hang together, name their column with --unit."
+        notes.append(Note("choice", f"The unit is {units.description}: {counted(len(set(unit)), 'unit')}.{remedy}"))
+    if dates is not None:
+        variables.append(_time_variable(corpus, dates, unit, options, notes))
+    for name in {plain(name): name for name in options.by}.values():
+        codes, labels = read_groups(corpus, name, "--by")
+        if (codes < 0).any():
+            notes.append(_left_out(corpus, codes < 0, f'no value in "{name}"'))
+        if len(labels) == 1:
+            notes.append(Note("warning", f'"{name}" has one value, {listing(labels)}, so it has no groups to compare.'))
+        notes += _missing_marks(name, labels, codes, "group")
+        variables.append(Variable(name, labels, codes, codes, _split_units(unit, codes)))
+    if options.unit and variables:
+        codes, labels = group_codes(column_values(corpus.table, corpus.source, options.unit, "--unit"))
+        notes += _missing_marks(options.unit, labels, codes[corpus.rows], "unit")
+    if units.is_day:
+        notes += _unit_advice(corpus, variables[0], options)
+    return variables, notes
+
+
+def read_groups(corpus: Corpus, column: str, flag: str = "--label") -> tuple[np.ndarray, list[str]]:
+    """int32 [document] codes, -1 where the value is missing, and the label of each code."""
+    codes, labels = group_codes(column_values(corpus.table, corpus.source, column, flag).iloc[corpus.rows])
+    if not labels:
+        raise InputError(f'The column "{column}" is empty. Name another with {flag}.')
+    if 1 < len(labels) == (codes >= 0).sum():
+        raise InputError(
+            f'The column "{column}" has a different value in every row ({listing(labels, 3)}), so it makes no groups. '
+            f"Give {flag} a column whose values are shared, such as a party or an author."
+        )
+    if len(labels) > limits.MAX_PERIODS:
+        raise InputError(
+            f'The column "{column}" has {len(labels):,} groups, and the limit is {limits.MAX_PERIODS:,}. '
+            f"Merge the rare ones, or give {flag} another column."
+        )
+    return codes, labels
+
+
+def _missing_marks(name: str, labels: list[str], codes: np.ndarray, role: str) -> list[Note]:
+    """R and databases write NA or NULL for a missing value, but NA among codes of two letters may be Namibia."""
+    marks = [code for code, label in enumerate(labels) if _MISSING_MARK.fullmatch(label)]
+    if not marks:
+        return []
+    mark = labels[marks[0]]
+    text = (
+        f'"{name}" has the value {listing(labels[code] for code in marks)} in '
+        f"{counted(int(np.isin(codes, marks).sum()), 'document')}, which counts as a {role} of its own. "
+        f'If it means that the value is missing, empty those cells, or drop the rows with --where "{name}!={mark}".'
+    )
+    return [Note("choice" if all(re.fullmatch("[A-Z]{2}", label) for label in labels) else "warning", text)]
+
+
+def _unit_advice(corpus: Corpus, time: Variable, options: Options) -> list[Note]:
+    """Which --unit would help, where days are too few for bands or verdicts and documents are not."""
+
+    def lacking(unit: np.ndarray) -> list[str]:
+        dated = time.codes >= 0
+        sizes = pd.Series(unit[dated]).groupby(time.codes[dated]).nunique()
+        short = {
+            "bands": sizes.median() < _BAND_UNITS,
+            "verdicts": sizes.sum() < _VERDICT_UNITS,
+            "the drift check": sizes.sum() < _DRIFT_UNITS,
+        }
+        return [name for name in short if short[name]]
+
+    now = lacking(time.unit)
+    gained = [name for name in now if name not in lacking(corpus.source[corpus.rows])]
+    if not gained:
+        return []
+    table = corpus.table.iloc[corpus.rows].drop(columns=["id", "tokens", "dropped"])
+    shared = {name: pd.factorize(table[name])[0] for name in table if plain(name) != plain(str(options.time))}
+    helpful = [
+        name
+        for name, codes in shared.items()
+        if _DRIFT_UNITS <= codes.max() + 1 <= len(codes) / 2 and set(gained).isdisjoint(lacking(codes))
+    ]
+    others = f" If they hang together by {listing(helpful, 3)}, give --unit that column." if helpful else ""
+    text = (
+        f"With the day as the unit, there are too few units for {' or '.join(gained)}. "
+        f"If the documents of one day are independent of each other, use --unit id.{others}"
+    )
+    return [Note("warning", text)]
+
+
+def _split_units(unit: np.ndarray, moment: np.ndarray) -> np.ndarray:
+    """A unit that spans several moments counts once in each. Documents without a moment get units too."""
+    return np.unique(unit * (int(moment.max()) + 2) + moment + 1, return_inverse=True)[1].astype(np.int32)
+
+
+def _left_out(corpus: Corpus, which: np.ndarray, reason: str) -> Note:
+    ids = corpus.table["id"].iloc[corpus.rows[which]]
+    text = f"Found {counted(len(ids), 'document')} with {reason}: {listing(ids)}."
+    return Note("warning", f"{text} They are modelled, but left out of that column's checks.")
+
+
+def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Options, notes: list[Note]) -> Variable:
+    name = str(options.time)
+    date = dates.codes[corpus.rows]
+    notes += dates.notes
+    if (date < 0).all():
+        raise InputError(f'No document with text has a date in "{name}". Name another column with --time.')
+    if (date < 0).any():
+        written = column_values(corpus.table, corpus.source, name, "--time").iloc[corpus.rows[date < 0]]
+        odd = [value for value in written.unique() if not is_blank(value)]
+        examples = f" (such as {listing(odd[:3])})" if odd else ""
+        notes.append(_left_out(corpus, date < 0, f'a missing or impossible date in "{name}"{examples}'))
+    far = periods.find_outlying(dates, _per_date(corpus.source[corpus.rows], date, dates))
+    units = _per_date(unit, date, dates)
+    length = options.period or periods.choose_length(dates, units, far)
+    time = _cut(name, dates, _precise_enough(corpus, dates, date, length, name, notes), length, unit, far)
+    if options.period is None:
+        span = length if isinstance(length, str) else f"{length} years" if dates.calendar else counted(length, "step")
+        text = f'Cut "{name}" by {span} into {counted(len(time.labels), "period")} (--period {length}).'
+        notes.append(Note("choice", text))
+    if len(time.labels) == 1:
+        text = f'All dates in "{name}" lie in one period, {time.labels[0]}, so there is no trend to draw.'
+        notes.append(Note("warning", text))
+    if ((time.codes >= 0) & far[date]).any():
+        notes.append(_outlying_note(corpus, np.where(time.codes >= 0, date, -1), far, dates.labels(), name))
+    fine_length = options.period or periods.choose_fine_length(dates, units, far, length)
+    if fine_length == length:
+        return replace(time, fine=time)
+    fine = _cut(name, dates, np.where(periods.fits(dates, fine_length)[date], date, -1), fine_length, unit, far)
+    if n_vague := int(((time.codes >= 0) & (fine.codes < 0)).sum()):
+        text = f"Curves are by {fine_length}, without {counted(n_vague, 'document')} dated less precisely."
+        notes.append(Note("choice", f"{text} --period {length} includes them."))
+    return replace(time, fine=fine)
+
+
+def _cut(
+    name: str, dates: Dates, date: np.ndarray, length: periods.Length, unit: np.ndarray, far: np.ndarray
+) -> Variable:
+    """date is int64 [document], and -1 where it is missing or too vague for this length."""
+    dated = date >= 0
+    moments, moment = _ranks(date, dated)
+    of_date = periods.period_numbers(dates, length)
+    numbers, period = _ranks(of_date[date], dated)
+    if len(numbers) > limits.MAX_PERIODS:
+        raise InputError(
+            f'--period {length} cuts "{name}" into {len(numbers):,} periods, and the limit is {limits.MAX_PERIODS:,}. '
+            "Choose a longer period."
+        )
+    described, labels = periods.describe(numbers, length, dates.calendar), dates.labels()
+    home = np.searchsorted(numbers, of_date[moments])  # a month is a twelfth of a year, which its days may overstep
+    return Variable(
+        name,
+        described.labels,
+        period,
+        moment,
+        _split_units(unit, moment),
+        moment_labels=[labels[number] for number in moments],
+        positions=described.positions,
+        steps=numbers - numbers[0],
+        outlying=np.bincount(period[dated & ~far[date]], minlength=len(numbers)) == 0,
+        period_length=length,
+        ends=described.ends,
+        moment_positions=np.clip(dates.middles[moments], described.positions[home], described.ends[home]),
+    )
+
+
+def _per_date(owner: np.ndarray, date: np.ndarray, dates: Dates) -> np.ndarray:
+    """int64 [date]: how many distinct owners, such as units, have it."""
+    pairs = pd.DataFrame({"owner": owner, "date": date})[date >= 0].drop_duplicates()
+    return np.bincount(pairs["date"], minlength=len(dates.year))
+
+
+def _ranks(values: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct known values, and int32 [value]: each one's place among them, or -1."""
+    distinct = np.unique(values[known])
+    return distinct, np.where(known, np.searchsorted(distinct, values), -1).astype(np.int32)
+
+
+def _precise_enough(
+    corpus: Corpus, dates: Dates, date: np.ndarray, length: periods.Length, name: str, notes: list[Note]
+) -> np.ndarray:
+    """Take away the dates that are too vague for the period: 1805 is in no one month."""
+    vague = (date >= 0) & ~periods.fits(dates, length)[date]
+    if not vague.any():
+        return date
+    coarsest = periods.PRECISION_NAMES[dates.precision[date[vague]].max()]
+    if vague.sum() > (date >= 0).sum() / 2:
+        held = f"only the {coarsest}" if dates.calendar else "plain numbers"
+        raise InputError(f'--period {length} is finer than "{name}", which gives {held}. Choose a longer period.')
+    notes.append(_left_out(corpus, vague, f'a date in "{name}" too vague for the period (--period {coarsest} fits)'))
+    return np.where(vague, -1, date)
+
+
+def _outlying_note(corpus: Corpus, date: np.ndarray, far: np.ndarray, labels: list[str], name: str) -> Note:
+    which = (date >= 0) & far[date]
+    usual = date[(date >= 0) & ~which]
+    ids = corpus.table["id"].iloc[corpus.rows[which]]
+    span = f" ({labels[usual.min()]} to {labels[usual.max()]})" if len(usual) else ""
+    return Note(
+        "warning",
+        f"Found {counted(len(ids), 'document')} dated {listing(labels[number] for number in np.unique(date[which]))}, "
+        f'far from all others in "{name}"{span}: {listing(ids, 15)}. '
+        "Charts leave them off the axis. If the dates are slips, correct them.",
+    )

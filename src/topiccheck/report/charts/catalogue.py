@@ -1,0 +1,123 @@
+"""Every chart by name, for the page and for Python."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import altair as alt
+
+from topiccheck.checks.findings import Findings
+from topiccheck.errors import InputError
+from topiccheck.report.charts import curves as curve_charts
+from topiccheck.report.charts import drift as drift_charts
+from topiccheck.report.charts import effects as effect_charts
+from topiccheck.report.charts import model as model_charts
+from topiccheck.report.charts import trends as trend_charts
+from topiccheck.report.charts import verdict_map as map_chart
+from topiccheck.report.charts.figure import Figure, as_keys, layout_name, records
+from topiccheck.report.subjects import Subject, groupings, subjects, time_variable, variables
+
+
+def _time(findings: Findings) -> list[str]:
+    return [name for name in variables(findings) if name == time_variable(findings)]
+
+
+def _effect_columns(findings: Findings) -> list[str | None]:
+    return [None, *effect_charts.effect_table(findings)["column"].unique()]
+
+
+@dataclass(frozen=True)
+class Kind:
+    build: Callable[[Findings, str | None], Figure | None]  # None where the findings cannot support it
+    needs: str
+    of_topic: bool = False
+    variables: Callable[[Findings], Iterable[str | None]] = variables  # those that it can take, the default first
+
+
+_WHOLE_MODEL: Subject = {"topic": 0, "caption": "", "tag": ""}
+_DRIFT = "the documents' words, and --time or --by with at least two periods or groups"
+KINDS = {
+    "map": Kind(map_chart.verdict_map, "at least two runs, or a drift check"),
+    "correlation": Kind(model_charts.correlation, "at least two runs"),
+    "convergence": Kind(model_charts.convergence, "runs that topiccheck fitted itself"),
+    "replications_mi": Kind(partial(drift_charts.replications, statistic="mi"), _DRIFT),
+    "replications_q": Kind(partial(drift_charts.replications, statistic="q"), _DRIFT),
+    "words_and_topics_mi": Kind(partial(drift_charts.words_and_topics, statistic="mi"), _DRIFT),
+    "words_and_topics_q": Kind(partial(drift_charts.words_and_topics, statistic="q"), _DRIFT),
+    "curves": Kind(curve_charts.curves, "--time", True, _time),
+    "group_curves": Kind(curve_charts.group_curves, "both --time and --by", True, groupings),
+    "effects": Kind(effect_charts.effects, "--by, or --effects with a group or a plain number", True, _effect_columns),
+    "words": Kind(model_charts.words, "a model with its words", True),
+    "trend": Kind(trend_charts.trend, "--time or --by", True),
+    "group_trends": Kind(trend_charts.group_trends, "both --time and --by", True, groupings),
+    "handover": Kind(trend_charts.handover, "a topic that is part of a handover", True),
+    "drift": Kind(drift_charts.calibrated, f"{_DRIFT}, with enough documents to test the topic", True),
+    "drift_mi": Kind(partial(drift_charts.replicated, statistic="mi"), _DRIFT, True),
+    "drift_q": Kind(partial(drift_charts.replicated, statistic="q"), _DRIFT, True),
+    "drift_words": Kind(drift_charts.drift_words, f"{_DRIFT}, and a topic with mismatching words", True),
+}
+
+
+def chart(
+    findings: Findings,
+    name: str,
+    topic: int | str | Iterable[int | str] | None = None,
+    variable: str | None = None,
+    plain: bool = False,
+    panels: bool = False,
+) -> alt.TopLevelMixin:
+    """One of the report's charts. `topic` is a number, a topic's or theme's name, or a list of them."""
+    if name not in KINDS:
+        raise InputError(f'There is no chart "{name}". The charts are: {", ".join(KINDS)}.')
+    kind = KINDS[name]
+    if topic is not None and not kind.of_topic:
+        raise InputError(f'The chart "{name}" shows all topics at once. Leave out topic.')
+    chosen = _chosen(findings, name, topic) if kind.of_topic else [_WHOLE_MODEL]
+    figure = kind.build(findings, _variable(findings, name, variable))
+    if figure and not figure.layouts and any("theme" in subject for subject in chosen):
+        raise InputError(f'The chart "{name}" is of topics only. For a theme, use curves, group_curves or effects.')
+    columns = [own for subject in chosen if figure and (own := figure.columns(subject["topic"]))]
+    if figure is None or len(columns) < len(chosen):
+        raise InputError(f'This result cannot give the chart "{name}", which needs {kind.needs}.')
+    if not figure.layouts:
+        each = [
+            figure.filled(records(own), subject["caption"], plain=plain)
+            for subject, own in zip(chosen, columns, strict=True)
+        ]
+        named = (one.properties(title=subject["tag"]) for one, subject in zip(each, chosen, strict=True))
+        return each[0] if len(each) == 1 else alt.vconcat(*(named if plain else each))
+    tags = as_keys(subject["tag"] for subject in chosen)
+    rows = [row for order, own in enumerate(columns) for row in records(own, subject=tags[order], order=order)]
+    crowd = min(len(chosen), 2) if name == "effects" else len(chosen)  # its topics are rows, which never crowd
+    return figure.filled(rows, chosen[0]["caption"] * (len(chosen) == 1), layout_name(crowd, panels), plain)
+
+
+def _chosen(findings: Findings, name: str, topic: int | str | Iterable[int | str] | None) -> list[Subject]:
+    every, n_topics = subjects(findings), len(findings.topics)
+    if topic is None and name == "effects":
+        return every[:n_topics]
+    given = list(topic) if isinstance(topic, Iterable) and not isinstance(topic, str) else [topic]
+    if topic is None or not given:
+        raise InputError(f'The chart "{name}" shows one topic or several. Say which, as in chart("{name}", topic=0).')
+    return [every[number] for number in dict.fromkeys(_number(every, n_topics, one) for one in given)]
+
+
+def _number(every: list[Subject], n_topics: int, given: int | str | None) -> int:
+    """A theme comes before a topic of the same name, which its number can still reach."""
+    named = [row["topic"] for row in every if given and isinstance(given, str) and row["name"] == given]
+    if len(named) == 1 or (named and named[-1] >= n_topics):
+        return named[-1]
+    if str(given).isdecimal() and int(str(given)) < n_topics:
+        return int(str(given))
+    raise InputError(
+        f"topic must be a number from 0 to {n_topics - 1}, or the name of one topic or theme, but is {given!r}."
+    )
+
+
+def _variable(findings: Findings, name: str, given: str | None) -> str | None:
+    allowed = list(KINDS[name].variables(findings))
+    if given is None or not any(allowed):
+        return next(iter(allowed), None)
+    if given not in allowed:
+        raise InputError(f'The chart "{name}" has no variable "{given}". It has: {", ".join(filter(None, allowed))}.')
+    return given

@@ -1,0 +1,198 @@
+"""The charts of a comparison. They read its table (a row per setting) and its topics (a row per setting and topic)."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from topiccheck.checks.settings.persistence import PERSISTS
+from topiccheck.checks.topics.grades import VERDICTS
+from topiccheck.errors import InputError
+from topiccheck.report.charts import look
+from topiccheck.report.charts.figure import Columns, Figure, records, rounded, tooltips
+
+AXIS_TITLES = {
+    "topics": "Number of topics",
+    "vocabulary": "Words kept (%)",
+    "documents": "Documents kept (%)",
+    "alpha": "Starting alpha",
+    "beta": "Starting beta",
+    "model": "Model",
+}
+MOST_LINEAGES = 50
+
+
+def _curve(
+    column: str, title: str, axis: str, key: str, table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]
+) -> Figure | None:
+    """One figure along the first setting that varies, with a line for each combination of the others."""
+    if column not in table or table[column].isna().all():
+        return None
+    along, *others = [name for name in AXIS_TITLES if len(summary["options"][name]) > 1] or ["topics"]
+    table = table.sort_values(along, kind="stable")
+    lines = table["series"] if along == "topics" else table[others].astype(str).agg(_combination, axis=1)
+    spread = table.get(f"{column}_sd", pd.Series(0, table.index)).fillna(0)
+    columns: Columns = {
+        "x": table[along].tolist(),
+        "line": lines.tolist() if others else [""] * len(table),
+        "value": rounded(table[column]),
+        "spread": rounded(spread),
+        "recommended": table["recommended"].tolist(),
+        "settled": ["no" if unsettled else "yes" for unsettled in table["converged"].eq(False)],
+    }
+    names = list(dict.fromkeys(columns["line"]))
+    legend = {"orient": "top", "columns": 1 if max(map(len, names)) > 20 else 2, "labelLimit": 320} if others else None
+    colour = alt.Color("line:N", scale={"domain": names, "range": look.SERIES}, title=None, legend=legend)
+    shape = alt.Shape("line:N", scale={"domain": names}, title=None, legend=legend)
+    zero = column != "perplexity"
+    whole = (
+        {"format": ",d", "tickCount": int(min(5, max(1, table[column].max())))} if column.endswith("_topics") else {}
+    )
+    scale = {"zero": zero} if table[column].any() else {"domain": [0, 1]}
+    base = alt.Chart().encode(
+        x=alt.X("x:O", sort=None, scale={"padding": 0.4}, axis={"title": AXIS_TITLES[along], "labelAngle": 0}),
+        y=alt.Y("value:Q", scale=scale, axis={"title": axis, "tickCount": 5, **whole}),
+    )
+    details = tooltips(
+        x=AXIS_TITLES[along], value=f"{axis}|,.4~r", **({"line": "Series"} if others else {}), settled="Settled"
+    )
+    layers = [
+        base.mark_line().encode(color=colour),
+        base.mark_point(filled=True, size=75, opacity=1).encode(color=colour, shape=shape, tooltip=details),
+    ]
+    if "no" in columns["settled"]:
+        hollow = base.transform_filter("datum.settled == 'no'")
+        layers.append(hollow.mark_point(filled=True, size=24, opacity=1, color=look.PAPER).encode(shape=shape))
+        key += " At a hollow point, the runs had not settled."
+    if spread.any():
+        bars = base.transform_calculate(low="datum.value - datum.spread", high="datum.value + datum.spread")
+        layers.append(bars.mark_rule().encode(y="low:Q", y2="high:Q", color=colour))
+        key += " Bars reach one standard deviation either way."
+    if (table["recommended"] & table[column].notna()).any():
+        layers.append(base.transform_filter("datum.recommended").mark_point(size=320, color=look.INK))
+        key += " A ring marks the recommended number of topics."
+    if not zero and table["vocabulary"].nunique() > 1:
+        key += " It cannot be compared across vocabularies."
+    return Figure(alt.layer(*layers, width=look.WIDTH, height=260), title, key, lambda _: columns)
+
+
+def _combination(values: pd.Series) -> str:
+    return ", ".join(f"{name} {value}" for name, value in values.items())
+
+
+def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -> Figure | None:
+    series = table["series"].iloc[0]
+    topics = topics[topics["series"] == series]
+    if topics["topics"].nunique() < 2:
+        return None
+    lineages = topics.groupby("lineage").agg(
+        span=("topics", "size"), start=("topics", "min"), stability=("stability", "mean"), words=("words", "last")
+    )
+    shown = lineages.sort_values(["span", "stability"], ascending=False).head(MOST_LINEAGES)
+    shown = shown.sort_values(["start", "span"], ascending=[True, False])
+    topics = topics.set_index("lineage").loc[shown.index].reset_index()
+    columns: Columns = {
+        "row": [f"{lineage}|{' '.join(shown['words'][lineage].split()[:3])}" for lineage in topics["lineage"]],
+        "verdict": topics["verdict"].tolist(),
+        "stability": rounded(topics["stability"]),
+        **{name: topics[name].tolist() for name in ("topics", "topic", "words")},
+    }
+    sizes = sorted(table["topics"].unique().tolist())
+    label = "slice(datum.value, indexof(datum.value, '|') + 1)"  # the number only keeps rows with the same words apart
+    base = alt.Chart().encode(
+        x=alt.X(
+            "topics:O", scale={"domain": sizes}, axis={"title": "Number of topics", "labelAngle": 0, "orient": "top"}
+        ),
+        y=alt.Y("row:N", sort=None, axis={"title": None, "labelExpr": label, "grid": True, "labelLimit": 210}),
+    )
+    shown_as = {"title": None, "legend": {"orient": "top"}}
+    points = base.mark_point(filled=True, size=90, opacity=1).encode(
+        color=alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown_as),
+        shape=alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown_as),
+        tooltip=tooltips(
+            topics="Number of topics", topic="Topic", words="Words", verdict="Verdict", stability="Stability|.2f"
+        ),
+    )
+    key = (
+        "Each row follows one topic as the number of topics grows. The line goes on while the next model has a topic "
+        f"in the same documents (a correlation of {PERSISTS} or more). A long row does not depend on the number chosen."
+    )
+    key += f" These are the {len(shown)} longest of {len(lineages):,} rows." * (len(shown) < len(lineages))
+    key += f" Series: {series}." * (table["series"].nunique() > 1)
+    line = base.mark_line(color=look.GREY).encode(detail="row:N")
+    spec = alt.layer(line, points, width=look.WIDTH, height=18 * len(shown))
+    return Figure(spec, "Which topics persist", key, lambda _: columns)
+
+
+def _agreement(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -> Figure | None:
+    key = "How closely each setting's topics match those of the first setting with as many topics, which scores 1."
+    if table["series"].nunique() < 2:
+        return None
+    return _curve("agreement", "Agreement between settings", "Agreement", key, table, topics, summary)
+
+
+def _drift(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -> Figure | None:
+    if not summary["variables"]:
+        return None
+    name = summary["variables"][0]
+    key = f"How much more the middle topic's words depend on {name} than they would by chance. Lower is steadier."
+    return _curve(f"excess_{name}", "Drift", "Median excess", key, table, topics, summary)
+
+
+# Each chart's builder, and what it needs.
+KINDS: dict[str, tuple[Callable[..., Figure | None], str]] = {
+    "sound_topics": (
+        partial(_curve, "sound_topics", "Sound topics", "Sound topics", "How many topics an audit would call sound."),
+        "at least two runs",
+    ),
+    "stability": (
+        partial(
+            _curve,
+            "stability",
+            "Stability",
+            "Stability",
+            "How closely two runs agree on which documents have which topics, from 0 to 1. Higher is better.",
+        ),
+        "at least two runs",
+    ),
+    "perplexity": (
+        partial(
+            _curve,
+            "perplexity",
+            "Perplexity",
+            "Held-out perplexity",
+            "Among how many words, in effect, a run must guess for each word of an unseen document. Lower is better.",
+        ),
+        "--holdout",
+    ),
+    "stable_topics": (
+        partial(_curve, "stable_topics", "Stable topics", "Stable topics", "How many topics come back run after run."),
+        "at least two runs",
+    ),
+    "agreement": (_agreement, "two settings with the same number of topics"),
+    "label_correlation": (
+        partial(
+            _curve,
+            "label_correlation",
+            "Match with the labels",
+            "Correlation",
+            "How closely a run's topics follow the labels that they are aligned with, from 0 to 1.",
+        ),
+        "--label",
+    ),
+    "drift": (_drift, "--time or --by, with enough documents to test"),
+    "persistence": (_persistence, "at least two numbers of topics"),
+}
+
+
+def comparison_chart(
+    table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any], name: str, plain: bool = False
+) -> alt.TopLevelMixin:
+    if name not in KINDS:
+        raise InputError(f'There is no chart "{name}". The charts are: {", ".join(KINDS)}.')
+    build, needs = KINDS[name]
+    if (figure := build(table, topics, summary)) is None:
+        raise InputError(f'This comparison cannot give the chart "{name}", which needs {needs}.')
+    return figure.filled(records(figure.columns(0) or {}), plain=plain)

@@ -1,0 +1,121 @@
+"""Charts of the curves: one subject or several, in all the text or in each group's."""
+
+from collections.abc import Callable
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.findings import Findings
+from topiccheck.report.charts.figure import (
+    Columns,
+    Figure,
+    as_keys,
+    by_topic,
+    in_panels,
+    rounded,
+    tooltips,
+    with_own_colours,
+)
+from topiccheck.report.charts.look import DASHES, LINE, SERIES, WIDTH
+from topiccheck.report.charts.timeline import Timeline, curve_timeline
+from topiccheck.report.subjects import groupings, of_variable, time_variable, with_themes
+
+MOST_GROUPS = 6
+MOST_POINTS = 500_000  # in the groups' curves, over all topics: a very large model gets fewer groups
+
+SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
+_SHARES = {"share": "Observed|.3~p", "smooth": "Curve|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p"}
+
+
+def curve_table(findings: Findings, grouped: bool = False) -> pd.DataFrame:
+    """Every subject's curves. In a result from before there were any, the trends stand in, with no smoothing."""
+    if len(findings.curves):
+        return with_themes(findings, "group_curves" if grouped else "curves")
+    trends = of_variable(findings.group_trends if grouped else findings.trends, time_variable(findings))
+    return trends.assign(smooth=np.nan)
+
+
+def curves(findings: Findings, variable: str | None) -> Figure | None:
+    table = curve_table(findings)
+    if table.empty:
+        return None
+    timeline = curve_timeline(findings)
+    panels = in_panels(_layers(timeline, small=True), "subject", 2).resolve_scale(x="independent", y="independent")
+    layouts = {"several": with_own_colours(_layers(timeline, colour="subject")), "several in panels": panels}
+    key = _key(table, timeline, "the text")
+    return Figure(_layers(timeline), "Share over time", key, _columns(table, timeline), layouts)
+
+
+def group_curves(findings: Findings, variable: str | None) -> Figure | None:
+    table = curve_table(findings, grouped=True)
+    if table.empty or (table := table[table["by"] == variable]).empty:
+        return None
+    timeline = curve_timeline(findings)
+    sizes = table[table["topic"] == 0].groupby("group", sort=False)["documents"].sum()
+    room = MOST_POINTS // (len(findings.topics) * len(timeline.x) * len(groupings(findings)))
+    groups, aside = largest(sizes, min(MOST_GROUPS, max(2, room)))
+    table = table[table["group"].isin(groups)]
+    table = table.sort_values("group", key=lambda names: -names.map(sizes), kind="stable")  # the plainest line first
+    several = in_panels(_layers(timeline, "group", small=True, grouped=True), "subject", 2)
+    several = several.resolve_scale(x="independent", y="independent")
+    apart = in_panels(_layers(timeline, small=True, grouped=True), "group", 2).resolve_scale(x="independent")
+    layouts = {"one in panels": apart, "several": several, "several in panels": several}
+    key = f"{_key(table, timeline, 'a group’s text')} {aside}".strip()
+    spec = with_own_colours(_layers(timeline, "group", grouped=True))
+    return Figure(spec, f"Share over time, by {variable}", key, _columns(table, timeline), layouts)
+
+
+def largest(sizes: pd.Series, most: int) -> tuple[list[str], str]:
+    """The groups with the most documents, in their own order, and a sentence if that leaves any out."""
+    groups = sizes.index[sizes.index.isin(sizes.astype(float).nlargest(most).index)].tolist()
+    return groups, f"These are the {most} largest of {len(sizes):,} groups." if len(sizes) > most else ""
+
+
+def _key(table: pd.DataFrame, timeline: Timeline, whole: str) -> str:
+    key = f"A point is the share of {whole} in one {timeline.period}."
+    if table["smooth"].notna().any():
+        key += " The line is a smooth curve through the points, and the band is its 95% interval."
+    elif table["low"].notna().any():
+        key += " The band is its 95% interval, where there are texts enough for one."
+    return f"{key} {timeline.aside}".strip()
+
+
+def _columns(table: pd.DataFrame, timeline: Timeline) -> Callable[[int], Columns | None]:
+    table = table.assign(slot=timeline.slots_of(table["period"]))
+    rows_of = by_topic(table[table["slot"] >= 0].filter(["topic", "group", "period", "documents", "slot", *_SHARES]))
+
+    def columns(topic: int) -> Columns | None:
+        rows = rows_of(topic)
+        result: Columns = {"group": as_keys(rows["group"])} if "group" in rows else {}
+        result |= {"x": timeline.x[rows["slot"]].tolist(), "period": rows["period"].tolist()}
+        result |= {"documents": rows["documents"].tolist()} | {name: rounded(rows[name]) for name in _SHARES}
+        return result if len(rows["slot"]) else None
+
+    return columns
+
+
+def _layers(timeline: Timeline, colour: str = "", small: bool = False, grouped: bool = False) -> alt.LayerChart:
+    """Where there is no smooth curve, the line joins the points."""
+    axis = SHARE_AXIS | ({"tickCount": 3} if small else {})
+    base = alt.Chart().encode(x=timeline.encoding)
+    filled, stroked = {"color": alt.value(LINE)}, {"stroke": alt.value(LINE)}
+    if colour:
+        legend = {"orient": "top", "columns": 2, "labelLimit": 270, "symbolType": "stroke", "symbolSize": 500}
+        shared = {"title": None, "sort": None, "legend": legend | {"symbolOpacity": 1, "symbolStrokeWidth": 2.2}}
+        stroked = {
+            "stroke": alt.Stroke(f"{colour}:N", scale={"range": SERIES}, **shared),
+            "strokeDash": alt.StrokeDash(f"{colour}:N", scale={"range": DASHES}, **shared),
+        }
+        filled = {"color": alt.Color(f"{colour}:N", scale={"range": SERIES}, sort=None, legend=None)}
+    size = np.interp(len(timeline.x), [20, 200], [34, 13]) * (0.6 if small else 1)
+    details = tooltips(**{"group": "Group"} if grouped else {}, period="Period", **_SHARES, documents="Documents|,d")
+    share = alt.Y("share:Q", axis=axis)
+    line = base.transform_calculate(line="isValid(datum.smooth) ? datum.smooth : datum.share")
+    return alt.layer(
+        base.mark_area(opacity=0.14 if colour else 0.18).encode(y=alt.Y("low:Q", axis=axis), y2="high:Q", **filled),
+        line.mark_line(strokeWidth=2, strokeJoin="round").encode(y=alt.Y("line:Q", axis=axis), **stroked),
+        base.mark_circle(size=round(size), opacity=0.55).encode(y=share, tooltip=details, **filled),
+        width=WIDTH // 2 - 30 if small else WIDTH,
+        height=130 if small else 280,
+    )

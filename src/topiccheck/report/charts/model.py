@@ -1,0 +1,106 @@
+"""Charts of the topics themselves, and of the runs that found them."""
+
+import altair as alt
+import numpy as np
+
+from topiccheck.checks.findings import Findings
+from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, rounded, tooltips
+from topiccheck.report.charts.look import LINE, WIDTH
+from topiccheck.report.subjects import topic_captions
+
+MOST_WORDS = 15
+MOST_CELLS = 4000  # off the diagonal of the correlation matrix
+MOST_SWEEPS = 200  # points in a run's trace
+FAINTEST_CELL = 0.05
+
+
+def words(findings: Findings, variable: str | None) -> Figure | None:
+    if findings.topic_words.empty:
+        return None
+    rows_of = by_topic(findings.topic_words.groupby("topic").head(MOST_WORDS))
+
+    def columns(topic: int) -> Columns | None:
+        rows = rows_of(topic)
+        return (
+            {"word": as_keys(rows["word"]), "probability": rounded(rows["probability"])} if len(rows["word"]) else None
+        )
+
+    spec = alt.Chart(width=WIDTH, height={"step": 19}).mark_bar(color=LINE, size=11)
+    spec = spec.encode(
+        x=alt.X("probability:Q", axis={"title": "Share of the topic's words", "format": ".3~%", "tickCount": 4}),
+        y=alt.Y("word:N", sort=None, axis={"title": None}),
+        tooltip=tooltips(word="Word", probability="Share|.3~p"),
+    )
+    return Figure(spec, "Most frequent words", "How often the topic uses each word, over the whole corpus.", columns)
+
+
+def correlation(findings: Findings, variable: str | None) -> Figure | None:
+    """de Waal and Barnard's aligned correlation matrix. Only cells that would show are drawn, so any K is quick."""
+    matrix = findings.arrays.get("correlation")
+    if matrix is None or matrix.size == 0:
+        return None
+    n_topics, labels = len(matrix), topic_captions(findings)
+    diagonal = np.identity(n_topics) == 1
+    others = np.sort(matrix[~diagonal & (matrix > FAINTEST_CELL)])
+    faintest = float(others[-MOST_CELLS - 1]) if len(others) > MOST_CELLS else FAINTEST_CELL
+    first, second = np.nonzero((diagonal & np.isfinite(matrix)) | (matrix > faintest))
+    columns: Columns = {
+        "first": first.tolist(),
+        "second": second.tolist(),
+        "first_label": [labels[topic] for topic in first],
+        "second_label": [labels[topic] for topic in second],
+        "correlation": rounded(matrix[first, second], 3),
+    }
+    scale = {"domain": [-0.5, n_topics - 0.5], "nice": False, "zero": False}
+    axis = {"format": "d", "tickMinStep": 1, "tickCount": min(n_topics, 10), "grid": False}
+    shade = {"domain": [0, 1], "range": [0, 1], "clamp": True}
+    legend = {"title": None, "orient": "top", "values": [0.25, 0.5, 0.75, 1], "format": ".2~f"}
+    half = max(0.5, n_topics / 400)  # a cell narrower than a pixel would not show
+    spec = alt.Chart(width=420, height=420).transform_calculate(
+        left=f"datum.second - {half}",
+        right=f"datum.second + {half}",
+        top=f"datum.first - {half}",
+        bottom=f"datum.first + {half}",
+    )
+    spec = spec.mark_rect(color=LINE).encode(
+        x=alt.X("left:Q", scale=scale, axis=axis | {"title": "Topic in another run"}),
+        y=alt.Y("top:Q", scale=scale | {"reverse": True}, axis=axis | {"title": "Topic in one run"}),
+        x2="right:Q",
+        y2="bottom:Q",
+        opacity=alt.Opacity("correlation:Q", scale=shade, legend=legend),
+        tooltip=tooltips(first_label="One run", second_label="Another run", correlation="Correlation|.2f"),
+    )
+    key = (
+        "A strong cell means that two topics, one from each run, are found in the same documents. Runs that agree give "
+        f"a strong diagonal and little else. Correlations of {faintest:.2f} or less are left blank."
+    )
+    return Figure(spec, "Two runs, topic by topic", key, lambda _: columns)
+
+
+def convergence(findings: Findings, variable: str | None) -> Figure | None:
+    traces = findings.traces
+    sweeps = np.unique(traces["sweep"].to_numpy(int))
+    sweeps = sweeps[sweeps >= sweeps.max(initial=0) / 10]
+    if len(sweeps) < 2:
+        return None
+    traces = traces[traces["sweep"].isin(sweeps[:: -(1 + len(sweeps) // MOST_SWEEPS)])]
+    columns: Columns = {
+        "run": traces["run"].tolist(),
+        "sweep": traces["sweep"].tolist(),
+        "fit": rounded(traces["log_likelihood"], 7),
+    }
+    measure = "log posterior" if findings.summary["options"]["model"] == "gap" else "log-likelihood"
+    spec = alt.Chart(width=WIDTH, height=300).mark_line(color=LINE, strokeWidth=1, opacity=0.6)
+    spec = spec.encode(
+        x=alt.X("sweep:Q", scale={"nice": False, "zero": False}, axis={"title": "Iteration", "tickCount": 5}),
+        y=alt.Y(
+            "fit:Q", scale={"zero": False}, axis={"title": f"Fit to the text ({measure} per word)", "tickCount": 5}
+        ),
+        detail="run:N",
+        tooltip=tooltips(run="Run", sweep="Iteration|,d", fit="Fit|.4f"),
+    )
+    key = (
+        "Each line is one run, after the first tenth of its iterations. Lines that have levelled off have settled. "
+        "Lines that still climb at the right need more iterations."
+    )
+    return Figure(spec, "Whether the runs settled", key, lambda _: columns)

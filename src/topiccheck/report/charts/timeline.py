@@ -1,0 +1,138 @@
+"""Where the periods of --time lie on a chart's axis."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.findings import Findings
+from topiccheck.report.prose.wording import counted, listed
+from topiccheck.report.subjects import of_variable, time_variable
+
+_YEARS_FOR_A_YEAR_AXIS = 6
+_TICKS = 9  # at most; labels that would overlap are dropped
+_YEARS_IN = {"hour": 1 / 8760, "day": 1 / 365, "week": 7 / 365, "month": 1 / 12, "quarter": 1 / 4, "year": 1}
+_HOUR, _DAY = 3_600_000, 86_400_000  # milliseconds
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A slot for each period on the axis, and an empty one in each gap, where lines break."""
+
+    periods: pd.Index  # [period]: the labels of those on the axis
+    slots: np.ndarray  # int [period]
+    x: np.ndarray  # float [slot]: decimal years, or milliseconds since 1970 on a short axis
+    encoding: alt.X
+    period: str  # what one is called, as in "each month"
+    aside: str  # a sentence on the outlying periods, or ""
+
+    def slots_of(self, labels: Any) -> np.ndarray:
+        """The slot of each period's label, or -1."""
+        return np.append(self.slots, -1)[self.periods.get_indexer(labels)]
+
+    def spread(self, values: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        """float [slot]: each value in its slot, and NaN in the others."""
+        result = np.full(len(self.x) + 1, np.nan)
+        result[slots] = values
+        return result[:-1]
+
+    def labels(self) -> list[str]:
+        """[slot]: "" in a gap."""
+        labels = np.full(len(self.x), "", object)
+        labels[self.slots] = self.periods
+        return labels.tolist()
+
+
+def trend_timeline(findings: Findings, variable: str) -> Timeline:
+    """The periods of trends.csv. Each stands in the middle of the part of it that the dates cover."""
+    periods, curves = of_variable(findings.periods, variable), findings.curves
+    years = np.ptp(periods["position"].to_numpy(float)) / max(1, np.ptp(periods["step"].to_numpy(float)))
+    periods = periods[~periods["outlying"].astype(bool)]
+    start = periods["position"].to_numpy(float)
+    end = np.round(start + years, 9)
+    first, last = (curves["start"].min(), curves["end"].max()) if len(curves) else (-np.inf, np.inf)
+    middle = (np.maximum(start, first) + np.minimum(end, last)) / 2 if years else start
+    return _timeline(findings, periods["period"], start, middle, end, np.diff(periods["step"].to_numpy(float)) > 1)
+
+
+def curve_timeline(findings: Findings) -> Timeline:
+    """The periods of curves.csv, or those of the trends in a result without curves."""
+    curves = findings.curves
+    if curves.empty:
+        return trend_timeline(findings, str(time_variable(findings)))
+    periods = curves[curves["topic"] == curves["topic"].iloc[0]]
+    start, middle, end = periods[["start", "position", "end"]].to_numpy(float).T
+    return _timeline(findings, periods["period"], start, middle, end, np.zeros(len(start) - 1, bool))
+
+
+def _timeline(
+    findings: Findings, labels: pd.Series, start: np.ndarray, middle: np.ndarray, end: np.ndarray, gaps: np.ndarray
+) -> Timeline:
+    """An axis names a year or a day at its first moment, so a period of whole years or one day is drawn back to it."""
+    title, period = str(time_variable(findings)), _period_name(float(np.median(end - start)))
+    if (start % 1 == 0).all() and (end % 1 == 0).all():
+        positions = np.clip(middle - 0.5, start, np.maximum(start, end - 1)).round(4)
+        encoding = _year_axis(positions, title)
+    elif np.ptp(middle) >= _YEARS_FOR_A_YEAR_AXIS:
+        positions = middle.round(4)
+        encoding = _year_axis(positions, title)
+    else:
+        positions = _milliseconds(start if period == "day" else middle)
+        encoding = _date_axis(positions, title, period == "hour")
+    slots = np.arange(len(start)) + np.concatenate([[0], np.cumsum(gaps)])
+    x = np.interp(np.arange(slots[-1] + 1), slots, positions)
+    return Timeline(pd.Index(labels, dtype=object), slots, x, encoding, period, _aside(findings))
+
+
+def _period_name(years: float) -> str:
+    named = (name for name, length in (_YEARS_IN | {"decade": 10}).items() if abs(years / length - 1) < 0.095)
+    return next(named, f"period of {years:.0f} years" if years > 1 else "period")
+
+
+def _milliseconds(years: np.ndarray) -> np.ndarray:
+    """To the minute. NumPy's days reach back further than nanosecond timestamps do."""
+    whole = np.floor(years).astype(np.int64)
+    start, end = ((whole - 1970 + offset).astype("M8[Y]").astype("M8[D]").astype(np.int64) for offset in (0, 1))
+    return np.round((start + (years - whole) * (end - start)) * 1440) * 60_000
+
+
+def _domain(positions: np.ndarray, step: float) -> list[float]:
+    margin = 0.015 * np.ptp(positions) or step
+    return [float(positions[0] - margin), float(positions[-1] + margin)]
+
+
+def _ticks(most: float) -> dict[str, Any]:
+    return {"tickCount": int(np.clip(most, 1, _TICKS)), "grid": False, "labelSeparation": 8}
+
+
+def _year_axis(years: np.ndarray, title: str) -> alt.X:
+    return alt.X(
+        "x:Q",
+        scale={"domain": _domain(years, 0.9), "nice": False, "zero": False},
+        axis={"title": title, "format": "d", "tickMinStep": 1, **_ticks(round(np.ptp(years)))},
+    )
+
+
+def _date_axis(milliseconds: np.ndarray, title: str, hourly: bool) -> alt.X:
+    days = np.ptp(milliseconds) / _DAY
+    # No more ticks than the format can tell apart.
+    form, most = ("%b %Y", days // 31) if days > 90 else ("%-d %b %Y", days)
+    if hourly and days < 4:
+        form, most = "%-d %b %H:%M", 24 * days
+    return alt.X(
+        "x:T",
+        scale={"type": "utc", "domain": _domain(milliseconds, 0.9 * (_HOUR if hourly else _DAY))},
+        axis={"title": title, "format": form, **_ticks(most)},
+    )
+
+
+def _aside(findings: Findings) -> str:
+    periods = of_variable(findings.periods, time_variable(findings))
+    outlying = periods[periods["outlying"].astype(bool)]
+    if outlying.empty:
+        return ""
+    labels = outlying["period"].tolist()
+    dates = listed(labels if len(labels) <= 4 else [*labels[:3], counted(len(labels) - 3, "other period")])
+    return f"Left off the axis: {counted(outlying['documents'].sum(), 'document')} dated {dates}, far from the rest."

@@ -1,0 +1,147 @@
+"""The map: every topic as a point, placed by two of the measures behind its verdict."""
+
+from dataclasses import dataclass, field
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.topics.grades import VERDICTS
+from topiccheck.report.charts import look
+from topiccheck.report.charts.figure import Columns, Figure, rounded, tooltips, with_own_colours
+from topiccheck.report.prose.wording import beside, percent
+from topiccheck.report.subjects import judged_by_stability, of_variable, subjects, time_variable
+
+HEIGHT = 380
+LABEL_HEIGHT, DIGIT_WIDTH = 13, 7  # pixels
+_STRETCH = 4  # the power that spreads out figures near 1, where most topics lie
+_STRETCHED_TICKS = [0, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 1]
+
+
+@dataclass(frozen=True)
+class _Measure:
+    name: str
+    title: str
+    values: np.ndarray  # float [topic]
+    limits: dict[str, float] = field(default_factory=dict)
+    power: int = 1
+
+    def places(self, room: float = 0.05) -> tuple[np.ndarray, list[float]]:
+        """[topic] from 0 to 1 along the axis, and the axis's ends, with this much room beyond the largest."""
+        warped = _power(np.append(self.values, list(self.limits.values())), self.power)
+        low, span = np.nanmin(warped), np.nanmax(warped) - np.nanmin(warped) or 1
+        ends = np.array([low - 0.05 * span, low + (1 + room) * span])
+        return (warped[: len(self.values)] - ends[0]) / np.ptp(ends), _power(ends, 1 / self.power).tolist()
+
+    def channel(self, room: float = 0.05) -> dict[str, object]:
+        axis: dict[str, object] = {"title": self.title, "grid": False, "tickCount": 6, "labelOverlap": "greedy"}
+        axis |= (
+            {"format": ".3~%"}
+            if self.name == "size"
+            else {"values": _STRETCHED_TICKS, "format": ".2~f"}
+            if self.power > 1
+            else {}
+        )
+        scale = {"type": "pow", "exponent": self.power, "domain": self.places(room)[1], "nice": False, "zero": False}
+        return {"scale": scale, "axis": axis}
+
+    def texts(self) -> list[str]:
+        """[topic]: never rounded across a threshold."""
+        if self.name == "size":
+            return [percent(value) for value in self.values]
+        return [beside(value, 3 if "excess" in self.title else 2, *self.limits.values()) for value in self.values]
+
+
+def _power(values: np.ndarray, exponent: float) -> np.ndarray:
+    return np.sign(values) * np.abs(values) ** exponent
+
+
+def _measures(findings: Findings, variable: str | None) -> dict[str, _Measure]:
+    """By the name of their column, and in order of preference."""
+    topics, options, limits = findings.topics, findings.summary["options"], findings.summary.get("thresholds", {})
+    over_time = variable == time_variable(findings)
+
+    def column(name: str) -> np.ndarray:
+        return topics.reindex(columns=[name])[name].to_numpy(float)
+
+    def judged(name: str, meaning: str, power: int = _STRETCH) -> _Measure:
+        pairs = zip(("unreliable below", "sound from"), limits.get(name, ()), strict=False)
+        known = {text: limit for text, limit in pairs if pd.notna(limit)}
+        return _Measure(name, f"{name.capitalize()} ({meaning})", column(name), known, power)
+
+    change = "drift" if over_time else f"difference by {variable}"
+    excess = of_variable(findings.drift, variable).set_index("topic")["excess"].reindex(topics["topic"]).to_numpy(float)
+    drifts = {"drifts above": options["drift_threshold"], "strong above": options["strong_threshold"]}
+    stable = {"shaky below": options["stable_threshold"], "unstable below": options["shaky_threshold"]}
+    measures = {
+        "reproducibility": judged("reproducibility", "1: every audit reports it"),
+        "continuity": judged("continuity", "1: the same subject early and late"),
+        "stability": _Measure("stability", "Stability (1: every run finds it)", column("stability"), stable),
+        "excess": _Measure(change, f"{change[0].upper()}{change[1:]} (excess)", excess, drifts),
+        "focus": judged("focus", "1: it has its passages to itself", 1),
+        "share": _Measure("size", "Share of the text", column("share")),
+    }
+    unused = {"stability": True, "continuity": not over_time, "excess": over_time}
+    if judged_by_stability(findings):
+        unused = dict.fromkeys(("reproducibility", "continuity", "focus"), True)
+    return {name: one for name, one in measures.items() if np.isfinite(one.values).any() and not unused.get(name)}
+
+
+def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
+    measures = dict(list(_measures(findings, variable).items())[:2])
+    if len(measures) < 2:
+        return None
+    (x_field, x), (y_field, y) = measures.items()
+    topics, room = subjects(findings)[: len(findings.topics)], 0.1
+    columns: Columns = {
+        "label": [row["caption"] for row in topics],
+        "tag": [f"{row['topic']} {row['name']}".strip() for row in topics],
+        **{name: [row[name] for row in topics] for name in ("topic", "link", "verdict")},
+        **{name: rounded(one.values, 6) for name, one in measures.items()},
+        f"{x_field}_shown": x.texts(),
+        f"{y_field}_shown": y.texts(),
+        "gap": rounded(_gaps(x.places(room)[0], y.places()[0]), 3),
+    }
+    base = alt.Chart().encode(x=alt.X(f"{x_field}:Q", **x.channel(room)), y=alt.Y(f"{y_field}:Q", **y.channel()))
+    shown = {"title": None, "legend": {"orient": "top"}}
+    points = base.mark_point(filled=True, size=80 if len(topics) <= 100 else 36, opacity=0.85).encode(
+        color=alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown),
+        shape=alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown),
+        tooltip=tooltips(label="Topic", verdict="Verdict", **{f"{name}_shown": name.capitalize() for name in measures}),
+    )
+    # A label gets the room up to the next point: all of it, or else its number, or else nothing.
+    free = f"(datum.gap * (width || {look.WIDTH}) - 13)"  # beside other charts, Vega has no one width
+    fits = f"{DIGIT_WIDTH} * length('' + datum.topic)"
+    text = f"{free} < {fits} ? '' : {free} < 50 ? '' + datum.topic : datum.tag"
+    tags = base.mark_text(align="left", dx=7, text={"expr": text}, limit={"expr": f"max(49, min(150, {free}))"})
+    key = "Each point is a topic, and the dashed lines are the thresholds. A label is left out where it has no room."
+    if x.power > 1:
+        key += " An axis that ends at 1 is stretched towards that end."
+    if missing := int(np.isnan(x.values + y.values).sum()):
+        key += f" Not shown, for lack of a figure: {missing:,} of the topics."
+    spec = alt.layer(points, tags, *_thresholds("x", x_field, x), *_thresholds("y", y_field, y))
+    spec = with_own_colours(spec)
+    title = f"{x.name[0].upper()}{x.name[1:]} against {y.name}"
+    return Figure(spec.properties(width=look.WIDTH, height=HEIGHT), title, key, lambda _: columns)
+
+
+def _gaps(across: np.ndarray, up: np.ndarray) -> np.ndarray:
+    """[topic]: the part of the width between it and the next point on its right at about its height, or the edge."""
+    order = np.argsort(across, kind="stable")
+    gaps = 1 - across
+    for place, topic in enumerate(order):
+        later = order[place + 1 :]
+        level = later[np.abs(up[later] - up[topic]) * HEIGHT < LABEL_HEIGHT]
+        gaps[topic] = np.nanmin(across[level], initial=1) - across[topic]
+    return gaps
+
+
+def _thresholds(channel: str, name: str, measure: _Measure) -> list[alt.Chart]:
+    if not measure.limits:
+        return []
+    rows = [{name: value, "text": f"{text} {value:.3g}"} for text, value in measure.limits.items()]
+    base = alt.Chart({"values": rows}).encode(**{channel: f"{name}:Q"})
+    place = {"y": HEIGHT - 4, "angle": 270, "align": "left"} if channel == "x" else {"x": "width", "align": "right"}
+    text = base.mark_text(color=look.SOFT, dy=-7, fontStyle="italic", fontSize=11, **place)
+    return [base.mark_rule(color=look.GREY, strokeDash=[4, 3]), text.encode(text="text:N")]

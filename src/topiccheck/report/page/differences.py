@@ -1,0 +1,64 @@
+"""How groups differ, in numbers: the effects, and each group's share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from topiccheck.checks.findings import Findings
+from topiccheck.report.charts.curves import largest
+from topiccheck.report.charts.effects import effect_table
+from topiccheck.report.subjects import Subject, groupings, of_variable
+
+MOST_ROWS = 15_000  # of one table, over all topics: a large model shows fewer terms and groups
+MOST_GROUPS = 50
+MOST_LEADING = 6
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Shares:
+    groups: list[str]
+    largest: list[str]  # the few of them that fit side by side
+    by_topic: dict[int, dict[str, Record]]  # each group's row of trends.csv
+    aside: str  # says so, if groups are left out
+
+
+@dataclass(frozen=True)
+class Differences:
+    by_term: dict[str, list[Record]]  # rows of effect_table, largest first
+    by_subject: dict[int, list[Record]]
+    terms_left_out: int
+    of_groups: bool  # some term is a plain contrast
+    leading: list[Record]  # the largest clear difference between groups of each of a few usable topics
+    shares: dict[str, Shares]  # for each --by
+
+
+def build_differences(findings: Findings, subjects: Sequence[Subject]) -> Differences:
+    table, room = effect_table(findings), max(2, MOST_ROWS // len(subjects))
+    terms = table["effect"].unique()
+    by_term: dict[str, list[Record]] = {term: [] for term in terms[:room]}
+    by_subject: dict[int, list[Record]] = {}
+    for record in table[table["effect"].isin(by_term)].to_dict("records"):
+        by_term[record["effect"]].append(record)
+        by_subject.setdefault(record["topic"], []).append(record)
+    for records in by_term.values():
+        records.sort(key=lambda record: -abs(record["estimate"]))
+    sound = [subject["topic"] for subject in subjects if subject["verdict"] == "sound"]
+    clear = table[table["beyond_chance"] & table["contrast"] & table["topic"].isin(sound)]
+    # By the end of the interval that is nearer to zero, so that a small group's wild estimate does not lead.
+    least = clear[["low", "high"]].astype(float).abs().min(axis=1)
+    leading = clear.loc[least.sort_values(ascending=False).index].drop_duplicates("topic").head(MOST_LEADING)
+    shares = {name: _shares(findings, name, min(room, MOST_GROUPS)) for name in groupings(findings)}
+    left_out, of_groups = len(terms) - len(by_term), bool(table["contrast"].any())
+    return Differences(by_term, by_subject, left_out, of_groups, leading.to_dict("records"), shares)
+
+
+def _shares(findings: Findings, name: str, most: int) -> Shares:
+    sizes = of_variable(findings.periods, name).set_index("period")["documents"]
+    groups, aside = largest(sizes, most)
+    table = of_variable(findings.trends, name)
+    by_topic: dict[int, dict[str, Record]] = {}
+    for record in table[table["period"].isin(groups)].to_dict("records"):
+        by_topic.setdefault(record["topic"], {})[record["period"]] = record
+    return Shares(groups, largest(sizes, min(most, 8))[0], by_topic, aside)

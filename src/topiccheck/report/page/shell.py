@@ -1,0 +1,71 @@
+"""What every page has in common: its templates, styles and scripts, all in one file that needs no network."""
+
+import base64
+import functools
+import json
+import zlib
+from importlib.resources import files
+from typing import Any
+
+import altair as alt
+import jinja2
+import vl_convert
+from markupsafe import Markup
+
+from topiccheck.report.charts import look
+from topiccheck.report.prose import wording
+
+_as_json = functools.partial(json.dumps, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
+
+
+def packed(content: Any) -> str:
+    """A text, or else its JSON, compressed for scripts/unpack.js."""
+    text = content if isinstance(content, str) else _as_json(content)
+    return base64.b64encode(zlib.compress(text.encode(errors="replace"))).decode()
+
+
+def _sources(folder: str, *names: str) -> Markup:
+    """Our own scripts or styles, as they are."""
+    return Markup("\n".join((files(__package__) / folder / name).read_text("utf-8") for name in names))
+
+
+_environment = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.filters.update(
+    number=wording.number,
+    beside=wording.beside,
+    percent=wording.percent,
+    points=wording.points,
+    counted=wording.counted,
+    listed=wording.listed,
+    known=wording.is_known,
+    with_flags=wording.with_flags,
+    packed=packed,
+)
+_environment.globals.update(sources=_sources, dark=look.DARK)
+_environment.policies["json.dumps_function"] = _as_json
+_environment.policies["json.dumps_kwargs"] = {}
+
+
+def render_page(template: str, **context: Any) -> str:
+    """A whole page, from a template that extends base.html."""
+    return render_fragment(template, vega=_vega_scripts(), **context)
+
+
+def render_fragment(template: str, **context: Any) -> str:
+    """Any template, with every value escaped."""
+    return _environment.get_template(template).render(context)
+
+
+@functools.cache
+def _vega_scripts() -> str:
+    major, minor, _ = alt.SCHEMA_VERSION.split(".")
+    # Without a snippet of ours, vl_convert starts a JavaScript engine, which a limit on address space kills.
+    snippet = "window.vegaEmbed = vegaEmbed;"
+    return vl_convert.javascript_bundle(snippet, f"{major}.{minor}")
