@@ -51,8 +51,8 @@ def of_variable(table: pd.DataFrame, variable: str | None) -> pd.DataFrame:
 
 def with_themes(findings: Findings, name: str) -> pd.DataFrame:
     """A table of the topics followed by the same table of the themes, whose `topic` is their number as subjects."""
-    topics, themes = findings.tables[name], findings.tables[f"theme_{name}"]
-    if themes.empty:
+    topics, themes = findings.tables[name], findings.tables.get(f"theme_{name}")
+    if themes is None or themes.empty:
         return topics
     numbers = len(findings.topics) + pd.Index(findings.themes["theme"]).get_indexer(themes["theme"])
     return pd.concat([topics, themes.drop(columns="theme").assign(topic=numbers)], ignore_index=True)

@@ -1,5 +1,6 @@
 """report.html: the overview as HTML, and every other view and the passages packed until they are opened."""
 
+import functools
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +24,7 @@ from topiccheck.report.page.shell import packed, render_fragment, render_page
 from topiccheck.report.prose.answer import build_answer
 from topiccheck.report.prose.methods import methods_paragraph
 from topiccheck.report.prose.references import references
-from topiccheck.report.subjects import Subject, drift_variables, groupings, members, time_variable
+from topiccheck.report.subjects import Subject, drift_variables, groupings, members, time_variable, with_themes
 
 # Points over all topics. Beyond them, the page leaves these charts to Python.
 MOST_RUN_POINTS, MOST_GROUP_POINTS = 500_000, 500_000
@@ -39,8 +40,11 @@ def render_report(study: Study) -> str:
     draw = Drawings(lambda name, variable: KINDS[name].build(findings, variable))
     run_trends = findings.arrays.get(f"run_trends/{time}")
     suggested = findings.suggested_themes.to_dict("records")
+    by_topic = functools.cache(lambda table: _records_by_topic(with_themes(findings, table)))
     context = {
         "answer": answer,
+        "findings": findings,
+        "rows_of": lambda table, topic: by_topic(table).get(topic, []),
         "summary": findings.summary,
         "options": findings.summary["options"],
         "notes": findings.notes,

@@ -1,0 +1,25 @@
+"""The user's reading of passages: which were drawn, what each coder made of them, and the subjects' definitions."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One random sample. It speaks of passages by id, so it holds for any fit of the same texts."""
+
+    ids: list[str]  # those on the sheet, in the order drawn
+    population: list[str]  # every passage that could have been drawn
+    chances: np.ndarray  # float64 [population], summing to 1: what each one's chance is in proportion to
+    topics: tuple[int, ...] = ()  # those that it aimed at, by the numbers of the fit that it was drawn from
+    seed: int = 1
+
+
+@dataclass(frozen=True)
+class Coding:
+    """Hours of someone's work. It is stored with the result, and outlives a new fit."""
+
+    draws: tuple[Draw, ...] = ()
+    codes: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # [coder][id]: its subjects, [] for none
+    definitions: dict[str, str] = field(default_factory=dict)  # [subject], in the order of the tables
