@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from topiccheck.errors import InputError
-from topiccheck.questions.design import check_formula, formula_design
+from topiccheck.questions.question import Question
 
 from support.seasons import case_of
 
@@ -25,14 +25,17 @@ COLUMNS = pd.DataFrame(
 )
 
 
-def design(formula, columns=COLUMNS, **options):
+def question(formula, columns=COLUMNS, **options):
     case = case_of(columns, np.ones((len(columns), 1)), np.ones(len(columns)), effects=formula, **options)
-    check_formula(case.corpus, case.options)
-    return formula_design(case.corpus, case.options)
+    return Question(case.corpus, case.options)
 
 
-def texts(made):
-    return " ".join(note.text for note in made.notes)
+def design(*arguments, **options):
+    return question(*arguments, **options).designs[0]
+
+
+def texts(asked):
+    return " ".join(note.text for note in asked.design_notes)
 
 
 @pytest.mark.parametrize(
@@ -81,20 +84,20 @@ def test_numbers_named_by_by_are_groups():
 
 
 def test_missing_values_and_stray_dates_are_left_out_and_counted():
-    made = design("age + year", COLUMNS.assign(year=np.where(ROWS == 20, 2950, COLUMNS["year"])), time="year")
-    assert np.flatnonzero(made.row < 0).tolist() == [*range(9), 20]
+    made = question("age + year", COLUMNS.assign(year=np.where(ROWS == 20, 2950, COLUMNS["year"])), time="year")
+    assert np.flatnonzero(made.designs[0].row < 0).tolist() == [*range(9), 20]
     assert '9 documents with no usable value in "age"' in texts(made)
 
 
 def test_likely_misreadings_are_pointed_out():
-    assert "center(year)" in texts(design("party * year"))
-    assert "center" not in texts(design("party * center(year)"))
-    assert "take NA as a group" in texts(design("party", COLUMNS.replace({"Party": {"lab": "NA"}})))
+    assert "center(year)" in texts(question("party * year"))
+    assert "center" not in texts(question("party * center(year)"))
+    assert "take NA as a group" in texts(question("party", COLUMNS.replace({"Party": {"lab": "NA"}})))
 
 
 def test_a_combination_that_never_occurs_is_named():
-    made = design("party * home town", COLUMNS[(COLUMNS["Party"] != "lab") | (ROWS < 180)].reset_index(drop=True))
-    assert len(made.terms) == 5
+    made = question("party * home town", COLUMNS[(COLUMNS["Party"] != "lab") | (ROWS < 180)].reset_index(drop=True))
+    assert len(made.designs[0].terms) == 5
     assert "no effects: party[T.lab]:home town[T.York]" in texts(made)
 
 

@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import RENAMED, counted, listing, plain
-from topiccheck.corpus.dates.column import is_blank
-from topiccheck.corpus.types import Corpus
+from topiccheck.corpus.dates.column import Dates, is_blank
+from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 from topiccheck.questions.covariates import Covariate, find_group, read_covariate, transform
 from topiccheck.questions.formula import Factor, Term, parse_formula
-from topiccheck.questions.groups import MIN_UNITS, larger_unit_note, small_groups, small_groups_note
+from topiccheck.questions.groups import MIN_UNITS, comparable, larger_unit_note, small_groups, small_groups_note
 from topiccheck.questions.units import choose_units, time_dates
 
 MAX_COEFFICIENTS = 300
+MAX_GROUPS = 50  # of a --by column, when no formula asks for more
 MAX_CELLS = 30_000_000  # coefficients times the distinct pairs of a unit and a row of the matrix
 COLLINEAR = 1e-10  # the part of a column's length that the earlier ones leave unexplained
 
@@ -32,13 +33,13 @@ class Design:
     row: np.ndarray  # int64 [document], or -1 for one that is left out
     unit: np.ndarray  # int64 [document]
     terms: pd.DataFrame  # [coefficient]: term, column, reference
-    notes: tuple[Note, ...] = ()
 
 
 def check_formula(corpus: Corpus, options: Options) -> None:
     """Raise the InputError that --effects would cause after the fit, if it would cause one."""
     if options.effects is not None:
-        formula_design(corpus, options)
+        dates = time_dates(corpus.table, corpus.source, options)
+        formula_design(corpus, dates, document_units(corpus, options), options, [])
 
 
 def document_units(corpus: Corpus, options: Options) -> np.ndarray:
@@ -47,13 +48,13 @@ def document_units(corpus: Corpus, options: Options) -> np.ndarray:
     return choose_units(corpus.table, corpus.source, dates, options).codes[corpus.rows]
 
 
-def formula_design(corpus: Corpus, options: Options) -> Design:
+def formula_design(
+    corpus: Corpus, dates: Dates | None, unit: np.ndarray, options: Options, notes: list[Note]
+) -> Design:
     columns = [str(name).removesuffix(RENAMED) for name in corpus.table if name not in ("tokens", "dropped")]
     terms = parse_formula(str(options.effects), list(dict.fromkeys(columns)))
-    dates = time_dates(corpus.table, corpus.source, options)
-    unit = choose_units(corpus.table, corpus.source, dates, options).codes[corpus.rows]
     covariates = {factor: read_covariate(corpus, factor, dates, options) for term in terms for factor in term}
-    kept, notes = _complete(corpus, covariates)
+    kept = _complete(corpus, covariates, notes)
     for factor, covariate in covariates.items():
         if len(covariate.labels) > MAX_COEFFICIENTS:
             raise InputError(
@@ -62,20 +63,31 @@ def formula_design(corpus: Corpus, options: Options) -> Design:
             )
     kept = _without_small_groups(covariates, kept, unit, notes)
     covariates = {factor: replace(one, codes=np.where(kept, one.codes, -1)) for factor, one in covariates.items()}
-    design = _design(terms, covariates, unit)
+    design = _design(terms, covariates, unit, notes)
     for factor, covariate in covariates.items():
         if plain(factor.column) != plain(options.time or ""):
             notes += larger_unit_note(corpus, unit, factor.column, covariate.codes, numeric=not covariate.labels)
         notes += _misreadings(factor, covariate, terms)
-    return replace(design, notes=(*notes, *design.notes))
+    return design
 
 
-def contrast_design(name: str, labels: Sequence[str], codes: np.ndarray, unit: np.ndarray) -> Design:
-    """Each group that has documents against the first, as the formula of that one column would give."""
+def group_design(corpus: Corpus, by: Variable, unit: np.ndarray, notes: list[Note]) -> Design | None:
+    """Each group that is large enough against the first, as the formula of that one column would give."""
+    codes = comparable(by).codes
+    tokens = np.bincount(codes + 1, corpus.weights, len(by.labels) + 1)[1:]
+    if (n_groups := np.count_nonzero(tokens)) < 2:
+        notes.append(Note("omitted", f'"{by.name}" has no effects, since it lacks two groups large enough to compare.'))
+        return None
+    notes += larger_unit_note(corpus, unit, by.name, codes, numeric=False)
+    if n_groups > MAX_GROUPS:
+        codes = np.where(np.isin(codes, np.argsort(-tokens, kind="stable")[:MAX_GROUPS]), codes, -1)
+        text = f'The effects compare only the {MAX_GROUPS} largest of the {n_groups:,} groups of "{by.name}".'
+        notes.append(Note("omitted", f"{text} To compare others, merge groups or write a formula with --effects."))
     present = np.unique(codes[codes >= 0])
     matrix = np.eye(len(present))
     matrix[:, 0] = 1
-    rows = [("Intercept", "", ""), *((f"{name}[T.{labels[group]}]", name, labels[present[0]]) for group in present[1:])]
+    first, *others = (by.labels[group] for group in present)
+    rows = [("Intercept", "", ""), *((f"{by.name}[T.{label}]", by.name, first) for label in others)]
     return Design(matrix, np.where(codes >= 0, np.searchsorted(present, codes), -1), unit, _terms(rows))
 
 
@@ -97,9 +109,9 @@ def _terms(rows: Sequence[tuple[str, str, str]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["term", "column", "reference"])
 
 
-def _complete(corpus: Corpus, covariates: dict[Factor, Covariate]) -> tuple[np.ndarray, list[Note]]:
+def _complete(corpus: Corpus, covariates: dict[Factor, Covariate], notes: list[Note]) -> np.ndarray:
     """bool [document]: it has a value in every column."""
-    kept, notes = np.ones(len(corpus.rows), bool), []
+    kept = np.ones(len(corpus.rows), bool)
     for factor, covariate in covariates.items():
         if (missing := covariate.codes < 0).any():
             ids = corpus.table["id"].iloc[corpus.rows[missing]]
@@ -109,7 +121,7 @@ def _complete(corpus: Corpus, covariates: dict[Factor, Covariate]) -> tuple[np.n
     if not kept.any():
         names = " and ".join(dict.fromkeys(f'"{factor.column}"' for factor in covariates))
         raise InputError(f"No document has a value in {names}, which --effects needs. Name other columns.")
-    return kept, notes
+    return kept
 
 
 def _without_small_groups(
@@ -144,7 +156,7 @@ def _require_reference(factor: Factor, labels: list[str], usable: np.ndarray) ->
     return group
 
 
-def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: np.ndarray) -> Design:
+def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: np.ndarray, notes: list[Note]) -> Design:
     """formulaic codes the terms. It sees only names and levels made up here, never the user's text."""
     import formulaic  # slow to import, and most audits have no formula
 
@@ -177,7 +189,7 @@ def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: np.nda
     text = " + ".join(["0", *(":".join(alias[factor] for factor in term) or "1" for term in terms)])
     coded = formulaic.model_matrix(text, pd.DataFrame(groups, index=range(len(first))), context=numbers)
     described = _terms([_describe(name, covariates, levels) for name in coded.columns])
-    return _of_full_rank(Design(coded.to_numpy(float), row, unit, described))
+    return _of_full_rank(Design(coded.to_numpy(float), row, unit, described), notes)
 
 
 def _require_room(n_coefficients: int, n_pairs: int) -> None:
@@ -200,7 +212,7 @@ def _describe(coded: str, covariates: dict[Factor, Covariate], references: dict[
     return ":".join(names) or "Intercept", ":".join(dict.fromkeys(columns)), ":".join(against)
 
 
-def _of_full_rank(design: Design) -> Design:
+def _of_full_rank(design: Design, notes: list[Note]) -> Design:
     """Drop the combinations that never occur. To drop any other column would change what the rest mean."""
     lengths, names = np.linalg.norm(design.matrix, axis=0), design.terms["term"]
     occurs = (lengths > 0) | ~design.terms["column"].str.contains(":").to_numpy()
@@ -222,5 +234,7 @@ def _of_full_rank(design: Design) -> Design:
             f"In --effects, {terms['term'][first]} {cause}, so their effects cannot be told apart. Take one out, or "
             "lower a spline's df. If one column's groups lie within another's, name the finer one with --unit instead."
         )
-    absent = f"No document has these combinations, so they have no effects: {listing(names[~occurs], 10)}."
-    return replace(design, matrix=matrix, terms=terms, notes=() if occurs.all() else (Note("omitted", absent),))
+    if not occurs.all():
+        absent = listing(names[~occurs], 10)
+        notes.append(Note("omitted", f"No document has these combinations, so they have no effects: {absent}."))
+    return replace(design, matrix=matrix, terms=terms)

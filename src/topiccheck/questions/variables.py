@@ -14,18 +14,23 @@ from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.units import choose_units, column_values, group_codes, time_dates
+from topiccheck.questions.units import UnitChoice, choose_units, column_values, group_codes, time_dates
 
 _BAND_UNITS, _VERDICT_UNITS, _DRIFT_UNITS = 5, 6, 20  # the fewest that the checks take: in a period, and in all
 _MISSING_MARK = re.compile(r"#?n/?a|<na>|n\.a\.|nan|null|none|missing|\\n|-99+|[-?]", re.IGNORECASE)
 
 
 def read_variables(corpus: Corpus, options: Options) -> tuple[list[Variable], list[Note]]:
+    dates = time_dates(corpus.table, corpus.source, options)
+    return make_variables(corpus, dates, choose_units(corpus.table, corpus.source, dates, options), options)
+
+
+def make_variables(
+    corpus: Corpus, dates: Dates | None, units: UnitChoice, options: Options
+) -> tuple[list[Variable], list[Note]]:
     """--time first, then each --by. Each is named as in the options."""
     if options.time and plain(options.time) in map(plain, options.by):
         raise InputError(f'"{options.time}" is named by both --time and --by. Keep one of them.')
-    dates = time_dates(corpus.table, corpus.source, options)
-    units = choose_units(corpus.table, corpus.source, dates, options)
     unit = units.codes[corpus.rows]
     variables, notes = [], []
     if options.time or options.by:

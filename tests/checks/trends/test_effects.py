@@ -7,7 +7,7 @@ from scipy import linalg, sparse, stats
 from topiccheck.checks.trends import effects, periods, regression
 from topiccheck.checks.trends.ratio import Ratio
 from topiccheck.models.distributions import Distributions
-from topiccheck.questions.design import formula_design
+from topiccheck.questions.question import Question
 
 from support.seasons import case_of, planted_effects
 
@@ -85,7 +85,7 @@ def test_variances_equal_plain_cr2_on_the_documents(unit, block, monkeypatch):
     monkeypatch.setattr(regression, "noisy_size", lambda *_: 1e12)  # the working model of CR2 itself
     columns, shares, weights = sample()
     case = case_of(columns, shares, weights, effects="party + house", unit=unit)
-    design = formula_design(case.corpus, case.options)
+    design = Question(case.corpus, case.options).designs[0]
     x, y = (values * np.sqrt(weights)[:, None] for values in (design.matrix[design.row], shares.dense()))
     solver, expected = np.linalg.pinv(x), 0
     for inside in (design.unit == one for one in np.unique(design.unit)):

@@ -1,7 +1,5 @@
 """How each topic's share depends on the documents' columns: the terms of --effects, or the groups of --by."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -11,13 +9,11 @@ from topiccheck.checks.trends.bands import between_runs
 from topiccheck.checks.trends.chance import false_discovery_rates
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
-from topiccheck.questions.design import Design, contrast_design, document_units, formula_design
-from topiccheck.questions.groups import comparable, larger_unit_note
+from topiccheck.questions.design import Design
+from topiccheck.questions.question import Question
 
-MAX_CONTRASTS = 50  # groups of a --by column, when no formula asks for more
 LEVEL = 0.05
 WIDE = 3.0  # standard errors in half an interval, as Student's t has for about four units
 ROUNDING = 1e-7  # of a share: runs keep theirs in single precision
@@ -33,20 +29,15 @@ ASKED = Need(lambda case: case.options.effects is not None or any(not one.is_tim
 @declare("trends", "Estimating effects", needs=[ASKED], tables=[EFFECTS])
 def check(case: Case) -> Findings:
     corpus, formula = case.corpus, case.options.effects
-    notes: list[Note] = []
-    if formula is not None:
-        designs = [formula_design(corpus, case.options)]
-    else:
-        unit = document_units(corpus, case.options)
-        groupings = [variable for variable in case.variables if not variable.is_time]
-        designs = [design for by in groupings if (design := _contrasts(corpus, by, unit, notes))]
+    question = Question(corpus, case.options)
+    designs, notes = question.designs, question.design_notes
     if not designs:
         return Findings(notes=tuple(notes))
     tables = []
     for design in designs:
         table, doubts = estimate_effects(case.ensemble, corpus.weights, design)
         tables.append(table if formula is not None else table[table["column"] != ""])
-        notes += [*design.notes, *doubts]
+        notes += doubts
     effects = pd.concat(tables).sort_values("topic", kind="stable", ignore_index=True)
     units = len(np.unique(np.concatenate([design.unit[design.row >= 0] for design in designs])))
     asked = formula.strip() if formula is not None else "; ".join(effects["column"].unique())
@@ -83,20 +74,6 @@ def estimate_effects(ensemble: Ensemble, weights: np.ndarray, design: Design) ->
         if which.any()
     ]
     return table[EFFECTS.columns.split()].reset_index(drop=True), notes
-
-
-def _contrasts(corpus: Corpus, by: Variable, unit: np.ndarray, notes: list[Note]) -> Design | None:
-    codes = comparable(by).codes
-    tokens = np.bincount(codes + 1, corpus.weights, len(by.labels) + 1)[1:]
-    if (n_groups := np.count_nonzero(tokens)) < 2:
-        notes.append(Note("omitted", f'"{by.name}" has no effects, since it lacks two groups large enough to compare.'))
-        return None
-    warning = larger_unit_note(corpus, unit, by.name, codes, numeric=False)
-    if n_groups > MAX_CONTRASTS:
-        codes = np.where(np.isin(codes, np.argsort(-tokens, kind="stable")[:MAX_CONTRASTS]), codes, -1)
-        text = f'The effects compare only the {MAX_CONTRASTS} largest of the {n_groups:,} groups of "{by.name}".'
-        notes.append(Note("omitted", f"{text} To compare others, merge groups or write a formula with --effects."))
-    return replace(contrast_design(by.name, by.labels, codes, unit), notes=tuple(warning))
 
 
 def _method(formula: str, units: int, n_designs: int, n_runs: int) -> str:

@@ -1,0 +1,79 @@
+"""What the options ask of a corpus, resolved once, so that every check and chart gets the same answer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from topiccheck.corpus.dates.column import Dates
+from topiccheck.corpus.types import Corpus, Variable
+from topiccheck.notes import Note
+from topiccheck.options import Options
+from topiccheck.questions.design import Design, formula_design, group_design
+from topiccheck.questions.units import UnitChoice, choose_units, time_dates
+from topiccheck.questions.variables import make_variables
+
+
+@dataclass(frozen=True)
+class Question:
+    """Each attribute is worked out when it is first read, and may raise an InputError then."""
+
+    corpus: Corpus
+    options: Options
+
+    @cached_property
+    def dates(self) -> Dates | None:
+        """The --time column, over the rows."""
+        return time_dates(self.corpus.table, self.corpus.source, self.options)
+
+    @cached_property
+    def units(self) -> UnitChoice:
+        return choose_units(self.corpus.table, self.corpus.source, self.dates, self.options)
+
+    @cached_property
+    def unit(self) -> np.ndarray:
+        """int64 [document]: its unit, which may span dates and groups."""
+        return self.units.codes[self.corpus.rows]
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """float64 [document]: how much it counts in curves and effects."""
+        return self.corpus.weights
+
+    @cached_property
+    def _variables(self) -> tuple[list[Variable], list[Note]]:
+        return make_variables(self.corpus, self.dates, self.units, self.options)
+
+    @property
+    def variables(self) -> list[Variable]:
+        """--time first, then each --by."""
+        return self._variables[0]
+
+    @property
+    def notes(self) -> list[Note]:
+        """What was chosen or left out to make the variables."""
+        return list(self._variables[1])
+
+    @property
+    def time(self) -> Variable | None:
+        return next((variable for variable in self.variables if variable.is_time), None)
+
+    @property
+    def groupings(self) -> list[Variable]:
+        return [variable for variable in self.variables if not variable.is_time]
+
+    @cached_property
+    def _designs(self) -> tuple[list[Design], list[Note]]:
+        notes: list[Note] = []
+        if self.options.effects is not None:
+            return [formula_design(self.corpus, self.dates, self.unit, self.options, notes)], notes
+        return [one for by in self.groupings if (one := group_design(self.corpus, by, self.unit, notes))], notes
+
+    @property
+    def designs(self) -> list[Design]:
+        """That of --effects. Without a formula, one for each --by column that has groups to compare."""
+        return self._designs[0]
+
+    @property
+    def design_notes(self) -> list[Note]:
+        return list(self._designs[1])
