@@ -23,3 +23,14 @@ class Coding:
     draws: tuple[Draw, ...] = ()
     codes: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # [coder][id]: its subjects, [] for none
     definitions: dict[str, str] = field(default_factory=dict)  # [subject], in the order of the tables
+    odd_words: dict[str, dict[str, str]] = field(default_factory=dict)  # [coder][six words, joined]: the one picked
+    files: dict[str, str] = field(default_factory=dict)  # [coder who gave no name]: a checksum of the sheet's path
+    marks: dict[str, str] = field(default_factory=dict)  # [id drawn or coded]: a checksum of how its text begins
+
+    @property
+    def drawn(self) -> set[str]:
+        return {passage for draw in self.draws for passage in draw.ids}
+
+    @property
+    def coded(self) -> set[str]:
+        return {passage for codes in self.codes.values() for passage in codes}
