@@ -8,11 +8,10 @@ import pytest
 
 import topiccheck as tc
 from topiccheck.build import build_corpus
-from topiccheck.ensemble import schedule
+from topiccheck.ensemble import schedule, waves
 from topiccheck.ensemble.grid import reduce_corpus
 from topiccheck.models import gap
 from topiccheck.options import Options
-from topiccheck.workflows import compare as workflow
 
 from support.generated import dated_corpus, lda_corpus
 
@@ -149,6 +148,6 @@ def test_without_a_list_three_numbers_are_tried():
     ],
 )
 def test_every_setting_is_checked_before_any_is_fitted(options, message, monkeypatch):
-    monkeypatch.setattr(workflow, "fit_ensemble", lambda *arguments: pytest.fail("fitted"))
+    monkeypatch.setattr(waves, "fit_ensemble", lambda *arguments: pytest.fail("fitted"))
     with pytest.raises(tc.InputError, match=message):
         tc.compare(DATA, **options)

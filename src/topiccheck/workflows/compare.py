@@ -1,12 +1,9 @@
 """tc.compare: many runs at each of several settings, and which setting to use."""
 
 import itertools
-import math
 import os
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any
@@ -18,17 +15,15 @@ from topiccheck.checks.settings.score import Scored, score_setting
 from topiccheck.checks.settings.tabulate import tabulate
 from topiccheck.checks.topics.grades import state_rule
 from topiccheck.corpus.types import Corpus, Tokens, Variable
-from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.capacity import require_memory
-from topiccheck.ensemble.fit import choose_settings, fit_ensemble
+from topiccheck.ensemble.fit import choose_settings
 from topiccheck.ensemble.grid import AXES, read_axes, reduce_corpus
-from topiccheck.ensemble.types import Ensemble
+from topiccheck.ensemble.waves import fit_in_waves
 from topiccheck.ensemble.workers import Workers, open_workers
-from topiccheck.models.family import Settings, family, in_blocks
+from topiccheck.models.family import Settings, in_blocks
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ITERATIONS, RULES, Common, Options, Reading, declared_in, takes
 from topiccheck.questions.variables import read_groups, read_variables
-from topiccheck.stages import Stages
 from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.comparison import Comparison, write_comparison
 from topiccheck.workflows.examine import versions
@@ -36,7 +31,6 @@ from topiccheck.workflows.output import Call, Output, open_output
 
 ALLOWED = declared_in(Common, Reading)
 HOLDOUT = 0.2
-FITTING = 0.85  # the part of a setting's work that the progress figure gives to fitting
 
 
 @dataclass(frozen=True)
@@ -52,11 +46,6 @@ class _Trial:
     def tokens(self) -> Tokens:
         assert self.corpus.tokens is not None
         return self.corpus.tokens
-
-    @property
-    def work(self) -> float:
-        """Roughly in proportion to its time."""
-        return len(self.tokens.words) * (10 + min(self.settings.topics, 200))
 
 
 @dataclass(frozen=True)
@@ -165,60 +154,6 @@ def _prepare(
 def _score_trials(
     trials: list[_Trial], options: Options, workers: Workers, output: Output, progress: Progress | None
 ) -> Iterator[Scored]:
-    """Fit as many settings at once as it takes to keep the workers busy, then score them and let their runs go."""
-    total, finished = sum(trial.work for trial in trials), 0.0
-
-    def report(work: float) -> None:
-        if progress:
-            progress("Comparing", min(1, (finished + work) / total))
-
-    for wave in _waves(trials, workers.size):
-        fitted = _fit_together(wave, workers, output, lambda work: report(FITTING * work))
-        finished += FITTING * sum(trial.work for trial in wave)
-        for trial in wave:
-            yield score_setting(Case(trial.corpus, trial.variables, *fitted.pop(0), options, workers))
-            finished += (1 - FITTING) * trial.work
-            report(0)
-    report(total)
-
-
-def _waves(trials: list[_Trial], size: int) -> Iterator[list[_Trial]]:
-    wave, batches = [], 0
-    for trial in trials:
-        wave.append(trial)
-        batches += math.ceil(
-            trial.settings.runs / family(trial.settings.model).batch_size(trial.tokens, trial.settings)
-        )
-        if batches >= size or trial is trials[-1]:
-            yield wave
-            wave, batches = [], 0
-
-
-def _fit_together(
-    wave: list[_Trial], workers: Workers, output: Output, report: Callable[[float], None]
-) -> list[tuple[Ensemble, Pairs]]:
-    """Each setting has a thread that only hands out its tasks and saves its checkpoints. Ours reports their work."""
-    done, abandoned = [0.0] * len(wave), threading.Event()
-    part = replace(workers, size=math.ceil(workers.size / len(wave)))
-
-    def advance(place: int, stage: str, fraction: float) -> None:
-        if abandoned.is_set():
-            raise CancelledError
-        done[place] = max(done[place], fraction * wave[place].work)
-
-    with ThreadPoolExecutor(len(wave)) as threads:
-        try:
-            fits = []
-            for place, trial in enumerate(wave):
-                checkpoints = output.checkpoints(trial.tokens, trial.settings)
-                stage = Stages(partial(advance, place))
-                fits.append(threads.submit(fit_ensemble, trial.tokens, trial.settings, part, stage, checkpoints))
-            running = set(fits)
-            while running:
-                ended, running = wait(running, timeout=0.1, return_when=FIRST_EXCEPTION)
-                for fit in ended:
-                    fit.result()
-                report(sum(done))
-        finally:
-            abandoned.set()
-    return [fit.result() for fit in fits]
+    fits = [(trial.tokens, trial.settings) for trial in trials]
+    for trial, fitted in zip(trials, fit_in_waves(fits, workers, output.checkpoints, progress), strict=True):
+        yield score_setting(Case(trial.corpus, trial.variables, *fitted, options, workers))
