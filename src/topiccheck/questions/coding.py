@@ -1,6 +1,6 @@
 """The user's reading of passages: which were drawn, what each coder made of them, and the subjects' definitions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -34,3 +34,20 @@ class Coding:
     @property
     def coded(self) -> set[str]:
         return {passage for codes in self.codes.values() for passage in codes}
+
+    def includes(self, other: "Coding") -> bool:
+        """Whether it has every draw, code, answer and definition of the other, unchanged."""
+        return (
+            all(map(self.has_draw, other.draws))
+            and all(codes.items() <= self.codes.get(coder, {}).items() for coder, codes in other.codes.items())
+            and all(own.items() <= self.odd_words.get(coder, {}).items() for coder, own in other.odd_words.items())
+            and all(self.definitions.get(name) == text for name, text in other.definitions.items() if text)
+        )
+
+    def has_draw(self, draw: Draw) -> bool:
+        return any(own.ids == draw.ids and own.seed == draw.seed for own in self.draws)
+
+    def with_draws(self, other: "Coding") -> "Coding":
+        """With those of the other's draws that it lacks."""
+        new = [draw for draw in other.draws if not self.has_draw(draw)]
+        return replace(self, draws=(*self.draws, *new), marks=other.marks | self.marks)

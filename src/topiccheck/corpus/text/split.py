@@ -1,24 +1,50 @@
 """A long text to the parts that --split asks for."""
 
 import re
+from bisect import bisect_left
 from itertools import pairwise
 from typing import Any
 
 from topiccheck.corpus.text.unspaced import is_unspaced, segments
 
+LONGEST_SENTENCE = 300  # words. Where no sentence ends within this, or within three parts, the cut falls between words.
+
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
 _WORD = re.compile(r"\S+\s*|\s+")
+_CLOSING, _OPENING = "\"'”’»«)]」』）", "\"'“‘„«»([¿¡"
+_STOPS = tuple(".!?…。！？।॥؟۔։።")
+# Words that usually stand before a name or a number, so that their full stop ends no sentence.
+_ABBREVIATIONS = re.compile(
+    r"mrs?|ms|messrs|dr|prof|rev|hon|rt|st|ste|mt|gen|col|capt|lt|lieut|sgt|maj|adm|gov|sen|rep|mme|mlle|mm|sra?|hr|fr"
+    r"|nos?|nr|vol|art|ch|sec|fig|pp|cf|vs|viz|al|bzw|vgl|jan|feb|aug|sept|oct|nov|dec|(?:[^\W\d]\.)*[^\W\d]"
+)
 
 
 def split_text(text: Any, split: str | int, segment: bool) -> list[Any]:
-    """The paragraphs of a text, or even parts of about `split` words. An empty text is one part."""
-    if isinstance(split, str):
+    """A text's paragraphs, even parts of about `split` words, or for "sentences:N" such parts of whole sentences.
+
+    An empty text is one part.
+    """
+    if split == "paragraph":
         parts = _PARAGRAPH_BREAK.split(text) if isinstance(text, str) else []
         return [part for part in parts if part.strip()] or [text]
     words = _words(text, segment) if isinstance(text, str) else text
-    n_parts = max(1, round(len(words) / split))
-    parts = [words[a:b] for a, b in pairwise(len(words) * part // n_parts for part in range(n_parts + 1))]
+    if isinstance(split, str):
+        cuts = _sentence_cuts(words, int(split.partition(":")[2]))
+    else:
+        n_parts = max(1, round(len(words) / split))
+        cuts = [len(words) * part // n_parts for part in range(n_parts + 1)]
+    parts = [words[a:b] for a, b in pairwise(cuts)]
     return ["".join(part) for part in parts] if isinstance(text, str) else parts
+
+
+def describe_split(split: str | int) -> str:
+    """What the parts are, for a paper's methods."""
+    if split == "paragraph":
+        return "paragraphs"
+    if isinstance(split, str):
+        return f"runs of whole sentences, of about {split.partition(':')[2]} words,"
+    return f"parts of about {split} words"
 
 
 def _words(text: str, segment: bool) -> list[str]:
@@ -26,3 +52,27 @@ def _words(text: str, segment: bool) -> list[str]:
     if segment and is_unspaced(text):
         return [word for stretch in segments(text.strip()) for word in _WORD.findall(stretch)]
     return _WORD.findall(text.strip())
+
+
+def _sentence_cuts(words: list[str], size: int) -> list[int]:
+    """Where each part begins, and the last ends. Each cut is the sentence end nearest to an even share of the rest."""
+    cased = not all(map(str.islower, filter(str.isalpha, (word[:1] for word in words))))
+    ends = [at for at in range(1, len(words)) if _ends_sentence(words[at - 1], words[at], cased)] + [len(words)]
+    cuts, reach = [0], max(3 * size, LONGEST_SENTENCE)
+    while (left := len(words) - cuts[-1]) >= 1.5 * size:
+        start = cuts[-1]
+        even = start + left // round(left / size)
+        after = bisect_left(ends, even)
+        near = [end for end in ends[max(after - 1, 0) : after + 1] if start + size // 4 < end <= start + reach]
+        cuts.append(min(near, key=lambda end: abs(end - even), default=even))
+    return cuts if len(cuts) > 1 and cuts[-1] == len(words) else [*cuts, len(words)]
+
+
+def _ends_sentence(word: str, following: str, cased: bool) -> bool:
+    """In a text without capitals, a small letter may begin a sentence."""
+    bare = word.rstrip().rstrip(_CLOSING)
+    if not bare.endswith(_STOPS):
+        return bool(_PARAGRAPH_BREAK.search(word))
+    if cased and following.lstrip(_OPENING)[:1].islower() and not _PARAGRAPH_BREAK.search(word):
+        return False
+    return not (bare.endswith(".") and _ABBREVIATIONS.fullmatch(bare[:-1].lstrip(_OPENING).lower()))

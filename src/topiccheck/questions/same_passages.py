@@ -1,0 +1,109 @@
+"""Knowing a coded passage again: on a sheet that a spreadsheet has changed, and in a new fit."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from topiccheck.corpus.columns import counted, listing, plain
+from topiccheck.corpus.scan import excerpt
+from topiccheck.corpus.types import Corpus
+from topiccheck.notes import Note
+from topiccheck.questions.coding import Coding
+
+ALIKE = 0.85  # of the letters. It allows for a corrected slip, or for accents lost in saving.
+MOST_CHANGED = 0.1  # of the passages. With more, they are other texts under the same ids.
+
+
+class Passages:
+    """A corpus's passages, by their ids and by how their texts begin."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self.ids = set(corpus.table["id"].tolist())
+        self._document = {passage: at for at, passage in enumerate(corpus.table["id"].iloc[corpus.rows].tolist())}
+
+    def marks(self, ids: Iterable[str]) -> dict[str, str]:
+        """A checksum for each of these whose text is known."""
+        starts = {passage: self._start(passage) for passage in ids}
+        return {passage: checksum(start) for passage, start in starts.items() if start}
+
+    def find(self, written: str, text: str, likely: Collection[str]) -> str | None:
+        """The passage that a row means. The coder read the text, so where it and the id differ, the text decides."""
+        named = [written] if written in self.ids else self._by_saved_id.get(_as_saved(written), [])
+        start = "" if _is_lost(text) else _letters(excerpt(text))
+        if len(named) == 1 and (not start or self._start(named[0]) in ("", start)):
+            return named[0]
+        if start and (same := self._by_start.get(start)):
+            if len(same) > 1:
+                wholes = self._corpus.passages([self._document[one] for one in same])
+                same = [
+                    one for one, whole in zip(same, wholes, strict=True) if _letters(whole) == _letters(text)
+                ] or same
+            return max(same, key=lambda passage: (passage in named, passage in likely))
+        close = [passage for passage in named if not start or _alike(self._start(passage), start)]
+        return close[0] if len(close) == 1 else None
+
+    def _start(self, passage: str) -> str:
+        excerpts, document = self._corpus.excerpts, self._document.get(passage)
+        return "" if excerpts is None or document is None else _letters(excerpts[document])
+
+    @cached_property
+    def _by_start(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for passage in self._document:
+            found[self._start(passage)].append(passage)
+        return found
+
+    @cached_property
+    def _by_saved_id(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for passage in self._corpus.table["id"].tolist():
+            found[_as_saved(passage)].append(passage)
+        return found
+
+
+def carry_over(coding: Coding, corpus: Corpus, place: str = "This folder") -> tuple[Coding, list[Note]]:
+    """As much of an earlier fit's coding as speaks of this corpus's texts."""
+    used, passages = coding.drawn | coding.coded, Passages(corpus)
+    now = passages.marks(coding.marks)
+    changed = sorted(passage for passage, mark in now.items() if mark != coding.marks[passage])
+    if used and (used.isdisjoint(passages.ids) or len(changed) > MOST_CHANGED * len(now)):
+        text = (
+            f"{place} has a coded sample of other texts, or of texts that were cut or numbered otherwise, so it is "
+            "not used. If the passages are the same, give your sheets again with --codes."
+        )
+        return Coding(), [Note("warning", text)]
+    if not (lost := coding.coded.intersection(changed)):
+        return replace(coding, marks=coding.marks | now), []
+    codes = {coder: {one: own[one] for one in own if one not in lost} for coder, own in coding.codes.items()}
+    text = f"Left out the codes of {counted(len(lost), 'passage')} whose text has changed: {listing(sorted(lost))}."
+    return replace(coding, codes=codes, marks=coding.marks | now), [Note("warning", text)]
+
+
+def checksum(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", plain(text))
+
+
+def _is_lost(text: str) -> bool:
+    """Excel's plain CSV has a question mark for each letter of another script, and a formula's place may hold an error."""
+    return text.count("?") > len(text) / 4 or bool(re.fullmatch(r"#[A-Z/0]+[?!]|#+", text))
+
+
+def _alike(ours: str, theirs: str) -> bool:
+    length = min(len(ours), max(len(theirs), 40))  # a user's own table may have only the start of each text
+    return SequenceMatcher(None, ours[:length], theirs[:length], autojunk=False).ratio() >= ALIKE
+
+
+def _as_saved(passage: str) -> str:
+    """What an id and a spreadsheet's copy of it have in common: 007 becomes 7, and 3.10 becomes 3.1 or 3,1."""
+    passage = plain(passage).lstrip("'")
+    number = re.fullmatch(r"\+?0*(\d+)(?:[.,](\d*?)0*)?", passage)
+    return f"{number[1]}.{number[2] or ''}" if number else passage

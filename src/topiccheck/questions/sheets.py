@@ -1,0 +1,212 @@
+"""A coder's sheet, read and added to a coding."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from topiccheck.corpus.columns import counted, find_column, listing, plain
+from topiccheck.corpus.read.tables import is_path, read_table, source_name
+from topiccheck.errors import InputError
+from topiccheck.notes import Note
+from topiccheck.options import Options
+from topiccheck.questions.coding import Coding
+from topiccheck.questions.same_passages import Passages, checksum
+from topiccheck.questions.spellings import read_subjects, subject_key
+
+# The coder's page adds rows of these two kinds below the passages. scripts/coder_work.js writes them.
+SUBJECT, WORDS = "subject", "words"
+SUSPICIOUS = 20  # passages on which two people would not agree in every code
+
+_COLUMNS = ("id", "text", "subjects", "coder", "kind")
+_GUARD = re.compile(r"^'(?='*[=+\-@])")
+_COPY = re.compile(r"\s*\(\d+\)$")  # what a browser adds to the name of a second download
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One coder's work in one table."""
+
+    place: str  # how a message names it
+    path: Path | None
+    coder: str  # or "" where none is named
+    codes: dict[str, list[str]]
+    definitions: dict[str, str]
+    odd_words: dict[str, str]
+
+
+def read_sheet(
+    source: Any,
+    coder: str,
+    passages: Passages,
+    coding: Coding,
+    known: Sequence[str],
+    options: Options,
+    notes: list[Note],
+) -> list[Sheet]:
+    """A sheet for each coder in the table. `known` are subjects that need no question."""
+    place = source_name(source, f"The table of {coder}" if coder else "The table of codes")
+    path = Path(source).expanduser().resolve() if is_path(source) else None
+    rows = _rows(source, place, options, notes)
+    kind, spelling = rows["kind"].map(plain), {subject_key(name): name for name in known}
+    defined = rows[(kind == SUBJECT) & (rows["subjects"] != "")]
+    names = [" ".join(name.split()) for name in defined["subjects"]]
+    definitions = {
+        spelling.get(subject_key(name), name): text for name, text in zip(names, defined["text"], strict=True)
+    }
+    filled = rows[rows["subjects"] != ""]
+    if filled.empty:
+        raise InputError(f'{place} has no codes yet. Under "subjects", write each passage\'s subjects, or none.')
+    answers, coded = filled[kind[filled.index] == WORDS], filled[~kind[filled.index].isin((SUBJECT, WORDS))]
+    coded = _identified(coded, place, passages, coding.drawn, options, notes)
+    cells = list(zip(coded["id"], coded["subjects"], strict=True))
+    coded = coded.assign(subjects=pd.Series(read_subjects(cells, [*known, *definitions], place), coded.index, object))
+    coders = _coders(filled["coder"], coder, place)
+    return [
+        Sheet(
+            place,
+            path,
+            name,
+            _codes(coded[coders[coded.index] == name], place),
+            definitions,
+            {row.text: row.subjects for row in answers[coders[answers.index] == name].itertuples()},
+        )
+        for name in coders.unique()
+    ]
+
+
+def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) -> Coding:
+    """The sheet's codes join its coder's, and an empty cell removes none. `taken` gathers the coders of one call."""
+    definitions = coding.definitions | {
+        name: text or coding.definitions.get(name, "") for name, text in sheet.definitions.items()
+    }
+    if redefined := [name for name, text in coding.definitions.items() if text and definitions[name] != text]:
+        notes.append(Note("warning", f"{sheet.place} changes the definition of {listing(redefined)}."))
+    used = sorted({subject for subjects in sheet.codes.values() for subject in subjects} - definitions.keys())
+    if used and (before := len(coding.coded - sheet.codes.keys())) and coding.coded.isdisjoint(sheet.codes):
+        text = f"{sheet.place} brings new subjects ({listing(used)}). The {counted(before, 'passage')} coded earlier"
+        notes.append(Note("warning", f"{text} count as not about them. If some are, correct that sheet too."))
+    coding = replace(coding, definitions=definitions | dict.fromkeys(used, ""))
+    if not (sheet.codes or sheet.odd_words):
+        return coding
+    coder = _coder_of(sheet, coding, taken, notes)
+    taken.add(coder)
+    if changed := _contradicted(coding.codes.get(coder, {}), sheet.codes):
+        text = f'{sheet.place} changes the codes that "{coder}" gave to {counted(len(changed), "passage")}'
+        notes.append(Note("warning", f"{text}: {listing(changed)}."))
+    for other, theirs in coding.codes.items():
+        both = len(theirs.keys() & sheet.codes.keys())
+        if other != coder and both >= SUSPICIOUS and not _contradicted(theirs, sheet.codes):
+            text = (
+                f'"{coder}" and "{other}" count as two coders, and agree on all {both:,} passages that both coded. If '
+                "they are one person, that agreement means nothing: use --codes none, then give only the newer sheet."
+            )
+            notes.append(Note("warning", text))
+    return replace(
+        coding,
+        codes=_joined(coding.codes, coder, sheet.codes),
+        odd_words=_joined(coding.odd_words, coder, sheet.odd_words),
+        files=coding.files if sheet.coder else coding.files | {coder: checksum(str(sheet.path))},
+    )
+
+
+def _rows(source: Any, place: str, options: Options, notes: list[Note]) -> pd.DataFrame:
+    """The table under our own columns. One with `subject` and `definition` defines subjects, and codes nothing."""
+    said: list[Note] = []
+    table = read_table(source, Options(), "subjects", said)  # the corpus's encoding and columns are not the sheet's
+    notes += [note for note in said if note.kind == "warning"]
+    columns = {name: find_column(table.columns, name) for name in (*_COLUMNS, "subject", "definition")}
+    columns["subjects"] = columns["subjects"] or columns["subject"]
+    columns["id"] = columns["id"] or find_column(table.columns, options.id or "id")
+    defines = columns["definition"] and not columns["id"]
+    if not columns["subjects"] or not (columns["id"] or columns["text"] or defines):
+        raise InputError(f"{place} has the columns {listing(table.columns, 10)}. It needs id and subjects.")
+    if defines:
+        columns["text"] = columns["definition"]
+    cells = {name: table[columns[name]].str.replace(_GUARD, "", regex=True) for name in _COLUMNS if columns[name]}
+    rows = pd.DataFrame(cells).reindex(columns=_COLUMNS, fill_value="")
+    return rows.assign(kind=SUBJECT) if defines else rows
+
+
+def _identified(
+    rows: pd.DataFrame, place: str, passages: Passages, drawn: Collection[str], options: Options, notes: list[Note]
+) -> pd.DataFrame:
+    """The rows that are passages of this corpus, under its ids."""
+    found, likely = [], set(drawn)
+    for written, text in zip(rows["id"], rows["text"], strict=True):
+        found.append(passages.find(written, text, likely))
+        likely.discard(found[-1] or "")  # so that copies of one text, whose ids were lost, go to different passages
+    pairs = list(zip(rows["id"], found, strict=True))
+    absent = [written or "(no id)" for written, passage in pairs if passage is None]
+    other = [written for written in absent if written in passages.ids]
+    if absent and (len(absent) == len(rows) or (not options.where and len(absent) > len(rows) / 2)):
+        fault = "have other texts here" if other else "are not in this result"
+        raise InputError(
+            f"{place} seems to be from another corpus, or from one that was split otherwise: {len(absent):,} of its "
+            f"{counted(len(rows), 'coded passage')} {fault} ({listing(other or absent)}). "
+            "Give it to the result that it was drawn from."
+        )
+    if absent:
+        text = f"Left out {counted(len(absent), 'coded row')} of {place} whose id and text match no passage here"
+        notes.append(Note("warning", f"{text}: {listing(absent)}."))
+    if moved := [f"{written or '(no id)'} is {one}" for written, one in pairs if one not in (None, written)]:
+        text = f"{place} has {counted(len(moved), 'id')} that a spreadsheet or a new numbering changed"
+        notes.append(Note("choice", f"{text}. Found their passages: {listing(moved, 3)}."))
+    return rows.assign(id=found).dropna(subset="id")
+
+
+def _coders(column: pd.Series, given: str, place: str) -> pd.Series:
+    """[row]: its coder. One name anywhere in the column speaks for the whole sheet."""
+    names = {plain(name): " ".join(name.split()) for name in column[::-1] if name}
+    if len(names) < 2:
+        return pd.Series(given or next(iter(names.values()), ""), column.index)
+    if (column == "").any():
+        raise InputError(f"{place} names the coders {listing(names.values())}, and none in some coded rows. Name them.")
+    return column.map(plain).map(names)
+
+
+def _codes(rows: pd.DataFrame, place: str) -> dict[str, list[str]]:
+    codes: dict[str, list[str]] = {}
+    for passage, subjects in zip(rows["id"], rows["subjects"], strict=True):
+        if codes.setdefault(passage, subjects) != subjects:
+            raise InputError(
+                f"{place} codes passage {listing([passage])} twice, and differently. List all its subjects in one "
+                "cell, with ; between them. If the rows are two coders', name them in a column coder."
+            )
+    return codes
+
+
+def _coder_of(sheet: Sheet, coding: Coding, taken: set[str], notes: list[Note]) -> str:
+    """A sheet that names no coder goes by its file's name. Only that same file may change what it said before."""
+    if sheet.coder:
+        return next((name for name in coding.codes if plain(name) == plain(sheet.coder)), sheet.coder)
+    names: Iterator[str] = (f"coder {number}" for number in count(1))
+    if sheet.path is not None:
+        if own := [name for name, file in coding.files.items() if file == checksum(str(sheet.path))]:
+            return own[0]
+        stem = _COPY.sub("", sheet.path.stem)
+        names = chain([stem, f"{sheet.path.parent.name}/{stem}"], (f"{stem} {number}" for number in count(2)))
+    passed = []
+    for name in names:
+        if name not in taken and not _contradicted(coding.codes.get(name, {}), sheet.codes):
+            break
+        passed.append(name)
+    if earlier := [one for one in passed if one not in taken]:
+        text = (
+            f'{sheet.place} names no coder and differs from the codes of "{earlier[0]}", so it counts as another '
+            f'coder, "{name}". If it corrects them, use --codes none, then give only the newer sheet.'
+        )
+        notes.append(Note("warning", text))
+    return name
+
+
+def _contradicted(old: dict[str, list[str]], new: dict[str, list[str]]) -> list[str]:
+    return [passage for passage, subjects in new.items() if set(old.get(passage, subjects)) != set(subjects)]
+
+
+def _joined(work: dict[str, dict[str, Any]], coder: str, more: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    return work | {coder: work.get(coder, {}) | more} if more else work

@@ -1,0 +1,103 @@
+"""The subjects in a sheet's cells: one spelling for each, and a question about any that looks mistyped."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+
+from topiccheck.corpus.columns import listing, plain
+from topiccheck.errors import InputError
+from topiccheck.options import Options
+from topiccheck.questions.coding import Coding
+
+NONE = "none"
+MOST_SUBJECTS = 500
+_NEW = re.compile(r"\s*\(new\)$", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[;；؛\n]")
+
+
+def subject_key(name: str) -> str:
+    return plain(name).replace("; ", ";").removesuffix(".")
+
+
+def known_subjects(coding: Coding, options: Options) -> dict[str, str]:
+    """The user's names for topics and themes, and the subjects of earlier sheets, with any definitions.
+
+    They come in order of name, which tells a coder nothing about the model.
+    """
+    names = [*(options.names or ()), *(theme for _, theme in options.themes or ()), *coding.definitions]
+    spelling = {subject_key(name): name for name in names if subject_key(name) not in ("", NONE)}
+    return {spelling[key]: coding.definitions.get(spelling[key], "") for key in sorted(spelling)}
+
+
+def read_subjects(cells: Sequence[tuple[str, str]], known: Iterable[str], place: str) -> list[list[str]]:
+    """Each cell comes with its passage's id, and gives its subjects in order of name. Known ones keep their spelling."""
+    spelling = {subject_key(name): name for name in known} | {NONE: NONE}
+    sure, uses, first, listed = set(spelling), Counter[str](), dict[str, str](), []
+    for passage, cell in cells:
+        keys = set()
+        for written in _names(cell, sure):
+            name = _NEW.sub("", written)
+            keys.add(key := subject_key(name))
+            spelling.setdefault(key, name)
+            first.setdefault(key, passage)
+            if name != written:
+                sure.add(key)
+        if not keys or (NONE in keys and len(keys) > 1):
+            raise InputError(
+                f'{place} has "{listing([cell])}" for passage {listing([passage])}. Write its subjects, or none.'
+            )
+        uses.update(keys)
+        listed.append(keys - {NONE})
+    if len(uses) > MOST_SUBJECTS:
+        raise InputError(
+            f"{place} has {len(uses):,} different subjects, and the limit is {MOST_SUBJECTS}. "
+            "Keep notes in a column of their own, and only the subjects' names under subjects."
+        )
+    meant = {key: _meant(key, spelling, sure, uses) for key in uses if key not in sure}
+    if doubts := [
+        f'"{listing([spelling[key]])}" (passage {listing([first[key]])}): did you mean "{listing([other])}"?'
+        for key, other in meant.items()
+        if other
+    ]:
+        example = listing([next(spelling[key] for key, other in meant.items() if other)])
+        raise InputError(
+            f"{place} may have a mistyped subject. {' '.join(doubts[:10])} Correct the sheet and give it again. "
+            f'If it is a subject of its own, write "{example} (new)" in one cell.'
+        )
+    return [sorted(spelling[key] for key in keys) for keys in listed]
+
+
+def _names(cell: str, known: set[str]) -> list[str]:
+    """A topic's name may itself hold a semicolon."""
+    pieces, names = [" ".join(piece.split()) for piece in _SEPARATOR.split(cell) if piece.strip()], []
+    while pieces:
+        length = next((n for n in (3, 2) if subject_key(";".join(pieces[:n])) in known), 1)
+        names.append("; ".join(pieces[:length]))
+        del pieces[:length]
+    return names
+
+
+def _meant(key: str, spelling: dict[str, str], sure: set[str], uses: Counter[str]) -> str | None:
+    """What a new name may be a slip for: a likelier one, several with another separator, or no subject."""
+    if not re.search(r"\w", key) or key in ("n/a", "#n/a", "na", "nan", "null", "nothing", "no subject"):
+        return NONE
+    pieces = [subject_key(piece) for piece in re.split(r"[,/|+:]", key) if piece.strip()]
+    if pieces != [key] and all(piece in spelling for piece in pieces):
+        return "; ".join(spelling[piece] for piece in pieces)
+    rare = uses[key] <= 2
+    likelier = (one for one in spelling if one in sure or uses[one] >= uses[key] * (1 if rare else 5))
+    return next((spelling[one] for one in likelier if one != key and _one_slip_apart(key, one)), None)
+
+
+def _one_slip_apart(first: str, second: str) -> bool:
+    """One letter added, lost, changed or swapped, or two in a long name. "War 1" and "War 2" are no slip."""
+    length = max(len(first), len(second))
+    allowed = 0 if length < 4 else 1 if length < 9 else 2
+    if abs(len(first) - len(second)) > allowed or re.findall(r"\d+", first) != re.findall(r"\d+", second):
+        return False
+    if first[:-1] == second[:-1] and not first[-2:-1].isalpha():  # "Plan A" and "Plan B"
+        return False
+    steps = SequenceMatcher(None, first, second).get_opcodes()
+    edits = sum(max(i2 - i1, j2 - j1) for step, i1, i2, j1, j2 in steps if step != "equal")
+    return edits - (sorted(first) == sorted(second)) <= allowed
