@@ -93,7 +93,7 @@ def _letters(text: str) -> str:
 
 
 def _is_lost(text: str) -> bool:
-    """Excel's plain CSV has a question mark for each letter of another script, and a formula's place may hold an error."""
+    """Excel's plain CSV has a question mark for each letter of another script, and an error for a formula."""
     return text.count("?") > len(text) / 4 or bool(re.fullmatch(r"#[A-Z/0]+[?!]|#+", text))
 
 

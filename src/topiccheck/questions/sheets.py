@@ -20,7 +20,7 @@ from topiccheck.questions.spellings import read_subjects, subject_key
 
 # The coder's page adds rows of these two kinds below the passages. scripts/coder_work.js writes them.
 SUBJECT, WORDS = "subject", "words"
-SUSPICIOUS = 20  # passages on which two people would not agree in every code
+ONE_PERSON = 30  # two people differ on more than one of this many passages
 
 _COLUMNS = ("id", "text", "subjects", "coder", "kind")
 _GUARD = re.compile(r"^'(?='*[=+\-@])")
@@ -37,6 +37,11 @@ class Sheet:
     codes: dict[str, list[str]]
     definitions: dict[str, str]
     odd_words: dict[str, str]
+
+    @property
+    def file(self) -> str:
+        """The same for a sheet and for the workbook that it was saved as."""
+        return checksum(str(self.path and self.path.with_suffix("")))
 
 
 def read_sheet(
@@ -100,9 +105,10 @@ def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) 
         notes.append(Note("warning", f"{text}: {listing(changed)}."))
     for other, theirs in coding.codes.items():
         both = len(theirs.keys() & sheet.codes.keys())
-        if other != coder and both >= SUSPICIOUS and not _contradicted(theirs, sheet.codes):
+        differing = len(_contradicted(theirs, sheet.codes))
+        if other != coder and both >= ONE_PERSON * max(differing, 1):
             text = (
-                f'"{coder}" and "{other}" count as two coders, and agree on all {both:,} passages that both coded. If '
+                f'"{coder}" and "{other}" count as two coders, and agree on {both - differing:,} of {both:,} passages. If '
                 "they are one person, that agreement means nothing: use --codes none, then give only the newer sheet."
             )
             notes.append(Note("warning", text))
@@ -110,7 +116,7 @@ def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) 
         coding,
         codes=_joined(coding.codes, coder, sheet.codes),
         odd_words=_joined(coding.odd_words, coder, sheet.odd_words),
-        files=coding.files if sheet.coder else coding.files | {coder: checksum(str(sheet.path))},
+        files=coding.files if sheet.coder else coding.files | {coder: sheet.file},
     )
 
 
@@ -186,7 +192,7 @@ def _coder_of(sheet: Sheet, coding: Coding, taken: set[str], notes: list[Note]) 
         return next((name for name in coding.codes if plain(name) == plain(sheet.coder)), sheet.coder)
     names: Iterator[str] = (f"coder {number}" for number in count(1))
     if sheet.path is not None:
-        if own := [name for name, file in coding.files.items() if file == checksum(str(sheet.path))]:
+        if own := [name for name, file in coding.files.items() if file == sheet.file]:
             return own[0]
         stem = _COPY.sub("", sheet.path.stem)
         names = chain([stem, f"{sheet.path.parent.name}/{stem}"], (f"{stem} {number}" for number in count(2)))

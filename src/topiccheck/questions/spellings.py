@@ -31,7 +31,7 @@ def known_subjects(coding: Coding, options: Options) -> dict[str, str]:
 
 
 def read_subjects(cells: Sequence[tuple[str, str]], known: Iterable[str], place: str) -> list[list[str]]:
-    """Each cell comes with its passage's id, and gives its subjects in order of name. Known ones keep their spelling."""
+    """Each (id, cell) gives its subjects in order of name. Known ones keep their spelling."""
     spelling = {subject_key(name): name for name in known} | {NONE: NONE}
     sure, uses, first, listed = set(spelling), Counter[str](), dict[str, str](), []
     for passage, cell in cells:
