@@ -6,7 +6,21 @@ from itertools import combinations
 import numpy as np
 
 from topiccheck.ensemble.align import indicator
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
+
+
+@dataclass(frozen=True)
+class Division:
+    """A topic that was divided in two, with the evidence for it and what it takes to undo it."""
+
+    topic: int
+    separation: float  # as in parts.Search
+    agreement: float  # the mean correlation between its words' leanings and those of each run's own division
+    matches: np.ndarray  # the ensemble's, before it
+    pooled: np.ndarray | None  # likewise
+    members: tuple[np.ndarray, ...]  # [the reported model, then each run]: its own topics that were divided
+    words: tuple[Distributions | None, ...]  # their words, before it
 
 
 @dataclass(frozen=True)
@@ -18,6 +32,11 @@ class Ensemble:
     pooled: np.ndarray | None = None  # int64 [pooled topic]: the topic that it is part of. None: as in `matches`.
     # Where topics were summed: the sum that each is in. `matches` and `pooled` still speak of the topics before that.
     sums: np.ndarray | None = field(default=None, compare=False)
+    divisions: tuple[Division, ...] = field(default=(), compare=False)  # in their order. Each added a topic at the end.
+
+    @property
+    def divided(self) -> tuple[int, ...]:
+        return tuple(division.topic for division in self.divisions)
 
     def matched(self, run: int) -> np.ndarray:
         """[run's own topic]: the reported topic that it is matched to, or -1."""

@@ -1,0 +1,197 @@
+"""Dividing a topic in two without a new fit, in the reported model and in every run, and undoing that."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from topiccheck import limits
+from topiccheck.corpus.types import Tokens
+from topiccheck.ensemble.parts import Cut, Search, cut, likeness, search, stream
+from topiccheck.ensemble.types import Division, Ensemble
+from topiccheck.ensemble.workers import Workers
+from topiccheck.errors import InputError
+from topiccheck.kernels.counts import histogram
+from topiccheck.kernels.parts import draw_own
+from topiccheck.models.assign import word_table
+from topiccheck.models.distributions import Distributions
+from topiccheck.models.run import Run
+
+
+def with_divisions(
+    ensemble: Ensemble, tokens: Tokens | None, divisions: tuple[int, ...], seed: int, workers: Workers
+) -> Ensemble:
+    """The ensemble with exactly these topics divided, in this order. Undoing is exact, so the way here does not matter.
+
+    The larger part keeps the topic's number, and the other gets the next free one.
+    """
+    while ensemble.divided != tuple(divisions[: len(ensemble.divisions)]):
+        ensemble = _undo(ensemble)
+    for topic in divisions[len(ensemble.divisions) :]:
+        ensemble = _divide(ensemble, tokens, topic, seed, workers)
+    return ensemble
+
+
+def larger_first(doc_topic: Distributions, topic: int, weights: np.ndarray, found: Cut) -> Cut:
+    first, second = divided_shares(doc_topic.take_columns(np.array([topic])), np.array([0]), found).mean(weights)
+    return found if first >= second else found.swapped()
+
+
+def divided_shares(shares: Distributions, topics: np.ndarray, found: Cut) -> Distributions:
+    """The first part of each of these rising topics stays in its column, and the second parts follow the last."""
+    observed, prior = shares.observed, shares.prior.copy()
+    places, data = np.flatnonzero(np.isin(observed.indices, topics)), observed.data.copy()
+    starts = np.searchsorted(places, observed.indptr).astype(observed.indptr.dtype)
+    data[places], rest = _in_two(data[places], found.by_document.repeat(np.diff(starts)))
+    prior[topics], other_prior = _in_two(prior[topics], found.size)
+    columns = np.searchsorted(topics, observed.indices[places]).astype(observed.indices.dtype)
+    first = sparse.csr_array((data, observed.indices, observed.indptr), observed.shape)
+    second = sparse.csr_array((rest, columns, starts), (observed.shape[0], len(topics)))
+    return Distributions(sparse.hstack([first, second], format="csr"), shares.row_weight, np.append(prior, other_prior))
+
+
+def _in_two(values: np.ndarray, first: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+    """Two parts whose sum is exactly the value, since taking away at least half of a number never rounds."""
+    larger = (values * np.maximum(first, 1 - first)).astype(values.dtype)
+    return np.where(first >= 0.5, larger, values - larger), np.where(first >= 0.5, values - larger, larger)
+
+
+def _divide(ensemble: Ensemble, tokens: Tokens | None, topic: int, seed: int, workers: Workers) -> Ensemble:
+    model, new = ensemble.reported, ensemble.reported.n_topics
+    if not 0 <= topic < new:
+        raise InputError(f"--divide must be a topic from 0 to {new - 1}, but is {topic}.")
+    if tokens is None or model.assignments is None or model.topic_word is None:
+        raise InputError("--divide needs the documents' words. Check the model again with --corpus.")
+    if new >= limits.MAX_TOPICS:
+        raise InputError(f"--divide would make more than {limits.MAX_TOPICS:,} topics, which is the limit.")
+    inside, random = model.assignments == topic, stream(seed, topic)
+    if not inside.any():
+        raise InputError(f"Topic {topic} has no words in any document, so there is nothing to --divide.")
+    found, reported_cut = _find(tokens, inside, random)
+    reported_cut = larger_first(model.doc_topic, topic, tokens.lengths.astype(float), reported_cut)
+    assignments = model.assignments + (model.assignments >= new)  # the number that marks a token in no topic
+    assignments[inside] = np.where(random.random(len(reported_cut.by_token)) < reported_cut.by_token, topic, new)
+    reported = replace(_divided(model, np.array([topic]), reported_cut), assignments=assignments)
+
+    members = [np.flatnonzero(ensemble.members(number) == topic) for number in range(len(ensemble.runs))]
+    others = [number for number, own in enumerate(members) if len(own) and (number or not ensemble.anchored)]
+    shared, usual, words = workers.share(tokens), model.topic_word.dense(np.array([topic]))[0], tokens.words[inside]
+    tasks = ((ensemble.runs[at], members[at], shared, usual, stream(seed, topic, at + 1)) for at in others)
+    runs, agreements = [reported, *ensemble.runs[1:]] if ensemble.anchored else list(ensemble.runs), []
+    for number, own_cut in zip(others, workers.map(_cut_run, tasks), strict=True):
+        agreement = likeness(reported_cut.by_word, own_cut.by_word, words)
+        runs[number] = _divided(runs[number], members[number], own_cut if agreement >= 0 else own_cut.swapped())
+        agreements.append(abs(agreement))
+
+    every = list(zip((model, *ensemble.runs), (np.array([topic]), *members), strict=True))
+    division = Division(
+        topic,
+        found.separation,
+        float(np.mean(agreements)) if agreements else np.nan,
+        ensemble.matches,
+        ensemble.pooled,
+        tuple(own for _, own in every),
+        tuple(run.topic_word and run.topic_word.take_rows(own) for run, own in every),
+    )
+    matches, pooled = _renumbered(ensemble, runs, members, topic, tokens.lengths.astype(float))
+    return Ensemble(reported, tuple(runs), matches, ensemble.anchored, pooled, None, (*ensemble.divisions, division))
+
+
+def _find(tokens: Tokens, inside: np.ndarray, random: np.random.Generator) -> tuple[Search, Cut]:
+    """The parts of the tokens where inside[token] is true."""
+    places = np.flatnonzero(inside)
+    lengths = np.diff(np.searchsorted(places, tokens.starts))
+    own = Tokens(tokens.words[places], np.append(0, lengths[lengths > 0].cumsum()), tokens.n_words)
+    found = search(own, random)
+    return found, cut(own, found, np.flatnonzero(lengths), tokens.n_documents)
+
+
+def _cut_run(run: Run, topics: np.ndarray, tokens: Tokens, usual: np.ndarray, random: np.random.Generator) -> Cut:
+    """A run's own division of the sum of these topics, from its own tokens and starts.
+
+    A run that has only shares borrows usual[word], the reported topic's words, to tell its tokens from the others.
+    """
+    if run.topic_word is None:
+        share = run.doc_topic.take_columns(topics).dense().sum(axis=1).clip(0, 1)
+        shares, wanted = sparse.csr_array(np.column_stack([share, 1 - share])), np.array([True, False])
+        phi = np.column_stack([usual, histogram(tokens.words, tokens.n_words) / len(tokens.words)]).astype(np.float32)
+    else:
+        shares, phi = run.doc_topic.observed, word_table(run.topic_word)
+        wanted = np.isin(np.arange(run.n_topics), topics)
+    rows = shares.indptr.astype(np.int64), shares.indices.astype(np.int32), shares.data.astype(np.float32)
+    inside = draw_own(tokens.words, tokens.starts, rows, phi, wanted, int(random.integers(2**63)))
+    return _find(tokens, inside, random)[1]
+
+
+def _divided(run: Run, topics: np.ndarray, found: Cut) -> Run:
+    """The run with these topics divided. A run's own assignments are of no use to any check, and stay as they are."""
+    alpha, words = run.alpha, run.topic_word
+    if alpha is not None:
+        alpha = np.append(alpha, alpha[topics])
+        alpha[topics], alpha[run.n_topics :] = _in_two(alpha[topics], found.size)
+    if words is not None:
+        first, second = (_leaning_words(words.take_rows(topics), part) for part in (found.by_word, 1 - found.by_word))
+        words = _stacked(_with_rows(words, topics, first), second)
+    return replace(run, doc_topic=divided_shares(run.doc_topic, topics, found), topic_word=words, alpha=alpha)
+
+
+def _leaning_words(rows: Distributions, leaning: np.ndarray) -> Distributions:
+    """Each word's probability times leaning[word], scaled so that a row has the sum that it had."""
+    part = sparse.csr_array(rows.observed.multiply(leaning))
+    part.data *= np.repeat(rows.observed.sum(axis=1) / np.maximum(part.sum(axis=1), 1e-300), np.diff(part.indptr))
+    return replace(rows, observed=part.astype(rows.observed.dtype))
+
+
+def _stacked(above: Distributions, below: Distributions) -> Distributions:
+    observed = sparse.vstack([above.observed, below.observed], format="csr")
+    return Distributions(observed, np.append(above.row_weight, below.row_weight), above.prior)
+
+
+def _with_rows(words: Distributions, topics: np.ndarray, rows: Distributions) -> Distributions:
+    order = np.arange(words.shape[0])
+    order[topics] = len(order) + np.arange(len(topics))
+    return _stacked(words, rows).take_rows(order)
+
+
+def _renumbered(
+    ensemble: Ensemble, runs: list[Run], members: list[np.ndarray], topic: int, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """`matches` and `pooled` for the divided runs. Where a run has several versions of a part, the largest matches."""
+    matches, pooled = np.column_stack([ensemble.matches, np.full(len(runs), -1)]), []
+    for number, (run, own) in enumerate(zip(runs, members, strict=True)):
+        pooled += [ensemble.members(number), np.full(len(own), ensemble.reported.n_topics)]
+        sizes, free = run.doc_topic.mean(weights), own[~np.isin(own, np.delete(ensemble.matches[number], topic))]
+        for column, versions in ((topic, free), (-1, np.arange(run.n_topics - len(own), run.n_topics))):
+            if len(versions):
+                matches[number, column] = versions[sizes[versions].argmax()]
+    return matches, None if ensemble.pooled is None else np.concatenate(pooled)
+
+
+def _undo(ensemble: Ensemble) -> Ensemble:
+    *earlier, last = ensemble.divisions
+    model, *runs = map(_joined, (ensemble.reported, *ensemble.runs), last.members, last.words)
+    assert model.assignments is not None
+    assignments = model.assignments - (model.assignments > model.n_topics)
+    assignments[model.assignments == model.n_topics] = last.topic
+    model = replace(model, assignments=assignments)
+    runs = [model, *runs[1:]] if ensemble.anchored else runs
+    return Ensemble(model, tuple(runs), last.matches, ensemble.anchored, last.pooled, None, tuple(earlier))
+
+
+def _joined(run: Run, topics: np.ndarray, rows: Distributions | None) -> Run:
+    """The run as it was before these topics were divided, when `rows` were their words."""
+    n_topics, shares, words = run.n_topics - len(topics), run.doc_topic, run.topic_word
+
+    def added(values: np.ndarray) -> np.ndarray:
+        return values[:n_topics] + np.bincount(topics, values[n_topics:], n_topics)
+
+    observed = shares.observed[:, :n_topics].copy()
+    second = shares.observed[:, n_topics:]
+    for part, topic in enumerate(topics):
+        observed.data[observed.indices == topic] += second.data[second.indices == part]
+    if words is not None and rows is not None:
+        words = _with_rows(words.take_rows(slice(n_topics)), topics, rows)
+    alpha = None if run.alpha is None else added(run.alpha)
+    return replace(
+        run, doc_topic=Distributions(observed, shares.row_weight, added(shares.prior)), topic_word=words, alpha=alpha
+    )
