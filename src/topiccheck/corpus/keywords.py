@@ -30,6 +30,7 @@ class Keyword:
     word: int  # -1 if absent
     count: int
     shared: bool  # another topic has it too
+    part_of: str = ""  # the entry that it is one word of, where that could not be kept as a phrase
 
 
 def read_keywords(source: Any, options: Options) -> list[str]:
@@ -53,21 +54,37 @@ def keyword_names(lines: Iterable[str]) -> list[str]:
     return [line.rpartition(":")[0] for line in lines]
 
 
+def keyword_phrases(lines: Iterable[str]) -> list[str]:
+    """The keywords of several words, which the corpus must keep as one."""
+    return [text for line in lines for text in _listed(line) if "*" not in text and re.search(r"\w[\s-]+\w", text)]
+
+
+def _listed(line: str) -> list[str]:
+    return line.rpartition(": ")[2].split(", ")
+
+
 def find_keywords(lines: list[str], corpus: Corpus) -> list[Keyword]:
     """Each keyword is cut into words by the corpus's rules. One with a * stands for all the words that match it."""
     assert corpus.tokens is not None
     counts = np.bincount(corpus.tokens.words, minlength=len(corpus.vocabulary))
     number, found = {word: at for at, word in enumerate(corpus.vocabulary)}, dict[tuple[int, str], int]()
+    wholes: dict[tuple[int, str], str] = {}
     for topic, line in enumerate(lines):
-        for text in line.rpartition(": ")[2].split(", "):
+        for text in _listed(line):
             if "*" in text:
-                words = fnmatch.filter(corpus.vocabulary, text.lower())
+                words = fnmatch.filter(corpus.vocabulary, "_".join(text.lower().split()))
             else:
-                words = [text] if text in number else vocabulary_words(text, corpus.rules, corpus.vocabulary)
+                words = vocabulary_words(text, corpus.rules, number)
+                if not words and _listed(line) == [text]:  # a list that was written without commas
+                    words = [word for one in text.split() for word in vocabulary_words(one, corpus.rules, number)]
+                if len(words) > 1:
+                    wholes |= {(topic, word): text for word in words}
             found |= {(topic, word): number[word] for word in words} or {(topic, text): -1}
     users = Counter(found.values())
     return [
-        Keyword(topic, text, word, int(counts[word]) * (word >= 0), word >= 0 and users[word] > 1)
+        Keyword(topic, text, word, int(counts[word]), users[word] > 1, wholes.get((topic, text), ""))
+        if word >= 0
+        else Keyword(topic, text, word, 0, False)
         for (topic, text), word in found.items()
     ]
 
@@ -85,6 +102,9 @@ def starting_words(lines: list[str], corpus: Corpus) -> tuple[tuple[tuple[int, .
             one for one in keywords if 0 < one.count < RARE
         ],
         "These keywords are in two topics, which will compete for them: {}.": [one for one in keywords if one.shared],
+        "The corpus has no such phrase as these words were given in, so each is a keyword of its own: {}.": [
+            one for one in keywords if one.part_of
+        ],
     }
     return start, [
         Note("warning", text.format(listing((f"{one.text} ({names[one.topic]})" for one in which), 20)))

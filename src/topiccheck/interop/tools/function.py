@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from topiccheck.corpus.columns import counted, listing
@@ -42,6 +43,7 @@ def call_runs(
     if corpus.texts is None:
         raise InputError("A function as the model is given texts, and the input has only counts. Give the texts.")
     texts = corpus.passages(np.arange(len(corpus.rows)))
+    ids = corpus.table["id"].iloc[corpus.rows].tolist()
     runs: list[Run] = []
     checkpoints = None
     for number in range(options.runs):
@@ -50,7 +52,7 @@ def call_runs(
         run = checkpoints and checkpoints.load(number)
         if not isinstance(run, Run):
             try:
-                found = _call(function, texts, seed_of(options.seed, number))
+                found = _call(function, texts, ids, seed_of(options.seed, number))
             except InputError as error:
                 kept = _kept(number, checkpoints is not None)
                 raise InputError(f"Run {number + 1} of {options.runs}: {error}{kept}") from error.__cause__
@@ -76,7 +78,7 @@ def _unused(options: Options) -> list[Note]:
     return []
 
 
-def _call(function: Function, texts: list[str], seed: int) -> Foreign:
+def _call(function: Function, texts: list[str], ids: list[str], seed: int) -> Foreign:
     try:
         answer = function(list(texts), seed)  # a copy, which it may shuffle or clean
     except Exception as error:
@@ -86,6 +88,8 @@ def _call(function: Function, texts: list[str], seed: int) -> Foreign:
         ) from error
     if isinstance(answer, tuple) and len(answer) == 2 and hasattr(answer[0], "__len__"):
         answer = answer[0]  # BERTopic's fit_transform gives the labels and their probabilities
+    if isinstance(answer, pd.Series | pd.DataFrame):
+        answer = _in_order(answer, texts, ids)
     wanted = f"Return a label or a row of shares for each of the {len(texts):,} texts that it is given, in their order."
     if (found := read_plain(answer, "your function's answer", Options(), _read_matrix)) is None:
         raise InputError(f"your function returned {'None' if answer is None else type(answer).__name__}. {wanted}")
@@ -97,6 +101,21 @@ def _call(function: Function, texts: list[str], seed: int) -> Foreign:
     if found.run.n_topics > len(texts):
         raise InputError(f"your function returned more topics ({found.run.n_topics:,}) than there are texts. {wanted}")
     return found
+
+
+def _in_order(answer: pd.Series | pd.DataFrame, texts: list[str], ids: list[str]) -> pd.Series | pd.DataFrame:
+    """Rows in the texts' order, where the index holds their places in the list, the texts themselves or their ids."""
+    index = answer.index
+    if index.nlevels > 1:
+        return answer
+    for keys in [range(len(texts))] if pd.api.types.is_numeric_dtype(index) else [texts, ids]:
+        wanted = pd.Index(keys)
+        if len(index) == len(wanted) and not index.hasnans and set(index) == set(wanted):
+            order = np.empty(len(index), int)
+            order[wanted.argsort()] = index.argsort()
+            if index[order].tolist() == list(keys):
+                return answer if index.equals(wanted) else answer.iloc[order].reset_index(drop=True)
+    return answer
 
 
 def _read_matrix(matrix: Any, name: str) -> Foreign:
