@@ -68,28 +68,30 @@ def draw_passages(
 def random_sample(draws: Sequence[Draw], coded: Collection[str]) -> Sample:
     """Of each draw, the longest beginning that was coded nearly in full.
 
-    A coder who sorts a sheet and codes half, or picks the passages that look interesting, has not coded a random sample.
+    A coder who sorts a sheet and codes half, or picks the interesting passages, has not coded a random sample.
     """
     population = pd.Index(list(dict.fromkeys(one for draw in draws for one in draw.population)))
     chances, undrawn = np.zeros(len(population)), np.ones(len(population))
-    ids, skipped, out_of_turn = list[str](), 0, 0
+    ids, seen, skipped, out_of_turn = list[str](), set[str](), 0, 0
     for draw in draws:
-        done = np.array([one in coded for one in draw.ids], bool)
-        rows = np.flatnonzero(done & (np.cumsum(~done) <= SKIPPED * np.arange(1, len(done) + 1)))
+        new = [one for one in draw.ids if one not in seen]  # two fits of the same texts may have drawn the same
+        done = np.array([one in coded for one in new], bool)
+        rows = np.flatnonzero(done & (np.cumsum(~done) <= SKIPPED * np.arange(1, len(new) + 1)))
         length = int(rows[-1]) + 1 if len(rows) else 0
         places, count = population.get_indexer(draw.population), int(done[:length].sum())
         if length:
             chances[places] += undrawn[places] * _reached(draw.chances, undrawn[places], length) * count / length
-        undrawn[places] *= 1 - _reached(draw.chances, undrawn[places], len(draw.ids))
-        ids += [one for one in draw.ids[:length] if one in coded]
+        undrawn[places] *= 1 - _reached(draw.chances, undrawn[places], len(new))
+        ids += [one for one in new[:length] if one in coded]
+        seen.update(new)
         skipped, out_of_turn = skipped + length - count, out_of_turn + int(done.sum()) - count
     return Sample(ids, pd.Series(chances, population), skipped, out_of_turn)
 
 
 def _reached(chances: np.ndarray, undrawn: np.ndarray, count: int) -> np.ndarray:
     """[passage]: the probability that it is among the next `count`, if no earlier draw took it."""
-    if count >= undrawn.sum() - 1e-6:
-        return np.ones(len(chances))
+    if count == 0 or count >= undrawn.sum() - 1e-6:
+        return np.full(len(chances), float(count > 0))
 
     def excess(log_time: float) -> float:
         return -undrawn @ np.expm1(-chances * np.exp(log_time)) - count
