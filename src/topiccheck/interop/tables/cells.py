@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -11,14 +12,13 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import as_text, listing, plain
+from topiccheck.corpus.numbers import mostly_numbers, read_numbers
 from topiccheck.corpus.read import delimited, tables
 from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, open_bytes, peek
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
 _TEXT = np.dtypes.StringDType()
-_MISSING = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "None"]
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")  # 1,234 might be either
 _GUARDED = re.compile(r"^'(?=[=+@-])")  # as our own files keep a cell from being a formula
 _NUMBERED = re.compile(r"(\D*?)((?<![^\W_])-?\d{1,9}|\d{1,9})(?:\.0+)?((?:[\W_].*)?)", re.DOTALL)
 
@@ -38,7 +38,7 @@ class Column:
     @cached_property
     def is_numeric(self) -> bool:
         """Mostly so, since one mistyped cell must not turn a topic into metadata."""
-        return np.isfinite(self.numbers).sum() > np.isinf(self.numbers).sum()
+        return mostly_numbers(self.numbers)
 
     @cached_property
     def is_fractional(self) -> bool:
@@ -177,14 +177,7 @@ def _of_frame(source: Any, name: str) -> Sheet:
 
 
 def _numbers(cells: np.ndarray) -> np.ndarray:
-    try:
+    with suppress(ValueError):
         return cells.astype(float)
-    except ValueError:
-        pass
-    commas = cells[np.strings.find(cells, ",") >= 0]
-    if not all(map(_THOUSANDS.fullmatch, commas)):
-        cells = np.strings.replace(cells, ",", ".")
-    bare = np.strings.rstrip(cells, "% \xa0")
-    values = pd.to_numeric(bare.astype(object), errors="coerce").astype(float)
-    values[np.isnan(values) & ~np.isin(cells.astype(object), _MISSING)] = np.inf
-    return values / np.where(np.strings.endswith(cells, "%"), 100, 1)
+    numbers, guessed = read_numbers(cells)
+    return np.where(guessed, np.inf, numbers) / np.where(np.strings.endswith(cells, "%"), 100, 1)
