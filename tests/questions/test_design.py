@@ -51,6 +51,9 @@ def texts(asked):
         ('relevel(factor(pub-year), ref = "4")', "relevel(factor(`pub-year`), ref='4')[T.3]", "4"),
         ("ns(year, 3)", "ns(year, 3)[3]", ""),
         ("s(pub-year)", "s(`pub-year`)[4]", ""),
+        ("splines::bs(year)", "bs(year)[3]", ""),
+        ("s(as.numeric(year), 3)", "s(as.numeric(year), 3)[3]", ""),
+        ("(party + pub-year)^2 - 1", "party[T.o'neill: [x]]:pub-year", "con"),
         ("I(party == 'lab')", "I(party == 'lab')", ""),
     ],
 )
@@ -65,6 +68,10 @@ def test_terms_are_named_as_they_were_written(formula, last, reference):
         ("year", {"time": "year"}, COLUMNS["year"]),
         ("date", {"time": "date"}, COLUMNS["year"] + 0.5),
         ("I(year >= 1970)", {}, COLUMNS["year"] >= 1970),
+        ("I(date > 1970)", {"time": "date"}, COLUMNS["year"] > 1970),
+        ("I(date == 1970)", {}, COLUMNS["year"] == 1970),
+        ("I(date >= '1970-07-03')", {}, COLUMNS["year"] > 1970),
+        ("I(party != 'LAB')", {}, ROWS % 3 != 1),
         ("I(pub-year^2)", {}, (ROWS % 5) ** 2),
         ("log(year)", {}, np.log(COLUMNS["year"])),
     ],
@@ -95,6 +102,13 @@ def test_likely_misreadings_are_pointed_out():
     assert "take NA as a group" in texts(question("party", COLUMNS.replace({"Party": {"lab": "NA"}})))
 
 
+@pytest.mark.parametrize(("others", "code"), [(range(18, 80), -99), (range(1, 6), 9), (range(0, 90_000, 1500), -999)])
+def test_a_code_for_a_missing_number_is_pointed_out(others, code):
+    ages = np.resize(others, 360)
+    assert f"is {code} in 20 rows" in texts(question("age", COLUMNS.assign(age=np.where(ROWS < 20, code, ages))))
+    assert "missing" not in texts(question("age", COLUMNS.assign(age=ROWS % 199 - 99)))
+
+
 def test_a_combination_that_never_occurs_is_named():
     made = question("party * home town", COLUMNS[(COLUMNS["Party"] != "lab") | (ROWS < 180)].reset_index(drop=True))
     assert len(made.designs[0].terms) == 5
@@ -110,6 +124,8 @@ def test_a_combination_that_never_occurs_is_named():
         ("party, year", 'has ","'),
         ("1", "names no column"),
         ("share ~ party", "left side"),
+        ("year + (1 | speaker)", "--unit speaker"),
+        ("s(log(year))", "and not log"),
         ("Partie", 'Did you mean "Party"'),
         ("year^2", r"write I\(year\^2\)"),
         ("C(party, Treatment('whig'))", "does not have. It has: con, lab"),

@@ -4,8 +4,11 @@ import pytest
 
 import topiccheck as tc
 from topiccheck.errors import InputError
+from topiccheck.questions.question import Question
+from topiccheck.questions.where import in_groups, in_period
 
 from support.inputs import build, said
+from support.seasons import case_of
 
 FRAME = pd.DataFrame(
     {
@@ -15,6 +18,10 @@ FRAME = pd.DataFrame(
         "stamp time": ["19441231", "19450508", "19451231", "19460101", "19500101"],
         "role": ["Chair", "member", " chair ", "", "Smith, J."],
         "votes": ["9", "10", "1,200", "-3", "2.5"],
+        "Datum": ["19441231", "19450508", "19451231", "19460101", "19500101"],
+        "candidate votes": ["900", "20000", "30000", "40000", "41000"],
+        "score": ["0,985", "1,034", "2,017", "3,000", "2,000"],
+        "ages": ["18-24", "20", "25-34", "18-24", ""],
     }
 )
 
@@ -38,6 +45,19 @@ FRAME = pd.DataFrame(
         ("date>=1945-05-09", "34"),
         ("date<8 May 1945", "1"),
         ("stamp time>=1946", "45"),
+        ("Datum>=1946", "45"),
+        ("Datum=1945", "23"),
+        ("candidate votes>=2000", "2345"),
+        ("score>2", "34"),
+        ("score=1,034", "2"),
+        ("year=1945-1949", "23"),
+        ("year=1945-49,1950s", "235"),
+        ("year!=1940 to 1945", "345"),
+        ("date=..1945-05", "12"),
+        ("date=1945-W19", "2"),
+        ("date>1944–1945", "4"),
+        ("votes=2..9", "15"),
+        ("ages=18-24", "14"),
         ("id>3", "45"),
         (["year>=1945", "role!=chair"], "25"),
     ],
@@ -54,6 +74,22 @@ def test_rows_that_cannot_be_compared_and_values_that_never_occur_are_named():
     assert 'left out 1 row whose "year" is missing' in said(build(FRAME, where="year>1900").notes)
     assert "2 rows" in said(build(FRAME, where="year>=1945-06").notes)
     assert 'Did you mean "member"?' in said(build(FRAME, where="role!=membr").notes)
+
+
+def test_numbers_that_could_be_read_in_two_ways_get_a_warning():
+    frame = FRAME.assign(pay=["950", "1,200", "3,500", "80", ""], Tag=range(38000, 38005))
+    assert "read 1,200 as 1200" in said(build(frame, where="pay>1000").notes)
+    assert "If they are dates" in said(build(frame, where="Tag>=2005").notes)
+
+
+def test_periods_and_groups_of_passages_are_read_as_conditions_are():
+    columns = {"date": ["1989-12-31", "1990-01-02", "1994-03-05", "2000-02-02"], "party": ["lab", "Lab.", "con", "con"]}
+    case = case_of(columns, np.ones((4, 1)), np.ones(4), time="date", by="party")
+    question = Question(case.corpus, case.options)
+    for period, kept in {"1990s": [1, 2], "1990-1999": [1, 2], "1994-03": [2], "1994..": [2, 3], 1989: [0]}.items():
+        assert np.flatnonzero(in_period(question, period)).tolist() == kept
+    for group in ("lab", "party=lab", "party!=con", {"party": "LAB."}, ["date<=1994", "lab"]):
+        assert np.flatnonzero(in_groups(question, group)).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(

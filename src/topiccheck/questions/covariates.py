@@ -1,25 +1,28 @@
 """The values of a formula's factors in a corpus: groups, numbers, and functions of numbers."""
 
-import operator
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import interpolate
 
-from topiccheck.corpus.columns import listing, plain
+from topiccheck.corpus.columns import counted, listing, plain
 from topiccheck.corpus.dates.column import Dates, is_blank
 from topiccheck.corpus.dates.periods import find_outlying
 from topiccheck.corpus.dates.spellings import YEAR
+from topiccheck.corpus.numbers import column_numbers, mostly_numbers
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
+from topiccheck.notes import Note
 from topiccheck.options import Options
+from topiccheck.questions.conditions import Condition, meets
 from topiccheck.questions.formula import GROUPINGS, Factor
 from topiccheck.questions.units import column_values, group_codes
 
 SPLINE_COLUMNS = 10  # of s(), as in stm
-_SIGNS = {"^": "pow", "**": "pow", "+": "add", "-": "sub", "*": "mul", "/": "truediv"}
-_SIGNS |= {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
+_OPERATORS = {"^": np.power, "**": np.power, "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+_MISSING_CODE = re.compile(r"-1|-?[789]|-?9+[789]|-?77+|-?88+")  # what surveys write for "no answer"
 
 
 @dataclass(frozen=True)
@@ -31,31 +34,48 @@ class Covariate:
     numbers: np.ndarray  # float64 [code]. Groups have none.
 
 
-def read_covariate(corpus: Corpus, factor: Factor, dates: Dates | None, options: Options) -> Covariate:
+def read_covariate(
+    corpus: Corpus, factor: Factor, dates: Dates | None, options: Options, notes: list[Note]
+) -> Covariate:
     """Numbers if the column is --time or holds numbers, unless C() or --by makes it a grouping."""
-    cells = column_values(corpus.table, corpus.source, factor.column, "--effects").iloc[corpus.rows]
-    by = not factor.function and plain(factor.column) in map(plain, options.by)
-    if not (by or factor.function in GROUPINGS or "text" in factor.arguments):
-        if dates is not None and plain(factor.column) == plain(str(options.time)):
+    name = factor.column
+    cells = column_values(corpus.table, corpus.source, name, "--effects").iloc[corpus.rows]
+    if sign := factor.arguments.get("sign"):
+        condition = Condition(f"--effects {factor.name}", name, sign.replace("==", "="), factor.arguments["value"])
+        holds = meets(cells, condition, options, notes)
+        blank = cells.map(is_blank) if mostly_numbers(column_numbers(cells, name, [])) else cells == ""
+        return Covariate(np.where(np.isnan(holds) | blank, -1, holds).astype(int), [], np.array([0.0, 1.0]))
+    if factor.function not in GROUPINGS and (factor.function or plain(name) not in map(plain, options.by)):
+        if dates is not None and plain(name) == plain(str(options.time)):
             return _dated(corpus, dates)
-        if (numbers := _numbers(cells, factor)) is not None:
+        numbers = column_numbers(cells, name, notes)
+        if not (odd := np.isinf(numbers)).any():
             codes, distinct = pd.factorize(numbers, sort=True)
+            notes += _missing_codes(name, numbers, distinct)
             return Covariate(codes, [], distinct)
-    codes, labels = group_codes(cells)
-    if "text" in factor.arguments:
-        chosen = np.arange(len(labels)) == find_group(labels, factor.arguments["text"], factor.column)
-        return Covariate(codes, [], 1.0 * (chosen == (factor.arguments["operator"] == "==")))
-    return Covariate(codes, labels, np.empty(0))
+        if factor.function or mostly_numbers(numbers[~cells.duplicated()]) or cells.str.fullmatch(r"[\d,.]*").all():
+            raise InputError(
+                f'--effects takes "{name}" as numbers, but it holds {listing(cells[odd].unique())}. Write them as '
+                f"plain numbers or leave them empty. For groups, write C({name}), and for dates, name it with --time."
+            )
+    return Covariate(*group_codes(cells), np.empty(0))
 
 
-def find_group(labels: list[str], wanted: str, column: str) -> int:
-    codes = group_codes(pd.Series([*labels, wanted]))[0]
-    if codes[-1] not in codes[:-1]:
-        raise InputError(
-            f'--effects names the group "{listing([wanted])}", which "{column}" does not have. '
-            f"It has: {listing(labels, 20)}."
-        )
-    return int(np.argmax(codes == codes[-1]))
+def _missing_codes(name: str, numbers: np.ndarray, distinct: np.ndarray) -> list[Note]:
+    """Point out a number such as -99 that lies well apart from the others. distinct is in order."""
+    suspect = np.array([bool(_MISSING_CODE.fullmatch(f"{number:g}")) for number in distinct], bool)
+    if len(others := distinct[~suspect]) < 2:
+        return []
+    gap = 3 * np.diff(others).max()
+    apart = (distinct < others[0] - gap) | (distinct > others[-1] + gap) | (distinct <= -77) & (others[0] >= 0)
+    if not len(codes := distinct[suspect & apart]):
+        return []
+    text = (
+        f'"{name}" is {listing(f"{code:g}" for code in codes)} in {counted(np.isin(numbers, codes).sum(), "row")}, '
+        f"and otherwise {others[0]:g} to {others[-1]:g}. If that stands for a missing value, the effects are wrong. "
+        f'Empty those cells, or drop the rows with --where "{name}!={",".join(f"{code:g}" for code in codes)}".'
+    )
+    return [Note("warning", text)]
 
 
 def _dated(corpus: Corpus, dates: Dates) -> Covariate:
@@ -64,27 +84,6 @@ def _dated(corpus: Corpus, dates: Dates) -> Covariate:
     texts = pd.DataFrame({"text": corpus.source[corpus.rows], "date": date})[date >= 0].drop_duplicates()
     far = find_outlying(dates, np.bincount(texts["date"], minlength=len(dates.year)))
     return Covariate(np.where(far[date], -1, date), [], dates.middles - 0.5 * (dates.precision >= YEAR).all())
-
-
-def _numbers(cells: pd.Series, factor: Factor) -> np.ndarray | None:
-    """float64 [document] with NaN for a blank, or None for a column of groups."""
-    codes, distinct = pd.factorize(cells)
-    written = pd.Series(distinct, dtype="str").str.replace("−", "-")
-    blank = written.map(is_blank).to_numpy(bool)
-    with_comma = written[written.str.contains(",", regex=False)]
-    if not with_comma.str.fullmatch(r"-?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?").all():
-        written = written.str.replace(",", ".")  # 3,5 shows that commas are decimal, where 3,500 might be either
-    numbers = pd.to_numeric(written, errors="coerce").to_numpy(float)
-    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
-    odd = np.isnan(numbers) & ~blank
-    if not odd.any():
-        return numbers[codes]
-    if not factor.function and written[~blank].str.fullmatch(r"-?[0-9][0-9,.]*").mean() <= 0.5:
-        return None
-    raise InputError(
-        f'--effects takes "{factor.column}" as numbers, but it holds {listing(distinct[odd])}. Write them as plain '
-        f"numbers or leave them empty. For groups, write C({factor.column}), and for dates, name it with --time."
-    )
 
 
 def transform(factor: Factor, values: np.ndarray) -> dict[str, np.ndarray]:
@@ -108,8 +107,8 @@ def transform(factor: Factor, values: np.ndarray) -> dict[str, np.ndarray]:
             columns = _spline(values, width, degree, natural=function == "ns")
         return {f"[{number}]": column for number, column in enumerate(columns.T, 1)}
     with np.errstate(all="ignore"):
-        if "number" in arguments:
-            result = 1.0 * getattr(operator, _SIGNS[arguments["operator"]])(values, float(arguments["number"]))
+        if "operator" in arguments:
+            result = _OPERATORS[arguments["operator"]](values, float(arguments["value"]))
         elif function in ("center", "scale"):
             result = (values - values.mean()) / (values.std(ddof=1) if function == "scale" else 1)
         else:

@@ -14,10 +14,10 @@ from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.covariates import Covariate, find_group, read_covariate, transform
+from topiccheck.questions.covariates import Covariate, read_covariate, transform
 from topiccheck.questions.formula import Factor, Term, parse_formula
-from topiccheck.questions.groups import MIN_UNITS, comparable, larger_unit_note, small_groups, small_groups_note
-from topiccheck.questions.units import choose_units, time_dates
+from topiccheck.questions.groups import MIN_GROUP_UNITS, comparable, larger_unit_note, small_groups, small_groups_note
+from topiccheck.questions.units import choose_units, group_key, time_dates
 
 MAX_COEFFICIENTS = 300
 MAX_GROUPS = 50  # of a --by column, when no formula asks for more
@@ -53,7 +53,7 @@ def formula_design(
 ) -> Design:
     columns = [str(name).removesuffix(RENAMED) for name in corpus.table if name not in ("tokens", "dropped")]
     terms = parse_formula(str(options.effects), list(dict.fromkeys(columns)))
-    covariates = {factor: read_covariate(corpus, factor, dates, options) for term in terms for factor in term}
+    covariates = {factor: read_covariate(corpus, factor, dates, options, notes) for term in terms for factor in term}
     kept = _complete(corpus, covariates, notes)
     for factor, covariate in covariates.items():
         if len(covariate.labels) > MAX_COEFFICIENTS:
@@ -97,7 +97,7 @@ def _misreadings(factor: Factor, covariate: Covariate, terms: list[Term]) -> lis
     if covariate.labels:
         marks = list(filter(is_blank, np.array(covariate.labels)[used]))
         text = f'The effects take {listing(marks)} as a group of "{factor.column}".'
-        return [Note("warning", f"{text} If that marks a missing value, leave those cells empty.")] * bool(marks)
+        return [Note("warning", f"{text} If that marks a missing value, leave those cells empty.")] if marks else []
     crossed = any(factor in term and len(term) > 1 for term in terms)
     if factor.function or not crossed or covariate.numbers[used[0]] <= 0 <= covariate.numbers[used[-1]]:
         return []
@@ -140,18 +140,24 @@ def _without_small_groups(
             if small.any() and len(covariates) == 1 and len(labels) > 1:
                 raise InputError(
                     f'--effects cannot compare the groups of "{factor.column}": that takes two groups with '
-                    f"{MIN_UNITS} units or more, and {listing(np.array(labels)[small])} have fewer. "
+                    f"{MIN_GROUP_UNITS} units or more, and {listing(np.array(labels)[small])} have fewer. "
                     "Merge groups, or name a smaller --unit if its texts are independent."
                 )
     return kept
 
 
 def _require_reference(factor: Factor, labels: list[str], usable: np.ndarray) -> int:
-    group = find_group(labels, factor.arguments["reference"], factor.column)
+    wanted, keys = factor.arguments["reference"], list(map(group_key, labels))
+    if group_key(wanted) not in keys:
+        raise InputError(
+            f'--effects names the group "{listing([wanted])}", which "{factor.column}" does not have. '
+            f"It has: {listing(labels, 20)}."
+        )
+    group = keys.index(group_key(wanted))
     if group not in usable:
         raise InputError(
             f'In --effects, "{labels[group]}" cannot be the reference of "{factor.column}": it has fewer than '
-            f"{MIN_UNITS} units with a value in every column. Choose a larger group."
+            f"{MIN_GROUP_UNITS} units with a value in every column. Choose a larger group."
         )
     return group
 
@@ -219,7 +225,7 @@ def _of_full_rank(design: Design, notes: list[Note]) -> Design:
     matrix, terms = design.matrix[:, occurs], design.terms[occurs].reset_index(drop=True)
     n_units = len(np.unique(design.unit[design.row >= 0]))
     n_pairs = len(np.unique((design.unit * len(matrix) + design.row)[design.row >= 0]))
-    if n_units < MIN_UNITS or n_pairs <= len(terms):
+    if n_units < MIN_GROUP_UNITS or n_pairs <= len(terms):
         raise InputError(
             f"--effects asks for {counted(len(terms), 'coefficient')}, which {counted(n_units, 'unit')} cannot give "
             "with intervals. Use fewer terms, a lower df for a spline, or a smaller --unit if those are independent."

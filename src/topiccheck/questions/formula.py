@@ -1,28 +1,30 @@
-"""The right side of an R formula, parsed into terms. Nothing in it is ever evaluated as code."""
+"""The right side of an R formula as terms. Nothing in it is ever evaluated as code.
+
+Each column, or function of a column, is read here and replaced by a made-up name. formulaic parses what is left.
+"""
 
 import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from topiccheck.corpus.columns import listing, plain
 from topiccheck.errors import InputError
 
 MAX_LENGTH = 1000
 MAX_TERMS = 64
-MAX_DEPTH = 20
+MAX_BRACKETS = 20
 GROUPINGS = ("C", "factor", "as.factor", "relevel")
 # Each function's whole-number arguments after the column, in their order.
 SIZES = {"s": ("df",), "bs": ("df", "degree"), "ns": ("df",), "poly": ("degree",)}
-PLAIN = ("log", "log1p", "sqrt", "center", "scale", "as.numeric")
-FUNCTIONS = (*GROUPINGS, *SIZES, *PLAIN, "I")
-OPERATORS = ("^", "**", "+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!=")
+FUNCTIONS = (*GROUPINGS, *SIZES, "log", "log1p", "sqrt", "center", "scale", "as.numeric", "as.Date", "I")
 
-_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
-_TOKEN = re.compile(
-    r"""`(?P<name>[^`]+)`|['"‘“](?P<text>(?<=')[^']*|(?<=")[^"]*|(?<=[‘“])[^’”]*)['"’”]"""
-    r"|(?P<function>[^\W\d][\w.]*)(?=\s*\()|(?P<word>[\w.]+(?: +[\w.]+)*)|(?P<sign>\*\*|[<>=!]=|\S)"
-)
+_QUOTED = r"""`[^`]+`|'[^']*'|"[^"]*"|[‘“][^’”]*[’”]"""
+_CALL = re.compile(r"(?:\w+::)?([^\W\d][\w.]*)\s*\(\s*")
+_NAME = re.compile(rf"{_QUOTED}|[\w.]+(?: +[\w.]+)*")
+_ARGUMENT = re.compile(rf"\s*,((?:{_QUOTED}|\((?:{_QUOTED}|[^()])*+\)|[^(),])*+)")
+_OPERATION = re.compile(rf"\s*(?:([<>=!]=|[<>])\s*({_QUOTED}|-? *\d[\d.-]*)|(\*\*|[-+*/^])\s*(-? *\d+(?:\.\d+)?))\s*\)")
 _REFERENCE = re.compile(r"(?:(?:Treatment|contr\.treatment)\()?(?:(?:reference|ref|base)=)?(.+?)\)?", re.DOTALL)
 
 
@@ -39,185 +41,152 @@ class Factor:
 Term = tuple[Factor, ...]  # their interaction; the intercept has none
 
 
+class _MistakeError(Exception):
+    """Holds the sentence that follows "cannot be read"."""
+
+
 def parse_formula(formula: str, columns: Sequence[str]) -> list[Term]:
     """The terms, with main effects before interactions. Knowing the columns lets a name hold any sign."""
+    from formulaic.errors import FormulaicError
+    from formulaic.parser import DefaultFormulaParser  # slow to import, and most audits have no formula
+
     if len(formula) > MAX_LENGTH:
         raise InputError(f"--effects has {len(formula):,} characters, and the limit is {MAX_LENGTH:,}. Shorten it.")
-    parser = _Parser(formula, columns)
-    parser.accept("~")
-    terms = parser.sum([()])
-    if parser.tokens:
-        raise parser.unexpected("+, * or :")
-    if not any(terms):
-        raise parser.error("It names no column")
+    try:
+        outline, factors = _outline(formula.strip().removeprefix("~").lstrip(), columns)
+        terms = _terms(DefaultFormulaParser().get_ast(outline), factors)
+        if not any(terms):
+            raise _MistakeError("It names no column")
+    except (FormulaicError, RecursionError, TypeError):
+        raise InputError(f'--effects "{listing([formula])}" cannot be read. Write it more simply.') from None
+    except _MistakeError as cause:
+        raise InputError(f'--effects "{listing([formula])}" cannot be read. {cause}.') from None
     return sorted(terms, key=len)
 
 
-def _tokens(formula: str, columns: Sequence[str]) -> list[tuple[str, str]]:
-    """Pairs of a kind and a text. The longest column name that fits is one token."""
-    tokens, rest = [], formula.strip()
-    names = {plain(column) for column in columns if not _NUMBER.fullmatch(column)}
-    longest = max(map(len, names), default=0)
-    while match := _TOKEN.match(rest):
-        kind, end = str(match.lastgroup), match.end()
-        text = match[kind]
-        for length in range(min(len(rest), 2 * longest), end, -1) if kind in ("word", "function") else ():
-            if plain(rest[:length]) in names and rest[length - 1] != " " and not re.match(r"\w", rest[length:]):
-                kind, text, end = "word", rest[:length], length
-                break
-        if kind == "word":
-            kind = "number" if _NUMBER.fullmatch(text) else "name"
-        tokens.append((kind, text))
-        rest = rest[end:].lstrip()
-    return tokens
-
-
-class _Parser:
-    """Recursive descent, with R's precedence: + and -, then * and /, then :, then ^."""
-
-    def __init__(self, formula: str, columns: Sequence[str]) -> None:
-        self.formula, self.columns, self.tokens, self.depth = formula, columns, _tokens(formula, columns), 0
-        if ("sign", "~") in self.tokens[1:]:
-            raise self.error(
-                "It has a left side. The topics' shares are what is explained, so give only what follows ~"
-            )
-
-    def error(self, cause: str) -> InputError:
-        return InputError(f'--effects "{listing([self.formula])}" cannot be read. {cause}.')
-
-    def unexpected(self, wanted: str) -> InputError:
-        found = f'It has "{listing([self.tokens[0][1]])}"' if self.tokens else "It ends"
-        return self.error(f'{found} where {wanted} should come. A formula looks like "party + s(year)"')
-
-    def accept(self, *signs: str) -> str:
-        return self.take("sign") if self.tokens and self.tokens[0] in [("sign", sign) for sign in signs] else ""
-
-    def take(self, *kinds: str) -> str:
-        return self.tokens.pop(0)[1] if self.tokens and self.tokens[0][0] in kinds else ""
-
-    def close(self) -> None:
-        if not self.accept(")"):
-            raise self.unexpected("a closing bracket")
-
-    def distinct(self, terms: list[Term]) -> list[Term]:
-        first: dict[frozenset[Factor], Term] = {}
-        for term in terms:
-            first.setdefault(frozenset(term), tuple(dict.fromkeys(term)))
-        if len(first) > MAX_TERMS:
-            raise self.error(f"It has more than {MAX_TERMS} terms. Leave out some interactions")
-        return list(first.values())
-
-    def cross(self, left: list[Term], right: list[Term]) -> list[Term]:
-        return self.distinct([one + other for one in left for other in right])
-
-    def sum(self, terms: list[Term]) -> list[Term]:
-        sign = self.accept("+", "-") or "+"
-        while sign:
-            if self.tokens[:1] == [("number", "0")]:
-                sign, self.tokens[0] = "+" if sign == "-" else "-", ("number", "1")
-            more = self.product()
-            kept = [term for term in terms if set(term) not in map(set, more)]
-            terms, sign = self.distinct(terms + more) if sign == "+" else kept, self.accept("+", "-")
-        return terms
-
-    def product(self) -> list[Term]:
-        terms = self.interaction()
-        while sign := self.accept("*", "/"):
-            more = self.interaction()
-            added = more + self.cross(terms, more) if sign == "*" else self.cross([sum(terms, ())], more)
-            terms = self.distinct(terms + added)
-        return terms
-
-    def interaction(self) -> list[Term]:
-        terms = self.power()
-        while self.accept(":"):
-            terms = self.cross(terms, self.power())
-        return terms
-
-    def power(self) -> list[Term]:
-        terms = base = self.atom()
-        if self.accept("^", "**"):
-            if len(base) == 1 and base[0]:
-                raise self.error(f"In a formula, ^ makes interactions. For a square, write I({base[0][0].name}^2)")
-            if (exponent := self.take("number")) not in ("2", "3", "4"):
-                raise self.error("After ^ must come 2, 3 or 4")
-            for _ in range(int(exponent) - 1):
-                terms = self.cross(terms, base)
-        return terms
-
-    def atom(self) -> list[Term]:
-        if self.accept("("):
-            self.depth += 1
-            if self.depth > MAX_DEPTH:
-                raise self.error(f"It has more than {MAX_DEPTH} pairs of brackets")
-            terms = self.sum([])
-            self.close()
-            return terms
-        if self.tokens[:1] == [("number", "1")]:
-            self.tokens.pop(0)
-            return [()]
-        if function := self.take("function"):
-            return [(self.call(function),)]
-        column = self.column()
-        return [(Factor(column, column),)]
-
-    def column(self) -> str:
-        if not (name := self.take("name", "text")):
-            raise self.unexpected("a column")
-        if plain(name) not in map(plain, self.columns):
-            close = difflib.get_close_matches(name, self.columns, 1)
-            remedy = f'Did you mean "{listing(close)}"?' if close else "Name one of them, or add it with --meta."
-            found = f'--effects names "{listing([name])}", but the input has no column of that name.'
-            raise InputError(f"{found} It has: {listing(self.columns, 20)}. {remedy}")
-        return name
-
-    def call(self, function: str) -> Factor:
-        if function not in (*FUNCTIONS, "Q"):
-            raise self.error(f"It calls {listing([function])}(), and the functions are {', '.join(FUNCTIONS)}")
-        self.accept("(")
-        if function == "relevel" and self.tokens[:1] in ([("function", inner)] for inner in GROUPINGS[:-1]):
-            inner = self.call(self.take("function"))
-            column, shown = inner.column, inner.name
+def _outline(rest: str, columns: Sequence[str]) -> tuple[str, dict[str, Factor]]:
+    """The formula with made-up names, such as "f0 * f1", and what each stands for."""
+    if re.match(r"[\w. ]+~", rest) and not any("~" in column for column in columns):
+        raise _MistakeError("It has a left side. The topics' shares are what is explained, so give only what follows ~")
+    outline, names = "", dict[Factor, str]()
+    while True:
+        before = _front(r"(?:^[-+]|\(\s*[-+]|[\s(])*" if not outline else r"(?:\(\s*[-+]|[\s(])*", rest)
+        rest = rest[len(before) :]
+        constant = r"1(?![\w.])" if re.search(r"[*/:]\s*$", outline + before) else r"1(?![\w.])|0(?=\s*(?:[-+)]|$))"
+        if (name := _front(constant, rest)) and _longest(rest, columns) in ("", name):
+            rest = rest[1:]
         else:
-            column = self.column()
-            shown = column if column.isidentifier() else f"`{column}`"
-        if function == "I":
-            operator = self.accept(*OPERATORS)
-            quoted = operator in ("==", "!=") and self.take("text")
-            value = quoted or self.accept("-") + self.take("number")
-            if not operator or value in ("", "-") or not self.accept(")"):
-                raise self.error("I() takes a column, one sign and a value, as in I(year - 1990) or I(year >= 2001)")
-            name = f"I({shown} {operator} {repr(value) if quoted else value})"
-            return Factor(name, column, function, {"operator": operator, "text" if quoted else "number": value})
-        given = []
-        while self.accept(","):
-            given.append(self.argument())
-        self.close()
-        name = f"{function}({', '.join([shown, *given])})"
-        return Factor(name, column, "" if function == "Q" else function, self.arguments(function, given))
+            factor, rest = _factor(rest, columns)
+            name = names.setdefault(factor, f"f{len(names)}")
+        after = _front(r"(?:[\s)]|(?:\^|\*\*)\s*[234]\b)*", rest)
+        outline, rest = f"{outline}{before}{name}{after}", rest[len(after) :]
+        if (depth := outline.count("(") - outline.count(")")) < 0 or outline.count("(") > MAX_BRACKETS:
+            raise _MistakeError(f"Its brackets do not match, or it has more than {MAX_BRACKETS} pairs of brackets")
+        if rest.startswith("|"):
+            column = _longest(rest.lstrip("| "), columns) or "COL"
+            raise _MistakeError(f"It has a random effect. To allow for texts that hang together, use --unit {column}")
+        if rest.startswith(("^", "**")):
+            raise _MistakeError("After ^ must come 2, 3 or 4")
+        if not (sign := _front("[-+*/:]", rest)):
+            if rest or depth:
+                raise _unexpected(rest, "a closing bracket" if depth else "+, * or :")
+            return " ".join(outline.split()), {name: factor for factor, name in names.items()}
+        outline, rest = outline + sign, rest[1:]
 
-    def argument(self) -> str:
-        """Its text, up to the next comma or bracket of the call."""
-        written, depth = "", 0
-        while self.tokens and (depth or self.tokens[0] not in (("sign", ","), ("sign", ")"))):
-            kind, text = self.tokens.pop(0)
-            depth += (kind, text) == ("sign", "(")
-            depth -= (kind, text) == ("sign", ")")
-            written += text if kind != "text" else f'"{text}"' if "'" in text else f"'{text}'"
-        return written
 
-    def arguments(self, function: str, given: list[str]) -> dict[str, str]:
-        if function in GROUPINGS and given:
-            match = _REFERENCE.fullmatch(given[0])
-            if len(given) > 1 or not match or not re.fullmatch(r"'[^']*'|\"[^\"]*\"|[\w. -]+", match[1]):
-                raise self.error(f"{function}() takes a column and a reference group, as in C(party, ref='lab')")
-            return {"reference": match[1][1:-1] if match[1][0] in "'\"" else match[1]}
-        names, arguments = SIZES.get(function, ()), {}
-        for place, argument in enumerate(given):
-            name, _, value = argument.rpartition("=")
-            name = name or (names[place] if place < len(names) else "")
-            if name not in names or not re.fullmatch("[1-9][0-9]?", value):
-                takes = f", then {' and '.join(names)} from 1 to 99" if names else " and nothing more"
-                raise self.error(f'{function}() takes a column{takes}, but was given "{listing([argument])}"')
-            arguments[name] = value
-        return arguments
+def _front(pattern: str | re.Pattern[str], text: str) -> str:
+    return match[0] if (match := re.match(pattern, text)) else ""
+
+
+def _unexpected(rest: str, wanted: str) -> _MistakeError:
+    found = f'It has "{listing([_front(_NAME, rest) or rest[0]])}"' if rest else "It ends"
+    return _MistakeError(f'{found} where {wanted} should come. A formula looks like "party + s(year)"')
+
+
+def _terms(node: Any, factors: dict[str, Factor]) -> list[Term]:
+    """Those of a node of formulaic's tree. Its branches are counted first, since products grow fast."""
+    branches = [_terms(branch, factors) for branch in getattr(node, "args", ())]
+    if branches and node.operator.symbol in ("^", "**"):
+        if len(base := branches[0]) == 1 and base[0]:
+            raise _MistakeError(f"In a formula, ^ makes interactions. For a square, write I({base[0][0].name}^2)")
+        if len(base) > MAX_TERMS / 5:
+            raise _MistakeError(f"It has more than {MAX_TERMS} terms. Leave out some interactions")
+    distinct: dict[frozenset[Factor], Term] = {}
+    for coded in node.to_terms():
+        term = tuple(factors[one.expr] for one in coded.factors if one.expr in factors)
+        distinct.setdefault(frozenset(term), term)
+    if len(distinct) > MAX_TERMS:
+        raise _MistakeError(f"It has more than {MAX_TERMS} terms. Leave out some interactions")
+    return list(distinct.values())
+
+
+def _longest(text: str, columns: Sequence[str]) -> str:
+    """The longest beginning of the text that is a column's name."""
+    names = set(map(plain, columns))
+    ends = (match.end() for match in re.finditer(r"\S(?!\w)", text[: 2 * max(map(len, names)) + 1]))
+    return max((text[:end] for end in ends if plain(text[:end]) in names), key=len, default="")
+
+
+def _factor(text: str, columns: Sequence[str]) -> tuple[Factor, str]:
+    """The column or function with which the text begins, and the text after it."""
+    known, call = _longest(text, columns), _CALL.match(text)
+    if call and len(known) <= len(call[0].partition("(")[0]):
+        return _call(call[1], text[call.end() :], columns)
+    if not (written := max(known, _front(_NAME, text), key=len)):
+        raise _unexpected(text, "a column")
+    name = written[1:-1] if written != known and re.fullmatch(_QUOTED, written) else written
+    if plain(name) not in map(plain, columns):
+        close = difflib.get_close_matches(name, columns, 1)
+        remedy = f'Did you mean "{listing(close)}"?' if close else "Name one of them, or add it with --meta."
+        found = f'--effects names "{listing([name])}", but the input has no column of that name.'
+        raise InputError(f"{found} It has: {listing(columns, 20)}. {remedy}")
+    return Factor(name, name), text[len(written) :]
+
+
+def _call(function: str, text: str, columns: Sequence[str]) -> tuple[Factor, str]:
+    if function not in (*FUNCTIONS, "Q"):
+        raise _MistakeError(f"It calls {listing([function])}(), and the functions are {', '.join(FUNCTIONS)}")
+    inner, text = _factor(text, columns)
+    wrapped = GROUPINGS if function == "relevel" else () if function in GROUPINGS else ("as.numeric", "as.Date")
+    if inner.function and inner.function not in wrapped:
+        raise _MistakeError(f"{function}() takes a column, and not {inner.name}. Add that as a column with --meta")
+    shown = inner.name if inner.function or inner.name.isidentifier() else f"`{inner.name}`"
+    if function == "I":
+        if not (match := _OPERATION.match(text)):
+            raise _MistakeError("I() takes a column, one sign and a value, as in I(year - 1990) or I(year >= 2001)")
+        sign, value = match[1] or match[3], match[2] or match[4]
+        quoted = re.fullmatch(_QUOTED, value)
+        value = value[1:-1] if quoted else value.replace(" ", "")
+        name = f"I({shown} {sign} {repr(value) if quoted else value})"
+        arguments = {"sign" if match[1] else "operator": sign, "value": value}
+        return Factor(name, inner.column, function, arguments), text[match.end() :]
+    given = []
+    while match := _ARGUMENT.match(text):
+        given.append(re.sub(rf"({_QUOTED})|(?<=[^\w.])\s+|\s+(?![\w.])", _tidy, match[1].strip()))
+        text = text[match.end() :]
+    if not (text := text.lstrip()).startswith(")"):
+        raise _unexpected(text, "a closing bracket")
+    name = f"{function}({', '.join([shown, *given])})"
+    return Factor(name, inner.column, "" if function == "Q" else function, _arguments(function, given)), text[1:]
+
+
+def _tidy(match: re.Match[str]) -> str:
+    """Drop a space beside a sign, and give a text plain quotes."""
+    return "" if not match[1] else f'"{match[1][1:-1]}"' if "'" in match[1][1:-1] else f"'{match[1][1:-1]}'"
+
+
+def _arguments(function: str, given: list[str]) -> dict[str, str]:
+    if function in GROUPINGS and given:
+        match = _REFERENCE.fullmatch(given[0])
+        if len(given) > 1 or not match or not re.fullmatch(r"'[^']*'|\"[^\"]*\"|[\w. -]+", match[1]):
+            raise _MistakeError(f"{function}() takes a column and a reference group, as in C(party, ref='lab')")
+        return {"reference": match[1][1:-1] if match[1][0] in "'\"" else match[1]}
+    names, arguments = SIZES.get(function, ()), {}
+    for place, argument in enumerate(given):
+        name, _, value = argument.rpartition("=")
+        name = name or (names[place] if place < len(names) else "")
+        if name not in names or not re.fullmatch("[1-9][0-9]?", value):
+            takes = f", then {' and '.join(names)} from 1 to 99" if names else " and nothing more"
+            raise _MistakeError(f'{function}() takes a column{takes}, but was given "{listing([argument])}"')
+        arguments[name] = value
+    return arguments

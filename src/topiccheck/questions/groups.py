@@ -10,15 +10,16 @@ from topiccheck.corpus.columns import counted, listing, plain
 from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.notes import Note
 
-MIN_UNITS = 3  # of a group that is compared: fewer cannot show how much its own units differ
-MANY_VALUES = 10  # a number with fewer may be no more than the code of a group
-STRAYS = 0.25  # of the units outside the commonest value, the part that may be outside their larger unit's value
+MIN_GROUP_UNITS = 3  # of a group that is compared: fewer cannot show how much its own units differ
+MANY_VALUES = 10  # a column of numbers with fewer distinct values may hold codes for groups
+# A value "hardly varies" within a column's groups if knowing the group cuts the errors of guessing it to this part.
+ERRORS_LEFT = 0.25
 
 
 def small_groups(codes: np.ndarray, unit: np.ndarray, n_groups: int) -> np.ndarray:
     """bool [group]: it has documents, but in too few units. codes and unit are [document]."""
     units = np.bincount(_pairs(codes, unit)[0], minlength=n_groups)
-    return (units > 0) & (units < MIN_UNITS)
+    return (units > 0) & (units < MIN_GROUP_UNITS)
 
 
 def comparable(variable: Variable) -> Variable:
@@ -37,7 +38,7 @@ def small_groups_note(name: str, labels: Sequence[str], small: np.ndarray) -> li
     names = listing(np.array(labels)[small], 10)
     text = (
         f'Left {counted(int(small.sum()), "group")} of "{name}" out of the comparisons, for having fewer than '
-        f"{MIN_UNITS} units: {names}. To include a small group, merge it with another in your table."
+        f"{MIN_GROUP_UNITS} units: {names}. To include a small group, merge it with another in your table."
     )
     return [Note("warning", text)]
 
@@ -60,8 +61,8 @@ def larger_unit_note(corpus: Corpus, unit: np.ndarray, name: str, codes: np.ndar
         rows = pd.DataFrame({"larger": larger, "value": codes, "unit": unit})[larger >= 0].drop_duplicates()
         counts = rows.groupby(["larger", "value"]).size()
         # A group of one unit agrees with itself, so only the further units of each group are evidence.
-        strays = (len(rows) - counts.groupby("larger").max().sum()) / (len(rows) - n_larger or 1)
-        if len(rows) >= 2 * n_larger and strays < STRAYS * (1 - np.bincount(values).max() / len(values)):
+        errors = (len(rows) - counts.groupby("larger").max().sum()) / (len(rows) - n_larger or 1)
+        if len(rows) >= 2 * n_larger and errors < ERRORS_LEFT * (1 - np.bincount(values).max() / len(values)):
             found.append((n_larger, str(column)))
     if not found:
         return []

@@ -30,7 +30,8 @@ def column_values(table: pd.DataFrame, source: np.ndarray, name: str, flag: str)
     return values.str.replace(r"#\d+$", "", regex=True) if column == "id" and source[-1] + 1 < len(source) else values
 
 
-def _group_key(value: str) -> str:
+def group_key(value: str) -> str:
+    """What the spellings of one group have in common."""
     return plain(value).removesuffix(".")
 
 
@@ -38,14 +39,13 @@ def group_codes(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     """int32 [value] codes, -1 for an empty one, and the groups in natural order under their commonest spelling."""
     spellings: dict[str, str] = {}
     for value in values.value_counts().index:
-        spellings.setdefault(_group_key(value), " ".join(value.split()))
+        spellings.setdefault(group_key(value), " ".join(value.split()))
     spellings.pop("", None)
     order = sorted(spellings, key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(20), key))
     number = {key: code for code, key in enumerate(order)}
     codes, distinct = pd.factorize(values)
-    return np.array([number.get(_group_key(value), -1) for value in distinct], np.int32)[codes], [
-        spellings[k] for k in order
-    ]
+    groups = np.array([number.get(group_key(value), -1) for value in distinct], np.int32)
+    return groups[codes], [spellings[key] for key in order]
 
 
 def time_dates(table: pd.DataFrame, source: np.ndarray, options: Options) -> Dates | None:

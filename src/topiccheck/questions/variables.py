@@ -16,7 +16,8 @@ from topiccheck.notes import Note
 from topiccheck.options import Options
 from topiccheck.questions.units import UnitChoice, choose_units, column_values, group_codes, time_dates
 
-_BAND_UNITS, _VERDICT_UNITS, _DRIFT_UNITS = 5, 6, 20  # the fewest that the checks take: in a period, and in all
+# The fewest units for a period's band, and in the whole corpus for verdicts and for the drift check.
+_BAND_UNITS, _VERDICT_UNITS, _DRIFT_UNITS = 5, 6, 20
 _MISSING_MARK = re.compile(r"#?n/?a|<na>|n\.a\.|nan|null|none|missing|\\n|-99+|[-?]", re.IGNORECASE)
 
 
@@ -177,7 +178,7 @@ def _cut(
             "Choose a longer period."
         )
     described, labels = periods.describe(numbers, length, dates.calendar), dates.labels()
-    home = np.searchsorted(numbers, of_date[moments])  # a month is a twelfth of a year, which its days may overstep
+    home = np.searchsorted(numbers, of_date[moments])  # [moment]: its period, within which its position is kept
     return Variable(
         name,
         described.labels,

@@ -22,6 +22,7 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note
 
 YEARS_IN = np.array([1 / 8766, 1 / 365, 1 / 12, 1 / 4, 1, 10])  # [precision]
+_MONTHS_IN = np.array([0, 0, 1, 3, 12, 120])
 
 _BLANK = re.compile(r"\W*(|#?n/?a|nan|nat|null|none|[ns]\.? ?d|s\. ?a|o\. ?[jd]|no date|unknown|undated|missing)\W*")
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d|(\d\d?[- ])?[a-z]{3,9}[- ](\d\d?,? )?'?\d\d|['’]\d\d|\d\d/\d\d")
@@ -65,6 +66,13 @@ class Dates:
         """float64 [date]: the middle of the hour, day, month, quarter, year or decade, in decimal years."""
         timed = decimal_years(24 * self.days + np.where(self.precision == HOUR, self.hour + 0.5, 12))
         return np.where(self.precision <= DAY, timed, self.year + (self.month - 1) / 12 + YEARS_IN[self.precision] / 2)
+
+    def hours(self) -> tuple[np.ndarray, np.ndarray]:
+        """int64 [date]: its start and its end, in hours since 1970 began."""
+        start = 24 * self.days + self.hour
+        months = (12 * (self.year - 1970) + self.month - 1 + _MONTHS_IN[self.precision]).astype("datetime64[M]")
+        end = months.astype("datetime64[h]").astype(np.int64)
+        return start, np.select([self.precision == HOUR, self.precision == DAY], [start + 1, start + 24], end)
 
     def labels(self) -> list[str]:
         day = "{0:04}-{1:02}-{2:02}"
