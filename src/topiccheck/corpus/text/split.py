@@ -15,7 +15,7 @@ _CLOSING, _OPENING = "\"'”’»«)]」』）", "\"'“‘„«»([¿¡"
 _STOPS = tuple(".!?…。！？।॥؟۔։።")
 # Words that usually stand before a name or a number, so that their full stop ends no sentence.
 _ABBREVIATIONS = re.compile(
-    r"mrs?|ms|messrs|dr|prof|rev|hon|rt|st|ste|mt|gen|col|capt|lt|lieut|sgt|maj|adm|gov|sen|rep|mme|mlle|mm|sra?|hr|fr"
+    r"mrs?|ms|messrs|dr|prof|rev|hon|gent|rt|st|ste|mt|gen|col|capt|lt|lieut|sgt|maj|adm|gov|sen|rep|mme|mlle|mm|sra?|hr|fr"
     r"|nos?|nr|vol|art|ch|sec|fig|pp|cf|vs|viz|al|bzw|vgl|jan|feb|aug|sept|oct|nov|dec|(?:[^\W\d]\.)*[^\W\d]"
 )
 
