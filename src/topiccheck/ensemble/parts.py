@@ -14,7 +14,8 @@ SEARCH_PRIORS = (0.5, 4.0)  # of a document and a word, in tokens. With less, a 
 FINAL_PRIORS = (0.2, 1.0)
 MOST_TOKENS, MOST_PER_DOCUMENT = 30_000, 50  # in the search
 LEAST_DOCUMENTS = 20
-BEYOND_CHANCE = 4.0  # standard errors
+BEYOND_CHANCE = 5.0  # standard errors
+SEPARATION, AGREEMENT, SMALLEST = 0.12, 0.7, 0.05  # from which two parts are clear
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Search:
     size: float  # the first part's share of the topic
     agreement: float  # the correlation of the leanings with those of fits from other starts, on other samples
     separation: float  # that of two words' leanings in one unseen document, or 0 if chance explains it
+
+    @property
+    def clear(self) -> bool:
+        return self.separation >= SEPARATION and self.agreement >= AGREEMENT and SMALLEST <= self.size <= 1 - SMALLEST
 
 
 @dataclass(frozen=True)
@@ -48,20 +53,17 @@ def search(own: Tokens, random: np.random.Generator) -> Search:
     sample = _sample(own, random)
     if sample.n_documents < LEAST_DOCUMENTS:
         return Search(random.uniform(0.3, 0.7, own.n_words), 0.5, 0.0, 0.0)
-    fold, leanings, products, squares = random.permutation(sample.n_documents) % FOLDS, [], [], 0.0
+    fold, leanings, sums = random.permutation(sample.n_documents) % FOLDS, [], np.zeros(3)
     for number in range(FOLDS):
         seen, unseen = sample.select(fold != number), sample.select(fold == number)
         starts = [(size * random.uniform(0.6, 1.4, seen.n_documents)).repeat(seen.lengths) for size in STARTS]
         leanings.append(_leaning(seen, _best(seen, starts, SWEEPS), SEARCH_PRIORS))
-        values = _standardised(leanings[-1][unseen.words])
-        total, square = (np.add.reduceat(one, unseen.starts[:-1]) for one in (values, values**2))
-        products.append((total**2 - square) / (unseen.lengths - 1))
-        squares += square.sum()
+        sums += _pair_sums(unseen, leanings[-1])
     first = _best(sample, [leaning[sample.words] for leaning in leanings], SWEEPS // 2)
-    leaning, pairs = _leaning(sample, first, SEARCH_PRIORS), np.concatenate(products)
+    leaning, (products, squares, variance) = _leaning(sample, first, SEARCH_PRIORS), sums
     agreement = np.mean([abs(likeness(leaning, other, sample.words)) for other in leanings])
-    shown = pairs.sum() > BEYOND_CHANCE * pairs.std() * np.sqrt(len(pairs))
-    return Search(leaning, float(first.mean()), float(agreement), float(pairs.sum() / squares) if shown else 0.0)
+    separation = products / squares if products > BEYOND_CHANCE * np.sqrt(max(variance, 1)) else 0.0
+    return Search(leaning, float(first.mean()), float(agreement), float(separation))
 
 
 def cut(own: Tokens, found: Search, documents: np.ndarray, n_documents: int) -> Cut:
@@ -86,6 +88,16 @@ def _sample(own: Tokens, random: np.random.Generator) -> Tokens:
     document, words = np.divmod(np.unique(document[kept] * own.n_words + own.words[kept]), own.n_words)
     lengths = np.bincount(document)
     return Tokens(words.astype(np.int32), np.append(0, lengths.cumsum()), own.n_words).select(lengths > 1)
+
+
+def _pair_sums(tokens: Tokens, leaning: np.ndarray) -> np.ndarray:
+    """Over tokens: a standardised leaning times the mean of the others in its document, and its square.
+
+    The third figure is the variance that the first would have if words met by chance.
+    """
+    values, others = _standardised(leaning[tokens.words]), tokens.lengths - 1
+    total, square, fourth = (np.add.reduceat(values**power, tokens.starts[:-1]) for power in (1, 2, 4))
+    return np.sum([(total**2 - square) / others, square, 2 * (square**2 - fourth) / others**2], axis=1)
 
 
 def _best(tokens: Tokens, starts: list[np.ndarray], sweeps: int) -> np.ndarray:

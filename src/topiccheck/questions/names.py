@@ -12,31 +12,38 @@ from topiccheck.corpus.read.decoding import suffix
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_table, source_name
 from topiccheck.errors import InputError
+from topiccheck.notes import Note
 from topiccheck.options import Options
+from topiccheck.questions.other_fit import Entry, Words, to_own_topics
 
-_TOPIC = r"(?:topic[ _]?)?(-?\d{1,9})(?:\.0+)?"
-_NUMBERED_LINE = re.compile(rf'"?{_TOPIC}"?(?:\s*[,;:=\t]\s*|\s+|$)"?(.*?)"?', re.IGNORECASE)
+_TOPIC = r"(?:topic[ _]?)?-?\d{1,9}(?:\.0+)?"
+_AND = r"(?:\s+and\s+|[\s,;+&]+)"
+_SEVERAL = rf"{_TOPIC}(?:{_AND}{_TOPIC})+"
+_NUMBERED_LINE = re.compile(
+    rf'"?(?:({_SEVERAL})"?(?:\s*[,;:=\t]|\s+[-–])\s*|({_TOPIC})"?(?:\s*[,;:=\t]\s*|\s+|$))"?(.*?)"?', re.IGNORECASE
+)
+_UNCLEAR_LINE = re.compile(rf"{_TOPIC}(?:{_AND}\d{{1,3}})+ +(?!and\b)[^\W\d][^:=]*$", re.IGNORECASE)
 _GUARD = re.compile(r"^'(?='*[=+\-@])")  # what our own files put before a text that a spreadsheet would run
 
 
-def read_names(source: Any, n_topics: int, options: Options) -> list[str]:
-    """A name for each topic, or "". The source is a table, lines such as "3, Navy", a dict, or a list in order."""
-    names = [""] * n_topics
-    for topic, name in _labelled(
-        _pairs(source, "name", options), source_name(source, "names"), n_topics, "name"
-    ).items():
-        names[topic] = name
-    return names
+def read_names(
+    source: Any, n_topics: int, options: Options, words: Words | None = None, notes: list[Note] | None = None
+) -> list[str]:
+    """A name for each topic, or "". The source is a table, lines such as "3, Navy", a dict, or a list in order.
+
+    A table with a column `words` is held against these topics' own words, and `notes` gets what that changed.
+    """
+    place, entries = source_name(source, "names"), _entries(source, "name", options)
+    names = _labelled(to_own_topics(entries, words, place, "name", notes), place, n_topics, "name")
+    return [names.get(topic, "") for topic in range(n_topics)]
 
 
-def read_themes(source: Any, n_topics: int, options: Options) -> dict[str, tuple[int, ...]]:
+def read_themes(
+    source: Any, n_topics: int, options: Options, words: Words | None = None, notes: list[Note] | None = None
+) -> dict[str, tuple[int, ...]]:
     """Each theme's topics. The source may also go from a theme to its topics: a dict, or lines such as "Sea: 3, 7"."""
     place, themes = source_name(source, "themes"), dict[str, tuple[int, ...]]()
-    pairs = []
-    for topics, theme in _pairs(source, "theme", options):
-        if _listed(theme) and (not _listed(topics) or isinstance(theme, list | tuple | set | range | np.ndarray)):
-            topics, theme = theme, topics
-        pairs += [(topic, theme) for topic in _listed(topics) or [topics]]
+    pairs = to_own_topics(_entries(source, "theme", options), words, place, "theme", notes)
     spellings: dict[str, str] = {}
     for topic, theme in _labelled(pairs, place, n_topics, "theme").items():
         theme = spellings.setdefault(plain(theme).removesuffix("."), theme)
@@ -48,28 +55,42 @@ def read_themes(source: Any, n_topics: int, options: Options) -> dict[str, tuple
 
 def _listed(value: Any) -> list[str]:
     """The topics' numbers in a list or in text such as "3, 7". Empty if it holds anything else."""
-    items = re.split(r"[\s,;+]+(?<!topic )", as_text(list(value) if isinstance(value, set | range) else value).lower())
+    items = re.split(rf"{_AND}(?<!topic )", as_text(list(value) if isinstance(value, set | range) else value).lower())
     return items if all(re.fullmatch(_TOPIC, item) for item in items) else []
 
 
-def _labelled(pairs: Iterable[tuple[Any, Any]], place: str, n_topics: int, kind: str) -> dict[int, str]:
+def _labelled(pairs: Iterable[tuple[int, str]], place: str, n_topics: int, kind: str) -> dict[int, str]:
     labels: dict[int, str] = {}
     for topic, label in pairs:
-        topic, label = as_text(topic), _GUARD.sub("", " ".join(as_text(label).split()))
-        if not label:
-            continue
-        number = pd.to_numeric(re.sub("^topic[ _]?", "", plain(topic)), errors="coerce")
-        if not (0 <= number < n_topics and number == int(number)):
+        if not 0 <= topic < n_topics:
             raise InputError(
-                f'{place} names topic "{listing([topic])}", but the topics are 0 to {n_topics - 1}. '
-                "Use the numbers in topics.csv."
+                f'{place} names topic "{topic}", but the topics are 0 to {n_topics - 1}. Use the numbers in topics.csv.'
             )
-        if labels.setdefault(int(number), label) != label:
-            raise InputError(f"{place} gives topic {int(number)} two {kind}s. Keep one.")
+        if labels.setdefault(topic, label) != label:
+            raise InputError(f"{place} gives topic {topic} two {kind}s. Keep one.")
     return labels
 
 
-def _pairs(source: Any, kind: str, options: Options) -> Iterable[Any]:
+def _entries(source: Any, kind: str, options: Options) -> list[Entry]:
+    entries = []
+    for topics, label, *words in _rows(source, kind, options):
+        is_list = isinstance(label, list | tuple | set | range | np.ndarray)
+        if kind == "theme" and _listed(label) and (is_list or not _listed(topics)):
+            topics, label = label, topics
+        if not (label := _GUARD.sub("", " ".join(as_text(label).split()))):
+            continue
+        if not _listed(topics):
+            raise InputError(
+                f'{source_name(source, kind + "s")} names topic "{listing([as_text(topics)])}", which is not a number. '
+                "Use the numbers in topics.csv."
+            )
+        numbers = [int(float(re.sub("^topic[ _]?", "", one))) for one in _listed(topics)]
+        entries.append(Entry(numbers, label, _GUARD.sub("", as_text(words[0])) if words else ""))
+    return entries
+
+
+def _rows(source: Any, kind: str, options: Options) -> Iterable[Any]:
+    """Topics and their label, either way round, and then any words."""
     if isinstance(source, Mapping | pd.Series) and kind not in source:
         return source.items()
     if isinstance(source, list | tuple | np.ndarray):
@@ -81,12 +102,18 @@ def _pairs(source: Any, kind: str, options: Options) -> Iterable[Any]:
         if kind == "theme" and all(_listed(line.rpartition(":")[2]) and ":" in line for line in lines):
             return [(line.rpartition(":")[2], line.rpartition(":")[0]) for line in lines]
         if all(matches := [_NUMBERED_LINE.fullmatch(line) for line in lines]):
-            return [(match[1], match[2].replace('""', '"')) for match in matches if match]
+            if kind == "theme" and (unclear := [line for line in lines if _UNCLEAR_LINE.match(line)]):
+                raise InputError(
+                    f'{source_name(source, "themes")} has the line "{listing(unclear[:1])}", whose last number may be '
+                    'a topic or a part of the name. Put a colon after the topics, as in "0, 3: Welfare".'
+                )
+            return [(match[1] or match[2], match[3].replace('""', '"')) for match in matches if match]
     table = read_table(source, options, "topic")
     topic = find_column(table.columns, "topic") or find_column(table.columns, "topics")
     label = next(filter(None, (find_column(table.columns, name) for name in (kind, "name", "label"))), None)
     if topic is not None and label is not None:
-        return zip(table[topic], table[label], strict=True)
+        words = next(filter(None, (find_column(table.columns, name) for name in ("words", "top_words"))), None)
+        return zip(*(table[column] for column in (topic, label, words) if column is not None), strict=True)
     if len(table) == 1 and all(_listed(column) or _listed(cell) for column, cell in table.iloc[0].items()):
         return table.iloc[0].items()  # a JSON object
     raise InputError(
