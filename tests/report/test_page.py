@@ -57,7 +57,7 @@ def report(study):
 
 def listed(page):
     links = page.eval_on_selector_all("#table tbody tr:not([hidden]) a", "links => links.map(link => link.hash)")
-    return [int(link.removeprefix("#topic-")) for link in links]
+    return [int(link.removeprefix("#topic-").partition("?")[0]) for link in links]
 
 
 def find(page, query):
@@ -123,11 +123,11 @@ def test_a_point_stands_at_its_date_and_opens_its_passages_whole(visit, report, 
     assert passage.locator("mark").all_inner_texts() == [f"W0{'ABCDEFGHIJ'[at % 10]}" for at in range(25)]
     page.get_by_label("Ordinary").check()
     page.wait_for_selector(".about:has-text('Drawn at random from 1807')")
-    assert page.inner_text(".reader .command") == "topiccheck passages DIR --topic 0 --period 1807 --ordinary"
+    assert page.inner_text(".reader .more-command") == "topiccheck passages DIR --topic 0 --period 1807 --ordinary"
 
     page.get_by_label("Most typical").check()
     page.get_by_label("Period").select_option("")
-    page.get_by_label("Only passages with this word").fill(f"of SPEECH-{best}")
+    page.get_by_label("Only passages with this word or phrase").fill(f"of SPEECH-{best}")
     page.wait_for_selector(f".about:has-text('1 has “of SPEECH-{best}”')")
     assert page.locator(".reader mark.hit").all_inner_texts() == [f"of speech-{best}"]
 

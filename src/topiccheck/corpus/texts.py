@@ -31,6 +31,12 @@ class Texts:
     checksums: np.ndarray  # uint32 [block]: they tell these texts from others that may have replaced the file
     source: Path | IO[bytes] | None = field(default=None, compare=False)
 
+    @property
+    def size(self) -> int:
+        """About how many bytes they take in UTF-8."""
+        with self._opened() as archive:
+            return sum(member.file_size for member in archive.infolist())
+
     def take(self, rows: Iterable[int]) -> list[str]:
         wanted = np.fromiter(rows, np.int64)
         found, blocks = [""] * len(wanted), np.searchsorted(self.starts, wanted, "right") - 1

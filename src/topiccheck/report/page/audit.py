@@ -1,11 +1,12 @@
-"""report.html: the overview as HTML, and every other view and the passages packed until they are opened."""
+"""The page of a result, one view or piece of data at a time, and report.html, which has them all packed."""
 
 import functools
 import hashlib
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
+import altair as alt
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
@@ -19,12 +20,13 @@ from topiccheck.report.page import sparklines
 from topiccheck.report.page.differences import build_differences
 from topiccheck.report.page.drawings import Drawings
 from topiccheck.report.page.passages import gather_reading
-from topiccheck.report.page.search import search_index
+from topiccheck.report.page.search import marked_words, search_index
 from topiccheck.report.page.shell import packed, render_fragment, render_page
+from topiccheck.report.page.sources import Sources
 from topiccheck.report.prose.answer import build_answer
 from topiccheck.report.prose.methods import methods_paragraph
 from topiccheck.report.prose.references import references
-from topiccheck.report.subjects import Subject, drift_variables, groupings, members, time_variable, with_themes
+from topiccheck.report.subjects import drift_variables, groupings, members, time_variable, with_themes
 
 # Points over all topics. Beyond them, the page leaves these charts to Python.
 MOST_RUN_POINTS, MOST_GROUP_POINTS = 500_000, 500_000
@@ -32,51 +34,101 @@ _TOPIC_TABLES = ("drift", "movement", "eras", "keywords")
 
 
 def render_report(study: Study) -> str:
-    variables = _variables(study)
-    findings = _with_span(study.findings, variables)
-    answer, time = build_answer(findings), time_variable(findings)
-    subjects = answer.subjects
-    reading = gather_reading(study, variables, subjects)
-    draw = Drawings(lambda name, variable: KINDS[name].build(findings, variable))
-    run_trends = findings.arrays.get(f"run_trends/{time}")
-    suggested = findings.suggested_themes.to_dict("records")
-    by_topic = functools.cache(lambda table: _records_by_topic(with_themes(findings, table)))
-    context = {
-        "answer": answer,
-        "findings": findings,
-        "rows_of": lambda table, topic: by_topic(table).get(topic, []),
-        "summary": findings.summary,
-        "options": findings.summary["options"],
-        "notes": findings.notes,
-        "time": time,
-        "groupings": groupings(findings),
-        "drift_variables": drift_variables(findings),
-        "handovers": findings.handovers.to_dict("records"),
-        "suggested": [
-            row | {"members": members(row["topics"]), "repairs": bool(row.get("not_sound"))} for row in suggested
-        ],
-        "differences": build_differences(findings, subjects),
-        "sparklines": sparklines.sparklines(findings, len(subjects)),
-        "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),
-        "single_runs": run_trends is not None and run_trends.size <= MOST_RUN_POINTS,
-        "group_curves": 2 * len(curve_table(findings)) * len(groupings(findings)) <= MOST_GROUP_POINTS,
-        "budget": reading.budget,
-        "extent": reading.extent,
-        "draw": draw,
-    }
-    tables = {name: _records_by_topic(findings.tables[name]) for name in _TOPIC_TABLES}
-    parcels = {}
-    for row, mentions in zip(subjects, reading.mentions, strict=True):
-        own = {name: records.get(row["topic"], []) for name, records in tables.items()}
-        parcels[row["link"]] = packed(render_fragment("topic.html", row=row, mentions=mentions, **own, **context))
-    for view in ("model", "differences", "figure"):
-        parcels[view] = packed(render_fragment(f"{view}.html", **context))
+    page = Page(study)
+    with alt.utils.schemapi.debug_mode(False):  # Altair would validate each part of each chart as it is made
+        parcels = {name: packed(page.view(name)) for name in page.views}
+        parcels |= {name: packed(page.data(name)) for name in ("result", "search", "charts")}
+    reading = gather_reading(study, page.sources, page.answer.subjects)
     parcels |= {f"passages-{number}": packed(block) for number, block in enumerate(reading.blocks)}
-    parcels["search"] = packed(search_index(study))
-    parcels["charts"] = packed(draw.record())
-    parcels["result"] = packed(_result(subjects, len(findings.topics)) | {"passages": reading.index})
-    methods = methods_paragraph(replace(study, findings=findings))
-    return render_page("report.html", **context, parcels=parcels, methods=methods, references=references(methods))
+    return page.whole(parcels=parcels | {"passages": packed(reading.index)})
+
+
+class Page:
+    """Each part is made when it is first asked for, and what parts share is kept."""
+
+    def __init__(self, study: Study) -> None:
+        self._variables = _variables(study)
+        self.study = replace(study, findings=(findings := _with_span(study.findings, self._variables)))
+        self.answer = build_answer(findings)
+        self._draw = Drawings(lambda name, variable: KINDS[name].build(findings, variable))
+        self._subjects = {row["link"]: row for row in self.answer.subjects}
+        self.views = [*self._subjects, "model", "differences", "figure"]
+
+    def whole(self, template: str = "report.html", **more: Any) -> str:
+        """The overview, with the styles and scripts that show every other view."""
+        methods = methods_paragraph(self.study)
+        return render_page(template, **self._context, methods=methods, references=references(methods), **more)
+
+    def view(self, name: str) -> str:
+        """The HTML of one of `views`."""
+        if name not in self._subjects:
+            return render_fragment(f"{name}.html", **self._context)
+        row = self._subjects[name]
+        own = {table: self._context["rows_of"](table, row["topic"]) for table in _TOPIC_TABLES}
+        return render_fragment("topic.html", row=row, **own, **self._context)
+
+    def data(self, name: str) -> Any:
+        """For JSON: "result", "search", "charts", or one kind of chart that a view has, as in "chart/curves/year"."""
+        if name.startswith("chart/"):
+            chart, _, variable = name.removeprefix("chart/").partition("/")
+            return self._draw.kind(chart, variable or None)
+        return {"result": self._result, "search": lambda: search_index(self.study), "charts": self._draw.record}[name]()
+
+    @cached_property
+    def sources(self) -> Sources:
+        """Its dates are cut into the periods of the curves."""
+        dates = next((variable for variable in self._variables if variable.is_time), None)
+        time = dates.fine if dates is not None and len(self.study.findings.curves) else dates
+        return Sources(self.study.corpus, time, [variable for variable in self._variables if not variable.is_time])
+
+    @cached_property
+    def _context(self) -> dict[str, Any]:
+        findings, corpus, subjects = self.study.findings, self.study.corpus, self.answer.subjects
+        time = time_variable(findings)
+        run_trends = findings.arrays.get(f"run_trends/{time}")
+        by_topic = functools.cache(lambda table: _records_by_topic(with_themes(findings, table)))
+        suggested = findings.suggested_themes.to_dict("records")
+        return {
+            "answer": self.answer,
+            "findings": findings,
+            "rows_of": lambda table, topic: by_topic(table).get(topic, []),
+            "summary": findings.summary,
+            "options": findings.summary["options"],
+            "notes": findings.notes,
+            "time": time,
+            "columns": [name for name in corpus.table if name not in ("tokens", "dropped")],
+            "groupings": groupings(findings),
+            "drift_variables": drift_variables(findings),
+            "handovers": findings.handovers.to_dict("records"),
+            "suggested": [
+                row | {"members": members(row["topics"]), "repairs": bool(row.get("not_sound"))} for row in suggested
+            ],
+            "differences": build_differences(findings, subjects),
+            "sparklines": sparklines.sparklines(findings, len(subjects)),
+            "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),
+            "single_runs": run_trends is not None and run_trends.size <= MOST_RUN_POINTS,
+            "group_curves": 2 * len(curve_table(findings)) * len(groupings(findings)) <= MOST_GROUP_POINTS,
+            "extent": "whole" if corpus.texts is not None else "start" if any(corpus.excerpts or []) else "none",
+            "draw": self._draw,
+        }
+
+    def _result(self) -> dict[str, Any]:
+        """The browser keeps a reader's names under `key`, which is the same whenever these topics are reported."""
+        subjects, time, split = self.answer.subjects, self.sources.time, self.study.options.split
+        identity = repr([(row["top_words"], f"{row['share']:.5f}") for row in self.answer.topics])
+        shown = ("link", "name", "top_words", "members", "label", "verdict")
+        return {
+            "key": hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16],
+            "title": self.study.findings.summary.get("title") or "",
+            "part": "" if not split else "paragraph" if split == "paragraph" else "part",
+            "topics": len(self.answer.topics),
+            "subjects": [
+                {name: row[name] for name in shown} | {"share": round(row["share"], 6), "marked": words}
+                for row, words in zip(subjects, marked_words(self.study, subjects), strict=True)
+            ],
+            "periods": time.labels if time else [],
+            "groupings": [{"name": by.name, "labels": by.labels} for by in self.sources.groupings],
+        }
 
 
 def _variables(study: Study) -> list[Variable]:
@@ -87,7 +139,7 @@ def _variables(study: Study) -> list[Variable]:
         return []
 
 
-def _with_span(findings: Findings, variables: Sequence[Variable]) -> Findings:
+def _with_span(findings: Findings, variables: list[Variable]) -> Findings:
     """An older result did not record its first and last date."""
     time = next((variable for variable in variables if variable.is_time), None)
     if time is None or findings.summary.get("span") or time.outlying is None or time.moment_labels is None:
@@ -102,14 +154,3 @@ def _records_by_topic(table: pd.DataFrame) -> dict[int, list[dict[str, Any]]]:
     for record in table.to_dict("records"):
         records.setdefault(record["topic"], []).append(record)
     return records
-
-
-def _result(subjects: Sequence[Subject], n_topics: int) -> dict[str, Any]:
-    """The browser keeps a reader's names under `key`, which is the same whenever these topics are reported again."""
-    identity = repr([(row["top_words"], f"{row['share']:.5f}") for row in subjects[:n_topics]])
-    shown = ("link", "name", "top_words", "members", "label", "verdict")
-    return {
-        "key": hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16],
-        "topics": n_topics,
-        "subjects": [{name: row[name] for name in shown} for row in subjects],
-    }

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks.topics.passages import choose
 from topiccheck.corpus.types import Variable
 
 MOST_GROUPS = 30  # of a grouping, the largest
@@ -14,28 +13,28 @@ MOST_GROUPS = 30  # of a grouping, the largest
 # the height of the curve there, and the later ones more steeply. So a budget goes to every topic as a whole, then to
 # its peaks, then to its troughs.
 WORTH: dict[str, dict[str, list[float]]] = {
-    "all": {"typical": [100, 50, 30, 8, 6], "ordinary": [90, 40, 20, 7, 5]},
-    "era": {"typical": [25, 4], "ordinary": []},
+    "all": {"typical": [100, 50, 30, 8, 6], "ordinary": [90, 40, 20, 7, 5, 3, 2, 2, 1, 1, 1, 1]},
+    "era": {"typical": [25, 4]},
     "group": {"typical": [3, 0.5, 0.1], "ordinary": [2, 0.4]},
     "period": {"typical": [1, 0.8, 0.6], "ordinary": [0.5, 0.4]},
-    "period and group": {"typical": [0.3, 0.05], "ordinary": []},
+    "period and group": {"typical": [0.3, 0.05]},
 }
 
 
-def wishes(
+def priorities(
     documents: np.ndarray,
     shares: np.ndarray,
+    orders: dict[str, np.ndarray],
+    eras: np.ndarray,
     weights: np.ndarray,
     time: Variable | None,
     groupings: Sequence[Variable],
-    eras: np.ndarray,
-    random: np.random.Generator,
 ) -> pd.DataFrame:
-    """A row per wish: document, share, kind, scope, cell (the period, group or era) and worth.
+    """A row for each reason to hold a document: its `worth`, and whether it stands for the subject `overall`.
 
     `shares` and `eras` (0 for early, 1 for late, or -1) are [documents], and `weights` covers the corpus.
+    `orders` has the positions in `documents` of each kind of passage, the first to show first.
     """
-    orders = {kind: choose(shares, weights[documents], len(shares), kind, random) for kind in ("typical", "ordinary")}
     scopes = [
         ("era", eras, np.ones(len(eras))),
         *_scopes(documents, shares * weights[documents], weights, time, groupings),
@@ -44,18 +43,17 @@ def wishes(
     for scope, cell, scale in scopes:
         for kind, worth in WORTH[scope].items():
             at, rank = best_in_cells(orders[kind], cell, len(worth))
-            parts.append(
-                (at, cell[at], np.array(worth)[rank] * scale[at] ** (1 + 2 * rank), [kind] * len(at), [scope] * len(at))
-            )
-    at, cell, worths, kinds, names = (np.concatenate(column) for column in zip(*parts, strict=True))
-    columns = {"document": documents[at], "share": shares[at], "kind": kinds, "scope": names}
-    return pd.DataFrame(columns | {"cell": cell, "worth": worths})
+            parts.append((at, np.array(worth)[rank] * scale[at] ** (1 + 2 * rank), np.full(len(at), scope == "all")))
+    at, worths, overall = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return pd.DataFrame({"document": documents[at], "worth": worths, "overall": overall})
 
 
 def best_in_cells(order: np.ndarray, cell: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The first `most` of `order` in each cell but -1, and the rank of each within its cell."""
-    order = order[np.argsort(cell[order], kind="stable")]
-    rank = np.arange(len(order)) - np.searchsorted(cell[order], cell[order])
+    cells = cell[order] + 1
+    sizes = np.bincount(cells)
+    order = order[np.argsort(cells.astype(np.min_scalar_type(len(sizes))), kind="stable")]  # small types sort faster
+    rank = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     kept = (rank < most) & (cell[order] >= 0)
     return order[kept], rank[kept]
 

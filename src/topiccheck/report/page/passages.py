@@ -1,4 +1,4 @@
-"""The passages that a page holds: as many of the most wanted as fit its budget. Topics share them."""
+"""The passages that the offline page holds: all of them, or as many of the most wanted as fit its budget."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,82 +10,77 @@ import pandas as pd
 
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.passages import choose
-from topiccheck.corpus.columns import plain
-from topiccheck.corpus.text import locate
-from topiccheck.corpus.types import Corpus, Variable
-from topiccheck.report.page.passage_priority import best_in_cells, wishes
+from topiccheck.corpus.types import Variable
+from topiccheck.report.page.passage_priority import best_in_cells, priorities
+from topiccheck.report.page.sources import LONGEST, Sources
 from topiccheck.report.subjects import Subject
 
 # Bytes of text in UTF-8, before it is compressed, by the number of topics. A very large model's charts need the room.
 BUDGET = {30: 9_000_000, 60: 18_000_000, 200: 18_000_000, 500: 9_000_000}
-MOST_PASSAGES = 20_000
-MOST_MENTIONS = 30_000  # of a passage by a topic
-LONGEST = 200_000  # characters of one passage
-MARKED_WORDS = 25  # a topic's most frequent, besides its distinctive, early and late ones
-MOST_DETAILS, LONGEST_DETAIL = 6, 160  # the input's other columns, which say where a passage is from
+MOST_PASSAGES = 100_000
+MOST_DRAWS = 100_000  # over all subjects, for each way to cut the documents
 BLOCK_CHARACTERS = 200_000
-_BATCH = 2000  # texts that are fetched at once, at most
-_FAINT = 0.03  # a passage that was kept for another topic is of no use below this share
+FAINT = 0.05  # below this share, a subject lists a passage only if it was chosen or drawn for that subject
+_NEIGHBOUR = 0.01  # what the passage before or after is worth, as a part of the passage's own worth
 
 
 @dataclass(frozen=True)
 class Reading:
-    index: dict[str, Any]  # what the page needs to choose among passages without unpacking them
-    blocks: list[list[dict[str, Any]]]  # the passages, in the order of their numbers
-    mentions: list[list[dict[str, Any]]]  # [subject]: its passages, most typical first
-    budget: int  # bytes
-    extent: str  # of the texts: "whole", "start" or "none"
+    """For scripts/offline.js. A passage's place is its position among those that the page holds."""
+
+    index: dict[str, Any]  # what it needs to choose among passages without unpacking them
+    blocks: list[list[dict[str, Any]]]  # the passages, in the order of the corpus
 
 
-def gather_reading(study: Study, variables: Sequence[Variable], subjects: Sequence[Subject]) -> Reading:
-    corpus, weights = study.corpus, study.corpus.weights
-    dates = next((variable for variable in variables if variable.is_time), None)
-    time = dates.fine if dates is not None and len(study.findings.curves) else dates
-    groupings = [variable for variable in variables if not variable.is_time]
-    wanted = []
-    for subject, (documents, shares) in zip(subjects, _columns(study, subjects), strict=True):
-        random = np.random.default_rng([study.options.seed, subject["topic"]])
-        eras = _eras(subject, dates, documents)
-        own = wishes(documents, shares, weights, time, groupings, eras, random).assign(subject=subject["topic"])
-        own.loc[own["scope"] != "all", "worth"] *= 1 if subject["verdict"] == "sound" else 0.6
-        wanted.append(own)
-    ranked = pd.concat(wanted).sort_values("worth", ascending=False, kind="stable")
+@dataclass(frozen=True)
+class _Column:
+    """The documents that have some of a subject's tokens."""
+
+    documents: np.ndarray
+    shares: np.ndarray
+    eras: np.ndarray  # 0 at the dates of its early words, 1 at those of its late words, and otherwise -1
+    orders: dict[str, np.ndarray]  # "typical" and "ordinary": positions in `documents`
+
+
+def gather_reading(study: Study, sources: Sources, subjects: Sequence[Subject]) -> Reading:
+    columns = list(_columns(study, subjects, sources.time))
     budget = int(np.interp(len(study.findings.topics), list(BUDGET), list(BUDGET.values())))
-    texts = _fetch(corpus, ranked["document"].unique()[:MOST_PASSAGES], budget)
+    rows, stored = np.arange(len(study.corpus.table)), study.corpus.texts
+    size = sum(map(len, study.corpus.excerpts or [])) if stored is None else stored.size
+    complete = size <= budget and len(rows) <= MOST_PASSAGES
+    texts = _fetch(sources, rows if complete else _most_wanted(sources, subjects, columns), budget)
     held = np.array(sorted(texts), int)
-    granted = ranked[ranked["document"].isin(held)]
-    if time is not None:
-        granted = pd.concat([granted, _stand_ins(study, subjects, time, held, granted)])
-    granted = granted[granted.groupby(["subject", "document"], sort=False).ngroup() < MOST_MENTIONS]
-    passages = _passages(corpus, held, texts, time, groupings)
+    passages = sources.passages(held, [texts[row] for row in held.tolist()])
     ends = np.cumsum([len(passage["text"]) + 100 for passage in passages]) // BLOCK_CHARACTERS
     starts = np.flatnonzero(np.diff(ends, prepend=-1)).tolist()
+    place = np.full(len(rows), -1)
+    place[held] = np.arange(len(held))
+    cuts = {f"by {by.name}": by for by in sources.groupings} | ({"period": sources.time} if sources.time else {})
     index = {
+        "complete": len(held) == len(rows),
+        "steps": np.diff(held, prepend=0).tolist(),  # from each passage's row to the next
         "starts": starts,
-        "time": time and {"labels": time.labels, "codes": time.codes[held].tolist()},
-        "groupings": [{"name": by.name, "labels": by.labels, "codes": by.codes[held].tolist()} for by in groupings],
+        "codes": {name: sources.of_rows(cut.codes, held) for name, cut in cuts.items()},
+        "subjects": [_mentions(column, place[study.corpus.rows], cuts, len(columns)) for column in columns],
     }
-    blocks = [passages[start:end] for start, end in pairwise([*starts, len(passages)])]
-    extent = "none" if not any(texts.values()) else "start" if corpus.texts is None else "whole"
-    return Reading(index, blocks, _mentions(study, subjects, granted, held, texts), budget, extent)
+    return Reading(index, [passages[start:end] for start, end in pairwise([*starts, len(passages)])])
 
 
-def _columns(
-    study: Study, subjects: Sequence[Subject], among: np.ndarray | None = None
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each subject, the documents that have some of its tokens, and its share of them."""
-    doc_topic = study.ensemble.reported.doc_topic
-    doc_topic = doc_topic if among is None else doc_topic.take_rows(among)
+def _columns(study: Study, subjects: Sequence[Subject], time: Variable | None) -> Iterator[_Column]:
+    """The orders are those of the command `passages`."""
+    doc_topic, weights = study.ensemble.reported.doc_topic, study.corpus.weights
     columns = doc_topic.observed.tocsc()
     for subject in subjects:
         observed = columns[:, subject["members"]].sum(axis=1)
         at = np.flatnonzero(observed > 0)
         shares = observed[at] + doc_topic.row_weight[at] * doc_topic.prior[subject["members"]].sum()
-        yield at if among is None else among[at], shares
+        random = np.random.default_rng([study.options.seed, *subject["members"]])
+        orders = {kind: choose(observed, weights, len(at), kind, random) for kind in ("typical", "ordinary")}
+        position = np.cumsum(observed > 0) - 1
+        yield _Column(at, shares, _eras(subject, time, at), {kind: position[order] for kind, order in orders.items()})
 
 
 def _eras(subject: Subject, time: Variable | None, documents: np.ndarray) -> np.ndarray:
-    """[documents]: 0 at the dates of its early words, 1 at those of its late words, and otherwise -1."""
     dates = (time and time.moment_labels) or []
     if time is None or subject["early_until"] not in dates or subject["late_from"] not in dates:
         return np.full(len(documents), -1)
@@ -94,93 +89,68 @@ def _eras(subject: Subject, time: Variable | None, documents: np.ndarray) -> np.
     return np.select([moment < 0, early, late], [-1, 0, 1], -1)
 
 
-def _typical_first(shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return choose(shares, weights, len(shares), "typical", np.random.default_rng(0))
+def _most_wanted(sources: Sources, subjects: Sequence[Subject], columns: Sequence[_Column]) -> np.ndarray:
+    """Rows of the corpus, the most wanted first. Topics that are not sound or are set aside get fewer."""
+    corpus, weights, wanted = sources.corpus, sources.corpus.weights, []
+    for subject, own in zip(subjects, columns, strict=True):
+        table = priorities(own.documents, own.shares, own.orders, own.eras, weights, sources.time, sources.groupings)
+        if subject["verdict"] != "sound" or subject.get("set_aside"):
+            table.loc[~table["overall"], "worth"] *= 0.6
+        wanted.append(table)
+    table = pd.concat(wanted)
+    rows, worth, overall = corpus.rows[table["document"]], table["worth"].to_numpy(), table["overall"].to_numpy()
+    own = rows[overall]
+    rows = np.concatenate([rows, np.maximum(own - 1, sources.first[own]), np.minimum(own + 1, sources.last[own])])
+    worth = np.concatenate([worth, np.tile(_NEIGHBOUR * worth[overall], 2)])
+    return pd.unique(rows[np.argsort(-worth, kind="stable")])[:MOST_PASSAGES]
 
 
-def _fetch(corpus: Corpus, documents: np.ndarray, budget: int) -> dict[int, str]:
-    """The texts of the first documents, up to the budget. A batch has no more tokens than there are bytes left."""
+def _fetch(sources: Sources, rows: np.ndarray, budget: int) -> dict[int, str]:
+    """The texts of the first rows, up to the budget. A batch has about as many tokens as the bytes left can hold."""
     texts: dict[int, str] = {}
-    weights = corpus.weights
-    while len(documents):
-        size = max(1, int(np.searchsorted(np.cumsum(weights[documents[:_BATCH]]), budget / 4)))
-        batch, documents = documents[:size], documents[size:]
-        for document, text in zip(batch.tolist(), corpus.passages(batch), strict=True):
+    tokens = np.append(sources.corpus.weights, 1)[sources.document]
+    while len(rows):
+        size = max(1, int(np.searchsorted(np.cumsum(tokens[rows] + 1), max(budget, 100_000) / 8)))
+        batch, rows = rows[:size], rows[size:]
+        for row, text in zip(batch.tolist(), sources.texts(batch), strict=True):
             if (budget := budget - len(text[:LONGEST].encode(errors="replace"))) < 0:
                 return texts
-            texts[document] = text[: LONGEST + 1]
+            texts[row] = text[: LONGEST + 1]
     return texts
 
 
-def _stand_ins(
-    study: Study, subjects: Sequence[Subject], time: Variable, held: np.ndarray, granted: pd.DataFrame
-) -> pd.DataFrame:
-    """Where a period's most typical passage did not fit, the best that the page holds for some other reason."""
-    served = granted.query("scope == 'period' and kind == 'typical'").groupby("subject")["cell"].unique()
-    parts, weights = [], study.corpus.weights
-    for subject, (documents, shares) in zip(subjects, _columns(study, subjects, held), strict=True):
-        period = time.codes[documents]
-        period = np.where(np.isin(period, served.get(subject["topic"], [])) | (shares < _FAINT), -1, period)
-        at, _ = best_in_cells(_typical_first(shares, weights[documents]), period, 1)
-        parts.append(pd.DataFrame({"subject": subject["topic"], "document": documents[at], "share": shares[at]}))
-    return pd.concat(parts).assign(kind="typical", scope="stand-in", cell=0).sort_values("share", ascending=False)
+def _mentions(column: _Column, place: np.ndarray, cuts: dict[str, Variable], n_subjects: int) -> dict[str, Any]:
+    """A subject's passages by their places, the most typical first, and lists of those drawn and of its two eras.
 
-
-def _passages(
-    corpus: Corpus, held: np.ndarray, texts: dict[int, str], time: Variable | None, groupings: Sequence[Variable]
-) -> list[dict[str, Any]]:
-    asked = {plain(variable.name) for variable in [time, *groupings] if variable}
-    table = corpus.table.iloc[corpus.rows[held]]
-    others = [name for name in table if name not in ("id", "tokens", "dropped") and plain(name) not in asked]
-    details = table[others].astype("str").fillna("")
-    details = details.loc[:, (details.map(len).mean() <= LONGEST_DETAIL).to_numpy()].iloc[:, :MOST_DETAILS]
-    dates = [*((time and time.moment_labels) or []), ""]
-    return [
-        {
-            "id": str(identifier),
-            "date": dates[time.moment[document] if time else -1],
-            "details": [[name, text[:LONGEST_DETAIL]] for name, text in zip(details, values, strict=True) if text],
-            "text": texts[document][:LONGEST],
-        }
-        | ({"cut": True} if len(texts[document]) > LONGEST else {})
-        for document, identifier, values in zip(held.tolist(), table["id"], details.to_numpy(), strict=True)
-    ]
-
-
-def _mentions(
-    study: Study, subjects: Sequence[Subject], granted: pd.DataFrame, held: np.ndarray, texts: dict[int, str]
-) -> list[list[dict[str, Any]]]:
-    """Each has the passage's number, the subject's share, the reasons why it is here, and the words to mark.
-
-    `marks` counts characters: those before a word since the last one, then those of the word, and so on.
+    place[document] is -1 where the page does not hold it.
     """
-    words = _marked_words(study, subjects)
-    reasons: dict[int, dict[int, tuple[float, list[str]]]] = {}
-    for row in granted.itertuples():
-        reason = ("early", "late")[row.cell] if row.scope == "era" else f"{row.kind} {row.scope}"
-        reasons.setdefault(row.document, {}).setdefault(row.subject, (row.share, []))[1].append(reason)
-    mentions: list[list[dict[str, Any]]] = [[] for _ in subjects]
-    for document, readers in reasons.items():
-        number, wanted = int(np.searchsorted(held, document)), set().union(*(words[subject] for subject in readers))
-        found = locate(texts[document][:LONGEST], study.corpus.rules, wanted)
-        for subject, (share, why) in readers.items():
-            edges = [edge for start, end, word in found if word in words[subject] for edge in (start, end)]
-            marks = [after - before for before, after in pairwise([0, *edges])]
-            mentions[subject].append({"passage": number, "share": float(f"{share:.3g}"), "why": why, "marks": marks})
-    weights = study.corpus.weights[held]
-    orders = (
-        _typical_first(np.array([one["share"] for one in own]), weights[[one["passage"] for one in own]])
-        for own in mentions
-    )
-    return [[own[at] for at in order] for own, order in zip(mentions, orders, strict=True)]
+    place, typical = place[column.documents], column.orders["typical"]
+    typical = typical[place[typical] >= 0]
+    cells = {"all": np.zeros(len(place), int)} | {name: cut.codes[column.documents] for name, cut in cuts.items()}
+    drawn, bests = {}, []
+    for name, cell in cells.items():
+        most = np.clip(MOST_DRAWS // (n_subjects * (max(cell.max(initial=0), 0) + 1)), 2, 100 if name == "all" else 12)
+        drawn[name] = _firsts(column.orders["ordinary"], cell, place >= 0, most)
+        bests.append(_firsts(column.orders["typical"], cell, place >= 0, 2))
+    clear = column.shares >= FAINT
+    eras = {name: typical[column.eras[typical] == era][:2] for era, name in enumerate(("early", "late"))}
+    clear[np.concatenate([typical[:5], *bests, *drawn.values(), *eras.values()])] = True
+    typical = typical[clear[typical]]
+    return {
+        "places": place[typical].tolist(),
+        "percents": np.round(100 * column.shares[typical]).astype(int).tolist(),
+        "lists": {name: place[chosen].tolist() for name, chosen in (drawn | eras).items()},
+    }
 
 
-def _marked_words(study: Study, subjects: Sequence[Subject]) -> list[set[str]]:
-    frequent = study.findings.topic_words.groupby("topic").head(MARKED_WORDS).groupby("topic")["word"].agg(list)
-    lists = ("words", "distinctive_words", "early_words", "late_words", "keywords")
-    spelling = {word.replace(" ", "_"): word for word in study.corpus.vocabulary if " " in word}
-    return [
-        {word for topic in subject["members"] for word in frequent.get(topic, [])}
-        | {spelling.get(word, word) for name in lists for word in subject[name].split()}
-        for subject in subjects
-    ]
+def _firsts(order: np.ndarray, cell: np.ndarray, held: np.ndarray, most: int) -> np.ndarray:
+    """The first of `order` in each cell, in that order. They end before the first that the page does not hold.
+
+    A later draw that the page happens to hold was probably kept for being typical, and would flatter the subject.
+    """
+    at, rank = best_in_cells(order, cell, most)
+    first_gap = np.full(cell.max(initial=0) + 1, most)
+    np.minimum.at(first_gap, cell[at[~held[at]]], rank[~held[at]])
+    kept = np.zeros(len(cell), bool)
+    kept[at[rank < first_gap[cell[at]]]] = True
+    return order[kept[order]]

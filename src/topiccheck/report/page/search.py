@@ -1,14 +1,17 @@
-"""What the page's search box knows: for each word of the vocabulary, the topics that use it."""
+"""What the page knows of words: the topics that use each, and how a subject's own may be written in a passage."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from topiccheck.checks.study import Study
+from topiccheck.report.subjects import Subject
 
 MOST_WORDS = 60_000  # the most frequent, besides each topic's own list
 TOPICS_A_WORD, LEAST_PART = 3, 0.1
+MARKED_WORDS = 25  # a topic's most frequent, besides its distinctive, early and late ones
 
 
 def search_index(study: Study) -> list[list[Any]]:
@@ -34,3 +37,19 @@ def search_index(study: Study) -> list[list[Any]]:
     for word, topic, percent in zip(*(table[name].tolist() for name in ("word", "topic", "part")), strict=True):
         rows.setdefault(word, [study.corpus.vocabulary[word]]).extend([topic, round(100 * percent)])
     return list(rows.values())
+
+
+def marked_words(study: Study, subjects: Sequence[Subject]) -> list[list[str]]:
+    """[subject]: the words that the browser marks in its passages, with the forms and spellings that count as them."""
+    frequent = study.findings.topic_words.groupby("topic").head(MARKED_WORDS).groupby("topic")["word"].agg(list)
+    forms: dict[str, list[str]] = {}
+    for language in (study.corpus.rules or {}).get("languages", []):
+        for form, word in [*language["lemmas"].items(), *language["spellings"].items()]:
+            forms.setdefault(word, []).append(form)
+    marked = []
+    for subject in subjects:
+        words = {word for topic in subject["members"] for word in frequent.get(topic, [])}
+        for name in ("words", "distinctive_words", "early_words", "late_words", "keywords"):
+            words.update(subject[name].split())
+        marked.append(sorted(words.union(*(forms.get(word, []) for word in words))))
+    return marked

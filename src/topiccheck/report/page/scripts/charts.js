@@ -1,11 +1,16 @@
 // Draws each <figure> of parts.html at the width that it has. The specs are report.drawings', as Python uses them.
 
-const { kinds, config, mostTogether } = await unpackData("charts");
+const { kinds, config, mostTogether } = await source.data("charts");
 const NARROW = 520;
 const EMBED = { actions: false, renderer: "svg", tooltip: false, logLevel: 1 }; // log errors alone
 
 // names.js replaces these on a page that has topics.
 const naming = { caption: () => "", tag: () => "", renamed: (row) => row };
+
+// A source may leave a kind of chart until a view needs it.
+async function loadKind({ dataset: { kind } }) {
+  kinds[kind] ??= await source.data(`chart/${kind}`);
+}
 
 // What report.charts.chart does in Python: the spec for these subjects, with their rows.
 function readFigure(figure) {
@@ -54,12 +59,15 @@ function fitted(spec, width) {
 
 const drawn = new Map(); // a chart's element -> its width, its Vega view and what pointing.js keeps
 
+const isShown = (element) => element.getClientRects().length > 0 && !element.closest("details:not([open])");
+
 async function drawChart(element) {
   const before = drawn.get(element);
-  if (!element.checkVisibility() || before?.width === element.clientWidth) return;
+  if (!isShown(element) || before?.width === element.clientWidth) return;
   const entry = { width: element.clientWidth };
   drawn.set(element, entry);
   before?.view?.finalize();
+  await loadKind(element.parentElement);
   element.style.minHeight = `${element.clientHeight}px`; // what is below stays in place meanwhile
   entry.view = (await vegaEmbed(element, fitted(readFigure(element.parentElement).spec, entry.width), EMBED)).view;
   element.style.minHeight = "";
@@ -93,3 +101,12 @@ function redrawAll() {
 
 addEventListener("resize", drawSoon);
 on("toggle", "details", drawCharts);
+
+// Closed sections print too. Vega waits for no timer, so their charts are drawn before the browser lays out the sheets.
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = all("details:not([open], .screen)");
+  unfolded.forEach((details) => (details.open = true));
+  all(".chart").filter((chart) => !drawn.has(chart)).forEach(drawChart);
+});
+addEventListener("afterprint", () => unfolded.forEach((details) => (details.open = false)));

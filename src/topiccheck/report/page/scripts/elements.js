@@ -23,10 +23,26 @@ function on(type, selector, handle) {
 
 const embedded = (element) => JSON.parse(element.querySelector(":scope > script").textContent);
 
-addEventListener("beforeprint", () => all("details.folded").forEach((folded) => (folded.open = true)));
+// Copies an element with its formatting, so that a table stays one in Word. Failing that, it is left selected.
+function copy(element) {
+  const write = (event) => {
+    event.clipboardData.setData("text/plain", element.innerText);
+    event.clipboardData.setData("text/html", element.outerHTML);
+    event.preventDefault();
+  };
+  getSelection().selectAllChildren(element);
+  addEventListener("copy", write);
+  const copied = document.execCommand("copy"); // navigator.clipboard is closed to a page in many viewers
+  removeEventListener("copy", write);
+  return copied;
+}
 
-on("click", "#copy", async () => {
-  getSelection().selectAllChildren(byId("citable"));
-  const copied = await navigator.clipboard?.writeText(byId("citable").innerText).then(() => true, () => false);
-  byId("copied").textContent = copied ? "Copied." : "Selected. Press Ctrl+C to copy.";
-});
+function copyButton(text, element) {
+  const pressed = button(text, () => {
+    pressed.textContent = copy(element()) ? "Copied" : "Press Ctrl+C";
+    setTimeout(() => (pressed.textContent = text), 2500);
+  });
+  return pressed;
+}
+
+on("click", "#copy", () => (byId("copied").textContent = copy(byId("citable")) ? "Copied." : "Selected. Press Ctrl+C to copy."));

@@ -18,7 +18,8 @@ async function compose() {
   byId("add").replaceChildren(make("option", { value: "" }, "a topic…"), ...others.filter(Boolean));
 
   const kind = byId("kind").value;
-  const views = await Promise.all(picked.map((subject) => unpackView(subjects[subject].link)));
+  if (readAddress().name === "figure") keepInAddress({ show: picked.map((subject) => subjects[subject].link), kind, panels: byId("panels").checked ? "yes" : "" });
+  const views = await Promise.all(picked.map((subject) => loadView(subjects[subject].link)));
   if (turn !== composing || !byId("composed")) return;
   const figures = views.map((view) => all("figure", view).find((figure) => figure.dataset.kind === kind)).filter(Boolean);
   if (figures.length === 0) return byId("composed").replaceChildren(make("p", { className: "note" }, "Add a topic or two to see their figure."));
@@ -33,11 +34,17 @@ async function compose() {
   await drawCharts(figure);
 }
 
+// Gives the function that sets the composer to what an address says.
 function startComposer(view) {
-  const composable = Object.entries(kinds).filter(([, { layouts }]) => layouts.several);
-  view.querySelector("#kind").append(...composable.map(([value, { title }]) => make("option", { value }, title)));
   view.addEventListener("change", ({ target }) => {
     if (target.id === "add" && target.value) pick(Number(target.value), true);
     if (target.id) compose();
   });
+  return (settings) => {
+    if (!settings.has("kind")) return;
+    const [kind, panels] = all("#kind, #panels", view);
+    kind.selectedIndex = Math.max(0, [...kind.options].findIndex(({ value }) => value === settings.get("kind")));
+    panels.checked = settings.has("panels");
+    work.picks = settings.getAll("show").map((link) => subjects.findIndex((one) => one.link === link)).filter((one) => one >= 0).map(pickKey);
+  };
 }

@@ -1,6 +1,6 @@
 // The reader's own work: names, themes and the topics picked for a figure. The browser keeps it between visits.
 
-const result = await unpackData("result");
+const result = await source.data("result");
 const { subjects } = result;
 const topics = subjects.slice(0, result.topics).map((_, topic) => topic);
 const STORED = `topiccheck ${result.key}`;
@@ -35,7 +35,28 @@ function edit(field, topic, typed) {
   remember();
 }
 
-const nameOf = (subject) => (subject < result.topics ? current("name", subject) : subjects[subject].name);
+// The theme that all these topics are in, if there is one.
+function themeOf(members) {
+  const names = new Set(members.map((topic) => current("theme", topic)));
+  return names.size === 1 ? [...names][0] : "";
+}
+
+const inTheme = (name) => topics.filter((topic) => current("theme", topic) === name);
+const nameOf = (subject) => (subject < result.topics ? current("name", subject) : themeOf(subjects[subject].members) || subjects[subject].name);
+
+function join(members, theme) {
+  members.forEach((topic) => edit("theme", topic, theme));
+  showWork();
+  redrawAll();
+  perform({ action: "join", topics: members, value: current("theme", members[0]) });
+}
+
+// Renames all of the theme that a topic is in.
+function themeInput(topic) {
+  const input = make("input", { value: current("theme", topic), ariaLabel: `Rename the theme ${current("theme", topic)}` });
+  input.dataset.themeOf = topic;
+  return input;
+}
 
 // As report.subjects.subjects words them.
 naming.caption = (subject) => {
@@ -56,7 +77,7 @@ naming.renamed = (row) => {
 };
 
 // A theme's number can change when the report is written again, so a pick of one is kept by its name.
-const pickKey = (subject) => (subject < result.topics ? subject : nameOf(subject));
+const pickKey = (subject) => (subject < result.topics ? subject : subjects[subject].name);
 const picks = () => work.picks.map((key) => subjects.findIndex((_, one) => pickKey(one) === key)).filter((one) => one >= 0);
 
 function pick(subject, wanted) {
@@ -73,18 +94,35 @@ function showWork() {
   for (const input of all("[data-field]")) {
     if (input !== document.activeElement) input.value = current(input.dataset.field, Number(input.dataset.topic));
   }
+  for (const input of all("[data-theme-of]")) {
+    if (input !== document.activeElement) input.value = current("theme", Number(input.dataset.themeOf));
+  }
+  for (const offer of all("[data-group]")) {
+    const members = offer.dataset.group.split(" ").map(Number);
+    offer.hidden = Boolean(themeOf(members));
+    offer.nextElementSibling.hidden = !offer.hidden;
+  }
+  for (const remark of all("[data-repaired]")) {
+    const theme = current("theme", Number(remark.dataset.repaired));
+    remark.textContent = theme && ` · added to “${theme}”`;
+  }
   const picked = picks();
   for (const box of all("[data-pick]")) box.checked = picked.includes(Number(box.dataset.pick));
   byId("picked")?.replaceChildren(picked.length ? ` (${picked.length})` : "");
   const themes = new Set(topics.map((topic) => current("theme", topic)).filter(Boolean));
   byId("theme-names").replaceChildren(...[...themes].map((value) => make("option", { value })));
+  if (!byId("theme-list").contains(document.activeElement)) {
+    byId("theme-list").replaceChildren(...[...themes].map((name) => make("label", {}, `Theme of topics ${inTheme(name).join(", ")} `, themeInput(inTheme(name)[0]))));
+  }
   const files = ["name", "theme"].filter((field) => fileRows(field).length);
   for (const one of all("[data-download]")) one.disabled = !files.includes(one.dataset.download);
   const flags = files.map((field) => ` --${field}s my-${field}s.csv`).join("");
   byId("name-files").querySelector("code").textContent = `topiccheck report DIR${flags}`;
 }
 
-const fileRows = (field) => topics.map((topic) => [topic, current(field, topic)]).filter(([, text]) => text);
+// A topic's words keep its name from landing on another fit's topic of the same number.
+const wordsCell = (topic) => subjects[topic].top_words.map((word) => word.replaceAll(" ", "_")).join(" ");
+const fileRows = (field) => topics.map((topic) => [topic, current(field, topic), wordsCell(topic)]).filter(([, text]) => text);
 
 const tableRows = [...byId("table").tBodies[0].rows]; // by topic number
 
@@ -109,19 +147,24 @@ on("input", "[data-field]", (input) => {
   showWork();
   if (input.dataset.field === "name") redrawAll();
 });
+on("change", "[data-field]", ({ dataset: { field, topic } }) => {
+  const value = current(field, Number(topic));
+  perform(field === "name" ? { action: "name", topic: Number(topic), value } : { action: "join", topics: [Number(topic)], value });
+});
+on("change", "[data-theme-of]", (input) => {
+  const [topic, typed] = [Number(input.dataset.themeOf), input.value];
+  join(current("theme", topic) ? inTheme(current("theme", topic)) : [topic], typed);
+});
 on("change", "[data-pick]", (box) => pick(Number(box.dataset.pick), box.checked));
 on("click", "#naming", (toggle) => showNaming(toggle.ariaExpanded !== "true"));
 on("click", "[data-naming]", () => showNaming(true));
-on("click", "[data-download]", ({ dataset: { download: field } }) => downloadTable(`my-${field}s.csv`, ["topic", field], fileRows(field)));
+on("click", "[data-download]", ({ dataset: { download: field } }) => downloadTable(`my-${field}s.csv`, ["topic", field, "words"], fileRows(field)));
 on("click", "[data-group]", (offer) => {
   const members = offer.dataset.group.split(" ").map(Number);
   const handle = (topic) => nameOf(topic) || subjects[topic].top_words[0] || `topic ${topic}`;
   const theme = members.map((topic) => current("theme", topic)).find(Boolean) ?? [...new Set(members.map(handle))].join(" and ");
-  members.forEach((topic) => edit("theme", topic, theme));
-  showNaming(true);
-  const done = make("span", {}, `Grouped as “${theme}”. `, make("a", { href: "#topics" }, "Rename it, or download the themes"));
-  offer.replaceWith(done);
-  done.lastChild.focus();
+  join(members, theme);
+  offer.nextElementSibling.querySelector("input").select();
 });
 addEventListener("storage", () => {
   recall(); // another tab shows this report too

@@ -1,74 +1,144 @@
-// One passage: where it is from, and its text with the topic's words marked.
+// One passage: where it is from, its text with words marked, and the ways to its neighbours and its whole text.
 
 const GLIMPSE = 650; // characters that show before the reader asks for the whole
-const { starts, time: periods, groupings } = result.passages;
-
-const labelOf = (variable, passage) => variable?.labels[variable.codes[passage]];
-
-async function readPassage(number) {
-  const block = starts.findLastIndex((start) => start <= number);
-  return (await unpackData(`passages-${block}`))[number - starts[block]];
-}
-
-// [start, end] of each marked word, from the steps that report.reading gives.
-function spansOf(marks) {
-  let place = 0;
-  const edges = marks.map((step) => (place += step));
-  return edges.filter((_, at) => at % 2 === 0).map((start, at) => [start, edges[2 * at + 1]]);
-}
-
-// [start, end, true] of each place where the text has a word that begins as the reader typed it.
-function hitsIn(text, typed) {
-  const literal = typed.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/[\s_]+/g, "[\\s_]+");
-  const pattern = new RegExp(`(?<![\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}])${literal}`, "giu");
-  let [units, letters] = [0, 0];
-  const place = (index) => (letters += Array.from(text.slice(units, (units = index))).length);
-  return typed ? [...text.matchAll(pattern)].map((hit) => [place(hit.index), place(hit.index + hit[0].length), true]) : [];
-}
+const AT_A_TIME = 150; // passages of a whole text, on each side of the one that was chosen
+const NO_WORDS = patternOf([]);
 
 // The stretch with the most marked words, cut between words.
-function glimpseOf(letters, spans) {
+function glimpseOf(text, spans) {
   let [best, most, last] = [0, 0, 0];
   spans.forEach(([start], first) => {
     while (last < spans.length && spans[last][1] < start + GLIMPSE - 80) last += 1;
     if (last - first > most) [best, most] = [start, last - first];
   });
-  const atSpace = (place) => place + Math.max(0, letters.slice(place, place + 30).indexOf(" "));
-  const start = Math.min(best - 80, letters.length - GLIMPSE);
-  return start < 100 ? [0, atSpace(GLIMPSE)] : [atSpace(start), atSpace(start + GLIMPSE)];
+  const atSpace = (place) => place + Math.max(0, text.slice(place, place + 30).indexOf(" "));
+  const inLetter = (place) => place - /[\udc00-\udfff]/.test(text[place] ?? "");
+  const start = Math.min(best - 80, text.length - GLIMPSE);
+  return (start < 100 ? [0, atSpace(GLIMPSE)] : [atSpace(start), atSpace(start + GLIMPSE)]).map(inLetter);
 }
 
-function marked(letters, spans, [from, to]) {
-  const text = make("p", { dir: "auto", className: "text" }, from > 0 && "…");
+function marked(text, spans, [from, to]) {
+  const shown = make("p", { dir: "auto", className: "text" }, from > 0 && "…");
   let place = from;
   for (const [start, end, hit] of spans.filter(([start, end]) => start >= from && end <= to)) {
-    text.append(letters.slice(place, start).join(""), make("mark", hit ? { className: "hit" } : {}, letters.slice(start, end).join("")));
+    shown.append(text.slice(place, start), make("mark", hit ? { className: "hit" } : {}, text.slice(start, end)));
     place = end;
   }
-  text.append(letters.slice(place, to).join(""), to < letters.length ? " …" : "");
-  return text;
+  shown.append(text.slice(place, to), to < text.length ? " …" : "");
+  return shown;
 }
 
-async function showPassage({ passage: number, share, marks }, noun, typed) {
-  const { id, date, details, text, cut } = await readPassage(number);
-  const groups = groupings.map((by) => labelOf(by, number)).filter(Boolean);
-  const source = details.map(([name, value]) => make("span", { title: name }, ` · ${value}`));
-  const part = `${share < 0.01 ? "under 1" : Math.round(100 * share)}% in this ${noun}`;
-  const head = make("p", { className: "source" }, make("b", {}, [date, ...groups].filter(Boolean).join(" · ") || id), source);
-  const foot = make("p", { className: "source" }, `${part} · id ${id}`, cut ? " · too long for the page, which has only its start" : "");
-  const [letters, hits] = [Array.from(text), hitsIn(text, typed)]; // Python counts code points
-  const apart = spansOf(marks).filter(([start, end]) => !hits.some(([from, to]) => start < to && from < end));
+// After --split, an id is its text's id, "#" and the number of the part.
+function placeOf({ id }) {
+  const [, text, part] = (result.part && id.match(/^(.*)#(\d+)$/s)) || [id, id];
+  const name = /^\d+$/.test(text) ? `text ${text}` : `“${text}”`;
+  return part ? `${name}, ${result.part} ${part}` : name;
+}
+
+// A bare number says nothing without the name of its column.
+const detailsOf = ({ details }) => details.map(([name, value]) => (/^[\d.,\s]+$/.test(value) ? `${name} ${value}` : value));
+const headingOf = (passage) => [passage.date, ...passage.groups].filter(Boolean).join(" · ");
+
+function citationOf(passage) {
+  const about = [...detailsOf(passage), ...passage.groups, passage.date].filter(Boolean).join(", ");
+  return `${about ? `${about}: ` : ""}${placeOf(passage)}${result.title ? `, in ${result.title}` : ""}.`;
+}
+
+// The passage's text, or a glimpse of a long one and the button that shows the rest.
+function textOf({ text, cut }, words, phrase, glimpsed = true) {
+  const whole = spansIn(text, patternOf([phrase]));
+  const hits = (whole.length ? whole : spansIn(text, patternOf([phrase], true))).map((span) => [...span, true]);
+  const apart = spansIn(text, words).filter(([start, end]) => !hits.some(([from, to]) => start < to && from < end));
   const spans = [...apart, ...hits].sort(([a], [b]) => a - b);
-  const whole = () => marked(letters, spans, [0, letters.length]);
-  if (letters.length <= 1.4 * GLIMPSE) return make("blockquote", {}, head, text && whole(), foot);
-  let body = marked(letters, spans, glimpseOf(letters, hits.length ? hits : spans));
-  const glimpse = body;
+  const rest = cut && make("p", { className: "source" }, "It is too long for the page, which has only its start.");
+  const full = () => make("div", {}, text && marked(text, spans, [0, text.length]), rest ?? null);
+  if (!glimpsed || text.length <= 1.4 * GLIMPSE) return [full(), null];
+  const glimpse = marked(text, spans, glimpseOf(text, hits.length ? hits : spans));
+  let body = glimpse;
   const toggle = button("Read it whole", () => {
     const opening = body === glimpse;
-    body.replaceWith((body = opening ? whole() : glimpse));
+    body.replaceWith((body = opening ? full() : glimpse));
     toggle.textContent = opening ? "Show less" : "Read it whole";
     if (!opening) toggle.scrollIntoView({ block: "nearest" });
   });
-  foot.append(" ", Object.assign(toggle, { className: "screen" }));
-  return make("blockquote", {}, head, body, foot);
+  return [glimpse, toggle];
+}
+
+// Adds the passage before or after those that a quotation has, each time that it is pressed.
+function neighbourButton(passage, step, add) {
+  let row = passage.row + step;
+  const inText = () => passage.whole[0] <= row && row <= passage.whole[1];
+  const pressed = button(step < 0 ? "↑ Before" : "↓ After", async () => {
+    const [neighbour] = await source.rows(row, row);
+    add(neighbour);
+    row += step;
+    pressed.disabled = !neighbour || !inText();
+  });
+  return inText() && pressed;
+}
+
+function citeButton(passage) {
+  const citation = make("span", { className: "citation" }, citationOf(passage));
+  const pressed = copyButton("Cite", () => pressed.parentElement.parentElement.appendChild(citation));
+  return pressed;
+}
+
+const wordPatterns = new Map();
+
+function wordsToMark(subject) {
+  if (!wordPatterns.has(subject)) wordPatterns.set(subject, subjects[subject] ? patternOf(subjects[subject].marked) : NO_WORDS);
+  return wordPatterns.get(subject);
+}
+
+const sourceLine = (passage) => make("p", { className: "source" }, make("b", {}, headingOf(passage) || placeOf(passage)), detailsOf(passage).map((detail) => ` · ${detail}`));
+
+// `share` says how much of it the subject is.
+function showPassage(passage, subject, phrase, share) {
+  const [body, toggle] = textOf(passage, wordsToMark(subject), phrase);
+  const texts = make("div", {}, body);
+  const neighbour = (other) => {
+    if (!other) return make("p", { className: "source" }, "The page had no room for this neighbour.");
+    const differs = String(other.details) !== String(passage.details);
+    return make("div", { className: "neighbour" }, differs && sourceLine(other), textOf(other, wordsToMark(subject), phrase));
+  };
+  const [first, last] = passage.whole;
+  const ways = [
+    toggle,
+    passage.text && neighbourButton(passage, -1, (other) => texts.prepend(neighbour(other))),
+    passage.text && neighbourButton(passage, 1, (other) => texts.append(neighbour(other))),
+    passage.text && first < last && make("a", { href: addressOf("text", { row: passage.row, subject, phrase }) }, "Whole text"),
+    citeButton(passage),
+  ];
+  const foot = make("p", { className: "source" }, share, share.length ? " · " : "", placeOf(passage), make("span", { className: "ways screen" }, ways.filter(Boolean)));
+  return make("blockquote", {}, sourceLine(passage), texts, foot);
+}
+
+const percentText = (percent) => `${percent || "under 1"}%`;
+
+// The view of a whole text, with the passage that the reader came from picked out.
+async function wholeText(settings) {
+  const [row, subject, phrase] = [Number(settings.get("row")), settings.get("subject"), settings.get("phrase") ?? ""];
+  const [chosen] = await source.rows(row, row);
+  if (!chosen) return null;
+  const [first, last] = [Math.max(chosen.whole[0], row - AT_A_TIME), Math.min(chosen.whole[1], row + AT_A_TIME)];
+  const gap = (size) => size > 0 && make("p", { className: "note" }, `The page had no room for ${size === 1 ? "a passage" : `${size} passages`} here.`);
+  const further = (text, to) => make("p", {}, make("a", { href: addressOf("text", { row: to, subject, phrase }) }, text));
+  const passages = await source.rows(first, last);
+  const shown = passages.flatMap((passage, at) => {
+    const before = passages[at - 1];
+    const named = !result.part || (passage.date === chosen.date && String(passage.details) !== String(before?.details ?? chosen.details));
+    const [body] = textOf(passage, wordsToMark(subject && Number(subject)), phrase, false);
+    const foot = passage.row === row && make("p", { className: "source" }, placeOf(passage), make("span", { className: "ways screen" }, citeButton(passage)));
+    return [gap(passage.row - (before?.row ?? first - 1) - 1), make("blockquote", { className: foot ? "chosen" : "" }, named && sourceLine(passage), body, foot)];
+  });
+  return make(
+    "main",
+    { className: "whole" },
+    make("h1", { tabIndex: -1 }, [...(result.part ? detailsOf(chosen) : []), headingOf(chosen)].filter(Boolean).join(" · ") || placeOf(chosen)),
+    make("p", { className: "soft" }, result.part ? "The whole text." : "The documents of the same unit that stand around it in your file."),
+    first > chosen.whole[0] && passages[0].row < row && further("Earlier passages", passages[0].row),
+    shown,
+    gap(last - passages.at(-1).row),
+    last < chosen.whole[1] && passages.at(-1).row > row && further("Later passages", passages.at(-1).row),
+  );
 }

@@ -1,14 +1,15 @@
 // Pointing at a chart, with a mouse or a finger: shows the nearest mark's values, and opens what it stands for.
 
 const REACH = 30; // pixels
-const DOUBT = 4; // a second mark that is no more than this much further from a finger may be the one that was meant
+const DOUBT = 2; // a second mark that is no more than this much further from a finger may be the one that was meant
 const tip = byId("tip");
 
 // Vega keeps each mark's item, with its row and its tooltip, on the mark's element.
 const marksOf = (chart) => all(".role-mark:not(.mark-line) > *", chart).filter((mark) => mark.__data__?.tooltip);
 
-// The marks within reach, nearest first. On a curve, a period reaches over the whole height.
-function marksNear(chart, { clientX, clientY }) {
+// The marks within reach, nearest first. On a single curve, a period reaches over the whole height for a mouse.
+// A finger means the dot that is nearest, however far.
+function marksNear(chart, { clientX, clientY, pointerType }) {
   const [entry, frame] = [drawn.get(chart), chart.getBoundingClientRect()];
   if (!entry?.view) return [];
   entry.boxes ??= marksOf(chart).map((mark) => {
@@ -17,12 +18,14 @@ function marksNear(chart, { clientX, clientY }) {
     const [x, y] = [left + width / 2 - frame.left, top + height / 2 - frame.top];
     return { mark, row: mark.__data__.datum, x, y, across: isPoint ? 0 : width / 2, up: isPoint ? 0 : height / 2 };
   });
-  const upright = chart.closest(".research") && entry.boxes[0]?.row.period ? 0.08 : 1;
+  const isCurve = chart.closest(".research") && entry.boxes[0]?.row.period;
+  const upright = isCurve && pointerType !== "touch" && !entry.boxes[0].row.group ? 0.08 : 1;
+  const reach = isCurve && upright === 1 ? Infinity : REACH;
   const beyond = (offset, half) => Math.max(0, Math.abs(offset) - half);
   const [x, y] = [clientX - frame.left, clientY - frame.top];
   return entry.boxes
     .map((box) => ({ ...box, distance: Math.hypot(beyond(x - box.x, box.across), upright * beyond(y - box.y, box.up)) }))
-    .filter(({ distance }) => distance <= REACH)
+    .filter(({ distance }) => distance <= reach)
     .sort((a, b) => a.distance - b.distance);
 }
 

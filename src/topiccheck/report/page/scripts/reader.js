@@ -1,77 +1,42 @@
 // The passages on a topic's page: of all times or one period, of all groups or one, typical or ordinary.
 
 const AT_ONCE = 4;
-const CLEAR_SHARE = 0.25; // from which a passage that was drawn at random may stand among the typical ones
-const quoted = (text) => (/^[\p{L}\p{N}_=.-]+$/u.test(text) ? text : `"${text.replace(/["\\$`]/g, "\\$&")}"`);
+const VARIED_AMONG = 16; // the first typical ones, of which those from different dates lead
 
 function chooser(name, anything, labels) {
   const options = labels.map((value) => make("option", { value }, value));
   return make("select", { ariaLabel: name }, make("option", { value: "" }, anything), options);
 }
 
-// The first few are from different periods, or they might all come from one text.
-function variedFirst(mentions) {
+// Otherwise the first few might all come from one text.
+function variedFirst(passages) {
   const seen = new Set();
-  const isFirst = ({ passage }) => !seen.has(labelOf(periods, passage)) && seen.add(labelOf(periods, passage));
-  const leading = new Set(mentions.filter(isFirst).slice(0, AT_ONCE));
-  return [...leading, ...mentions.filter((mention) => !leading.has(mention))];
+  const leading = passages.filter(({ date }) => !seen.has(date) && seen.add(date)).slice(0, AT_ONCE);
+  return [...new Set([...leading, ...passages])];
 }
 
-// The mentions to show for a choice, and a sentence on what they are.
-function selection(mentions, { kind, period, groups }) {
-  const inGroups = mentions.filter(({ passage }) => groups.every(({ by, label }) => labelOf(by, passage) === label));
-  const isTypical = ({ why, share }) => share >= CLEAR_SHARE || why.some((one) => !one.startsWith("ordinary"));
-  const ofKind = (scope) => inGroups.filter(kind === "typical" ? isTypical : ({ why }) => why.includes(`ordinary ${scope}`));
-  const place = [period, ...groups.map(({ label }) => label)].filter(Boolean).join(", ");
+function aboutChoice({ kind, periods, groups }) {
+  const place = [...periods, ...groups.map(([, label]) => label)].join(", ");
   const from = place ? ` from ${place}` : "";
-  let chosen = ofKind(period ? "period" : groups.length ? "group" : "all");
-  if (period) {
-    const away = ({ passage }) => Math.abs(periods.codes[passage] - periods.labels.indexOf(period));
-    const dated = chosen.filter(({ passage }) => periods.codes[passage] >= 0);
-    chosen = dated.filter((mention) => away(mention) === 0);
-    if (chosen.length === 0 && dated.length) {
-      const nearest = dated.toSorted((a, b) => away(a) - away(b)).slice(0, 2);
-      return [nearest, `The page holds no ${kind} passage${from}. These are the nearest in time.`];
-    }
-  }
-  if (chosen.length === 0) return [[], `The page holds no ${kind} passage${from}.`];
-  if (kind === "ordinary") return [chosen, `Drawn at random${from}, in proportion to how much of the topic each holds. They are what the share is made of.`];
-  if (period && !chosen.some(({ why }) => why.some((one) => one.startsWith("typical period")))) {
-    return [chosen, `The best that the page has room for${from}. There may be better ones.`];
-  }
-  return [period ? chosen : variedFirst(chosen), `The most typical${from}. They flatter a topic, so read ordinary ones too.`];
+  if (kind === "typical") return `The most typical${from}. They flatter a topic, so read ordinary ones too.`;
+  return `Drawn at random${from}, in proportion to how much of the topic each holds, and shown in the order drawn. They are what the share is made of.`;
 }
 
-// The same, kept to the passages that have a word, if any does.
-async function havingWord([chosen, about], word) {
-  if (!word || chosen.length === 0) return [chosen, about];
-  const passages = await Promise.all(chosen.map(({ passage }) => readPassage(passage)));
-  const having = chosen.filter((_, at) => hitsIn(passages[at].text, word).length);
-  return [having.length ? having : chosen, `${about} Of the ${chosen.length} on this page, ${having.length || "none"} ${having.length > 1 ? "have" : "has"} “${word}”.`];
+function readingCommand({ subject, kind, periods, groups }) {
+  const flags = [["--topic", String(pickKey(subject))], ...periods.map((period) => ["--period", period]), ...groups.map((group) => ["--group", group.join("=")])];
+  return `topiccheck passages DIR${flags.map(([flag, value]) => ` ${flag} ${quoted(value)}`).join("")}${kind === "ordinary" ? " --ordinary" : ""}`;
 }
 
-// A reader who came by searching for a word sees the passages that have it.
-function readAbout(view, word) {
-  const input = view.querySelector(".reader .word");
-  if (!input || input.value === word) return;
-  input.value = word;
-  input.dispatchEvent(new Event("input", { bubbles: true }));
-}
-
-function readingCommand(subject, { kind, period, groups }) {
-  const flags = [["--topic", String(pickKey(subject))], ["--period", period], ...groups.map(({ by, label }) => ["--group", `${by.name}=${label}`])];
-  const given = flags.filter(([, value]) => value).map(([flag, value]) => ` ${flag} ${quoted(value)}`);
-  return `topiccheck passages DIR${given.join("")}${kind === "ordinary" ? " --ordinary" : ""}`;
-}
-
+// Gives the function that sets the reader to what an address says.
 async function startReader(view) {
   const reader = view.querySelector(".reader");
-  const [subject, mentions] = [Number(reader.dataset.subject), embedded(reader)];
-  const show = (some, word = "") => Promise.all(some.map((one) => showPassage(one, subject < result.topics ? "topic" : "theme", word)));
-  const when = periods && chooser("Period", "All times", periods.labels);
-  const whose = groupings.map((by) => chooser(by.name, `Any ${by.name}`, by.labels));
+  const subject = Number(reader.dataset.subject);
+  const noun = subject < result.topics ? "topic" : "theme";
+  const show = (passage, phrase = "") => showPassage(passage, subject, phrase, `${percentText(passage.percent)} in this ${noun}`);
+  const when = result.periods.length ? chooser("Period", "All times", result.periods) : null;
+  const whose = result.groupings.map((by) => chooser(by.name, `Any ${by.name}`, by.labels));
   reader.querySelector(".kinds").after(...[when, ...whose].filter(Boolean));
-  const list = reader.querySelector(".passages");
+  const [list, word] = [reader.querySelector(".passages"), reader.querySelector(".word")];
   let latest;
 
   function ringChosen() {
@@ -82,41 +47,70 @@ async function startReader(view) {
     }
   }
 
+  const chosen = () => ({
+    subject,
+    kind: reader.querySelector(".kinds :checked").value,
+    periods: when?.value ? [when.value] : [],
+    groups: result.groupings.map(({ name }, at) => [name, whose[at].value]).filter(([, label]) => label),
+    phrase: word?.value.trim() ?? "",
+  });
+
   async function update() {
-    const groups = groupings.map((by, at) => ({ by, label: whose[at].value })).filter(({ label }) => label);
-    const choice = (latest = { kind: reader.querySelector(".kinds :checked").value, period: when?.value, groups });
-    const word = reader.querySelector(".word")?.value.trim();
-    const [chosen, about] = await havingWord(selection(mentions, choice), word);
-    const append = async (from, start) => {
-      const quotes = await show(chosen.slice(from, from + AT_ONCE), word);
-      if (choice !== latest) return;
-      start(quotes);
-      const more = button("More passages", () => append(from + AT_ONCE, () => more.remove()));
-      list.append(...quotes, ...(from + AT_ONCE < chosen.length ? [Object.assign(more, { className: "screen" })] : []));
+    const choice = (latest = chosen());
+    let { passages, more, note } = await source.passages({ ...choice, count: VARIED_AMONG });
+    if (choice !== latest) return;
+    if (choice.kind === "typical") passages = variedFirst(passages);
+    const append = async (from) => {
+      if (more && from >= passages.length) {
+        const next = await source.passages({ ...choice, from, count: VARIED_AMONG });
+        if (choice !== latest) return;
+        [passages, more] = [[...passages, ...next.passages], next.more];
+      }
+      const quotes = passages.slice(from, from + AT_ONCE).map((passage) => show(passage, choice.phrase));
+      const further = button("More passages", () => (further.remove(), append(from + AT_ONCE)));
+      list.append(...quotes, ...(more || from + AT_ONCE < passages.length ? [Object.assign(further, { className: "screen" })] : []));
       if (from) Object.assign(quotes[0], { tabIndex: -1 }).focus({ preventScroll: true });
     };
     ringChosen();
-    await append(0, () => {
-      list.replaceChildren();
-      reader.querySelector(".about").textContent = about;
-      reader.querySelector(".command").textContent = readingCommand(subject, choice);
-      reader.scrollTop = 0;
-    });
+    list.replaceChildren();
+    await append(0);
+    reader.querySelector(".about").textContent = `${aboutChoice(choice)} ${note}`.trim();
+    reader.querySelector(".more-command").textContent = readingCommand(choice);
+    reader.scrollTop = 0;
   }
 
-  reader.addEventListener("input", update);
+  function changed() {
+    const { kind, periods, groups, phrase } = chosen();
+    keepInAddress({ period: periods, group: groups.map((group) => group.join("=")), kind: kind === "typical" ? "" : kind, phrase });
+    return update();
+  }
+
+  reader.addEventListener("input", changed);
   view.addEventListener("drawn", ringChosen);
   view.querySelector(".research").addEventListener("chosen", async ({ target, detail: { period, group } }) => {
     if (!period) return;
     when.value = period;
     const { kind } = target.closest("figure").dataset;
-    groupings.forEach(({ name }, at) => (whose[at].value = kind === `group_curves/${name}` ? group.slice(0, -1) : ""));
-    await update();
-    const { top, bottom } = reader.getBoundingClientRect();
-    if (top > innerHeight - 150 || bottom < 150) reader.scrollIntoView();
+    result.groupings.forEach(({ name }, at) => (whose[at].value = kind === `group_curves/${name}` ? group.slice(0, -1) : ""));
+    await changed();
+    const { top, bottom } = (list.firstElementChild ?? list).getBoundingClientRect();
+    if (top < 0 || Math.min(bottom, top + 200) > innerHeight) {
+      hideTip();
+      reader.querySelector(".about").scrollIntoView();
+    }
   });
-  for (const side of all("[data-era]", view)) {
-    side.append(...(await show(mentions.filter(({ why }) => why.includes(side.dataset.era)))));
+  for (const side of all("[data-era], [data-periods]", view)) {
+    const { era, periods } = side.dataset;
+    const { passages, note } = await source.passages({ subject, kind: era ?? "typical", periods: JSON.parse(periods ?? "[]"), count: 2 });
+    side.append(...passages.map((passage) => show(passage)), make("p", { className: "soft" }, note));
   }
-  await update();
+
+  return async (settings) => {
+    const select = (element, wanted) => (element.value = [...element.options].find(({ value }) => wanted(value))?.value ?? "");
+    reader.querySelector(`.kinds [value=${settings.get("kind") === "ordinary" ? "ordinary" : "typical"}]`).checked = true;
+    if (when) select(when, (value) => value === settings.get("period"));
+    result.groupings.forEach(({ name }, at) => select(whose[at], (value) => settings.getAll("group").includes(`${name}=${value}`)));
+    if (word) word.value = settings.get("phrase") ?? "";
+    if (JSON.stringify(chosen()) !== JSON.stringify(latest)) await update();
+  };
 }

@@ -1,5 +1,6 @@
-// Sorts any table by a heading from parts.heading. Figures start from the largest, and what is unknown comes last.
+// Sorts any table by a heading from parts.heading, and copies it for Word or a spreadsheet.
 
+// Figures start from the largest, and what is unknown comes last.
 function sortTable(heading) {
   const descending = heading.ariaSort ? heading.ariaSort === "ascending" : heading.cellIndex > 0;
   for (const other of heading.parentElement.cells) other.ariaSort = null;
@@ -21,3 +22,23 @@ on("keydown", "th > [role=button]", (name, event) => {
   event.preventDefault();
   sortTable(name.parentElement);
 });
+
+// The rows on show as a plain table, without the page's buttons and pictures.
+function plainTable(table) {
+  const cell = (one) => make(one.localName, { align: one.matches(".figure") ? "right" : "left" }, one.innerText.trim().replace(/\s*\n\s*/g, " · "));
+  const rows = [...table.rows].filter((row) => !row.hidden).map((row) => make("tr", {}, [...row.cells].filter((one) => !one.matches(".curve")).map(cell)));
+  return make("table", { border: 1, cellPadding: 4, style: "border-collapse: collapse" }, rows);
+}
+
+function offerTables(root) {
+  for (const frame of all(".scroll:has(> table)", root)) {
+    const plain = () => {
+      const table = document.body.appendChild(plainTable(frame.querySelector("table")));
+      setTimeout(() => table.remove());
+      return table;
+    };
+    frame.after(make("p", { className: "offer screen" }, copyButton("Copy the table", plain)));
+  }
+}
+
+offerTables(document);

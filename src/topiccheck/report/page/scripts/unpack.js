@@ -11,5 +11,3 @@ function unpackData(name) {
   if (!unpacked.has(name)) unpacked.set(name, unpack(name).then(JSON.parse));
   return unpacked.get(name);
 }
-
-const unpackView = async (name) => make("main", { innerHTML: await unpack(name) });

@@ -32,7 +32,8 @@ async function saveFigure(figure, format, plain) {
   const chart = readFigure(figure);
   const name = `${`${chart.subject} ${chart.title}`.trim().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80)}.${format}`;
   if (format === "csv") {
-    const fields = valueFields(chart).map(({ field }) => field);
+    // Every field that the chart reads, so that the file is enough to draw it again.
+    const fields = [...new Set([...valueFields(chart).map(({ field }) => field), ...Object.keys(chart.rows[0] ?? {})])];
     return downloadTable(name, fields, chart.rows.map((row) => fields.map((field) => trimmed(row[field]))));
   }
   const text = [...wrapped(chart.subject, 85), ...wrapped(chart.title, 85)];
@@ -52,9 +53,11 @@ function saveButtons(figure, plain) {
 on("toggle", "details.values", async (details) => {
   const figure = details.closest("figure");
   if (!details.open) return;
+  await loadKind(figure);
   const { view } = await vegaEmbed(make("div"), {}, { ...EMBED, mode: "vega" }); // only a view gives Vega's number formats
   const buttons = figure.querySelector(":scope > .controls") ? [] : [saveButtons(figure, false)];
   all(":scope > :not(summary)", details).forEach((part) => part.remove());
   details.append(...buttons, valueTable(readFigure(figure), view.locale()));
+  offerTables(details);
   view.finalize();
 });

@@ -4,16 +4,23 @@ const MOST_KEPT = 12; // views that stay as the reader left them
 const overview = byId("overview");
 const overviewTitle = document.title;
 const kept = new Map();
+const setters = new WeakMap([[overview, setFilter]]); // they set a view to what the address says
 const places = new Map(); // by entry of the history
 let [entry, focused, visits] = [null, null, 0];
 
-async function openView(name) {
-  if (!/^(topic-\d+|theme-\d+|model|differences|figure)$/.test(name) || !byId(`packed-${name}`)) return overview;
+const loadView = async (name) => make("main", { innerHTML: await source.view(name) });
+
+async function openView(name, settings) {
+  if (name === "text") name += `?${settings}`;
+  else if (!["model", "differences", "figure", ...subjects.map(({ link }) => link)].includes(name)) return overview;
   let view = kept.get(name);
   if (!view) {
-    view = Object.assign(await unpackView(name), { hidden: true });
-    if (view.querySelector(".reader")) await startReader(view);
-    if (name === "figure") startComposer(view);
+    view = name.startsWith("text") ? await wholeText(settings) : await loadView(name);
+    if (!view) return overview;
+    view.hidden = true;
+    if (view.querySelector(".reader")) setters.set(view, await startReader(view));
+    if (name === "figure") setters.set(view, startComposer(view));
+    offerTables(view);
     view = kept.get(name) ?? view;
     overview.after(view);
   }
@@ -29,8 +36,8 @@ async function openView(name) {
 // Previous and Next follow the table as the reader has sorted and filtered it.
 function linkNeighbours(view, row) {
   const order = [...row.parentElement.rows].filter((other) => !other.hidden || other === row);
-  for (const link of all("[data-step]", view)) {
-    const neighbour = order[order.indexOf(row) + Number(link.dataset.step)];
+  for (const link of all("[data-neighbour]", view)) {
+    const neighbour = order[order.indexOf(row) + Number(link.dataset.neighbour)];
     neighbour ? (link.href = neighbour.querySelector("a").hash) : link.removeAttribute("href");
   }
 }
@@ -39,14 +46,16 @@ function goToSection(view, name) {
   const section = all("[data-section]", view).find((one) => one.dataset.section === name);
   if (name !== "search") (section ?? view).querySelector("h1, h2").focus({ preventScroll: true });
   section ? section.scrollIntoView() : scrollTo(0, 0);
+  view.querySelector("blockquote.chosen")?.scrollIntoView({ block: "center" });
 }
 
 async function followAddress() {
   if (entry) places.set(entry, { scroll: scrollY, focused });
   entry = null;
-  const [visit, name] = [++visits, location.hash.slice(1)];
+  const [visit, { name, settings }] = [++visits, readAddress()];
   if (!history.state) history.replaceState(`${Date.now()} ${visit}`, "");
-  const view = await openView(name);
+  const view = await openView(name, settings);
+  if (visit === visits) await setters.get(view)?.(settings);
   if (visit !== visits) return;
   entry = history.state;
   for (const other of all("body > main")) other.hidden = other !== view;
@@ -59,7 +68,6 @@ async function followAddress() {
     scrollTo(0, place.scroll);
   } else {
     goToSection(view, name);
-    readAbout(view, tableRows[name.slice(6)]?.querySelector(".found mark")?.textContent ?? "");
   }
   await (name === "figure" ? compose() : drawCharts(view));
 }
@@ -68,6 +76,5 @@ history.scrollRestoration = "manual";
 addEventListener("focusin", ({ target }) => (focused = target));
 addEventListener("hashchange", followAddress);
 // A link to the address that is on show changes nothing, so no hashchange follows.
-on("click", "a[href^='#']", (link) => link.hash === location.hash && !overview.hidden && setTimeout(goToSection, 0, overview, link.hash.slice(1)));
-if (search.value || verdict.value) await filterTable(); // a browser may keep them over a reload
+on("click", "a[href^='#']", (link) => link.hash === location.hash && !overview.hidden && setTimeout(goToSection, 0, overview, readAddress().name));
 await followAddress();
