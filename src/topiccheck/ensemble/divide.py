@@ -33,17 +33,18 @@ def with_divisions(
 
 
 def larger_first(doc_topic: Distributions, topic: int, weights: np.ndarray, found: Cut) -> Cut:
-    first, second = divided_shares(doc_topic.take_columns(np.array([topic])), np.array([0]), found).mean(weights)
+    column = doc_topic.take_columns(np.array([topic]))
+    first, second = divided_shares(column, np.array([0]), found.by_document, found.size).mean(weights)
     return found if first >= second else found.swapped()
 
 
-def divided_shares(shares: Distributions, topics: np.ndarray, found: Cut) -> Distributions:
+def divided_shares(shares: Distributions, topics: np.ndarray, by_document: np.ndarray, size: float) -> Distributions:
     """The first part of each of these rising topics stays in its column, and the second parts follow the last."""
     observed, prior = shares.observed, shares.prior.copy()
     places, data = np.flatnonzero(np.isin(observed.indices, topics)), observed.data.copy()
     starts = np.searchsorted(places, observed.indptr).astype(observed.indptr.dtype)
-    data[places], rest = _in_two(data[places], found.by_document.repeat(np.diff(starts)))
-    prior[topics], other_prior = _in_two(prior[topics], found.size)
+    data[places], rest = _in_two(data[places], by_document.repeat(np.diff(starts)))
+    prior[topics], other_prior = _in_two(prior[topics], size)
     columns = np.searchsorted(topics, observed.indices[places]).astype(observed.indices.dtype)
     first = sparse.csr_array((data, observed.indices, observed.indptr), observed.shape)
     second = sparse.csr_array((rest, columns, starts), (observed.shape[0], len(topics)))
@@ -132,7 +133,8 @@ def _divided(run: Run, topics: np.ndarray, found: Cut) -> Run:
     if words is not None:
         first, second = (_leaning_words(words.take_rows(topics), part) for part in (found.by_word, 1 - found.by_word))
         words = _stacked(_with_rows(words, topics, first), second)
-    return replace(run, doc_topic=divided_shares(run.doc_topic, topics, found), topic_word=words, alpha=alpha)
+    shares = divided_shares(run.doc_topic, topics, found.by_document, found.size)
+    return replace(run, doc_topic=shares, topic_word=words, alpha=alpha)
 
 
 def _leaning_words(rows: Distributions, leaning: np.ndarray) -> Distributions:
