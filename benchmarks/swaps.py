@@ -39,7 +39,7 @@ def main():
     def report(name, assignments, time, topics):
         ensemble = replace(study.ensemble, reported=replace(model, assignments=assignments))
         with open_workers(study.options) as workers:
-            values = continuity.check.run(Case(study.corpus, [time], ensemble, None, study.options, workers)).topics
+            values = continuity.check.run(Case(study.question, ensemble, study.options, workers)).topics
         values = values["continuity"][topics]
         failing = (values < CONTINUITY[1]).sum()
         print(f"{name}: {values.min():.2f} to {values.max():.2f}, {failing} of {len(values)} not sound")

@@ -13,10 +13,19 @@ logger = logging.getLogger("topiccheck")
 
 @dataclass(frozen=True)
 class Note:
-    """A choice made for the user, a warning about the data or the fit, or a check that was left out."""
+    """A choice made for the user, a warning about the data or the fit, or a check that was left out.
+
+    A warning that can change a finding says what it `affects`. It is shown first, and again beside that part.
+    "intervals" stands for those of both the curves and the differences.
+    """
 
     kind: Literal["choice", "warning", "omitted"]
     text: str
+    affects: Literal["", "verdicts", "curves", "differences", "intervals"] = ""
+
+    def record(self) -> dict[str, str]:
+        """As summary.json lists it."""
+        return {"kind": self.kind, "text": self.text}
 
 
 def announce(notes: Iterable[Note]) -> None:

@@ -32,6 +32,11 @@ class Rule:
     low: float = -math.inf
     high: float = math.inf
     words: tuple[str, ...] = ()  # allowed words; with kind int, a number is allowed too
+    several: bool = False  # its flag may be repeated, as may that of any option of kind tuple
+
+    @property
+    def repeats(self) -> bool:
+        return self.several or self.kind is tuple
 
 
 def _option(default: Any, *rule: Any, **bounds: Any) -> Any:
@@ -53,7 +58,9 @@ class Common:
 
     language: str | None = _option(None, WORDS, "CODE", "The texts' language, such as fr. Default: noticed from them.")
     stopwords: Any = _option(None, WORDS, "FILE|none", "Your own stop words in place of ours, or none.", object)
-    more_stopwords: Any = _option(None, WORDS, "FILE|WORD,...", "Words to remove besides the stop words.", object)
+    more_stopwords: Any = _option(
+        None, WORDS, "FILE|WORD,...", "Words to remove besides the stop words.", object, several=True
+    )
     min_count: int | None = _option(
         None, WORDS, "N", "Drop words seen fewer times than this. Default: by the corpus's size.", int, 1
     )
@@ -147,9 +154,21 @@ class Fitting:
     effects: str | None = _option(
         None, QUESTIONS, "FORMULA", 'How shares depend on columns, as in "party + year". Default: the groups of --by.'
     )
+    weights: str | None = _option(None, QUESTIONS, "COL", "The column of survey weights.")
+    subset: Sequence[str] = _option(
+        (), QUESTIONS, None, "Conditions on the documents of curves and effects, as `where` sets in ask.", tuple
+    )
     no_texts: bool = _option(False, CHECKS, "", "Keep only the start of each text in the result.", bool)
     themes: Any = _option(None, CHECKS, "FILE", "Topics to add together: a table with topic and theme.", object)
     names: Any = _option(None, CHECKS, "FILE", "Your names for topics: a table with topic and name.", object)
+    divide: Any = _option(
+        None, CHECKS, "N", "Divide a topic into its two parts. May be repeated.", object, several=True
+    )
+    set_aside: Any = _option(
+        None, CHECKS, "N", "Leave a topic out of the findings. May be repeated.", object, several=True
+    )
+    codes: Any = _option(None, CHECKS, "SHEET", "A coded sheet. Repeat it for further coders.", object, several=True)
+    embeddings: Any = _option(None, CHECKS, "MODEL", "A sentence model to learn subjects with.", object)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -216,6 +235,9 @@ def flag(name: str) -> str:
 def in_groups(*groups: str) -> list[str]:
     """The names of the options in these groups."""
     return [name for name, rule in RULES.items() if rule.group in groups]
+
+
+ASKABLE = [*in_groups(QUESTIONS, CHECKS), "meta", "where", "date_format", "jobs", "scheduler", "executor"]
 
 
 def _checked(name: str, rule: Rule, value: Any) -> Any:

@@ -12,6 +12,7 @@ import topiccheck as tc
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 from topiccheck.store.archive import load_study, mark_store, save_study
+from topiccheck.store.folder import Draft
 
 from support.studies import assert_same, random_study, speeches
 
@@ -44,7 +45,7 @@ def tables(draw):
 def saved(study, folder):
     (folder / "store").mkdir()
     mark_store(folder)
-    save_study(study, folder)
+    save_study(study, Draft(folder))
     return folder
 
 
@@ -78,12 +79,13 @@ def test_options_that_belong_to_one_process_are_left_behind(tmp_path):
     assert load_study(saved(study, tmp_path)).options == expected
 
 
-def rewritten(folder, change):
-    path = saved(random_study(seed=5), folder) / "store" / "study.npz"
+def rewritten(folder, change, name="study.npz"):
+    saved(random_study(seed=5), folder)
+    path = folder / "store" / name
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     tree = json.loads(members["contents.json"])
-    change(tree["study"])
+    change(tree["dict"])
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in (members | {"contents.json": json.dumps(tree)}).items():
             archive.writestr(name, content)
@@ -96,25 +98,30 @@ def test_an_option_that_the_store_lacks_gets_its_default(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("name", "change", "message"),
     [
-        (lambda study: study["findings"]["findings"].update(moves=None), "findings has the unknown field moves"),
-        (lambda study: study["corpus"]["corpus"].pop("holdout"), "corpus lacks the field holdout"),
+        (
+            "study.npz",
+            lambda study: study["findings"]["findings"].update(moves=None),
+            "findings has the unknown field moves",
+        ),
+        ("model.npz", lambda study: study["corpus"]["corpus"].pop("holdout"), "corpus lacks the field holdout"),
+        ("model.npz", lambda study: study.update(name="another"), "of two results"),
     ],
 )
-def test_a_field_is_never_lost_in_silence(change, message, tmp_path):
+def test_a_field_is_never_lost_in_silence(name, change, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        load_study(rewritten(tmp_path, change))
+        load_study(rewritten(tmp_path, change, name))
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    (saved(random_study(), tmp_path) / "store" / "topiccheck.json").write_text('{"format_version": 3}')
+    (saved(random_study(), tmp_path) / "store" / "topiccheck.json").write_text('{"format_version": 4}')
     (tmp_path / "store" / "study.npz").rename(tmp_path / "store" / "another.layout")
-    with pytest.raises(InputError, match=r"version 3, from a newer topiccheck.*Upgrade"):
+    with pytest.raises(InputError, match=r"version 4, from a newer topiccheck.*Upgrade"):
         load_study(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["study.npz", "topiccheck.json"])
+@pytest.mark.parametrize("name", ["study.npz", "model.npz", "topiccheck.json"])
 def test_a_missing_or_shortened_file_is_reported(name, tmp_path):
     path = saved(random_study(), tmp_path) / "store" / name
     whole = path.read_bytes()
@@ -124,7 +131,7 @@ def test_a_missing_or_shortened_file_is_reported(name, tmp_path):
             load_study(tmp_path)
 
 
-@pytest.mark.parametrize(("name", "trials"), [("study.npz", 100), ("topiccheck.json", 20)])
+@pytest.mark.parametrize(("name", "trials"), [("study.npz", 50), ("model.npz", 50), ("topiccheck.json", 20)])
 def test_an_altered_byte_is_reported_or_changes_nothing(name, trials, tmp_path):
     """Some bytes of a zip file, such as its dates, carry nothing."""
     study, rng, refusals = random_study(), np.random.default_rng(0), 0

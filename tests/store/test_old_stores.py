@@ -87,7 +87,7 @@ def test_every_stored_field_reaches_the_study(folder):
         else:
             assert value == node
 
-    compare(json.loads(archive.read("contents.json")), tc.load(folder)._study)
+    compare(json.loads(archive.read("contents.json")), packing.unpack(folder / "store" / "study.npz"))
 
 
 def test_format_1_answers_a_new_question_and_reads_new_documents():

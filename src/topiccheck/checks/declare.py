@@ -1,20 +1,27 @@
-"""How a check says what it needs and which tables it makes. Files, attributes and notes follow from that."""
+"""How a check says what it reads and which tables it makes. Files, attributes, notes and reuse follow from that."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks.findings import Findings
+from topiccheck.checks.findings import Answer, Findings
 from topiccheck.corpus.types import Corpus, Tokens, Variable
 from topiccheck.ensemble.align import Pairs
+from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
 from topiccheck.notes import Progress
 from topiccheck.options import Options
+from topiccheck.questions.coding import Coding
+from topiccheck.questions.question import Question
+from topiccheck.stages import Stages
+
+OVER_TIME = ("time", "period", "date_format", "unit")  # the options behind `case.time`
+VARIABLES = (*OVER_TIME, "by")  # and behind `case.variables`
 
 
 @dataclass(frozen=True)
@@ -30,20 +37,55 @@ class Table:
 
 @dataclass(frozen=True)
 class Case:
-    """What a check examines: a set of topics of any origin, their corpus, and what earlier checks found."""
+    """What a check examines: a set of topics of any origin, the question, and what earlier checks found."""
 
-    corpus: Corpus
-    variables: Sequence[Variable]
+    question: Question
     ensemble: Ensemble
-    pairs: Pairs
     options: Options
     workers: Workers
-    progress: Progress | None = None
+    stage: Stages = field(default_factory=lambda: Stages(None))
     found: Findings = field(default_factory=Findings)
+    coding: Coding = field(default_factory=Coding)
+    scope: str = ""  # tells this set's answers from those of other sets
+    earlier: Mapping[str, Answer] = field(default_factory=dict)  # from the last question, by scope and check
+    answers: dict[str, Answer] = field(default_factory=dict)  # from this one, as they come
+    compared: list[tuple[Any, Pairs]] = field(default_factory=list)  # runs, with their pairs once those are known
+
+    @classmethod
+    def of_fit(
+        cls, question: Question, fitted: tuple[Ensemble, Pairs], options: Options, workers: Workers, **more: Any
+    ) -> "Case":
+        """With the pairs that pooling the runs has left."""
+        return cls(question, fitted[0], options, workers, compared=[(fitted[0].runs, fitted[1])], **more)
+
+    def of(self, scope: str, ensemble: Ensemble, names: list[str] | None = None) -> "Case":
+        """The same question about another set of shares, such as themes."""
+        options = replace(self.options, names=names, set_aside=None)
+        return replace(self, scope=f"{self.scope}{scope}/", ensemble=ensemble, options=options, found=Findings())
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.question.corpus
+
+    @property
+    def variables(self) -> Sequence[Variable]:
+        return self.question.variables
 
     @property
     def time(self) -> Variable | None:
-        return next((variable for variable in self.variables if variable.is_time), None)
+        return self.question.time
+
+    @property
+    def progress(self) -> Progress | None:
+        return self.stage.progress
+
+    @property
+    def pairs(self) -> Pairs:
+        for runs, pairs in self.compared:
+            if runs is self.ensemble.runs:
+                return pairs
+        self.compared.append((self.ensemble.runs, compare_runs(self.ensemble.runs)))
+        return self.compared[-1][1]
 
     @property
     def state(self) -> tuple[Tokens, np.ndarray, int]:
@@ -55,7 +97,7 @@ class Case:
 
     @property
     def titles(self) -> list[str]:
-        """[topic]: how a sentence names it."""
+        """[topic]: how a sentence names it. For a check that comes after topics.words and topics.names."""
         known = (row.name or ", ".join(row.words.split()[:3]) for row in self.found.topics.itertuples())
         return [f"topic {topic} ({name})" if name else f"topic {topic}" for topic, name in enumerate(known)]
 
@@ -77,11 +119,17 @@ TOKENS = Need(
 
 @dataclass(frozen=True)
 class Check:
+    """It runs again only when the set of topics changes, or something in `reads`, or a check in `after`."""
+
     run: Callable[[Case], Findings]  # a `topics` table in its findings becomes columns of topics.csv
     stage: str  # under which summary.json counts its seconds
     title: str | None = None  # for the progress bar, unless the check reports its own
     needs: Sequence[Need] = ()  # the first that is not met leaves its note, and the tables stay empty
     tables: Sequence[Table] = ()
+    reads: Sequence[str] | None = None  # options that a question can change, or "coding". None: it always runs.
+    after: Sequence[str] = ()  # the checks whose findings it sees in `case.found`
+    runs: Sequence[str] = ()  # the checks that it runs on another set, whose reads are its own too
+    subset: bool = False  # it sees only the documents that a question's --where keeps
 
 
 def declare(stage: str, title: str | None = None, **what: Any) -> Callable[[Callable[[Case], Findings]], Check]:

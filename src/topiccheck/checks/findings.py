@@ -37,13 +37,22 @@ class Findings:
         return self.tables[name]
 
 
+@dataclass(frozen=True)
+class Answer:
+    """One check's findings, kept for as long as its inputs stay the same."""
+
+    key: str  # the fingerprint of those inputs
+    findings: Findings
+    inner: dict[str, "Answer"]  # the answers of the checks that it ran on other sets
+
+
 def merge(*parts: Findings) -> Findings:
     """Several findings as one. Their `topics` tables stand side by side, and other tables end to end."""
     tables = {}
     for name in dict.fromkeys(name for part in parts for name in part.tables):
         given = [part.tables[name] for part in parts if name in part.tables]
         filled = [table for table in given if len(table)] or given[:1]
-        tables[name] = reduce(_beside, filled) if name == "topics" else pd.concat(filled, ignore_index=True)
+        tables[name] = reduce(_beside if name == "topics" else _below, filled)
     arrays = {name: array for part in parts for name, array in part.arrays.items()}
     summary = reduce(_update, (part.summary for part in parts), dict[str, Any]())
     return Findings(tables, arrays, summary, tuple(dict.fromkeys(note for part in parts for note in part.notes)))
@@ -52,7 +61,13 @@ def merge(*parts: Findings) -> Findings:
 def _beside(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
     if twice := [column for column in right if column in left and column != "topic"]:
         raise ValueError(f"Two checks give topics the column {twice[0]}.")
+    if np.array_equal(left["topic"], right["topic"]):  # as it mostly is, and then a join would be slow
+        return pd.concat([left.reset_index(drop=True), right.drop(columns="topic").reset_index(drop=True)], axis=1)
     return left.merge(right, on="topic", how="left")
+
+
+def _below(upper: pd.DataFrame, lower: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([upper, lower], ignore_index=True)
 
 
 def _update(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

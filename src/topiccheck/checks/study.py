@@ -1,13 +1,17 @@
 """A finished audit or check: what was asked, of which documents, with which runs, and what was found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from topiccheck.checks.findings import Findings
+from topiccheck.checks.findings import Answer, Findings
+from topiccheck.checks.subset import Subset
 from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
 from topiccheck.notes import Note
 from topiccheck.options import Options
+from topiccheck.questions.coding import Coding
+from topiccheck.questions.question import Question
 
 
 @dataclass(frozen=True)
@@ -17,4 +21,19 @@ class Study:
     ensemble: Ensemble
     findings: Findings
     holdout_shares: Distributions | None = None  # [held-out document, topic], under the reported model
-    input_notes: tuple[Note, ...] = ()  # those of the notes that came before the checks
+    input_notes: tuple[Note, ...] = ()  # about the fit, so they hold for any question
+    answers: dict[str, Answer] = field(default_factory=dict)  # each check's part of the findings
+    coding: Coding = field(default_factory=Coding, compare=False)  # it has a file of its own
+
+    @cached_property
+    def question(self) -> Question:
+        return Question(self.corpus, self.options)
+
+    @cached_property
+    def narrowed(self) -> "Study":
+        """With only the documents of the curves and effects, which a question's --where may have made fewer."""
+        if not self.options.subset:
+            return self
+        subset = Subset.of(self.question)
+        within, ensemble = subset.question, subset.narrow(self.ensemble, self.question)
+        return replace(self, options=within.options, corpus=within.corpus, ensemble=ensemble)

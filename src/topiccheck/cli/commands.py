@@ -12,10 +12,9 @@ from topiccheck.cli.flags import given, with_flags
 from topiccheck.cli.summary import print_comparison, print_passages, print_result
 from topiccheck.cli.terminal import printable, watched
 from topiccheck.options import (
-    CHECKS,
+    ASKABLE,
     INPUT,
     MODEL,
-    QUESTIONS,
     RULES,
     RUNNING,
     Common,
@@ -135,14 +134,17 @@ def apply(
 
 
 @app.command()
-@with_flags([*in_groups(QUESTIONS, CHECKS), "date_format", "jobs"])
+@with_flags(name for name in ASKABLE if name != "scheduler")
 def report(
     folder: Folder,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write to this folder instead.")] = None,
     quiet: Quiet = False,
     **flags: Any,
 ) -> None:
-    """Write the tables and the report again from the store. Flags ask a new question of the same runs."""
+    """Write the tables and the report again from the store. Flags ask a new question of the same runs.
+
+    Here --where narrows only the curves and effects. The value "none" clears a stored option, as in --effects none.
+    """
     with watched(quiet) as progress:
         from topiccheck.workflows.result import rewrite
 

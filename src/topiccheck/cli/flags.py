@@ -36,7 +36,7 @@ def _parameter(name: str) -> inspect.Parameter:
     option = typer.Option(
         flag(name), metavar=rule.metavar or None, help=text, rich_help_panel=rule.group, show_default=False
     )
-    kind: Any = {bool: bool, tuple: list[str] | None}.get(tuple if name == "more_stopwords" else rule.kind, str | None)
+    kind: Any = bool if rule.kind is bool else list[str] | None if rule.repeats else str | None
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -76,6 +76,9 @@ def join_meta(
     if ids is not None and key is not None:
         rows = _rows_by_id(ids, meta[key].tolist(), name, notes)
         meta = meta.reindex(rows, fill_value="").reset_index(drop=True)
+    elif len(meta) != len(columns) and (shared := [one for one in meta if find_column(columns.columns, one)]):
+        rows = _rows_by_columns(columns, meta[shared], name, notes)
+        meta = meta.drop(columns=shared).reindex(rows, fill_value="").reset_index(drop=True)
     else:
         _require_same_length(meta, len(columns), name, ids is not None)
         doubt = ids is not None or (id_column is not None and _is_shuffled(meta[id_column].tolist()))
@@ -109,6 +112,30 @@ def _matching_column(meta: pd.DataFrame, ids: list[str]) -> str | None:
             if found > min(len(meta), len(ids)) / 2:
                 return column
     return None
+
+
+def _rows_by_columns(columns: pd.DataFrame, keys: pd.DataFrame, name: str, notes: list[Note]) -> np.ndarray:
+    """The row of a table of countries or years for each document, or -1. `keys` are the columns that both have."""
+    theirs, ours = (
+        [", ".join(map(plain, row)) for row in table.to_numpy()]
+        for table in (keys, columns[[find_column(columns.columns, key) for key in keys]])
+    )
+    by = listing(keys.columns)
+    if twice := repeated(theirs):
+        raise InputError(
+            f"{name} has {counted(len(keys), 'row')} for {counted(len(columns), 'document')}, and no ids to join "
+            f"them by. The columns that both have ({by}) do not tell its rows apart, as with {listing(twice, 3)}. "
+            "Give it a column of ids, or one row for each value."
+        )
+    rows = pd.Index(theirs).get_indexer(ours)
+    lacking = listing(dict.fromkeys(key for key, row in zip(ours, rows, strict=True) if row < 0))
+    if (rows < 0).all():
+        raise InputError(f"{name} was to be joined by {by}, but has no row for any document, such as {lacking}.")
+    notes.append(Note("choice", f"Joined {name} by {by}."))
+    if lacking:
+        text = f"{name} has no row for {counted(int((rows < 0).sum()), 'document')}, whose new cells are empty: "
+        notes.append(Note("warning", f"{text}{lacking}."))
+    return rows
 
 
 def _require_same_length(meta: pd.DataFrame, n_rows: int, name: str, have_ids: bool) -> None:

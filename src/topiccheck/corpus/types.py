@@ -58,7 +58,8 @@ class Corpus:
     holdout: Tokens | None = None  # their words
     notes: tuple[Note, ...] = ()
     texts: Texts | None = None  # [row]
-    rules: dict[str, Any] | None = None  # how texts were cut into words, as plain values. A format 1 store has none.
+    rules: dict[str, Any] | None = None  # how texts were cut into words, as plain values.
+    added: tuple[str, ...] = ()  # the table's columns that came from a question's --meta
 
     def passages(self, documents: Sequence[int] | np.ndarray) -> list[str]:
         """Their whole texts, or as much of them as the result has kept."""

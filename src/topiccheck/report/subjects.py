@@ -11,7 +11,7 @@ from topiccheck.report.prose.wording import is_known
 
 Subject = dict[str, Any]
 
-# Columns that a result may lack, for want of the input or because it is older than they are.
+# Columns that a result may lack for want of the input or the check.
 _TEXTS = ("name", "words", "label", "direction", "peak", "next_step", "keywords", "distinctive_words")
 _FIGURES = ("reproducibility", "continuity", "focus", "stability", "stability_holdout", "coherence", "exclusivity")
 _ABSENT = {
@@ -41,8 +41,8 @@ def drift_variables(findings: Findings) -> list[str]:
 
 
 def judged_by_stability(findings: Findings) -> bool:
-    """Whether the verdicts are those of an older result, which rested on stability and drift."""
-    return "thresholds" not in findings.summary or "verdict_today" in findings.topics
+    """Whether the verdicts are stored ones that rested on stability and drift."""
+    return findings.summary.get("judged_by") == "stability"
 
 
 def of_variable(table: pd.DataFrame, variable: str | None) -> pd.DataFrame:

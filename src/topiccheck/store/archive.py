@@ -5,22 +5,27 @@ import json
 import os
 from pathlib import Path
 
+from topiccheck.checks.catalogue import completed
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
+from topiccheck.fingerprint import fingerprint
 from topiccheck.options import Options
 from topiccheck.store.folder import (
     FORMAT_FILE,
+    MODEL_FILE,
     STORE,
     STUDY_FILE,
     TEXTS_FILE,
+    Draft,
     current_path,
     finish_quietly,
     result_folder,
 )
 from topiccheck.store.packing import DAMAGE, pack, unpack
 from topiccheck.store.tables import topic_names
+from topiccheck.store.upgrade import upgrade
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def mark_store(folder: Path) -> None:
@@ -28,21 +33,36 @@ def mark_store(folder: Path) -> None:
     (folder / FORMAT_FILE).write_text(json.dumps({"format_version": FORMAT_VERSION}), "ascii")
 
 
-def save_study(study: Study, folder: Path) -> None:
-    pack(dataclasses.replace(study, options=_portable_options(study)), folder / STUDY_FILE)
-    if study.corpus.texts is not None:
-        with open(folder / TEXTS_FILE, "wb") as file:
+def save_study(study: Study, draft: Draft) -> None:
+    """The two files of a study name their model alike, so that those of two results are never read as one."""
+    model = {"corpus": study.corpus, "ensemble": study.ensemble, "holdout_shares": study.holdout_shares}
+    name = fingerprint(model)
+    if draft.lacks(MODEL_FILE, name):
+        pack(model | {"name": name}, draft.path / MODEL_FILE)
+    rest = {"findings": study.findings, "input_notes": study.input_notes, "answers": study.answers}
+    pack(rest | {"options": _portable_options(study), "name": name}, draft.path / STUDY_FILE)
+    if study.corpus.texts is not None and draft.lacks(TEXTS_FILE, study.corpus.texts):
+        with open(draft.path / TEXTS_FILE, "wb") as file:
             study.corpus.texts.write(file)
+
+
+def _read_study(folder: Path) -> Study:
+    version, study = _known_version(folder), unpack(current_path(folder, STUDY_FILE))
+    if isinstance(study, dict):
+        model = unpack(current_path(folder, MODEL_FILE))
+        if study.pop("name") != model.pop("name"):
+            raise ValueError("its files are of two results")
+        study = Study(**study, **model)
+    if not isinstance(study, Study):
+        raise TypeError("it holds no study")
+    return upgrade(dataclasses.replace(study, findings=completed(study.findings)), version)
 
 
 def load_study(folder: str | os.PathLike[str]) -> Study:
     folder = result_folder(folder)
     finish_quietly(folder)
     try:
-        _require_known_version(folder)
-        study = unpack(current_path(folder, STUDY_FILE))
-        if not isinstance(study, Study):
-            raise TypeError("it holds no study")
+        study = _read_study(folder)
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError) as error:
@@ -60,7 +80,7 @@ def load_study(folder: str | os.PathLike[str]) -> Study:
     return dataclasses.replace(study, corpus=dataclasses.replace(study.corpus, texts=texts))
 
 
-def _require_known_version(folder: Path) -> None:
+def _known_version(folder: Path) -> int:
     version = json.loads(current_path(folder, FORMAT_FILE).read_bytes())["format_version"]
     if version > FORMAT_VERSION:
         raise InputError(
@@ -69,6 +89,7 @@ def _require_known_version(folder: Path) -> None:
         )
     if version < 1:
         raise ValueError(f"there is no format version {version}")
+    return int(version)
 
 
 def _why_absent(folder: Path, missing: str) -> str:

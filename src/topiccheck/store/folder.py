@@ -1,6 +1,7 @@
 """A result folder: which files in it are ours, and how one result takes the place of another.
 
-A new result is written whole in store/draft, with a ledger of its files. Renaming that to store/ready commits it.
+A new result is written in store/draft, with a ledger of its files. A file that would be the same as the one in
+place is only listed there. Renaming the draft to store/ready commits it.
 Then the old tables leave, and only then do the new ones enter, so the folder never shows parts of both.
 Every step after the commit can be repeated, and whoever next takes the lock does so.
 """
@@ -11,19 +12,27 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import filelock
 
 from topiccheck.errors import InputError
+from topiccheck.fingerprint import fingerprint
 from topiccheck.store.disk import explain_disk
 
 STORE = "store"
 FORMAT_FILE = "store/topiccheck.json"  # also marks the store as ours
 STUDY_FILE = "store/study.npz"
+MODEL_FILE = "store/model.npz"  # the corpus and the runs, which few questions change
 TEXTS_FILE = "store/texts.zip"
 CHECKPOINTS = "store/checkpoints"
 _LEDGER = "store/written.json"
+_SOURCES = "store/sources.json"  # for each file, the fingerprint of what it was made from
+_STORED = (TEXTS_FILE, MODEL_FILE, STUDY_FILE)
+_VERSION = version("topiccheck")
 _LOCK = "store/topiccheck.lock"
 _DRAFT, _READY, _RETIRED = "store/draft", "store/ready", "store/retired"
 
@@ -65,14 +74,36 @@ def require_replaceable(folder: Path, names: Iterable[str]) -> None:
             raise InputError(f"{path} {history}, and would be replaced. Move or rename it, or choose another --out.")
 
 
-def replace_result(folder: Path, write: Callable[[Path], None]) -> None:
-    """Make what `write` puts in an empty folder the result. The caller holds the claim."""
-    draft = folder / _DRAFT
+@dataclass(frozen=True)
+class Draft:
+    """The empty folder in which a new result is written."""
+
+    path: Path
+    folder: Path | None = None  # the result that it will replace
+    sources: dict[str, str] = field(default_factory=dict)
+    kept: dict[str, str] = field(default_factory=dict)  # the digests of the files that stay in place
+
+    def lacks(self, name: str, *made_from: Any) -> bool:
+        """Whether a file must be written. If the one in place was made from the same things, it stays."""
+        self.sources[name] = fingerprint([_VERSION, made_from])
+        if self.folder is None or _read_record(self.folder / _SOURCES).get(name) != self.sources[name]:
+            return True
+        digest = _ledger(self.folder).get(name, "")
+        if _is_as_written(self.folder / name, digest):
+            self.kept[name] = digest
+        return name not in self.kept
+
+
+def replace_result(folder: Path, write: Callable[[Draft], None]) -> None:
+    """Make what `write` puts in a draft the result. The caller holds the claim."""
+    draft = (new := Draft(folder / _DRAFT, folder)).path
     try:
         with explain_disk(folder, "Then run the same command again. No earlier result or checkpoint was touched."):
             (draft / STORE).mkdir(parents=True)
-            write(draft)
-            ledger = {path.name: _digest(path) for path in sorted(draft.iterdir()) if path.is_file()}
+            write(new)
+            names = [*(path.name for path in sorted(draft.iterdir())), *_STORED]
+            ledger = {name: _digest(draft / name) for name in names if (draft / name).is_file()} | new.kept
+            (draft / _SOURCES).write_text(json.dumps(new.sources, indent=1), "ascii")
             (draft / _LEDGER).write_text(json.dumps(ledger, indent=1), "ascii")
             for path in filter(Path.is_file, draft.rglob("*")):
                 with open(path, "rb+") as file:
@@ -112,15 +143,14 @@ def current_path(folder: Path, name: str) -> Path:
 def _install(folder: Path) -> None:
     ready = folder / _READY
     old, new = _ledger(folder), _ledger(ready)
-    waiting = [name for name in new if (ready / name).exists()]
+    waiting = [name for name in new if name not in _STORED and (ready / name).exists()]
     require_replaceable(folder, waiting)
-    stale = [name for name in old if name not in new and _is_as_written(folder / name, old[name])]
+    stale = [name for name in old if name not in (*new, *_STORED) and _is_as_written(folder / name, old[name])]
     _retire(folder, [name for name in waiting if (folder / name).exists()] + stale)
-    if "summary.json" not in new:  # a comparison, which brings no study in place of the old one
-        (folder / STUDY_FILE).unlink(missing_ok=True)
-    if (ready / FORMAT_FILE).exists():  # nothing has moved yet, so any texts in place are the old result's
-        (folder / TEXTS_FILE).unlink(missing_ok=True)
-    for name in (FORMAT_FILE, TEXTS_FILE, STUDY_FILE, *waiting, _LEDGER):
+    if (ready / FORMAT_FILE).exists():  # nothing has moved yet, so the store in place is the old result's
+        for name in (_SOURCES, *(name for name in _STORED if name not in new)):
+            (folder / name).unlink(missing_ok=True)
+    for name in (FORMAT_FILE, *_STORED, *waiting, _SOURCES, _LEDGER):
         if (ready / name).exists():
             os.replace(ready / name, folder / name)
 
@@ -161,12 +191,16 @@ def _lock(folder: Path) -> filelock.BaseFileLock:
 
 
 def _ledger(folder: Path) -> dict[str, str]:
-    """The SHA-256 of each file that we wrote beside the store. Without a readable ledger, no file is ours."""
+    """The SHA-256 of each file that we wrote. Without a readable ledger, no file is ours."""
+    ledger = _read_record(folder / _LEDGER)
+    return {name: digest for name, digest in ledger.items() if name == Path(name).name or name in _STORED}
+
+
+def _read_record(path: Path) -> dict[str, str]:
     try:
-        ledger = dict(json.loads((folder / _LEDGER).read_bytes()))
+        return dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         return {}
-    return {name: digest for name, digest in ledger.items() if name == Path(name).name}
 
 
 def _is_as_written(path: Path, digest: str | None) -> bool:

@@ -2,10 +2,10 @@
 
 Strings, numbers, booleans, null and lists stand for themselves. Every other value is an object with one key: "array"
 names a .npy member, "float" is "nan", "inf" or "-inf", "tuple" and "dict" hold their items, "csr" is a sparse matrix,
-and "table" has a "column" for each name, with a pandas dtype and its values. Any other key is a kind in records.py.
+and "table" has a "column" for each name, with a pandas dtype and its values. "again" is the number, from 0, of a table
+that stands earlier in the tree. Any other key is a kind in records.py.
 """
 
-import io
 import json
 import math
 import zipfile
@@ -27,10 +27,9 @@ DAMAGE = (zipfile.BadZipFile, OSError, EOFError, LookupError, ValueError, TypeEr
 
 def pack(value: Any, path: Path) -> None:
     arrays: dict[int, tuple[str, np.ndarray]] = {}
-    tree = _encode(value, arrays)
+    tree = _encode(value, arrays, {})
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        with io.TextIOWrapper(archive.open(TREE, "w", force_zip64=True), "ascii") as text:
-            json.dump(tree, text, allow_nan=False)
+        archive.writestr(zipfile.ZipInfo(TREE), json.dumps(tree, allow_nan=False))
         for name, array in arrays.values():
             with archive.open(name, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
@@ -47,10 +46,10 @@ def unpack(path: Path) -> Any:
             for name in archive.namelist()
             if name != TREE
         }
-        return _decode(json.loads(archive.read(TREE)), arrays)
+        return _decode(json.loads(archive.read(TREE)), arrays, [])
 
 
-def _encode(value: Any, arrays: dict[int, tuple[str, np.ndarray]]) -> Any:
+def _encode(value: Any, arrays: dict[int, tuple[str, np.ndarray]], tables: dict[int, int]) -> Any:
     """The value's tree. Its arrays go into `arrays`, once each, however many fields share them."""
     if isinstance(value, np.generic):
         value = value.item()
@@ -59,13 +58,17 @@ def _encode(value: Any, arrays: dict[int, tuple[str, np.ndarray]]) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else {"float": str(value)}
     if isinstance(value, list):
-        return [_encode(item, arrays) for item in value]
+        return [item if type(item) is str else _encode(item, arrays, tables) for item in value]
     if isinstance(value, np.ndarray):
         return {"array": arrays.setdefault(id(value), (f"{len(arrays)}.npy", value))[0]}
     if isinstance(value, tuple):
-        return {"tuple": _encode(list(value), arrays)}
+        return {"tuple": _encode(list(value), arrays, tables)}
+    if isinstance(value, pd.DataFrame):
+        if id(value) in tables:
+            return {"again": tables[id(value)]}
+        tables[id(value)] = len(tables)
     kind, fields = _fields(value)
-    return {kind: {name: _encode(item, arrays) for name, item in fields.items()}}
+    return {kind: {name: _encode(item, arrays, tables) for name, item in fields.items()}}
 
 
 def _fields(value: Any) -> tuple[str, dict[str, Any]]:
@@ -82,9 +85,9 @@ def _fields(value: Any) -> tuple[str, dict[str, Any]]:
     return to_record(value)
 
 
-def _decode(node: Any, arrays: dict[str, np.ndarray]) -> Any:
+def _decode(node: Any, arrays: dict[str, np.ndarray], tables: list[pd.DataFrame]) -> Any:
     if isinstance(node, list):
-        return [_decode(item, arrays) for item in node]
+        return [item if type(item) is str else _decode(item, arrays, tables) for item in node]
     if not isinstance(node, dict):
         return node
     [(kind, content)] = node.items()
@@ -92,11 +95,16 @@ def _decode(node: Any, arrays: dict[str, np.ndarray]) -> Any:
         return float(content)
     if kind == "array":
         return arrays[content]
+    if kind == "again":
+        return tables[content]
     if kind == "tuple":
-        return tuple(_decode(content, arrays))
-    fields = {name: _decode(item, arrays) for name, item in content.items()}
+        return tuple(_decode(content, arrays, tables))
+    fields = {name: _decode(item, arrays, tables) for name, item in content.items()}
     if kind == "csr":
         return sparse.csr_array((fields["data"], fields["indices"], fields["indptr"]), shape=fields["shape"])
     if kind == "column":
         return pd.Series(fields["values"], dtype=fields["dtype"])
-    return fields if kind == "dict" else pd.DataFrame(fields) if kind == "table" else from_record(kind, fields)
+    if kind == "table":
+        tables.append(pd.DataFrame(fields))
+        return tables[-1]
+    return fields if kind == "dict" else from_record(kind, fields)

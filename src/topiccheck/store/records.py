@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Collection
 from typing import Any
 
-from topiccheck.checks.catalogue import TABLES, completed
-from topiccheck.checks.findings import Findings
+from topiccheck.checks.catalogue import TABLES
+from topiccheck.checks.findings import Answer, Findings
 from topiccheck.checks.study import Study
 from topiccheck.corpus.texts import Texts
 from topiccheck.corpus.types import Corpus, Tokens
@@ -15,12 +15,14 @@ from topiccheck.models.family import State
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 from topiccheck.options import RULES, Options
+from topiccheck.store.upgrade import upgrade_record
 
 # "stored=field" where the two differ. A name that ends in ? may be absent, since an older format lacks it.
 _RECORDS: dict[str, tuple[Any, str]] = {
-    "study": (Study, "options corpus ensemble findings holdout_shares input_notes"),
+    "study": (Study, "options corpus ensemble findings holdout_shares input_notes answers?"),
+    "answer": (Answer, "key findings inner"),
     "options": (Options, " ".join(f"{name}?" for name in RULES)),  # their names are public already
-    "corpus": (Corpus, "table source rows tokens vocabulary excerpts holdout_rows holdout notes texts? rules?"),
+    "corpus": (Corpus, "table source rows tokens vocabulary excerpts holdout_rows holdout notes texts? rules? added?"),
     "texts": (Texts, "starts checksums"),  # the texts themselves have a file of their own
     "tokens": (Tokens, "words starts n_words"),
     "ensemble": (Ensemble, "model=reported runs matches anchored pooled?"),
@@ -28,7 +30,7 @@ _RECORDS: dict[str, tuple[Any, str]] = {
     "state": (State, "run sweep arrays"),
     "shares": (Distributions, "observed row_weight prior"),
     "findings": (Findings, " ".join(["arrays summary notes", *(f"{name}?" for name in TABLES)])),
-    "note": (Note, "kind text"),
+    "note": (Note, "kind text affects?"),
 }
 _KINDS = {record: kind for kind, (record, _) in _RECORDS.items()}
 
@@ -45,13 +47,11 @@ def to_record(value: Any) -> tuple[str, dict[str, Any]]:
 
 def from_record(kind: str, content: dict[str, Any]) -> Any:
     """Raises unless every stored field finds its place, and none is missing."""
-    if kind == "findings" and "excerpts" in content:  # format 1 kept the starts of four typical passages
-        content["passages"] = content.pop("excerpts").assign(kind="typical")
+    content = upgrade_record(kind, content)
     (record, names), fields = _RECORDS[kind], _fields(kind)
     _refuse(kind, "has the unknown", content.keys() - fields.keys())
     _refuse(kind, "lacks the", {name.split("=")[0] for name in names.split() if name[-1] != "?"} - content.keys())
-    value = record(**{fields[stored]: item for stored, item in content.items()})
-    return completed(value) if record is Findings else value
+    return record(**{fields[stored]: item for stored, item in content.items()})
 
 
 def _fields(kind: str) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """The tables and the summary as users get them, in Python and on disk."""
 
-import dataclasses
 import math
 from typing import Any
 
@@ -41,7 +40,7 @@ def topic_names(findings: Findings) -> list[str]:
 
 def summary_record(findings: Findings) -> dict[str, Any]:
     """What summary.json holds. A figure that is unknown is None."""
-    return _strict({**findings.summary, "notes": [dataclasses.asdict(note) for note in findings.notes]})
+    return _strict({**findings.summary, "notes": [note.record() for note in findings.notes]})
 
 
 def documents_frame(

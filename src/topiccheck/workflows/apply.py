@@ -10,7 +10,6 @@ import pandas as pd
 
 from topiccheck.build import encode_corpus
 from topiccheck.checks.study import Study
-from topiccheck.corpus.text.choose import format_1_rules
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.errors import InputError
 from topiccheck.models.family import infer
@@ -36,7 +35,9 @@ def apply(study: Study, data: Any, *, out: str | os.PathLike[str] | None = None,
     path = None if out is None else Path(out).expanduser()
     if path is not None:
         _require_free(path, [*(data if isinstance(data, list | tuple) else [data]), asked.meta, asked.word_list])
-    rules = format_1_rules(asked) if study.corpus.rules is None else Rules.of(study.corpus.rules)
+    rules = Rules.of(study.corpus.rules or {})
+    if rules.origin == "model":  # whose own way of cutting texts is the user's to say
+        rules = replace(rules, pretokenized=bool(asked.pretokenized or asked.tokenizer))
     corpus = encode_corpus(data, replace(asked, no_texts=True), study.corpus.vocabulary, rules)
     announce(corpus.notes)
     assert corpus.tokens is not None

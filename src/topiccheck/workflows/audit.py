@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +10,19 @@ from topiccheck import limits
 from topiccheck.build import build_corpus
 from topiccheck.checks.declare import Case
 from topiccheck.corpus.keywords import read_keywords
-from topiccheck.corpus.types import Corpus
-from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.consensus import build_ensemble
 from topiccheck.ensemble.fit import as_fitted, choose_settings, fit_ensemble
-from topiccheck.ensemble.types import Ensemble
-from topiccheck.ensemble.workers import Workers, open_workers
+from topiccheck.ensemble.workers import open_workers
 from topiccheck.interop.plan import outlier_notes
 from topiccheck.interop.tools.function import as_recorded, call_runs
 from topiccheck.models.family import family
-from topiccheck.notes import Note, Progress, announce
+from topiccheck.notes import Progress, announce
 from topiccheck.options import Options, takes
-from topiccheck.questions.variables import read_variables
+from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
-from topiccheck.workflows.examine import examine, prepare
-from topiccheck.workflows.output import Call, Output, open_output
+from topiccheck.workflows.examine import examine, resolve, with_judgements
+from topiccheck.workflows.output import Call, open_output
 from topiccheck.workflows.result import Result
 
 
@@ -68,43 +64,28 @@ def audit_titled(
                 options = replace(options, keywords=read_keywords(options.keywords, options))
             corpus, chosen = build_corpus(data, replace(options, no_texts=options.no_texts and not function), progress)
             options = replace(chosen, no_texts=options.no_texts)
-            variables, notes = read_variables(corpus, options)
-        fit = partial(_call, function) if function else _fit
-        fitted, options, described = fit(corpus, options, notes, output, workers, stage)
-        study = examine(Case(corpus, variables, *fitted, options, workers), stage, notes, title=title, **described)
+            question = Question(replace(corpus, texts=None) if options.no_texts else corpus, options)
+            announce([*corpus.notes, *resolve(question)])
+        if function:
+            with_judgements(options, limits.MAX_TOPICS)
+            with stage("fit"):
+                runs, notes = call_runs(function, corpus, options, output.checkpoints, progress)
+            with stage("consensus", "Pooling the runs"):
+                fitted = build_ensemble(runs, corpus.tokens, options.seed, workers)
+            notes += outlier_notes(fitted[0].reported, corpus)
+            announce(notes)
+            options, described = as_recorded(options, fitted[0].reported.n_topics), {"words_from": "texts"}
+        else:
+            settings, options, notes = choose_settings(corpus, options)
+            with_judgements(options, settings.topics)
+            require_memory(corpus, settings, workers)
+            announce(notes)
+            fitted = fit_ensemble(corpus.tokens, settings, workers, stage, output.checkpoints(corpus.tokens, settings))
+            options, described = as_fitted(corpus.tokens, settings, fitted[0].runs, options)
+        study = examine(Case.of_fit(question, fitted, options, workers, stage=stage), notes, title=title, **described)
         with stage("write", "Writing" if out else None):
             output.publish(study)
     return Result(study)
-
-
-Fitted = tuple[tuple[Ensemble, Pairs], Options, dict[str, Any]]  # the last is what the summary says of the fit
-
-
-def _fit(
-    corpus: Corpus, options: Options, notes: list[Note], output: Output, workers: Workers, stage: Stages
-) -> Fitted:
-    settings, options, choices = choose_settings(corpus, options)
-    options = prepare(corpus, options, settings.topics)
-    require_memory(corpus, settings, workers)
-    notes += choices
-    announce([*corpus.notes, *notes])
-    fitted = fit_ensemble(corpus.tokens, settings, workers, stage, output.checkpoints(corpus.tokens, settings))
-    return fitted, *as_fitted(corpus.tokens, settings, fitted[0].runs, options)
-
-
-def _call(
-    function: Any, corpus: Corpus, options: Options, notes: list[Note], output: Output, workers: Workers, stage: Stages
-) -> Fitted:
-    prepare(corpus, options, limits.MAX_TOPICS)
-    announce([*corpus.notes, *notes])
-    with stage("fit"):
-        runs, said = call_runs(function, corpus, options, output.checkpoints, stage.progress)
-    with stage("consensus", "Pooling the runs"):
-        ensemble, pairs = build_ensemble(runs, corpus.tokens, options.seed, workers)
-    said += outlier_notes(ensemble.reported, corpus)
-    announce(said)
-    notes += said
-    return (ensemble, pairs), as_recorded(options, ensemble.reported.n_topics), {"words_from": "texts"}
 
 
 def title_of(data: Any) -> str:

@@ -15,10 +15,10 @@ from topiccheck.interop.recognise import read_inputs
 from topiccheck.models.family import family
 from topiccheck.notes import Progress, announce
 from topiccheck.options import Common, Fitting, Options, declared_in, takes
-from topiccheck.questions.variables import read_variables
+from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 from topiccheck.workflows.audit import title_of
-from topiccheck.workflows.examine import examine, prepare
+from topiccheck.workflows.examine import examine, resolve, with_judgements
 from topiccheck.workflows.output import Call, open_output
 from topiccheck.workflows.result import Result
 
@@ -61,26 +61,27 @@ def check(
             first = foreign[0]
             matched, runs = assemble(foreign, documents, asked)
             del foreign, documents
-            variables, questions = read_variables(matched, asked)
+            question = Question(matched, asked)
+            questions = resolve(question)
             plan.require_size(first, matched, len(runs), asked)
             settings, chosen = plan.choose_settings(first, matched, len(runs), asked, given)
             chosen, naming = plan.with_names(first, chosen)
-            chosen = prepare(matched, chosen, settings.topics)
+            chosen = with_judgements(chosen, settings.topics)
             found_words = runs[0].topic_word is None and matched.tokens is not None
             runs[0], drawing = plan.with_assignments(runs[0], matched, asked.seed)
-            notes = [*questions, *naming, *drawing, *plan.unused_notes(first, matched, len(runs), asked, given)]
+            notes = [*naming, *drawing, *plan.unused_notes(first, matched, len(runs), asked, given)]
             notes += plan.outlier_notes(runs[0], matched)
             if missing := settings.runs - len(runs):
                 require_memory(matched, settings, workers)
                 notes.append(plan.fitting_note(first, settings, missing, asked))
-        announce([*matched.notes, *notes])
+        announce([*matched.notes, *questions, *notes])
         fitted = fit_ensemble(
             matched.tokens, settings, workers, stage, output.checkpoints(matched.tokens, settings), runs
         )
         chosen, described = as_fitted(matched.tokens, settings, fitted[0].runs[len(runs) :], chosen)
         described |= {"source": first.source, "reported": "given", "title": title_of(first.name)}
         described |= {"words_from": "texts"} if found_words else {}
-        study = examine(Case(matched, variables, *fitted, chosen, workers), stage, notes, **described)
+        study = examine(Case.of_fit(question, fitted, chosen, workers, stage=stage), notes, **described)
         with stage("write", "Writing" if out else None):
             output.publish(study)
     return Result(study)

@@ -1,4 +1,4 @@
-"""Running every check that a corpus and its runs can support."""
+"""Putting a question to a set of topics: every check that the corpus and the runs can support."""
 
 import platform
 from collections.abc import Sequence
@@ -6,28 +6,37 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
-from topiccheck.checks.catalogue import run_checks
+from topiccheck.checks.catalogue import MODULES
 from topiccheck.checks.declare import Case
-from topiccheck.checks.findings import Findings, merge
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.run import run_checks
 from topiccheck.checks.study import Study
-from topiccheck.checks.themes import check_themes
+from topiccheck.checks.subset import Subset
 from topiccheck.corpus.keywords import keyword_names
-from topiccheck.corpus.types import Corpus
-from topiccheck.ensemble.types import Ensemble
+from topiccheck.models.distributions import Distributions
 from topiccheck.models.family import infer
 from topiccheck.notes import Note, announce
 from topiccheck.options import ITERATIONS, Options
-from topiccheck.questions.design import check_formula
 from topiccheck.questions.names import read_names, read_themes
+from topiccheck.questions.question import Question
 from topiccheck.questions.variables import read_groups
-from topiccheck.stages import Stages
+
+_VERSIONS = {"python": platform.python_version()} | {
+    package: version(package) for package in ("topiccheck", "numba", "numpy", "scipy", "pandas")
+}
 
 
-def prepare(corpus: Corpus, options: Options, n_topics: int) -> Options:
-    """Refuse before any fitting what would fail after it. Names and themes come back as plain lists."""
-    check_formula(corpus, options)
-    if options.label is not None:
-        read_groups(corpus, options.label)
+def resolve(question: Question) -> list[Note]:
+    """Refuse before any long work what would fail after it. The notes say what was chosen for the user."""
+    subset = Subset.of(question)
+    on_the_formula = [] if question.options.effects is None else subset.question.design_notes
+    if question.options.label is not None:
+        read_groups(question.corpus, question.options.label)
+    return [*subset.notes, *subset.question.notes, *on_the_formula]
+
+
+def with_judgements(options: Options, n_topics: int) -> Options:
+    """With the names and the themes as plain lists, wherever they came from."""
     names = [""] * n_topics if options.names is None else read_names(options.names, n_topics, options)
     for topic, name in enumerate(keyword_names(options.keywords or [])):
         names[topic] = names[topic] or name
@@ -36,30 +45,30 @@ def prepare(corpus: Corpus, options: Options, n_topics: int) -> Options:
     return replace(options, names=names if any(names) else None, themes=pairs or None)
 
 
-def examine(case: Case, stage: Stages, notes: Sequence[Note] = (), **described: Any) -> Study:
-    """`notes` were announced already. `described` goes into the summary."""
-    ensemble, time, n_topics = case.ensemble, case.time, case.ensemble.reported.n_topics
-    options = replace(prepare(case.corpus, case.options, n_topics), time=time.name if time else None)
-    options = replace(options, iterations=options.iterations or ITERATIONS)
-    corpus = replace(case.corpus, texts=None) if options.no_texts else case.corpus
-    case = replace(case, corpus=corpus, options=options, progress=stage.progress, found=Findings(summary=described))
-    found = run_checks(case, stage)
-    if options.themes:
-        found = merge(
-            found, check_themes(replace(case, found=found), read_themes(options.themes, n_topics, options), stage)
-        )
+def examine(case: Case, notes: Sequence[Note] = (), held: Distributions | None = None, **described: Any) -> Study:
+    """`notes` are about the fit, and were announced already. `described` goes into the summary.
+
+    `held` are the shares of the held-out documents, if they are known.
+    """
+    corpus, ensemble = case.corpus, case.ensemble
+    options = replace(case.options, iterations=case.options.iterations or ITERATIONS)
+    options = with_judgements(options, ensemble.reported.n_topics)
+    case = replace(case, options=options, found=Findings(summary=described))
+    found = run_checks(case, MODULES)
     announce(found.notes)
-    chosen = replace(options, period=time.period_length if time else None)
-    summary = _summary(corpus, ensemble, chosen) | {"seconds": dict(stage.seconds)} | found.summary | described
+    summary = _summary(case) | {"seconds": dict(case.stage.seconds)} | found.summary | described
     # A fit that had not converged is said before anything else.
     first = found.notes[:1] if summary["converged"] is False else ()
-    found = replace(found, summary=summary, notes=tuple(dict.fromkeys([*first, *corpus.notes, *notes, *found.notes])))
-    held = None if corpus.holdout is None else infer(ensemble.reported, corpus.holdout, options.seed).doc_topic
-    return Study(options, corpus, ensemble, found, held, tuple(notes))
+    every = dict.fromkeys([*first, *corpus.notes, *resolve(case.question), *notes, *found.notes])
+    if held is None and corpus.holdout is not None:
+        held = infer(ensemble.reported, corpus.holdout, options.seed).doc_topic
+    found = replace(found, summary=summary, notes=tuple(every))
+    return Study(options, corpus, ensemble, found, held, tuple(notes), case.answers, case.coding)
 
 
-def _summary(corpus: Corpus, ensemble: Ensemble, options: Options) -> dict[str, Any]:
-    return {
+def _summary(case: Case) -> dict[str, Any]:
+    corpus, ensemble, within = case.corpus, case.ensemble, Subset.of(case.question).question
+    summary = {
         "documents": len(corpus.rows),
         "documents_dropped": int((corpus.table["dropped"] != "").sum()),
         "tokens": None if corpus.tokens is None else len(corpus.tokens.words),
@@ -69,11 +78,15 @@ def _summary(corpus: Corpus, ensemble: Ensemble, options: Options) -> dict[str, 
         "stability": None,
         "reported": "run" if ensemble.anchored else "consensus",
         "consensus": None if ensemble.anchored else "one to one" if ensemble.pooled is None else "pooled",
-        "options": options.record(),
+        "options": replace(case.options, period=within.time.period_length if within.time else None).record(),
         "versions": versions(),
     }
+    if within.variables or case.options.effects:
+        summary["unit"] = {"description": within.units.description, "count": len(set(within.unit.tolist()))}
+    if case.options.subset:
+        summary["documents_in_subset"] = len(within.corpus.rows)
+    return summary
 
 
 def versions() -> dict[str, str]:
-    packages = ("topiccheck", "numba", "numpy", "scipy", "pandas")
-    return {"python": platform.python_version()} | {package: version(package) for package in packages}
+    return dict(_VERSIONS)

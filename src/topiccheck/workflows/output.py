@@ -18,6 +18,7 @@ from topiccheck.models.family import Settings
 from topiccheck.notes import Progress, announce, logger
 from topiccheck.options import Options
 from topiccheck.report.page.audit import render_report
+from topiccheck.store import documents
 from topiccheck.store.archive import mark_store, save_study
 from topiccheck.store.checkpoints import Checkpoints, fit_key
 from topiccheck.store.disk import explain_disk
@@ -25,6 +26,7 @@ from topiccheck.store.documents import LONG_FILE, WIDE_FILE, write_documents
 from topiccheck.store.folder import (
     CHECKPOINTS,
     FORMAT_FILE,
+    Draft,
     claim,
     finish,
     replace_result,
@@ -72,15 +74,18 @@ class Output:
         return fit
 
     def publish(self, study: Study) -> None:
-        self.publish_files(lambda draft: _write_study(study, draft))
+        self._replace(lambda draft: _write_study(study, draft))
 
     def publish_files(self, write: Callable[[Path], None]) -> None:
         """Replace the folder's result with the files that `write` puts in an empty folder."""
+        self._replace(lambda draft: write(draft.path))
+
+    def _replace(self, write: Callable[[Draft], None]) -> None:
         if self.folder is None:
             return
 
-        def write_marked(draft: Path) -> None:
-            mark_store(draft)
+        def write_marked(draft: Draft) -> None:
+            mark_store(draft.path)
             write(draft)
 
         replace_result(self.folder, write_marked)
@@ -130,14 +135,18 @@ def _is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and os.path.exists(source)
 
 
-def _write_study(study: Study, folder: Path) -> None:
-    save_study(study, folder)
-    notes = write_documents(study, folder)
+def _write_study(study: Study, draft: Draft) -> None:
+    """Of the tables, only those that have changed are written."""
+    folder, notes = draft.path, []
+    save_study(study, draft)
+    long = len(study.corpus.table) * study.ensemble.reported.n_topics > documents.MAX_WIDE_CELLS
+    if long or draft.lacks(WIDE_FILE, study.corpus, study.ensemble.reported, study.holdout_shares):
+        notes = write_documents(study, folder)
     announce(notes)
     findings = dataclasses.replace(study.findings, notes=(*study.findings.notes, *notes))
     for stem, table in public_tables(findings).items():
-        write_csv(table, folder / f"{stem}.csv")
+        if draft.lacks(f"{stem}.csv", table):
+            write_csv(table, folder / f"{stem}.csv")
     (folder / "summary.json").write_text(json.dumps(summary_record(findings), indent=2, allow_nan=False), "ascii")
-    (folder / "report.html").write_text(
-        render_report(dataclasses.replace(study, findings=findings)), "utf-8", UNENCODABLE
-    )
+    page = render_report(dataclasses.replace(study, findings=findings) if notes else study)
+    (folder / "report.html").write_text(page, "utf-8", UNENCODABLE)

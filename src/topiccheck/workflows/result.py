@@ -3,8 +3,6 @@
 import copy
 import os
 import re
-from contextlib import suppress
-from dataclasses import asdict, replace
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -13,25 +11,17 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from topiccheck.checks.catalogue import TABLES
-from topiccheck.checks.declare import Case, Table
+from topiccheck.checks.declare import Table
 from topiccheck.checks.find_passages import read_passages
-from topiccheck.checks.stored import JUDGING, keep_verdicts, lacks_measures
 from topiccheck.checks.study import Study
-from topiccheck.ensemble.consensus import compare_runs
-from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
-from topiccheck.notes import Note, Progress, announce, logger
-from topiccheck.options import CHECKS, QUESTIONS, in_groups
-from topiccheck.questions.variables import read_variables
-from topiccheck.stages import Stages
+from topiccheck.notes import Progress, logger
 from topiccheck.store.archive import load_study
 from topiccheck.store.spreadsheet import write_csv
 from topiccheck.store.tables import documents_frame, public_table, share_columns
-from topiccheck.workflows.examine import examine, prepare
+from topiccheck.workflows.ask import ask
 from topiccheck.workflows.export import require_ours
 from topiccheck.workflows.output import open_output
-
-ASKABLE = [*in_groups(QUESTIONS, CHECKS), "date_format", "jobs", "scheduler", "executor"]
 
 
 class Result:
@@ -61,7 +51,7 @@ class Result:
     def summary(self) -> dict[str, Any]:
         """What summary.json holds."""
         findings = self._study.findings
-        return copy.deepcopy(findings.summary) | {"notes": [asdict(note) for note in findings.notes]}
+        return copy.deepcopy(findings.summary) | {"notes": [note.record() for note in findings.notes]}
 
     def run_shares(self, run: int) -> pd.DataFrame:
         """One run's shares of each document, under the reported topics' numbers. NaN where it lacks a topic."""
@@ -76,7 +66,7 @@ class Result:
         self, topic: int | str, *, period: Any = None, group: Any = None, count: int = 10, ordinary: bool = False
     ) -> pd.DataFrame:
         """The most typical passages of a topic or theme, or ordinary ones, in a period and a group like "party=lab"."""
-        return read_passages(self._study, topic, period, group, count, ordinary)
+        return read_passages(self._study.narrowed, topic, period, group, count, ordinary)
 
     def chart(
         self, name: str, *, topic: Any = None, variable: str | None = None, plain: bool = False, panels: bool = False
@@ -90,28 +80,8 @@ class Result:
         return chart(self._study.findings, name, topic, variable, plain=plain, panels=panels)
 
     def ask(self, *, progress: Progress | None = None, **options: Any) -> "Result":
-        """Check the same runs with other dates, groups, effects, names, themes or thresholds. Nothing is refitted."""
-        study = self._study
-        if "time" in options:
-            options = {"period": None} | options
-        asked = prepare(study.corpus, study.options.updated(options, ASKABLE), study.ensemble.reported.n_topics)
-        variables, questions = read_variables(study.corpus, asked)
-        announce(questions)
-        replaced: list[Note] = []
-        with suppress(InputError):  # an earlier version may have taken dates that we now ask about
-            replaced = read_variables(study.corpus, study.options)[1]
-        kept = [note for note in study.input_notes if note not in replaced]
-        summary, pairs = study.findings.summary, compare_runs(study.ensemble.runs)
-        stage = Stages(progress, {key: spent for key, spent in summary["seconds"].items() if key in ("read", "fit")})
-        about_the_fit = "title", "source", "reported", "words_from", "sampler"
-        carried = {key: summary[key] for key in about_the_fit if key in summary}
-        with open_workers(asked) as workers:
-            case = Case(study.corpus, variables, study.ensemble, pairs, asked, workers)
-            new = examine(case, stage, kept + questions, **carried)
-        if JUDGING.isdisjoint(options):
-            new = replace(new, findings=keep_verdicts(study.findings, new.findings))
-            announce(new.findings.notes[-1:] * ("verdict_today" in new.findings.topics))
-        return Result(new)
+        """Ask the same runs a new question, with the options of `topiccheck report`. None clears an option."""
+        return Result(ask(self._study, options, progress))
 
     def apply(self, data: Any, *, out: str | os.PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
         """The topic shares of new documents, read as the audited ones were. `out` is a CSV file to write them to."""
@@ -161,11 +131,13 @@ def write_passages(table: pd.DataFrame, out: Path) -> None:
 
 def rewrite(folder: Path, out: Path, progress: Progress | None, options: dict[str, Any]) -> Result:
     """load, ask and save, with the folder held throughout so that no other command's result is lost."""
-    with open_output(out, options.get("names"), options.get("themes")) as output:
+    with open_output(
+        out, options.get("names"), options.get("themes"), options.get("meta"), options.get("codes")
+    ) as output:
         result = load(folder)
         if options:
             result = result.ask(progress=progress, **options)
-        elif lacks_measures(result._study.findings):
+        elif "reproducibility" not in result._study.findings.topics:
             try:
                 result = result.ask(progress=progress)
             except InputError as error:

@@ -1,5 +1,7 @@
 """Reproducibility, continuity and focus against plain versions of their formulas and planted truth."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -54,7 +56,9 @@ def continuity_of(truth, assignments):
     corpus = Corpus(None, rows, rows, Tokens(**vars(truth.tokens)), truth.vocabulary)
     run = Run(Distributions.from_matrix(truth.doc_topic), assignments=assignments.astype(np.uint16))
     with open_workers(Options(jobs=1)) as workers:
-        case = Case(corpus, [truth.time()], Ensemble(run, (run,), None, True), None, Options(), workers)
+        case = Case(
+            SimpleNamespace(corpus=corpus, time=truth.time()), Ensemble(run, (run,), None, True), Options(), workers
+        )
         return continuity.check.run(case).topics["continuity"]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topiccheck.checks.declare import TOKENS, VARIABLE, Case, Table, declare
+from topiccheck.checks.declare import TOKENS, VARIABLE, VARIABLES, Case, Table, declare
 from topiccheck.checks.drift.calibrated import MIN_UNITS, permute_units
 from topiccheck.checks.drift.counts import Passages, WordCounts, map_topics, split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex, cut_eras
@@ -20,7 +20,13 @@ CLEAR_SDS = 3  # an excess of this many permutation SDs is distinguishable from 
 CHANGE = Table("corpus_change", "variable level statistic observed rep_mean rep_sd", "Mimno and Blei's Figure 1.")
 
 
-@declare("drift", "Comparing words with topics", needs=[VARIABLE, TOKENS], tables=[CHANGE])
+@declare(
+    "drift",
+    "Comparing words with topics",
+    needs=[VARIABLE, TOKENS],
+    tables=[CHANGE],
+    reads=[*VARIABLES, "replications"],
+)
 def check(case: Case) -> Findings:
     variables = map(comparable, case.variables)
     return merge(*(check_corpus_change(*case.state, one, case.options, case.workers) for one in variables))

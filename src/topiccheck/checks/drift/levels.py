@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from topiccheck.checks.declare import TOKENS, VARIABLE, Case, Table, declare
+from topiccheck.checks.declare import TOKENS, VARIABLE, VARIABLES, Case, Table, declare
 from topiccheck.checks.drift.counts import Passages, map_topics, split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex
 from topiccheck.checks.drift.topic import TopicDrift, check_topic
@@ -31,7 +31,12 @@ DRIFT_WORDS = Table("drift_words", "variable topic word mi excess peak", "Mismat
 ERAS = Table("eras", "variable topic era first last tokens words")  # top words in each era, or in the largest groups
 
 
-@declare("drift", needs=[VARIABLE, TOKENS], tables=[DRIFT, DRIFT_WORDS, ERAS])
+@declare(
+    "drift",
+    needs=[VARIABLE, TOKENS],
+    tables=[DRIFT, DRIFT_WORDS, ERAS],
+    reads=[*VARIABLES, "replications", "drift_threshold", "strong_threshold", "fdr_threshold"],
+)
 def check(case: Case) -> Findings:
     variables = list(map(comparable, case.variables))
     return check_drift(*case.state, case.corpus.vocabulary, variables, case.options, case.workers, case.progress)

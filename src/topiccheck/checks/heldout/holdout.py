@@ -23,20 +23,14 @@ from topiccheck.notes import Note
 FEW_DOCUMENTS = 30
 
 
-@declare("holdout", "Scoring held-out documents", needs=[Need(lambda case: case.corpus.holdout)])
+@declare("holdout", "Scoring held-out documents", needs=[Need(lambda case: case.corpus.holdout)], reads=[])
 def check(case: Case) -> Findings:
     """The reported model's perplexity, and the runs' stability."""
-    ensemble, pairs, holdout, options, workers = (
-        case.ensemble,
-        case.pairs,
-        case.corpus.holdout,
-        case.options,
-        case.workers,
-    )
+    ensemble, holdout, options, workers = case.ensemble, case.corpus.holdout, case.options, case.workers
     assert holdout is not None
     model, topics = ensemble.reported, topics_alone(ensemble.reported)
     perplexity = workers.submit(completion_perplexity, topics, holdout, options.seed)
-    overall, by_topic = holdout_stability(ensemble, pairs, holdout, options.seed, workers)
+    overall, by_topic = holdout_stability(ensemble, case.pairs, holdout, options.seed, workers)
     figures = {"stability_holdout": overall, "perplexity": perplexity.result(), "perplexity_left_to_right": math.nan}
     if model.family == "lda":  # the estimate integrates over LDA's prior on shares
         log_probability = left_to_right(model, holdout, options.seed, workers).sum()

@@ -10,10 +10,10 @@ from topiccheck.checks.declare import Case
 from topiccheck.checks.drift import levels
 from topiccheck.checks.heldout.holdout import holdout_stability
 from topiccheck.checks.heldout.perplexity import completion_perplexity
+from topiccheck.checks.run import VERDICT_CHECKS, run_checks
 from topiccheck.checks.topics.agreement import pair_scores
 from topiccheck.checks.topics.convergence import check_convergence
 from topiccheck.checks.topics.labels import check_labels
-from topiccheck.checks.topics.measures import measure
 from topiccheck.ensemble.consensus import topics_alone
 from topiccheck.models.distributions import Distributions
 from topiccheck.questions.variables import read_groups
@@ -32,7 +32,7 @@ class Scored:
 def score_setting(case: Case) -> Scored:
     """Perplexity and the label figures are means over the runs. Drift is that of the consensus, as in an audit."""
     corpus, ensemble, pairs, options, workers = case.corpus, case.ensemble, case.pairs, case.options, case.workers
-    runs, found = ensemble.runs, measure(case)
+    runs, found = ensemble.runs, run_checks(case, VERDICT_CHECKS)
     topics, several = found.topics, len(runs) > 1
     figures: dict[str, float | bool | None] = {
         "stability": found.summary["stability"] if several else math.nan,

@@ -12,7 +12,7 @@ _LEAST_TOPICS = 3
 _LEAST_WEIGHT = 0.1  # of the topic's first word. A topic with few words fills its ten with ones that it hardly has.
 
 
-@declare("stability", needs=[WORDS])
+@declare("stability", needs=[WORDS], reads=[], after=["topics.words"])
 def check(case: Case) -> Findings:
     common = common_words(case.found.topic_words)
     if common.empty:

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topiccheck.checks.declare import TIME, Case, declare
+from topiccheck.checks.declare import OVER_TIME, TIME, Case, declare
 from topiccheck.checks.drift.counts import WordCounts, split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex
 from topiccheck.checks.findings import Findings
 from topiccheck.kernels import poisson
 
-MIN_UNITS = 6
+UNITS_FOR_CONTINUITY = 6
 EDGE = 0.25  # of a topic's tokens, at each end
 STRAYS = 0.1
 SMOOTHING = 0.01
@@ -35,17 +35,18 @@ class _Material:
     prior: np.ndarray  # [topic]
 
 
-@declare("verdicts", "Comparing early and late wordings", needs=[TIME])
+@declare("verdicts", "Comparing early and late wordings", needs=[TIME], reads=OVER_TIME)
 def check(case: Case) -> Findings:
     """The figure is divided by what it is with the dates shuffled among the units, where any change is chance."""
-    model, time = case.ensemble.reported, case.variables[0]
+    model, time = case.ensemble.reported, case.time
+    assert time is not None
     table = pd.DataFrame({"topic": np.arange(model.n_topics), "continuity": np.nan, "continuity_noise": np.nan})
     units = UnitIndex.of(time)
     if case.corpus.tokens is None or model.assignments is None or np.ptp(units.moment) == 0:
         return Findings(topics=table.assign(early_words="", late_words="", early_until="", late_from=""))
     tokens, assignments, n_topics = case.state
     topics = [passages.count_by(units.of_document) for passages in split_by_topic(tokens, assignments, n_topics)]
-    if len(units.moment) >= MIN_UNITS:
+    if len(units.moment) >= UNITS_FOR_CONTINUITY:
         random = np.random.default_rng([case.options.seed, int.from_bytes(b"time")])
         sample = random.permutation(tokens.n_documents) < max(DOCUMENTS, DOCUMENTS_PER_TOPIC * n_topics)
         sizes = model.doc_topic.mean(case.corpus.weights)

@@ -14,7 +14,7 @@ from topiccheck.notes import Note
 STRICT = 0.01  # the limit of every other fit: only large corpora are known to gain little from going below CLIMB
 
 
-@declare("stability", tables=[Table("traces", "run sweep log_likelihood")])
+@declare("stability", tables=[Table("traces", "run sweep log_likelihood")], reads=[])
 def check(case: Case) -> Findings:
     exact = case.found.summary.get("sampler", "exact") == "exact"
     return check_convergence(case.ensemble.runs, STRICT if exact else CLIMB)
@@ -43,4 +43,4 @@ def check_convergence(runs: Sequence[Run], limit: float = STRICT) -> Findings:
         f"The runs were still improving when they ended after {sweeps:,} iterations: the log-likelihood {how}. "
         f"Topics and verdicts may change. Try --iterations {max(2 * sweeps, 1000)}."
     )
-    return Findings(traces=traces, summary={"converged": False}, notes=(Note("warning", warning),))
+    return Findings(traces=traces, summary={"converged": False}, notes=(Note("warning", warning, "verdicts"),))

@@ -1,4 +1,4 @@
-"""Whether a topic owns passages, or lies thinly over all of them."""
+"""Whether a topic is concentrated in some passages, or spread thinly over all of them."""
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.models.distributions import Distributions
 
 
-@declare("verdicts")
+@declare("verdicts", reads=[])
 def check(case: Case) -> Findings:
     values = focus(case.ensemble.reported.doc_topic, case.corpus.weights)
     return Findings(topics=pd.DataFrame({"topic": np.arange(len(values)), "focus": values}))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topiccheck.checks.declare import Case, Table, declare
+from topiccheck.checks.declare import OVER_TIME, Case, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.corpus.types import Variable
 
@@ -11,7 +11,7 @@ SHORT = 20  # tokens. A document this short counts half, since a few words reach
 PASSAGES = Table("passages", "topic id period share text kind", "Typical and ordinary passages, whole.", "always")
 
 
-@declare("passages", tables=[PASSAGES])
+@declare("passages", tables=[PASSAGES], reads=[*OVER_TIME, "no_texts"], subset=True)
 def check(case: Case) -> Findings:
     """With dates, the typical passages are the best of each fifth of the topic's tokens over time."""
     doc_topic, corpus, time = case.ensemble.reported.doc_topic, case.corpus, case.time and case.time.fine
@@ -47,8 +47,8 @@ def choose(shares: np.ndarray, weights: np.ndarray, n: int, kind: str, random: n
         score = shares * weights / (weights + SHORT)
     else:
         score = shares * weights / random.standard_exponential(len(shares))
-    best = np.argsort(-score, kind="stable")[:n]
-    return best[score[best] > 0]
+    some = np.flatnonzero(score > 0)
+    return some[np.argsort(-score[some], kind="stable")[:n]]
 
 
 def period_of(time: Variable | None, document: int) -> str:

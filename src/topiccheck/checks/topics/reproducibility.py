@@ -14,7 +14,7 @@ SPLIT_WORK = 2**31  # pairs of pooled topics, over all splits
 NOISE = 0.7  # between audits, the figure varies about this many times as much as between splits
 
 
-@declare("verdicts", "Comparing halves of the runs")
+@declare("verdicts", "Comparing halves of the runs", reads=[], after=["topics.stability"])
 def check(case: Case) -> Findings:
     """The array "halves" is [split, pooled topic]: its cluster, with those of the second half after the first's.
 
@@ -25,7 +25,7 @@ def check(case: Case) -> Findings:
     table = pd.DataFrame({"topic": np.arange(n_topics), "reproducibility": np.nan, "reproducibility_noise": np.nan})
     if n_runs < 2:
         return Findings(topics=table)
-    halves = case.found.arrays.get("halves")
+    halves = case.found.arrays.get("halves")  # sums of topics are given those of their topics
     if halves is None:
         halves = split_runs(pairs, n_clusters, len(case.options.keywords or ()), case.options.seed)
     members = np.concatenate([ensemble.members(run) for run in range(n_runs)])

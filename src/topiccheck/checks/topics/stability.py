@@ -1,7 +1,5 @@
 """Whether each topic comes back in other runs (de Waal and Barnard), and what happens to it when it does not."""
 
-from collections import Counter
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -20,16 +18,16 @@ MARGIN = 0.1  # by which two topics together must correlate better than one, to 
 FOUND, SPLITS, VANISHES = -1, -2, -3  # a fate from 0 up is the topic that this one merges with
 
 
-@declare("stability", "Checking stability")
+@declare("stability", "Checking stability", reads=["stable_threshold", "shaky_threshold"])
 def check(case: Case) -> Findings:
-    return check_stability(case.ensemble, case.pairs, case.options, case.titles)
+    return check_stability(case.ensemble, case.pairs, case.options)
 
 
-def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options, titles: Sequence[str] = ()) -> Findings:
-    """titles[topic] is how a fate names that topic. The array "correlation" is between two runs' versions."""
+def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options) -> Findings:
+    """The array "correlation" is between two runs' versions, and "fates" is [topic, ordered pair of runs]."""
     matches, topics = ensemble.matches, np.arange(ensemble.reported.n_topics)
     if not ensemble.compared:
-        table = pd.DataFrame({"topic": topics, "stability": np.nan, "stability_level": "unknown", "fate": ""})
+        table = pd.DataFrame({"topic": topics, "stability": np.nan, "stability_level": "unknown"})
         note = Note(
             "omitted", "Stability was not checked, since there is one run. Use --runs 2 or more, or more models."
         )
@@ -40,18 +38,16 @@ def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options, titles: 
     levels = np.select(
         [stability >= options.stable_threshold, stability >= options.shaky_threshold], ["stable", "shaky"], "unstable"
     )
-    table = pd.DataFrame({"topic": topics, "stability": stability, "stability_level": levels, "fate": ""})
+    table = pd.DataFrame({"topic": topics, "stability": stability, "stability_level": levels})
     arrays = {"versions_correlation": versions} if ensemble.anchored else {}
     if ensemble.sums is not None:  # the rest speaks of single topics
         return Findings(topics=table, arrays=arrays)
     both_ways = ensemble.compared + [(b, a) for a, b in ensemble.compared if not ensemble.anchored]
     seen = np.stack([np.where(matches[a] >= 0, _fates(pairs, a, b, matches[a]), VANISHES) for a, b in both_ways], 1)
-    titles = titles or [f"topic {topic}" for topic in topics]
-    fate = ["" if level == "stable" else _describe(row, titles) for level, row in zip(levels, seen, strict=True)]
     first_two = pairs.correlation(0, 1)[np.ix_(matches[0], matches[1])] * np.outer(*(matches[:2] >= 0))
     return Findings(
-        topics=table.assign(fate=fate),
-        arrays=arrays | {"correlation": first_two.astype(np.float32)},
+        topics=table,
+        arrays=arrays | {"correlation": first_two.astype(np.float32), "fates": seen.astype(np.int16)},
         summary={"stability": float(pair_scores(pairs, pairs, ensemble.compared).mean())},
     )
 
@@ -90,14 +86,3 @@ def _fates(pairs: Pairs, a: int, b: int, order: np.ndarray) -> np.ndarray:
     needed = np.maximum(FOUND_AGAIN, alone + MARGIN)
     cases = [(merged >= needed) & (merged >= split), split >= needed, alone >= FOUND_AGAIN]
     return np.select(cases, [partner, SPLITS, FOUND], VANISHES)
-
-
-def _describe(fates: np.ndarray, titles: Sequence[str]) -> str:
-    """The most common way in which the topic is lost."""
-    kinds = Counter(np.minimum(fates[fates != FOUND], 0).tolist())
-    if not kinds:
-        return "shifts to somewhat different documents"
-    kind = kinds.most_common(1)[0][0]
-    if kind == 0:
-        return f"merges with {titles[int(np.bincount(fates[fates >= 0]).argmax())]}"
-    return "splits in two" if kind == SPLITS else "vanishes"

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.run import VERDICT_CHECKS, run_checks
 from topiccheck.checks.topics.grades import grade_topics
-from topiccheck.checks.topics.measures import measure
 from topiccheck.checks.trends.handover import distinctive_words, overlaps
 from topiccheck.ensemble.align import to_correlation
 from topiccheck.ensemble.consensus import sum_topics
@@ -26,12 +26,19 @@ SUGGESTED = Table(
 )
 
 
-@declare("verdicts", needs=[Need(lambda case: case.ensemble.reported.n_topics > 2)], tables=[SUGGESTED])
+@declare(
+    "verdicts",
+    needs=[Need(lambda case: case.ensemble.reported.n_topics > 2)],
+    tables=[SUGGESTED],
+    reads=[],
+    after=["topics.convergence", "topics.reproducibility", "topics.continuity", "topics.focus", "trends.handover"],
+    runs=VERDICT_CHECKS[1:],
+)
 def check(case: Case) -> Findings:
     groups = _join(_links(case), case.ensemble.reported.n_topics)
     if not groups:
         return Findings()
-    table = measure(sum_case(case, list(groups))).topics
+    table = run_checks(sum_case(case, list(groups)), VERDICT_CHECKS).topics
     table = table[: len(groups)].assign(topics=[" ".join(map(str, group)) for group in groups], why=groups.values())
     weak = [any(one.grade for one in grades) for grades in grade_topics(case, case.found.topics)]
     table["not_sound"] = [" ".join(str(topic) for topic in group if weak[topic]) for group in groups]
@@ -46,12 +53,9 @@ def sum_case(case: Case, groups: list[tuple[int, ...]], names: list[str] | None 
     n_alone = np.count_nonzero(sums < 0)
     sums[sums < 0] = len(groups) + np.arange(n_alone)
     arrays = {name: array for name, array in case.found.arrays.items() if name == "halves"}
-    return replace(
-        case,
-        ensemble=sum_topics(case.ensemble, sums, case.corpus.weights),
-        options=replace(case.options, names=names and names + [""] * n_alone),
-        found=Findings(arrays=arrays, summary={"converged": case.found.summary.get("converged")}),
-    )
+    ensemble = sum_topics(case.ensemble, sums, case.corpus.weights)
+    summed = case.of("sums", ensemble, names and names + [""] * n_alone)
+    return replace(summed, found=Findings(arrays=arrays, summary={"converged": case.found.summary.get("converged")}))
 
 
 def _links(case: Case) -> list[tuple[int, int, str]]:

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from topiccheck import limits
-from topiccheck.checks.declare import Case, declare
+from topiccheck.checks.declare import OVER_TIME, Case, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.topics.continuity import MIN_UNITS
+from topiccheck.checks.run import VERDICT_CHECKS
+from topiccheck.checks.topics.continuity import UNITS_FOR_CONTINUITY
 from topiccheck.checks.topics.grades import (
     CAUTION,
     CONTINUITY,
@@ -43,7 +44,15 @@ class _Point:
         return self.of.at(shift) if self.of else self.grade
 
 
-@declare("verdicts")
+@declare(
+    "verdicts",
+    reads=[*OVER_TIME, "stable_threshold", "shaky_threshold"],
+    after=[
+        *VERDICT_CHECKS[:-1],
+        *("topics.convergence", "topics.keywords", "topics.suggestions"),
+        *("trends.periods", "trends.curves", "trends.handover", "drift.levels"),
+    ],
+)
 def check(case: Case) -> Findings:
     over_time = _over_time(case)
     topics, titles = case.found.topics.join(over_time), case.titles
@@ -156,7 +165,7 @@ def _continuity(grade: Grade, topic: Any, case: Case) -> _Point:
         text = "It is unknown whether it keeps its subject over time"
         if case.corpus.tokens is None:
             return _Point(CAUTION, f"{text}, since the documents' words are missing.", "Give them with --corpus.")
-        text += f", which takes its words in {MIN_UNITS} or more units and at more than one date."
+        text += f", which takes its words in {UNITS_FOR_CONTINUITY} or more units and at more than one date."
         return _Point(CAUTION, text, "Name a finer --unit, such as id, or leave --time out.")
     if grade.grade == SOUND:
         return _Point(SOUND, f"It is the same subject early and late {_figure(grade)}.", of=grade)

@@ -17,11 +17,11 @@ TOPICS = Table("topics", "topic words share stability verdict reason name", "A r
 TOPIC_WORDS = Table("topic_words", "topic word probability", "Each topic's 100 most probable words.", "always")
 
 
-@declare("stability", tables=[TOPICS, TOPIC_WORDS])
+@declare("stability", tables=[TOPICS, TOPIC_WORDS], reads=[])
 def check(case: Case) -> Findings:
     model, corpus = case.ensemble.reported, case.corpus
     share = model.doc_topic.mean(corpus.weights)
-    topics = pd.DataFrame({"topic": np.arange(model.n_topics), "name": case.options.names or "", "share": share})
+    topics = pd.DataFrame({"topic": np.arange(model.n_topics), "share": share})
     if model.topic_word is None:
         note = Note("omitted", "Topics have no words, coherence or exclusivity. Give their words with --topic-words.")
         return Findings(

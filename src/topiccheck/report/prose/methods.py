@@ -1,6 +1,5 @@
 """A methods paragraph with this result's own settings."""
 
-import re
 from typing import Any
 
 from topiccheck.checks.findings import Findings
@@ -67,15 +66,14 @@ def _corpus(study: Study, options: dict[str, Any]) -> list[str]:
 
 def _words(study: Study, options: dict[str, Any]) -> list[str]:
     corpus = study.corpus
-    given = corpus.rules["origin"] == "model" if corpus.rules else study.findings.summary["reported"] == "given"
-    if given or corpus.tokens is None:
+    if study.findings.summary.get("words_by_options"):
+        cutting = cutting_by_options(options)
+    elif corpus.rules is None or corpus.rules["origin"] == "model" or corpus.tokens is None:
         return []
-    if corpus.rules is None:
-        cutting = cutting_by_options(options) * any(corpus.excerpts or [])  # a corpus of counts keeps its stop words
     else:
-        cutting = ["We used a tokenizer of our own." * bool(options["tokenizer"]), describe(corpus.rules)]
+        cutting = ["We used a tokenizer of our own." if options["tokenizer"] else "", describe(corpus.rules)]
     removed = [f"words seen fewer than {options['min_count']} times"] * ((options["min_count"] or 1) > 1)
-    if corpus.rules and options["cleanup"]:
+    if options["cleanup"] and not study.findings.summary.get("words_by_options"):
         removed.append("words that fail the clean-up rules of de Waal and Barnard (2008)")
     if len(corpus.vocabulary) == options["max_vocabulary"]:
         removed.append(f"all but the {options['max_vocabulary']:,} most frequent words")
@@ -206,11 +204,10 @@ def _themes(findings: Findings, options: dict[str, Any]) -> list[str]:
 
 
 def _units(findings: Findings, options: dict[str, Any]) -> list[str]:
-    said = (re.match(r"The unit is (.*: [\d,]+ units?)\.", note.text) for note in findings.notes)
-    if unit := next(filter(None, said), None):
-        description, _, count = unit[1].rpartition(": ")
-        return [f"Tests and intervals treat documents of one unit as dependent. The unit was {description} ({count})."]
-    return []
+    if not (unit := findings.summary.get("unit")):
+        return []
+    described = f"{unit['description']} ({counted(unit['count'], 'unit')})"
+    return [f"Tests and intervals treat documents of one unit as dependent. The unit was {described}."]
 
 
 def _trends(findings: Findings, options: dict[str, Any]) -> list[str]:
@@ -236,9 +233,8 @@ def _trends(findings: Findings, options: dict[str, Any]) -> list[str]:
             f"slow curve, any difference between periods or a single peak, jointly reject a constant share, {rate}.",
         ]
     elif "effects" not in summary and findings.movement["p_value"].notna().any():
-        permuted = "where" not in options  # a result of the first release
-        test = "permuting whole units" if permuted else "a quasi-binomial analysis of deviance over units"
-        sentences.append(f"We tested whether shares differ between them by {test}, {rate}.")
+        usual = "We tested whether shares differ between them by a quasi-binomial analysis of deviance over units."
+        sentences.append(f"{summary.get('movement_method', usual).removesuffix('.')}, {rate}.")
     return [*sentences, summary.get("effects", {}).get("method", "")]
 
 

@@ -1,0 +1,86 @@
+"""The one loop that runs checks. A check whose inputs are as before gives its earlier answer."""
+
+import importlib
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from topiccheck.checks.declare import Case, Check
+from topiccheck.checks.findings import Answer, Findings, merge
+from topiccheck.checks.subset import Subset
+from topiccheck.corpus.columns import find_column
+from topiccheck.fingerprint import fingerprint
+from topiccheck.notes import Note
+
+# All that a verdict rests on, for weighing a set of topics without the other checks.
+VERDICT_CHECKS = tuple(
+    f"topics.{name}"
+    for name in ("names", "words", "stability", "fates", "reproducibility", "continuity", "focus", "verdicts")
+)
+_VERSION = version("topiccheck")
+
+
+def check_named(name: str) -> Check:
+    """The `check` of a module of this package."""
+    return importlib.import_module(f"{__package__}.{name}").check
+
+
+def run_checks(case: Case, names: Iterable[str]) -> Findings:
+    """The findings of these checks, in order. The tables of a check in `after` that is not among them are empty."""
+    done: dict[str, Answer] = {}
+    narrowed = cache(lambda: _narrowed(case))
+    for name in names:
+        check = check_named(name)
+        before = {other: done[other] for other in check.after if other in done}
+        inputs = _inputs(case, check)
+        key = fingerprint([_VERSION, case.ensemble, case.ensemble.sums, inputs, [one.key for one in before.values()]])
+        answer = case.earlier.get(case.scope + name)
+        if inputs is None or answer is None or answer.key != key:
+            seen = merge(case.found, *map(_blank, check.after), *(one.findings for one in before.values()))
+            own = replace(narrowed() if check.subset else case, found=seen, scope="", answers={})
+            findings = _run(check, replace(own, earlier=answer.inner if answer else {}))
+            answer = Answer(key if inputs is not None else fingerprint(findings), findings, own.answers)
+        done[name] = case.answers[case.scope + name] = answer
+    return merge(*map(_blank, done), *(answer.findings for answer in done.values()))
+
+
+def _run(check: Check, case: Case) -> Findings:
+    if unmet := next((need for need in check.needs if not need.met(case)), None):
+        return Findings(notes=(Note("omitted", unmet.otherwise),) if unmet.otherwise else ())
+    with case.stage(check.stage, check.title):
+        return check.run(case)
+
+
+@cache
+def _blank(name: str) -> Findings:
+    return Findings({table.name: table.of() for table in check_named(name).tables})
+
+
+def _narrowed(case: Case) -> Case:
+    subset = Subset.of(case.question)
+    return replace(case, question=subset.question, ensemble=subset.narrow(case.ensemble, case.question))
+
+
+def _inputs(case: Case, check: Check) -> list[Any] | None:
+    """What the check reads besides its topics and the other checks' findings."""
+    inner = [_inputs(case, check_named(name)) for name in check.runs]
+    if check.reads is None or None in inner:
+        return None
+    reads = [*check.reads, "subset"] if check.subset else check.reads
+    return [inner, [_input(case, name) for name in reads]]
+
+
+def _input(case: Case, name: str) -> Any:
+    """An option, with the content of any column behind it that --meta may have replaced."""
+    if name == "coding":
+        return case.coding
+    value, corpus = getattr(case.options, name), case.corpus
+    if name in ("time", "by", "unit", "label", "weights"):
+        named = [column for column in corpus.added if find_column(np.ravel(value or []), column)]
+    else:
+        named = list(corpus.added) if name == "effects" or (name == "subset" and value) else []
+    return [value, corpus.table[named]] if named else value

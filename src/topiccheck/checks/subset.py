@@ -1,0 +1,49 @@
+"""The same topics in fewer documents, for the curves and effects of a question with --where."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from topiccheck.corpus.columns import counted
+from topiccheck.ensemble.types import Ensemble
+from topiccheck.errors import InputError
+from topiccheck.notes import Note
+from topiccheck.questions.question import Question
+from topiccheck.questions.where import rows_to_keep
+
+
+@dataclass(frozen=True)
+class Subset:
+    question: Question  # of the kept documents. Without conditions, it is the whole question.
+    kept: np.ndarray  # bool [document]
+    notes: list[Note]
+
+    @classmethod
+    def of(cls, whole: Question) -> "Subset":
+        corpus, options, notes = whole.corpus, whole.options, list[Note]()
+        if not options.subset:
+            return cls(whole, np.ones(len(corpus.rows), bool), notes)
+        kept = rows_to_keep(corpus.table, corpus.source, replace(options, where=options.subset), notes)[corpus.rows]
+        if kept.sum() < 2:
+            raise InputError("--where leaves fewer than two of the modelled documents. Ask for more.")
+        notes[-1] = Note(
+            "choice",
+            f"Curves, effects and passages are of the {kept.sum():,} of {counted(len(kept), 'document')} with "
+            f"{' and '.join(options.subset)}. The topics and their verdicts are those of all. --where none undoes this.",
+        )
+        excerpts = corpus.excerpts and [corpus.excerpts[document] for document in np.flatnonzero(kept)]
+        tokens = corpus.tokens and corpus.tokens.select(kept)
+        fewer = replace(corpus, rows=corpus.rows[kept], tokens=tokens, excerpts=excerpts)
+        return cls(Question(fewer, replace(options, subset=())), kept, notes)
+
+    def narrow(self, ensemble: Ensemble, whole: Question) -> Ensemble:
+        """Only the reported model keeps its tokens' topics."""
+        if self.question is whole:
+            return ensemble
+        tokens, model, documents = whole.corpus.tokens, ensemble.reported, np.flatnonzero(self.kept)
+        assignments = model.assignments
+        if tokens is not None and assignments is not None:
+            assignments = assignments[np.repeat(self.kept, tokens.lengths)]
+        runs = [replace(run, doc_topic=run.doc_topic.take_rows(documents), assignments=None) for run in ensemble.runs]
+        reported = replace(model, doc_topic=model.doc_topic.take_rows(documents), assignments=assignments)
+        return replace(ensemble, reported=reported, runs=tuple(runs))

@@ -1,0 +1,55 @@
+"""A new question about a finished study. Nothing is fitted, and only the checks whose inputs changed run again."""
+
+from dataclasses import replace
+from typing import Any
+
+from topiccheck.checks.declare import Case
+from topiccheck.checks.stored import JUDGING, keep_verdicts
+from topiccheck.checks.study import Study
+from topiccheck.corpus.later_meta import with_meta
+from topiccheck.ensemble.workers import open_workers
+from topiccheck.notes import Progress, announce
+from topiccheck.options import ASKABLE, RULES, Options
+from topiccheck.questions.question import Question
+from topiccheck.stages import Stages
+from topiccheck.workflows.examine import examine, resolve
+
+ADDING_UP = ("divide", "set_aside")  # each question adds to those that are stored
+_ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "words_by_options", "sampler")
+
+
+def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -> Study:
+    options, corpus, summary = _updated(study.options, given), study.corpus, study.findings.summary
+    if "meta" in given:
+        corpus, notes = with_meta(corpus, options)
+        announce(notes)
+    if options.no_texts and corpus.texts is not None:
+        corpus = replace(corpus, texts=None)
+    question = Question(corpus, options)
+    announce(resolve(question))
+    stage = Stages(progress, {key: spent for key, spent in summary["seconds"].items() if key in ("read", "fit")})
+    earlier = study.answers if corpus.texts is study.corpus.texts else {}  # or passages would linger in them
+    with open_workers(options) as workers:
+        case = Case(question, study.ensemble, options, workers, stage, coding=study.coding, earlier=earlier)
+        described = {key: summary[key] for key in _ABOUT_THE_FIT if key in summary}
+        new = examine(case, study.input_notes, study.holdout_shares, **described)
+    return replace(new, findings=keep_verdicts(study.findings, new.findings)) if JUDGING.isdisjoint(given) else new
+
+
+def _updated(stored: Options, given: dict[str, Any]) -> Options:
+    """None, "none" or "" clears an option. Here `where` is the option `subset`, since the fit keeps its own."""
+    values: dict[str, Any] = {"period": None} if "time" in given else {}
+    for name, value in given.items():
+        if name in RULES and RULES[name].repeats and value is not None:
+            items = list(value) if isinstance(value, list | tuple) else [value]
+            value = list(getattr(stored, name) or ()) if name in ADDING_UP else []
+            for item in items:
+                value = [] if _clears(item) else [*value, item]
+            value = value or None
+        values[name] = None if _clears(value) else value
+    options = stored.updated(values, ASKABLE)
+    return replace(options, where=stored.where, subset=options.where) if "where" in given else options
+
+
+def _clears(value: Any) -> bool:
+    return isinstance(value, str) and value.strip().lower() in ("", "none")
