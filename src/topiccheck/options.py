@@ -6,7 +6,7 @@ import inspect
 import math
 import numbers
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar
 
@@ -17,6 +17,7 @@ CALENDAR_PERIODS = ("hour", "day", "week", "month", "quarter", "year", "decade")
 GROUPS = ("Input", "Words", "Questions", "Model", "Checks", "Running")
 INPUT, WORDS, QUESTIONS, MODEL, CHECKS, RUNNING = GROUPS
 ITERATIONS = 1000
+_TOPICS: dict[str, Any] = {"kind": int, "low": 0, "high": limits.MAX_TOPICS - 1, "several": True}
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -47,7 +48,9 @@ def _option(default: Any, *rule: Any, **bounds: Any) -> Any:
 class Common:
     """The options of every workflow. None means that the option is off, or that its value is chosen from the data."""
 
-    text: str = _option("text", INPUT, "COL", "The column that holds the text.")
+    text: str | Sequence[str] = _option(
+        "text", INPUT, "COL", "The column that holds the text. Repeat it to join several.", tuple
+    )
     id: str | None = _option(None, INPUT, "COL", 'The column of document ids. Default: "id", else the row number.')
     meta: Any = _option(None, INPUT, "TABLE", "A table of further columns, joined by id.", object)
     encoding: str | None = _option(None, INPUT, "NAME", "The files' encoding, such as cp1252. Default: detected.")
@@ -135,6 +138,7 @@ class Reading:
         1,
         words=("paragraph",),
     )
+    drop_copies: bool = _option(False, WORDS, "", "Model only the first of texts that are the same or nearly so.", bool)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,12 +165,8 @@ class Fitting:
     no_texts: bool = _option(False, CHECKS, "", "Keep only the start of each text in the result.", bool)
     themes: Any = _option(None, CHECKS, "FILE", "Topics to add together: a table with topic and theme.", object)
     names: Any = _option(None, CHECKS, "FILE", "Your names for topics: a table with topic and name.", object)
-    divide: Any = _option(
-        None, CHECKS, "N", "Divide a topic into its two parts. May be repeated.", object, several=True
-    )
-    set_aside: Any = _option(
-        None, CHECKS, "N", "Leave a topic out of the findings. May be repeated.", object, several=True
-    )
+    divide: Any = _option(None, CHECKS, "N", "Divide a topic in two. May be repeated.", **_TOPICS)
+    set_aside: Any = _option(None, CHECKS, "N", "Leave a topic out of the findings. May be repeated.", **_TOPICS)
     codes: Any = _option(None, CHECKS, "SHEET", "A coded sheet. Repeat it for further coders.", object, several=True)
     embeddings: Any = _option(None, CHECKS, "MODEL", "A sentence model to learn subjects with.", object)
 
@@ -182,6 +182,8 @@ class Options(Common, Reading, Fitting):
             value = getattr(self, name)
             if value is not None:
                 object.__setattr__(self, name, _checked(name, rule, value))
+        if len(self.text) < 2:  # one column is a plain name, as results have always recorded it
+            object.__setattr__(self, "text", self.text[0] if self.text else "text")
         object.__setattr__(self, "model", self.model.strip().lower())
         if self.period is not None and self.time is None:
             raise InputError("--period needs dates to cut into periods. Name their column with --time.")
@@ -189,6 +191,10 @@ class Options(Common, Reading, Fitting):
             raise InputError("--shaky-threshold is above --stable-threshold. Lower it.")
         if self.drift_threshold > self.strong_threshold:
             raise InputError("--drift-threshold is above --strong-threshold. Lower it.")
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        return (self.text,) if isinstance(self.text, str) else tuple(self.text)
 
     def updated(self, given: Mapping[str, Any], allowed: Collection[str] | None = None) -> "Options":
         """Apply a caller's keyword arguments, naming any that is unknown. None restores the default."""
@@ -243,6 +249,9 @@ ASKABLE = [*in_groups(QUESTIONS, CHECKS), "meta", "where", "date_format", "jobs"
 def _checked(name: str, rule: Rule, value: Any) -> Any:
     if rule.kind is tuple:
         return tuple(dict.fromkeys(map(str, value if isinstance(value, list | tuple) else [value])))
+    if rule.several and rule.kind is int:
+        one, items = dataclasses.replace(rule, several=False), value if _is_list(value) else [value]
+        return tuple(_checked(name, one, item) for item in items) or None
     if rule.words and str(value).strip().lower() in rule.words:
         return str(value).strip().lower()
     allowed = list(rule.words)
@@ -255,6 +264,10 @@ def _checked(name: str, rule: Rule, value: Any) -> Any:
     if allowed:
         raise InputError(f"{flag(name)} must be {' or '.join(allowed)}, but is {value!r}.")
     return value if rule.kind is object else rule.kind(value)
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def _number(value: Any) -> float:

@@ -29,7 +29,7 @@ class Subset:
         notes[-1] = Note(
             "choice",
             f"Curves, effects and passages are of the {kept.sum():,} of {counted(len(kept), 'document')} with "
-            f"{' and '.join(options.subset)}. The topics and their verdicts are those of all. --where none undoes this.",
+            f"{' and '.join(options.subset)}. Topics and verdicts are those of all. --where none undoes this.",
         )
         excerpts = corpus.excerpts and [corpus.excerpts[document] for document in np.flatnonzero(kept)]
         tokens = corpus.tokens and corpus.tokens.select(kept)

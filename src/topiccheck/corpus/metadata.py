@@ -39,7 +39,7 @@ def take_ids(
     if column is None and options.id and options.meta is not None:  # --id names the column of --meta
         column = find_column(table.columns, "id")
     elif column is None and options.id:
-        raise no_column("The input", options.id, [options.text, *table.columns], "--id")
+        raise no_column("The input", options.id, [*options.text_columns, *table.columns], "--id")
     elif not options.id and "ID" in table and len({"PT", "TI", "SO", "DE", "PY", "UT"} & set(table)) >= 3:
         column = find_column(table.columns, "UT")  # Web of Science keeps keywords under ID
     if column is None:

@@ -9,7 +9,7 @@ from topiccheck.checks.findings import Answer, Findings
 from topiccheck.checks.study import Study
 from topiccheck.corpus.texts import Texts
 from topiccheck.corpus.types import Corpus, Tokens
-from topiccheck.ensemble.types import Ensemble
+from topiccheck.ensemble.types import Division, Ensemble
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.family import State
 from topiccheck.models.run import Run
@@ -25,7 +25,8 @@ _RECORDS: dict[str, tuple[Any, str]] = {
     "corpus": (Corpus, "table source rows tokens vocabulary excerpts holdout_rows holdout notes texts? rules? added?"),
     "texts": (Texts, "starts checksums"),  # the texts themselves have a file of their own
     "tokens": (Tokens, "words starts n_words"),
-    "ensemble": (Ensemble, "model=reported runs matches anchored pooled?"),
+    "ensemble": (Ensemble, "model=reported runs matches anchored pooled? divisions?"),
+    "division": (Division, "topic separation agreement matches pooled members words"),
     "run": (Run, "doc_topic topic_word assignments alpha beta model=family trace"),
     "state": (State, "run sweep arrays"),
     "shares": (Distributions, "observed row_weight prior"),

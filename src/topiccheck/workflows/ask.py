@@ -3,6 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from topiccheck.checks.declare import Case
 from topiccheck.checks.stored import JUDGING, keep_verdicts
 from topiccheck.checks.study import Study
@@ -41,7 +44,7 @@ def _updated(stored: Options, given: dict[str, Any]) -> Options:
     values: dict[str, Any] = {"period": None} if "time" in given else {}
     for name, value in given.items():
         if name in RULES and RULES[name].repeats and value is not None:
-            items = list(value) if isinstance(value, list | tuple) else [value]
+            items = list(value) if isinstance(value, list | tuple | range | np.ndarray | pd.Series) else [value]
             value = list(getattr(stored, name) or ()) if name in ADDING_UP else []
             for item in items:
                 value = [] if _clears(item) else [*value, item]

@@ -13,6 +13,7 @@ from topiccheck.checks.run import run_checks
 from topiccheck.checks.study import Study
 from topiccheck.checks.subset import Subset
 from topiccheck.corpus.keywords import keyword_names
+from topiccheck.ensemble.divide import with_divisions
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.family import infer
 from topiccheck.notes import Note, announce
@@ -50,10 +51,12 @@ def examine(case: Case, notes: Sequence[Note] = (), held: Distributions | None =
 
     `held` are the shares of the held-out documents, if they are known.
     """
-    corpus, ensemble = case.corpus, case.ensemble
-    options = replace(case.options, iterations=case.options.iterations or ITERATIONS)
+    corpus, options = case.corpus, replace(case.options, iterations=case.options.iterations or ITERATIONS)
+    with case.stage("divide"):
+        ensemble = with_divisions(case.ensemble, corpus.tokens, options.divide or (), options.seed, case.workers)
+    held = held if ensemble is case.ensemble else None
     options = with_judgements(options, ensemble.reported.n_topics)
-    case = replace(case, options=options, found=Findings(summary=described))
+    case = replace(case, ensemble=ensemble, options=options, found=Findings(summary=described))
     found = run_checks(case, MODULES)
     announce(found.notes)
     summary = _summary(case) | {"seconds": dict(case.stage.seconds)} | found.summary | described

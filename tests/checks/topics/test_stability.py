@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from topiccheck.checks.topics.fates import describe_fates
 from topiccheck.checks.topics.stability import check_stability
 from topiccheck.ensemble.align import best_match
 from topiccheck.ensemble.consensus import compare_runs
@@ -49,8 +50,9 @@ def test_fates():
     parts = RNG.dirichlet(np.full(9, 0.05), 3000)
     mine = np.column_stack([parts[:, 0], parts[:, 1] + parts[:, 2], parts[:, 3], parts[:, 4], parts[:, 5]])
     other = np.column_stack([parts[:, 0], parts[:, 1], parts[:, 2], parts[:, 3] + parts[:, 4], parts[:, 6:]])
-    topics = check([mine, other, other])[0].topics
-    assert topics["fate"].tolist() == ["", "splits in two", "merges with topic 3", "merges with topic 2", "vanishes"]
+    found = check([mine, other, other])[0]
+    topics, fates = found.topics, describe_fates(found, [f"topic {topic}" for topic in range(5)])
+    assert fates == ["", "splits in two", "merges with topic 3", "merges with topic 2", "vanishes"]
     assert topics["stability_level"][[0, 1, 4]].tolist() == ["stable", "shaky", "unstable"]
 
 
