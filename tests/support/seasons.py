@@ -10,7 +10,7 @@ from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
 from topiccheck.options import Options
-from topiccheck.questions.variables import read_variables
+from topiccheck.questions.question import Question
 
 from support.generated import made_up_words
 
@@ -141,7 +141,7 @@ def case_of(columns, shares, weights, runs=(), **options):
     table = pd.concat([pd.DataFrame({"id": table.index.astype("str"), "tokens": 1, "dropped": ""}), table], axis=1)
     rows, starts = np.arange(len(table)), np.append(0, np.cumsum(weights)).astype(np.int64)
     corpus, options = Corpus(table, rows, rows, Tokens(np.empty(0, np.int32), starts, 1), ["word"]), Options(**options)
-    return Case(corpus, read_variables(corpus, options)[0], ensemble_of(shares, *runs), None, options, None)
+    return Case(Question(corpus, options), ensemble_of(shares, *runs), options, None)
 
 
 def sizes_of(n_topics, random):

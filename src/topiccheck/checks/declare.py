@@ -126,7 +126,7 @@ class Check:
     title: str | None = None  # for the progress bar, unless the check reports its own
     needs: Sequence[Need] = ()  # the first that is not met leaves its note, and the tables stay empty
     tables: Sequence[Table] = ()
-    reads: Sequence[str] | None = None  # options that a question can change, or "coding". None: it always runs.
+    reads: Sequence[str] | None = None  # askable options, or "coding". None: it sees all, and always runs.
     after: Sequence[str] = ()  # the checks whose findings it sees in `case.found`
     runs: Sequence[str] = ()  # the checks that it runs on another set, whose reads are its own too
     subset: bool = False  # it sees only the documents that a question's --where keeps

@@ -35,7 +35,7 @@ def run_checks(case: Case, names: Iterable[str]) -> Findings:
     narrowed = cache(lambda: _narrowed(case))
     for name in names:
         check = check_named(name)
-        before = {other: done[other] for other in check.after if other in done}
+        before = {other: done[other] for other in done if other in check.after or check.reads is None}
         inputs = _inputs(case, check)
         key = fingerprint([_VERSION, case.ensemble, case.ensemble.sums, inputs, [one.key for one in before.values()]])
         answer = case.earlier.get(case.scope + name)

@@ -14,7 +14,7 @@ from topiccheck.checks.heldout.holdout import holdout_warnings
 from topiccheck.checks.settings.score import Scored, score_setting
 from topiccheck.checks.settings.tabulate import tabulate
 from topiccheck.checks.topics.grades import state_rule
-from topiccheck.corpus.types import Corpus, Tokens, Variable
+from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.fit import choose_settings
 from topiccheck.ensemble.grid import AXES, read_axes, reduce_corpus
@@ -23,7 +23,8 @@ from topiccheck.ensemble.workers import Workers, open_workers
 from topiccheck.models.family import Settings, in_blocks
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ITERATIONS, RULES, Common, Options, Reading, declared_in, takes
-from topiccheck.questions.variables import read_groups, read_variables
+from topiccheck.questions.question import Question
+from topiccheck.questions.variables import read_groups
 from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.comparison import Comparison, write_comparison
 from topiccheck.workflows.examine import versions
@@ -40,7 +41,7 @@ class _Trial:
     asked: dict[str, Any]  # its value on each axis, with None for a default prior
     settings: Settings
     corpus: Corpus
-    variables: list[Variable]
+    question: Question
 
     @property
     def tokens(self) -> Tokens:
@@ -98,7 +99,7 @@ def compare(
             "title": title_of(data),
             "documents": len(corpus.rows),
             "documents_holdout": 0 if corpus.holdout is None else corpus.holdout.n_documents,
-            "variables": [variable.name for variable in trials[0].variables],
+            "variables": [variable.name for variable in trials[0].question.variables],
             "verdict_rule": state_rule(chosen, chosen.runs == 1),
             "settings_in_blocks": sum(in_blocks(trial.tokens, trial.settings) for trial in trials),
             "options": chosen.record() | axes,
@@ -124,14 +125,15 @@ def _prepare(
 ) -> tuple[list[_Trial], list[Note]]:
     """Everything that can refuse a setting happens here, before the first of them is fitted."""
     notes = [] if corpus.holdout is None else list(holdout_warnings(corpus.holdout))
-    variables, questions = read_variables(corpus, options)
-    notes += questions
+    whole = Question(corpus, options)
+    notes += whole.notes
     # Every part of the corpus is cut into the periods of the whole.
-    periods = replace(options, period=next((one.period_length for one in variables if one.is_time), None))
+    periods = replace(options, period=whole.time and whole.time.period_length)
     parts = {}
     for kept in itertools.product(axes["vocabulary"], axes["documents"]):
         part = reduce_corpus(corpus, *kept, options.seed)
-        parts[kept] = part, variables if len(part.rows) == len(corpus.rows) else read_variables(part, periods)[0]
+        parts[kept] = part, Question(part, options if len(part.rows) == len(corpus.rows) else periods)
+        parts[kept][1].variables  # noqa: B018
         if options.label is not None:
             read_groups(part, options.label)
 
@@ -139,14 +141,14 @@ def _prepare(
     earlier: Counter[tuple[str, int]] = Counter()
     for values in itertools.product(*axes.values()):
         asked = dict(zip(axes, values, strict=True))
-        part, variables = parts[asked["vocabulary"], asked["documents"]]
+        part, question = parts[asked["vocabulary"], asked["documents"]]
         own = options.updated({name: value for name, value in asked.items() if name in RULES})
         settings, _, remarks = choose_settings(part, own)
         require_memory(part, settings, workers)
         notes += remarks
         # Runs that start from the same random numbers stay alike, which would pass for agreement between settings.
         kind = settings.model, settings.topics
-        trials.append(_Trial(asked, replace(settings, seed=settings.seed + earlier[kind]), part, variables))
+        trials.append(_Trial(asked, replace(settings, seed=settings.seed + earlier[kind]), part, question))
         earlier[kind] += 1
     return trials, notes
 
@@ -156,4 +158,4 @@ def _score_trials(
 ) -> Iterator[Scored]:
     fits = [(trial.tokens, trial.settings) for trial in trials]
     for trial, fitted in zip(trials, fit_in_waves(fits, workers, output.checkpoints, progress), strict=True):
-        yield score_setting(Case(trial.corpus, trial.variables, *fitted, options, workers))
+        yield score_setting(Case.of_fit(trial.question, fitted, options, workers))
