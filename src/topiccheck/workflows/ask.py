@@ -13,6 +13,7 @@ from topiccheck.corpus.later_meta import with_meta
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.notes import Progress, announce
 from topiccheck.options import ASKABLE, RULES, Options
+from topiccheck.questions.divided import follow_divisions
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 from topiccheck.workflows.examine import examine, resolve
@@ -22,10 +23,13 @@ _ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "words_by_options
 
 
 def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -> Study:
-    options, corpus, summary = _updated(study.options, given), study.corpus, study.findings.summary
+    corpus, summary, divided = study.corpus, study.findings.summary, study.ensemble.divided
+    divide, n_fitted = _updated(study.options, given).divide or (), study.ensemble.reported.n_topics - len(divided)
+    stored, notes = follow_divisions(study.options, divided, tuple(divide), n_fitted)
+    options = _updated(stored, given)
     if "meta" in given:
-        corpus, notes = with_meta(corpus, options)
-        announce(notes)
+        corpus, joined = with_meta(corpus, options)
+        announce(joined)
     if options.no_texts and corpus.texts is not None:
         corpus = replace(corpus, texts=None)
     question = Question(corpus, options)
@@ -36,6 +40,7 @@ def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -
         case = Case(question, study.ensemble, options, workers, stage, coding=study.coding, earlier=earlier)
         described = {key: summary[key] for key in _ABOUT_THE_FIT if key in summary}
         new = examine(case, study.input_notes, study.holdout_shares, **described)
+    announce(notes)
     return replace(new, findings=keep_verdicts(study.findings, new.findings)) if JUDGING.isdisjoint(given) else new
 
 

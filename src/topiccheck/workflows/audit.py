@@ -77,7 +77,7 @@ def audit_titled(
             options, described = as_recorded(options, fitted[0].reported.n_topics), {"words_from": "texts"}
         else:
             settings, options, notes = choose_settings(corpus, options)
-            with_judgements(options, settings.topics)
+            with_judgements(options, settings.topics + len(options.divide or ()))
             require_memory(corpus, settings, workers)
             announce(notes)
             fitted = fit_ensemble(corpus.tokens, settings, workers, stage, output.checkpoints(corpus.tokens, settings))

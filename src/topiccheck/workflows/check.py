@@ -66,7 +66,7 @@ def check(
             plan.require_size(first, matched, len(runs), asked)
             settings, chosen = plan.choose_settings(first, matched, len(runs), asked, given)
             chosen, naming = plan.with_names(first, chosen)
-            chosen = with_judgements(chosen, settings.topics)
+            with_judgements(chosen, settings.topics + len(chosen.divide or ()))
             found_words = runs[0].topic_word is None and matched.tokens is not None
             runs[0], drawing = plan.with_assignments(runs[0], matched, asked.seed)
             notes = [*naming, *drawing, *plan.unused_notes(first, matched, len(runs), asked, given)]

@@ -19,6 +19,7 @@ from topiccheck.models.family import infer
 from topiccheck.notes import Note, announce
 from topiccheck.options import ITERATIONS, Options
 from topiccheck.questions.names import read_names, read_themes
+from topiccheck.questions.other_fit import Words, leading_words
 from topiccheck.questions.question import Question
 from topiccheck.questions.variables import read_groups
 
@@ -36,12 +37,14 @@ def resolve(question: Question) -> list[Note]:
     return [*subset.notes, *subset.question.notes, *on_the_formula]
 
 
-def with_judgements(options: Options, n_topics: int) -> Options:
-    """With the names and the themes as plain lists, wherever they came from."""
-    names = [""] * n_topics if options.names is None else read_names(options.names, n_topics, options)
+def with_judgements(
+    options: Options, n_topics: int, words: Words | None = None, notes: list[Note] | None = None
+) -> Options:
+    """With the names and the themes as plain lists. A file that lists its topics' words is held against `words`."""
+    names = [""] * n_topics if options.names is None else read_names(options.names, n_topics, options, words, notes)
     for topic, name in enumerate(keyword_names(options.keywords or [])):
         names[topic] = names[topic] or name
-    themes = {} if options.themes is None else read_themes(options.themes, n_topics, options)
+    themes = {} if options.themes is None else read_themes(options.themes, n_topics, options, words, notes)
     pairs = [[topic, theme] for theme, topics in themes.items() for topic in topics]
     return replace(options, names=names if any(names) else None, themes=pairs or None)
 
@@ -55,14 +58,17 @@ def examine(case: Case, notes: Sequence[Note] = (), held: Distributions | None =
     with case.stage("divide"):
         ensemble = with_divisions(case.ensemble, corpus.tokens, options.divide or (), options.seed, case.workers)
     held = held if ensemble is case.ensemble else None
-    options = with_judgements(options, ensemble.reported.n_topics)
+    carried: list[Note] = []
+    in_files = any(one is not None and not isinstance(one, list | dict) for one in (options.names, options.themes))
+    words = leading_words(ensemble.reported.topic_word, corpus.vocabulary) if in_files else None
+    options = with_judgements(options, ensemble.reported.n_topics, words, carried)
     case = replace(case, ensemble=ensemble, options=options, found=Findings(summary=described))
     found = run_checks(case, MODULES)
-    announce(found.notes)
+    announce([*carried, *found.notes])
     summary = _summary(case) | {"seconds": dict(case.stage.seconds)} | found.summary | described
     # A fit that had not converged is said before anything else.
     first = found.notes[:1] if summary["converged"] is False else ()
-    every = dict.fromkeys([*first, *corpus.notes, *resolve(case.question), *notes, *found.notes])
+    every = dict.fromkeys([*first, *corpus.notes, *resolve(case.question), *notes, *carried, *found.notes])
     if held is None and corpus.holdout is not None:
         held = infer(ensemble.reported, corpus.holdout, options.seed).doc_topic
     found = replace(found, summary=summary, notes=tuple(every))
