@@ -1,0 +1,52 @@
+"""The page in which a sheet is coded. It holds nothing of the model's answer, so it can be mailed to a second coder."""
+
+import numpy as np
+
+from topiccheck.checks.study import Study
+from topiccheck.checks.topics.intrusion import JOINT, word_sets
+from topiccheck.corpus.types import Corpus
+from topiccheck.questions.same_passages import checksum
+from topiccheck.questions.spellings import known_subjects
+from topiccheck.report.page.shell import render_fragment
+
+CONTEXT = 400  # characters of the text on each side of a passage
+
+
+def render_coder(study: Study, documents: np.ndarray, name: str) -> str:
+    """`name` is the sheet's, without its suffix. The browser keeps the coder's work under `key`."""
+    corpus = study.corpus
+    ids, texts = corpus.table["id"].iloc[corpus.rows[documents]].tolist(), corpus.passages(documents)
+    before, after = (_neighbours(corpus, corpus.rows[documents], step) for step in (-1, 1))
+    sets = word_sets(study.ensemble.reported.topic_word, corpus.vocabulary, study.options.seed)
+    task = {
+        "name": name,
+        "key": checksum(repr((name, ids, texts))),
+        "passages": [
+            {"id": passage, "text": text, "before": _end(earlier), "after": _start(later)}
+            for passage, text, earlier, later in zip(ids, texts, before, after, strict=True)
+        ],
+        "subjects": [
+            {"name": subject, "definition": definition}
+            for subject, definition in known_subjects(study.coding, study.options).items()
+        ],
+        "wordSets": [{"id": JOINT.join(words), "words": words} for words in sets],
+    }
+    return render_fragment("coder.html", task=task)
+
+
+def _neighbours(corpus: Corpus, rows: np.ndarray, step: int) -> list[str]:
+    """[row]: the part next to it in the same text, or ""."""
+    if corpus.texts is None:
+        return [""] * len(rows)
+    beside = np.clip(rows + step, 0, len(corpus.source) - 1)
+    same = (beside != rows) & (corpus.source[beside] == corpus.source[rows])
+    texts = iter(corpus.texts.take(beside[same]))
+    return [next(texts) if has else "" for has in same]
+
+
+def _start(text: str) -> str:
+    return text if len(text) <= CONTEXT else text[:CONTEXT].rsplit(" ", 1)[0] + " …"
+
+
+def _end(text: str) -> str:
+    return text if len(text) <= CONTEXT else "… " + text[-CONTEXT:].split(" ", 1)[-1]
