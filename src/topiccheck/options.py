@@ -6,6 +6,7 @@ import inspect
 import math
 import numbers
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar
@@ -132,11 +133,11 @@ class Reading:
     split: str | int | None = _option(
         None,
         WORDS,
-        "paragraph|N",
-        "Cut texts into paragraphs, or parts of about N words.",
+        "sentences|paragraph|N",
+        "Cut texts into whole sentences of about 100 words in all (sentences:60 for 60), paragraphs, or N words.",
         int,
         1,
-        words=("paragraph",),
+        words=("sentences", "paragraph"),
     )
     drop_copies: bool = _option(False, WORDS, "", "Model only the first of texts that are the same or nearly so.", bool)
 
@@ -252,6 +253,10 @@ def _checked(name: str, rule: Rule, value: Any) -> Any:
     if rule.several and rule.kind is int:
         one, items = dataclasses.replace(rule, several=False), value if _is_list(value) else [value]
         return tuple(_checked(name, one, item) for item in items) or None
+    if name == "split" and (
+        size := re.fullmatch(r"sentences?(?:[ :=]+([1-9][0-9]{0,8}))?", str(value).strip().lower())
+    ):
+        return f"sentences:{size[1] or 100}"
     if rule.words and str(value).strip().lower() in rule.words:
         return str(value).strip().lower()
     allowed = list(rule.words)

@@ -22,6 +22,7 @@ MODULES = (
     "drift.corpus_change",
     "heldout.holdout",
     "topics.labels",
+    "topics.intrusion",
     "topics.keywords",
     "topics.reproducibility",
     "topics.continuity",

@@ -1,6 +1,9 @@
 """The commands. Each is a thin call into the library, which loads only when one runs."""
 
+import glob
 import io
+import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -72,7 +75,7 @@ def audit(inputs: Inputs, out: Out, quiet: Quiet = False, **flags: Any) -> None:
 @with_flags([*declared_in(Common, Fitting), "split"])
 def check(
     models: Annotated[
-        list[Path],
+        list[str],
         typer.Argument(metavar="MODEL", help="MALLET states or doc-topics, tomotopy models, or tables of shares."),
     ],
     out: Out,
@@ -88,7 +91,9 @@ def check(
 ) -> None:
     """Run the same checks on models that were fitted elsewhere."""
     with watched(quiet) as progress:
-        result = tc.check(models, corpus=corpus, topic_words=topic_words, out=out, progress=progress, **given(flags))
+        result = tc.check(
+            _paths(models), corpus=corpus, topic_words=topic_words, out=out, progress=progress, **given(flags)
+        )
     if not quiet:
         print_result(result, out)
 
@@ -176,6 +181,25 @@ def passages(
 
 
 @app.command()
+def sample(
+    folder: Folder,
+    out: Annotated[Path, typer.Option(metavar="SHEET.csv", help="The sheet. A page to code in is written beside it.")],
+    count: Annotated[int, typer.Option(metavar="N", help="How many passages.")] = 400,
+    topic: Annotated[
+        list[str] | None, typer.Option(metavar="N|NAME", help="Aim at this topic or theme. May be repeated.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same draw.")] = None,
+    quiet: Quiet = False,
+) -> None:
+    """Draw passages for you to read and code."""
+    with watched(quiet):
+        sheet = tc.load(folder).sample(count, out=out, topic=topic or None, seed=seed)
+    if not quiet:
+        print(printable(f"Wrote {len(sheet):,} passages to {out}. Code them there, or in {out.with_suffix('.html')}."))
+        print(printable(f'Then run: topiccheck report "{folder}" --codes "{out}"'))
+
+
+@app.command()
 def export(
     folder: Folder,
     format: Annotated[str, typer.Option(metavar="mallet|pyldavis", help="The tool to write for.")],
@@ -190,12 +214,16 @@ def export(
 
 
 def _paths(inputs: list[str]) -> list[Path]:
-    """Paths, so that a mistyped name is never taken for a text."""
-    return [Path(name) for name in inputs]
+    """Paths, so that a mistyped name is never taken for a text. Windows' shells leave *.txt for us to expand."""
+    matches = ([name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True)) or [name] for name in inputs)
+    return [Path(name) for names in matches for name in names]
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    app(prog_name="topiccheck")
+        if isinstance(stream, io.TextIOWrapper):  # on Windows a pipe has a code page, which lacks most scripts
+            chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if chosen else "utf-8", errors="backslashreplace")
+    # Typer's own expansion on Windows would take the tilde of "~ party + year" for a user's folder.
+    arguments = [os.path.expanduser(one) if re.match(r"~([/\\]|$)", one) else one for one in sys.argv[1:]]
+    app(arguments, prog_name="topiccheck")

@@ -10,6 +10,7 @@ from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
 from topiccheck.options import Options
+from topiccheck.store.coding import CODING_FILE, read_coding
 from topiccheck.store.folder import (
     FORMAT_FILE,
     MODEL_FILE,
@@ -74,6 +75,7 @@ def load_study(folder: str | os.PathLike[str]) -> Study:
             f"The store in {folder} is damaged ({error}). Copy {folder / STORE} again from its source or a backup, "
             "or repeat the command that made it."
         ) from error
+    study = dataclasses.replace(study, coding=read_coding(folder / CODING_FILE))
     if study.corpus.texts is None:
         return study
     texts = dataclasses.replace(study.corpus.texts, source=current_path(folder, TEXTS_FILE).resolve())

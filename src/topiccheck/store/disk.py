@@ -2,13 +2,16 @@
 
 import errno
 import os
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from topiccheck.errors import InputError
+
+PAUSES = (0.05, 0.1, 0.2, 0.4, 0.75, 1.5)  # seconds before each new try of a file that another program holds
 
 
 @contextmanager
@@ -21,12 +24,22 @@ def explain_disk(path: Path, sequel: str = "Then run the same command again.") -
             cause = "the disk is full. Free some space."
         elif isinstance(error, PermissionError):
             cause = (
-                f"{error.filename or path} is read-only, or open in another program such as Excel. "
-                "Close it, or allow writing."
+                f"{error.filename or path} is read-only, or open in another program such as Excel, OneDrive or "
+                "an antivirus. Close it, or allow writing."
             )
         else:
             cause = f"{error.strerror or error}. Check the path and its disk."
         raise InputError(f"Cannot write {path}: {cause} {sequel}") from error
+
+
+def patiently(change: Callable[..., Any], *paths: Path) -> None:
+    """Move or remove files. Windows refuses while one is open, which an antivirus or OneDrive does for a moment."""
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            change(*paths)
+            return
+        time.sleep(pause)
+    change(*paths)
 
 
 @contextmanager
@@ -38,7 +51,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, path)
+        patiently(os.replace, draft, path)
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -13,6 +13,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ import filelock
 
 from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
-from topiccheck.store.disk import explain_disk
+from topiccheck.store.disk import explain_disk, patiently
 
 STORE = "store"
 FORMAT_FILE = "store/topiccheck.json"  # also marks the store as ours
@@ -108,7 +109,7 @@ def replace_result(folder: Path, write: Callable[[Draft], None]) -> None:
             for path in filter(Path.is_file, draft.rglob("*")):
                 with open(path, "rb+") as file:
                     os.fsync(file.fileno())
-            os.replace(draft, folder / _READY)
+            patiently(os.replace, draft, folder / _READY)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     finish(folder)
@@ -125,7 +126,7 @@ def finish(folder: Path) -> None:
                 raise InputError(f"{error} {sequel}") from error
         for name in (_DRAFT, _RETIRED, _READY):
             if (folder / name).exists():
-                shutil.rmtree(folder / name)
+                patiently(shutil.rmtree, folder / name)
 
 
 def finish_quietly(folder: Path) -> None:
@@ -149,10 +150,10 @@ def _install(folder: Path) -> None:
     _retire(folder, [name for name in waiting if (folder / name).exists()] + stale)
     if (ready / FORMAT_FILE).exists():  # nothing has moved yet, so the store in place is the old result's
         for name in (_SOURCES, *(name for name in _STORED if name not in new)):
-            (folder / name).unlink(missing_ok=True)
+            patiently(partial(Path.unlink, missing_ok=True), folder / name)
     for name in (FORMAT_FILE, *_STORED, *waiting, _SOURCES, _LEDGER):
         if (ready / name).exists():
-            os.replace(ready / name, folder / name)
+            patiently(os.replace, ready / name, folder / name)
 
 
 def _retire(folder: Path, names: list[str]) -> None:
@@ -161,10 +162,10 @@ def _retire(folder: Path, names: list[str]) -> None:
     retired.mkdir(exist_ok=True)
     for done, name in enumerate(names):
         try:
-            os.replace(folder / name, retired / name)
+            patiently(os.replace, folder / name, retired / name)
         except OSError:
             for moved in names[:done]:
-                os.replace(retired / moved, folder / moved)
+                patiently(os.replace, retired / moved, folder / moved)
             raise
 
 

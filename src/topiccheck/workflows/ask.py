@@ -27,6 +27,8 @@ def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -
     divide, n_fitted = _updated(study.options, given).divide or (), study.ensemble.reported.n_topics - len(divided)
     stored, notes = follow_divisions(study.options, divided, tuple(divide), n_fitted)
     options = _updated(stored, given)
+    if "codes" in given:  # they add to the stored coding, which "none" empties
+        options = replace(options, codes="none" if given["codes"] is None else given["codes"])
     if "meta" in given:
         corpus, joined = with_meta(corpus, options)
         announce(joined)

@@ -21,7 +21,7 @@ from topiccheck.notes import Progress, announce
 from topiccheck.options import Options, takes
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
-from topiccheck.workflows.examine import examine, resolve, with_judgements
+from topiccheck.workflows.examine import coding_for_fit, examine, resolve
 from topiccheck.workflows.output import Call, open_output
 from topiccheck.workflows.result import Result
 
@@ -58,7 +58,7 @@ def audit_titled(
 ) -> Result:
     family(options.model)
     stage = Stages(progress)
-    with open_output(out, data, options, options.keywords, options.themes) as output, open_workers(options) as workers:
+    with open_output(out, data, options) as output, open_workers(options) as workers:
         with stage("read"):
             if options.keywords is not None:
                 options = replace(options, keywords=read_keywords(options.keywords, options))
@@ -67,7 +67,7 @@ def audit_titled(
             question = Question(replace(corpus, texts=None) if options.no_texts else corpus, options)
             announce([*corpus.notes, *resolve(question)])
         if function:
-            with_judgements(options, limits.MAX_TOPICS)
+            coding = coding_for_fit(output.folder, question.corpus, options, limits.MAX_TOPICS)
             with stage("fit"):
                 runs, notes = call_runs(function, corpus, options, output.checkpoints, progress)
             with stage("consensus", "Pooling the runs"):
@@ -77,15 +77,16 @@ def audit_titled(
             options, described = as_recorded(options, fitted[0].reported.n_topics), {"words_from": "texts"}
         else:
             settings, options, notes = choose_settings(corpus, options)
-            with_judgements(options, settings.topics + len(options.divide or ()))
+            coding = coding_for_fit(output.folder, question.corpus, options, settings.topics)
             require_memory(corpus, settings, workers)
             announce(notes)
             fitted = fit_ensemble(corpus.tokens, settings, workers, stage, output.checkpoints(corpus.tokens, settings))
             options, described = as_fitted(corpus.tokens, settings, fitted[0].runs, options)
-        study = examine(Case.of_fit(question, fitted, options, workers, stage=stage), notes, title=title, **described)
+        case = Case.of_fit(question, fitted, replace(options, codes=None), workers, stage=stage, coding=coding)
+        study = examine(case, notes, title=title, **described)
         with stage("write", "Writing" if out else None):
             output.publish(study)
-    return Result(study)
+    return Result(study, output.folder)
 
 
 def title_of(data: Any) -> str:

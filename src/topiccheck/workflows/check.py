@@ -1,7 +1,7 @@
 """The check: the audit's questions, asked of models that were fitted elsewhere."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from topiccheck.checks.declare import Case
@@ -18,7 +18,7 @@ from topiccheck.options import Common, Fitting, Options, declared_in, takes
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 from topiccheck.workflows.audit import title_of
-from topiccheck.workflows.examine import examine, resolve, with_judgements
+from topiccheck.workflows.examine import coding_for_fit, examine, resolve
 from topiccheck.workflows.output import Call, open_output
 from topiccheck.workflows.result import Result
 
@@ -55,7 +55,7 @@ def check(
     family(asked.model)
     if asked.split:
         raise InputError("--split cannot change the documents of a fitted model. Leave it out, or use audit.")
-    with open_output(out, models, corpus, topic_words, asked, asked.themes) as output, open_workers(asked) as workers:
+    with open_output(out, models, corpus, topic_words, asked) as output, open_workers(asked) as workers:
         with stage("read", "Reading"):
             foreign, documents = read_inputs(models, corpus, topic_words, asked)
             first = foreign[0]
@@ -66,7 +66,7 @@ def check(
             plan.require_size(first, matched, len(runs), asked)
             settings, chosen = plan.choose_settings(first, matched, len(runs), asked, given)
             chosen, naming = plan.with_names(first, chosen)
-            with_judgements(chosen, settings.topics + len(chosen.divide or ()))
+            coding = coding_for_fit(output.folder, matched, chosen, settings.topics)
             found_words = runs[0].topic_word is None and matched.tokens is not None
             runs[0], drawing = plan.with_assignments(runs[0], matched, asked.seed)
             notes = [*naming, *drawing, *plan.unused_notes(first, matched, len(runs), asked, given)]
@@ -81,7 +81,8 @@ def check(
         chosen, described = as_fitted(matched.tokens, settings, fitted[0].runs[len(runs) :], chosen)
         described |= {"source": first.source, "reported": "given", "title": title_of(first.name)}
         described |= {"words_from": "texts"} if found_words else {}
-        study = examine(Case.of_fit(question, fitted, chosen, workers, stage=stage), notes, **described)
+        case = Case.of_fit(question, fitted, replace(chosen, codes=None), workers, stage=stage, coding=coding)
+        study = examine(case, notes, **described)
         with stage("write", "Writing" if out else None):
             output.publish(study)
-    return Result(study)
+    return Result(study, output.folder)

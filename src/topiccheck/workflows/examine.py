@@ -4,6 +4,7 @@ import platform
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from topiccheck.checks.catalogue import MODULES
@@ -13,15 +14,18 @@ from topiccheck.checks.run import run_checks
 from topiccheck.checks.study import Study
 from topiccheck.checks.subset import Subset
 from topiccheck.corpus.keywords import keyword_names
+from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.divide import with_divisions
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.family import infer
 from topiccheck.notes import Note, announce
 from topiccheck.options import ITERATIONS, Options
+from topiccheck.questions.coding import Coding
 from topiccheck.questions.names import read_names, read_themes
 from topiccheck.questions.other_fit import Words, leading_words
 from topiccheck.questions.question import Question
 from topiccheck.questions.variables import read_groups
+from topiccheck.workflows.codes import add_codes, stored_coding
 
 _VERSIONS = {"python": platform.python_version()} | {
     package: version(package) for package in ("topiccheck", "numba", "numpy", "scipy", "pandas")
@@ -49,6 +53,12 @@ def with_judgements(
     return replace(options, names=names if any(names) else None, themes=pairs or None)
 
 
+def coding_for_fit(folder: Path | None, corpus: Corpus, options: Options, n_topics: int) -> Coding:
+    """The folder's codes and the given ones. A faulty sheet, or file of names or themes, is refused before the fit."""
+    judged, coding = with_judgements(options, n_topics + len(options.divide or ())), stored_coding(folder, corpus)
+    return coding if options.codes is None else add_codes(coding, options.codes, corpus, judged)
+
+
 def examine(case: Case, notes: Sequence[Note] = (), held: Distributions | None = None, **described: Any) -> Study:
     """`notes` are about the fit, and were announced already. `described` goes into the summary.
 
@@ -62,7 +72,9 @@ def examine(case: Case, notes: Sequence[Note] = (), held: Distributions | None =
     in_files = any(one is not None and not isinstance(one, list | dict) for one in (options.names, options.themes))
     words = leading_words(ensemble.reported.topic_word, corpus.vocabulary) if in_files else None
     options = with_judgements(options, ensemble.reported.n_topics, words, carried)
-    case = replace(case, ensemble=ensemble, options=options, found=Findings(summary=described))
+    coding = case.coding if options.codes is None else add_codes(case.coding, options.codes, corpus, options)
+    options = replace(options, codes=None)
+    case = replace(case, ensemble=ensemble, options=options, coding=coding, found=Findings(summary=described))
     found = run_checks(case, MODULES)
     announce([*carried, *found.notes])
     summary = _summary(case) | {"seconds": dict(case.stage.seconds)} | found.summary | described

@@ -16,11 +16,12 @@ from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.models.family import Settings
 from topiccheck.notes import Progress, announce, logger
-from topiccheck.options import Options
+from topiccheck.options import RULES, Options
 from topiccheck.report.page.audit import render_report
 from topiccheck.store import documents
 from topiccheck.store.archive import mark_store, save_study
 from topiccheck.store.checkpoints import Checkpoints, fit_key
+from topiccheck.store.coding import keep_coding
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.documents import LONG_FILE, WIDE_FILE, write_documents
 from topiccheck.store.folder import (
@@ -74,6 +75,8 @@ class Output:
         return fit
 
     def publish(self, study: Study) -> None:
+        if self.folder is not None:
+            announce(keep_coding(study.coding, self.folder))
         self._replace(lambda draft: _write_study(study, draft))
 
     def publish_files(self, write: Callable[[Path], None]) -> None:
@@ -117,18 +120,22 @@ def open_output(out: str | os.PathLike[str] | None, *inputs: Any) -> Iterator[Ou
         yield Output(folder)
 
 
-def _require_inputs_elsewhere(folder: Path, inputs: tuple[Any, ...]) -> None:
+def _require_inputs_elsewhere(folder: Path, inputs: Any) -> None:
     taken = [path for path in (folder, *(folder / name for name in RESULT_FILES)) if os.path.exists(path)]
+    for source in _sources(inputs):
+        if taken and _is_path(source) and any(os.path.samefile(source, path) for path in taken):
+            raise InputError(
+                f"{source} is an input, and the result would be written over it. "
+                "Move or rename it, or choose another --out."
+            )
+
+
+def _sources(inputs: Any) -> Iterator[Any]:
     for given in inputs:
         if isinstance(given, Options):
-            more = given.more_stopwords if isinstance(given.more_stopwords, list | tuple) else [given.more_stopwords]
-            given = [given.meta, given.names, given.stopwords, given.phrases, given.word_list, *more]
-        for source in given if isinstance(given, list | tuple) else [given]:
-            if taken and _is_path(source) and any(os.path.samefile(source, path) for path in taken):
-                raise InputError(
-                    f"{source} is an input, and the result would be written over it. "
-                    "Move or rename it, or choose another --out."
-                )
+            yield from _sources(getattr(given, name) for name, rule in RULES.items() if rule.kind is object)
+        else:
+            yield from given if isinstance(given, list | tuple) else [given]
 
 
 def _is_path(source: Any) -> bool:

@@ -3,6 +3,7 @@
 import copy
 import os
 import re
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -17,6 +18,7 @@ from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.notes import Progress, logger
 from topiccheck.store.archive import load_study
+from topiccheck.store.folder import result_folder
 from topiccheck.store.spreadsheet import write_csv
 from topiccheck.store.tables import documents_frame, public_table, share_columns
 from topiccheck.workflows.ask import ask
@@ -27,8 +29,8 @@ from topiccheck.workflows.output import open_output
 class Result:
     """What audit, check and load return. Its tables are pandas frames with the columns of the files."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
+    def __init__(self, study: Study, folder: Path | None = None) -> None:
+        self._study, self._folder = study, folder
 
     if TYPE_CHECKING:  # the tables, which are added below
 
@@ -81,7 +83,25 @@ class Result:
 
     def ask(self, *, progress: Progress | None = None, **options: Any) -> "Result":
         """Ask the same runs a new question, with the options of `topiccheck report`. None clears an option."""
-        return Result(ask(self._study, options, progress))
+        return Result(ask(self._study, options, progress), self._folder)
+
+    def sample(
+        self,
+        count: int = 400,
+        *,
+        out: str | os.PathLike[str] | None = None,
+        topic: Any = None,
+        seed: int | None = None,
+    ) -> pd.DataFrame:
+        """Draw passages to code, and record the draw. `out` is a CSV file, beside which a page to code in is written.
+
+        topic: aim at a topic or theme, by number or name, or at a list of them.
+        """
+        from topiccheck.workflows.sample import sample
+
+        sheet, coding = sample(self._study, self._folder, out, count, topic, seed)
+        self._study = replace(self._study, coding=coding)
+        return sheet
 
     def apply(self, data: Any, *, out: str | os.PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
         """The topic shares of new documents, read as the audited ones were. `out` is a CSV file to write them to."""
@@ -99,6 +119,7 @@ class Result:
         """Write the tables, the report and the store into a folder."""
         with open_output(out) as output:
             output.publish(self._study)
+        self._folder = output.folder
 
     def __repr__(self) -> str:
         counts = self._study.findings.topics["verdict"].value_counts()
@@ -121,7 +142,7 @@ for _declared in filter(lambda table: table.doc, TABLES.values()):
 
 def load(folder: str | os.PathLike[str]) -> Result:
     """Open a result from the folder that it was saved in."""
-    return Result(load_study(folder))
+    return Result(load_study(folder), result_folder(folder))
 
 
 def write_passages(table: pd.DataFrame, out: Path) -> None:
@@ -137,7 +158,7 @@ def rewrite(folder: Path, out: Path, progress: Progress | None, options: dict[st
         result = load(folder)
         if options:
             result = result.ask(progress=progress, **options)
-        elif "reproducibility" not in result._study.findings.topics:
+        elif result._study.coding.codes or "reproducibility" not in result._study.findings.topics:
             try:
                 result = result.ask(progress=progress)
             except InputError as error:
