@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks.declare import Case, Need, Table, declare
+from topiccheck.checks.declare import VARIABLES, Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.bands import between_runs
 from topiccheck.checks.trends.chance import false_discovery_rates
@@ -12,7 +12,6 @@ from topiccheck.corpus.columns import listing
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 from topiccheck.questions.design import Design
-from topiccheck.questions.question import Question
 
 LEVEL = 0.05
 WIDE = 3.0  # standard errors in half an interval, as Student's t has for about four units
@@ -26,16 +25,15 @@ EFFECTS = Table(
 ASKED = Need(lambda case: case.options.effects is not None or any(not one.is_time for one in case.variables))
 
 
-@declare("trends", "Estimating effects", needs=[ASKED], tables=[EFFECTS])
+@declare("trends", "Estimating effects", needs=[ASKED], tables=[EFFECTS], reads=[*VARIABLES, "effects", "weights"], subset=True)
 def check(case: Case) -> Findings:
-    corpus, formula = case.corpus, case.options.effects
-    question = Question(corpus, case.options)
+    question, formula = case.question, case.options.effects
     designs, notes = question.designs, question.design_notes
     if not designs:
         return Findings(notes=tuple(notes))
     tables = []
     for design in designs:
-        table, doubts = estimate_effects(case.ensemble, corpus.weights, design)
+        table, doubts = estimate_effects(case.ensemble, question.weights, design)
         tables.append(table if formula is not None else table[table["column"] != ""])
         notes += doubts
     effects = pd.concat(tables).sort_values("topic", kind="stable", ignore_index=True)
