@@ -20,7 +20,7 @@ KEYWORDS = Table(
 )
 
 
-@declare("verdicts", needs=[Need(lambda case: case.options.keywords)], tables=[KEYWORDS])
+@declare("verdicts", needs=[Need(lambda case: case.options.keywords)], tables=[KEYWORDS], reads=[])
 def check(case: Case) -> Findings:
     model, rows = case.ensemble.reported, []
     assert model.topic_word is not None
