@@ -9,6 +9,7 @@ import pandas as pd
 from topiccheck import limits
 from topiccheck.corpus import metadata
 from topiccheck.corpus.columns import RENAMED, clear_of_ours, counted, find_column, listing
+from topiccheck.corpus.keywords import keyword_phrases
 from topiccheck.corpus.scan import Reading, excerpt, read_input, require_few_tokens
 from topiccheck.corpus.text import choose
 from topiccheck.corpus.text.detect_language import by_language
@@ -132,7 +133,8 @@ def _in_words(
 ) -> tuple[Reading, Rules, np.ndarray]:
     """The reading with words for its forms, the rules that did that, and bool [row]: what --holdout sets aside."""
     pretokenized = rules.pretokenized or reading.form == "word lists"
-    rules = dataclasses.replace(rules, segmented=reading.segmented, pretokenized=pretokenized)
+    phrases = list(dict.fromkeys([*rules.phrases, *keyword_phrases(options.keywords or [])]))
+    rules = dataclasses.replace(rules, segmented=reading.segmented, pretokenized=pretokenized, phrases=phrases)
     forms, rules = choose.learn_rules(reading.tokens, reading.words or [], rules, notes)
     tokens, words = cut(forms, rules)
     require_few_tokens(len(tokens.words))
