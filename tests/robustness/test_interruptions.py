@@ -1,6 +1,4 @@
 import json
-import os
-import signal
 import subprocess
 import sys
 
@@ -15,7 +13,20 @@ from topiccheck.options import Options
 from support import killing
 from support.studies import speeches, table_files
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs fork and signals")
+# Background jobs ignore the signal, and on Windows only a console can send it. So the command raises it itself.
+PRESS_CTRL_C = """
+import os, signal, sys, threading, time
+from topiccheck.cli.commands import main
+
+def press(once_this_exists):
+    while not os.path.exists(once_this_exists):
+        time.sleep(0.1)
+    signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=press, args=[sys.argv.pop(1)], daemon=True).start()
+main()
+"""
 
 
 @pytest.fixture
@@ -28,7 +39,7 @@ def source(tmp_path):
     ("kernel", "runs", "topics"),
     [(DenseLanes, 4, 4), (SparseLanes, 5, 118), (DenseSingle, 2, 4), (SparseSingle, 1, 110), ("gap", 2, 4)],
 )
-def test_twenty_kills_change_no_table(kernel, runs, topics, source, tmp_path):
+def test_many_kills_change_no_table(kernel, runs, topics, source, tmp_path):
     model = "gap" if kernel == "gap" else "lda"
     assert model == "gap" or choose_sampler(build_corpus(source, Options())[0].tokens, topics, runs) is kernel
     options = {"model": model, "runs": runs, "topics": topics, "iterations": 600 // runs}
@@ -57,15 +68,14 @@ def test_an_interrupted_audit_resumes_but_not_with_other_input(tmp_path, monkeyp
 
 
 def test_ctrl_c_stops_the_command_without_a_traceback(source, tmp_path):
-    listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"  # background jobs ignore it
-    command = [sys.executable, "-c", f"{listen}; from topiccheck.cli.commands import main; main()", "audit", source]
+    command = [sys.executable, "-c", PRESS_CTRL_C, tmp_path / "stop", "audit", source]
     command += ["--out", tmp_path / "out", "--topics", "60", "--runs", "256", "--iterations", "1000000"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             next(line for line in process.stderr if "seed" in line)  # the last note before fitting
             with pytest.raises(tc.InputError, match="Another topiccheck command"):
                 tc.audit(source, out=tmp_path / "out")
-            process.send_signal(signal.SIGINT)
+            (tmp_path / "stop").touch()
             said = process.communicate(timeout=300)[1]
         finally:
             process.kill()

@@ -58,6 +58,7 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
 
     (tmp_path / "table.csv").write_text("old")
     monkeypatch.setattr("os.replace", refuse)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
     with pytest.raises(InputError, match="Excel"):
         write_csv(pd.DataFrame({"n": [1]}), tmp_path / "table.csv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

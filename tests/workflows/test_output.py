@@ -135,12 +135,24 @@ def test_a_file_held_by_excel_leaves_the_old_result_whole(out, new_files, monkey
 
     before = visible_files(out)
     with monkeypatch.context() as patch:
+        patch.setattr("time.sleep", lambda seconds: None)
         before_each(patch, ["replace"], held)
         with pytest.raises(InputError, match=r"topics\.csv is read-only, or open in .* Excel.*topiccheck report"):
             publish(NEW, out)
     assert visible_files(out) == before
     assert_same(NEW, load_study(out))
     assert visible_files(out) == new_files
+
+
+def test_a_file_held_for_a_moment_is_waited_for(out, new_files, monkeypatch):
+    def held(source, target):
+        if source == out / "topics.csv" and next(refusals, False):
+            raise PermissionError(errno.EACCES, "The file is being used by another process", str(source))
+
+    refusals = iter([True, True])
+    before_each(monkeypatch, ["replace"], held)
+    assert visible_files(publish(NEW, out)) == new_files
+    assert next(refusals, None) is None
 
 
 @pytest.mark.parametrize("room", [0, 1, 4, 12])

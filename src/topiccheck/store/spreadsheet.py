@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,6 +10,8 @@ from typing import Any
 
 import pandas as pd
 
+from topiccheck.corpus.columns import listing
+from topiccheck.errors import InputError
 from topiccheck.store.disk import explain_disk, replacing
 
 ENCODING = "utf-8-sig"  # Excel needs the byte order mark to see UTF-8
@@ -23,6 +26,17 @@ _ALWAYS_TEXT = ("id", "word", "words", "shared_words")
 def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     with explain_disk(Path(path)), replacing(Path(path)) as file:
         guarded(frame).to_csv(file, index=False, encoding=ENCODING, errors=UNENCODABLE, lineterminator=LINE_END)
+
+
+def rewrite_csv(frame: pd.DataFrame, path: Path) -> None:
+    """write_csv, unless the file there has a column that this table lacks, which may hold the user's notes."""
+    if path.exists():
+        with explain_disk(path), open(path, encoding=ENCODING, errors="replace", newline="") as file:
+            header = next(csv.reader([file.readline()]), [])
+        ours = set(guarded(frame[:0]).columns)
+        if lost := [name for name in header if name not in ours and not re.fullmatch(r"topic_\d+", name)]:
+            raise InputError(f'{path} has a column "{listing(lost[:1])}", which would be lost. Choose another --out.')
+    write_csv(frame, path)
 
 
 def guarded(frame: pd.DataFrame) -> pd.DataFrame:

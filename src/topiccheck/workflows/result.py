@@ -19,7 +19,7 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Progress, logger
 from topiccheck.store.archive import load_study
 from topiccheck.store.folder import result_folder
-from topiccheck.store.spreadsheet import write_csv
+from topiccheck.store.spreadsheet import rewrite_csv
 from topiccheck.store.tables import documents_frame, public_table, share_columns
 from topiccheck.workflows.ask import ask
 from topiccheck.workflows.export import require_ours
@@ -147,7 +147,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
 
 def write_passages(table: pd.DataFrame, out: Path) -> None:
     require_ours(out, re.compile(rb"\xef\xbb\xbfid,period,"))
-    write_csv(table, out)
+    rewrite_csv(table, out)
 
 
 def rewrite(folder: Path, out: Path, progress: Progress | None, options: dict[str, Any]) -> Result:
