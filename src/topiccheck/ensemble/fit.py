@@ -65,7 +65,7 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
     topics, n_tokens, n_documents, notes = options.topics, len(corpus.tokens.words), len(corpus.rows), []
     keywords = options.keywords or []
     if n_documents < 2:
-        raise InputError("Only one document is left to model. Give more, or cut it into parts with --split paragraph.")
+        raise InputError("Only one document is left to model. Give more, or cut it into parts with --split sentences.")
     if topics is None:
         aim = min(n_tokens ** (1 / 3) / 2.5, n_documents / 5)
         topics = int(ROUND_NUMBERS[np.abs(np.log(ROUND_NUMBERS / aim)).argmin()])
@@ -76,11 +76,11 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
     if topics > n_documents:
         raise InputError(
             f"--topics is {topics:,}, but there are only {n_documents:,} documents, so stability would mean nothing. "
-            "Lower --topics, or cut long documents into parts with --split."
+            "Lower --topics, or cut long documents into parts with --split sentences."
         )
     if n_documents < 30:
         text = (
-            f"With only {n_documents} documents, runs can agree by chance. Cut long documents into parts with --split."
+            f"With only {n_documents} documents, runs can agree by chance. Cut long documents with --split sentences."
         )
         notes.append(Note("warning", text))
     if topics == 1:

@@ -57,7 +57,7 @@ def _words(text: str, segment: bool) -> list[str]:
 def _sentence_cuts(words: list[str], size: int) -> list[int]:
     """Where each part begins, and the last ends. Each cut is the sentence end nearest to an even share of the rest."""
     cased = not all(map(str.islower, filter(str.isalpha, (word[:1] for word in words))))
-    ends = [at for at in range(1, len(words)) if _ends_sentence(words[at - 1], words[at], cased)] + [len(words)]
+    ends = [at for at, pair in enumerate(pairwise([*words, ""]), 1) if _ends_sentence(*pair, cased)]
     cuts, reach = [0], max(3 * size, LONGEST_SENTENCE)
     while (left := len(words) - cuts[-1]) >= 1.5 * size:
         start = cuts[-1]
