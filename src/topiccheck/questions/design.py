@@ -35,13 +35,6 @@ class Design:
     terms: pd.DataFrame  # [coefficient]: term, column, reference
 
 
-def check_formula(corpus: Corpus, options: Options) -> None:
-    """Raise the InputError that --effects would cause after the fit, if it would cause one."""
-    if options.effects is not None:
-        dates = time_dates(corpus.table, corpus.source, options)
-        formula_design(corpus, dates, document_units(corpus, options), options, [])
-
-
 def document_units(corpus: Corpus, options: Options) -> np.ndarray:
     """int64 [document]: its unit, which may span dates and groups."""
     dates = time_dates(corpus.table, corpus.source, options)

@@ -12,6 +12,7 @@ from topiccheck.options import Options
 from topiccheck.questions.design import Design, formula_design, group_design
 from topiccheck.questions.units import UnitChoice, choose_units, time_dates
 from topiccheck.questions.variables import make_variables
+from topiccheck.questions.weights import survey_weights
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,14 @@ class Question:
         return self.units.codes[self.corpus.rows]
 
     @cached_property
+    def _weights(self) -> tuple[np.ndarray, list[Note]]:
+        notes: list[Note] = []
+        return self.corpus.weights * survey_weights(self.corpus, self.options.weights, notes), notes
+
+    @property
     def weights(self) -> np.ndarray:
-        """float64 [document]: how much it counts in curves and effects."""
-        return self.corpus.weights
+        """float64 [document]: how much it counts in curves and effects, which is its tokens times any survey weight."""
+        return self._weights[0]
 
     @cached_property
     def _variables(self) -> tuple[list[Variable], list[Note]]:
@@ -51,8 +57,8 @@ class Question:
 
     @property
     def notes(self) -> list[Note]:
-        """What was chosen or left out to make the variables."""
-        return list(self._variables[1])
+        """What was chosen or left out to make the variables and the weights."""
+        return [*self._variables[1], *self._weights[1]]
 
     @property
     def time(self) -> Variable | None:
