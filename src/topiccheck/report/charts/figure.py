@@ -13,13 +13,14 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from topiccheck.report.charts.look import SERIES
+from topiccheck.report.charts.look import DASHES, SERIES, SHAPES
 
 Columns = dict[str, list[Any]]
 Rows = dict[str, np.ndarray]
 
 ROWS = {"name": "rows"}  # stands for the rows that come later
 MOST_TOGETHER = len(SERIES)  # more subjects than this get panels
+_LETTER = 7  # pixels
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,29 @@ def _without_descriptions(chart: Any) -> None:
 def in_panels(chart: alt.TopLevelMixin, name: str, columns: int, order: str = "order") -> alt.FacetChart:
     """A panel for each value of the field `name`."""
     header = {"title": None, "labelAnchor": "start", "labelPadding": 2, "labelFontWeight": "bold"}
-    panel = alt.Facet(f"{name}:N", sort={"field": order, "op": "min"}, header=header | {"labelLimit": chart.width})
+    header |= {"labelExpr": _in_lines("datum.value", int(chart.width / _LETTER)), "labelBaseline": "bottom"}
+    panel = alt.Facet(f"{name}:N", sort={"field": order, "op": "min"}, header=header)
     return chart.facet(panel, data=ROWS, columns=columns, spacing=18)
+
+
+def series(name: str) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """The channels of lines, bands and points by which the field's values differ, in grey too. No name is cut."""
+    sign = f"{list(SHAPES.values())}[datum.index % {len(SHAPES)}]"
+    legend = {"orient": "top", "columns": 2, "labelLimit": 0, "labelExpr": _in_lines(f"{sign} + ' ' + datum.label", 40)}
+    legend |= {"symbolType": "stroke", "symbolSize": 900, "symbolOpacity": 1, "symbolStrokeWidth": 2.2}
+    shown, hidden = {"title": None, "sort": None, "legend": legend}, {"sort": None, "legend": None}
+    lines = {
+        "stroke": alt.Stroke(f"{name}:N", scale={"range": SERIES}, **shown),
+        "strokeDash": alt.StrokeDash(f"{name}:N", scale={"range": DASHES}, **shown),
+    }
+    bands = {"color": alt.Color(f"{name}:N", scale={"range": SERIES}, **hidden)}
+    return lines, bands, bands | {"shape": alt.Shape(f"{name}:N", scale={"range": list(SHAPES)}, **hidden)}
+
+
+def _in_lines(text: str, letters: int) -> str:
+    """From Vega's expression for a text, one for its lines of at most so many letters."""
+    line = rf"regexp('(.{{1,{letters}}})(\\s+|$)|(\\S{{{letters}}})', 'g')"
+    return rf"split(trim(replace({text}, {line}, '$1$3\n')), '\n')"
 
 
 def with_own_colours(chart: alt.LayerChart) -> alt.LayerChart:

@@ -4,6 +4,17 @@ INK, SOFT, GREY, GRID, PAPER = "#22272b", "#59626a", "#9aa1a7", "#ecebe6", "whit
 LINE = "#1d5a85"
 SERIES = [LINE, "#b4651a", "#17695a", "#8a4a8f", "#a8322a", SOFT, "#7d7a12", "#2b8fb3"]
 DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 3], [2, 5], [7, 2, 2, 2, 2, 2]]
+# A series' points, and the sign that stands for them in a legend. Common fonts have all of these signs.
+SHAPES = {
+    "circle": "●",
+    "triangle-up": "▲",
+    "square": "■",
+    "triangle-down": "▼",
+    "diamond": "♦",
+    "cross": "+",
+    "triangle-right": "►",
+    "triangle-left": "◄",
+}
 VERDICT_COLOURS = ["#17695a", "#c98a12", "#a8322a"]  # sound, caution, unreliable
 VERDICT_SHAPES = [
     "circle",
