@@ -206,3 +206,17 @@ def test_the_command_clears_a_stored_option(audit, tmp_path):
     assert CliRunner().invoke(app, ["report", str(tmp_path), "--effects", "none", "--themes", ""]).exit_code == 0
     assert not (tmp_path / "themes.csv").exists()
     assert set(pd.read_csv(tmp_path / "effects.csv")["column"]) == {"party"}
+
+
+def test_names_and_themes_outlive_a_new_fit_in_their_folder(tmp_path, caplog):
+    fit = FIT | {"iterations": 100, "out": tmp_path}
+    old = tc.audit(TEXTS, **fit, names={0: "Old"}).ask(names={0: "Navy"}, themes={"Land": [1, 2]})
+    old.save(tmp_path)
+    assert not list(tmp_path.glob("store/*.csv"))
+    new = tc.audit(TEXTS, **fit, seed=2)
+    kept = {option: tmp_path / f"store/{option}-before-1.csv" for option in ("names", "themes")}
+    assert all(str(path) in caplog.text for path in kept.values())
+    carried = new.ask(**kept)
+    match = np.corrcoef(old.word_probabilities, new.word_probabilities)[:5, 5:].argmax(axis=1)
+    assert carried.topics["name"][match[0]] == "Navy"
+    assert carried.themes["topics"].item().split() == sorted(map(str, match[1:3]))

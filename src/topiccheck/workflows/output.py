@@ -24,6 +24,7 @@ from topiccheck.store.checkpoints import Checkpoints, fit_key
 from topiccheck.store.coding import keep_coding
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.documents import LONG_FILE, WIDE_FILE, write_documents
+from topiccheck.store.earlier_names import keep_earlier_names
 from topiccheck.store.folder import (
     CHECKPOINTS,
     FORMAT_FILE,
@@ -84,22 +85,21 @@ class Output:
         self._replace(lambda draft: write(draft.path))
 
     def _replace(self, write: Callable[[Draft], None]) -> None:
-        if self.folder is None:
+        if (folder := self.folder) is None:
             return
 
         def write_marked(draft: Draft) -> None:
             mark_store(draft.path)
             write(draft)
+            announce(keep_earlier_names(folder, draft))
 
-        replace_result(self.folder, write_marked)
+        replace_result(folder, write_marked)
         for fit in self._fits:
             shutil.rmtree(fit.folder, ignore_errors=True)
         with suppress(OSError):
-            (self.folder / CHECKPOINTS).rmdir()
-        if (self.folder / CHECKPOINTS).exists():
-            logger.info(
-                "%s holds another, unfinished fit. Delete it unless you will resume.", self.folder / CHECKPOINTS
-            )
+            (folder / CHECKPOINTS).rmdir()
+        if (folder / CHECKPOINTS).exists():
+            logger.info("%s holds another, unfinished fit. Delete it unless you will resume.", folder / CHECKPOINTS)
 
 
 @contextmanager
