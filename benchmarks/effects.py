@@ -69,7 +69,7 @@ def measure_curves(corpora, random):
                 unit = year.unit if speaker is None else speaker
                 ensemble, flat = ensemble_of(shares), np.arange(20) >= 10
                 found = curves.check_curves(ensemble, lengths, year, unit, [], Options())
-                movement = periods.check_trends(ensemble, lengths, [year], Options(), unit).movement
+                movement = periods.check_trends(ensemble, lengths, [year], unit, found, Options()).movement
                 covered = found.curves.assign(truth=truth.T.ravel()).eval("low <= truth <= high")
                 topics = found.topics.assign(truth=truth[-1] - truth[0])
                 named = ~topics["direction"].isin(["level", "unclear", ""])

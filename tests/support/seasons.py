@@ -5,6 +5,9 @@ import pandas as pd
 
 import topiccheck as tc
 from topiccheck.checks.declare import Case
+from topiccheck.checks.findings import Findings, merge
+from topiccheck.checks.trends.curves import check_curves
+from topiccheck.checks.trends.periods import check_trends
 from topiccheck.corpus.types import Corpus, Tokens, Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
@@ -40,6 +43,14 @@ def ensemble_of(*matrices, topic_word=None, matches=None):
     )
     matches = np.tile(np.arange(runs[0].n_topics), (len(runs), 1)) if matches is None else np.array(matches)
     return Ensemble(runs[0], runs, matches, anchored=False)
+
+
+def trends_of(ensemble, weights, variables, unit=None):
+    """What the checks of curves and of trends find. The unit is by default that of the first variable."""
+    unit, curves = variables[0].unit if unit is None and variables else unit, Findings()
+    if variables and variables[0].is_time:
+        curves = check_curves(ensemble, weights, variables[0], unit, [], Options())
+    return merge(curves, check_trends(ensemble, weights, variables, unit, curves, Options()))
 
 
 def waves(n_periods, n_topics, swing, random):

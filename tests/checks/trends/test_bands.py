@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse, special, stats
 
-from topiccheck.checks.trends.periods import trace_trends
+from topiccheck.checks.trends.bands import with_bands
+from topiccheck.checks.trends.trace import trace_shares
 from topiccheck.models.distributions import Distributions
 
 from support.seasons import draw_units, ensemble_of, waves, years
@@ -10,7 +11,7 @@ from support.seasons import draw_units, ensemble_of, waves, years
 
 def bands(shares, weights, time, *other_runs):
     """Share, low and high, each [period, topic]."""
-    table = trace_trends(ensemble_of(shares, *other_runs), weights, time).table
+    table = with_bands(trace_shares(ensemble_of(shares, *other_runs), weights, time, time.unit))
     return table[["share", "low", "high"]].to_numpy().reshape(-1, len(time.labels), 3).T
 
 

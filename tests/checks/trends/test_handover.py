@@ -5,19 +5,17 @@ import pytest
 from scipy import sparse
 
 from topiccheck.checks.trends.handover import find_handovers, overlaps
-from topiccheck.checks.trends.periods import check_trends
-from topiccheck.options import Options
 
-from support.seasons import draw_units, ensemble_of, own_words, succession
+from support.seasons import draw_units, ensemble_of, own_words, succession, trends_of
 
 
 def handovers(trend, topic_word):
     """The handovers and the trends, where the model is the truth. A word's name is its block of forty."""
     shares, weights, time = draw_units(trend, 40, 5, np.random.default_rng(0))
     ensemble = ensemble_of(shares, shares, topic_word=topic_word)
-    trends = check_trends(ensemble, weights, [time], Options())
+    trends = trends_of(ensemble, weights, [time])
     vocabulary = [f"block{word // 40}" for word in range(topic_word.shape[1])]
-    return find_handovers(ensemble, weights, vocabulary, time, trends.movement), trends.trends
+    return find_handovers(ensemble, weights, vocabulary, time, np.flatnonzero(trends.movement["moves"])), trends.trends
 
 
 @pytest.mark.parametrize("background", [0, 0.6])
@@ -52,11 +50,11 @@ def test_topics_with_common_words_are_no_handover_unless_one_gives_way(other):
 def test_words_that_only_the_average_of_the_runs_shares_make_no_handover():
     shares, weights, time = draw_units(succession(20), 40, 5, np.random.default_rng(0))
     apart, blurred = (ensemble_of(shares, shares, topic_word=own_words(6, kept=kept)) for kept in (0, 0.4))
-    movement = check_trends(apart, weights, [time], Options()).movement
+    moving = np.arange(7)
     consensus = dataclasses.replace(apart, reported=blurred.reported)
     given = dataclasses.replace(consensus, runs=(blurred.reported, apart.reported), anchored=True)
-    assert find_handovers(consensus, weights, ["word"] * 360, time, movement).handovers.empty
-    found = find_handovers(given, weights, ["word"] * 360, time, movement).handovers
+    assert find_handovers(consensus, weights, ["word"] * 360, time, moving).handovers.empty
+    found = find_handovers(given, weights, ["word"] * 360, time, moving).handovers
     assert found["overlap"].tolist() == pytest.approx([0.4])
 
 

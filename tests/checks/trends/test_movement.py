@@ -5,14 +5,12 @@ import pytest
 from scipy import stats
 
 from topiccheck.checks.trends.movement import mutual_information, shape_agreement
-from topiccheck.checks.trends.periods import check_trends
-from topiccheck.options import Options
 
-from support.seasons import draw_units, ensemble_of, groups, sampled, sizes_of, waves, years
+from support.seasons import draw_units, ensemble_of, groups, sampled, sizes_of, trends_of, waves, years
 
 
-def movement(shares, weights, variable, **options):
-    return check_trends(ensemble_of(shares), weights, [variable], Options(**options)).movement
+def movement(shares, weights, variable):
+    return trends_of(ensemble_of(shares), weights, [variable]).movement
 
 
 def test_mi_equals_its_plain_version():
@@ -65,7 +63,7 @@ def test_a_flat_topic_does_not_move_because_one_run_merged_it_with_a_moving_one(
     runs = ensemble_of(shares, shares, shares, merged)
     mean = ensemble_of((3 * shares + merged) / 4)
     for ensemble, moves in ((mean, True), (dataclasses.replace(runs, reported=mean.reported), False)):
-        assert check_trends(ensemble, weights, [time], Options()).movement["moves"][[0, 3]].tolist() == [True, moves]
+        assert trends_of(ensemble, weights, [time]).movement["moves"][[0, 3]].tolist() == [True, moves]
 
 
 def test_a_trend_is_found_with_one_unit_a_period():
@@ -108,7 +106,7 @@ def test_flat_topics_do_not_move_where_some_periods_have_a_few_long_units(concen
 
 def test_a_group_of_one_unit_does_not_make_a_topic_move():
     shares = np.vstack([np.random.default_rng(10).dirichlet([20, 20], 20).repeat(2, axis=0), [1, 0]])
-    found = check_trends(ensemble_of(shares), np.ones(41), [groups([0, 1] * 20 + [2])], Options())
+    found = trends_of(ensemble_of(shares), np.ones(41), [groups([0, 1] * 20 + [2])])
     assert not found.movement["moves"].any()
     assert "g2" in found.notes[0].text
     assert "g2" in set(found.trends["period"])

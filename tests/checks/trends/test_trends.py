@@ -4,16 +4,15 @@ import pytest
 from scipy import sparse
 
 from topiccheck.checks.catalogue import TABLES
-from topiccheck.checks.trends.periods import MAX_GROUPS, check_trends
+from topiccheck.checks.trends.periods import MAX_GROUPS
 from topiccheck.models.distributions import Distributions
-from topiccheck.options import Options
 
-from support.seasons import ensemble_of, groups, years
+from support.seasons import ensemble_of, groups, trends_of, years
 
 
 def flat_trends(*variables, topics=2):
     shares = np.random.default_rng(0).dirichlet(np.ones(topics), len(variables[0].codes))
-    return check_trends(ensemble_of(shares), np.ones(len(shares)), variables, Options())
+    return trends_of(ensemble_of(shares), np.ones(len(shares)), variables)
 
 
 def test_tables_hold_the_weighted_means_of_the_documents_that_have_a_value():
@@ -24,7 +23,7 @@ def test_tables_hold_the_weighted_means_of_the_documents_that_have_a_value():
         counts.sum(axis=1) + 1.0,
     )
     time, party = years(random.integers(-1, 4, 300), np.arange(300) // 3), groups(random.integers(-1, 2, 300))
-    found = check_trends(ensemble_of(shares), weights, [time, party], Options())
+    found = trends_of(ensemble_of(shares), weights, [time, party])
     for table in ("trends", "group_trends", "movement", "periods"):
         assert list(getattr(found, table)) == TABLES[table].columns.split()
     assert (len(found.trends), len(found.group_trends), len(found.periods)) == (3 * 6, 3 * 4 * 2, 6)
@@ -41,7 +40,7 @@ def test_runs_are_read_through_their_matches_whatever_their_number_of_topics():
     shares = np.random.default_rng(1).dirichlet(np.ones(3), 60)
     fewer = np.column_stack([shares[:, 1] + shares[:, 2], shares[:, 0]])
     ensemble = ensemble_of(shares, fewer, matches=[[0, 1, 2], [1, 0, -1]])
-    found = check_trends(ensemble, np.ones(60), [years(np.arange(60) // 20)], Options())
+    found = trends_of(ensemble, np.ones(60), [years(np.arange(60) // 20)])
     first, second = found.arrays["run_trends/year"]
     assert first.dtype == np.float32
     np.testing.assert_allclose(second, [first[0], first[1] + first[2], [np.nan] * 3], rtol=1e-6)
@@ -85,4 +84,4 @@ def test_one_topic_has_a_share_of_one(documents):
 
 
 def test_no_variables_give_empty_tables():
-    assert check_trends(ensemble_of(np.eye(2)), np.ones(2), [], Options()).trends.empty
+    assert trends_of(ensemble_of(np.eye(2)), np.ones(2), []).trends.empty

@@ -1,29 +1,31 @@
 """The 95% band of a trend: the variance between units, and that between runs."""
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
+from topiccheck.checks.trends.trace import Trace
 from topiccheck.checks.trends.units import UnitCounts
 
 QUANTILE = 0.975
-MIN_UNITS = 5
-MIN_USERS = 2.0
-MIN_TRIALS = 20.0
+UNITS_FOR_BAND = 5
+USERS_FOR_BAND = 2.0  # effective units that use the topic
+TRIALS_FOR_BAND = 20.0  # effective units over the dispersion
 BORROWED_FREEDOM = 8.0  # the most degrees of freedom that the other periods add
 
 
 def unit_band(units: UnitCounts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The share, and how far a t interval on the logit scale reaches below and above it. Each is [period, topic].
 
-    `users` is the number of equal units that would give the topic's tokens the same relative error, which for a
-    skewed topic is far below the number of units. It sets the degrees of freedom, and too few give NaN. So do
-    too few trials, the effective units over the dispersion: there, only a share that is high by chance has the users.
+    `users` is the topic's effective sample size: the number of equal units that would give its share the same
+    relative error. It sets the degrees of freedom. With too few users or trials the interval is unreliable, and NaN.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
         share, variance, effective, dispersion = _share_and_variance(units)
         users = np.nan_to_num(1 / (variance / share**2 + 1 / effective))
         freedom = users - 1 + np.minimum(users.sum(axis=0) - users, BORROWED_FREEDOM)
-        drawn = (users >= MIN_USERS) & (effective >= MIN_TRIALS * dispersion) & (units.per_period[:, None] >= MIN_UNITS)
+        drawn = (users >= USERS_FOR_BAND) & (effective >= TRIALS_FOR_BAND * dispersion)
+        drawn &= units.per_period[:, None] >= UNITS_FOR_BAND
         error = np.sqrt(variance) / (share * (1 - share))
     reach = special.stdtrit(np.where(drawn, freedom, np.nan), QUANTILE) * error
     centre = special.logit(share)
@@ -55,9 +57,9 @@ def between_runs(runs: np.ndarray) -> np.ndarray:
     return sum(np.nan_to_num(run - mean) ** 2 for run in runs) / np.maximum(count - 1, 1)
 
 
-def band(units: UnitCounts, share: np.ndarray, run_variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Low and high, [period, topic]. They always hold `share`, which unlike the units' counts includes the prior."""
-    centre, below, above = unit_band(units)
-    widening = special.ndtri(QUANTILE) * np.sqrt(run_variance)
-    low, high = centre - np.hypot(below, widening), centre + np.hypot(above, widening)
-    return np.minimum(np.maximum(low, 0), share), np.maximum(np.minimum(high, 1), share)
+def with_bands(trace: Trace) -> pd.DataFrame:
+    """Its table with `low` and `high`. They always hold the share, which unlike the units includes the prior."""
+    centre, below, above = unit_band(trace.units)
+    widening = special.ndtri(QUANTILE) * np.sqrt(between_runs(trace.runs).T)
+    low, high = np.maximum(centre - np.hypot(below, widening), 0), np.minimum(centre + np.hypot(above, widening), 1)
+    return trace.table(low=np.minimum(low, trace.share), high=np.maximum(high, trace.share))

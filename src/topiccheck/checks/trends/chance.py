@@ -6,16 +6,16 @@ from scipy import special, stats
 from topiccheck.checks.trends.scatter import Scatter
 from topiccheck.checks.trends.units import UnitCounts
 
-MIN_UNITS = 10
-MIN_USERS = 3.0  # effective units that use the topic: with fewer, its trend is a spike or two
+UNITS_FOR_TEST = 10
+USERS_FOR_TEST = 3.0  # effective units that use the topic
 OWN_PART = 0.25  # of a period's own variance that counts, where that exceeds what all periods imply
 ROUNDING = 1e-6  # of a share: units keep their counts in single precision
 
 
 def testable(units: UnitCounts) -> np.ndarray:
     """bool [topic]."""
-    enough = len(np.unique(units.whole)) >= MIN_UNITS and np.count_nonzero(units.per_period) > 1
-    return enough & (units.tally().sum(axis=0) ** 2 > MIN_USERS * units.tally(squared=True).sum(axis=0))
+    enough = len(np.unique(units.whole)) >= UNITS_FOR_TEST and np.count_nonzero(units.per_period) > 1
+    return enough & (units.tally().sum(axis=0) ** 2 > USERS_FOR_TEST * units.tally(squared=True).sum(axis=0))
 
 
 def false_discovery_rates(p_values: np.ndarray) -> np.ndarray:
@@ -41,7 +41,7 @@ def any_difference(scatter: Scatter, support: np.ndarray | float) -> np.ndarray:
     if scatter.common is not None:
         expected, freedom = _moments(scatter, _contrasts(scatter, n_periods - 1))
     ratio = np.maximum(deviance, 0) * mean * (1 - mean) * support / expected
-    return special.fdtrc(freedom, _residual_freedom(scatter, left), ratio)
+    return special.fdtrc(freedom, np.maximum(scatter.freedom * left / (scatter.units.sum() - 1), 1), ratio)
 
 
 def gradual_change(scatter: Scatter, n_shapes: int, support: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
@@ -81,12 +81,12 @@ def _mean(scatter: Scatter) -> np.ndarray:
 
 
 def _level(scatter: Scatter) -> np.ndarray:
-    """[period]: the direction of a constant share, where each period is divided by its standard deviation."""
+    """[period]: the intercept's column of the weighted design, scaled to length 1."""
     return np.sqrt(1 / scatter.spread / (1 / scatter.spread).sum())
 
 
 def _contrasts(scatter: Scatter, count: int) -> np.ndarray:
-    """[period, contrast]: orthonormal cosines, slowest first. Time runs by the evidence, so no lone date is a lever."""
+    """[period, contrast]: orthonormal cosines of the cumulative precision, which limits a lone date's leverage."""
     level = _level(scatter)
     cosines = np.cos(np.pi * np.outer(np.cumsum(level**2) - level**2 / 2, np.arange(count + 1)))
     orthogonal, triangle = np.linalg.qr(level[:, None] * cosines)
@@ -99,7 +99,3 @@ def _moments(scatter: Scatter, contrasts: np.ndarray) -> tuple[np.ndarray, np.nd
     common = np.zeros((1, 1)) if scatter.common is None else contrasts.T @ scatter.common @ contrasts
     mean = count + persistence * np.trace(common)
     return mean, mean**2 / (count + 2 * persistence * np.trace(common) + persistence**2 * (common**2).sum())
-
-
-def _residual_freedom(scatter: Scatter, left: int) -> np.ndarray:
-    return np.maximum(scatter.freedom * left / (scatter.units.sum() - 1), 1)

@@ -1,6 +1,6 @@
 """Each topic's share in fine periods, with a smooth curve and its band, its peak and its direction."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,26 +8,20 @@ from scipy import special
 
 from topiccheck.checks.declare import TIME, Case, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends.bands import MIN_UNITS, QUANTILE, between_runs
+from topiccheck.checks.trends.bands import QUANTILE, UNITS_FOR_BAND, between_runs
 from topiccheck.checks.trends.chance import ROUNDING
 from topiccheck.checks.trends.direction import directions
-from topiccheck.checks.trends.movement import typical_part
-from topiccheck.checks.trends.periods import (
-    MAX_GROUP_ROWS,
-    choose_groups,
-    keyed,
-    period_shares,
-    period_tokens,
-    run_shares,
-)
+from topiccheck.checks.trends.movement import support
+from topiccheck.checks.trends.periods import MAX_GROUP_ROWS, choose_groups, stacked
 from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scatter, stretch_of
 from topiccheck.checks.trends.smoothing import Smooth, Smoother, fit_smooth
-from topiccheck.checks.trends.units import UnitCounts, gather_units
+from topiccheck.checks.trends.trace import Trace, narrowed, period_totals, trace_shares
+from topiccheck.checks.trends.units import UnitCounts
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.design import document_units
+from topiccheck.questions.question import Question
 
 PEAK_TOKENS = 0.1  # of the median period's: one with less text is not named as a peak
 COLUMNS = "topic period documents share smooth low high units position start end no_topic"
@@ -38,8 +32,7 @@ GROUP_CURVES = Table("group_curves", f"by group {COLUMNS}", "The curves within e
 @dataclass(frozen=True)
 class Curves:
     table: pd.DataFrame  # as CURVES, by topic and then period
-    tokens: np.ndarray  # [period]
-    runs: np.ndarray  # float32 [run, topic, period]: their shares
+    trace: Trace
     run_changes: np.ndarray  # [run, topic]: from one end of the run's smooth curve to the other
     smooth: Smooth  # with the band that the units alone give
     units: UnitCounts
@@ -49,9 +42,8 @@ class Curves:
 @declare("trends", "Smoothing curves", needs=[TIME], tables=[CURVES, GROUP_CURVES])
 def check(case: Case) -> Findings:
     assert case.time is not None
-    groupings = [variable for variable in case.variables if not variable.is_time]
-    unit = document_units(case.corpus, case.options)
-    return check_curves(case.ensemble, case.corpus.weights, case.time, unit, groupings, case.options)
+    question = Question(case.corpus, case.options)
+    return check_curves(case.ensemble, question.weights, case.time, question.unit, question.groupings, case.options)
 
 
 def check_curves(
@@ -78,13 +70,13 @@ def check_curves(
         if len(groups) > most and fine.labels != time.labels:
             text = f'Only the {most} largest groups of "{by.name}" have curves, to stay within {MAX_GROUP_ROWS:,} rows.'
             notes.append(Note("omitted", f"{text} A longer --period leaves room for more."))
-            groups = np.sort(groups[np.argsort(-period_tokens(weights, by)[groups], kind="stable")[:most]])
+            groups = np.sort(groups[np.argsort(-period_totals(weights, by)[groups], kind="stable")[:most]])
         for group in groups:
             if own := trace_curves(ensemble, weights, fine, unit, usual & (by.codes == group)):
-                parts.append(keyed(own.table, by=by.name, group=by.labels[group]))
+                parts.append(own.table.assign(by=by.name, group=by.labels[group]))
     span = [fine.moment_labels[moment] for moment in (fine.moment[usual].min(), fine.moment[usual].max())]
     summary = {"span": span, "curves_method": _method(len(np.unique(unit[usual])), len(ensemble.runs))}
-    group_curves = pd.concat(parts or [GROUP_CURVES.of()], ignore_index=True)
+    group_curves = stacked(GROUP_CURVES, parts)
     return Findings(curves=table, group_curves=group_curves, topics=topics, summary=summary, notes=tuple(notes))
 
 
@@ -92,21 +84,16 @@ def trace_curves(
     ensemble: Ensemble, weights: np.ndarray, time: Variable, unit: np.ndarray, inside: np.ndarray
 ) -> Curves | None:
     """The curves of the documents where inside[document] is true, over the periods in which there are any."""
-    assert time.positions is not None
-    assert time.ends is not None
+    time = narrowed(time, inside)
     assert time.moment_positions is not None
-    present, doc_topic = np.unique(time.codes[inside]), ensemble.reported.doc_topic
-    codes = np.where(inside, np.searchsorted(present, time.codes), -1)
-    units = gather_units(doc_topic, weights, codes, unit, len(present))
+    trace = trace_shares(ensemble, weights, time, unit)
+    units, tokens, shares, runs = trace.units, trace.tokens, trace.share, trace.runs
     if len(units.sizes) == 0:
         return None
-    period = replace(time, labels=[time.labels[number] for number in present], codes=codes)
-    tokens, shares = period_tokens(weights, period), period_shares(doc_topic, weights, period).T
-    positions = period_tokens(weights * time.moment_positions[time.moment], period) / tokens
-    runs = np.array([trend.astype(np.float32) for trend in run_shares(ensemble, weights, period)])
+    positions = period_totals(weights * time.moment_positions[time.moment], time) / tokens
     stretches = in_stretches(units)
     scatter, held = measure_scatter(stretches), stretches.per_period > 0
-    starts = np.flatnonzero(np.diff(stretch_of(len(present)), prepend=-1))
+    starts = np.flatnonzero(np.diff(stretch_of(len(tokens)), prepend=-1))
 
     def joined(values: np.ndarray) -> np.ndarray:
         """[stretch, ...] from values[period, ...]."""
@@ -120,35 +107,24 @@ def trace_curves(
     widening = special.ndtri(QUANTILE) * np.sqrt(between_runs(run_curves))
     low = smooth.share - np.hypot(smooth.share - smooth.low, widening) + np.minimum(pull, 0)
     high = smooth.share + np.hypot(smooth.high - smooth.share, widening) + np.maximum(pull, 0)
-    drawn = 1 if len(np.unique(units.whole)) >= MIN_UNITS else np.nan
+    drawn = 1 if len(np.unique(units.whole)) >= UNITS_FOR_BAND else np.nan
     no_topic = 1 - shares.sum(axis=1)
-    by_period = {
-        "period": period.labels,
-        "documents": np.bincount(codes[inside]),
-        "units": units.per_period,
-        "position": positions,
-        "start": time.positions[present],
-        "end": time.ends[present],
-        "no_topic": np.where(no_topic > 1e-5, no_topic, 0),
-    }
-    figures = {"share": shares, "smooth": smooth.share, "low": drawn * low.clip(0, 1), "high": drawn * high.clip(0, 1)}
-    topic, row = np.indices(shares.T.shape).reshape(2, -1)
-    table = (
-        pd.DataFrame(by_period).iloc[row].assign(topic=topic, **{name: one.T.ravel() for name, one in figures.items()})
-    )
-    table = table[COLUMNS.split()].reset_index(drop=True)
-    return Curves(table, tokens, runs, run_curves[:, -1] - run_curves[:, 0], smooth, stretches, scatter)
+    band = {"smooth": smooth.share, "low": drawn * low.clip(0, 1), "high": drawn * high.clip(0, 1)}
+    dates = {"position": positions, "start": np.asarray(time.positions), "end": np.asarray(time.ends)}
+    table = trace.table(**band, **dates, no_topic=np.where(no_topic > 1e-5, no_topic, 0))[COLUMNS.split()]
+    return Curves(table, trace, run_curves[:, -1] - run_curves[:, 0], smooth, stretches, scatter)
 
 
 def _sum_up(curves: Curves, anchored: bool, options: Options) -> pd.DataFrame:
     """The topics' columns. The interval of the change comes from the band at its ends, by Zou and Donner's rule."""
-    tokens, smooth, table = curves.tokens, curves.smooth, curves.table
+    tokens, smooth, table = curves.trace.tokens, curves.smooth, curves.table
     share, labels = table["share"].to_numpy().reshape(-1, len(tokens)), table["period"].to_numpy()
     highest = np.where(tokens >= PEAK_TOKENS * np.median(tokens), share, -1).argmax(axis=1)
     peak = np.where(np.ptp(share, axis=1) > ROUNDING * share.max(axis=1), labels[highest], "")
-    support = 1.0 if anchored else typical_part(curves.runs, tokens)
     peaks = highest, share[np.arange(len(share)), highest]
-    tests = directions(curves.units, curves.scatter, smooth, peaks, support, options.fdr_threshold)
+    tests = directions(
+        curves.units, curves.scatter, smooth, peaks, support(curves.trace, anchored), options.fdr_threshold
+    )
     change = smooth.share[-1] - smooth.share[0] if len(tokens) > 1 else np.nan
     below, above = smooth.share - smooth.low, smooth.high - smooth.share
     widening = special.ndtri(QUANTILE) ** 2 * between_runs(curves.run_changes)

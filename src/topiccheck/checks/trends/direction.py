@@ -14,6 +14,7 @@ WEIGHTS = (0.4, 0.3, 0.2, 0.1)  # the parts of the error rate: a steady change, 
 LEAST_LEG = 1 / 3  # of the curve's range: a smaller rise or fall is not named
 LEVEL_SWING, LEVEL_PEAK = 0.5, 2.5  # in mean shares: the most that a level topic's curve ranges, and its highest period
 NAMES = {(1,): "rises", (-1,): "falls", (1, -1): "rises then falls", (-1, 1): "falls then rises"}
+LASTING = (*NAMES.values(), "varies")
 
 
 def directions(

@@ -1,15 +1,21 @@
 """Handovers: pairs of topics that are one subject in its earlier and its later words."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from topiccheck.checks.declare import TIME, WORDS, Case, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends.periods import BANDS, keyed, period_shares, period_tokens, trace_trends
+from topiccheck.checks.trends.bands import with_bands
+from topiccheck.checks.trends.direction import LASTING
+from topiccheck.checks.trends.periods import BANDS
+from topiccheck.checks.trends.trace import period_shares, period_totals, trace_shares
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
+from topiccheck.questions.question import Question
 
 MIN_TOPICS = 3  # a pair, and one more to give the background
 MIN_OVERLAP = 0.15
@@ -25,39 +31,36 @@ SUMS = Table("handover_trends", f"{PAIR} {BANDS}")
 
 @declare("trends", needs=[TIME, WORDS], tables=[HANDOVERS, SUMS])
 def check(case: Case) -> Findings:
-    corpus, time = case.corpus, case.variables[0]
-    return find_handovers(case.ensemble, corpus.weights, corpus.vocabulary, time, case.found.movement)
+    question = Question(case.corpus, case.options)
+    moving = np.flatnonzero(np.isin(case.found.topics.get("direction", []), LASTING))
+    return find_handovers(case.ensemble, question.weights, case.corpus.vocabulary, case.variables[0], moving)
 
 
 def find_handovers(
-    ensemble: Ensemble, weights: np.ndarray, vocabulary: list[str], time: Variable, movement: pd.DataFrame
+    ensemble: Ensemble, weights: np.ndarray, vocabulary: list[str], time: Variable, moving: np.ndarray
 ) -> Findings:
-    """Pairs of moving topics that share their distinctive words while one gives way to the other.
+    """Pairs of the `moving` topics that share their distinctive words while one gives way to the other.
 
     Where several early topics and several late ones all qualify, each is paired with its closest.
     """
     model = ensemble.reported
-    moving = movement.loc[(movement["variable"] == time.name) & movement["moves"], "topic"].to_numpy(int)
     if model.topic_word is None or model.n_topics < MIN_TOPICS or len(moving) < 2:
         return Findings(handovers=HANDOVERS.of())
-    shares, tokens = period_shares(model.doc_topic, weights, time), period_tokens(weights, time)
+    trace = trace_shares(ensemble, weights, time, time.unit)
+    shares, tokens = trace.share.T, trace.tokens
     overlap = _overlaps_within_runs(ensemble, moving, weights, time) * gives_way(shares[moving], tokens)
     closest = (overlap == overlap.max(axis=0)) | (overlap == overlap.max(axis=1, keepdims=True))
     first, second = np.nonzero((overlap >= MIN_OVERLAP) & closest)
     if len(first) == 0:
         return Findings(handovers=HANDOVERS.of())
-    pairs, profiles = np.column_stack([moving[first], moving[second]]), distinctive_words(model.topic_word)
-    columns = {
-        "overlap": overlap[first, second],
-        "turn": [time.labels[_turn(shares[early] * tokens, shares[late] * tokens)] for early, late in pairs],
-        "shared_words": [_shared_words(profiles[pair], vocabulary) for pair in pairs],
-    }
-    handovers = keyed(pd.DataFrame(columns), variable=time.name, early_topic=pairs[:, 0], late_topic=pairs[:, 1])
-    early, late = pairs.repeat(len(time.labels), axis=0).T
-    combined = trace_trends(ensemble, weights, time, pairs).table
-    return Findings(
-        handovers=handovers, handover_trends=keyed(combined, variable=time.name, early_topic=early, late_topic=late)
-    )
+    early, late, profiles = moving[first], moving[second], distinctive_words(model.topic_word)
+    turns = [time.labels[_turn(*pair)] for pair in zip(shares[early] * tokens, shares[late] * tokens, strict=True)]
+    words = [_shared_words(profiles[pair], vocabulary) for pair in np.column_stack([early, late])]
+    share, runs, counts = (one[:, early] + one[:, late] for one in (trace.share, trace.runs, trace.units.counts))
+    sums = with_bands(replace(trace, share=share, runs=runs, units=replace(trace.units, counts=counts)))
+    pairs = pd.DataFrame({"variable": time.name, "early_topic": early, "late_topic": late})
+    handovers = pairs.assign(overlap=overlap[first, second], turn=turns, shared_words=words)
+    return Findings(handovers=handovers, handover_trends=sums.join(pairs, on="topic")[SUMS.columns.split()])
 
 
 def _overlaps_within_runs(ensemble: Ensemble, topics: np.ndarray, weights: np.ndarray, time: Variable) -> np.ndarray:
@@ -73,7 +76,7 @@ def _overlaps_within_runs(ensemble: Ensemble, topics: np.ndarray, weights: np.nd
             shares = ensemble.gather(number, period_shares(run.doc_topic, weights, time))[topics]
             parts = ensemble.gather(number, np.diag(run.doc_topic.mean(weights) + 1e-12))[topics]  # [topic, run's own]
             parts, held = np.nan_to_num(parts / parts.sum(axis=1, keepdims=True)), ~np.isnan(parts[:, 0])
-            vote = gives_way(shares, period_tokens(weights, time)) & np.outer(held, held)
+            vote = gives_way(shares, period_totals(weights, time)) & np.outer(held, held)
             total += vote * overlaps(sparse.csr_array(parts) @ distinctive_words(run.topic_word))
             votes += vote
     return np.where(votes >= MIN_RUNS * judges, total / np.maximum(votes, 1), 0)

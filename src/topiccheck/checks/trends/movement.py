@@ -1,4 +1,4 @@
-"""Whether a topic's share moves at all, and whether the runs agree on how."""
+"""How far a topic's share differs between periods or groups, and whether the runs agree on how."""
 
 from dataclasses import replace
 
@@ -7,30 +7,36 @@ import pandas as pd
 from scipy import special
 
 from topiccheck.checks.trends.chance import any_difference, false_discovery_rates, testable
-from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scatter
+from topiccheck.checks.trends.scatter import Scatter, measure_scatter
+from topiccheck.checks.trends.trace import Trace
 from topiccheck.checks.trends.units import UnitCounts
-from topiccheck.options import Options
 
 STRETCH_UNITS = 5
 TIE = 1e-12  # nats: closer values differ by rounding alone
 
 
-def check_movement(units: UnitCounts, is_time: bool, support: np.ndarray | float, options: Options) -> pd.DataFrame:
-    """A row per topic: mi, excess, p_value, fdr and moves. An untestable topic has NaN, and does not move.
+def over_time(trace: Trace, unit: np.ndarray, topics: pd.DataFrame) -> pd.DataFrame:
+    """A row per topic: mi, excess, and the p_value and fdr that `topics` has from the curves. unit is [document]."""
+    whole = np.zeros(trace.variable.unit.max() + 1, np.int64)
+    whole[trace.variable.unit] = unit
+    table = _information(join_thin_periods(replace(trace.units, whole=whole[trace.units.whole])))[0]
+    return table.assign(p_value=topics.get("curve_p", np.nan), fdr=topics.get("curve_fdr", np.nan))
 
-    support[topic] is the part of the MI that counts toward the p-value.
-    """
-    units = join_thin_periods(units) if is_time else replace(units, whole=np.arange(len(units.sizes)))
-    mi, excess, p_value = np.full((3, units.counts.shape[1]), np.nan)
+
+def between_groups(trace: Trace, anchored: bool) -> pd.DataFrame:
+    """A row per topic: mi, excess, p_value and fdr. An untestable topic has NaN."""
+    table, scatter = _information(replace(trace.units, whole=np.arange(len(trace.units.sizes))))
+    found = any_difference(scatter, support(trace, anchored)) if scatter else np.nan
+    p_value = np.where(table["excess"].isna(), np.nan, found)
+    return table.assign(p_value=p_value, fdr=false_discovery_rates(p_value))
+
+
+def _information(units: UnitCounts) -> tuple[pd.DataFrame, Scatter | None]:
+    (mi, excess), scatter = np.full((2, units.counts.shape[1]), np.nan), None
     if np.count_nonzero(units.per_period) < len(units.sizes) and (tested := testable(units)).any():
         mi, scatter = mutual_information(units.tally(), units.sum(units.sizes)), measure_scatter(units)
         excess[tested] = (mi - _mi_by_chance(scatter))[tested]
-        if is_time and (coarser := in_stretches(units)) is not units:
-            scatter = measure_scatter(coarser)
-        p_value[tested] = any_difference(scatter, support)[tested]
-    fdr = false_discovery_rates(p_value)
-    moves = fdr <= options.fdr_threshold
-    return pd.DataFrame({"mi": mi, "excess": excess, "p_value": p_value, "fdr": fdr, "moves": moves})
+    return pd.DataFrame({"mi": mi, "excess": excess}), scatter
 
 
 def _mi_by_chance(scatter: Scatter) -> np.ndarray:
@@ -45,20 +51,23 @@ def _mi_by_chance(scatter: Scatter) -> np.ndarray:
     return entropy(part**2 @ scatter.spread) - part @ entropy(scatter.spread[:, None])
 
 
-def typical_part(run_trends: np.ndarray, tokens: np.ndarray) -> np.ndarray:
-    """[topic]: the MI of the runs' median trend over that of their mean, at most 1. run_trends is [run, topic, period].
+def support(trace: Trace, anchored: bool) -> np.ndarray | float:
+    """[topic]: the part of a test statistic that counts. It is the MI of the runs' median trend over their mean's.
 
     One run that merges a flat topic with a moving one is enough to make the mean move, but not the median.
     """
+    if anchored:
+        return 1.0
+    tokens = trace.tokens[:, None]
     median, mean = (
-        mutual_information(np.nan_to_num(average(run_trends, axis=0).T) * tokens[:, None], tokens[:, None])
+        mutual_information(np.nan_to_num(average(trace.runs, axis=0).T) * tokens, tokens)
         for average in (np.nanmedian, np.nanmean)
     )
     return np.minimum(median / np.maximum(mean, TIE), 1)
 
 
 def join_thin_periods(units: UnitCounts) -> UnitCounts:
-    """Join neighbouring periods until each has a few units. One unit a period shows no scatter to test by."""
+    """Join neighbouring periods until each has a few units. A period with one unit has no variance of its own."""
     stretch = np.zeros(units.n_periods, np.int64)
     current = held = 0
     left = len(units.sizes)

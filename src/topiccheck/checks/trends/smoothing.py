@@ -2,7 +2,7 @@
 
 The spline is fitted by quasi-likelihood with the link share = sin²(angle). That keeps it within 0 and 1, and gives a
 period the same weight whatever its share, so one decomposition serves every topic. The curve is the mean over all
-degrees of smoothness, each weighted by its restricted likelihood, and the band is Wahba's with that doubt added.
+degrees of smoothness, each weighted by its restricted likelihood, and the band is Wahba's plus their variance.
 """
 
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ from topiccheck.checks.trends.scatter import Scatter
 
 MAX_SEGMENTS = 40
 DEGREES = 24  # of smoothness, from nearly straight to the most that the basis can bend
-STIFFEST = 2.0  # the least variance of the slowest bend, over its noise: a weak bend is never ruled out
-FLOOR = 0.05  # of a topic's mean share, added while it is fitted: a stretch without the topic must not be certain
-WITHIN_FREEDOM = 10  # the most that the scatter within periods counts, so that periods may also differ by accident
-STEPS, STEP = 12, 0.7  # a full step can swing to and fro where a share is near 0
+STIFFEST = 2.0  # the least prior variance of the smoothest curved component, over its sampling variance
+FLOOR = 0.05  # of a topic's mean share, added while it is fitted, so that a share of 0 still has a variance
+WITHIN_FREEDOM = 10  # the most degrees of freedom from within periods, which leaves room for random period effects
+STEPS, STEP = 12, 0.7  # of Fisher scoring, damped since a full step oscillates where a share is near 0
 OWN_PART = 0.5  # of the variance that nearby units show beyond the dispersion
-MOST_DOUBT = 1.5
+MOST_DOUBT = 1.5  # the largest relative error of a topic's mean that skews its band
 
 
 class Smoother:
@@ -119,7 +119,7 @@ class _Fit:
         between = (self.belief * squares).sum(axis=0) / max(outer + counted, 1)
         pooled = ((self.belief * penalised).sum(axis=0) + within) / max(outer + inner, 1)
         self.dispersion = np.maximum(between, pooled)
-        # A curve that follows a few wholes closely leaves little to judge them by, though never next to nothing.
+        # Residual degrees of freedom, with a floor for a curve that follows a few long-lived units closely.
         left = scatter.freedom + 1 - self.kept.sum(axis=0)
         self.freedom = np.maximum(left, np.minimum(scatter.freedom / 3, n_units - self.kept.sum(axis=0)))
 
