@@ -1,6 +1,6 @@
 """Measure how often intervals and bands hold a planted truth, and what curves and effects cost.
 
-    python benchmarks/effects.py [effects] [curves] [scale] [--corpora N]
+    python benchmarks/effects.py [effects] [curves] [spikes] [scale] [--corpora N]
 
 Shares are generated, not fitted: each unit's are a Dirichlet draw around the truth, and its tokens a draw from those.
 A lower concentration is more skewed. With 20 topics, 5 leaves most units almost without a given topic.
@@ -11,6 +11,7 @@ import sys
 import time
 import tracemalloc
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +23,11 @@ from topiccheck.models.distributions import Distributions
 from topiccheck.options import Options
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.seasons import case_of, ensemble_of, planted_curves, planted_effects
+from support.seasons import case_of, ensemble_of, planted_curves, planted_effects, sampled, sizes_of, years
 
 CONCENTRATIONS = (5, 20, 100)
 SIZES = {"equal": 0, "unequal": 0.7, "very unequal": 1.5}  # the SD of the units' log lengths
+CHANGES = (("spike", 1.5), ("spike", 2), ("spike", 4), ("spike", 20), ("step", 2))  # by a factor in the odds
 
 
 def measure_effects(corpora, random):
@@ -88,6 +90,26 @@ def measure_curves(corpora, random):
     return pd.DataFrame(rows).groupby(["units", "concentration"], sort=False).mean().reset_index().to_dict("records")
 
 
+def measure_spikes(corpora, random, n_periods=30, n_topics=10):
+    """Topic 0 is flat, but for a spike in one period drawn at random, or a step. The other topics make room for it."""
+    lasting = ["rises", "falls", "rises then falls", "falls then rises", "varies"]
+    for (per_period, concentration), (kind, factor) in product(((1, 200), (5, 20), (20, 5), (20, 100)), CHANGES):
+        period, rows = np.arange(n_periods).repeat(per_period), []
+        for _ in range(corpora):
+            truth, when = np.tile(sizes_of(n_topics, random), (n_periods, 1)), random.integers(n_periods)
+            truth[when if kind == "spike" else slice(5 + when * 2 // 3, None), 0] *= factor
+            lengths, year = np.ceil(500 * random.lognormal(0, 0.7, len(period))), years(period)
+            shares = sampled((truth / truth.sum(axis=1, keepdims=True))[period], lengths, concentration, random)
+            topics = curves.check_curves(ensemble_of(shares), lengths, year, year.unit, [], Options()).topics
+            named, apart = topics["direction"].isin(lasting), topics.eval("change_low > 0 or change_high < 0")
+            event = "event" in topics and topics["event"][0] == year.labels[when]
+            rows.append([named[0], apart[0], named.any(), event])
+        figures = zip(("lasting", "change not 0", "lasting in any topic", "event named"), np.mean(rows, 0), strict=True)
+        yield {"units a period": per_period, "concentration": concentration, "planted": f"{kind} x{factor}"} | dict(
+            figures
+        )
+
+
 def measure_scale(_, random, n_documents=500_000, n_topics=300, n_runs=16):
     """The reported model uses 40 topics a document, as a consensus does, and each run 10."""
 
@@ -115,7 +137,7 @@ def measure_scale(_, random, n_documents=500_000, n_topics=300, n_runs=16):
 
 
 if __name__ == "__main__":
-    parts = {"effects": measure_effects, "curves": measure_curves, "scale": measure_scale}
+    parts = {"effects": measure_effects, "curves": measure_curves, "spikes": measure_spikes, "scale": measure_scale}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--corpora", type=int, default=100, help="generated corpora for each row")

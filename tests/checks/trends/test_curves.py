@@ -92,8 +92,8 @@ def test_the_direction_names_the_shape_with_one_text_a_period(truth, direction):
 @pytest.mark.parametrize("per_period", [1, 20])
 def test_a_peak_in_one_period_is_named_and_not_called_level(per_period):
     row = one_topic(np.where(np.arange(60) == 41, 0.25, 0.04), per_period).topics.iloc[0]
-    assert row["peak"] == "1941"
-    assert row["direction"] == "rises then falls"
+    assert (row["direction"], row["peak"], row["event"], row["curve_peak"]) == ("spikes", "1941", "1941", "")
+    assert row["change_low"] < 0 < row["change_high"]
 
 
 def test_a_scrap_of_text_is_not_the_peak():

@@ -58,24 +58,6 @@ def gradual_change(scatter: Scatter, n_shapes: int, support: np.ndarray | float)
     return special.fdtrc(freedom, residual_freedom, explained * support / expected / variance), np.sign(shapes[0])
 
 
-def sharp_peak(scatter: Scatter, support: np.ndarray | float) -> np.ndarray:
-    """[topic]: the p-value of the period that stands furthest above the others, with Bonferroni's correction.
-
-    A period's share is given the long upper tail of a gamma variable, since a unit or two often lift it by chance.
-    """
-    precision, overall = 1 / scatter.spread[:, None], _mean(scatter)
-    others = precision.sum() - precision
-    mean = np.maximum((overall * precision.sum() - precision * scatter.share) / others, ROUNDING * overall)
-    lead = (scatter.share - mean) ** 2 / (1 / precision + 1 / others)
-    squares = scatter.within.sum(axis=0) + (precision * (scatter.share - overall) ** 2).sum(axis=0)
-    variance = np.maximum(squares - lead, 0) / (scatter.units.sum() - 2) + (ROUNDING * overall) ** 2
-    share = np.maximum(scatter.share, mean)
-    pooled = (precision * share + others * mean) / precision.sum()
-    deviance = 2 * (precision * np.log(pooled / share) + others * np.log(pooled / mean)) * mean**2 / variance
-    largest = np.maximum(deviance.max(axis=0), 0) * support
-    return np.minimum(len(precision) * special.stdtr(np.maximum(scatter.freedom - 1, 1), -np.sqrt(largest)), 1)
-
-
 def _mean(scatter: Scatter) -> np.ndarray:
     return np.clip(np.average(scatter.share, axis=0, weights=1 / scatter.spread), 1e-12, 1 - 1e-12)
 

@@ -1,6 +1,4 @@
-"""Each topic's share in fine periods, with a smooth curve and its band, its peak and its direction."""
-
-from dataclasses import dataclass
+"""Each topic's share in fine periods, with a smooth curve and its band, its events and its direction."""
 
 import numpy as np
 import pandas as pd
@@ -10,39 +8,28 @@ from topiccheck.checks.declare import TIME, Case, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.bands import QUANTILE, UNITS_FOR_BAND, between_runs
 from topiccheck.checks.trends.chance import ROUNDING
-from topiccheck.checks.trends.direction import directions
+from topiccheck.checks.trends.direction import LASTING, directions
+from topiccheck.checks.trends.events import find_events
 from topiccheck.checks.trends.movement import support
-from topiccheck.checks.trends.periods import MAX_GROUP_ROWS, choose_groups, stacked
+from topiccheck.checks.trends.periods import MAX_GROUP_ROWS, READS, choose_groups, stacked
 from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scatter, stretch_of
-from topiccheck.checks.trends.smoothing import Smooth, Smoother, fit_smooth
-from topiccheck.checks.trends.trace import Trace, narrowed, period_totals, trace_shares
-from topiccheck.checks.trends.units import UnitCounts
+from topiccheck.checks.trends.smoothing import Smoother, fit_smooth
+from topiccheck.checks.trends.trace import narrowed, period_totals, trace_shares
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.question import Question
 
 PEAK_TOKENS = 0.1  # of the median period's: one with less text is not named as a peak
-COLUMNS = "topic period documents share smooth low high units position start end no_topic"
+COLUMNS = "topic period documents share smooth low high units position start end no_topic event"
 CURVES = Table("curves", COLUMNS, "Each topic's share in fine periods, with a smooth curve and its band.", "with rows")
 GROUP_CURVES = Table("group_curves", f"by group {COLUMNS}", "The curves within each group.", "with rows")
 
 
-@dataclass(frozen=True)
-class Curves:
-    table: pd.DataFrame  # as CURVES, by topic and then period
-    trace: Trace
-    run_changes: np.ndarray  # [run, topic]: from one end of the run's smooth curve to the other
-    smooth: Smooth  # with the band that the units alone give
-    units: UnitCounts
-    scatter: Scatter
-
-
-@declare("trends", "Smoothing curves", needs=[TIME], tables=[CURVES, GROUP_CURVES])
+@declare("trends", "Smoothing curves", needs=[TIME], tables=[CURVES, GROUP_CURVES], reads=READS, subset=True)
 def check(case: Case) -> Findings:
     assert case.time is not None
-    question = Question(case.corpus, case.options)
+    question = case.question
     return check_curves(case.ensemble, question.weights, case.time, question.unit, question.groupings, case.options)
 
 
@@ -59,11 +46,9 @@ def check_curves(
     assert fine.outlying is not None
     assert fine.moment_labels is not None
     usual = (fine.codes >= 0) & ~fine.outlying[fine.codes] & (weights > 0)
-    curves = trace_curves(ensemble, weights, fine, unit, usual)
-    if curves is None:
+    if (curves := trace_curves(ensemble, weights, narrowed(fine, usual), unit, options.fdr_threshold)) is None:
         return Findings()
-    table, topics, parts = curves.table, _sum_up(curves, ensemble.anchored, options), []
-    del curves  # its units are as large as the model
+    (table, topics), parts = curves, []
     notes, most = [], MAX_GROUP_ROWS // len(table)
     for by in groupings:
         groups = choose_groups(time, by, ensemble.reported.n_topics)[0]
@@ -72,76 +57,104 @@ def check_curves(
             notes.append(Note("omitted", f"{text} A longer --period leaves room for more."))
             groups = np.sort(groups[np.argsort(-period_totals(weights, by)[groups], kind="stable")[:most]])
         for group in groups:
-            if own := trace_curves(ensemble, weights, fine, unit, usual & (by.codes == group)):
-                parts.append(own.table.assign(by=by.name, group=by.labels[group]))
+            inside = narrowed(fine, usual & (by.codes == group))
+            if own := trace_curves(ensemble, weights, inside, unit, options.fdr_threshold):
+                parts.append(own[0].assign(by=by.name, group=by.labels[group]))
     span = [fine.moment_labels[moment] for moment in (fine.moment[usual].min(), fine.moment[usual].max())]
-    summary = {"span": span, "curves_method": _method(len(np.unique(unit[usual])), len(ensemble.runs))}
+    summary = {"span": span, "curves_method": _method(len(np.unique(unit[usual])), len(ensemble.runs), options)}
     group_curves = stacked(GROUP_CURVES, parts)
     return Findings(curves=table, group_curves=group_curves, topics=topics, summary=summary, notes=tuple(notes))
 
 
 def trace_curves(
-    ensemble: Ensemble, weights: np.ndarray, time: Variable, unit: np.ndarray, inside: np.ndarray
-) -> Curves | None:
-    """The curves of the documents where inside[document] is true, over the periods in which there are any."""
-    time = narrowed(time, inside)
+    ensemble: Ensemble, weights: np.ndarray, time: Variable, unit: np.ndarray, threshold: float
+) -> tuple[pd.DataFrame, pd.DataFrame] | None:
+    """The rows of curves.csv and the columns of topics.csv, or None without any documents."""
     assert time.moment_positions is not None
     trace = trace_shares(ensemble, weights, time, unit)
-    units, tokens, shares, runs = trace.units, trace.tokens, trace.share, trace.runs
-    if len(units.sizes) == 0:
+    if len(trace.units.sizes) == 0:
         return None
+    tokens, share, labels = trace.tokens, trace.share, np.array(time.labels)
     positions = period_totals(weights * time.moment_positions[time.moment], time) / tokens
-    stretches = in_stretches(units)
-    scatter, held = measure_scatter(stretches), stretches.per_period > 0
-    starts = np.flatnonzero(np.diff(stretch_of(len(tokens)), prepend=-1))
+    units, stretch, counted = in_stretches(trace.units), stretch_of(len(tokens)), support(trace, ensemble.anchored)
+    scatter, held, starts = measure_scatter(units), units.per_period > 0, np.flatnonzero(np.diff(stretch, prepend=-1))
+    events = find_events(scatter, counted, threshold)
 
     def joined(values: np.ndarray) -> np.ndarray:
         """[stretch, ...] from values[period, ...]."""
         return (np.add.reduceat(values * tokens[:, None], starts) / np.add.reduceat(tokens, starts)[:, None])[held]
 
-    smoother = Smoother(joined(positions[:, None])[:, 0], scatter.spread, positions)
-    smooth = fit_smooth(smoother, joined(shares), scatter)
-    # The model's prior pulls short documents toward the mean. The band also holds the curve without that pull.
-    pull = smoother.smooth(scatter.share - joined(shares), smooth.kept)
-    run_curves = np.array([smoother.smooth(joined(trend.T), smooth.kept).astype(np.float32) for trend in runs])
-    widening = special.ndtri(QUANTILE) * np.sqrt(between_runs(run_curves))
-    low = smooth.share - np.hypot(smooth.share - smooth.low, widening) + np.minimum(pull, 0)
-    high = smooth.share + np.hypot(smooth.high - smooth.share, widening) + np.maximum(pull, 0)
-    drawn = 1 if len(np.unique(units.whole)) >= UNITS_FOR_BAND else np.nan
-    no_topic = 1 - shares.sum(axis=1)
-    band = {"smooth": smooth.share, "low": drawn * low.clip(0, 1), "high": drawn * high.clip(0, 1)}
-    dates = {"position": positions, "start": np.asarray(time.positions), "end": np.asarray(time.ends)}
-    table = trace.table(**band, **dates, no_topic=np.where(no_topic > 1e-5, no_topic, 0))[COLUMNS.split()]
-    return Curves(table, trace, run_curves[:, -1] - run_curves[:, 0], smooth, stretches, scatter)
-
-
-def _sum_up(curves: Curves, anchored: bool, options: Options) -> pd.DataFrame:
-    """The topics' columns. The interval of the change comes from the band at its ends, by Zou and Donner's rule."""
-    tokens, smooth, table = curves.trace.tokens, curves.smooth, curves.table
-    share, labels = table["share"].to_numpy().reshape(-1, len(tokens)), table["period"].to_numpy()
-    highest = np.where(tokens >= PEAK_TOKENS * np.median(tokens), share, -1).argmax(axis=1)
-    peak = np.where(np.ptp(share, axis=1) > ROUNDING * share.max(axis=1), labels[highest], "")
-    peaks = highest, share[np.arange(len(share)), highest]
-    tests = directions(
-        curves.units, curves.scatter, smooth, peaks, support(curves.trace, anchored), options.fdr_threshold
+    dates, shares = (
+        joined(positions[:, None])[:, 0],
+        np.array([joined(one) for one in (share, *trace.runs.transpose(0, 2, 1))]),
     )
-    change = smooth.share[-1] - smooth.share[0] if len(tokens) > 1 else np.nan
-    below, above = smooth.share - smooth.low, smooth.high - smooth.share
-    widening = special.ndtri(QUANTILE) ** 2 * between_runs(curves.run_changes)
+    curves, changes = np.empty((5, *share.shape)), np.empty((3, share.shape[1]))
+    patterns, pattern = np.unique(events.number == 0, axis=1, return_inverse=True)
+    for number, usual in enumerate(patterns.T):  # the topics that leave out the same periods are fitted together
+        alike, smoother = pattern.ravel() == number, Smoother(dates[usual], scatter.spread[usual], positions)
+        curves[..., alike], changes[:, alike] = _smooth(
+            smoother, shares[..., alike][:, usual], scatter.part(usual, alike)
+        )
+    drawn = 1 if scatter.wholes >= UNITS_FOR_BAND else np.nan
+    event, largest = _event_labels(events.number[np.cumsum(held)[stretch] - 1] * held[stretch, None], labels)
+    no_topic = 1 - share.sum(axis=1)
+    band = {"smooth": curves[0], "low": drawn * curves[3], "high": drawn * curves[4]}
+    axis = {"position": positions, "start": np.asarray(time.positions), "end": np.asarray(time.ends)}
+    table = trace.table(**band, **axis, no_topic=np.where(no_topic > 1e-5, no_topic, 0), event=event)
+
+    candidates = np.where(tokens[:, None] >= PEAK_TOKENS * np.median(tokens), share, -1)
+    varies = np.ptp(share, axis=0) > ROUNDING * share.max(axis=0)
+    tests = directions(units, scatter, events, curves[:3], candidates.max(axis=0), counted, threshold)
+    topics = pd.DataFrame({"topic": tests.index, "peak": np.where(varies, labels[candidates.argmax(axis=0)], "")})
+    change, low, high = changes if len(tokens) > 1 else np.nan * changes
+    topics = topics.assign(
+        direction=tests.pop("direction"), change=change, change_low=drawn * low, change_high=drawn * high
+    )
+    crest = np.where(topics["direction"].isin(LASTING), labels[curves[0].argmax(axis=0)], "")
+    return table[COLUMNS.split()], topics.join(tests).assign(curve_peak=crest, event=largest)
+
+
+def _smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> tuple[np.ndarray, np.ndarray]:
+    """From shares[1 + run, period, topic], the reported ones first.
+
+    Gives [5, shown, topic]: the curve, the band that the units alone give, and the whole band. Then [3, topic]: the
+    change from end to end, with an interval from the band at the ends by Zou and Donner's rule.
+    """
+    fit = fit_smooth(smoother, shares[0], scatter)
+    runs = np.array([smoother.smooth(run, fit.kept).astype(np.float32) for run in shares[1:]])
+    # The model's prior pulls short documents toward the mean. The band also holds the curve without that pull.
+    pull = smoother.smooth(scatter.share - shares[0], fit.kept)
+    below, above, critical = fit.share - fit.low, fit.high - fit.share, special.ndtri(QUANTILE)
+    widening = critical * np.sqrt(between_runs(runs))
+    low = fit.share - np.hypot(below, widening) + np.minimum(pull, 0)
+    high = fit.share + np.hypot(above, widening) + np.maximum(pull, 0)
+    change, widening = fit.share[-1] - fit.share[0], critical**2 * between_runs(runs[:, -1] - runs[:, 0])
     down, up = (
-        np.sqrt(np.maximum(last**2 + first**2 - 2 * smooth.ends * last * first, 0) + widening)
+        np.sqrt(np.maximum(last**2 + first**2 - 2 * fit.ends * last * first, 0) + widening)
         for last, first in ((below[-1], above[0]), (above[-1], below[0]))
     )
-    drawn = np.nan if table["low"].isna().all() else 1
-    columns = {"topic": np.arange(len(share)), "peak": pd.array(peak, "str"), "direction": tests.pop("direction")}
-    changes = {"change": change, "change_low": drawn * (change - down), "change_high": drawn * (change + up)}
-    return pd.DataFrame(columns | changes).join(tests)
+    return np.clip([fit.share, fit.low, fit.high, low, high], 0, 1), np.array([change, change - down, change + up])
 
 
-def _method(n_units: int, n_runs: int) -> str:
+def _event_labels(number: np.ndarray, periods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[period, topic]: its event's period or span, as `passages --period` reads it. Then [topic]: the clearest."""
+    labels, clearest = np.full(number.shape, "", object), np.full(number.shape[1], "", object)
+    for topic in np.flatnonzero(number.any(axis=0)):
+        for event in np.unique(number[:, topic])[:0:-1]:
+            inside = number[:, topic] == event
+            labels[inside, topic] = clearest[topic] = "..".join(dict.fromkeys(periods[inside][[0, -1]]))
+    return labels, clearest
+
+
+def _method(n_units: int, n_runs: int, options: Options) -> str:
     runs = f" and the variance between the {n_runs} runs" if n_runs > 1 else ""
     return (
-        "We smoothed each topic's share of the tokens in each period with a penalised spline (quasi-binomial, with "
-        f"the smoothness chosen by restricted likelihood); its pointwise 95% band reflects the scatter of "
-        f"the {n_units:,} units{runs}."
+        "We smoothed each topic's share over time with a penalised spline, leaving out brief events, and tested for "
+        "lasting change over units. The spline was quasi-binomial, with its smoothness chosen by restricted "
+        f"likelihood; its pointwise 95% band reflects the variance between the {n_units:,} units{runs}. An event was "
+        "a window of at most a twentieth of the periods that a scan statistic set apart from all the others. A lasting "
+        "change had to pass, without the events and the most outlying other window, one of three quasi-binomial "
+        "tests: of a monotone trend, of four cosine contrasts, or of any difference between periods. The four tests "
+        "were joined by a weighted Bonferroni rule (0.2, 0.35, 0.25 and 0.2), with the false discovery rate over "
+        f"topics held to {options.fdr_threshold:g} (Benjamini and Hochberg 1995)."
     )

@@ -1,16 +1,16 @@
-"""In a word, what a topic's curve does: it rises, falls, does both, varies or stays level, or that is unclear."""
+"""The one test of change over time, and in a word what a topic's curve does."""
 
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks.trends.chance import any_difference, false_discovery_rates, gradual_change, sharp_peak, testable
-from topiccheck.checks.trends.movement import join_thin_periods
+from topiccheck.checks.trends.chance import any_difference, false_discovery_rates, gradual_change, testable
+from topiccheck.checks.trends.events import Events
+from topiccheck.checks.trends.movement import thin_periods_joined
 from topiccheck.checks.trends.scatter import Scatter, measure_scatter
-from topiccheck.checks.trends.smoothing import Smooth
 from topiccheck.checks.trends.units import UnitCounts
 
 SLOW_SHAPES = 4
-WEIGHTS = (0.4, 0.3, 0.2, 0.1)  # the parts of the error rate: a steady change, slow shapes, any difference, one peak
+WEIGHTS = (0.35, 0.25, 0.2)  # the parts of the error rate for a steady change, slow shapes and any difference
 LEAST_LEG = 1 / 3  # of the curve's range: a smaller rise or fall is not named
 LEVEL_SWING, LEVEL_PEAK = 0.5, 2.5  # in mean shares: the most that a level topic's curve ranges, and its highest period
 NAMES = {(1,): "rises", (-1,): "falls", (1, -1): "rises then falls", (-1, 1): "falls then rises"}
@@ -20,37 +20,58 @@ LASTING = (*NAMES.values(), "varies")
 def directions(
     units: UnitCounts,
     scatter: Scatter,
-    smooth: Smooth,
-    peaks: tuple[np.ndarray, np.ndarray],
+    events: Events,
+    curves: np.ndarray,
+    highest: np.ndarray,
     support: np.ndarray | float,
     threshold: float,
 ) -> pd.DataFrame:
-    """A row per topic: direction, curve_p and curve_fdr. `peaks` is each topic's top period and its share."""
+    """A row per topic: direction, curve_p and curve_fdr.
+
+    `curves` is the smooth curve and its band, [3, period, topic], and highest[topic] its highest period's share.
+    Lasting changes and events each have their own false discovery rate, so one kind never helps the other to pass.
+    """
     tested = testable(units)
     tests, signs = np.ones((len(WEIGHTS), len(tested))), np.zeros(len(tested))
     if tested.any():
-        tests[0], signs = gradual_change(scatter, 1, support)
-        tests[1] = gradual_change(scatter, SLOW_SHAPES, support)[0]
-        if 1 < np.count_nonzero((stretches := join_thin_periods(units)).per_period) < len(stretches.sizes):
-            tests[2] = any_difference(measure_scatter(stretches), support)
-        tests[3] = sharp_peak(scatter, support)
-    tests /= np.array(WEIGHTS)[:, None]
-    p_value = np.where(tested, np.minimum(tests.min(axis=0), 1), np.nan)
-    fdr = false_discovery_rates(p_value)
+        tests, signs = _lasting_change(units, scatter, events, support)
+    lasting = np.where(tested, np.minimum(tests.min(axis=0), 1), np.nan)
+    lasting_fdr, has_event = false_discovery_rates(lasting), events.number.any(axis=0)
+    known = tested | has_event
+    p_value = np.where(known, np.fmin(lasting, events.p_value), np.nan)
+    fdr = np.where(known, np.fmin(lasting_fdr, false_discovery_rates(events.p_value)), np.nan)
     mean = np.average(scatter.share, axis=0, weights=scatter.tokens)
-    swings = (np.ptp(smooth.share, axis=0) > LEVEL_SWING * mean) | (peaks[1] > LEVEL_PEAK * mean)
-    words = np.where(tested, np.where(swings, "unclear", "level"), "").astype(object)
-    for topic in np.flatnonzero(fdr <= threshold):
-        curves, peak = np.array([smooth.share[:, topic], smooth.low[:, topic], smooth.high[:, topic]]), peaks[0][topic]
-        curve = curves[0]
-        if tests[3, topic] <= threshold and peaks[1][topic] - curve.max() > np.ptp(curve):
-            curves[:, peak] = peaks[1][topic]  # too sharp for the spline, and the larger part of what happens
-        change, found = curve[-1] - curve[0], legs(*curves)
+    swings = (np.ptp(curves[0], axis=0) > LEVEL_SWING * mean) | (highest > LEVEL_PEAK * mean)
+    above = ((events.number == 1) * (scatter.share - mean)).sum(axis=0) > 0
+    words = np.select([has_event & above, has_event, ~tested, swings], ["spikes", "dips", "", "unclear"], "level")
+    words = words.astype(object)
+    for topic in np.flatnonzero(lasting_fdr <= threshold):
+        curve = curves[0, :, topic]
+        change, found = curve[-1] - curve[0], legs(*curves[..., topic])
         if tests[0, topic] <= threshold and signs[topic] * change > (1 - LEAST_LEG) * np.ptp(curve):
             found = (int(signs[topic]),)  # from near one extreme to near the other, whatever lies between
         contradicted = len(found) == 1 and found[0] * change < LEAST_LEG * np.ptp(curve)
         words[topic] = "varies" if contradicted else NAMES.get(found, "varies")
     return pd.DataFrame({"direction": pd.array(words, "str"), "curve_p": p_value, "curve_fdr": fdr})
+
+
+def _lasting_change(
+    units: UnitCounts, scatter: Scatter, events: Events, support: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray]:
+    """[test, topic]: each p-value over its weight. Then the sign of the steady change [topic].
+
+    A test leaves out the events, and must pass both with and without the outlier that comes next.
+    """
+    stretch, tests = thin_periods_joined(units), np.ones((2, len(WEIGHTS), len(events.p_value)))
+    joined = units.joined(stretch)
+    wide = measure_scatter(joined) if 1 < np.count_nonzero(joined.per_period) < len(joined.sizes) else None
+    members = np.unique(stretch[units.per_period > 0])[:, None] == stretch[units.per_period > 0]
+    for p_values, left_out in zip(tests, (events.outlying, events.number > 0), strict=True):
+        p_values[0], signs = gradual_change(scatter.levelled(left_out), 1, support)
+        p_values[1] = gradual_change(scatter.levelled(left_out), SLOW_SHAPES, support)[0]
+        if wide is not None:
+            p_values[2] = any_difference(wide.levelled(members @ left_out), support)
+    return tests.max(axis=0) / np.array(WEIGHTS)[:, None], signs
 
 
 def legs(smooth: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[int, ...]:

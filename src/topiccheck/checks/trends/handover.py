@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topiccheck.checks.declare import TIME, WORDS, Case, Table, declare
+from topiccheck.checks.declare import OVER_TIME, TIME, WORDS, Case, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.bands import with_bands
 from topiccheck.checks.trends.direction import LASTING
@@ -15,7 +15,6 @@ from topiccheck.checks.trends.trace import period_shares, period_totals, trace_s
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
-from topiccheck.questions.question import Question
 
 MIN_TOPICS = 3  # a pair, and one more to give the background
 MIN_OVERLAP = 0.15
@@ -29,11 +28,17 @@ HANDOVERS = Table("handovers", f"{PAIR} overlap turn shared_words", "One subject
 SUMS = Table("handover_trends", f"{PAIR} {BANDS}")
 
 
-@declare("trends", needs=[TIME, WORDS], tables=[HANDOVERS, SUMS])
+@declare(
+    "trends",
+    needs=[TIME, WORDS],
+    tables=[HANDOVERS, SUMS],
+    reads=[*OVER_TIME, "weights"],
+    after=["trends.curves"],
+    subset=True,
+)
 def check(case: Case) -> Findings:
-    question = Question(case.corpus, case.options)
     moving = np.flatnonzero(np.isin(case.found.topics.get("direction", []), LASTING))
-    return find_handovers(case.ensemble, question.weights, case.corpus.vocabulary, case.variables[0], moving)
+    return find_handovers(case.ensemble, case.question.weights, case.corpus.vocabulary, case.variables[0], moving)
 
 
 def find_handovers(

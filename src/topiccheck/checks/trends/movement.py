@@ -19,7 +19,8 @@ def over_time(trace: Trace, unit: np.ndarray, topics: pd.DataFrame) -> pd.DataFr
     """A row per topic: mi, excess, and the p_value and fdr that `topics` has from the curves. unit is [document]."""
     whole = np.zeros(trace.variable.unit.max() + 1, np.int64)
     whole[trace.variable.unit] = unit
-    table = _information(join_thin_periods(replace(trace.units, whole=whole[trace.units.whole])))[0]
+    units = replace(trace.units, whole=whole[trace.units.whole])
+    table, _ = _information(units.joined(thin_periods_joined(units)))
     return table.assign(p_value=topics.get("curve_p", np.nan), fdr=topics.get("curve_fdr", np.nan))
 
 
@@ -66,8 +67,8 @@ def support(trace: Trace, anchored: bool) -> np.ndarray | float:
     return np.minimum(median / np.maximum(mean, TIE), 1)
 
 
-def join_thin_periods(units: UnitCounts) -> UnitCounts:
-    """Join neighbouring periods until each has a few units. A period with one unit has no variance of its own."""
+def thin_periods_joined(units: UnitCounts) -> np.ndarray:
+    """[period]: its stretch, where periods are joined until each has a few units and so a variance of its own."""
     stretch = np.zeros(units.n_periods, np.int64)
     current = held = 0
     left = len(units.sizes)
@@ -76,7 +77,7 @@ def join_thin_periods(units: UnitCounts) -> UnitCounts:
             current, held = current + 1, 0
         stretch[period] = current
         held, left = held + count, left - count
-    return units.joined(stretch)
+    return stretch
 
 
 def mutual_information(counts: np.ndarray, tokens: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks.declare import VARIABLE, Case, Table, declare
+from topiccheck.checks.declare import VARIABLE, VARIABLES, Case, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.bands import with_bands
 from topiccheck.checks.trends.movement import between_groups, over_time, shape_agreement
@@ -16,10 +16,10 @@ from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 from topiccheck.options import Options, flag
 from topiccheck.questions.groups import small_groups, small_groups_note
-from topiccheck.questions.question import Question
 
 MAX_GROUPS = 20
 MAX_GROUP_ROWS = 2_000_000
+READS = (*VARIABLES, "weights", "fdr_threshold")
 BANDS = "period documents share low high units"
 TABLES = (
     Table("trends", f"variable topic {BANDS}", "Each topic's share of each period or group, with its band.", "always"),
@@ -29,9 +29,11 @@ TABLES = (
 )
 
 
-@declare("trends", "Estimating trends", needs=[VARIABLE], tables=TABLES)
+@declare(
+    "trends", "Estimating trends", needs=[VARIABLE], tables=TABLES, reads=READS, after=["trends.curves"], subset=True
+)
 def check(case: Case) -> Findings:
-    question = Question(case.corpus, case.options)
+    question = case.question
     return check_trends(case.ensemble, question.weights, case.variables, question.unit, case.found, case.options)
 
 

@@ -5,7 +5,7 @@ a few long units make it less certain than their number suggests. The parts of o
 a country's speeches, have a part of that variance in common.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -30,6 +30,22 @@ class Scatter:
     common: np.ndarray | None  # [period, period]: their shares' correlation at a persistence of 1. Its diagonal is 0.
     persistence: np.ndarray  # [topic]: the correlation between two long parts of one whole
     freedom: np.ndarray  # [topic]: of `total`, from the wholes less one to the units less one
+    wholes: int
+
+    def levelled(self, cells: np.ndarray) -> "Scatter":
+        """With the shares where cells[period, topic] is true set to the mean of the topic's other periods."""
+        weights = ~cells / self.spread[:, None]
+        mean = (weights * self.share).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-300)
+        scale = np.where(cells, np.minimum(mean / np.maximum(self.share, 1e-100), 1) ** 2, 1)
+        return replace(self, share=np.where(cells, mean, self.share), own=scale * self.own, within=scale * self.within)
+
+    def part(self, periods: np.ndarray, topics: np.ndarray) -> "Scatter":
+        """Of the periods and topics where these are true."""
+        share, own, within = (one[periods][:, topics] for one in (self.share, self.own, self.within))
+        tokens, spread, units = (one[periods] for one in (self.tokens, self.spread, self.units))
+        total, persistence, freedom = (one[topics] for one in (self.total, self.persistence, self.freedom))
+        common = None if self.common is None else self.common[periods][:, periods]
+        return Scatter(share, tokens, spread, own, within, units, total, common, persistence, freedom, self.wholes)
 
 
 def in_stretches(units: UnitCounts) -> UnitCounts:
@@ -93,7 +109,7 @@ def measure_scatter(units: UnitCounts) -> Scatter:
     freedom = 1 / (persistence**2 / max(n_wholes - 1, 1) + (1 - persistence**2) / max(len(sizes) - 1, 1))
     periods = (share, tokens[:, 0], spread, own, within, units.per_period)
     share, tokens, spread, own, within, per_period = (values[held] for values in periods)
-    return Scatter(share, tokens, spread, own, within, per_period, total, common, persistence, freedom)
+    return Scatter(share, tokens, spread, own, within, per_period, total, common, persistence, freedom, n_wholes)
 
 
 def _row_squares(counts: sparse.csr_array, scales: np.ndarray) -> np.ndarray:

@@ -17,23 +17,40 @@ from topiccheck.report.charts.figure import (
     tooltips,
     with_own_colours,
 )
-from topiccheck.report.charts.look import DASHES, LINE, SERIES, WIDTH
+from topiccheck.report.charts.look import DASHES, INK, LINE, SERIES, WIDTH
 from topiccheck.report.charts.timeline import Timeline, curve_timeline
 from topiccheck.report.subjects import groupings, of_variable, time_variable, with_themes
 
 MOST_GROUPS = 6
+GAP = 1.5  # times a group's usual step between periods: its line breaks at a longer one
 MOST_POINTS = 500_000  # in the groups' curves, over all topics: a very large model gets fewer groups
 
 SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
 _SHARES = {"share": "Observed|.3~p", "smooth": "Curve|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p"}
+# Each series' points, and their outline in the legend, where it follows a piece of the series' line.
+_SHAPES = {
+    "circle": "M.55,0a.22,.22 0 1 0 .44,0a.22,.22 0 1 0 -.44,0",
+    "triangle-up": "M.5,.22h.5l-.25,-.46z",
+    "square": "M.56,-.2h.4v.4h-.4z",
+    "diamond": "M.5,0l.25,-.27l.25,.27l-.25,.27z",
+    "triangle-down": "M.5,-.22h.5l-.25,.46z",
+    "cross": "M.5,0h.5M.75,-.25v.5",
+    "triangle-left": "M1,-.25v.5l-.46,-.25z",
+    "triangle-right": "M.54,-.25v.5l.46,-.25z",
+}
+_LEGEND_SYMBOLS = {
+    "symbolType": {"expr": f"'M-1,0H.35' + {list(_SHAPES.values())}[datum.index % {len(_SHAPES)}]"},
+    "symbolFillColor": {"expr": f"{SERIES}[datum.index % {len(SERIES)}]"},
+}
 
 
 def curve_table(findings: Findings, grouped: bool = False) -> pd.DataFrame:
     """Every subject's curves. In a result from before there were any, the trends stand in, with no smoothing."""
     if len(findings.curves):
-        return with_themes(findings, "group_curves" if grouped else "curves")
+        table = with_themes(findings, "group_curves" if grouped else "curves")
+        return table.assign(event=table.get("event", ""))
     trends = of_variable(findings.group_trends if grouped else findings.trends, time_variable(findings))
-    return trends.assign(smooth=np.nan)
+    return trends.assign(smooth=np.nan, event="")
 
 
 def curves(findings: Findings, variable: str | None) -> Figure | None:
@@ -61,7 +78,7 @@ def group_curves(findings: Findings, variable: str | None) -> Figure | None:
     several = several.resolve_scale(x="independent", y="independent")
     apart = in_panels(_layers(timeline, small=True, grouped=True), "group", 2).resolve_scale(x="independent")
     layouts = {"one in panels": apart, "several": several, "several in panels": several}
-    key = f"{_key(table, timeline, 'a group’s text')} {aside}".strip()
+    key = f"{_key(table, timeline, 'a group’s text')} A line breaks where its group has no texts. {aside}".strip()
     spec = with_own_colours(_layers(timeline, "group", grouped=True))
     return Figure(spec, f"Share over time, by {variable}", key, _columns(table, timeline), layouts)
 
@@ -78,21 +95,33 @@ def _key(table: pd.DataFrame, timeline: Timeline, whole: str) -> str:
         key += " The line is a smooth curve through the points, and the band is its 95% interval."
     elif table["low"].notna().any():
         key += " The band is its 95% interval, where there are texts enough for one."
+    if (table["event"] != "").any():
+        key += " A ring marks an event, which the curve leaves out."
     return f"{key} {timeline.aside}".strip()
 
 
 def _columns(table: pd.DataFrame, timeline: Timeline) -> Callable[[int], Columns | None]:
-    table = table.assign(slot=timeline.slots_of(table["period"]))
-    rows_of = by_topic(table[table["slot"] >= 0].filter(["topic", "group", "period", "documents", "slot", *_SHARES]))
+    table = table.assign(slot=timeline.slots_of(table["period"]), event=(table["event"] != "").astype(int))
+    table = table[table["slot"] >= 0].filter(["topic", "group", "period", "documents", "slot", "event", *_SHARES])
+    rows_of = by_topic(_with_breaks(table) if "group" in table else table)
 
     def columns(topic: int) -> Columns | None:
         rows = rows_of(topic)
         result: Columns = {"group": as_keys(rows["group"])} if "group" in rows else {}
-        result |= {"x": timeline.x[rows["slot"]].tolist(), "period": rows["period"].tolist()}
-        result |= {"documents": rows["documents"].tolist()} | {name: rounded(rows[name]) for name in _SHARES}
+        result |= {"x": timeline.x[rows["slot"]].tolist()} | {name: rounded(rows[name]) for name in _SHARES}
+        result |= {name: rows[name].tolist() for name in ("period", "documents", "event")}
         return result if len(rows["slot"]) else None
 
     return columns
+
+
+def _with_breaks(table: pd.DataFrame) -> pd.DataFrame:
+    """With an empty row in each gap of a group's periods, at which its line and band break."""
+    table = table.reset_index(drop=True)
+    step = -table.groupby(["topic", "group"])["slot"].diff(-1)
+    before = table[step > GAP * step.groupby(table["group"]).transform("median")]
+    breaks = before[["topic", "group"]].assign(slot=before["slot"] + 1, period="", documents=0, event=0)
+    return pd.concat([table, breaks]).sort_index(kind="stable")
 
 
 def _layers(timeline: Timeline, colour: str = "", small: bool = False, grouped: bool = False) -> alt.LayerChart:
@@ -100,9 +129,11 @@ def _layers(timeline: Timeline, colour: str = "", small: bool = False, grouped: 
     axis = SHARE_AXIS | ({"tickCount": 3} if small else {})
     base = alt.Chart().encode(x=timeline.encoding)
     filled, stroked = {"color": alt.value(LINE)}, {"stroke": alt.value(LINE)}
+    shaped = {}
     if colour:
-        legend = {"orient": "top", "columns": 2, "labelLimit": 270, "symbolType": "stroke", "symbolSize": 500}
-        shared = {"title": None, "sort": None, "legend": legend | {"symbolOpacity": 1, "symbolStrokeWidth": 2.2}}
+        shaped = {"shape": alt.Shape(f"{colour}:N", scale={"range": list(_SHAPES)}, sort=None, legend=None)}
+        legend = {"orient": "top", "columns": 1, "labelLimit": 0, "symbolSize": 900, **_LEGEND_SYMBOLS}
+        shared = {"title": None, "sort": None, "legend": legend | {"symbolOpacity": 1, "symbolStrokeWidth": 1.6}}
         stroked = {
             "stroke": alt.Stroke(f"{colour}:N", scale={"range": SERIES}, **shared),
             "strokeDash": alt.StrokeDash(f"{colour}:N", scale={"range": DASHES}, **shared),
@@ -115,7 +146,12 @@ def _layers(timeline: Timeline, colour: str = "", small: bool = False, grouped: 
     return alt.layer(
         base.mark_area(opacity=0.14 if colour else 0.18).encode(y=alt.Y("low:Q", axis=axis), y2="high:Q", **filled),
         line.mark_line(strokeWidth=2, strokeJoin="round").encode(y=alt.Y("line:Q", axis=axis), **stroked),
-        base.mark_circle(size=round(size), opacity=0.55).encode(y=share, tooltip=details, **filled),
+        base.mark_point(filled=True, size=round(size), opacity=0.55).encode(
+            y=share, tooltip=details, **filled, **shaped
+        ),
+        base.transform_filter("datum.event")
+        .mark_point(size=round(size) + 70, color=INK, strokeWidth=1)
+        .encode(y=share),
         width=WIDTH // 2 - 30 if small else WIDTH,
         height=130 if small else 280,
     )

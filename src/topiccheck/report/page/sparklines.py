@@ -1,17 +1,27 @@
-"""The small curves of the cards and the table, as SVG paths."""
+"""The small curves of the cards and the table, with the figures that a sentence beside them may quote."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.trends.direction import LASTING
 from topiccheck.report.charts.curves import curve_table
-from topiccheck.report.charts.figure import by_topic
+from topiccheck.report.charts.figure import Rows, by_topic
 from topiccheck.report.charts.timeline import curve_timeline
+from topiccheck.report.prose.wording import percent
 
 WIDTH, HEIGHT = 200, 50
 MOST_POINTS, FEWEST_POINTS = 100, 25  # of one line
 ALL_POINTS = 25_000  # of all lines
+
+
+@dataclass(frozen=True)
+class Event:
+    when: str
+    periods: list[str]
+    share: float  # in the most extreme of them
+    usual: float  # the curve there
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,27 @@ class Sparkline:
     ends: tuple[float, float]  # the line's first and last share
     periods: tuple[str, str]  # its first and last
     extremes: tuple[float, float]  # its lowest and highest share
+    crest: str  # the period in which it is highest
+    events: list[Event]  # the largest first
+    lasting: str  # its direction, if that is a lasting change
+
+    @property
+    def reach(self) -> float:
+        """The size of the largest change that is beyond chance, or 0."""
+        lasting = self.extremes[1] - self.extremes[0] if self.lasting else 0.0
+        return max([lasting, *(abs(event.share - event.usual) for event in self.events)])
+
+    @property
+    def sentence(self) -> str:
+        sentences = []
+        if self.lasting in ("rises", "falls"):
+            sentences.append(f"{self.lasting.capitalize()}, from {percent(self.ends[0])} to {percent(self.ends[1])}.")
+        elif self.lasting:
+            low, high = map(percent, self.extremes)
+            sentences.append(f"{self.lasting.capitalize()}, between {low} and {high}, and is highest in {self.crest}.")
+        for event in self.events[:1]:
+            sentences.append(f"An event in {event.when}: {percent(event.share)}, against {percent(event.usual)}.")
+        return " ".join(sentences)
 
 
 def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
@@ -34,9 +65,10 @@ def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
     if table.empty or len((timeline := curve_timeline(findings)).x) < 2:
         return [None] * subjects
     table = table.assign(slot=timeline.slots_of(table["period"]))
-    rows_of = by_topic(
-        table[table["slot"] >= 0].dropna(subset="share")[["topic", "slot", "period", "documents", "share", "smooth"]]
-    )
+    rows_of = by_topic(table[table["slot"] >= 0].dropna(subset="share"))
+    directions = [
+        word for own in (findings.topics, findings.themes) for word in own.reindex(columns=["direction"])["direction"]
+    ]
     steps = int(np.clip(ALL_POINTS // subjects, FEWEST_POINTS, MOST_POINTS))
     point = np.round((timeline.x - timeline.x[0]) / np.ptp(timeline.x) * steps).astype(int)
 
@@ -52,8 +84,17 @@ def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
         across = (points * WIDTH // steps).tolist()
         observed, curve = (" ".join(f"{x} {y:g}" for x, y in zip(across, own, strict=True)) for own in heights)
         area = f"M{across[0]} {HEIGHT} {observed}V{HEIGHT}"
-        return Sparkline(
-            area, f"M{curve}", (line[0], line[-1]), (rows["period"][0], rows["period"][-1]), (line.min(), line.max())
-        )
+        periods, lasting = rows["period"], directions[subject] if directions[subject] in LASTING else ""
+        figures = (line[0], line[-1]), (periods[0], periods[-1]), (line.min(), line.max()), periods[line.argmax()]
+        return Sparkline(area, f"M{curve}", *figures, _events(rows), lasting)
 
     return [sparkline(subject) for subject in range(subjects)]
+
+
+def _events(rows: Rows) -> list[Event]:
+    events = []
+    for label in filter(None, dict.fromkeys(rows["event"])):
+        periods, share, smooth = (rows[name][rows["event"] == label] for name in ("period", "share", "smooth"))
+        at = np.abs(share - smooth).argmax()
+        events.append(Event(label.replace("..", " to "), periods.tolist(), share[at], smooth[at]))
+    return sorted(events, key=lambda event: -abs(event.share - event.usual))

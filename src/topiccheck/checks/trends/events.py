@@ -1,0 +1,98 @@
+"""Events: a period, or a few in a row, in which a topic's share stands far from that of all the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from topiccheck.checks.trends.chance import ROUNDING, UNITS_FOR_TEST, false_discovery_rates
+from topiccheck.checks.trends.scatter import Scatter
+
+WEIGHT = 0.2  # the part of the error rate that goes to events. The rest goes to lasting change.
+PERIODS_FOR_EVENT = 8
+LONGEST, LONGEST_PART = 16, 1 / 20  # an event lasts at most this many periods, and about this part of them all
+NEIGHBOURS = 1 / 3  # of an event's distance from the mean: if the periods beside it go further, it is part of the curve
+MOST_EVENTS = 3
+OUTLIER = 0.05  # the unadjusted p-value from which a test of lasting change must also hold without the period
+
+
+@dataclass(frozen=True)
+class Events:
+    number: np.ndarray  # int [period, topic]: 1 in the topic's clearest event, 2 in the next, and 0 outside any
+    outlying: np.ndarray  # bool [period, topic]: the events, and the likeliest one that falls short
+    p_value: np.ndarray  # [topic]: of its clearest event, over WEIGHT. NaN where there are too few periods or units.
+
+
+def find_events(scatter: Scatter, support: np.ndarray | float, threshold: float) -> Events:
+    """Events are found one at a time, and each is set to the mean so that it does not mask the next."""
+    number, outlying = np.zeros(scatter.share.shape, int), np.zeros(scatter.share.shape, bool)
+    first = np.full(number.shape[1], np.nan)
+    if len(number) < PERIODS_FOR_EVENT or scatter.wholes < UNITS_FOR_TEST:
+        return Events(number, outlying, first)
+    searching = np.ones(len(first), bool)
+    for event in range(1, MOST_EVENTS + 1):
+        inside, alone, adjusted = _likeliest(scatter.levelled(outlying), support)
+        p_value = np.where(searching, np.minimum(adjusted / WEIGHT, 1), 1)
+        first = p_value if event == 1 else first
+        outlying |= inside & searching & (alone <= OUTLIER)
+        searching = false_discovery_rates(p_value) <= threshold
+        number[inside & searching & (number == 0)] = event
+        if not searching.any():
+            break
+    return Events(number, outlying | (number > 0), first)
+
+
+def _likeliest(scatter: Scatter, support: np.ndarray | float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """bool [period, topic] for each topic's likeliest event, and its p-value before and after Bonferroni's correction.
+
+    This is a scan statistic: the deviance of each window of periods against all the others.
+    """
+    n_periods, n_topics = scatter.share.shape
+    widths = np.arange(1, np.clip(round(LONGEST_PART * n_periods), 1, LONGEST) + 1)
+    found = []
+    for width in widths:
+        deviance = _deviances(scatter, width, widths[-1]) * support
+        alone = 2 * special.stdtr(np.maximum(scatter.freedom - 1, 1), -np.sqrt(deviance.max(axis=0)))
+        tests = len(deviance) * width**2 * (1 / widths**2).sum()  # short windows get most of the error rate
+        found.append([deviance.argmax(axis=0), alone, alone * tests, deviance.max(axis=0) - 2 * np.log(tests)])
+    best = np.array(found)[:, -1].argmax(axis=0)
+    start, alone, adjusted, _ = np.array(found)[best, :, np.arange(n_topics)].T
+    since = np.arange(n_periods)[:, None] - start
+    return (since >= 0) & (since < widths[best]), alone, adjusted
+
+
+def _deviances(scatter: Scatter, width: int, flank: int) -> np.ndarray:
+    """[window, topic]. It is 0 unless the window stands out from the `flank` periods on each side.
+
+    A high share is given the long upper tail of a gamma variable, since a unit or two often lift it by chance.
+    """
+    precision, start = 1 / scatter.spread[:, None], np.arange(len(scatter.spread) - width + 1)
+    weighted, least = precision * scatter.share, ROUNDING * scatter.share.mean(axis=0) + 1e-100
+
+    def total(values: np.ndarray, first: int = 0, end: int = width) -> np.ndarray:
+        running = np.cumsum(np.pad(values, ((flank + 1, flank), (0, 0))), axis=0)
+        return running[start + flank + end] - running[start + flank + first]
+
+    own, others = total(precision), precision.sum() - total(precision)
+    share, mean = total(weighted) / own, np.maximum((weighted.sum(axis=0) - total(weighted)) / others, least)
+    lead, high = share - mean, np.maximum(share, mean)
+    stands_out = np.abs(lead) > least
+    for side in ((-flank, 0), (width, width + flank)):
+        beside = total(precision, *side)
+        stands_out &= (total(weighted, *side) - beside * mean) * lead <= NEIGHBOURS * lead**2 * beside
+    squares = scatter.within + weighted * scatter.share
+    inner = np.maximum(total(squares) - own * share**2, 0) * (mean / high) ** 2
+    outer = np.maximum(squares.sum(axis=0) - total(squares) - others * mean**2, 0)
+    # Periods may differ by more than their units explain. Successive differences show that, whatever the trend.
+    steps = np.diff(scatter.share, axis=0) ** 2 / (scatter.spread[1:] + scatter.spread[:-1])[:, None]
+    variance = np.maximum(
+        (inner + outer) / (scatter.units.sum() - 2), np.median(steps, axis=0) / special.chdtri(1, 0.5)
+    )
+    if scatter.common is not None:  # the parts of one whole in a window are correlated
+        pairs = scatter.common * np.sqrt(precision * precision.T)
+        shared = np.array([pairs[at : at + width, at : at + width].sum() for at in start])
+        variance = variance * (1 + scatter.persistence * shared[:, None] / own)
+    pooled = (own * high + others * mean) / precision.sum()
+    above = 2 * (own * np.log(pooled / high) + others * np.log(pooled / mean)) * mean**2
+    deviance = np.where(lead > 0, np.maximum(above, 0), lead**2 / (1 / own + 1 / others))
+    return stands_out * deviance / (variance + least**2)
