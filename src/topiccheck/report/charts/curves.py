@@ -14,10 +14,11 @@ from topiccheck.report.charts.figure import (
     by_topic,
     in_panels,
     rounded,
+    series,
     tooltips,
     with_own_colours,
 )
-from topiccheck.report.charts.look import DASHES, INK, LINE, SERIES, WIDTH
+from topiccheck.report.charts.look import INK, LINE, WIDTH
 from topiccheck.report.charts.timeline import Timeline, curve_timeline
 from topiccheck.report.subjects import groupings, of_variable, time_variable, with_themes
 
@@ -128,30 +129,18 @@ def _layers(timeline: Timeline, colour: str = "", small: bool = False, grouped: 
     """Where there is no smooth curve, the line joins the points."""
     axis = SHARE_AXIS | ({"tickCount": 3} if small else {})
     base = alt.Chart().encode(x=timeline.encoding)
-    filled, stroked = {"color": alt.value(LINE)}, {"stroke": alt.value(LINE)}
-    shaped = {}
-    if colour:
-        shaped = {"shape": alt.Shape(f"{colour}:N", scale={"range": list(_SHAPES)}, sort=None, legend=None)}
-        legend = {"orient": "top", "columns": 1, "labelLimit": 0, "symbolSize": 900, **_LEGEND_SYMBOLS}
-        shared = {"title": None, "sort": None, "legend": legend | {"symbolOpacity": 1, "symbolStrokeWidth": 1.6}}
-        stroked = {
-            "stroke": alt.Stroke(f"{colour}:N", scale={"range": SERIES}, **shared),
-            "strokeDash": alt.StrokeDash(f"{colour}:N", scale={"range": DASHES}, **shared),
-        }
-        filled = {"color": alt.Color(f"{colour}:N", scale={"range": SERIES}, sort=None, legend=None)}
+    plain = {"color": alt.value(LINE)}
+    stroked, filled, dotted = series(colour) if colour else ({"stroke": alt.value(LINE)}, plain, plain)
     size = np.interp(len(timeline.x), [20, 200], [34, 13]) * (0.6 if small else 1)
     details = tooltips(**{"group": "Group"} if grouped else {}, period="Period", **_SHARES, documents="Documents|,d")
     share = alt.Y("share:Q", axis=axis)
     line = base.transform_calculate(line="isValid(datum.smooth) ? datum.smooth : datum.share")
+    rings = base.transform_filter("datum.event").mark_point(size=round(size) + 70, color=INK, strokeWidth=1)
     return alt.layer(
         base.mark_area(opacity=0.14 if colour else 0.18).encode(y=alt.Y("low:Q", axis=axis), y2="high:Q", **filled),
         line.mark_line(strokeWidth=2, strokeJoin="round").encode(y=alt.Y("line:Q", axis=axis), **stroked),
-        base.mark_point(filled=True, size=round(size), opacity=0.55).encode(
-            y=share, tooltip=details, **filled, **shaped
-        ),
-        base.transform_filter("datum.event")
-        .mark_point(size=round(size) + 70, color=INK, strokeWidth=1)
-        .encode(y=share),
+        base.mark_point(filled=True, size=round(size), opacity=0.55).encode(y=share, tooltip=details, **dotted),
+        rings.encode(y=share),
         width=WIDTH // 2 - 30 if small else WIDTH,
         height=130 if small else 280,
     )
