@@ -28,21 +28,6 @@ MOST_POINTS = 500_000  # in the groups' curves, over all topics: a very large mo
 
 SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
 _SHARES = {"share": "Observed|.3~p", "smooth": "Curve|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p"}
-# Each series' points, and their outline in the legend, where it follows a piece of the series' line.
-_SHAPES = {
-    "circle": "M.55,0a.22,.22 0 1 0 .44,0a.22,.22 0 1 0 -.44,0",
-    "triangle-up": "M.5,.22h.5l-.25,-.46z",
-    "square": "M.56,-.2h.4v.4h-.4z",
-    "diamond": "M.5,0l.25,-.27l.25,.27l-.25,.27z",
-    "triangle-down": "M.5,-.22h.5l-.25,.46z",
-    "cross": "M.5,0h.5M.75,-.25v.5",
-    "triangle-left": "M1,-.25v.5l-.46,-.25z",
-    "triangle-right": "M.54,-.25v.5l.46,-.25z",
-}
-_LEGEND_SYMBOLS = {
-    "symbolType": {"expr": f"'M-1,0H.35' + {list(_SHAPES.values())}[datum.index % {len(_SHAPES)}]"},
-    "symbolFillColor": {"expr": f"{SERIES}[datum.index % {len(SERIES)}]"},
-}
 
 
 def curve_table(findings: Findings, grouped: bool = False) -> pd.DataFrame:
