@@ -1,6 +1,6 @@
 """How well an audit's topics, and its verdicts, follow the people who coded the UK party manifestos.
 
-    python benchmarks/coders.py CORPORA                  # audits with seeds 1 and 2
+    python benchmarks/coders.py CORPORA                  # audits with seeds 11 to 16
     python benchmarks/coders.py CORPORA --keywords       # the 20 keyword topics of an audit with 26
     python benchmarks/coders.py CORPORA --result DIR     # a saved audit of uk-manifestos.jsonl.gz
 
@@ -41,7 +41,7 @@ def follow_coders(result, corpora, areas=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(11, 17))
     parser.add_argument("--result", type=Path, nargs="+")
     for flag in ("--keywords", "--lemmas", "--find-phrases"):
         parser.add_argument(flag, action="store_true")
@@ -62,7 +62,8 @@ def main():
         print("  All topics:", *np.round(figures.mean(), 3), " best of each area:", *np.round(best.mean(), 3))
         print("  The sound ones lead the rest by", *np.round(figures[sound].mean() - figures[~sound].mean(), 3))
         tables.append(table)
-    by_verdict = pd.concat(tables).groupby("verdict")
+    every = pd.concat(tables, ignore_index=True)
+    by_verdict = every.groupby(np.where(every["verdict"] == "sound", "sound", "not sound"))
     print(by_verdict.agg(topics=("area", "size"), passages=("passages", "mean"), curves=("curves", "mean")).round(2))
 
 

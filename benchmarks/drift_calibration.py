@@ -1,4 +1,4 @@
-"""Measure the false alarms and the power of the drift checks. docs/drift.md quotes what this prints.
+"""Measure the false alarms and the power of the drift checks. docs/validation.md quotes what this prints.
 
 python benchmarks/drift_calibration.py null | sizes | fitted
 python benchmarks/drift_calibration.py shuffled AUDIT_FOLDER
@@ -19,7 +19,6 @@ from topiccheck.checks.drift.eras import UnitIndex, cut_eras
 from topiccheck.checks.drift.levels import check_drift
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.options import Options
-from topiccheck.questions.variables import read_variables
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.generated import dated_corpus
@@ -71,7 +70,7 @@ def shuffled(folder):
     """A saved audit's own assignments, with the dates shuffled among its distinct dates five times."""
     study = tc.load(folder)._study
     corpus, model, rng = study.corpus, study.ensemble.reported, np.random.default_rng(0)
-    time = read_variables(corpus, study.options)[0][0]
+    time = study.question.time
     print("real dates:", summarise(study.findings.drift[study.findings.drift["variable"] == time.name]))
     period_of = np.full(time.moment.max() + 2, -1, np.int32)  # the last place is for -1, no date
     period_of[time.moment] = time.codes

@@ -1,6 +1,6 @@
-"""Whether continuity says no when it should, on a saved audit with dates.
+"""Whether continuity says no when it should, on saved audits with dates.
 
-    python benchmarks/swaps.py DIR
+    python benchmarks/swaps.py DIR...
 
 Sound topics are paired with the one that shares the most words with them. Then, in some of the passages from the later
 half of the corpus, the two topics' tokens change places. Nothing is refitted. Last, the dates are shuffled.
@@ -10,13 +10,14 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 import topiccheck as tc
 from topiccheck.checks.declare import Case
 from topiccheck.checks.topics import continuity
 from topiccheck.checks.topics.grades import CONTINUITY
 from topiccheck.ensemble.workers import open_workers
-from topiccheck.questions.variables import read_variables
+from topiccheck.questions.question import Question
 
 
 def related_pairs(result, n_pairs=5):
@@ -29,30 +30,35 @@ def related_pairs(result, n_pairs=5):
         yield pair
 
 
-def main():
-    result, random = tc.load(sys.argv[1]), np.random.default_rng(1)
+def trials(result, random):
+    """Each trial's name, with the continuity of each topic that it touched."""
     study = result._study
-    model, time = study.ensemble.reported, read_variables(study.corpus, study.options)[0][0]
+    model, time, table = study.ensemble.reported, study.question.time, study.corpus.table
     pairs, partner = np.array(list(related_pairs(result))), np.arange(model.n_topics, dtype=np.uint16)
     partner[pairs] = pairs[:, ::-1]
 
-    def report(name, assignments, time, topics):
+    def measure(assignments, question):
         ensemble = replace(study.ensemble, reported=replace(model, assignments=assignments))
         with open_workers(study.options) as workers:
-            values = continuity.check.run(Case(study.question, ensemble, study.options, workers)).topics
-        values = values["continuity"][topics]
-        failing = (values < CONTINUITY[1]).sum()
-        print(f"{name}: {values.min():.2f} to {values.max():.2f}, {failing} of {len(values)} not sound")
+            return continuity.check.run(Case(question, ensemble, study.options, workers)).topics["continuity"]
 
     late = time.moment > np.median(time.moment)
     for part in (0, 0.25, 0.5, 1):
         swapped = np.repeat(late & (random.random(len(late)) < part), study.corpus.tokens.lengths)
-        report(
-            f"{part:.0%} swapped", np.where(swapped, partner[model.assignments], model.assignments), time, pairs.ravel()
-        )
-    first = np.unique(time.unit, return_index=True)[1]
-    shuffled = replace(time, moment=random.permutation(time.moment[first])[time.unit])
-    report("Dates shuffled", model.assignments, shuffled, np.arange(model.n_topics))
+        assignments = np.where(swapped, partner[model.assignments], model.assignments)
+        yield f"{part:.0%} swapped", measure(assignments, study.question)[pairs.ravel()]
+    _, first, unit = np.unique(study.question.units.codes, return_index=True, return_inverse=True)
+    shuffled = table.assign(**{time.name: table[time.name].to_numpy()[random.permutation(first)[unit]]})
+    yield "Dates shuffled", measure(model.assignments, Question(replace(study.corpus, table=shuffled), study.options))
+
+
+def main():
+    random = np.random.default_rng(1)
+    found = [dict(trials(tc.load(folder), random)) for folder in sys.argv[1:]]
+    for name in found[0]:
+        values = pd.concat(one[name] for one in found)
+        failing = (values < CONTINUITY[1]).sum()
+        print(f"{name}: {values.min():.2f} to {values.max():.2f}, {failing} of {len(values)} not sound")
 
 
 if __name__ == "__main__":
