@@ -9,6 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from topiccheck.checks.trends.effects import LEVEL
+from topiccheck.checks.trends.regression import Regression
+from topiccheck.models.distributions import Distributions
+
 MIN_EACH_SIDE = 5  # coded passages, in each of the groups that an effect compares
 UNSEEN = 0.25  # an interval allows for this much of one more error, of the largest kind, than the sample shows
 
@@ -58,7 +62,7 @@ def corrected_mean(evidence: Evidence, weights: np.ndarray) -> Estimate:
     step = parts**2 @ np.divide(1 - chances, chances, out=np.zeros(len(parts)), where=chances > 0)
     missed = step * (parts @ (1 - evidence.predicted) ** 2) / np.maximum(1 - learned, 1e-12)
     mistaken = step * (parts @ evidence.predicted**2) / np.maximum(learned, 1e-12)
-    critical = special.stdtrit(size - 1, 0.975)
+    critical = special.stdtrit(size - 1, 1 - LEVEL / 2)
     return Estimate(
         learned + bias, _reach(variance, -skew, mistaken, critical), _reach(variance, skew, missed, critical)
     )
@@ -81,6 +85,20 @@ def corrected_contrast(evidence: Evidence, factors: np.ndarray) -> Estimate:
                 np.hypot(above, total * up),
             )
     return Estimate(value, below, above)
+
+
+def corrected_effects(evidence: Evidence, regression: Regression) -> list[Estimate]:
+    """[coefficient]. An interval is the wider, on each side, of two.
+
+    One allows for the skew of the sample's errors. The other is that of any effect, clustered by unit, for values that
+    stand in for the codes. Those vary with the draw and between the units, so it holds both.
+    """
+    fit, estimates = regression.fit(Distributions.from_matrix(evidence.stand_ins())), []
+    for back, variance, ratio in zip(regression.back, fit.variance, fit.ratios, strict=True):
+        own = corrected_contrast(evidence, np.append(regression.basis @ back, 0)[regression.row] * regression.weights)
+        reach = np.sqrt(variance) * (ratio.critical(LEVEL) if ratio else np.nan)
+        estimates.append(Estimate(own.value, np.maximum(own.below, reach), np.maximum(own.above, reach)))
+    return estimates
 
 
 def _reach(variance: np.ndarray, skew: np.ndarray, unseen: np.ndarray, critical: float) -> np.ndarray:
