@@ -29,6 +29,7 @@ from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.comparison import Comparison, write_comparison
 from topiccheck.workflows.examine import versions
 from topiccheck.workflows.output import Call, Output, open_output
+from topiccheck.workflows.refit import refit, saved_result
 
 ALLOWED = declared_in(Common, Reading)
 HOLDOUT = 0.2
@@ -82,8 +83,14 @@ def compare(
     topics, model, alpha, beta: a list or one value each.
     vocabulary, documents: the percent of the words or of the documents to keep, chosen at random. Lists too.
     options: the other flags of `topiccheck compare`, with underscores for hyphens. holdout is 0.2 unless given.
+
+    Given a Result or its folder, fit its texts again with one listed value or the given rules for words at a time,
+    and say whether its curves and effects hold: see `.findings`, and `.chart("robustness", topic=0)`.
     """
-    axes = read_axes(dict(zip(AXES, (model, topics, vocabulary, documents, alpha, beta), strict=True)))
+    lists = dict(zip(AXES, (model, topics, vocabulary, documents, alpha, beta), strict=True))
+    if (result := saved_result(data)) is not None:
+        return refit(result, lists, options, out, progress)
+    axes = read_axes(lists)
     given = Options().updated(options | ({"holdout": HOLDOUT} if options.get("holdout") is None else {}), ALLOWED)
     given = replace(given, iterations=given.iterations or ITERATIONS)  # one length, or settings would differ in it too
     with open_output(out, data, given) as output, open_workers(given) as workers:

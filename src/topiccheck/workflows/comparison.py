@@ -30,7 +30,8 @@ class Comparison:
     def chart(self, name: str, *, plain: bool = False) -> Any:
         """One of the report's charts, as Altair: it shows in a notebook, and has .save("figure.svg").
 
-        name: sound_topics, stability, stable_topics, perplexity, persistence, agreement, label_correlation or drift.
+        name: score, coherence_exclusivity, sound_topics, stability, stable_topics, perplexity, persistence, agreement,
+            label_correlation or drift.
         plain: leave out the title and key, for a paper.
         """
         return comparison_chart(self.table, self.topics, self.summary, name, plain)
@@ -43,13 +44,17 @@ class Comparison:
     def _repr_html_(self) -> str:
         return render_comparison_summary(self.recommendation, self.table, self.summary, self.notes)
 
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        return {"compare": self.table, "compare_topics": self.topics}
+
+    def _page(self) -> str:
+        return render_comparison(self.recommendation, self.table, self.topics, self.summary, self.notes)
+
 
 def write_comparison(comparison: Comparison, folder: Path) -> None:
-    recommendation, table, topics = comparison.recommendation, comparison.table, comparison.topics
-    write_csv(table, folder / "compare.csv")
-    write_csv(topics, folder / "compare_topics.csv")
+    for stem, table in comparison._tables().items():
+        write_csv(table, folder / f"{stem}.csv")
     notes = [dataclasses.asdict(note) for note in comparison.notes]
-    record = {"recommendation": recommendation, **comparison.summary, "notes": notes}
+    record = {"recommendation": comparison.recommendation, **comparison.summary, "notes": notes}
     (folder / "compare.json").write_text(json.dumps(record, indent=2, allow_nan=False), "ascii")
-    page = render_comparison(recommendation, table, topics, comparison.summary, comparison.notes)
-    (folder / "report.html").write_text(page, "utf-8", UNENCODABLE)
+    (folder / "report.html").write_text(comparison._page(), "utf-8", UNENCODABLE)

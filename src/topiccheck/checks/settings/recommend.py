@@ -10,6 +10,14 @@ from topiccheck.corpus.columns import counted
 
 NEARLY = 0.85  # of the best product: audits differ by as much, so the smallest model that reaches it is as good
 MARGIN = 0.01  # a smaller fall in perplexity, as a share of it, is no gain
+RULE = (
+    "A setting's score is its number of sound topics times the share of the text that they hold, and the smallest "
+    f"model within {1 - NEARLY:.0%} of the best score is recommended."
+)
+
+
+def score(table: pd.DataFrame) -> pd.Series:
+    return table["sound_topics"] * table["sound_share"]
 
 
 def recommend(series: pd.DataFrame) -> tuple[int | None, str]:
@@ -17,11 +25,10 @@ def recommend(series: pd.DataFrame) -> tuple[int | None, str]:
     series = series.sort_values("topics")
     if len(series) == 1:
         return None, "Only one number of topics was tried. For a recommendation, list several, as in --topics 10,20,50."
-    usable = series["sound_topics"] * series["sound_share"]
+    usable = score(series)
     if usable.max() > 0:
         best = series[usable >= NEARLY * usable.max()].iloc[0]
-        text = f"That gives {_usable(best)}. No other number that was tried does clearly better on the two together."
-        text += _against(best, series)
+        text = f"That gives {_usable(best)}. {RULE} {_margin(best, series)}{_against(best, series)}"
     else:
         lack = "One run gives no verdicts. Raise --runs." if usable.isna().all() else _NONE_SOUND
         if series["perplexity"].isna().any():
@@ -43,10 +50,24 @@ def _usable(row: pd.Series) -> str:
     return f"{counted(int(row['sound_topics']), 'sound topic')}, holding {row['sound_share']:.0%} of the text"
 
 
+def _margin(best: pd.Series, series: pd.DataFrame) -> str:
+    """How far the choice stands from the others. All that come near the best score are tied."""
+    scores = score(series)
+    own, others = scores[best.name], scores.drop(best.name)
+    tied = others[others >= NEARLY * scores.max()]
+    rivals = " and ".join(
+        f"{others[row]:.2f} with {series['topics'][row]:,} topics"
+        for row in (tied.index if len(tied) else [others.idxmax()])
+    )
+    if tied.empty:
+        return f"It scores {own:.2f}, clearly ahead of {rivals}."
+    return f"It scores {own:.2f} against {rivals}. That is a near tie, so read the topics of each before you choose."
+
+
 def _against(best: pd.Series, series: pd.DataFrame) -> str:
     points = []
     if rest := int(best["topics"] - best["sound_topics"]):
-        unreliable = f", and {best['unreliable_topics']:,.0f} of those unreliable" * bool(best["unreliable_topics"])
+        unreliable = f", and {best['unreliable_topics']:,.0f} of those unreliable" if best["unreliable_topics"] else ""
         points.append(f"It leaves {counted(rest, 'topic')} not sound{unreliable}.")
     rivals = {series[name].idxmax() for name in ("sound_topics", "sound_share") if series[name].max() > best[name]}
     points += [f"With {series['topics'][row]:,} topics you get {_usable(series.loc[row])}." for row in sorted(rivals)]

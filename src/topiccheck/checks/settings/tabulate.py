@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.settings.persistence import trace_lineages
-from topiccheck.checks.settings.recommend import recommend
+from topiccheck.checks.settings.recommend import recommend, score
 from topiccheck.checks.settings.score import Scored
 from topiccheck.checks.topics.agreement import agree
 from topiccheck.models.family import Settings
@@ -16,7 +16,9 @@ from topiccheck.notes import Note
 
 FIRST_COLUMNS = ["model", "topics", "vocabulary", "documents"]
 FIRST_FIGURES = ["stability", "stability_holdout", "agreement", "perplexity"]
-LAST_FIGURES = "sound_topics sound_share unreliable_topics verdict reproducibility continuity focus".split()  # noqa: SIM905
+# Columns keep the places that they had when they were released, so the later ones come last, in this order.
+LATER = ["sound_topics", "sound_share", "unreliable_topics", "verdict", "reproducibility", "continuity", "focus"]
+LATER += ["score", "coherence", "exclusivity", "reason"]
 WORDING = {
     "model": "{}",
     "vocabulary": "{}% of words",
@@ -45,7 +47,7 @@ def tabulate(
         }
         agreement = _agreement(first_of_size.setdefault(settings.topics, one), one)
         rows.append(values | one.figures | used | {"agreement": agreement, "recommended": False})
-    table = pd.DataFrame(rows)
+    table = pd.DataFrame(rows).assign(score=score)
     table = table.reindex(columns=list(dict.fromkeys([*FIRST_COLUMNS, *FIRST_FIGURES, *table.columns])))
 
     sentences, topics = [], []
@@ -63,10 +65,11 @@ def tabulate(
         ):
             keys = pd.DataFrame({"series": name, "topics": rising[row]}, index=lineages.index)
             topics.append(pd.concat([keys, scored[row].topics, lineages], axis=1))
-    # Columns keep the places that they had when they were released.
-    table = table[sorted(table, key=lambda column: column in LAST_FIGURES)]
-    listed = pd.concat(topics, ignore_index=True)
-    return table, listed[sorted(listed, key=lambda column: column in LAST_FIGURES)], sentences[0], _warnings(table)
+    return _in_order(table), _in_order(pd.concat(topics, ignore_index=True)), sentences[0], _warnings(table)
+
+
+def _in_order(table: pd.DataFrame) -> pd.DataFrame:
+    return table[sorted(table, key=lambda column: LATER.index(column) if column in LATER else -1)]
 
 
 def _agreement(first: Scored, other: Scored) -> float:

@@ -8,6 +8,7 @@ import altair as alt
 import pandas as pd
 
 from topiccheck.checks.settings.persistence import PERSISTS
+from topiccheck.checks.settings.recommend import NEARLY, RULE
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.errors import InputError
 from topiccheck.report.charts import look
@@ -39,7 +40,7 @@ def _curve(
         "line": lines.tolist() if others else [""] * len(table),
         "value": rounded(table[column]),
         "spread": rounded(spread),
-        "recommended": table["recommended"].tolist(),
+        "recommended": ["yes" if chosen else "no" for chosen in table["recommended"]],
         "settled": ["no" if unsettled else "yes" for unsettled in table["converged"].eq(False)],
     }
     names = list(dict.fromkeys(columns["line"]))
@@ -55,9 +56,15 @@ def _curve(
         x=alt.X("x:O", sort=None, scale={"padding": 0.4}, axis={"title": AXIS_TITLES[along], "labelAngle": 0}),
         y=alt.Y("value:Q", scale=scale, axis={"title": axis, "tickCount": 5, **whole}),
     )
-    details = tooltips(
-        x=AXIS_TITLES[along], value=f"{axis}|,.4~r", **({"line": "Series"} if others else {}), settled="Settled"
-    )
+    fields = {"x": AXIS_TITLES[along], "value": f"{axis}|,.4~r"}
+    if spread.any():
+        fields["spread"] = "Standard deviation|,.3~r"
+    if others:
+        fields["line"] = "Series"
+    if column == "score" and along == "topics":
+        columns["needed"] = rounded(NEARLY * table.groupby("series")["score"].transform("max"))
+        fields["needed"] = "A near tie from|,.3~r"
+    details = tooltips(**fields, recommended="Recommended", settled="Settled")
     layers = [
         base.mark_line().encode(color=colour),
         base.mark_point(filled=True, size=75, opacity=1).encode(color=colour, shape=shape, tooltip=details),
@@ -66,12 +73,15 @@ def _curve(
         hollow = base.transform_filter("datum.settled == 'no'")
         layers.append(hollow.mark_point(filled=True, size=24, opacity=1, color=look.PAPER).encode(shape=shape))
         key += " At a hollow point, the runs had not settled."
+    if "needed" in columns:
+        layers.append(base.mark_line(strokeDash=[4, 4], strokeWidth=1).encode(y="needed:Q", color=colour))
+        key += f" The dashed line is at {NEARLY:.0%} of the best score: the points above it are nearly tied."
     if spread.any():
         bars = base.transform_calculate(low="datum.value - datum.spread", high="datum.value + datum.spread")
         layers.append(bars.mark_rule().encode(y="low:Q", y2="high:Q", color=colour))
         key += " Bars reach one standard deviation either way."
     if (table["recommended"] & table[column].notna()).any():
-        layers.append(base.transform_filter("datum.recommended").mark_point(size=320, color=look.INK))
+        layers.append(base.transform_filter("datum.recommended == 'yes'").mark_point(size=320, color=look.INK))
         key += " A ring marks the recommended number of topics."
     if not zero and table["vocabulary"].nunique() > 1:
         key += " It cannot be compared across vocabularies."
@@ -97,7 +107,7 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
         "row": [f"{lineage}|{' '.join(shown['words'][lineage].split()[:3])}" for lineage in topics["lineage"]],
         "verdict": topics["verdict"].tolist(),
         "stability": rounded(topics["stability"]),
-        **{name: topics[name].tolist() for name in ("topics", "topic", "words")},
+        **{name: topics[name].tolist() for name in ("topics", "topic", "words", "lineage")},
     }
     sizes = sorted(table["topics"].unique().tolist())
     label = "slice(datum.value, indexof(datum.value, '|') + 1)"  # the number only keeps rows with the same words apart
@@ -112,18 +122,69 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
         color=alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown_as),
         shape=alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown_as),
         tooltip=tooltips(
-            topics="Number of topics", topic="Topic", words="Words", verdict="Verdict", stability="Stability|.2f"
+            lineage="Lineage",
+            topics="Number of topics",
+            topic="Topic",
+            words="Words",
+            verdict="Verdict",
+            stability="Stability|.2f",
         ),
     )
     key = (
         "Each row follows one topic as the number of topics grows. The line goes on while the next model has a topic "
         f"in the same documents (a correlation of {PERSISTS} or more). A long row does not depend on the number chosen."
     )
-    key += f" These are the {len(shown)} longest of {len(lineages):,} rows." * (len(shown) < len(lineages))
-    key += f" Series: {series}." * (table["series"].nunique() > 1)
+    if len(shown) < len(lineages):
+        key += f" These are the {len(shown)} longest of {len(lineages):,} rows."
+    if table["series"].nunique() > 1:
+        key += f" Series: {series}."
     line = base.mark_line(color=look.GREY).encode(detail="row:N")
     spec = alt.layer(line, points, width=look.WIDTH, height=18 * len(shown))
     return Figure(spec, "Which topics persist", key, lambda _: columns)
+
+
+def _coherence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -> Figure | None:
+    """Each topic's coherence against its exclusivity, and each model's mean of the two."""
+    series = table["series"].iloc[0]
+    topics = topics[topics["series"] == series].dropna(subset=["coherence", "exclusivity"])
+    if topics.empty:
+        return None
+    means = topics.groupby("topics", as_index=False)[["coherence", "exclusivity"]].mean()
+    rows = pd.concat([means.assign(topic="mean", words=""), topics.astype({"topic": str})])
+    columns: Columns = {
+        **{name: rows[name].tolist() for name in ("topics", "topic", "words")},
+        **{name: rounded(rows[name]) for name in ("coherence", "exclusivity")},
+    }
+    sizes, legend = means["topics"].tolist(), {"title": "Number of topics", "orient": "top", "symbolOpacity": 1}
+    base = alt.Chart().encode(
+        x=alt.X("coherence:Q", scale={"zero": False}, axis={"title": "Coherence (NPMI)", "tickCount": 6}),
+        y=alt.Y("exclusivity:Q", scale={"zero": False}, axis={"title": "Exclusivity", "tickCount": 5}),
+    )
+    points = base.encode(
+        color=alt.Color("topics:N", scale={"domain": sizes, "range": look.SERIES}, legend=legend),
+        shape=alt.Shape("topics:N", scale={"domain": sizes}, legend=legend),
+        tooltip=tooltips(
+            topics="Number of topics",
+            topic="Topic",
+            words="Words",
+            coherence="Coherence|.3f",
+            exclusivity="Exclusivity|.3f",
+        ),
+    )
+    is_mean = "datum.topic == 'mean'"
+    layers = [
+        points.transform_filter(f"!({is_mean})").mark_point(filled=True, size=30, opacity=0.4),
+        points.transform_filter(is_mean).mark_point(filled=True, size=170, opacity=1),
+        base.transform_filter(is_mean).mark_text(dy=-14, fontWeight="bold", color=look.INK).encode(text="topics:N"),
+    ]
+    key = (
+        "A topic is coherent if its ten top words occur in the same documents, and exclusive if other topics do not "
+        "use them. Up and to the right is better. Small marks are topics, and large ones each model's mean. "
+        "Exclusivity tends to fall as topics are added, since more of them share each word."
+    )
+    if table["series"].nunique() > 1:
+        key += f" Series: {series}."
+    return Figure(alt.layer(*layers, width=look.WIDTH, height=300), "Coherence and exclusivity", key, lambda _: columns)
 
 
 def _agreement(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -> Figure | None:
@@ -143,6 +204,8 @@ def _drift(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -
 
 # Each chart's builder, and what it needs.
 KINDS: dict[str, tuple[Callable[..., Figure | None], str]] = {
+    "score": (partial(_curve, "score", "The score behind the recommendation", "Score", RULE), "at least two runs"),
+    "coherence_exclusivity": (_coherence, "topics of at least two words"),
     "sound_topics": (
         partial(_curve, "sound_topics", "Sound topics", "Sound topics", "How many topics an audit would call sound."),
         "at least two runs",

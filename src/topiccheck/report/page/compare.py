@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.notes import Note
 from topiccheck.report.charts.compare import AXIS_TITLES, KINDS
 from topiccheck.report.page.drawings import Drawings
@@ -18,6 +19,7 @@ from topiccheck.report.prose.wording import number, percent
 FIGURES: dict[str, tuple[str, int | None]] = {
     "sound_topics": ("Sound topics", 0),
     "sound_share": ("Text in them", None),
+    "score": ("Score", 2),
     "unreliable_topics": ("Unreliable topics", 0),
     "reproducibility": ("Reproducibility", 2),
     "stability": ("Stability", 2),
@@ -56,6 +58,7 @@ def render_comparison(
         },
         several_series=len(series) > 1,
         new_below=NEW_BELOW,
+        persists=PERSISTS,
         methods=methods,
         references=references(methods),
         **_cells(table, summary),

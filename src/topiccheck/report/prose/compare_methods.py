@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from topiccheck.checks.settings.recommend import RULE
 from topiccheck.report.prose.methods import IN_BLOCKS, MEASURES, MODELS, cutting_by_options, selection
 from topiccheck.report.prose.wording import counted, listed, quoted
 
@@ -22,7 +23,7 @@ def comparison_methods(table: pd.DataFrame, summary: dict[str, Any]) -> str:
         f"{listed(settings)}.",
         *selection(options),
         *cutting_by_options(options),
-        f"We removed words seen fewer than {options['min_count']} times." * ((options["min_count"] or 1) > 1),
+        f"We removed words seen fewer than {options['min_count']} times." if (options["min_count"] or 1) > 1 else "",
         f"Each setting had {counted(options['runs'], 'run')} of up to {counted(options['iterations'], 'iteration')} "
         f"(seed {options['seed']}).",
         *_scores(table, summary),
@@ -34,7 +35,8 @@ def comparison_methods(table: pd.DataFrame, summary: dict[str, Any]) -> str:
     if unsettled := int(table["converged"].eq(False).sum()):
         sentences.append(f"In {counted(unsettled, 'setting')}, the fit was still improving when the runs ended.")
     if len(best := table[table["recommended"]]):
-        sentences.append(f"The comparison favoured {counted(best['topics'].iloc[0], 'topic')}.")
+        rule = RULE if best["score"].iloc[0] > 0 else "With no sound topic, we went by perplexity."
+        sentences.append(f"{rule} This favoured {counted(best['topics'].iloc[0], 'topic')}.")
     return " ".join(filter(None, sentences))
 
 

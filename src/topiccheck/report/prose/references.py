@@ -1,39 +1,191 @@
-"""The works that a methods paragraph may cite."""
+"""The works that a methods text may cite, as a list of references and as BibTeX."""
 
-# How each work is cited in a paragraph, and its entry.
-_REFERENCES = {
-    "Benjamini and Hochberg": (
-        "Benjamini, Y. and Hochberg, Y. (1995). Controlling the false discovery rate: a practical and powerful "
-        "approach to multiple testing. Journal of the Royal Statistical Society, Series B 57(1), 289–300."
-    ),
-    "Blei, Ng and Jordan": (
-        "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet allocation. "
-        "Journal of Machine Learning Research 3, 993–1022."
-    ),
-    "Canny 2004": (
-        "Canny, J. (2004). GaP: a factor model for discrete data. "
-        "ACM Conference on Information Retrieval (SIGIR), Sheffield."
-    ),
-    "de Waal and Barnard": (
-        "de Waal, A. and Barnard, E. (2008). Evaluating topic models with stability. Nineteenth Annual Symposium "
-        "of the Pattern Recognition Association of South Africa, Cape Town, 79–84."
-    ),
-    "Kuhn 1955": (
-        "Kuhn, H. (1955). The Hungarian method for the assignment problem. Naval Research Logistics Quarterly 2, 83–97."
-    ),
-    "Mimno and Blei": (
-        "Mimno, D. and Blei, D. Measuring confidence in temporal topic models with posterior predictive checks."
-    ),
-    "Suwa (2024)": (
-        "Suwa, H. (2024). Reducing rejection exponentially improves Markov chain Monte Carlo sampling. Physica A, "
-        "doi:10.1016/j.physa.2023.129368."
-    ),
-    "Yan, Xu and Qi": (
-        "Yan, F., Xu, N. and Qi, Y. (2009). Parallel inference for latent Dirichlet allocation on graphics processing "
-        "units. Advances in Neural Information Processing Systems, 2134–2142."
-    ),
-}
+import re
+from dataclasses import dataclass
+
+from topiccheck.report.prose.wording import listed
+
+_VENUE_FIELDS = {"article": "journal", "inproceedings": "booktitle", "book": "publisher", "misc": "howpublished"}
+_NEURIPS = "Advances in Neural Information Processing Systems"
 
 
-def references(paragraph: str) -> list[str]:
-    return [entry for citation, entry in _REFERENCES.items() if citation in paragraph]
+@dataclass(frozen=True)
+class Work:
+    kind: str  # as BibTeX has it
+    authors: str  # with semicolons between
+    year: int | None
+    title: str  # braces keep a capital in BibTeX
+    venue: str = ""
+    volume: str = ""
+    number: str = ""
+    pages: str = ""
+    edition: str = ""
+    doi: str = ""
+
+    @property
+    def surnames(self) -> list[str]:
+        return [author.partition(",")[0] for author in self.authors.split("; ")]
+
+    def cited_in(self, text: str) -> bool:
+        """As in "Kuhn 1955", "Suwa (2024)" or "Chang and others 2009". An undated work goes with its authors' names."""
+        names = "|".join(map(re.escape, [listed(self.surnames), f"{self.surnames[0]} and others"]))
+        return bool(re.search(rf"(?:{names}),? \(?{self.year or ''}", text))
+
+    @property
+    def entry(self) -> str:
+        venue = f"{self.venue} {self.volume}".strip() + (f"({self.number})" if self.number else "")
+        where = [self.edition and f"{self.edition} edition", venue, self.pages, self.doi and f"doi:{self.doi}"]
+        parts = [f"{listed(self.authors.split('; '))} ({self.year or 'n.d.'})", re.sub("[{}]", "", self.title)]
+        return ". ".join(filter(None, [*parts, ", ".join(filter(None, where))])) + "."
+
+    @property
+    def bibtex(self) -> str:
+        fields = {
+            "author": self.authors.replace("; ", " and "),
+            "title": self.title,
+            _VENUE_FIELDS[self.kind]: self.venue,
+            "year": self.year,
+            **{name: getattr(self, name) for name in ("volume", "number", "edition", "doi")},
+            "pages": self.pages.replace("–", "--"),
+        }
+        key = self.surnames[0].lower().replace(" ", "") + str(self.year or "_undated")
+        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+        return f"@{self.kind}{{{key},\n{lines}}}\n"
+
+
+WORKS = (
+    Work(
+        "article",
+        "Angelopoulos, A. N.; Bates, S.; Fannjiang, C.; Jordan, M. I.; Zrnic, T.",
+        2023,
+        "Prediction-powered inference",
+        "Science",
+        "382",
+        "6671",
+        "669–674",
+        doi="10.1126/science.adi6000",
+    ),
+    Work(
+        "article",
+        "Bell, R. M.; McCaffrey, D. F.",
+        2002,
+        "Bias reduction in standard errors for linear regression with multi-stage samples",
+        "Survey Methodology",
+        "28",
+        "2",
+        "169–181",
+    ),
+    Work(
+        "article",
+        "Benjamini, Y.; Hochberg, Y.",
+        1995,
+        "Controlling the false discovery rate: a practical and powerful approach to multiple testing",
+        "Journal of the Royal Statistical Society, Series B",
+        "57",
+        "1",
+        "289–300",
+    ),
+    Work(
+        "article",
+        "Blei, D. M.; Ng, A. Y.; Jordan, M. I.",
+        2003,
+        "Latent {Dirichlet} allocation",
+        "Journal of Machine Learning Research",
+        "3",
+        pages="993–1022",
+    ),
+    Work(
+        "inproceedings",
+        "Canny, J.",
+        2004,
+        "{GaP}: a factor model for discrete data",
+        "Proceedings of the 27th Annual International ACM SIGIR Conference on Research and Development in "
+        "Information Retrieval",
+        pages="122–129",
+    ),
+    Work(
+        "inproceedings",
+        "Chang, J.; Boyd-Graber, J.; Gerrish, S.; Wang, C.; Blei, D. M.",
+        2009,
+        "Reading tea leaves: how humans interpret topic models",
+        _NEURIPS,
+        "22",
+        pages="288–296",
+    ),
+    Work(
+        "inproceedings",
+        "de Waal, A.; Barnard, E.",
+        2008,
+        "Evaluating topic models with stability",
+        "Nineteenth Annual Symposium of the Pattern Recognition Association of South Africa, Cape Town",
+        pages="79–84",
+    ),
+    Work(
+        "inproceedings",
+        "Egami, N.; Hinck, M.; Stewart, B. M.; Wei, H.",
+        2023,
+        "Using imperfect surrogates for downstream inference: design-based supervised learning for social science "
+        "applications of large language models",
+        _NEURIPS,
+        "36",
+    ),
+    Work("book", "Krippendorff, K.", 2004, "Content Analysis: An Introduction to Its Methodology", "Sage", edition="2nd"),
+    Work(
+        "article",
+        "Kuhn, H.",
+        1955,
+        "The {Hungarian} method for the assignment problem",
+        "Naval Research Logistics Quarterly",
+        "2",
+        pages="83–97",
+    ),
+    Work(
+        "inproceedings",
+        "Mimno, D.; Blei, D.",
+        2011,
+        "{Bayesian} checking for topic models",
+        "Proceedings of the 2011 Conference on Empirical Methods in Natural Language Processing",
+        pages="227–237",
+    ),
+    Work(
+        "misc", "Mimno, D.; Blei, D.", None, "Measuring confidence in temporal topic models with posterior predictive checks"
+    ),
+    Work(
+        "article",
+        "Suwa, H.",
+        2024,
+        "Reducing rejection exponentially improves {Markov} chain {Monte Carlo} sampling",
+        "Physica A",
+        doi="10.1016/j.physa.2023.129368",
+    ),
+    Work(
+        "inproceedings",
+        "Yan, F.; Xu, N.; Qi, Y.",
+        2009,
+        "Parallel inference for latent {Dirichlet} allocation on graphics processing units",
+        _NEURIPS,
+        pages="2134–2142",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Methods:
+    """A methods text for a paper."""
+
+    paragraph: str
+    appendix: tuple[tuple[str, str], ...] = ()  # each part's heading and text
+
+    @property
+    def works(self) -> list[Work]:
+        text = " ".join([self.paragraph, *(text for _, text in self.appendix)])
+        return [work for work in WORKS if work.cited_in(text)]
+
+    @property
+    def bibtex(self) -> str:
+        return "\n".join(work.bibtex for work in self.works)
+
+    @property
+    def text(self) -> str:
+        parts = ["Methods", self.paragraph, "Appendix", *(f"{heading}. {text}" for heading, text in self.appendix)]
+        return "\n\n".join([*parts, "References", *(work.entry for work in self.works)]) + "\n"

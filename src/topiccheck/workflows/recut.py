@@ -1,0 +1,51 @@
+"""A saved result's texts and rules for words, for cutting them into words again."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from topiccheck.build import build_corpus
+from topiccheck.checks.study import Study
+from topiccheck.corpus.text.rules import Rules
+from topiccheck.corpus.text.stopwords import more_stopwords
+from topiccheck.corpus.types import Corpus
+from topiccheck.errors import InputError
+from topiccheck.options import WORDS, Options, in_groups
+
+WORD_OPTIONS = [name for name in in_groups(WORDS) if name != "split"]
+
+
+def word_options(study: Study) -> dict[str, Any]:
+    """The result's options for words, with the lists themselves in place of their files."""
+    values = {name: getattr(study.options, name) for name in WORD_OPTIONS}
+    if study.corpus.rules is not None and (rules := Rules.of(study.corpus.rules)).origin != "model":
+        values["stopwords"] = rules.own_stopwords
+        values |= {"more_stopwords": rules.more_stopwords or None, "phrases": rules.phrases or None}
+    return values
+
+
+def why_not_recut(study: Study) -> str:
+    """What keeps the result's texts from being cut again, or ""."""
+    corpus = study.corpus
+    if corpus.texts is None or corpus.rules is None:
+        return "it does not hold its whole texts"
+    if corpus.rules["origin"] != "texts":
+        return "its words were chosen by another tool"
+    if isinstance(study.options.tokenizer, str):
+        return "it was cut by a tokenizer of your own, which a store cannot hold"
+    return ""
+
+
+def recut(study: Study, changes: dict[str, Any]) -> Corpus:
+    """The modelled documents under other rules for words. Further stop words add to those that the result had."""
+    if (obstacle := why_not_recut(study)) and not (changes.get("tokenizer") and study.corpus.texts):
+        raise InputError(
+            f"This result cannot be fitted with other rules for words, since {obstacle}. Try --vocabulary 80."
+        )
+    saved, corpus = word_options(study), study.corpus
+    options = Options(no_texts=True).updated(saved | changes)
+    if "more_stopwords" in changes:
+        options = replace(options, more_stopwords=[*(saved["more_stopwords"] or ()), *more_stopwords(options)])
+    cut = build_corpus(pd.DataFrame({"text": corpus.passages(range(len(corpus.rows)))}), options)[0]
+    return replace(corpus, rows=corpus.rows[cut.rows], tokens=cut.tokens, vocabulary=cut.vocabulary, excerpts=None)

@@ -1,0 +1,171 @@
+"""Remaking a result from its replication folder, and comparing the tables. The folder's script calls this."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.build import encode_corpus
+from topiccheck.checks.declare import Case
+from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.text.rules import Rules
+from topiccheck.corpus.texts import keep_texts
+from topiccheck.corpus.types import Corpus, Tokens
+from topiccheck.ensemble.fit import choose_settings, fit_ensemble
+from topiccheck.ensemble.workers import open_workers
+from topiccheck.errors import InputError
+from topiccheck.notes import Progress
+from topiccheck.options import Options
+from topiccheck.questions.question import Question
+from topiccheck.stages import Stages
+from topiccheck.store.coding import read_coding
+from topiccheck.store.disk import explain_disk
+from topiccheck.store.packing import unpack
+from topiccheck.store.spreadsheet import ENCODING
+from topiccheck.workflows.examine import examine, versions
+from topiccheck.workflows.output import open_output
+
+RECORD, DOCUMENTS, WORDS, CODING = "replication.json", "documents.jsonl", "words.json", "coding.json"
+TOKENS, MODEL = "tokens.npz", "model.npz"  # only where they cannot be made again
+TABLES, REMADE = "tables", "remade"
+RELATIVE, ABSOLUTE = 1e-4, 1e-6  # by how much two figures may differ, as rounding on another machine makes them
+
+
+def replicate(folder: Path, inputs: Sequence[Path] = (), progress: Progress | None = None) -> tuple[bool, list[str]]:
+    """Whether every table came out the same, and the lines that say so."""
+    with explain_disk(folder):
+        record = json.loads((folder / RECORD).read_bytes())
+        if missing := [name for name in record["files"] if not (folder / name).is_file()]:
+            raise InputError(f"The folder lacks {listing(missing)}. Copy it again, whole.")
+        edited = [name for name, known in record["files"].items() if file_checksum(folder / name) != known]
+    lines = [f"Changed since the folder was made: {listing(edited, 20)}."] if edited else []
+    options, stage = Options(**record["options"]), Stages(progress)
+    with open_output(folder / REMADE) as output, open_workers(options) as workers:
+        corpus = _corpus(folder, record, options, inputs)
+        question, more = Question(corpus, options), {"stage": stage, "coding": read_coding(folder / CODING)}
+        if MODEL in record["files"]:
+            case = Case(question, unpack(folder / MODEL), options, workers, **more)
+            lines.append(f"The model was read from {MODEL}, and not fitted again.")
+        else:
+            settings = choose_settings(corpus, options)[0]
+            fitted = fit_ensemble(corpus.tokens, settings, workers, stage, output.checkpoints(corpus.tokens, settings))
+            case = Case.of_fit(question, fitted, options, workers, **more)
+        output.publish(examine(case, **record["described"]))
+    names = sorted({path.name for part in (TABLES, REMADE) for path in (folder / part).glob("*.csv")})
+    differences = {name: _difference(folder / TABLES / name, folder / REMADE / name) for name in names}
+    lines += [f"{name}: {difference or 'matches'}" for name, difference in differences.items()]
+    if not (different := sum(map(bool, differences.values()))):
+        return True, [*lines, f"All {len(names)} tables match."]
+    lines += _causes(record, refitted_otherwise=bool(differences["topic_words.csv"]) and MODEL not in record["files"])
+    return False, [*lines, f"The tables do not match: {different} of {len(names)} differ."]
+
+
+def _causes(record: dict[str, Any], refitted_otherwise: bool) -> Iterator[str]:
+    for name, now in versions().items():
+        if (then := record["versions"].get(name)) != now:
+            yield f"This is {name} {now}, and the study used {then}."
+    if refitted_otherwise:
+        yield (
+            "The fit itself differs, so names and themes may now stand at the wrong topics. Another kind of processor "
+            "can round differently, and then finds another, equally valid model."
+        )
+
+
+def file_checksum(path: Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksums(tokens: Tokens, vocabulary: list[str], excerpts: list[str] | None) -> Iterator[str]:
+    """[document]: of its words, and of how its text begins. That is all that a result without texts knows of it."""
+    words = np.array(vocabulary, object)
+    for document, own in enumerate(_documents(tokens)):
+        text = "\n".join([excerpts[document] if excerpts else "", " ".join(words[own])])
+        yield hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
+
+
+def _documents(tokens: Tokens) -> list[np.ndarray]:
+    return np.split(tokens.words, tokens.starts[1:-1]) if tokens.n_documents else []
+
+
+def cut_texts(texts: list[str], vocabulary: list[str], rules: dict[str, Any]) -> Corpus:
+    return encode_corpus(pd.DataFrame({"text": texts}), Options(no_texts=True), vocabulary, Rules.of(rules))
+
+
+def _corpus(folder: Path, record: dict[str, Any], options: Options, inputs: Sequence[Path]) -> Corpus:
+    with open(folder / DOCUMENTS, "rb") as file:
+        documents = [json.loads(line) for line in file if line.strip()]
+    words = json.loads((folder / WORDS).read_bytes())
+    vocabulary, rules = words["vocabulary"], words["rules"]
+    rows, held = (np.flatnonzero([one["use"] == use for one in documents]) for use in ("model", "holdout"))
+    texts = [one["text"] for one in documents] if "text" in documents[0] else None
+    if TOKENS in record["files"]:
+        parts = unpack(folder / TOKENS)
+    else:
+        if inputs:
+            reading = Options(**{name: getattr(options, name) for name in ("text", "encoding", "split")}, no_texts=True)
+            cut = encode_corpus(list(inputs), reading, vocabulary, Rules.of(rules))
+        elif texts is not None:
+            cut = cut_texts(texts, vocabulary, rules)
+        else:
+            name = record["described"].get("title") or "INPUT"
+            raise InputError(f"This folder has only checksums of the texts. Name their file: python replicate.py {name}")
+        tokens, excerpts = find_documents(cut, [documents[row] for row in rows])
+        holdout = find_documents(cut, [documents[row] for row in held])[0] if len(held) else None
+        parts = {"tokens": tokens, "excerpts": excerpts, "holdout": holdout}
+    return Corpus(
+        table=pd.DataFrame([one["columns"] for one in documents]),
+        source=np.array([one["source"] for one in documents], np.int64),
+        rows=rows,
+        vocabulary=vocabulary,
+        holdout_rows=held if len(held) else None,
+        texts=None if texts is None else keep_texts(texts),
+        rules=rules,
+        added=tuple(record["added_columns"]),
+        **parts,
+    )
+
+
+def find_documents(cut: Corpus, wanted: list[dict[str, Any]]) -> tuple[Tokens, list[str]]:
+    """The words and the excerpts of the documents that have these checksums, wherever they stand in the input."""
+    assert cut.tokens is not None
+    places = {
+        checksum: document
+        for excerpts in (None, cut.excerpts)  # a held-out document has no excerpt
+        for document, checksum in enumerate(checksums(cut.tokens, cut.vocabulary, excerpts))
+    }
+    if lacking := [one["columns"]["id"] for one in wanted if one["checksum"] not in places]:
+        raise InputError(
+            f"The texts do not match the study's: {counted(len(lacking), 'document')} changed or missing "
+            f"({listing(lacking)}). Use the texts as they were."
+        )
+    chosen, every = [places[one["checksum"]] for one in wanted], _documents(cut.tokens)
+    starts = np.concatenate([[0], np.cumsum(cut.tokens.lengths[chosen])])
+    tokens = replace(cut.tokens, words=np.concatenate([every[document] for document in chosen]), starts=starts)
+    return tokens, [cut.excerpts[document] if cut.excerpts else "" for document in chosen]
+
+
+def _difference(expected: Path, remade: Path) -> str:
+    """How two tables differ, or ""."""
+    if not (expected.exists() and remade.exists()):
+        return "was not made again" if expected.exists() else "is not among the study's tables"
+    if file_checksum(expected) == file_checksum(remade):
+        return ""
+    try:
+        old, new = (pd.read_csv(path, dtype=str, na_filter=False, encoding=ENCODING) for path in (expected, remade))
+    except ValueError:
+        return "cannot be read as it was written"
+    if old.shape != new.shape or list(old) != list(new):
+        return "has other rows or columns"
+    for column in old:
+        before, after = (pd.to_numeric(table[column], errors="coerce").to_numpy(float) for table in (old, new))
+        close = np.isclose(before, after, RELATIVE, ABSOLUTE) & (before % 1 + after % 1 > 0)  # counts and ids are exact
+        if len(rows := np.flatnonzero((old[column] != new[column]) & ~close)):
+            cells = listing([old[column][rows[0]]]), listing([new[column][rows[0]]])
+            return f'differs in "{column}", first in line {rows[0] + 2}: {cells[0]} has become {cells[1]}'
+    return ""

@@ -1,0 +1,238 @@
+"""A replication folder: all that a result rests on, and a script that remakes it. It names no place on this machine."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from topiccheck.checks.study import Study
+from topiccheck.corpus.types import Corpus
+from topiccheck.errors import InputError
+from topiccheck.models.family import FAMILIES
+from topiccheck.notes import logger
+from topiccheck.questions.coding import Coding
+from topiccheck.report.prose.methods import write_methods
+from topiccheck.report.prose.wording import without_folders
+from topiccheck.store.coding import write_coding
+from topiccheck.store.disk import explain_disk
+from topiccheck.store.packing import pack
+from topiccheck.store.spreadsheet import UNENCODABLE
+from topiccheck.workflows.ask import ABOUT_THE_FIT, ask
+from topiccheck.workflows.examine import versions
+from topiccheck.workflows.output import open_output
+from topiccheck.workflows.recut import word_options
+from topiccheck.workflows.replicate import (
+    CODING,
+    DOCUMENTS,
+    MODEL,
+    RECORD,
+    TABLES,
+    TOKENS,
+    WORDS,
+    checksums,
+    cut_texts,
+    file_checksum,
+    find_documents,
+)
+
+PACKAGE = Path(__file__).parents[1]
+_NAMING_FILES = ("meta", "word_list", "codes", "embeddings")
+_CONTENTS = {
+    "replicate.py": "The script.",
+    TABLES: "The study's tables, which the remade ones are compared with.",
+    RECORD: "Every option, with the names, themes, divided topics and topics set aside. Also the versions, and each "
+    "file's SHA-256.",
+    DOCUMENTS: "A line for each document or part: its columns, its use, a checksum and, if it may be shared, its text.",
+    WORDS: "The rules by which texts became words, with the stop words and phrases, and the vocabulary.",
+    CODING: "The samples that were drawn, and each coder's codes.",
+    TOKENS: "The documents' words, since they cannot be made from the texts by topiccheck's rules alone.",
+    MODEL: "The model, which came from another tool or an early release. The script checks it again, with no new fit.",
+    "methods.txt": "A methods paragraph, its appendix and its references.",
+    "references.bib": "The same references as BibTeX.",
+    "requirements.txt": "The versions of the libraries.",
+    "topiccheck.zip": "The source of topiccheck as it was used. The script needs no other copy.",
+}
+
+
+def export_replication(study: Study, folder: Path) -> None:
+    with explain_disk(folder):
+        _require_free(folder)
+        if not study.answers:
+            logger.warning("This result is from an earlier release. The folder has its tables as they are made today.")
+            study = ask(study, {"stable_threshold": study.options.stable_threshold})
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch, "replication")
+            (draft / TABLES).mkdir(parents=True)
+            _write(study, draft, Path(scratch, "result"))
+            folder.mkdir(exist_ok=True)
+            for name in _files(folder):
+                (folder / name).unlink()
+            shutil.copytree(draft, folder, dirs_exist_ok=True, copy_function=shutil.move)
+    logger.info("Run %s to remake the tables. %s says how.", folder / "replicate.py", folder / "README.md")
+
+
+def _require_free(folder: Path) -> None:
+    """An earlier replication folder may be replaced, if nothing in it has changed."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and a replication needs several. Give --out the name of a folder.")
+    ours = {}
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        ours = json.loads((folder / RECORD).read_bytes())["files"] | {RECORD: file_checksum(folder / RECORD)}
+    if other := next((name for name in _files(folder) if name not in ours or ours[name] != file_checksum(folder / name)), None):
+        raise InputError(f"{folder} holds {other}, which is not as an export wrote it. Choose another --out.")
+
+
+def _files(folder: Path) -> Iterator[str]:
+    return (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
+
+
+def _write(study: Study, draft: Path, scratch: Path) -> None:
+    corpus, summary, places = study.corpus, study.findings.summary, _places(study.corpus.table)
+    with open_output(scratch) as output:
+        output.publish(study)
+    for table in scratch.glob("*.csv"):
+        _remove(places, table.rename(draft / TABLES / table.name))
+    _write_corpus(corpus, draft, _is_cut_by_rules(study), places)
+    if not _can_fit_again(study):
+        pack(study.ensemble, draft / MODEL)
+    if not Coding().includes(study.coding):
+        write_coding(study.coding, draft / CODING)
+        _remove([json.dumps(place)[1:-1] for place in places], draft / CODING)
+    methods = write_methods(study)
+    texts = {"methods.txt": methods.text, "references.bib": methods.bibtex, "requirements.txt": _requirements(study)}
+    for name, text in texts.items():
+        (draft / name).write_bytes(text.encode(errors=UNENCODABLE))
+    shutil.copyfile(PACKAGE / "cli" / "replicate.py", draft / "replicate.py")
+    _write_source(draft / "topiccheck.zip")
+    (draft / "README.md").write_bytes(_readme(study, draft).encode(errors=UNENCODABLE))
+    record = {
+        "described": {key: summary[key] for key in ABOUT_THE_FIT if key in summary},
+        "options": _options(study),
+        "added_columns": list(corpus.added),
+        "versions": versions(),
+        "files": {name: file_checksum(draft / name) for name in _files(draft)},
+    }
+    (draft / RECORD).write_bytes(json.dumps(record, indent=1, ensure_ascii=False).encode(errors=UNENCODABLE))
+
+
+def _can_fit_again(study: Study) -> bool:
+    summary = study.findings.summary
+    return "source" not in summary and study.options.model in FAMILIES and summary.get("consensus") != "one to one"
+
+
+def _is_cut_by_rules(study: Study) -> bool:
+    rules = study.corpus.rules
+    return rules is not None and rules["origin"] == "texts" and not study.options.tokenizer
+
+
+def _options(study: Study) -> dict[str, Any]:
+    """Lists stand in place of their files. Any other file keeps only its name, since its content is in the folder."""
+    values = replace(study.options, **word_options(study), jobs=None, scheduler=None, executor=None).record()
+    for name in _NAMING_FILES:
+        if isinstance(value := values[name], list):
+            values[name] = [without_folders(item) if isinstance(item, str) else item for item in value]
+        elif isinstance(value, str) and (name != "embeddings" or os.path.exists(value) or os.path.isabs(value)):
+            values[name] = Path(value).name
+    return values
+
+
+def _write_corpus(corpus: Corpus, draft: Path, by_rules: bool, places: list[str]) -> None:
+    table = corpus.table.copy()
+    for place in places:
+        table = table.map(lambda cell, place=place: cell.replace(place, "") if isinstance(cell, str) else cell)
+    documents = [
+        {"columns": columns, "source": source, "use": "none"}
+        for columns, source in zip(table.to_dict("records"), corpus.source.tolist(), strict=True)
+    ]
+    uses = {"model": (corpus.rows, corpus.tokens, corpus.excerpts), "holdout": (corpus.holdout_rows, corpus.holdout, None)}
+    for use, (rows, tokens, excerpts) in uses.items():
+        known = None if tokens is None else checksums(tokens, corpus.vocabulary, excerpts)
+        for row in () if rows is None else rows:
+            documents[row] |= {"use": use, "checksum": known and next(known)}
+    if corpus.texts is not None:
+        texts = corpus.texts.take(range(len(documents)))
+        documents = [one | {"text": text} for one, text in zip(documents, texts, strict=True)]
+        try:
+            if by_rules and corpus.rules:
+                cut = cut_texts(texts, corpus.vocabulary, corpus.rules)
+                find_documents(cut, [one for one in documents if one["use"] != "none"])
+        except InputError:  # as for lists of words that hold spaces
+            by_rules = False
+    if not by_rules:
+        pack({"tokens": corpus.tokens, "holdout": corpus.holdout, "excerpts": corpus.excerpts}, draft / TOKENS)
+        if corpus.texts is None and corpus.tokens is not None:
+            logger.warning("%s holds each document's words, since the texts alone would not give them again.", TOKENS)
+    with open(draft / DOCUMENTS, "wb") as file:
+        file.writelines(f"{json.dumps(one, ensure_ascii=False)}\n".encode(errors=UNENCODABLE) for one in documents)
+    words = {"rules": corpus.rules, "vocabulary": corpus.vocabulary}
+    (draft / WORDS).write_bytes(json.dumps(words, ensure_ascii=False, indent=0).encode(errors=UNENCODABLE))
+
+
+def _places(table: pd.DataFrame) -> list[str]:
+    """The folder of this machine with which all ids, or all cells of a column, begin. MALLET's ids are such paths."""
+    places = set()
+    for _, column in table.items():
+        start = os.path.commonprefix([cell for cell in column.tolist() if isinstance(cell, str) and cell])
+        if found := re.match(r"(file:)?(.{2,}[/\\])", start):
+            if found[1] or (os.path.isabs(found[2]) and os.path.isdir(found[2])):
+                places.add(found[0])
+    return sorted(places, key=len, reverse=True)
+
+
+def _remove(places: list[str], path: Path) -> None:
+    for place in places:
+        path.write_bytes(path.read_bytes().replace(place.encode(errors=UNENCODABLE), b""))
+
+
+def _write_source(path: Path) -> None:
+    """With fixed dates, so that two exports are alike. The metadata lets Python tell the package's version."""
+    about = metadata.distribution("topiccheck")
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in _files(PACKAGE):
+            if "__pycache__" not in name:
+                archive.writestr(zipfile.ZipInfo(f"topiccheck/{name}"), (PACKAGE / name).read_bytes(), zipfile.ZIP_DEFLATED)
+        described = f"Metadata-Version: 2.1\nName: topiccheck\nVersion: {about.version}\nLicense: MIT\n"
+        archive.writestr(zipfile.ZipInfo(f"topiccheck-{about.version}.dist-info/METADATA"), described)
+
+
+def _requirements(study: Study) -> str:
+    """The installed version of each dependency, and of those of the extras that the study used."""
+    extras = {"cjk": (study.corpus.rules or {}).get("segmented"), "embeddings": study.options.embeddings is not None}
+    pins = {}
+    for requirement in metadata.requires("topiccheck") or ():
+        name, extra = re.split(r"[^\w.-]", requirement)[0], re.search(r"extra == .(\w+)", requirement)
+        if extra is None or extras.get(extra[1]):
+            with suppress(metadata.PackageNotFoundError):
+                pins[name] = f"{name}=={metadata.version(name)}\n"
+    return "".join(pins.values())
+
+
+def _readme(study: Study, draft: Path) -> str:
+    title, python = study.findings.summary.get("title"), versions()["python"].rpartition(".")[0]
+    needs_input = study.corpus.texts is None and not (draft / TOKENS).exists()
+    lines = [
+        f"# Replication of a topic model{f' of {title}' if title else ''}\n",
+        f"With Python {python}, best in a new environment, run these in this folder:\n",
+        "    python -m pip install -r requirements.txt",
+        f"    python replicate.py{' INPUT' if needs_input else ''}\n",
+        "The script makes every table again, with a report, in the folder `remade`, and says whether each matches. A "
+        "fit takes as long as it did at first. Another kind of processor may round differently, and then finds "
+        "another, equally valid model.\n",
+    ]
+    if needs_input:
+        lines.append("The texts are not in this folder. INPUT is their file or folder, which the checksums must fit.\n")
+    if isinstance(model := _options(study)["embeddings"], str):
+        lines.append(f"The subjects were learned with the sentence model {model}, which is not in this folder.\n")
+    rows = [f"| `{name}` | {text} |" for name, text in _CONTENTS.items() if name == RECORD or (draft / name).exists()]
+    return "\n".join([*lines, "| File | Holds |", "|---|---|", *rows, ""])
