@@ -8,7 +8,7 @@ from topiccheck.checks.topics import convergence
 from topiccheck.ensemble import schedule, settling
 from topiccheck.models import in_blocks
 from topiccheck.models.family import State
-from topiccheck.report.prose.methods import methods_paragraph
+from topiccheck.report.prose.methods import write_methods
 
 from support.generated import lda_corpus
 from support.lda import Memory, assert_same_runs, fit, settings
@@ -67,10 +67,10 @@ def test_a_result_says_which_sampler_it_had_and_for_how_long(monkeypatch, tmp_pa
     tc.audit(TEXTS, **options, out=tmp_path)
     for result in tc.load(tmp_path), tc.load(tmp_path).ask(names={0: "First"}):
         assert (result.summary["sampler"], result.summary["options"]["iterations"]) == ("shifted blocks", 500)
-        assert all(part in methods_paragraph(result._study) for part in ("500 iterations", "not exact", "Suwa"))
+        assert all(part in write_methods(result._study).text for part in ("500 iterations", "not exact", "Suwa"))
     exact = tc.audit(TEXTS, **options, exact=True)
     assert (exact.summary["sampler"], exact.summary["options"]["iterations"]) == ("exact", 1000)
-    assert "The sampler was exact." in methods_paragraph(exact._study)
+    assert "The sampler was exact." in write_methods(exact._study).text
     compared = tc.compare(TEXTS, **options)
     assert (compared.summary["settings_in_blocks"], compared.summary["options"]["iterations"]) == (1, 1000)
 

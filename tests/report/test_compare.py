@@ -38,7 +38,7 @@ def test_the_smallest_comparison_says_what_it_lacks(tmp_path):
     smallest = tc.compare(DATA, topics=3, runs=1, holdout=0, out=tmp_path, **QUICK)
     assert "There is nothing to draw" in (tmp_path / "report.html").read_text("utf-8")
     assert "Only one number of topics" in smallest._repr_html_()
-    for name in KINDS:
+    for name in KINDS.keys() - {"coherence_exclusivity"}:
         with pytest.raises(tc.InputError, match="which needs"):
             smallest.chart(name)
     with pytest.raises(tc.InputError, match="The charts are"):

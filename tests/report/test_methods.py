@@ -1,24 +1,29 @@
+import re
+
+import bibtexparser
 import pytest
 
 import topiccheck as tc
-from topiccheck.report.prose.methods import methods_paragraph
-from topiccheck.report.prose.references import references
+from topiccheck.report.prose.methods import write_methods
+from topiccheck.report.prose.references import WORKS
 
 from support.findings import made_up_study
 from support.studies import speeches
 
 
 def written(**settings):
-    return methods_paragraph(made_up_study(each=1, **settings))
+    return write_methods(made_up_study(each=1, **settings)).text
 
 
 def cited(paragraph):
-    return {entry.split(",")[0] for entry in references(paragraph)}
+    return {work.surnames[0] for work in WORKS if work.cited_in(paragraph)}
 
 
 def test_the_paragraph_states_the_settings_and_results():
     options = {"iterations": 750, "seed": 9, "min_count": 5, "replications": 200}
-    paragraph = written(options=options | {"where": ["year>=1800"], "lemmas": True, "tokenizer": "<function>"})
+    paragraph = written(
+        words_by_options=True, options=options | {"where": ["year>=1800"], "lemmas": True, "tokenizer": "<function>"}
+    )
     for fact in [
         "1,300 documents dated 1800 to 1811 (250,000 tokens of 4,000 distinct words)",
         "words seen fewer than 5 times",
@@ -30,7 +35,9 @@ def test_the_paragraph_states_the_settings_and_results():
         "pooled all their topics",
         "reproducibility is",
         "continuity is",
-        "A topic is sound if it passes.",
+        "reproducibility of at least 0.9, continuity of at least 0.85 and focus of at least 0.2 (",
+        "more than one standard error below 0.7",
+        "Two documents are empty.",
         "2 topics into 1 theme",
         "We smoothed the shares.",
         "We regressed the shares.",
@@ -39,13 +46,30 @@ def test_the_paragraph_states_the_settings_and_results():
         "rated 2 topics sound",
     ]:
         assert fact in paragraph
-    assert cited(paragraph) == {"Benjamini", "Blei", "de Waal", "Kuhn", "Mimno"}
-    assert "(Mimno and Blei)" in paragraph
-    assert not any(map(str.isdigit, references(paragraph)[-1]))
+    assert cited(paragraph) == {"Benjamini", "Blei", "de Waal", "Kuhn", "Mimno", "Minka"}
+    assert "Bayesian checking for topic models. Proceedings of the 2011 Conference" in paragraph
+    assert "Mimno, D. and Blei, D. (n.d.). Measuring confidence" in paragraph
+
+
+def test_the_paragraph_is_short_and_every_citation_has_a_reference():
+    options = {"topics": 3, "runs": 2, "iterations": 10, "replications": 10, "jobs": 1, "time": "year", "by": "party"}
+    result = tc.audit(speeches(), themes={"Land": [1, 2]}, set_aside=0, split="sentences", **options)
+    methods = write_methods(result._study)
+    assert 120 < len(methods.paragraph.split()) < 230
+    for fact in ["1 theme", "set 1 topic aside", "had not converged", "“party”"]:
+        assert fact in methods.paragraph
+    assert not re.search("plainly|owns|None|nan|sentences:", methods.text)
+    for citation in re.findall(
+        r"(?:de )?[A-Z][\w, ]+? \(?(?:19|20)\d\d(?=[);])", methods.text.partition("References")[0]
+    ):
+        assert any(work.cited_in(citation) for work in methods.works), citation
+    library = bibtexparser.parse_string(methods.bibtex)
+    assert len({entry.key for entry in library.entries}) == len(methods.works)
+    assert f"version {tc.__version__}" in library.entries_dict["topiccheck"]["howpublished"]
 
 
 def test_an_older_result_is_described_by_the_rules_of_its_time():
-    paragraph = written(older=True, options={"stable_threshold": 0.85})
+    paragraph = written(older=True, judged_by="stability", verdict_rule="", options={"stable_threshold": 0.85})
     assert "reached 0.85" in paragraph
     assert "their average, once their topics are aligned" in paragraph
     for claim in ["pooled", "reproducibility", "smooth", "regressed", "theme"]:
@@ -55,7 +79,7 @@ def test_an_older_result_is_described_by_the_rules_of_its_time():
 def test_a_real_audit_names_its_units_and_how_its_words_were_cut():
     options = {"topics": 3, "runs": 2, "iterations": 10, "replications": 10, "jobs": 1, "model": "gap"}
     result = tc.audit(speeches(), time="year", tokenizer=str.split, phrases=["ship navy"], **options)
-    paragraph = methods_paragraph(result._study)
+    paragraph = write_methods(result._study).text
     for fact in ["dated 1800 to 1803", "The unit was the document (120 units)", "tokenizer of our own", "1 phrase"]:
         assert fact in paragraph
 

@@ -44,7 +44,10 @@ def run(folder: Path, inputs: list[Path]) -> int:
 
 if __name__ == "__main__":
     here = Path(__file__).resolve().parent
-    with zipfile.ZipFile(here / "topiccheck.zip") as source, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as copy:
+    with (
+        zipfile.ZipFile(here / "topiccheck.zip") as source,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as copy,
+    ):
         if not is_installed(source):
             source.extractall(copy)
             sys.path.insert(0, copy)

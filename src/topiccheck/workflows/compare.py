@@ -26,10 +26,10 @@ from topiccheck.options import ITERATIONS, RULES, Common, Options, Reading, decl
 from topiccheck.questions.question import Question
 from topiccheck.questions.variables import read_groups
 from topiccheck.workflows.audit import title_of
+from topiccheck.workflows.compare_saved import compare_saved, saved_result
 from topiccheck.workflows.comparison import Comparison, write_comparison
 from topiccheck.workflows.examine import versions
 from topiccheck.workflows.output import Call, Output, open_output
-from topiccheck.workflows.refit import refit, saved_result
 
 ALLOWED = declared_in(Common, Reading)
 HOLDOUT = 0.2
@@ -89,7 +89,7 @@ def compare(
     """
     lists = dict(zip(AXES, (model, topics, vocabulary, documents, alpha, beta), strict=True))
     if (result := saved_result(data)) is not None:
-        return refit(result, lists, options, out, progress)
+        return compare_saved(result, lists, options, out, progress)
     axes = read_axes(lists)
     given = Options().updated(options | ({"holdout": HOLDOUT} if options.get("holdout") is None else {}), ALLOWED)
     given = replace(given, iterations=given.iterations or ITERATIONS)  # one length, or settings would differ in it too

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from topiccheck.build import build_corpus
+from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.checks.study import Study
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.stopwords import more_stopwords
@@ -38,14 +38,28 @@ def why_not_recut(study: Study) -> str:
 
 
 def recut(study: Study, changes: dict[str, Any]) -> Corpus:
-    """The modelled documents under other rules for words. Further stop words add to those that the result had."""
+    """The same documents under other rules for words. Further stop words add to those that the result had."""
     if (obstacle := why_not_recut(study)) and not (changes.get("tokenizer") and study.corpus.texts):
-        raise InputError(
-            f"This result cannot be fitted with other rules for words, since {obstacle}. Try --vocabulary 80."
-        )
+        raise InputError(f"This result cannot be fitted with other rules for words, since {obstacle}.")
     saved, corpus = word_options(study), study.corpus
-    options = Options(no_texts=True).updated(saved | changes)
+    assert corpus.texts is not None
+    options = Options(no_texts=True).updated(saved | {"drop_copies": False} | changes)
     if "more_stopwords" in changes:
         options = replace(options, more_stopwords=[*(saved["more_stopwords"] or ()), *more_stopwords(options)])
-    cut = build_corpus(pd.DataFrame({"text": corpus.passages(range(len(corpus.rows)))}), options)[0]
-    return replace(corpus, rows=corpus.rows[cut.rows], tokens=cut.tokens, vocabulary=cut.vocabulary, excerpts=None)
+    cut = build_corpus(pd.DataFrame({"text": corpus.texts.take(corpus.rows)}), options)[0]
+    assert cut.rules is not None
+    parts, held = [(corpus.rows, cut)], {}
+    if corpus.holdout_rows is not None:
+        other = cut_texts(corpus.texts.take(corpus.holdout_rows), cut.vocabulary, cut.rules)
+        parts.append((corpus.holdout_rows, other))
+        held = {"holdout": other.tokens, "holdout_rows": corpus.holdout_rows[other.rows]}
+    table = corpus.table.copy()
+    for rows, part in parts:
+        for name in ("tokens", "dropped"):
+            table.iloc[rows, table.columns.get_loc(name)] = part.table[name].to_numpy()
+    words = {name: getattr(cut, name) for name in ("tokens", "vocabulary", "excerpts", "rules")}
+    return replace(corpus, table=table, rows=corpus.rows[cut.rows], notes=(), **words, **held)
+
+
+def cut_texts(texts: list[str], vocabulary: list[str], rules: dict[str, Any]) -> Corpus:
+    return encode_corpus(pd.DataFrame({"text": texts}), Options(no_texts=True), vocabulary, Rules.of(rules))

@@ -1,205 +1,81 @@
-"""tc.compare of a saved result: its texts fitted again with one setting changed at a time."""
+"""A new fit of the texts that a saved result holds, with no need of the original input."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from topiccheck.checks.declare import Case
-from topiccheck.checks.settings.conclusions import SAVED
-from topiccheck.checks.settings.follow import Followed, follow
 from topiccheck.checks.study import Study
-from topiccheck.checks.topics.convergence import check_convergence
-from topiccheck.corpus.text.lemmas import has_lemmas
-from topiccheck.corpus.types import Corpus, Tokens
+from topiccheck.corpus.keywords import keyword_phrases, read_keywords
 from topiccheck.ensemble.capacity import require_memory
-from topiccheck.ensemble.fit import choose_settings
-from topiccheck.ensemble.grid import read_axes, reduce_corpus
-from topiccheck.ensemble.waves import fit_in_waves
+from topiccheck.ensemble.fit import as_fitted, choose_settings, fit_ensemble
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
-from topiccheck.models.family import FAMILIES, Settings, family
+from topiccheck.models.family import FAMILIES, family
 from topiccheck.notes import Note, Progress, announce
-from topiccheck.options import RULES, RUNNING, Options, flag, in_groups
-from topiccheck.questions.variables import read_variables
-from topiccheck.report.subjects import subjects
-from topiccheck.store.folder import FORMAT_FILE, STUDY_FILE, result_folder
-from topiccheck.workflows.comparison import write_comparison
-from topiccheck.workflows.examine import versions
+from topiccheck.options import MODEL, RUNNING, Options, in_groups
+from topiccheck.questions.question import Question
+from topiccheck.questions.same_passages import carry_over
+from topiccheck.stages import Stages
+from topiccheck.store.folder import STUDY_FILE, result_folder
+from topiccheck.workflows.examine import examine, resolve
 from topiccheck.workflows.output import open_output
-from topiccheck.workflows.recut import WORD_OPTIONS, recut, why_not_recut
-from topiccheck.workflows.result import ASKABLE, Result, load
-from topiccheck.workflows.robustness import Robustness
+from topiccheck.workflows.recut import WORD_OPTIONS, recut, why_not_recut, word_options
+from topiccheck.workflows.result import Result
 
-SAMPLE = 80  # the percent of the documents, or of the words, that a default fit keeps
-OF_EVERY_FIT = [*in_groups(RUNNING), "runs", "iterations", "optimize_every", "exact"]
-_NAMES = {
-    "model": "the model {}",
-    "topics": "{} topics",
-    "vocabulary": "{}% of the words",
-    "documents": "{}% of the documents",
-    "alpha": "alpha {}",
-    "beta": "beta {}",
-}
-
-
-@dataclass(frozen=True)
-class _Refit:
-    name: str  # what differs from the saved result. It reads well after "With".
-    change: dict[str, Any]
-    corpus: Corpus
-    settings: Settings
-
-    @property
-    def tokens(self) -> Tokens:
-        assert self.corpus.tokens is not None
-        return self.corpus.tokens
-
-
-def saved_result(data: Any) -> Result | None:
-    """The result that the input is, or whose folder it names."""
-    source = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
-    if isinstance(source, str | os.PathLike) and os.path.exists(result_folder(source) / FORMAT_FILE):
-        return load(source)
-    return source if isinstance(source, Result) else None
+CHANGEABLE = [*WORD_OPTIONS, *(name for name in in_groups(MODEL, RUNNING) if name != "holdout")]
+_OF_ONE_FIT = ("names", "themes", "divide", "set_aside")
 
 
 def refit(
-    result: Result,
-    lists: dict[str, Any],
-    given: dict[str, Any],
-    out: str | os.PathLike[str] | None,
-    progress: Progress | None,
-) -> Robustness:
-    """`lists` has a value or None for each axis of a comparison, and `given` the other options."""
-    if out is not None and os.path.exists(result_folder(out) / STUDY_FILE):
-        raise InputError(f"{out} holds a result, which a comparison never replaces. Choose another --out.")
-    given = {name: value for name, value in given.items() if value is not None}
-    study = _with_question(result, given)
-    options = _base_options(study).updated({name: given[name] for name in OF_EVERY_FIT if name in given})
-    changes, notes = _changes(study, options, lists, {name: given[name] for name in WORD_OPTIONS if name in given})
-    members = [subject["members"] for subject in subjects(study.findings)]
-    with open_output(out) as output, open_workers(options) as workers:
-        refits = list(_prepare(study, options, changes))
-        for one in refits:
-            require_memory(one.corpus, one.settings, workers)
-        announce(notes)
-        fitted = fit_in_waves([(one.tokens, one.settings) for one in refits], workers, output.checkpoints, progress)
-        rows, followed = [_saved_row(study)], dict[str, Followed]()
-        for one, (ensemble, pairs) in zip(refits, fitted, strict=True):
-            case = Case(one.corpus, read_variables(one.corpus, options)[0], ensemble, pairs, options, workers)
-            followed[one.name] = follow(study, members, case)
-            rows.append(_row(one, check_convergence(ensemble.runs).summary["converged"]))
-        summary = {
-            "title": study.findings.summary.get("title", ""),
-            "documents": len(study.corpus.rows),
-            "options": options.record(),
-            "versions": versions(),
-        }
-        robustness = Robustness.of(study.findings, pd.DataFrame(rows), followed, summary, notes)
-        announce(robustness.notes[len(notes) :])
-        output.publish_files(partial(write_comparison, robustness))
-    return robustness
+    result: Result, out: str | os.PathLike[str] | None = None, progress: Progress | None = None, **changes: Any
+) -> Result:
+    """An audit of the same documents and question, with other options for the words or the model.
+
+    Codes belong to passages, so they carry over. Names, themes and divisions belong to the old topics, and do not.
+    """
+    require_no_result(out)
+    study, stage = result._study, Stages(progress)
+    options = fitting_options(study).updated(changes, CHANGEABLE)
+    with open_output(out, options) as output, open_workers(options) as workers:
+        with stage("read"):
+            if changes.get("keywords") is not None:
+                options = replace(options, keywords=read_keywords(options.keywords, options))
+            words = {name: value for name, value in changes.items() if name in WORD_OPTIONS}
+            if keyword_phrases(options.keywords or []) and not why_not_recut(study):
+                words["keywords"] = options.keywords
+            corpus = recut(study, words) if words else study.corpus
+            options = replace(options, **word_options(replace(study, options=options, corpus=corpus)))
+            question = Question(corpus, options)
+            announce(resolve(question))
+        settings, options, notes = choose_settings(corpus, options)
+        require_memory(corpus, settings, workers)
+        coding, carried = carry_over(study.coding, corpus)
+        if any(getattr(study.options, name) for name in _OF_ONE_FIT):
+            notes.append(Note("choice", "The topics are new, so names, themes and divisions stay with the old result."))
+        announce([*notes, *carried])
+        fitted = fit_ensemble(corpus.tokens, settings, workers, stage, output.checkpoints(corpus.tokens, settings))
+        options, described = as_fitted(corpus.tokens, settings, fitted[0].runs, options)
+        case = Case.of_fit(question, fitted, options, workers, stage=stage, coding=coding)
+        new = examine(case, notes, title=study.findings.summary.get("title", ""), **described)
+        output.publish(new)
+    return Result(new, output.folder)
 
 
-def _with_question(result: Result, given: dict[str, Any]) -> Study:
-    """The study with any new question asked of it, which stays unsaved."""
-    questions = {name: value for name, value in given.items() if name not in (*OF_EVERY_FIT, *WORD_OPTIONS)}
-    Options().updated(dict.fromkeys(questions))  # names a misspelt option
-    if fixed := [name for name in questions if name not in ASKABLE]:
-        raise InputError(f"{flag(fixed[0])} cannot change for a saved result. Leave it out, or compare from the texts.")
-    study = (result.ask(**questions) if questions else result)._study
+def fitting_options(study: Study) -> Options:
+    """The result's own. Priors that were the defaults follow the number of topics, and a foreign model becomes LDA."""
     if study.corpus.tokens is None:
         raise InputError("Fitting again needs the documents' words. Check the model again with --corpus.")
-    if study.findings.curves.empty and study.findings.effects.empty:
-        raise InputError(
-            "This result has no curves or effects to follow. Add --time or --by, or ask for --effects with "
-            "topiccheck report first."
-        )
-    return study
-
-
-def _base_options(study: Study) -> Options:
-    """The result's own. Priors that were the defaults follow the number of topics, and a foreign model becomes LDA."""
-    options = replace(study.options, topics=study.options.topics or study.ensemble.reported.n_topics)
+    topics = study.ensemble.reported.n_topics - len(study.ensemble.divided)
+    options = replace(study.options, topics=topics).updated(dict.fromkeys(_OF_ONE_FIT))
     if options.model not in FAMILIES:
         return replace(options, model="lda", alpha=None, beta=None)
-    usual = zip(("alpha", "beta"), family(options.model).default_priors(options.topics), strict=True)
+    usual = zip(("alpha", "beta"), family(options.model).default_priors(topics), strict=True)
     return options.updated({name: None for name, prior in usual if np.isclose(getattr(options, name) or prior, prior)})
 
 
-def _changes(
-    study: Study, options: Options, lists: dict[str, Any], words: dict[str, Any]
-) -> tuple[dict[str, dict[str, Any]], list[Note]]:
-    """What each fit changes, by its name."""
-    notes, chosen = [], not words and all(value is None for value in lists.values())
-    if chosen:
-        lists, words = _usual_changes(study, options, lists)
-    saved = {"vocabulary": 100, "documents": 100} | vars(options)
-    changes = {}
-    for name, values in read_axes(lists).items():
-        for value in values if lists[name] is not None else ():
-            changes |= {"another seed": {}} if value == saved[name] else {_NAMES[name].format(value): {name: value}}
-    if words:
-        changes[_name_of_rules(words)] = words
-    if chosen:
-        text = (
-            f"Fitting again with: {'; '.join(changes)}. List your own with --topics, --documents or options for words."
-        )
-        notes.append(Note("choice", text))
-    if "source" in study.findings.summary or study.options.model not in FAMILIES:
-        text = f"The saved model came from another tool, and the other fits are topiccheck's ({options.model})."
-        notes.append(Note("warning", f"{text} So they differ from it in the model too."))
-    return changes, notes
-
-
-def _usual_changes(study: Study, options: Options, lists: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Two thirds and half again as many topics, a sample, and lemmas on or off, or else a part of the words."""
-    assert options.topics is not None
-    least, most = max(2, len(options.keywords or ()) + 1), len(study.corpus.rows)
-    sizes = [min(max(least, round(factor * options.topics)), most) for factor in (2 / 3, 3 / 2)]
-    lists = lists | {"topics": sizes, "documents": SAMPLE}
-    if not why_not_recut(study) and any(map(has_lemmas, str(options.language).split(","))):
-        return lists, {"lemmas": not options.lemmas}
-    return lists | {"vocabulary": SAMPLE}, {}
-
-
-def _name_of_rules(words: dict[str, Any]) -> str:
-    if list(words) == ["lemmas"]:
-        return "lemmas" if words["lemmas"] else "no lemmas"
-    shown = {name: f" {value}" for name, value in words.items() if RULES[name].kind in (int, str)}
-    return " ".join(flag(name) + shown.get(name, "") for name in words)
-
-
-def _prepare(study: Study, options: Options, changes: dict[str, dict[str, Any]]) -> Iterator[_Refit]:
-    """Each fit has its own seed, since runs that start from the saved ones' random numbers would stay like them."""
-    for number, (name, change) in enumerate(changes.items(), 1):
-        corpus = recut(study, change) if change.keys() & WORD_OPTIONS else study.corpus
-        corpus = replace(corpus, holdout=None, holdout_rows=None)
-        corpus = reduce_corpus(corpus, change.get("vocabulary", 100), change.get("documents", 100), options.seed)
-        model = {key: value for key, value in change.items() if key in _NAMES and key in RULES}
-        settings = choose_settings(corpus, options.updated(model))[0]
-        yield _Refit(name, change, corpus, replace(settings, seed=options.seed + number))
-
-
-def _saved_row(study: Study) -> dict[str, Any]:
-    summary = study.findings.summary
-    row = {"fit": SAVED, "model": summary.get("source", study.options.model), "topics": summary["topics"]}
-    row |= {"vocabulary": 100, "documents": 100} | {
-        name: getattr(study.options, name) for name in ("alpha", "beta", "seed")
-    }
-    return row | {"runs": summary["runs"], "converged": summary.get("converged")}
-
-
-def _row(one: _Refit, converged: bool | None) -> dict[str, Any]:
-    row = {"fit": one.name, "model": one.settings.model, "topics": one.settings.topics}
-    row |= {name: one.change.get(name, 100) for name in ("vocabulary", "documents")}
-    return (
-        row
-        | {name: getattr(one.settings, name) for name in ("alpha", "beta", "seed", "runs")}
-        | {"converged": converged}
-    )
+def require_no_result(out: str | os.PathLike[str] | None) -> None:
+    if out is not None and os.path.exists(result_folder(out) / STUDY_FILE):
+        raise InputError(f"{out} holds a result, which this would replace. Choose another --out.")

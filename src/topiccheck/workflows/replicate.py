@@ -29,6 +29,7 @@ from topiccheck.store.packing import unpack
 from topiccheck.store.spreadsheet import ENCODING
 from topiccheck.workflows.examine import examine, versions
 from topiccheck.workflows.output import open_output
+from topiccheck.workflows.recut import cut_texts
 
 RECORD, DOCUMENTS, WORDS, CODING = "replication.json", "documents.jsonl", "words.json", "coding.json"
 TOKENS, MODEL = "tokens.npz", "model.npz"  # only where they cannot be made again
@@ -93,10 +94,6 @@ def _documents(tokens: Tokens) -> list[np.ndarray]:
     return np.split(tokens.words, tokens.starts[1:-1]) if tokens.n_documents else []
 
 
-def cut_texts(texts: list[str], vocabulary: list[str], rules: dict[str, Any]) -> Corpus:
-    return encode_corpus(pd.DataFrame({"text": texts}), Options(no_texts=True), vocabulary, Rules.of(rules))
-
-
 def _corpus(folder: Path, record: dict[str, Any], options: Options, inputs: Sequence[Path]) -> Corpus:
     with open(folder / DOCUMENTS, "rb") as file:
         documents = [json.loads(line) for line in file if line.strip()]
@@ -114,7 +111,7 @@ def _corpus(folder: Path, record: dict[str, Any], options: Options, inputs: Sequ
             cut = cut_texts(texts, vocabulary, rules)
         else:
             name = record["described"].get("title") or "INPUT"
-            raise InputError(f"This folder has only checksums of the texts. Name their file: python replicate.py {name}")
+            raise InputError(f"This folder lacks the texts. Name their file: python replicate.py {name}")
         tokens, excerpts = find_documents(cut, [documents[row] for row in rows])
         holdout = find_documents(cut, [documents[row] for row in held])[0] if len(held) else None
         parts = {"tokens": tokens, "excerpts": excerpts, "holdout": holdout}

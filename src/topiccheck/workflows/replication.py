@@ -22,7 +22,6 @@ from topiccheck.models.family import FAMILIES
 from topiccheck.notes import logger
 from topiccheck.questions.coding import Coding
 from topiccheck.report.prose.methods import write_methods
-from topiccheck.report.prose.wording import without_folders
 from topiccheck.store.coding import write_coding
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.packing import pack
@@ -30,7 +29,7 @@ from topiccheck.store.spreadsheet import UNENCODABLE
 from topiccheck.workflows.ask import ABOUT_THE_FIT, ask
 from topiccheck.workflows.examine import versions
 from topiccheck.workflows.output import open_output
-from topiccheck.workflows.recut import word_options
+from topiccheck.workflows.recut import cut_texts, word_options
 from topiccheck.workflows.replicate import (
     CODING,
     DOCUMENTS,
@@ -40,7 +39,6 @@ from topiccheck.workflows.replicate import (
     TOKENS,
     WORDS,
     checksums,
-    cut_texts,
     file_checksum,
     find_documents,
 )
@@ -67,7 +65,7 @@ _CONTENTS = {
 def export_replication(study: Study, folder: Path) -> None:
     with explain_disk(folder):
         _require_free(folder)
-        if not study.answers:
+        if not study.answers or "stored_rule" in study.findings.summary:
             logger.warning("This result is from an earlier release. The folder has its tables as they are made today.")
             study = ask(study, {"stable_threshold": study.options.stable_threshold})
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -89,7 +87,9 @@ def _require_free(folder: Path) -> None:
     ours = {}
     with suppress(OSError, ValueError, LookupError, TypeError):
         ours = json.loads((folder / RECORD).read_bytes())["files"] | {RECORD: file_checksum(folder / RECORD)}
-    if other := next((name for name in _files(folder) if name not in ours or ours[name] != file_checksum(folder / name)), None):
+    if other := next(
+        (name for name in _files(folder) if name not in ours or ours[name] != file_checksum(folder / name)), None
+    ):
         raise InputError(f"{folder} holds {other}, which is not as an export wrote it. Choose another --out.")
 
 
@@ -113,6 +113,7 @@ def _write(study: Study, draft: Path, scratch: Path) -> None:
     texts = {"methods.txt": methods.text, "references.bib": methods.bibtex, "requirements.txt": _requirements(study)}
     for name, text in texts.items():
         (draft / name).write_bytes(text.encode(errors=UNENCODABLE))
+    _remove(places, draft / "methods.txt")
     shutil.copyfile(PACKAGE / "cli" / "replicate.py", draft / "replicate.py")
     _write_source(draft / "topiccheck.zip")
     (draft / "README.md").write_bytes(_readme(study, draft).encode(errors=UNENCODABLE))
@@ -141,7 +142,7 @@ def _options(study: Study) -> dict[str, Any]:
     values = replace(study.options, **word_options(study), jobs=None, scheduler=None, executor=None).record()
     for name in _NAMING_FILES:
         if isinstance(value := values[name], list):
-            values[name] = [without_folders(item) if isinstance(item, str) else item for item in value]
+            values[name] = [Path(item).name if os.path.isabs(str(item)) else item for item in value]
         elif isinstance(value, str) and (name != "embeddings" or os.path.exists(value) or os.path.isabs(value)):
             values[name] = Path(value).name
     return values
@@ -155,7 +156,10 @@ def _write_corpus(corpus: Corpus, draft: Path, by_rules: bool, places: list[str]
         {"columns": columns, "source": source, "use": "none"}
         for columns, source in zip(table.to_dict("records"), corpus.source.tolist(), strict=True)
     ]
-    uses = {"model": (corpus.rows, corpus.tokens, corpus.excerpts), "holdout": (corpus.holdout_rows, corpus.holdout, None)}
+    uses = {
+        "model": (corpus.rows, corpus.tokens, corpus.excerpts),
+        "holdout": (corpus.holdout_rows, corpus.holdout, None),
+    }
     for use, (rows, tokens, excerpts) in uses.items():
         known = None if tokens is None else checksums(tokens, corpus.vocabulary, excerpts)
         for row in () if rows is None else rows:
@@ -183,10 +187,10 @@ def _places(table: pd.DataFrame) -> list[str]:
     """The folder of this machine with which all ids, or all cells of a column, begin. MALLET's ids are such paths."""
     places = set()
     for _, column in table.items():
-        start = os.path.commonprefix([cell for cell in column.tolist() if isinstance(cell, str) and cell])
-        if found := re.match(r"(file:)?(.{2,}[/\\])", start):
-            if found[1] or (os.path.isabs(found[2]) and os.path.isdir(found[2])):
-                places.add(found[0])
+        start = os.path.commonprefix([cell for cell in column.tolist() if isinstance(cell, str) and cell])  # noqa: RUF071
+        found = re.match(r"(file:)?(.{2,}[/\\])", start)
+        if found and (found[1] or (os.path.isabs(found[2]) and os.path.isdir(found[2]))):
+            places.add(found[0])
     return sorted(places, key=len, reverse=True)
 
 
@@ -201,7 +205,9 @@ def _write_source(path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         for name in _files(PACKAGE):
             if "__pycache__" not in name:
-                archive.writestr(zipfile.ZipInfo(f"topiccheck/{name}"), (PACKAGE / name).read_bytes(), zipfile.ZIP_DEFLATED)
+                archive.writestr(
+                    zipfile.ZipInfo(f"topiccheck/{name}"), (PACKAGE / name).read_bytes(), zipfile.ZIP_DEFLATED
+                )
         described = f"Metadata-Version: 2.1\nName: topiccheck\nVersion: {about.version}\nLicense: MIT\n"
         archive.writestr(zipfile.ZipInfo(f"topiccheck-{about.version}.dist-info/METADATA"), described)
 

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks.catalogue import run_checks
 from topiccheck.checks.declare import Case
+from topiccheck.checks.run import run_checks
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.suggestions import sum_case
 from topiccheck.ensemble.align import Pairs, to_correlation
 from topiccheck.models.distributions import Distributions
-from topiccheck.stages import Stages
 
 CURVE = "curve"  # the finding that is no effect
 LEAST_GAIN = 0.01  # in correlation, for which one more topic joins a sum
+MATCHING = (
+    "A topic’s counterpart in another fit began as the topic whose shares correlated best with it over the documents. "
+    f"Further topics were added to that one while each raised the correlation by {LEAST_GAIN} or more."
+)
 CHECKS = ("topics.words", "trends.curves", "trends.effects")
 FIGURES = ["estimate", "low", "high", "p_value", "fdr"]
 _OF_A_CURVE = dict(zip(["change", "change_low", "change_high", "curve_p", "curve_fdr"], FIGURES, strict=True))
@@ -49,13 +52,13 @@ class Followed:
 
 
 def follow(saved: Study, members: Sequence[Sequence[int]], case: Case) -> Followed:
-    """members[subject] are the saved topics that it adds up. `case` is the other fit, of all or some of the documents."""
+    """members[subject] are the saved topics that it adds up. `case` is the other fit, perhaps of a sample."""
     _, old, new = np.intersect1d(saved.corpus.rows, case.corpus.rows, assume_unique=True, return_indices=True)
     shares = saved.ensemble.reported.doc_topic.take_rows(old), case.ensemble.reported.doc_topic.take_rows(new)
     groups, correlations = zip(*counterparts(*shares, members), strict=True)
     tables: dict[str, list[pd.DataFrame]] = {"topics": [], "curves": [], "effects": []}
     for together in _without_overlap(groups):
-        found = run_checks(sum_case(case, together), Stages(None), CHECKS)
+        found = run_checks(sum_case(case, together), CHECKS)
         pairs = [(together.index(group), subject) for subject, group in enumerate(groups) if group in together]
         subjects = pd.DataFrame(pairs, columns=["sum", "topic"])
         for name, parts in tables.items():

@@ -19,6 +19,7 @@ from topiccheck.models.distributions import Distributions
 from topiccheck.questions.variables import read_groups
 
 TOPIC_COLUMNS = ["topic", "words", "share", "stability", "verdict", "reproducibility", "continuity", "focus"]
+TOPIC_COLUMNS += ["coherence", "exclusivity", "reason"]
 
 
 @dataclass(frozen=True)

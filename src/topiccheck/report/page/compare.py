@@ -12,7 +12,6 @@ from topiccheck.report.page.drawings import Drawings
 from topiccheck.report.page.lineage import NEW_BELOW, family_rows
 from topiccheck.report.page.shell import packed, render_fragment, render_page
 from topiccheck.report.prose.compare_methods import comparison_methods
-from topiccheck.report.prose.references import references
 from topiccheck.report.prose.wording import number, percent
 
 # A column's heading and its decimals, or None for a percentage.
@@ -39,7 +38,6 @@ def render_comparison(
     charts = {name: drawing for name in KINDS if (drawing := draw(name))}
     series = dict(list(topics.groupby("series", sort=False)))
     by_setting = topics.groupby(["series", "topics"])
-    methods = comparison_methods(table, summary)
     return render_page(
         "compare.html",
         recommendation=recommendation,
@@ -59,8 +57,7 @@ def render_comparison(
         several_series=len(series) > 1,
         new_below=NEW_BELOW,
         persists=PERSISTS,
-        methods=methods,
-        references=references(methods),
+        methods=comparison_methods(table, summary),
         **_cells(table, summary),
     )
 

@@ -1,18 +1,28 @@
-"""The methods paragraph of a comparison."""
+"""The methods text of a comparison."""
 
 from typing import Any
 
 import pandas as pd
 
 from topiccheck.checks.settings.recommend import RULE
-from topiccheck.report.prose.methods import IN_BLOCKS, MEASURES, MODELS, cutting_by_options, selection
+from topiccheck.checks.topics.grades import CONTINUITY, REPRODUCIBILITY
+from topiccheck.report.prose.appendix import (
+    FOCUS_BAR,
+    IN_BLOCKS,
+    MEASURES,
+    MODELS,
+    cutting_by_options,
+    selection,
+    verdict_rule,
+)
+from topiccheck.report.prose.references import Methods, section
 from topiccheck.report.prose.wording import counted, listed, quoted
 
 _VARIED = {"vocabulary": "{}% of the vocabulary", "documents": "{}% of the documents"}
 _PRIORS = ("alpha", "beta")
 
 
-def comparison_methods(table: pd.DataFrame, summary: dict[str, Any]) -> str:
+def comparison_methods(table: pd.DataFrame, summary: dict[str, Any]) -> Methods:
     options = summary["options"]
     settings = [f"{listed(options['topics'])} topics"]
     settings += [form.format(listed(options[name])) for name, form in _VARIED.items() if options[name] != [100]]
@@ -21,12 +31,8 @@ def comparison_methods(table: pd.DataFrame, summary: dict[str, Any]) -> str:
         f"We compared {counted(len(table), 'setting')} on {counted(summary['documents'], 'document')} with topiccheck "
         f"{summary['versions']['topiccheck']}: {listed(MODELS.get(name, name) for name in options['model'])}, with "
         f"{listed(settings)}.",
-        *selection(options),
-        *cutting_by_options(options),
-        f"We removed words seen fewer than {options['min_count']} times." if (options["min_count"] or 1) > 1 else "",
         f"Each setting had {counted(options['runs'], 'run')} of up to {counted(options['iterations'], 'iteration')} "
         f"(seed {options['seed']}).",
-        *_scores(table, summary),
     ]
     if blocked := summary.get("settings_in_blocks"):
         sentences.append(f"In {counted(blocked, 'setting')}, {IN_BLOCKS}.")
@@ -37,7 +43,12 @@ def comparison_methods(table: pd.DataFrame, summary: dict[str, Any]) -> str:
     if len(best := table[table["recommended"]]):
         rule = RULE if best["score"].iloc[0] > 0 else "With no sound topic, we went by perplexity."
         sentences.append(f"{rule} This favoured {counted(best['topics'].iloc[0], 'topic')}.")
-    return " ".join(filter(None, sentences))
+    rare = f"We removed words seen fewer than {options['min_count']} times." if (options["min_count"] or 1) > 1 else ""
+    appendix = (
+        section("Texts", *selection(options), *cutting_by_options(options), rare),
+        section("Scores", *_scores(table, summary)),
+    )
+    return Methods(summary["versions"]["topiccheck"], " ".join(sentences), tuple(one for one in appendix if one.text))
 
 
 def _scores(table: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
@@ -56,7 +67,7 @@ def _scores(table: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
                 for name, text in MEASURES.items()
                 if name != "continuity" or options["time"]
             ),
-            summary["verdict_rule"],
+            verdict_rule(REPRODUCIBILITY, CONTINUITY, FOCUS_BAR, options),
         ]
     if "perplexity" in known:
         held = counted(summary["documents_holdout"], "further document")
@@ -64,7 +75,7 @@ def _scores(table: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
     if summary["variables"]:
         sentences.append(
             f"We tested whether each topic’s words depend on {quoted(summary['variables'])} by their mutual "
-            "information (Mimno and Blei), against its value when whole units were permuted."
+            "information (Mimno and Blei 2011), against its value when whole units were permuted."
         )
     if "label_correlation" in known:
         sentences.append(f"We also compared the topics with the known labels in {quoted([options['label']])}.")

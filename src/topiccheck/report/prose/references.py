@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from topiccheck.report.prose.wording import listed
 
@@ -41,14 +42,14 @@ class Work:
     @property
     def bibtex(self) -> str:
         fields = {
-            "author": self.authors.replace("; ", " and "),
+            "author": self.authors.replace("; ", " and ") if "," in self.authors else f"{{{self.authors}}}",
             "title": self.title,
             _VENUE_FIELDS[self.kind]: self.venue,
             "year": self.year,
             **{name: getattr(self, name) for name in ("volume", "number", "edition", "doi")},
             "pages": self.pages.replace("–", "--"),
         }
-        key = self.surnames[0].lower().replace(" ", "") + str(self.year or "_undated")
+        key = re.sub(r"^the |authors| ", "", self.surnames[0].lower()) + str(self.year or "")
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
         return f"@{self.kind}{{{key},\n{lines}}}\n"
 
@@ -129,7 +130,9 @@ WORKS = (
         _NEURIPS,
         "36",
     ),
-    Work("book", "Krippendorff, K.", 2004, "Content Analysis: An Introduction to Its Methodology", "Sage", edition="2nd"),
+    Work(
+        "book", "Krippendorff, K.", 2004, "Content Analysis: An Introduction to Its Methodology", "Sage", edition="2nd"
+    ),
     Work(
         "article",
         "Kuhn, H.",
@@ -148,7 +151,20 @@ WORKS = (
         pages="227–237",
     ),
     Work(
-        "misc", "Mimno, D.; Blei, D.", None, "Measuring confidence in temporal topic models with posterior predictive checks"
+        "misc",
+        "Mimno, D.; Blei, D.",
+        None,
+        "Measuring confidence in temporal topic models with posterior predictive checks",
+    ),
+    Work("misc", "Minka, T.", 2000, "Estimating a {Dirichlet} distribution", "Technical report"),
+    Work(
+        "inproceedings",
+        "Reimers, N.; Gurevych, I.",
+        2019,
+        "{Sentence-BERT}: sentence embeddings using {Siamese} {BERT}-networks",
+        "Proceedings of the 2019 Conference on Empirical Methods in Natural Language Processing and the 9th "
+        "International Joint Conference on Natural Language Processing",
+        pages="3982–3992",
     ),
     Work(
         "article",
@@ -169,17 +185,31 @@ WORKS = (
 )
 
 
+class Section(NamedTuple):
+    heading: str
+    text: str
+
+
+def section(heading: str, *sentences: str) -> Section:
+    return Section(heading, " ".join(filter(None, sentences)))
+
+
 @dataclass(frozen=True)
 class Methods:
     """A methods text for a paper."""
 
+    version: str  # of topiccheck
     paragraph: str
-    appendix: tuple[tuple[str, str], ...] = ()  # each part's heading and text
+    appendix: tuple[Section, ...]
 
     @property
     def works(self) -> list[Work]:
         text = " ".join([self.paragraph, *(text for _, text in self.appendix)])
-        return [work for work in WORKS if work.cited_in(text)]
+        title = "{topiccheck}: which topics of a topic model can be trusted, and why"
+        own = Work("misc", "The topiccheck authors", None, title, f"Python package, version {self.version}")
+        return sorted(
+            [own, *(work for work in WORKS if work.cited_in(text))], key=lambda work: work.surnames[0].lower()
+        )
 
     @property
     def bibtex(self) -> str:
@@ -189,3 +219,7 @@ class Methods:
     def text(self) -> str:
         parts = ["Methods", self.paragraph, "Appendix", *(f"{heading}. {text}" for heading, text in self.appendix)]
         return "\n\n".join([*parts, "References", *(work.entry for work in self.works)]) + "\n"
+
+
+def references(text: str) -> list[str]:
+    return [work.entry for work in WORKS if work.cited_in(text)]

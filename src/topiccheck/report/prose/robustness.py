@@ -5,8 +5,9 @@ from typing import Any
 import pandas as pd
 
 from topiccheck.checks.settings.conclusions import NO_FINDING, NOT_ROBUST, ROBUST, RULE, UNCERTAIN
-from topiccheck.checks.settings.follow import CURVE
+from topiccheck.checks.settings.follow import CURVE, MATCHING
 from topiccheck.report.charts.robustness import Fits
+from topiccheck.report.prose.references import Methods, section
 from topiccheck.report.prose.wording import counted, listed, points
 from topiccheck.report.subjects import subjects
 
@@ -45,7 +46,7 @@ def _tally(rows: list[dict[str, Any]]) -> str:
     return listed(f"{conclusions.count(word):,} {word}" for word in (ROBUST, UNCERTAIN, NOT_ROBUST))
 
 
-def robustness_methods(table: pd.DataFrame, fits: Fits, summary: dict[str, Any]) -> str:
+def robustness_methods(table: pd.DataFrame, fits: Fits, summary: dict[str, Any]) -> Methods:
     options, rows = summary["options"], findings_shown(fits)
     sentences = [
         f"To test robustness, we fitted the texts again with topiccheck {summary['versions']['topiccheck']}, changing "
@@ -53,7 +54,6 @@ def robustness_methods(table: pd.DataFrame, fits: Fits, summary: dict[str, Any])
         f"{counted(options['runs'], 'run')} from a new seed. We followed each of the original "
         f"{counted(table['topics'].iloc[0], 'topic')}, and any theme, to the topic or sum of topics whose shares "
         "correlated best with it, and estimated its curve and effects as before.",
-        RULE,
         f"Of the {counted(len(rows), 'finding')} with a false discovery rate of at most {options['fdr_threshold']:g} "
         f"in the original fit, this rated {_tally(rows)}.",
     ]
@@ -61,4 +61,4 @@ def robustness_methods(table: pd.DataFrame, fits: Fits, summary: dict[str, Any])
         sentences.append(
             f"In {unsettled} of the {len(table)} fits, the log-likelihood was still rising when the runs ended."
         )
-    return " ".join(sentences)
+    return Methods(summary["versions"]["topiccheck"], " ".join(sentences), (section("Robustness", MATCHING, RULE),))

@@ -1,0 +1,369 @@
+"""The appendix to a methods paragraph: all that a reader needs to repeat the study, with each threshold as a number.
+
+A check that states its own method does so in the summary, beside the constants that the statement rests on.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.study import Study
+from topiccheck.checks.topics import continuity, grades, reproducibility
+from topiccheck.checks.topics.convergence import STRICT
+from topiccheck.corpus.text import describe
+from topiccheck.corpus.text.split import describe_split
+from topiccheck.ensemble.settling import CLIMB
+from topiccheck.report.charts.timeline import curve_timeline
+from topiccheck.report.prose.references import Section, section
+from topiccheck.report.prose.validation import validation_sentences
+from topiccheck.report.prose.wording import counted, listed, number, percent, quoted
+from topiccheck.report.subjects import drift_variables, groupings, judged_by_stability, members, time_variable
+
+MODELS = {
+    "lda": "latent Dirichlet allocation (Blei, Ng and Jordan 2003) by collapsed Gibbs sampling",
+    "gap": "the Gamma-Poisson model (Canny 2004) by expectation-maximisation",
+}
+IN_BLOCKS = (
+    "for speed, the sampler was not exact: it worked on blocks of documents and words at once, and renewed the topics’ "
+    "totals only between such rounds (Yan, Xu and Qi 2009)"
+)
+MEASURES = {
+    "reproducibility": "the lowest of three correlations over documents, between the topic and its closest match in "
+    "the consensus of each half of the runs, and between those two matches, averaged over up to "
+    f"{reproducibility.MOST_SPLITS} random splits (its standard error is taken as {reproducibility.NOISE} times their "
+    "standard deviation)",
+    "continuity": "the correlation between the documents’ shares as inferred from the words of its earliest and of its "
+    "latest quarter of tokens, divided by the mean of the same figure over up to "
+    f"{continuity.MOST_SHUFFLES} permutations of the dates among the units (whose spread gives its standard error)",
+    "focus": "(s − m) / (1 − m), where s is its share of a document, averaged over its own tokens, and m its share of "
+    "the corpus",
+}
+FOCUS_BAR = (
+    f"{grades.FOCUS_PART:g} times the {100 * grades.FOCUS_QUANTILE:.0f}th percentile of the topics’ focus, or "
+    f"{grades.LEAST_FOCUS:g} if that is more"
+)
+
+
+def write_appendix(study: Study) -> tuple[Section, ...]:
+    findings, options = study.findings, study.findings.summary["options"]
+    parts = {
+        "Model": (_model, _sampler, _keywords, _convergence),
+        "Consensus and stability": (_consensus, _stability, _evaluation),
+        "Verdicts": (_measures, _verdicts),
+        "Our changes to the topics": (_divisions, _themes, _set_aside),
+        "Shares": (_shares,),
+        "Change over time": (_trends,),
+        "Differences": (_differences,),
+        "Wording": (_framing, _drift),
+    }
+    sections = [
+        section("Texts", *_texts(study, options)),
+        section("Words", *_words(study, options)),
+        *(
+            section(heading, *(sentence for part in own for sentence in part(findings, options)))
+            for heading, own in parts.items()
+        ),
+        section("Validation", *validation_sentences(study), _stated(findings, "subjects")),
+        section("Warnings from topiccheck", *(note.text for note in findings.notes if note.kind == "warning")),
+        section("Software", _software(findings.summary["versions"])),
+    ]
+    return tuple(one for one in sections if one.text)
+
+
+def _stated(findings: Findings, check: str) -> str:
+    """The method that a check has stated for itself, or ""."""
+    return (findings.summary.get(check) or {}).get("method") or findings.summary.get(f"{check}_method", "")
+
+
+def selection(options: dict[str, Any], texts: str = "the original texts") -> list[str]:
+    """What the documents were."""
+    sentences = [f"We kept the rows with {quoted(options['where'])}."] if options.get("where") else []
+    if options["split"]:
+        sentences.append(f"The documents were the {describe_split(options['split'])} of {texts}.")
+    if options.get("drop_copies"):
+        sentences.append("Of texts that were the same or nearly so, we kept only the first.")
+    return sentences
+
+
+def _texts(study: Study, options: dict[str, Any]) -> list[str]:
+    sentences = selection(options)
+    if dropped := study.findings.summary["documents_dropped"]:
+        cause = f"had fewer than {counted(options['min_length'] or 1, 'token')} in the vocabulary"
+        copies = " or were repeated" if options.get("drop_copies") else ""
+        sentences.append(f"We left out {counted(dropped, 'document')} that {cause}{copies}.")
+    return sentences
+
+
+def _words(study: Study, options: dict[str, Any]) -> list[str]:
+    corpus = study.corpus
+    if study.findings.summary.get("words_by_options"):
+        cutting = cutting_by_options(options)
+    elif corpus.rules is None or corpus.rules["origin"] == "model" or corpus.tokens is None:
+        return []
+    else:
+        cutting = ["We used a tokenizer of our own." if options["tokenizer"] else "", describe(corpus.rules)]
+    removed = [f"words seen fewer than {options['min_count']} times"] if (options["min_count"] or 1) > 1 else []
+    if options["cleanup"] and not study.findings.summary.get("words_by_options"):
+        removed.append("words that fail the clean-up rules of de Waal and Barnard (2008)")
+    if len(corpus.vocabulary) == options["max_vocabulary"]:
+        removed.append(f"all but the {options['max_vocabulary']:,} most frequent words")
+    return [*cutting, f"We removed {listed(removed)}."] if removed else cutting
+
+
+def cutting_by_options(options: dict[str, Any]) -> list[str]:
+    """How texts became words, where the rules themselves were not kept."""
+    own_list = str(options["stopwords"]).strip().lower() not in ("none", "false")
+    steps = {
+        "cut texts into words with a tokenizer of our own": options["tokenizer"],
+        "took the texts as already cut into words": options["pretokenized"],
+        "counted words under their dictionary forms": options.get("lemmas"),
+        "kept the phrases on our own list as single words": options["phrases"],
+        "kept phrases that were learned from the corpus as single words": options.get("find_phrases"),
+        f"removed topiccheck’s stop words for the language {quoted([options['language']])}": options["stopwords"]
+        is None,
+        "removed our own list of stop words": own_list,
+        "removed further words of our choosing": options.get("more_stopwords"),
+        "applied the clean-up rules of de Waal and Barnard (2008)": options["cleanup"],
+    }
+    done = [step for step, taken in steps.items() if taken]
+    return [f"We {listed(done)}."] if done else []
+
+
+def fitted_topics(findings: Findings) -> int:
+    """How many there were before any was divided."""
+    return findings.summary["topics"] - len(findings.summary["options"].get("divide") or ())
+
+
+def _model(findings: Findings, options: dict[str, Any]) -> list[str]:
+    summary = findings.summary
+    topics = counted(fitted_topics(findings), "topic")
+    if summary["reported"] == "given":
+        sentences = [f"The model had {topics} and was fitted beforehand (read from: {summary['source']})."]
+        if fitted := findings.traces["run"].nunique():
+            sentences.append(f"For comparison we made {_runs(fitted, options)}.")
+        return sentences
+    if options["model"] == "function":
+        runs = f"{counted(summary['runs'], 'run')}{', each with its own seed' if summary['runs'] > 1 else ''}"
+        return [f"We fitted a model of our own choosing in {runs} (from seed {options['seed']}), and report {topics}."]
+    sentences = [f"With {topics}, we made {_runs(summary['runs'], options)}."]
+    priors = f"alpha = {options['alpha']:.3g} for each topic and beta = {options['beta']:.3g}"
+    if options["model"] == "lda" and 0 < options["optimize_every"] <= options["iterations"]:
+        every = counted(options["optimize_every"], "iteration")
+        sentences.append(
+            f"The priors began at {priors}, and after a burn-in were re-estimated every {every} by maximum "
+            "likelihood, with an alpha for each topic (Minka 2000)."
+        )
+    else:
+        shape = " (the gamma prior’s shape is 1 + alpha)" if options["model"] == "gap" else ""
+        sentences.append(f"The priors were fixed at {priors}{shape}.")
+    return sentences
+
+
+def _sampler(findings: Findings, options: dict[str, Any]) -> list[str]:
+    sampler = findings.summary.get("sampler")
+    if sampler in (None, "exact"):
+        return ["The sampler was exact."] if sampler else []
+    shifted = "Tokens changed topic by the shifted update of Suwa (2024), which keeps Gibbs sampling’s distribution."
+    return [f"On this large corpus, {IN_BLOCKS}.", shifted if sampler == "shifted blocks" else ""]
+
+
+def _consensus(findings: Findings, options: dict[str, Any]) -> list[str]:
+    summary, sentences = findings.summary, []
+    if summary["reported"] == "consensus" and summary.get("consensus") == "pooled":
+        sentences.append(
+            "We report the consensus of the runs: we pooled all their topics, clustered those by the correlation of "
+            "their shares over the documents (spherical k-means), and divided each cluster’s sum by the number of runs."
+        )
+    elif summary["reported"] == "consensus":
+        sentences.append("We report the consensus of the runs: their average, once their topics are aligned.")
+    if summary.get("words_from") == "texts":
+        sentences.append(
+            "The model gave only the documents’ shares, so we estimated each topic’s words from the texts."
+        )
+    return sentences
+
+
+def _runs(count: int, options: dict[str, Any]) -> str:
+    model = MODELS.get(options["model"], options["model"])
+    length = ("at most " if options["model"] == "gap" else "") + counted(options["iterations"], "iteration")
+    return f"{counted(count, 'run')} of {model}, {'each ' if count > 1 else ''}of {length} (seed {options['seed']})"
+
+
+def _keywords(findings: Findings, options: dict[str, Any]) -> list[str]:
+    if (table := findings.keywords).empty:
+        return []
+    table = table[table["count"] > 0]
+    return [
+        f"We started {counted(table['topic'].nunique(), 'topic')} from {counted(len(table), 'keyword')} of our own. "
+        "Each run took a random four fifths of a topic’s keywords, and returned their tokens to that topic every 20 "
+        "iterations during the first three quarters of the fit."
+    ]
+
+
+def _convergence(findings: Findings, options: dict[str, Any]) -> list[str]:
+    if (converged := findings.summary.get("converged")) is None:
+        return []
+    limit = STRICT if findings.summary.get("sampler", "exact") == "exact" else CLIMB
+    return [
+        f"We took the runs as converged if, over their last quarter, the log-likelihood rose by at most {limit:g} per "
+        f"token or two standard errors. {'They passed' if converged else 'They did not pass'} this test."
+    ]
+
+
+def _stability(findings: Findings, options: dict[str, Any]) -> list[str]:
+    summary = findings.summary
+    if summary["stability"] is None:
+        return ["With a single run, the stability of the topics was not measured."]
+    others = counted(summary["runs"] - 1, "other run")
+    pairs = f"the model and its {others}" if summary["reported"] == "given" else "all pairs of runs"
+    sentences = [
+        "To measure stability (de Waal and Barnard 2008), we matched topics between runs by the Hungarian method "
+        f"(Kuhn 1955) and correlated their shares over the documents. The mean correlation, over {pairs}, was "
+        f"{number(summary['stability'])}."
+    ]
+    if judged_by_stability(findings):
+        sentences.append(
+            "A topic counted as stable where its own mean correlation between runs reached "
+            f"{options['stable_threshold']:g}, and as unstable below {options['shaky_threshold']:g}."
+        )
+    return sentences
+
+
+def _measures(findings: Findings, options: dict[str, Any]) -> list[str]:
+    if judged_by_stability(findings):
+        return []
+    known = findings.topics.reindex(columns=list(MEASURES)).notna().any()
+    meanings = MEASURES.copy()
+    if findings.summary["reported"] != "consensus":
+        meanings["reproducibility"] = "its mean correlation, over documents, with its matches in the other runs"
+    return [f"A topic’s {name} is {meaning}." for name, meaning in meanings.items() if known[name]]
+
+
+def _verdicts(findings: Findings, options: dict[str, Any]) -> list[str]:
+    if judged_by_stability(findings):
+        return [findings.summary["verdict_rule"]]
+    bars = findings.summary["thresholds"]
+    sentences = [
+        verdict_rule(bars["reproducibility"], bars["continuity"], f"{bars['focus'][1]:g} ({FOCUS_BAR})", options)
+    ]
+    if options.get("keywords"):
+        sentences.append(
+            "A keyword topic also called for caution if it had one keyword, or kept no more than half of them."
+        )
+    return sentences
+
+
+def verdict_rule(back: Sequence[float], same: Sequence[float], focus: str, options: Mapping[str, Any]) -> str:
+    """`back` and `same` are the lower and upper thresholds of reproducibility and of continuity."""
+    bars = {"reproducibility": back} | ({"continuity": same} if options["time"] else {})
+    sound = [f"{name} of at least {high:g}" for name, (_, high) in bars.items()]
+    unreliable = [f"its {name} was more than one standard error below {low:g}" for name, (low, _) in bars.items()]
+    return (
+        f"We rated a topic sound if it had {listed([*sound, f'focus of at least {focus}'])}. We rated it unreliable "
+        f"if {' or '.join(unreliable)}. Any other topic called for caution."
+    )
+
+
+def _divisions(findings: Findings, options: dict[str, Any]) -> list[str]:
+    if not (divided := options.get("divide")):
+        return []
+    steps = (f"topic {topic} into {topic} and {new}" for new, topic in enumerate(divided, fitted_topics(findings)))
+    return [_stated(findings, "parts"), f"We divided {listed(steps)}, and checked each part as a topic."]
+
+
+def _themes(findings: Findings, options: dict[str, Any]) -> list[str]:
+    if (table := findings.themes).empty:
+        return []
+    topics = {topic for own in table["topics"] for topic in members(own)}
+    sums = (f"“{row.theme}” ({' + '.join(map(str, members(row.topics)))})" for row in table.itertuples())
+    return [
+        f"We added up the shares of {counted(len(topics), 'topic')} into {counted(len(table), 'theme')}, with no new "
+        f"fit, and checked each theme as a topic: {listed(sums)}."
+    ]
+
+
+def _set_aside(findings: Findings, options: dict[str, Any]) -> list[str]:
+    if not (aside := sorted(set(options.get("set_aside") or ()))):
+        return []
+    return [
+        f"We set aside {'topics' if aside[1:] else 'topic'} {listed(aside)}. Shares remain parts of all the text, and "
+        "false discovery rates are over all topics."
+    ]
+
+
+def _shares(findings: Findings, options: dict[str, Any]) -> list[str]:
+    summary, sentences = findings.summary, []
+    cuts = [] if time_variable(findings) is None else [f"each {curve_timeline(findings).period}"]
+    cuts += [f"each group of {quoted(groupings(findings))}"] if groupings(findings) else []
+    if cuts:
+        share = "share of the tokens" if summary["tokens"] else "mean share of the documents"
+        spread = "both between units and between runs" if summary["runs"] > 1 else "between units"
+        sentences.append(
+            f"We give each topic’s {share} in {' and in '.join(cuts)}; 95% intervals allow for variation {spread}."
+        )
+    if (outside := 1 - findings.topics["share"].sum()) > 0.005:
+        sentences.append(f"Shares are parts of all the text, of which {percent(outside)} was in no topic.")
+    if unit := summary.get("unit"):
+        described = f"{unit['description']} ({counted(unit['count'], 'unit')})"
+        sentences.append(f"Tests and intervals treat documents of one unit as dependent. The unit was {described}.")
+    return sentences
+
+
+def _trends(findings: Findings, options: dict[str, Any]) -> list[str]:
+    if stated := _stated(findings, "curves"):
+        return [stated, _stated(findings, "events")]
+    if "effects" in findings.summary or findings.movement["p_value"].isna().all():
+        return []
+    usual = "We tested whether shares differ between periods by a quasi-binomial analysis of deviance over units."
+    rate = f"the false discovery rate over topics held to {options['fdr_threshold']:g} (Benjamini and Hochberg 1995)"
+    return [f"{(_stated(findings, 'movement') or usual).removesuffix('.')}, with {rate}."]
+
+
+def _differences(findings: Findings, options: dict[str, Any]) -> list[str]:
+    return [_stated(findings, "effects"), _stated(findings, "predictions")]
+
+
+def _framing(findings: Findings, options: dict[str, Any]) -> list[str]:
+    return [_stated(findings, "framing")]
+
+
+def _software(versions: Mapping[str, str]) -> str:
+    others = [f"{name} {version}" for name, version in versions.items() if name != "topiccheck"]
+    ours = f"topiccheck {versions['topiccheck']}"
+    return f"We used {listed([ours, *others])}."
+
+
+def _drift(findings: Findings, options: dict[str, Any]) -> list[str]:
+    tested = drift_variables(findings)
+    if not tested:
+        return []
+    time = time_variable(findings)
+    parts = ["four eras of about equal size"] if time in tested else []
+    if grouped := [name for name in tested if name != time]:
+        parts.append(f"the groups of {quoted(grouped)}")
+    return [
+        f"We tested whether each topic’s words depend on {quoted(tested)} with a posterior predictive check of "
+        f"mutual information (Mimno and Blei 2011; Mimno and Blei n.d.), with {options['replications']:,} "
+        f"replications. Because that check takes no account of words that cluster within documents, we graded topics "
+        f"by the excess of the mutual information between their words and {' or '.join(parts)}, over its mean when "
+        f"whole units were permuted. A topic’s wording counted as differing at an excess of "
+        f"{options['drift_threshold']:g} nats, and strongly at "
+        f"{options['strong_threshold']:g}, with the false discovery rate held to {options['fdr_threshold']:g} "
+        "(Benjamini and Hochberg 1995).",
+        "" if judged_by_stability(findings) else "These tests of wording did not decide the verdicts.",
+    ]
+
+
+def _evaluation(findings: Findings, options: dict[str, Any]) -> list[str]:
+    summary, sentences = findings.summary, []
+    if summary.get("perplexity") is not None:
+        sentences.append(
+            f"On {counted(summary['documents_holdout'], 'further document')} held out of the fit, perplexity by "
+            f"document completion was {number(summary['perplexity'], 0)}."
+        )
+    if summary.get("label_correlation") is not None:
+        sentences.append(
+            f"Topics matched to the known labels in {quoted([options['label']])} had a mean correlation of "
+            f"{number(summary['label_correlation'])} with them."
+        )
+    return sentences

@@ -1,0 +1,192 @@
+"""tc.compare of a saved result: its texts fitted again with one setting changed at a time."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from topiccheck.checks.declare import Case
+from topiccheck.checks.settings.conclusions import SAVED
+from topiccheck.checks.settings.follow import Followed, follow
+from topiccheck.checks.study import Study
+from topiccheck.checks.topics.convergence import STRICT, check_convergence
+from topiccheck.corpus.text.lemmas import has_lemmas
+from topiccheck.corpus.types import Corpus, Tokens
+from topiccheck.ensemble.capacity import require_memory
+from topiccheck.ensemble.fit import choose_settings
+from topiccheck.ensemble.grid import read_axes, reduce_corpus
+from topiccheck.ensemble.settling import CLIMB
+from topiccheck.ensemble.waves import fit_in_waves
+from topiccheck.ensemble.workers import open_workers
+from topiccheck.errors import InputError
+from topiccheck.models.family import FAMILIES, Settings, in_blocks
+from topiccheck.models.run import Run
+from topiccheck.notes import Note, Progress, announce
+from topiccheck.options import ASKABLE, RULES, RUNNING, Options, flag, in_groups
+from topiccheck.questions.question import Question
+from topiccheck.report.subjects import subjects
+from topiccheck.store.folder import FORMAT_FILE, result_folder
+from topiccheck.workflows.comparison import write_comparison
+from topiccheck.workflows.examine import versions
+from topiccheck.workflows.output import open_output
+from topiccheck.workflows.recut import WORD_OPTIONS, recut, why_not_recut
+from topiccheck.workflows.refit import fitting_options, require_no_result
+from topiccheck.workflows.result import Result, load
+from topiccheck.workflows.robustness import Robustness
+
+SAMPLE = 80  # the percent of the documents, or of the words, that a default fit keeps
+OF_EVERY_FIT = [*in_groups(RUNNING), "runs", "iterations", "optimize_every", "exact"]
+_NAMES = {
+    "model": "the model {}",
+    "topics": "{} topics",
+    "vocabulary": "{}% of the words",
+    "documents": "{}% of the documents",
+    "alpha": "alpha {}",
+    "beta": "beta {}",
+}
+
+
+@dataclass(frozen=True)
+class _Refit:
+    name: str  # what differs from the saved result. It reads well after "With".
+    change: dict[str, Any]
+    corpus: Corpus
+    settings: Settings
+
+    @property
+    def tokens(self) -> Tokens:
+        assert self.corpus.tokens is not None
+        return self.corpus.tokens
+
+
+def saved_result(data: Any) -> Result | None:
+    """The result that the input is, or whose folder it names."""
+    source = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
+    if isinstance(source, str | os.PathLike) and os.path.exists(result_folder(source) / FORMAT_FILE):
+        return load(source)
+    return source if isinstance(source, Result) else None
+
+
+def compare_saved(
+    result: Result,
+    lists: dict[str, Any],
+    given: dict[str, Any],
+    out: str | os.PathLike[str] | None,
+    progress: Progress | None,
+) -> Robustness:
+    """`lists` has a value or None for each axis of a comparison, and `given` the other options."""
+    require_no_result(out)
+    given = {name: value for name, value in given.items() if value is not None}
+    study = _with_question(result, given)
+    options = fitting_options(study).updated({name: given[name] for name in OF_EVERY_FIT if name in given})
+    changes, notes = _changes(study, options, lists, {name: given[name] for name in WORD_OPTIONS if name in given})
+    members = [subject["members"] for subject in subjects(study.findings)]
+    with open_output(out) as output, open_workers(options) as workers:
+        refits = list(_prepare(study, options, changes))
+        for one in refits:
+            require_memory(one.corpus, one.settings, workers)
+        announce(notes)
+        fitted = fit_in_waves([(one.tokens, one.settings) for one in refits], workers, output.checkpoints, progress)
+        rows, followed = [_saved_row(study)], dict[str, Followed]()
+        for one, fit in zip(refits, fitted, strict=True):
+            case = Case.of_fit(Question(one.corpus, options), fit, options, workers)
+            followed[one.name] = follow(study, members, case)
+            rows.append(_row(one, fit[0].runs))
+        summary = {
+            "title": study.findings.summary.get("title", ""),
+            "documents": len(study.corpus.rows),
+            "options": options.record(),
+            "versions": versions(),
+        }
+        robustness = Robustness.of(study.findings, pd.DataFrame(rows), followed, summary, notes)
+        announce(robustness.notes[len(notes) :])
+        output.publish_files(partial(write_comparison, robustness))
+    return robustness
+
+
+def _with_question(result: Result, given: dict[str, Any]) -> Study:
+    """The study with any new question asked of it, which stays unsaved."""
+    questions = {name: value for name, value in given.items() if name not in (*OF_EVERY_FIT, *WORD_OPTIONS)}
+    Options().updated(dict.fromkeys(questions))  # names a misspelt option
+    if fixed := [name for name in questions if name not in ASKABLE]:
+        raise InputError(f"{flag(fixed[0])} cannot change for a saved result. Leave it out, or compare from the texts.")
+    study = (result.ask(**questions) if questions else result)._study
+    if study.findings.curves.empty and study.findings.effects.empty:
+        raise InputError(
+            "This result has no curves or effects to follow. Add --time or --by, or ask for --effects with "
+            "topiccheck report first."
+        )
+    return study
+
+
+def _changes(
+    study: Study, options: Options, lists: dict[str, Any], words: dict[str, Any]
+) -> tuple[dict[str, dict[str, Any]], list[Note]]:
+    """What each fit changes, by its name."""
+    notes, chosen = [], not words and all(value is None for value in lists.values())
+    if chosen:
+        lists, words = _usual_changes(study, options, lists)
+    saved = {"vocabulary": 100, "documents": 100} | vars(options)
+    changes = {}
+    for name, values in read_axes(lists).items():
+        for value in values if lists[name] is not None else ():
+            changes |= {"another seed": {}} if value == saved[name] else {_NAMES[name].format(value): {name: value}}
+    if words:
+        changes[_name_of_rules(words)] = words
+    if chosen:
+        text = (
+            f"Fitting again with: {'; '.join(changes)}. List your own with --topics, --documents or options for words."
+        )
+        notes.append(Note("choice", text))
+    if "source" in study.findings.summary or study.options.model not in FAMILIES:
+        text = f"The saved model came from another tool, and the other fits are topiccheck's ({options.model})."
+        notes.append(Note("warning", f"{text} So they differ from it in the model too."))
+    return changes, notes
+
+
+def _usual_changes(study: Study, options: Options, lists: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Two thirds and half again as many topics, a sample, and lemmas on or off, or else a part of the words."""
+    assert options.topics is not None
+    least, most = max(2, len(options.keywords or ()) + 1), len(study.corpus.rows)
+    sizes = [min(max(least, round(factor * options.topics)), most) for factor in (2 / 3, 3 / 2)]
+    lists = lists | {"topics": sizes, "documents": SAMPLE}
+    if not why_not_recut(study) and any(map(has_lemmas, str(options.language).split(","))):
+        return lists, {"lemmas": not options.lemmas}
+    return lists | {"vocabulary": SAMPLE}, {}
+
+
+def _name_of_rules(words: dict[str, Any]) -> str:
+    if list(words) == ["lemmas"]:
+        return "lemmas" if words["lemmas"] else "no lemmas"
+    shown = {name: f" {value}" for name, value in words.items() if RULES[name].kind in (int, str)}
+    return " ".join(flag(name) + shown.get(name, "") for name in words)
+
+
+def _prepare(study: Study, options: Options, changes: dict[str, dict[str, Any]]) -> Iterator[_Refit]:
+    """Each fit has its own seed, since runs that start from the saved ones' random numbers would stay like them."""
+    for number, (name, change) in enumerate(changes.items(), 1):
+        corpus = recut(study, change) if change.keys() & WORD_OPTIONS else study.corpus
+        corpus = replace(corpus, holdout=None, holdout_rows=None)
+        corpus = reduce_corpus(corpus, change.get("vocabulary", 100), change.get("documents", 100), options.seed)
+        model = {key: value for key, value in change.items() if key in _NAMES and key in RULES}
+        settings = choose_settings(corpus, options.updated(model))[0]
+        yield _Refit(name, change, corpus, replace(settings, seed=options.seed + number))
+
+
+def _saved_row(study: Study) -> dict[str, Any]:
+    summary = study.findings.summary
+    row = {"fit": SAVED, "model": summary.get("source", study.options.model), "topics": summary["topics"]}
+    row |= {"vocabulary": 100, "documents": 100} | {
+        name: getattr(study.options, name) for name in ("alpha", "beta", "seed")
+    }
+    return row | {"runs": summary["runs"], "converged": summary.get("converged")}
+
+
+def _row(one: _Refit, runs: Sequence[Run]) -> dict[str, Any]:
+    row = {"fit": one.name, "model": one.settings.model, "topics": one.settings.topics}
+    row |= {name: one.change.get(name, 100) for name in ("vocabulary", "documents")}
+    row |= {name: getattr(one.settings, name) for name in ("alpha", "beta", "seed", "runs")}
+    return row | check_convergence(runs, CLIMB if in_blocks(one.tokens, one.settings) else STRICT).summary
