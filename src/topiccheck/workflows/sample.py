@@ -46,11 +46,10 @@ def sample(
         earlier = study.coding if stored is None else study.coding.with_draws(stored)
         draw = draw_passages(study, int(count), topics, seed, earlier.draws)
         coding = earlier.with_draws(Coding((draw,), marks=Passages(study.corpus).marks(draw.ids)))
-        documents = passage_ids(study.corpus).get_indexer(draw.ids)
-        texts = study.corpus.passages(documents)
+        texts = study.corpus.passages(passage_ids(study.corpus).get_indexer(draw.ids))
         sheet = pd.DataFrame({"id": draw.ids, "text": [_fitted(text) for text in texts], "subjects": ""})
         if paths is not None:
-            _write(sheet, render_coder(study, documents, paths[0].stem), coding, *paths)
+            _write(sheet, render_coder(study, draw.ids, paths[0].stem), coding, *paths)
         if stored is not None and folder is not None:
             write_coding(stored.with_draws(coding), folder / CODING_FILE)
     announce(_notes(study, coding, texts, int(count)))

@@ -28,6 +28,12 @@ def test_a_heading_ends_at_its_blank_line():
     assert parts("The Navy\n\nShips are\ndear.", 1) == ["The Navy", "Ships are\ndear."]
 
 
+@pytest.mark.parametrize("between", ["\n", "\r\n\r\n"])
+def test_a_near_paragraph_end_wins_over_a_nearer_sentence_end(between):
+    paragraphs = [" ".join(["Ships sail far away now."] * count) for count in (14, 25, 21)]
+    assert parts(between.join(paragraphs), 100) == paragraphs
+
+
 def test_parts_are_near_their_size_and_lose_nothing():
     draw = random.Random(1)
     for _ in range(50):

@@ -114,8 +114,10 @@ def precision_advice(count: int, passages: int) -> str:
     """What to expect of `count` codes in all, and how many a finer answer takes."""
     if count >= passages:
         return "These are all the passages, so your codes will give each subject's share exactly."
-    reach = margin(count, 0.05, passages)
+    rare, common = (100 * margin(count, share, passages) for share in (0.05, 0.2))
+    two, one, half = (codes_needed(points / 100, 0.05, passages) for points in (2, 1, 0.5))
     return (
         f"With {count:,} passages coded, a subject that fills 5% of the text is measured to within about "
-        f"{100 * reach:.1f} points. Half that margin takes about {codes_needed(reach / 2, 0.05, passages):,} passages."
+        f"{rare:.1f} points, and one that fills 20% to within {common:.1f}. For the first, a margin of 2 points takes "
+        f"about {two:,} passages, 1 point takes {one:,}, and half a point {half:,}."
     )

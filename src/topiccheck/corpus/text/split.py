@@ -10,6 +10,7 @@ from topiccheck.corpus.text.unspaced import is_unspaced, segments
 LONGEST_SENTENCE = 300  # words. Where no sentence ends within this, or within three parts, the cut falls between words.
 
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
+_LINE_END = re.compile(r"[\r\n\u2029]")
 _WORD = re.compile(r"\S+\s*|\s+")
 _CLOSING, _OPENING = "\"'”’»«)]」』）", "\"'“‘„«»([¿¡"
 _STOPS = tuple(".!?…。！？।॥؟۔։።")
@@ -55,17 +56,27 @@ def _words(text: str, segment: bool) -> list[str]:
 
 
 def _sentence_cuts(words: list[str], size: int) -> list[int]:
-    """Where each part begins, and the last ends. Each cut is the sentence end nearest to an even share of the rest."""
+    """Where each part begins, and the last ends. Each cut is the sentence end nearest to an even share of the rest.
+
+    One that ends a paragraph wins if it is at most half a part away, since a new paragraph often has a new subject.
+    """
     cased = not all(map(str.islower, filter(str.isalpha, (word[:1] for word in words))))
     ends = [at for at, pair in enumerate(pairwise([*words, ""]), 1) if _ends_sentence(*pair, cased)]
+    breaks = [end for end in ends if _LINE_END.search(words[end - 1])]
     cuts, reach = [0], max(3 * size, LONGEST_SENTENCE)
     while (left := len(words) - cuts[-1]) >= 1.5 * size:
         start = cuts[-1]
         even = start + left // round(left / size)
-        after = bisect_left(ends, even)
-        near = [end for end in ends[max(after - 1, 0) : after + 1] if start + size // 4 < end <= start + reach]
-        cuts.append(min(near, key=lambda end: abs(end - even), default=even))
+        near = [end for end in _around(ends, even) if start + size // 4 < end <= start + reach]
+        best = [end for end in _around(breaks, even) if abs(end - even) < size / 2]
+        cuts.append(min(best or near, key=lambda end: abs(end - even), default=even))
     return cuts if len(cuts) > 1 and cuts[-1] == len(words) else [*cuts, len(words)]
+
+
+def _around(places: list[int], place: int) -> list[int]:
+    """Of rising places, the nearest on each side."""
+    after = bisect_left(places, place)
+    return places[max(after - 1, 0) : after + 1]
 
 
 def _ends_sentence(word: str, following: str, cased: bool) -> bool:

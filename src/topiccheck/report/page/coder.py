@@ -1,8 +1,11 @@
 """The page in which a sheet is coded. It holds nothing of the model's answer, so it can be mailed to a second coder."""
 
+from typing import Any
+
 import numpy as np
 
 from topiccheck.checks.study import Study
+from topiccheck.checks.subjects.draw import passage_ids
 from topiccheck.checks.topics.intrusion import JOINT, word_sets
 from topiccheck.corpus.types import Corpus
 from topiccheck.questions.same_passages import checksum
@@ -12,9 +15,11 @@ from topiccheck.report.page.shell import render_fragment
 CONTEXT = 400  # characters of the text on each side of a passage
 
 
-def render_coder(study: Study, documents: np.ndarray, name: str) -> str:
-    """`name` is the sheet's, without its suffix. The browser keeps the coder's work under `key`."""
+def render_coder(study: Study, drawn: list[str], name: str, template: str = "coder.html", **more: Any) -> str:
+    """`name` is the sheet's, without its suffix. A template that extends ours may keep the coder's work elsewhere."""
     corpus = study.corpus
+    documents = passage_ids(corpus).get_indexer(drawn)
+    documents = documents[documents >= 0]  # an earlier fit may have drawn passages that this one lacks
     ids, texts = corpus.table["id"].iloc[corpus.rows[documents]].tolist(), corpus.passages(documents)
     before, after = (_neighbours(corpus, corpus.rows[documents], step) for step in (-1, 1))
     sets = word_sets(study.ensemble.reported.topic_word, corpus.vocabulary, study.options.seed)
@@ -31,7 +36,7 @@ def render_coder(study: Study, documents: np.ndarray, name: str) -> str:
         ],
         "wordSets": [{"id": JOINT.join(words), "words": words} for words in sets],
     }
-    return render_fragment("coder.html", task=task)
+    return render_fragment(template, task=task, **more)
 
 
 def _neighbours(corpus: Corpus, rows: np.ndarray, step: int) -> list[str]:

@@ -93,7 +93,25 @@ function pickWord(word) {
   next();
 }
 
+// Only coded passages are listed, so that nobody picks which to code.
+function showCoded() {
+  const sought = tidy(byId("sought").value).toLowerCase();
+  const rows = task.passages.flatMap(({ id, text }, place) => {
+    if (!work.codes.has(id)) return [];
+    const [cell, line] = [cellOf(work.codes.get(id)), tidy(text)];
+    const at = line.toLowerCase().indexOf(sought);
+    if (at < 0 && !cell.toLowerCase().includes(sought)) return [];
+    const open = () => act(() => ((work.view = "passages"), move(place - work.at.passages)));
+    const shown = at > 60 ? line.slice(at - 60).replace(/^\S{0,20} |^/, "… ") : line;
+    const cells = [button(`${place + 1}`, open), cell, shown.length > 220 ? shown.slice(0, 220).replace(/ \S{0,20}$|$/, " …") : shown];
+    return make("tr", {}, cells.map((content) => make("td", { dir: "auto" }, content)));
+  });
+  byId("listed").textContent = `${rows.length} of your ${work.codes.size} coded passages`;
+  byId("coded").replaceChildren(...rows);
+}
+
 const views = {
+  review: showCoded,
   setup() {
     byId("coder").value = work.coder;
     showCodebook();
@@ -123,7 +141,7 @@ const views = {
   },
   done() {
     byId("finished").textContent = work.codes.size < task.passages.length ? "The word test is done" : "Every passage is coded";
-    byId("command").textContent = `topiccheck report DIR --codes "${sheetName()}"`;
+    for (const name of all("[data-sheet]")) name.textContent = sheetName();
   },
 };
 
@@ -154,7 +172,7 @@ function actionOf(event) {
 }
 
 addEventListener("keydown", (event) => {
-  const action = work.view !== "setup" && !event.target.matches("input, textarea") && actionOf(event);
+  const action = !["setup", "review"].includes(work.view) && !event.target.matches("input, textarea") && actionOf(event);
   if (!action) return;
   event.preventDefault();
   act(action);
@@ -187,13 +205,13 @@ on("click", "[data-view]", (tab) => {
     scrollTo(0, 0);
   });
 });
-addEventListener("storage", ({ key }) => {
-  if (key !== STORED) return;
-  loadWork(); // another tab has this sheet open too
-  steps.length = 0;
-  show();
-});
+on("input", "#sought", showCoded);
 
-loadWork();
-giveKeys();
-show();
+function resume(kept) {
+  loadWork(kept);
+  steps.length = 0;
+  giveKeys();
+  show();
+}
+
+resume(await keeper.load());

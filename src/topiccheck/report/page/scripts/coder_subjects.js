@@ -39,7 +39,7 @@ function addSubject(name, definition = "") {
   else {
     work.subjects.push({ name, definition });
     work.subjects.sort((one, other) => one.name.localeCompare(other.name));
-    if (work.codes.size) say(`Added “${name}”. Passages that you have coded count as not about it, unless you go back and tick it.`);
+    if (work.codes.size) say(`Added “${name}”. Passages that you have coded count as not about it, unless you find them under Look back and tick it.`);
   }
   return !fault;
 }

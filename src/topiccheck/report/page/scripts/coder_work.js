@@ -1,23 +1,20 @@
-// A coder's work: where it is kept, and the files that it becomes.
+// A coder's work, and the files that it becomes.
 
 const task = JSON.parse(byId("task").textContent);
 const blankPage = document.documentElement.cloneNode(true);
-const STORED = `topiccheck coding ${task.key}`;
 
 // codes[id] lists a passage's subjects, and is empty for none. words[id] is the word picked from a set.
 const work = { coder: "", subjects: task.subjects, codes: new Map(), words: new Map(), view: "setup", at: { passages: 0, words: 0 }, pending: 0 };
 
-// These two alone know where the work is kept. Every change is followed by saveWork.
-function loadWork() {
-  try {
-    const kept = JSON.parse(localStorage.getItem(STORED));
-    if (kept) Object.assign(work, kept, { codes: new Map(kept.codes), words: new Map(kept.words) });
-  } catch {} // a viewer that allows no storage
+function loadWork(kept) {
+  if (kept) Object.assign(work, kept, { codes: new Map(kept.codes), words: new Map(kept.words) });
 }
 
-function saveWork() {
+// Every change is followed by this.
+async function saveWork() {
   try {
-    localStorage.setItem(STORED, JSON.stringify({ ...work, codes: [...work.codes], words: [...work.words] }));
+    await keeper.save({ ...work, codes: [...work.codes], words: [...work.words] });
+    byId("unsaved").hidden = true;
   } catch {
     byId("unsaved").hidden = false;
   }
