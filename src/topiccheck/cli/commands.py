@@ -101,8 +101,10 @@ def check(
 @app.command()
 @with_flags(declared_in(Common, Reading))
 def compare(
-    inputs: Inputs,
-    out: Out,
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT|DIR", help="Texts as for audit, or a saved result.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder to write. Default: the input's name and -compare.")
+    ] = None,
     topics: Annotated[str | None, _several("K,...", "Numbers of topics, such as 10,20,50.")] = None,
     model: Annotated[str | None, _several("lda,gap", "Models. Default: lda.")] = None,
     alpha: Annotated[str | None, _several("X,...", "Starting priors of each topic in a document.")] = None,
@@ -113,7 +115,8 @@ def compare(
     quiet: Quiet = False,
     **flags: Any,
 ) -> None:
-    """Compare stability and perplexity across settings, and recommend a number of topics."""
+    """Recommend a number of topics for some texts, or test whether a saved result's findings hold in other fits."""
+    out = out or Path(f"{_paths(inputs)[0].resolve().stem}-compare")
     flags |= {"topics": topics, "model": model, "alpha": alpha, "beta": beta, "holdout": holdout}
     flags |= {"vocabulary": vocabulary, "documents": documents}
     with watched(quiet) as progress:
@@ -202,11 +205,11 @@ def sample(
 @app.command()
 def export(
     folder: Folder,
-    format: Annotated[str, typer.Option(metavar="mallet|pyldavis", help="The tool to write for.")],
+    format: Annotated[str, typer.Option(metavar="mallet|pyldavis|replication", help="What to write.")],
     out: Annotated[Path, typer.Option(metavar="PATH", help="Where to write.")],
     quiet: Quiet = False,
 ) -> None:
-    """Hand the model to another tool."""
+    """Hand the model to another tool, or write a folder from which anyone can remake the result."""
     with watched(quiet):
         tc.load(folder).export(format, out)
     if not quiet:

@@ -19,7 +19,7 @@ from topiccheck.stages import Stages
 from topiccheck.workflows.examine import examine, resolve
 
 ADDING_UP = ("divide", "set_aside")  # each question adds to those that are stored
-_ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "words_by_options", "sampler")
+ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "words_by_options", "sampler")
 
 
 def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -> Study:
@@ -40,9 +40,10 @@ def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -
     earlier = study.answers if corpus.texts is study.corpus.texts else {}  # or passages would linger in them
     with open_workers(options) as workers:
         case = Case(question, study.ensemble, options, workers, stage, coding=study.coding, earlier=earlier)
-        described = {key: summary[key] for key in _ABOUT_THE_FIT if key in summary}
+        described = {key: summary[key] for key in ABOUT_THE_FIT if key in summary}
         new = examine(case, study.input_notes, study.holdout_shares, **described)
     announce(notes)
+    new.findings.summary["seconds"] = summary["seconds"] | stage.seconds  # a check that did not run keeps its time
     return replace(new, findings=keep_verdicts(study.findings, new.findings)) if JUDGING.isdisjoint(given) else new
 
 

@@ -45,6 +45,9 @@ RESULT_FILES = (
     "compare.csv",
     "compare_topics.csv",
     "compare.json",
+    "robustness.csv",
+    "robustness_estimates.csv",
+    "robustness_curves.csv",
     "summary.json",
     "report.html",
 )

@@ -110,7 +110,7 @@ class Result:
         return apply(self._study, data, out=out, **options)
 
     def export(self, format: str, out: str | os.PathLike[str]) -> None:
-        """Hand the reported model to another tool: "mallet" or "pyldavis"."""
+        """Hand the model to "mallet" or "pyldavis", or write a "replication" folder whose script remakes the tables."""
         from topiccheck.workflows.export import export
 
         export(self._study, format, out)
