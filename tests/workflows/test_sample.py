@@ -135,6 +135,26 @@ def test_a_sheet_is_read_however_it_was_saved(study, tmp_path):
         assert read(study, path).codes == {"ann": expected}, turn
 
 
+def test_subjects_outside_their_column_are_read_or_named(study, tmp_path, caplog):
+    cells, ticks = SHEET["subjects"].str.split("; ", expand=True), SHEET["subjects"].str.get_dummies("; ")
+    for sheet in (
+        SHEET.assign(**{"subjects": cells[0], "": cells[1], "note": "hard"}),
+        SHEET.assign(**{"subjects": cells[0], "Subject 2": cells[1]}),
+        SHEET.assign(subjects="").join(ticks.map({0: "", 1: "X"}.get)),
+        SHEET[["id"]].join(ticks.drop(columns="none")),
+    ):
+        assert read(study, saved(sheet, tmp_path / "ann.csv")).codes == {"ann": codes_of(SHEET)}
+    assert "not read" not in caplog.text
+    assert read(study, {"ann": SHEET.assign(Ben="Corn", unsure="x")}).codes == {"ann": codes_of(SHEET)}
+    assert 'subjects under "Ben", which were not read' in caplog.text
+
+
+def test_paragraphs_in_a_sheet_are_not_taken_for_rows(study, tmp_path, caplog):
+    sheet = SHEET.assign(text=SHEET["text"] + "\n\nWell, then, so.\n\nYes, yes, yes.\n\nNo, no, no.")
+    assert read(study, saved(sheet, tmp_path / "ann.csv")).codes == {"ann": codes_of(SHEET)}
+    assert "quotation" not in caplog.text
+
+
 def test_a_workbook_and_a_table_without_texts_are_read(study, tmp_path):
     resources.package("openpyxl")
     SHEET[:40].assign(id=range(40)).drop(columns="text").to_excel(tmp_path / "ann.xlsx", index=False)
@@ -154,7 +174,16 @@ def test_a_damaged_table_raises_only_input_errors(study, tmp_path):
 
 @pytest.mark.parametrize(
     ("cell", "meant"),
-    [("Nvay", "Navy"), ("cornn", "Corn"), ("Navy, Corn", "Navy; Corn"), ("non", "none"), ("?", "none")],
+    [
+        ("Nvay", "Navy"),
+        ("cornn", "Corn"),
+        ("Navy, Corn", "Navy; Corn"),
+        ("non", "none"),
+        ("?", "none"),
+        ("0", "none"),
+        ("Navy and Corn", "Navy; Corn"),
+        ("corn navy", "Corn; Navy"),
+    ],
 )
 def test_a_mistyped_subject_gets_a_question(study, cell, meant):
     with pytest.raises(InputError, match=rf'passage 0003\): did you mean "{meant}"'):

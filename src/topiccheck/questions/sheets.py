@@ -16,7 +16,7 @@ from topiccheck.notes import Note
 from topiccheck.options import Options
 from topiccheck.questions.coding import Coding
 from topiccheck.questions.same_passages import Passages, checksum
-from topiccheck.questions.spellings import read_subjects, subject_key
+from topiccheck.questions.spellings import NONE, read_subjects, subject_key
 
 # The coder's page adds rows of these two kinds below the passages. scripts/coder_work.js writes them.
 SUBJECT, WORDS = "subject", "words"
@@ -24,6 +24,9 @@ ONE_PERSON = 30  # two people differ on more than one of this many passages
 
 _COLUMNS = ("id", "text", "subjects", "coder", "kind")
 _GUARD = re.compile(r"^'(?='*[=+\-@])")
+_NUMBERED, _UNNAMED = re.compile(r"subjects?[\W_]*\d+"), re.compile(r"column_\d+")
+_TICKS, _CROSSES = ("x", "1", "yes", "y", "true", "✓", "✔"), ("0", "no", "n", "false")
+_ROW_START = re.compile(r'[\r\n]"?([^,;\t"\r\n]+)"?[,;\t]')
 _COPY = re.compile(r"\s*\(\d+\)$")  # what a browser adds to the name of a second download
 
 
@@ -56,7 +59,7 @@ def read_sheet(
     """A sheet for each coder in the table. `known` are subjects that need no question."""
     place = source_name(source, f"The table of {coder}" if coder else "The table of codes")
     path = Path(source).expanduser().resolve() if is_path(source) else None
-    rows = _rows(source, place, options, notes)
+    rows = _rows(source, place, passages, known, options, notes)
     kind, spelling = rows["kind"].map(plain), {subject_key(name): name for name in known}
     defined = rows[(kind == SUBJECT) & (rows["subjects"] != "")]
     names = [" ".join(name.split()) for name in defined["subjects"]]
@@ -70,6 +73,8 @@ def read_sheet(
     coded = _identified(coded, place, passages, coding.drawn, options, notes)
     cells = list(zip(coded["id"], coded["subjects"], strict=True))
     coded = coded.assign(subjects=pd.Series(read_subjects(cells, [*known, *definitions], place), coded.index, object))
+    if known and (new := {name for names in coded["subjects"] for name in names}.difference(known, definitions)):
+        notes.append(Note("choice", f"{place} adds subjects that name no topic: {listing(sorted(new), 40)}."))
     coders = _coders(filled["coder"], coder, place)
     return [
         Sheet(
@@ -108,8 +113,8 @@ def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) 
         differing = len(_contradicted(theirs, sheet.codes))
         if other != coder and both >= ONE_PERSON * max(differing, 1):
             text = (
-                f'"{coder}" and "{other}" count as two coders, and agree on {both - differing:,} of {both:,} passages. If '
-                "they are one person, that agreement means nothing: use --codes none, then give only the newer sheet."
+                f'"{coder}" and "{other}" count as two coders, and agree on {both - differing:,} of {both:,} passages. '
+                "If they are one person, that means nothing: use --codes none, then give only the newer sheet."
             )
             notes.append(Note("warning", text))
     return replace(
@@ -120,22 +125,58 @@ def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) 
     )
 
 
-def _rows(source: Any, place: str, options: Options, notes: list[Note]) -> pd.DataFrame:
+def _rows(
+    source: Any, place: str, passages: Passages, known: Sequence[str], options: Options, notes: list[Note]
+) -> pd.DataFrame:
     """The table under our own columns. One with `subject` and `definition` defines subjects, and codes nothing."""
     said: list[Note] = []
     table = read_table(source, Options(), "subjects", said)  # the corpus's encoding and columns are not the sheet's
-    notes += [note for note in said if note.kind == "warning"]
     columns = {name: find_column(table.columns, name) for name in (*_COLUMNS, "subject", "definition")}
     columns["subjects"] = columns["subjects"] or columns["subject"]
     columns["id"] = columns["id"] or find_column(table.columns, options.id or "id")
     defines = columns["definition"] and not columns["id"]
-    if not columns["subjects"] or not (columns["id"] or columns["text"] or defines):
-        raise InputError(f"{place} has the columns {listing(table.columns, 10)}. It needs id and subjects.")
     if defines:
         columns["text"] = columns["definition"]
     cells = {name: table[columns[name]].str.replace(_GUARD, "", regex=True) for name in _COLUMNS if columns[name]}
     rows = pd.DataFrame(cells).reindex(columns=_COLUMNS, fill_value="")
+    further = _further_subjects(
+        table.drop(columns=[*filter(None, columns.values())]), rows["subjects"], known, place, notes
+    )
+    if not (columns["subjects"] or further) or not (columns["id"] or columns["text"]):
+        raise InputError(f"{place} has the columns {listing(table.columns, 10)}. It needs id and subjects.")
+    if further:
+        rows["subjects"] = [_one_cell(cells) for cells in zip(rows["subjects"], *further, strict=True)]
+    # Our texts run over lines. A lost quotation mark is to be feared only if one of those begins with an id.
+    swallowed = any(start in passages.ids for text in rows["text"] for start in _ROW_START.findall(text))
+    notes += [note for note in said if note.kind == "warning" and (swallowed or "runs over lines" not in note.text)]
     return rows.assign(kind=SUBJECT) if defines else rows
+
+
+def _further_subjects(
+    others: pd.DataFrame, subjects: pd.Series, known: Sequence[str], place: str, notes: list[Note]
+) -> list[pd.Series]:
+    """Codes that stand outside the column subjects: in the next cells, or as ticks in a column for each subject."""
+    keys = {subject_key(name) for name in (*known, NONE, *";".join(subjects).split(";"))} - {""}
+    ticked = [name for name in others if others[name].map(plain).isin(_TICKS + _CROSSES + ("",)).all()]
+    ticked = ticked if keys.intersection(map(subject_key, ticked)) else []
+    found = {}
+    for name, cells in others.items():
+        filled = cells[cells != ""]
+        mostly_subjects = filled.map(lambda cell: subject_key(cell.split(";")[0]) in keys).mean() >= 0.5
+        if name in ticked:
+            found[name] = cells.map(plain).map(dict.fromkeys(_TICKS, name) | dict.fromkeys(_CROSSES, NONE) | {"": ""})
+        elif _NUMBERED.fullmatch(plain(name)) or (mostly_subjects and _UNNAMED.fullmatch(name)):
+            found[name] = cells
+        elif mostly_subjects:
+            text = f'{place} also has subjects under "{listing([name])}", which were not read. A second coder needs'
+            notes.append(Note("warning", f'{text} a sheet of their own. For more subjects, name it "subjects 2".'))
+    if found:
+        notes.append(Note("choice", f"Read subjects from these columns of {place} too: {listing(found, 40)}."))
+    return list(found.values())
+
+
+def _one_cell(cells: Sequence[str]) -> str:
+    return ";".join(cell for cell in cells if cell and plain(cell) != NONE) or (NONE if any(cells) else "")
 
 
 def _identified(

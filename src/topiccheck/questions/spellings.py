@@ -82,12 +82,21 @@ def _meant(key: str, spelling: dict[str, str], sure: set[str], uses: Counter[str
     """What a new name may be a slip for: a likelier one, several with another separator, or no subject."""
     if not re.search(r"\w", key) or key in ("n/a", "#n/a", "na", "nan", "null", "nothing", "no subject"):
         return NONE
+    if key == "0" and sum(map(str.isdigit, spelling)) == 1:  # the page's key for none
+        return NONE
     pieces = [subject_key(piece) for piece in re.split(r"[,/|+:]", key) if piece.strip()]
     if pieces != [key] and all(piece in spelling for piece in pieces):
         return "; ".join(spelling[piece] for piece in pieces)
+    for gap in re.finditer(r" (?:and |& )?", key):
+        if (first := key[: gap.start()]) in spelling and (second := key[gap.end() :]) in spelling:
+            return f"{spelling[first]}; {spelling[second]}"
     rare = uses[key] <= 2
-    likelier = (one for one in spelling if one in sure or uses[one] >= uses[key] * (1 if rare else 5))
-    return next((spelling[one] for one in likelier if one != key and _one_slip_apart(key, one)), None)
+    for one in spelling:
+        if one != key and (one in sure or uses[one] >= uses[key] * (1 if rare else 5)):
+            shortened = rare and uses[one] > uses[key] and one.startswith(f"{key} ")
+            if shortened or _one_slip_apart(key, one):
+                return spelling[one]
+    return None
 
 
 def _one_slip_apart(first: str, second: str) -> bool:
