@@ -33,6 +33,12 @@ class Evidence:
     sample: np.ndarray  # int64 [coded]: documents
     codes: np.ndarray  # [coded, subject]
 
+    def within(self, kept: np.ndarray) -> "Evidence":
+        """Of the documents where kept[document] is true."""
+        inside = kept[self.sample]
+        sample = np.cumsum(kept)[self.sample[inside]] - 1
+        return Evidence(self.predicted[kept], self.chances[kept], sample, self.codes[inside])
+
     def stand_ins(self) -> np.ndarray:
         """[document, subject]: values whose expectation over the draws is what a coder would have given."""
         values = self.predicted.astype(float)

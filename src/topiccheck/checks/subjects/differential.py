@@ -1,0 +1,95 @@
+"""Whether a topic errs differently between groups or periods, which would bend its differences and its curve."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from topiccheck.checks.declare import Table
+from topiccheck.checks.subjects.reading import TO_JUDGE, Measure
+from topiccheck.checks.trends.chance import false_discovery_rates
+from topiccheck.corpus.types import Variable
+
+ERAS = 3
+MIN_GROUP = 20  # coded passages
+ERRORS = Table(
+    "subject_errors",
+    "subject variable group passages topic_share coded_share error p_value fdr differs",
+    "How far each subject's topic is from the codes, in each group and era of the coded passages.",
+    "with rows",
+)
+
+
+def compare_errors(measures: Mapping[int, Measure], variables: Sequence[Variable], threshold: float) -> pd.DataFrame:
+    """measures is by subject. A row per subject, variable and group, with a test for each subject and variable."""
+    tests = []
+    for subject, measure in measures.items():
+        name, coded = measure.codes.subjects[subject], measure.codes.shares[:, subject]
+        for variable in variables if np.count_nonzero(coded) >= TO_JUDGE else ():
+            groups, labels = _groups(variable, measure.codes.documents)
+            if len(labels) > 1:
+                inside = groups >= 0
+                group, weights, shares = groups[inside], measure.weights[inside], measure.shares[inside]
+                p_value, errors = same_errors(shares, coded[inside], weights, group)
+                own = {"topic_share": shares, "coded_share": coded[inside], "error": errors}
+                means = {
+                    key: np.bincount(group, weights * one) / np.bincount(group, weights) for key, one in own.items()
+                }
+                keys = {"subject": name, "variable": variable.name, "group": labels, "passages": np.bincount(group)}
+                tests.append(pd.DataFrame(keys | means | {"p_value": p_value}))
+    if not tests:
+        return ERRORS.of()
+    rates = false_discovery_rates(np.array([test["p_value"][0] for test in tests]))
+    judged = (test.assign(fdr=rate, differs=rate < threshold) for test, rate in zip(tests, rates, strict=True))
+    return pd.concat(judged, ignore_index=True)
+
+
+def same_errors(
+    shares: np.ndarray, coded: np.ndarray, weights: np.ndarray, group: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """The p-value that passages with the same codes get the same shares in every group, and each passage's error.
+
+    An error is the share less what its code predicts, so a topic that is half of its subject everywhere has none. The
+    test is Mantel's: the groups' sums of errors, against their variance if the groups were shuffled among the passages
+    that have the subject, and among those that lack it.
+    """
+    design, root = np.column_stack([np.ones(len(coded)), coded, coded > 0]), np.sqrt(weights)
+    errors = shares - design @ np.linalg.lstsq(design * root[:, None], shares * root)[0]
+    size = group.max() + 1
+    sums, covariance = np.bincount(group, weights * errors), np.zeros((size, size))
+    for stratum in (coded > 0, coded == 0):
+        if stratum.sum() > 1:
+            counts = np.bincount(group[stratum], minlength=size)
+            covariance += (weights * errors)[stratum].var(ddof=1) * (
+                np.diag(counts) - np.outer(counts, counts) / counts.sum()
+            )
+    if covariance.trace() < 1e-12:
+        return 1.0, errors
+    inverse = np.linalg.pinv(covariance, rtol=1e-9, hermitian=True)
+    return float(special.chdtrc(size - 1, sums @ inverse @ sums)), errors
+
+
+def uneven_sentence(rows: pd.DataFrame) -> str:
+    """About one subject's rows of ERRORS, or "" where no errors differ."""
+    sentences = []
+    for variable, own in rows[rows["differs"].astype(bool)].groupby("variable", sort=False):
+        high, low = (own.loc[place] for place in (own["error"].idxmax(), own["error"].idxmin()))
+        sentences.append(
+            f'Its errors differ by "{variable}": passages with the same codes get {100 * (high.error - low.error):.1f} '
+            f"points more of it in {high.group} than in {low.group}."
+        )
+    return " ".join([*sentences, "Compare those by the learned subject instead."]) if sentences else ""
+
+
+def _groups(variable: Variable, documents: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """[coded]: its group, or its third of the dated passages, or -1 where too few are coded. And the labels."""
+    codes, labels = variable.codes[documents], variable.labels
+    if variable.moment_labels is not None and (codes >= 0).any():
+        moments, dated, dates = variable.moment[documents], codes >= 0, variable.moment_labels
+        cuts = np.quantile(moments[dated], np.arange(1, ERAS) / ERAS, method="lower")
+        codes = np.where(dated, np.searchsorted(cuts, moments), -1)
+        spans = (np.sort(moments[codes == era]) for era in range(ERAS))
+        labels = [" to ".join(dict.fromkeys(dates[one] for one in (*span[:1], *span[-1:]))) for span in spans]
+    kept = np.flatnonzero(np.bincount(codes + 1)[1:] >= MIN_GROUP)
+    return np.where(np.isin(codes, kept), np.searchsorted(kept, codes), -1), [labels[group] for group in kept]
