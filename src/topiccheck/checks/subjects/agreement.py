@@ -14,8 +14,8 @@ from topiccheck.questions.spellings import NONE
 
 MIN_DOUBLE = 10  # passages with several coders, for an alpha
 DISAGREEMENTS = Table(
-    "disagreements", "id coder subjects differ_on text", "What each coder made of a passage where they differ.", "with rows"
-)  # fmt: skip
+    "disagreements", "id coder subjects differ_on text", "The passages on which coders differ.", "with rows"
+)
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def _why_not_corrected(drawn: np.ndarray, out_of_turn: int, unreached: pd.Index,
     if drawn.sum() < MIN_CODED and out_of_turn:
         return (
             "The coded passages are scattered over the sheet as it was drawn, so they may not be a random sample. That "
-            "happens when a sheet is sorted, or passages are picked out. Code the rest, with none where no subject fits."
+            "happens when a sheet is sorted, or passages are picked out. Code the rest, with none where nothing fits."
         )
     if not drawn.any():
         return (
@@ -79,7 +79,7 @@ def _why_not_corrected(drawn: np.ndarray, out_of_turn: int, unreached: pd.Index,
             "Draw a sample and code it."
         )
     if drawn.sum() < MIN_CODED:
-        return f"Not enough of the random sample is coded: {counted(int(drawn.sum()), 'passage')}, of at least {MIN_CODED}."
+        return f"Not enough of the random sample is coded: {drawn.sum()} of at least {MIN_CODED} passages."
     if tokens > UNREACHED * corpus.weights.sum():
         return (
             f"The sample was drawn from a fit that lacked {counted(len(unreached), 'passage')} of this one, such as "

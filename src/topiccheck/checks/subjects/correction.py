@@ -50,7 +50,7 @@ def corrected_mean(evidence: Evidence, weights: np.ndarray) -> Estimate:
     """weights is [document], and not negative.
 
     The errors of a rare subject are skewed, and a sample that holds few of them understates their variance. So each end
-    of the interval uses the variance that would hold if the truth lay there, as Wilson's interval does for a proportion.
+    of the interval uses the variance that would hold if the truth lay there, as Wilson's does for a proportion.
     """
     parts, chances = weights / weights.sum(), evidence.chances
     inside = weights[evidence.sample] > 0

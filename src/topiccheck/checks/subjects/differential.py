@@ -87,8 +87,8 @@ def _groups(variable: Variable, documents: np.ndarray) -> tuple[np.ndarray, list
     codes, labels = variable.codes[documents], variable.labels
     if variable.moment_labels is not None and (codes >= 0).any():
         moments, dated, dates = variable.moment[documents], codes >= 0, variable.moment_labels
-        cuts = np.quantile(moments[dated], np.arange(1, ERAS) / ERAS, method="lower")
-        codes = np.where(dated, np.searchsorted(cuts, moments), -1)
+        ranks = pd.Series(moments).where(dated).rank().to_numpy() - 0.5
+        codes = np.where(dated, ERAS * ranks // dated.sum(), -1).astype(int)
         spans = (np.sort(moments[codes == era]) for era in range(ERAS))
         labels = [" to ".join(dict.fromkeys(dates[one] for one in (*span[:1], *span[-1:]))) for span in spans]
     kept = np.flatnonzero(np.bincount(codes + 1)[1:] >= MIN_GROUP)

@@ -11,7 +11,7 @@ import numpy as np
 from topiccheck.checks.declare import Case
 from topiccheck.corpus.columns import listing
 from topiccheck.corpus.types import Corpus
-from topiccheck.errors import InputError, needing_extra
+from topiccheck.errors import InputError, import_extra
 from topiccheck.fingerprint import fingerprint
 from topiccheck.notes import Progress
 from topiccheck.options import Options
@@ -97,10 +97,9 @@ def _model_for(name: str, corpus: Corpus) -> Any:
 
 @lru_cache(maxsize=1)
 def _load(name: str) -> Any:
-    with needing_extra("embeddings", "--embeddings"):
-        from sentence_transformers import SentenceTransformer
+    library = import_extra("sentence_transformers", "embeddings", "--embeddings")
     try:
-        return SentenceTransformer(name)
+        return library.SentenceTransformer(name)
     except Exception as error:  # the hub, the network and the files each have errors of their own
         cause = listing(str(error).strip().splitlines()[:1])
         raise InputError(

@@ -1,7 +1,7 @@
 """Learning every passage's shares of the subjects from the coded ones.
 
-Several simple models each score the subjects: their frequency, and ridge regressions on the words, on the topics' shares
-and on the embeddings. These then label the uncoded passages, whose words teach one more model. The scores are added up
+Several simple models each score the subjects: their frequency, and ridge regressions on the words, the topics' shares
+and the embeddings. These then label the uncoded passages, whose words teach one more model. The scores are added up
 with the weights that best predict codes which the models did not see, and a softmax turns them into shares. So a source
 that says nothing gets no weight, and the whole is one linear model that is stored as plain arrays.
 """

@@ -55,13 +55,13 @@ class Measure:
         """The reading and its reason. `subject` is the coded one that has this name, if any."""
         count = int(self.holds.sum())
         if len(self.shares) < MIN_CODED:
-            return NOT_ENOUGH if name else "", f"Only {counted(len(self.shares), 'passage')} of {MIN_CODED} are coded."
+            return NOT_ENOUGH if name else "", f"A test needs {MIN_CODED} coded passages, and has {len(self.shares)}."
         if subject is not None:
             return self._judge_named(name, subject, count)
         parts = self._parts(np.ones(len(self.shares)))
-        known = [place for place in np.argsort(-parts, kind="stable")[:3] if parts[place] >= RIVAL]
-        listed = ", ".join(f'"{self.codes.subjects[place]}" ({parts[place]:.0%})' for place in known)
-        about = f"Its {count} coded passages are about {listed}." if known and count >= MIN_PASSAGES else ""
+        known = [place for place in np.argsort(-parts, kind="stable")[:2] if parts[place] >= RIVAL]
+        listed = " and ".join(f'{parts[place]:.0%} are about "{self.codes.subjects[place]}"' for place in known)
+        about = f"Of its {count} coded passages, {listed}." if known and count >= MIN_PASSAGES else ""
         if not name:
             return "", about
         unused = f'No passage was coded as "{name}".'

@@ -150,7 +150,8 @@ def _subjects(case: Case, codes: Codes, chosen: dict[int, Candidate], errors: pd
         mean = corrected_mean(evidence, weights)
         figures = np.array([mean.value, mean.value - mean.below, mean.value + mean.above])
         table[["corrected", "low", "high"]] = figures.T.clip(0, 1)
-    return table.merge(case.found.subject_changes, how="left", on="subject")
+    changes = case.found.subject_changes[table["coded"] >= MIN_PASSAGES]
+    return table.merge(changes, how="left", on="subject")
 
 
 def _notes(table: pd.DataFrame, codes: Codes, learned: bool) -> list[Note]:
@@ -173,8 +174,5 @@ def _notes(table: pd.DataFrame, codes: Codes, learned: bool) -> list[Note]:
         (table["named"] & (table["uneven"] != ""), "The topics of these subjects err differently by group or period",
          "That bends their differences and curves. See subject_errors.csv, and use the learned subjects."),
     )  # fmt: skip
-    return notes + [
-        Note("warning", f"{doubt}: {listing(names[which], 10)}. {remedy}")
-        for which, doubt, remedy in doubts
-        if which.any()
-    ]
+    texts = (f"{doubt}: {listing(names[which], 10)}. {remedy}" for which, doubt, remedy in doubts if which.any())
+    return notes + [Note("warning", text) for text in texts]
