@@ -169,7 +169,9 @@ class Fitting:
     divide: Any = _option(None, CHECKS, "N", "Divide a topic in two. May be repeated.", **_TOPICS)
     set_aside: Any = _option(None, CHECKS, "N", "Leave a topic out of the findings. May be repeated.", **_TOPICS)
     codes: Any = _option(None, CHECKS, "SHEET", "A coded sheet. Repeat it for further coders.", object, several=True)
-    embeddings: Any = _option(None, CHECKS, "MODEL", "A sentence model to learn subjects with.", object)
+    embeddings: Any = _option(
+        None, CHECKS, "MODEL", "A sentence model to learn subjects with: auto, a hub name or a folder.", object
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,9 @@ MODULES = (
     "topics.suggestions",
     "topics.verdicts",
     "themes",
+    "subjects.learned",
+    "subjects.trends",
+    "subjects.validation",
 )
 _DECLARED = [table for name in MODULES for table in check_named(name).tables]
 TABLES = {table.name: table for table in _DECLARED}

@@ -46,6 +46,7 @@ class Case:
     stage: Stages = field(default_factory=lambda: Stages(None))
     found: Findings = field(default_factory=Findings)
     coding: Coding = field(default_factory=Coding)
+    embeddings: dict[str, np.ndarray] = field(default_factory=dict)  # [document, dimension], by the option's value
     scope: str = ""  # tells this set's answers from those of other sets
     earlier: Mapping[str, Answer] = field(default_factory=dict)  # from the last question, by scope and check
     answers: dict[str, Answer] = field(default_factory=dict)  # from this one, as they come

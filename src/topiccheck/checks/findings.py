@@ -47,23 +47,24 @@ class Answer:
 
 
 def merge(*parts: Findings) -> Findings:
-    """Several findings as one. Their `topics` tables stand side by side, and other tables end to end."""
+    """Several findings as one. Their `topics` and `themes` tables stand side by side, and other tables end to end."""
     tables = {}
     for name in dict.fromkeys(name for part in parts for name in part.tables):
         given = [part.tables[name] for part in parts if name in part.tables]
         filled = [table for table in given if len(table)] or given[:1]
-        tables[name] = reduce(_beside if name == "topics" else _below, filled)
+        tables[name] = reduce(_beside if name in ("topics", "themes") else _below, filled)
     arrays = {name: array for part in parts for name, array in part.arrays.items()}
     summary = reduce(_update, (part.summary for part in parts), dict[str, Any]())
     return Findings(tables, arrays, summary, tuple(dict.fromkeys(note for part in parts for note in part.notes)))
 
 
 def _beside(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
-    if twice := [column for column in right if column in left and column != "topic"]:
-        raise ValueError(f"Two checks give topics the column {twice[0]}.")
-    if np.array_equal(left["topic"], right["topic"]):  # as it mostly is, and then a join would be slow
-        return pd.concat([left.reset_index(drop=True), right.drop(columns="topic").reset_index(drop=True)], axis=1)
-    return left.merge(right, on="topic", how="left")
+    key = "topic" if "topic" in left else "theme"
+    if twice := [column for column in right if column in left and column != key]:
+        raise ValueError(f"Two checks give {key}s the column {twice[0]}.")
+    if np.array_equal(left[key], right[key]):  # as it mostly is, and then a join would be slow
+        return pd.concat([left.reset_index(drop=True), right.drop(columns=key).reset_index(drop=True)], axis=1)
+    return left.merge(right, on=key, how="left")
 
 
 def _below(upper: pd.DataFrame, lower: pd.DataFrame) -> pd.DataFrame:

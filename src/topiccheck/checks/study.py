@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
 from topiccheck.checks.findings import Answer, Findings
 from topiccheck.checks.subset import Subset
 from topiccheck.corpus.types import Corpus
@@ -24,6 +26,7 @@ class Study:
     input_notes: tuple[Note, ...] = ()  # about the fit, so they hold for any question
     answers: dict[str, Answer] = field(default_factory=dict)  # each check's part of the findings
     coding: Coding = field(default_factory=Coding, compare=False)  # it has a file of its own
+    embeddings: dict[str, np.ndarray] = field(default_factory=dict, compare=False)  # as in Case
 
     @cached_property
     def question(self) -> Question:

@@ -36,7 +36,12 @@ def mark_store(folder: Path) -> None:
 
 def save_study(study: Study, draft: Draft) -> None:
     """The two files of a study name their model alike, so that those of two results are never read as one."""
-    model = {"corpus": study.corpus, "ensemble": study.ensemble, "holdout_shares": study.holdout_shares}
+    model: dict[str, object] = {
+        "corpus": study.corpus,
+        "ensemble": study.ensemble,
+        "holdout_shares": study.holdout_shares,
+    }
+    model |= {"embeddings": study.embeddings} if study.embeddings else {}
     name = fingerprint(model)
     if draft.lacks(MODEL_FILE, name):
         pack(model | {"name": name}, draft.path / MODEL_FILE)

@@ -28,7 +28,7 @@ def public_table(findings: Findings, name: str) -> pd.DataFrame:
     table, names = findings.tables[name].reset_index(drop=True), topic_names(findings)
     for topic, column in _NAME_COLUMNS.items():
         if names and topic in table:
-            table[column] = pd.Series([names[number] for number in table[topic]], dtype="str")
+            table[column] = pd.Series(["" if pd.isna(at) else names[at] for at in table[topic]], dtype="str")
     return table.reindex(columns=list(dict.fromkeys([*TABLES[name].columns.split(), *table.columns]))).copy()
 
 

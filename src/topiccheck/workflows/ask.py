@@ -40,6 +40,7 @@ def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -
     earlier = study.answers if corpus.texts is study.corpus.texts else {}  # or passages would linger in them
     with open_workers(options) as workers:
         case = Case(question, study.ensemble, options, workers, stage, coding=study.coding, earlier=earlier)
+        case = replace(case, embeddings=study.embeddings)
         described = {key: summary[key] for key in ABOUT_THE_FIT if key in summary}
         new = examine(case, study.input_notes, study.holdout_shares, **described)
     announce(notes)

@@ -12,6 +12,7 @@ from topiccheck.checks.declare import Case
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.run import run_checks
 from topiccheck.checks.study import Study
+from topiccheck.checks.subjects.embeddings import require_embeddings, with_embeddings
 from topiccheck.checks.subset import Subset
 from topiccheck.corpus.keywords import keyword_names
 from topiccheck.corpus.types import Corpus
@@ -55,6 +56,7 @@ def with_judgements(
 
 def coding_for_fit(folder: Path | None, corpus: Corpus, options: Options, n_topics: int) -> Coding:
     """The folder's codes and the given ones. A faulty sheet, or file of names or themes, is refused before the fit."""
+    require_embeddings(corpus, options)
     judged, coding = with_judgements(options, n_topics + len(options.divide or ())), stored_coding(folder, corpus)
     return coding if options.codes is None else add_codes(coding, options.codes, corpus, judged)
 
@@ -75,6 +77,7 @@ def examine(case: Case, notes: Sequence[Note] = (), held: Distributions | None =
     coding = case.coding if options.codes is None else add_codes(case.coding, options.codes, corpus, options)
     options = replace(options, codes=None)
     case = replace(case, ensemble=ensemble, options=options, coding=coding, found=Findings(summary=described))
+    case = with_embeddings(case)
     found = run_checks(case, MODULES)
     announce([*carried, *found.notes])
     summary = _summary(case) | {"seconds": dict(case.stage.seconds)} | found.summary | described
@@ -84,7 +87,7 @@ def examine(case: Case, notes: Sequence[Note] = (), held: Distributions | None =
     if held is None and corpus.holdout is not None:
         held = infer(ensemble.reported, corpus.holdout, options.seed).doc_topic
     found = replace(found, summary=summary, notes=tuple(every))
-    return Study(options, corpus, ensemble, found, held, tuple(notes), case.answers, case.coding)
+    return Study(case.options, corpus, ensemble, found, held, tuple(notes), case.answers, case.coding, case.embeddings)
 
 
 def _summary(case: Case) -> dict[str, Any]:
