@@ -1,6 +1,5 @@
 """Every document's shares of the coded subjects, and the same for new texts."""
 
-from collections.abc import Collection
 from dataclasses import fields
 
 import numpy as np
@@ -10,16 +9,24 @@ from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.subjects.codes import MIN_CODED, Codes, read_codes
 from topiccheck.checks.subjects.correction import Evidence
+from topiccheck.checks.subjects.embeddings import embed, resolve_embeddings
 from topiccheck.checks.subjects.features import Features, describe, survey
 from topiccheck.checks.subjects.learner import Model, learn
 from topiccheck.corpus.types import Corpus
+from topiccheck.errors import InputError
 from topiccheck.models.distributions import Distributions
+from topiccheck.notes import Note, announce
+from topiccheck.options import Options
+from topiccheck.questions.spellings import subject_key
 
+MARK = " (learned)"  # after a subject's name, where something else has that name too
 CODED = Need(lambda case: any(case.coding.codes.values()))
 DOCUMENTS = Table("subject_documents", "id", "Each document's learned shares of the coded subjects.", "with rows")
+WORDS = Table("subject_words", "subject words")
+TOP_WORDS = 10
 
 
-@declare("subjects", "Learning the subjects", needs=[CODED], tables=[DOCUMENTS], reads=["coding", "embeddings"])
+@declare("subjects", "Learning the subjects", needs=[CODED], tables=[DOCUMENTS, WORDS], reads=["coding", "embeddings"])
 def check(case: Case) -> Findings:
     corpus, seed = case.corpus, case.options.seed
     codes = read_codes(case.coding, corpus)
@@ -30,12 +37,31 @@ def check(case: Case) -> Findings:
     table = with_shares(corpus.table[["id"]], corpus.rows, learned.shares, codes.subjects)
     arrays = vars(learned.model) | {"idf": features.idf, "unseen": learned.unseen[:, :-1]}
     summary = {"subjects": {"names": codes.subjects, "embeddings": case.options.embeddings}}
-    return Findings({DOCUMENTS.name: table}, {f"subjects/{name}": one for name, one in arrays.items()}, summary)
+    words = WORDS.of({"subject": codes.subjects, "words": _top_words(corpus, learned.shares[:, :-1])})
+    return Findings(
+        {DOCUMENTS.name: table, WORDS.name: words}, {f"subjects/{name}": one for name, one in arrays.items()}, summary
+    )
+
+
+def _top_words(corpus: Corpus, shares: np.ndarray) -> list[str]:
+    """[subject]: the words that do most to set its text apart from the whole corpus."""
+    if corpus.tokens is None:
+        return [""] * shares.shape[1]
+    counts = corpus.tokens.counts()
+    own, usual = shares.T @ counts + 1e-9, counts.sum(axis=0) + 1e-9
+    apart = own * np.log(own / own.sum(axis=1, keepdims=True) / (usual / usual.sum()))
+    return [" ".join(corpus.vocabulary[word] for word in np.argsort(-row, kind="stable")[:TOP_WORDS]) for row in apart]
 
 
 def learned_names(findings: Findings) -> list[str]:
     """[subject]. There are none until enough is coded."""
     return list(findings.summary.get("subjects", {}).get("names", ()))
+
+
+def learned_handles(findings: Findings) -> list[str]:
+    """[subject]: the name to ask for it by. A topic or theme keeps its own, so that no script changes its meaning."""
+    taken = {subject_key(name) for name in (*findings.topics["name"].fillna(""), *findings.themes["theme"])}
+    return [name + MARK if subject_key(name) in taken else name for name in learned_names(findings)]
 
 
 def learned_shares(findings: Findings, corpus: Corpus) -> np.ndarray:
@@ -49,22 +75,35 @@ def evidence_of(findings: Findings, codes: Codes) -> Evidence:
 
 
 def with_subjects(
-    table: pd.DataFrame, findings: Findings, corpus: Corpus, doc_topic: Distributions, embeddings: np.ndarray | None
+    table: pd.DataFrame, findings: Findings, corpus: Corpus, doc_topic: Distributions, options: Options
 ) -> pd.DataFrame:
-    """The table of a corpus of new texts, with what the stored learner makes of them."""
+    """The table of a corpus of new texts, with what the stored learner, if there is one, makes of them."""
+    if not (names := learned_names(findings)):
+        return table
     model = Model(*(findings.arrays[f"subjects/{part.name}"] for part in fields(Model)))
-    features = Features(corpus.tokens, doc_topic, embeddings, findings.arrays["subjects/idf"])
+    vectors = None
+    if len(model.embeddings) and len(corpus.rows):
+        name, vectors = options.embeddings, None
+        if not isinstance(name, str) or name != findings.summary["subjects"]["embeddings"]:
+            name, vectors = resolve_embeddings(name, corpus, options)
+        try:
+            vectors = embed(name, corpus, options.jobs) if vectors is None else vectors
+        except InputError as error:
+            announce([Note("warning", f"The new documents get their topics, but no learned subjects. {error}")])
+            return table
+        if vectors.shape[1] != len(model.embeddings):
+            raise InputError(
+                f"These embeddings have {vectors.shape[1]} columns, but the subjects were learned from "
+                f"{len(model.embeddings)}. Make them with the same model."
+            )
+    features = Features(corpus.tokens, doc_topic, vectors, findings.arrays["subjects/idf"])
     blocks = [np.empty((0, len(model.base))), *(model.shares(features.of(block)) for block in features.blocks())]
-    return with_shares(table, corpus.rows, np.vstack(blocks), learned_names(findings))
+    return with_shares(table, corpus.rows, np.vstack(blocks), names)
 
 
 def with_shares(table: pd.DataFrame, rows: np.ndarray, shares: np.ndarray, names: list[str]) -> pd.DataFrame:
     """With a column for each subject, from shares[document, subject + 1]. It is empty where a row is not modelled."""
     values = np.full((len(table), len(names)), np.nan, np.float32)
     values[rows] = shares[:, :-1]
-    columns = [_column(name, table.columns) for name in names]
+    columns = [name + MARK if name in table else name for name in names]
     return pd.concat([table.reset_index(drop=True), pd.DataFrame(values, columns=columns)], axis=1)
-
-
-def _column(name: str, taken: Collection[str]) -> str:
-    return f"{name} (learned)" if name in taken else name

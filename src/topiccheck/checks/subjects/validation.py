@@ -151,7 +151,7 @@ def _subjects(case: Case, codes: Codes, chosen: dict[int, Candidate], errors: pd
         figures = np.array([mean.value, mean.value - mean.below, mean.value + mean.above])
         table[["corrected", "low", "high"]] = figures.T.clip(0, 1)
     changes = case.found.subject_changes[table["coded"] >= MIN_PASSAGES]
-    return table.merge(changes, how="left", on="subject")
+    return table.merge(case.found.subject_words, on="subject").merge(changes, how="left", on="subject")
 
 
 def _notes(table: pd.DataFrame, codes: Codes, learned: bool) -> list[Note]:
