@@ -8,6 +8,7 @@ from topiccheck.cli.terminal import printable
 if TYPE_CHECKING:
     import pandas as pd
 
+    from topiccheck.report.subjects import Subject
     from topiccheck.workflows.comparison import Comparison
     from topiccheck.workflows.result import Result
 
@@ -15,22 +16,29 @@ LISTED = 12
 
 
 def print_result(result: "Result", out: Path) -> None:
-    summary, topics = result.summary, result.topics
-    counts = topics["verdict"].value_counts()
+    from topiccheck.report.prose.answer import build_answer
+
+    summary, answer = result.summary, build_answer(result._study.findings)
     size = f"{summary['documents']:,} documents" + (f", {summary['tokens']:,} tokens" if summary["tokens"] else "")
     lines = [f"{size}, {summary['runs']} {'run' if summary['runs'] == 1 else 'runs'}."]
     if summary["stability"] is not None:
         lines[0] += f" Stability {summary['stability']:.2f}."
-    if summary["converged"] is False:
+    if answer.provisional:
         lines.append("The runs had not converged, so these verdicts may change with more --iterations.")
-    lines.append(
-        f"Of {len(topics):,} topics: {counts.get('sound', 0)} sound, {counts.get('caution', 0)} to use with caution, "
-        f"{counts.get('unreliable', 0)} unreliable."
-    )
-    for verdict in ("sound" if counts.get("sound") else "caution", "unreliable"):
-        chosen = topics[topics["verdict"] == verdict]
-        lines += _listed(f"{verdict.capitalize()}:", [_topic_line(topic) for _, topic in chosen.iterrows()])
-    lines += _listed("Themes:", [f"  {row.theme} ({row.topics}): {row.verdict}" for row in result.themes.itertuples()])
+    lines += [f"Warning: {note.text}" for note in answer.pressing[answer.provisional :]]
+    sound, caution, unreliable = answer.by_verdict.values()
+    counts = f"{len(sound)} sound, {len(caution)} to use with caution, {len(unreliable)} unreliable"
+    counts += f", {len(answer.aside)} set aside" if answer.aside else ""
+    lines += [f"Of {len(answer.topics):,} topics: {counts}.", f"{answer.meaning} {answer.reading}"]
+    for title, rows in {
+        "Confirmed by reading:": answer.confirmed,
+        "Sound, and not yet read:": answer.unread,
+        "Not confirmed by reading:": answer.refuted,
+        "Caution:": [] if sound else caution,
+        "Unreliable:": unreliable,
+    }.items():
+        lines += _listed(title, [_topic_line(row) for row in rows])
+    lines += _listed("Themes:", [f"  {row['name']} ({row['topics']}): {row['verdict']}" for row in answer.themes])
     worth = result.suggested_themes.query("verdict == 'sound' and not_sound != ''")
     if result.themes.empty and len(worth):
         sums = ", ".join(worth["topics"].str.replace(" ", "+").head(LISTED))
@@ -40,14 +48,16 @@ def print_result(result: "Result", out: Path) -> None:
 
 
 def _listed(title: str, lines: list[str]) -> list[str]:
-    rest = [f"        and {len(lines) - LISTED} more"] * (len(lines) > LISTED)
+    rest = [f"        and {len(lines) - LISTED} more"] if len(lines) > LISTED else []
     return [title, *lines[:LISTED], *rest] if lines else []
 
 
-def _topic_line(topic: "pd.Series") -> str:
-    said = ": ".join(filter(None, (topic["name"], " ".join(topic["words"].split()[:7]))))
-    moves = topic.get("direction", "")
-    return f"{topic['topic']:>6}  {said}".rstrip() + f"  ({moves})" * (moves.startswith(("rises", "falls")))
+def _topic_line(row: "Subject") -> str:
+    said = ": ".join(filter(None, (row["name"], " ".join(row["words"].split()[:7]))))
+    remarks = [row["direction"]] if row["direction"].startswith(("rises", "falls")) else []
+    remarks += ["holds two subjects"] if row.get("hides") else []
+    line = f"{'theme' if 'theme' in row else row['topic']:>6}  {said}".rstrip()
+    return f"{line}  ({'; '.join(remarks)})" if remarks else line
 
 
 def print_passages(table: "pd.DataFrame", out: Path | None) -> None:

@@ -72,7 +72,8 @@ def correlation(findings: Findings, variable: str | None) -> Figure | None:
     )
     key = (
         "A strong cell means that two topics, one from each run, are found in the same documents. Runs that agree give "
-        f"a strong diagonal and little else. Correlations of {faintest:.2f} or less are left blank."
+        "a strong diagonal and little else. One run can miss a topic that most runs find, so a sound topic may be "
+        f"faint here. Correlations of {faintest:.2f} or less are left blank."
     )
     return Figure(spec, "Two runs, topic by topic", key, lambda _: columns)
 

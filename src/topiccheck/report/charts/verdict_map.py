@@ -89,7 +89,8 @@ def _measures(findings: Findings, variable: str | None) -> dict[str, _Measure]:
 
 
 def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
-    measures = dict(list(_measures(findings, variable).items())[:2])
+    every = _measures(findings, variable)
+    measures = dict(list(every.items())[:2])
     if len(measures) < 2:
         return None
     (x_field, x), (y_field, y) = measures.items()
@@ -103,24 +104,35 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
         f"{y_field}_shown": y.texts(),
         "gap": rounded(_gaps(x.places(room)[0], y.places()[0]), 3),
     }
+    details = {f"{name}_shown": name.capitalize() for name in measures}
+    focus = None if "focus" in measures else every.get("focus")
+    if focus:
+        details["focus_shown"] = "Focus"
+        columns |= {"focus_shown": focus.texts(), "thin": (focus.values < focus.limits.get("sound from", 0)).tolist()}
     base = alt.Chart().encode(x=alt.X(f"{x_field}:Q", **x.channel(room)), y=alt.Y(f"{y_field}:Q", **y.channel()))
     shown = {"title": None, "legend": {"orient": "top"}}
     points = base.mark_point(filled=True, size=80 if len(topics) <= 100 else 36, opacity=0.85).encode(
         color=alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown),
         shape=alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown),
-        tooltip=tooltips(label="Topic", verdict="Verdict", **{f"{name}_shown": name.capitalize() for name in measures}),
+        tooltip=tooltips(label="Topic", verdict="Verdict", **details),
     )
     # A label gets the room up to the next point: all of it, or else its number, or else nothing.
     free = f"(datum.gap * (width || {look.WIDTH}) - 13)"  # beside other charts, Vega has no one width
     fits = f"{DIGIT_WIDTH} * length('' + datum.topic)"
     text = f"{free} < {fits} ? '' : {free} < 50 ? '' + datum.topic : datum.tag"
-    tags = base.mark_text(align="left", dx=7, text={"expr": text}, limit={"expr": f"max(49, min(150, {free}))"})
+    tags = base.mark_text(align="left", dx=9, text={"expr": text}, limit={"expr": f"max(49, min(150, {free}))"})
     key = "Each point is a topic, and the dashed lines are the thresholds. A label is left out where it has no room."
     if x.power > 1:
         key += " An axis that ends at 1 is stretched towards that end."
     if missing := int(np.isnan(x.values + y.values).sum()):
         key += f" Not shown, for lack of a figure: {missing:,} of the topics."
-    spec = alt.layer(points, tags, *_thresholds("x", x_field, x), *_thresholds("y", y_field, y))
+    rings = []
+    if any(columns.get("thin", [])):
+        key += " A ring marks a topic with too little focus, which calls for caution wherever it lies."
+        ring = alt.Stroke("ring:N", scale={"range": [look.INK]}, **shown)
+        thin = base.transform_filter("datum.thin").transform_calculate(ring="'too little focus'")
+        rings.append(thin.mark_point(size=230, strokeWidth=1, opacity=1).encode(stroke=ring))
+    spec = alt.layer(points, tags, *rings, *_thresholds("x", x_field, x), *_thresholds("y", y_field, y))
     spec = with_own_colours(spec)
     title = f"{x.name[0].upper()}{x.name[1:]} against {y.name}"
     return Figure(spec.properties(width=look.WIDTH, height=HEIGHT), title, key, lambda _: columns)

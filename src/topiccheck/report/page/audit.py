@@ -2,31 +2,29 @@
 
 import functools
 import hashlib
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
-from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
-from topiccheck.corpus.types import Variable
 from topiccheck.errors import InputError
-from topiccheck.questions.variables import read_variables
 from topiccheck.report.charts.catalogue import KINDS
 from topiccheck.report.charts.curves import curve_table
 from topiccheck.report.page import sparklines
 from topiccheck.report.page.differences import build_differences
 from topiccheck.report.page.drawings import Drawings
 from topiccheck.report.page.passages import gather_reading
+from topiccheck.report.page.repairs import build_repairs
 from topiccheck.report.page.search import marked_words, search_index
 from topiccheck.report.page.shell import packed, render_fragment, render_page
 from topiccheck.report.page.sources import Sources
 from topiccheck.report.prose.answer import build_answer
+from topiccheck.report.prose.diagnosis import diagnose
 from topiccheck.report.prose.methods import methods_paragraph
 from topiccheck.report.prose.references import references
-from topiccheck.report.subjects import drift_variables, groupings, members, time_variable, with_themes
+from topiccheck.report.subjects import drift_variables, groupings, time_variable, with_themes
 
 # Points over all topics. Beyond them, the page leaves these charts to Python.
 MOST_RUN_POINTS, MOST_GROUP_POINTS = 500_000, 500_000
@@ -38,7 +36,7 @@ def render_report(study: Study) -> str:
     with alt.utils.schemapi.debug_mode(False):  # Altair would validate each part of each chart as it is made
         parcels = {name: packed(page.view(name)) for name in page.views}
         parcels |= {name: packed(page.data(name)) for name in ("result", "search", "charts")}
-    reading = gather_reading(study, page.sources, page.answer.subjects)
+    reading = gather_reading(study.narrowed, page.sources, page.answer.subjects)
     parcels |= {f"passages-{number}": packed(block) for number, block in enumerate(reading.blocks)}
     return page.whole(parcels=parcels | {"passages": packed(reading.index)})
 
@@ -47,10 +45,8 @@ class Page:
     """Each part is made when it is first asked for, and what parts share is kept."""
 
     def __init__(self, study: Study) -> None:
-        self._variables = _variables(study)
-        self.study = replace(study, findings=(findings := _with_span(study.findings, self._variables)))
-        self.answer = build_answer(findings)
-        self._draw = Drawings(lambda name, variable: KINDS[name].build(findings, variable))
+        self.study, self.answer = study, build_answer(study.findings)
+        self._draw = Drawings(lambda name, variable: KINDS[name].build(study.findings, variable))
         self._subjects = {row["link"]: row for row in self.answer.subjects}
         self.views = [*self._subjects, "model", "differences", "figure"]
 
@@ -61,6 +57,8 @@ class Page:
 
     def view(self, name: str) -> str:
         """The HTML of one of `views`."""
+        if name == "model":
+            return render_fragment("model.html", diagnosis=diagnose(self.study.findings, self.answer), **self._context)
         if name not in self._subjects:
             return render_fragment(f"{name}.html", **self._context)
         row = self._subjects[name]
@@ -77,9 +75,12 @@ class Page:
     @cached_property
     def sources(self) -> Sources:
         """Its dates are cut into the periods of the curves."""
-        dates = next((variable for variable in self._variables if variable.is_time), None)
-        time = dates.fine if dates is not None and len(self.study.findings.curves) else dates
-        return Sources(self.study.corpus, time, [variable for variable in self._variables if not variable.is_time])
+        study = self.study.narrowed
+        try:
+            time, by = study.question.time, study.question.groupings
+        except InputError:  # a stored result may rest on dates that are now refused as doubtful
+            time, by = None, []
+        return Sources(study.corpus, time.fine if time and len(study.findings.curves) else time, by)
 
     @cached_property
     def _context(self) -> dict[str, Any]:
@@ -87,7 +88,6 @@ class Page:
         time = time_variable(findings)
         run_trends = findings.arrays.get(f"run_trends/{time}")
         by_topic = functools.cache(lambda table: _records_by_topic(with_themes(findings, table)))
-        suggested = findings.suggested_themes.to_dict("records")
         return {
             "answer": self.answer,
             "findings": findings,
@@ -100,9 +100,7 @@ class Page:
             "groupings": groupings(findings),
             "drift_variables": drift_variables(findings),
             "handovers": findings.handovers.to_dict("records"),
-            "suggested": [
-                row | {"members": members(row["topics"]), "repairs": bool(row.get("not_sound"))} for row in suggested
-            ],
+            "repairs": build_repairs(findings, self.answer),
             "differences": build_differences(findings, subjects),
             "sparklines": sparklines.sparklines(findings, len(subjects)),
             "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),
@@ -121,6 +119,8 @@ class Page:
             "key": hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16],
             "title": self.study.findings.summary.get("title") or "",
             "part": "" if not split else "paragraph" if split == "paragraph" else "part",
+            "divided": list(self.study.options.divide or ()),
+            "aside": [row["topic"] for row in self.answer.aside],
             "topics": len(self.answer.topics),
             "subjects": [
                 {name: row[name] for name in shown} | {"share": round(row["share"], 6), "marked": words}
@@ -129,24 +129,6 @@ class Page:
             "periods": time.labels if time else [],
             "groupings": [{"name": by.name, "labels": by.labels} for by in self.sources.groupings],
         }
-
-
-def _variables(study: Study) -> list[Variable]:
-    """An older result may rest on dates that are now refused as doubtful. Its passages then go without them."""
-    try:
-        return read_variables(study.corpus, study.options)[0]
-    except InputError:
-        return []
-
-
-def _with_span(findings: Findings, variables: list[Variable]) -> Findings:
-    """An older result did not record its first and last date."""
-    time = next((variable for variable in variables if variable.is_time), None)
-    if time is None or findings.summary.get("span") or time.outlying is None or time.moment_labels is None:
-        return findings
-    moments = time.moment[(time.codes >= 0) & ~time.outlying[time.codes]]
-    span = [time.moment_labels[moments.min()], time.moment_labels[moments.max()]]
-    return replace(findings, summary=findings.summary | {"span": span})
 
 
 def _records_by_topic(table: pd.DataFrame) -> dict[int, list[dict[str, Any]]]:

@@ -46,7 +46,6 @@ _environment.filters.update(
     listed=wording.listed,
     known=wording.is_known,
     with_flags=wording.with_flags,
-    packed=packed,
 )
 _environment.globals.update(sources=_sources, dark=look.DARK)
 _environment.policies["json.dumps_function"] = _as_json

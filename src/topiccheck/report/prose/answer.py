@@ -1,59 +1,91 @@
-"""The result in words, for the top of the report and for a notebook."""
+"""The result in words, for the top of the report, a notebook and the terminal."""
 
 from dataclasses import dataclass
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.grades import VERDICTS
-from topiccheck.report.prose.wording import counted, percent
-from topiccheck.report.subjects import (
-    Subject,
-    drift_variables,
-    judged_by_stability,
-    of_variable,
-    subjects,
-    time_variable,
-)
+from topiccheck.notes import Note
+from topiccheck.report.prose.wording import counted, listed, percent
+from topiccheck.report.subjects import Subject, judged_by_stability, of_variable, subjects, time_variable
 
 
 @dataclass(frozen=True)
 class Answer:
+    """After `aside`, no list has a topic that the user has set aside, and each has the largest first."""
+
     headline: str
     scope: str  # what was modelled
+    meaning: str  # of "sound", in plain words
+    reading: str  # what has been checked by reading
     rule: str  # by which the verdicts were given
     subjects: list[Subject]
     topics: list[Subject]
     themes: list[Subject]
-    by_verdict: dict[str, list[Subject]]  # the topics, largest first
+    aside: list[Subject]
+    by_verdict: dict[str, list[Subject]]  # the topics
+    confirmed: list[Subject]  # the topics and themes that measure their names, by the user's codes
+    refuted: list[Subject]  # those that do not
+    unread: list[Subject]  # the other sound topics
+    findable: list[Subject]  # the topics and themes whose changes and differences may be given as findings
+    pressing: list[Note]  # the warnings that can change a finding, those on the verdicts first
     by_stability: bool  # the verdicts are an older result's
     provisional: bool  # the runs had not settled
 
 
 def build_answer(findings: Findings) -> Answer:
-    every = subjects(findings)
-    topics, themes = every[: len(findings.topics)], every[len(findings.topics) :]
-    largest_first = sorted(topics, key=lambda row: -row["share"])
-    by_verdict = {verdict: [row for row in largest_first if row["verdict"] == verdict] for verdict in VERDICTS}
+    every, n_topics = subjects(findings), len(findings.topics)
+    topics, themes = every[:n_topics], every[n_topics : n_topics + len(findings.themes)]
+    aside = [row for row in topics if row.get("set_aside")]
+    used = sorted((row for row in topics + themes if not row.get("set_aside")), key=lambda row: -row["share"])
+    by_verdict = {one: [row for row in used if row["verdict"] == one and row["topic"] < n_topics] for one in VERDICTS}
+    confirmed, refuted = ([row for row in used if row.get("reading") == one] for one in ("confirmed", "not confirmed"))
     provisional = findings.summary.get("converged") is False
-    headline = _headline(len(by_verdict["sound"]), len(topics))
+    headline = _headline(len(by_verdict["sound"]), n_topics - len(aside))
     if findings.summary["stability"] is None and not by_verdict["sound"]:
         headline = "One run cannot show which topics are sound"
     elif provisional:
         headline += ", so far"
-    scope = _scope(findings, topics)
+    pressing = [note for note in findings.notes if note.kind == "warning" and note.affects]
     return Answer(
-        headline,
-        scope,
-        verdict_rule(findings),
-        every,
-        topics,
-        themes,
-        by_verdict,
-        judged_by_stability(findings),
-        provisional,
+        headline=headline,
+        scope=_scope(findings, topics, by_verdict["sound"], aside),
+        meaning=_meaning(findings),
+        reading=_reading(len(confirmed), len(refuted)),
+        rule=verdict_rule(findings),
+        subjects=every,
+        topics=topics,
+        themes=themes,
+        aside=aside,
+        by_verdict=by_verdict,
+        confirmed=confirmed,
+        refuted=refuted,
+        unread=[row for row in by_verdict["sound"] if row.get("reading") not in ("confirmed", "not confirmed")],
+        findable=[row for row in used if row["verdict"] == "sound" and row.get("reading") != "not confirmed"],
+        pressing=sorted(pressing, key=lambda note: note.affects != "verdicts"),
+        by_stability=judged_by_stability(findings),
+        provisional=provisional,
     )
 
 
+def _meaning(findings: Findings) -> str:
+    if judged_by_stability(findings):
+        return verdict_rule(findings)
+    tests = ["comes back when the model is fitted again", "keeps its subject over time", "has passages of its own"]
+    if time_variable(findings) is None:
+        del tests[1]
+    return f"A sound topic {listed(tests)}."
+
+
+def _reading(confirmed: int, refuted: int) -> str:
+    caveat = "Only reading can show that it measures what its words suggest"
+    if not confirmed + refuted:
+        return f"{caveat}, and none has been tested that way yet."
+    return f"{caveat}, and reading has confirmed {confirmed or 'none'} of the {confirmed + refuted} tested."
+
+
 def _headline(sound: int, total: int) -> str:
+    if total == 0:
+        return "Every topic is set aside"
     if total == 1:
         return f"The only topic is {'' if sound else 'not '}sound"
     if sound == total:
@@ -70,7 +102,7 @@ def dated(findings: Findings) -> str:
     return f" dated {first}" + (f" to {last}" if last != first else "")
 
 
-def _scope(findings: Findings, topics: list[Subject]) -> str:
+def _scope(findings: Findings, topics: list[Subject], sound: list[Subject], aside: list[Subject]) -> str:
     summary = findings.summary
     documents = counted(summary["documents"], "passage" if summary["options"]["split"] else "document")
     runs, texts = summary["runs"], documents + dated(findings)
@@ -79,21 +111,16 @@ def _scope(findings: Findings, topics: list[Subject]) -> str:
         sentences = [
             f"Your own model of {texts}" + (f", beside {counted(runs - 1, 'other run')}." if runs > 1 else ".")
         ]
-    if 0 < len(sound := [row["share"] for row in topics if row["verdict"] == "sound"]) < len(topics):
-        sentences.append(
-            f"The sound {'topics hold' if sound[1:] else 'topic holds'} {percent(sum(sound))} of the text."
-        )
+    if 0 < len(sound) < len(topics):
+        held = percent(sum(row["share"] for row in sound))
+        sentences.append(f"The sound {'topics hold' if sound[1:] else 'topic holds'} {held} of the text.")
+    if aside:
+        held = percent(sum(row["share"] for row in aside))
+        sentences.append(f"You set aside {counted(len(aside), 'other topic')}, with {held} of the text.")
     if (outside := 1 - sum(row["share"] for row in topics)) > 0.005:
         sentences.append(f"{percent(outside)} of the text is in no topic, and shares are parts of all the text.")
     return " ".join(sentences)
 
 
 def verdict_rule(findings: Findings) -> str:
-    if not judged_by_stability(findings):
-        return str(findings.summary["verdict_rule"])
-    if time_variable(findings) not in drift_variables(findings):
-        return "A topic is sound if it is stable between runs, and unreliable if it is unstable."
-    return (
-        "A topic is sound if it is stable between runs, keeps its words over time and does not hand over to or from "
-        "a topic of similar vocabulary. It is unreliable if it is unstable or drifts strongly."
-    )
+    return str(findings.summary["verdict_rule"])

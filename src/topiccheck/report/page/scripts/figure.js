@@ -18,6 +18,7 @@ async function compose() {
   byId("add").replaceChildren(make("option", { value: "" }, "a topic…"), ...others.filter(Boolean));
 
   const kind = byId("kind").value;
+  for (const notes of all("[data-beside]")) notes.hidden = !notes.dataset.beside.split(" ").includes(kind.split("/")[0]);
   if (readAddress().name === "figure") keepInAddress({ show: picked.map((subject) => subjects[subject].link), kind, panels: byId("panels").checked ? "yes" : "" });
   const views = await Promise.all(picked.map((subject) => loadView(subjects[subject].link)));
   if (turn !== composing || !byId("composed")) return;

@@ -19,8 +19,9 @@ function recall() {
 
 function remember() {
   try {
-    localStorage.setItem(STORED, JSON.stringify(work));
+    localStorage.setItem(STORED, JSON.stringify(source.live ? { picks: work.picks } : work));
   } catch {
+    if (source.live) return;
     byId("unsaved") ?? document.body.prepend(make("p", { id: "unsaved", className: "note warning" }, "This viewer cannot remember names. Download them before you close the page."));
   }
 }
@@ -33,6 +34,14 @@ function current(field, topic) {
 function edit(field, topic, typed) {
   work[field][topic] = [given[field](topic), typed.replace(/\s+/g, " ").trim()];
   remember();
+}
+
+// For a live page, once its result has these names: they show everywhere, with nothing loaded again.
+function adoptNames(names) {
+  names.forEach((name, topic) => (subjects[topic].name = name));
+  work.name = {};
+  showWork();
+  redrawAll();
 }
 
 // The theme that all these topics are in, if there is one.
@@ -48,7 +57,7 @@ function join(members, theme) {
   members.forEach((topic) => edit("theme", topic, theme));
   showWork();
   redrawAll();
-  perform({ action: "join", topics: members, value: current("theme", members[0]) });
+  takeStep({ action: "join", topics: members, value: current("theme", members[0]) });
 }
 
 // Renames all of the theme that a topic is in.
@@ -123,6 +132,7 @@ function showWork() {
 // A topic's words keep its name from landing on another fit's topic of the same number.
 const wordsCell = (topic) => subjects[topic].top_words.map((word) => word.replaceAll(" ", "_")).join(" ");
 const fileRows = (field) => topics.map((topic) => [topic, current(field, topic), wordsCell(topic)]).filter(([, text]) => text);
+const downloadWork = (field) => downloadTable(`my-${field}s.csv`, ["topic", field, "words"], fileRows(field));
 
 const tableRows = [...byId("table").tBodies[0].rows]; // by topic number
 
@@ -149,7 +159,7 @@ on("input", "[data-field]", (input) => {
 });
 on("change", "[data-field]", ({ dataset: { field, topic } }) => {
   const value = current(field, Number(topic));
-  perform(field === "name" ? { action: "name", topic: Number(topic), value } : { action: "join", topics: [Number(topic)], value });
+  takeStep(field === "name" ? { action: "name", topic: Number(topic), value } : { action: "join", topics: [Number(topic)], value });
 });
 on("change", "[data-theme-of]", (input) => {
   const [topic, typed] = [Number(input.dataset.themeOf), input.value];
@@ -158,7 +168,7 @@ on("change", "[data-theme-of]", (input) => {
 on("change", "[data-pick]", (box) => pick(Number(box.dataset.pick), box.checked));
 on("click", "#naming", (toggle) => showNaming(toggle.ariaExpanded !== "true"));
 on("click", "[data-naming]", () => showNaming(true));
-on("click", "[data-download]", ({ dataset: { download: field } }) => downloadTable(`my-${field}s.csv`, ["topic", field, "words"], fileRows(field)));
+on("click", "[data-download]", ({ dataset }) => downloadWork(dataset.download));
 on("click", "[data-group]", (offer) => {
   const members = offer.dataset.group.split(" ").map(Number);
   const handle = (topic) => nameOf(topic) || subjects[topic].top_words[0] || `topic ${topic}`;

@@ -2,6 +2,7 @@
 // The other scripts reach passages, views and data only through `source`, and change a result only through `perform`.
 
 const source = {
+  live: false,
   view: unpack, // the HTML of one of Page.views
   data: unpackData, // what Page.data gives
 
@@ -80,24 +81,43 @@ async function heldWith(phrase, places) {
   return whole.length ? whole : having(patternOf([phrase], true));
 }
 
-// The browser itself keeps names and themes, so those steps have no command.
+// A list option of `report` only ever grows, so to take something out is to clear it and give the rest again.
+const anew = (flag, kept) => ["none", ...kept].map((value) => `--${flag} ${value}`).join(" ");
+const REPORT = "Run this, with the result’s folder for DIR, and then reload this page.";
+const KEPT = "This browser remembers it.";
+
+function keptInBrowser(field, advice) {
+  if (fileRows(field).length === 0) return [`${KEPT} ${REPORT}`, `topiccheck report DIR --${field}s none`];
+  return [[`${KEPT} ${advice} `, button(`Download my-${field}s.csv`, () => downloadWork(field)), " and run this, with the result’s folder for DIR."], `topiccheck report DIR --${field}s my-${field}s.csv`];
+}
+
+function newFit({ option, value }) {
+  const advice = "Run your first command again with this added. The new folder keeps this fit safe.";
+  if (option !== "keywords") return [advice, `--${option} ${quoted(value)} --out NEW-DIR`];
+  const file = () => download("my-keywords.txt", URL.createObjectURL(new Blob([value.split(";").map((line) => `${line.trim()}\n`).join("")])));
+  return [[button("Download my-keywords.txt", file), ` ${advice}`], "--keywords my-keywords.txt --out NEW-DIR"];
+}
+
+// For each action, its advice and its command.
 const COMMANDS = {
-  divide: ({ topic }) => `topiccheck report DIR --divide ${topic}`,
-  "set-aside": ({ topic }) => `topiccheck report DIR --set-aside ${topic}`,
-  code: ({ topic }) => `topiccheck sample DIR --out sheet.csv${topic === undefined ? "" : ` --topic ${topic}`}`,
-  unit: ({ value }) => `topiccheck report DIR --unit ${quoted(value)}`,
-  effects: ({ value }) => `topiccheck report DIR --effects ${quoted(value)}`,
-  fit: ({ option, value }) => `--${option} ${quoted(value)} --out NEW-DIR`,
-};
-const ADVICE = {
-  code: "Run this, with the result’s folder for DIR. Then fill in the sheet, and give it to topiccheck report with --codes.",
-  fit: "Run your first command again with this added. The new folder keeps this fit safe.",
+  name: () => keptInBrowser("name", "To put your names into the tables,"),
+  join: () => keptInBrowser("theme", "To get each theme’s verdict and curve,"),
+  divide: ({ topic }) => [REPORT, `topiccheck report DIR --divide ${topic}`],
+  undivide: () => [REPORT, `topiccheck report DIR ${anew("divide", result.divided.slice(0, -1))}`],
+  "set-aside": ({ topic }) => [REPORT, `topiccheck report DIR --set-aside ${topic}`],
+  restore: ({ topic }) => [REPORT, `topiccheck report DIR ${anew("set-aside", result.aside.filter((other) => other !== topic))}`],
+  code: ({ topic }) => [
+    "Run this, with the result’s folder for DIR. Fill in the sheet or the page beside it, and give the sheet to topiccheck report with --codes.",
+    `topiccheck sample DIR --out sheet.csv${topic === undefined ? "" : ` --topic ${topic}`}`,
+  ],
+  unit: ({ value }) => [REPORT, `topiccheck report DIR --unit ${quoted(value)}`],
+  effects: ({ value }) => [REPORT, `topiccheck report DIR --effects ${quoted(value)}`],
+  fit: newFit,
 };
 
-// Takes a next step, such as { action: "divide", topic: 3 }. Gives what to show where the reader asked for it.
-async function perform(step) {
-  if (!COMMANDS[step.action]) return [];
-  const command = make("code", { className: "command" }, COMMANDS[step.action](step));
-  const advice = ADVICE[step.action] ?? "Run this, with the result’s folder for DIR, and then reload this page.";
-  return [`${advice} `, command, " ", copyButton("Copy", () => command)];
+// Takes a step of steps.js, such as { action: "divide", topic: 3 }. `say` shows its arguments where the reader asked.
+async function perform(step, say) {
+  const [advice, text] = COMMANDS[step.action](step);
+  const command = make("code", { className: "command" }, text);
+  say(...[advice].flat(), " ", command, " ", copyButton("Copy", () => command));
 }

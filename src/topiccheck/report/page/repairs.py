@@ -1,0 +1,29 @@
+"""What is left to repair, given what the user has already joined and set aside."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from topiccheck.checks.findings import Findings
+from topiccheck.report.prose.answer import Answer
+from topiccheck.report.subjects import Subject, members
+
+
+@dataclass(frozen=True)
+class Repairs:
+    open: list[Subject]  # topics that are not sound, hold two subjects or were not confirmed, the largest first
+    mended: list[tuple[Subject, list[Subject]]]  # each sound theme, with the weak topics that it took in
+    offered: list[dict[str, Any]]  # rows of suggested_themes.csv that are still to be tried, with their `members`
+
+
+def build_repairs(findings: Findings, answer: Answer) -> Repairs:
+    weak = {row["topic"]: row for row in answer.by_verdict["caution"] + answer.by_verdict["unreliable"]}
+    sound = (theme for theme in answer.themes if theme["verdict"] == "sound")
+    mended = [(theme, [weak.pop(topic) for topic in theme["members"] if topic in weak]) for theme in sound]
+    doubted = [row for row in answer.by_verdict["sound"] if row.get("hides") or row.get("reading") == "not confirmed"]
+    aside, offered = {row["topic"] for row in answer.aside}, []
+    for row in findings.suggested_themes.to_dict("records"):
+        topics = members(row["topics"])
+        if aside.isdisjoint(topics) and not any(set(topics) <= set(theme["members"]) for theme in answer.themes):
+            offered.append(row | {"members": topics, "repairs": row["verdict"] == "sound" and bool(weak.keys() & topics)})
+    still = sorted([*weak.values(), *doubted], key=lambda row: -row["share"])
+    return Repairs(still, [(theme, rows) for theme, rows in mended if rows], offered)

@@ -1,0 +1,80 @@
+"""Whether the model as a whole is all right, and what to do where it is not."""
+
+from dataclasses import dataclass
+
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.topics.stability import FOUND_AGAIN
+from topiccheck.checks.topics.verdicts import ENOUGH_RUNS
+from topiccheck.report.prose.answer import Answer
+from topiccheck.report.prose.wording import counted, is_known, percent
+from topiccheck.report.subjects import Subject
+
+ALL_RIGHT, PARTLY = 2 / 3, 1 / 3  # of the topics' text, the part that is in sound ones
+
+_QUESTIONS = {
+    "reproducibility": "Do the topics come back?",
+    "continuity": "Is each the same subject early and late?",
+    "focus": "Does each have passages of its own?",
+}
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    question: str
+    tested: int
+    failing: list[Subject]
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    headline: str
+    text: str
+    measures: list[Measure]
+    faint: list[tuple[Subject, float]]  # the sound topics on which the first two runs disagree, and their correlation
+
+
+def diagnose(findings: Findings, answer: Answer) -> Diagnosis:
+    """Topics that were set aside do not count."""
+    used, sound = [row for rows in answer.by_verdict.values() for row in rows], answer.by_verdict["sound"]
+    measures, limits = [], {} if answer.by_stability else findings.summary.get("thresholds", {})
+    for name, question in _QUESTIONS.items():
+        if name in limits and (tested := [row for row in used if is_known(row[name])]):
+            failing = sorted((row for row in tested if row[name] < limits[name][1]), key=lambda row: row[name])
+            measures.append(Measure(name, question, len(tested), failing, _remedy(name, findings)))
+    matrix = findings.arrays.get("correlation")
+    pairs = [] if matrix is None or not matrix.size else [(row, float(matrix[row["topic"], row["topic"]])) for row in sound]
+    faint = sorted((pair for pair in pairs if pair[1] < FOUND_AGAIN), key=lambda pair: pair[1])
+    return Diagnosis(*_verdict(findings, answer, used), measures, faint)
+
+
+def _verdict(findings: Findings, answer: Answer, used: list[Subject]) -> tuple[str, str]:
+    sound = answer.by_verdict["sound"]
+    if findings.summary["stability"] is None and not sound:
+        return "One run cannot show whether the model is all right", f"Fit it again with --runs {ENOUGH_RUNS}."
+    held = sum(row["share"] for row in sound)
+    part = held / (sum(row["share"] for row in used) or 1)
+    count = f"It has {counted(len(sound), 'sound topic')} of {len(used):,}, with {percent(held)} of the text."
+    if answer.provisional:
+        return "It is too early to say whether the model is all right", f"{count} But the runs had not settled."
+    if part >= ALL_RIGHT:
+        weak = " A few weak topics are usual. Repair them or leave them out." if len(sound) < len(used) else ""
+        return "The model is all right", f"{count}{weak} What each topic measures is for reading to show."
+    if part >= PARTLY:
+        return "Only part of the model is all right", f"{count} You can use those, and should repair the others first."
+    return "The model is not all right", f"{count} Repair it, or fit it again, before you draw conclusions."
+
+
+def _remedy(name: str, findings: Findings) -> str:
+    if name == "continuity":
+        return "Read its early and late passages. If they are two subjects, divide it, or fit each era alone."
+    if name == "focus":
+        return "A topic without them is often a way of writing. Set it aside, or fit again without its words."
+    summary, n_topics = findings.summary, len(findings.topics)
+    if summary.get("converged") is False:
+        return "Fit again with more --iterations."
+    if summary["runs"] < ENOUGH_RUNS and summary["reported"] == "consensus":
+        return f"Few runs give low figures, so fit again with --runs {ENOUGH_RUNS}."
+    tried = ",".join(str(size) for size in sorted({max(2, round(n_topics * part)) for part in (0.7, 1, 1.4)}))
+    return f"Add up those that belong together, or try other numbers of topics: topiccheck compare DIR --topics {tried}."
