@@ -1,6 +1,5 @@
 """The pages as a reader meets them. They share one browser."""
 
-from contextlib import ExitStack
 from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
@@ -16,33 +15,11 @@ from topiccheck.questions.names import read_names, read_themes
 from topiccheck.report.page.audit import render_report
 
 from support import resources
-from support.browser import VIEW, assert_whole, centre, chromium, downloaded, figure, go, settle, unfold, visiting
+from support.browser import PHONE, POINTS, VIEW, assert_whole, centre, downloaded, figure, find, go, listed, settle, unfold
 from support.findings import made_up_findings, made_up_study
 from support.studies import speeches
 
 AWKWARD = """</script><b>"'[a.b]\\{{x}}&lt;"""
-DESK = {"viewport": {"width": 1280, "height": 720}}
-PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobile": True}
-POINTS = ".role-mark.mark-symbol path"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
-        yield opened
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    def visit(html, device=DESK):
-        (path := tmp_path / "report.html").write_text(html, encoding="utf-8")
-        page = visits.enter_context(visiting(browser, path, **device))
-        page.goto(path.as_uri())
-        settle(page)
-        return page
-
-    with ExitStack() as visits:
-        yield visit
 
 
 @pytest.fixture(scope="module")
@@ -53,17 +30,6 @@ def study():
 @pytest.fixture(scope="module")
 def report(study):
     return render_report(study)
-
-
-def listed(page):
-    links = page.eval_on_selector_all("#table tbody tr:not([hidden]) a", "links => links.map(link => link.hash)")
-    return [int(link.removeprefix("#topic-").partition("?")[0]) for link in links]
-
-
-def find(page, query):
-    page.fill("#search", query)
-    page.wait_for_selector(f"#shown:has-text('“{query}”')")
-    return listed(page)
 
 
 def test_a_reader_sorts_searches_opens_a_topic_and_comes_back_by_keyboard(visit, report, study):
@@ -162,14 +128,14 @@ def test_names_survive_a_reload_reach_the_figure_and_are_read_back(visit, report
     page.wait_for_selector("#composed .chart[role=img]")
     svg = ElementTree.parse(downloaded(page, page.get_by_role("button", name="SVG"))).getroot()
     words = {text.strip() for text in svg.itertext()}
-    assert {names[1], names[4], "Share of the text"} < words
+    assert {f"● {names[1]}", f"▲ {names[4]}", "Share of the text"} < words
     assert "Share over time" not in words
     data = pd.read_csv(downloaded(page, page.get_by_role("button", name="CSV")))
     curves = study.findings.curves.query("topic in (1, 4)")
     assert data["subject"].unique().tolist() == [f"'{names[1]}", names[4]]
     np.testing.assert_allclose(data[["period", "share", "low"]], curves[["period", "share", "low"]].astype(float), 2e-3)
 
-    go(page, "model", "whole model")
+    go(page, "model", "all right")
     figure(page, "map").locator(POINTS).nth(4).hover(force=True)
     assert f"Topic 4: {names[4]}" in page.inner_text("#tip")
 
@@ -185,7 +151,7 @@ def test_users_text_shows_as_typed(visit):
     for text in ["Sir", "Mr Fox", "By by", "w0a"]:
         assert text + AWKWARD in page.inner_text(VIEW)
     assert time in figure(page, "curves").locator("svg text").all_text_contents()
-    assert set(groups) < set(figure(page, "group_curves").locator("svg text").all_text_contents())
+    assert set(groups) < {text[2:] for text in figure(page, "group_curves").locator("svg text").all_text_contents()}
     go(page, "theme-0", "Theme: War")
     assert page.locator(f"{VIEW} .reader blockquote").count() == 4
 
@@ -207,7 +173,7 @@ def test_on_a_phone_a_tap_opens_the_topic_under_it_and_no_labels_overprint(visit
     study = made_up_study(topics=30, periods=3, by=None)
     study.findings.topics.loc[[4, 7, 10], ["reproducibility", "continuity"]] = [[0.5, 0.5], [0.59, 0.5], [0.59, 0.5]]
     page = visit(render_report(study), PHONE)
-    go(page, "model", "whole model")
+    go(page, "model", "all right")
     assert_whole(page)
     chart = figure(page, "map")
     boxes = chart.locator(".role-mark.mark-text").first.evaluate(
@@ -280,6 +246,6 @@ def test_the_page_forbids_requests_and_follows_a_dark_system(browser, report):
 
 def test_lack_of_convergence_comes_before_any_verdict():
     findings = made_up_findings(time=None, by=None, converged=False)
-    findings = replace(findings, notes=(Note("warning", "Still improving."), *findings.notes))
+    findings = replace(findings, notes=(Note("warning", "Still improving.", "verdicts"), *findings.notes))
     body = render_report(replace(made_up_study(time=None, by=None), findings=findings)).partition("<body>")[2]
     assert body.index("Still improving.") < body.index("sound, so far") < body.index("Two documents are empty")

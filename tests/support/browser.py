@@ -7,6 +7,9 @@ from support import resources
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 VIEW = "main:not([hidden])"
+DESK = {"viewport": {"width": 1280, "height": 720}}
+PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobile": True}
+POINTS = ".role-mark.mark-symbol path"
 _DRAWN = f"[...document.querySelectorAll('{VIEW} .chart')].every(c => !c.checkVisibility() || c.role === 'img')"
 
 
@@ -39,6 +42,17 @@ def settle(page, heading=""):
 def go(page, address, heading=""):
     page.evaluate("address => location.hash = address", address)
     settle(page, heading or address.replace("-", " "))
+
+
+def listed(page):
+    links = page.eval_on_selector_all("#table tbody tr:not([hidden]) a", "links => links.map(link => link.hash)")
+    return [int(link.removeprefix("#topic-").partition("?")[0]) for link in links]
+
+
+def find(page, query):
+    page.fill("#search", query)
+    page.wait_for_selector(f"#shown:has-text('“{query}”')")
+    return listed(page)
 
 
 def unfold(page):

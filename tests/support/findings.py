@@ -119,7 +119,9 @@ def made_up_findings(
     if not words:
         notes.append(Note("omitted", "Drift was not checked, since the model came without its words."))
     table = _topics(random, topics, runs, words, extras, text)
-    if not older:
+    if older:
+        record |= {"judged_by": "stability", "verdict_rule": "A topic is sound if it is stable between runs."}
+    else:
         table = _judged(table, words, time, text)
         tables |= _findings_of_note(tables, table, dates, time, by, groups, text)
         limits = {"reproducibility": [0.7, 0.9], "continuity": [0.6, 0.85], "focus": [None, 0.2]}

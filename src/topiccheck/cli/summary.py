@@ -70,10 +70,12 @@ def print_passages(table: "pd.DataFrame", out: Path | None) -> None:
 
 
 def print_comparison(comparison: "Comparison", out: Path) -> None:
-    columns = ["model", "topics", "vocabulary", "documents", "sound_topics", "sound_share", "stability", "perplexity"]
-    table = comparison.table[columns]
+    columns = ["model", "topics", "vocabulary", "documents", "sound_topics", "sound_share", "score"]
+    columns += ["stability", "perplexity"]
+    table = comparison.table[["fit", "topics_found", "findings_held"] if "fit" in comparison.table else columns]
     lines = [
         table.to_string(index=False, float_format=lambda value: f"{value:.{0 if value > 100 else 2}f}", na_rep=""),
         comparison.recommendation,
     ]
-    print(printable("\n".join([*lines, f"Open {out / 'report.html'} for the charts. compare.csv is beside it."])))
+    lines += [f"Open {out / 'report.html'} for the charts. The tables are beside it."]
+    print(printable("\n".join(lines)))

@@ -22,8 +22,8 @@ from topiccheck.report.page.shell import packed, render_fragment, render_page
 from topiccheck.report.page.sources import Sources
 from topiccheck.report.prose.answer import build_answer
 from topiccheck.report.prose.diagnosis import diagnose
-from topiccheck.report.prose.methods import methods_paragraph
-from topiccheck.report.prose.references import references
+from topiccheck.report.prose.methods import write_methods
+from topiccheck.report.prose.validation import coding_sentences
 from topiccheck.report.subjects import drift_variables, groupings, time_variable, with_themes
 
 # Points over all topics. Beyond them, the page leaves these charts to Python.
@@ -52,8 +52,7 @@ class Page:
 
     def whole(self, template: str = "report.html", **more: Any) -> str:
         """The overview, with the styles and scripts that show every other view."""
-        methods = methods_paragraph(self.study)
-        return render_page(template, **self._context, methods=methods, references=references(methods), **more)
+        return render_page(template, **self._context, methods=write_methods(self.study), **more)
 
     def view(self, name: str) -> str:
         """The HTML of one of `views`."""
@@ -91,6 +90,7 @@ class Page:
         return {
             "answer": self.answer,
             "findings": findings,
+            "coding_sentences": lambda: coding_sentences(self.study),
             "rows_of": lambda table, topic: by_topic(table).get(topic, []),
             "summary": findings.summary,
             "options": findings.summary["options"],

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.stability import FOUND_AGAIN
 from topiccheck.checks.topics.verdicts import ENOUGH_RUNS
+from topiccheck.options import ITERATIONS
 from topiccheck.report.prose.answer import Answer
 from topiccheck.report.prose.wording import counted, is_known, percent
 from topiccheck.report.subjects import Subject
@@ -25,6 +26,7 @@ class Measure:
     tested: int
     failing: list[Subject]
     remedy: str
+    refit: tuple[int, str] | None = None  # the value and the option of a new fit that should help
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def diagnose(findings: Findings, answer: Answer) -> Diagnosis:
     for name, question in _QUESTIONS.items():
         if name in limits and (tested := [row for row in used if is_known(row[name])]):
             failing = sorted((row for row in tested if row[name] < limits[name][1]), key=lambda row: row[name])
-            measures.append(Measure(name, question, len(tested), failing, _remedy(name, findings)))
+            measures.append(Measure(name, question, len(tested), failing, *_remedy(name, findings)))
     matrix = findings.arrays.get("correlation")
     pairs = [] if matrix is None or not matrix.size else [(row, float(matrix[row["topic"], row["topic"]])) for row in sound]
     faint = sorted((pair for pair in pairs if pair[1] < FOUND_AGAIN), key=lambda pair: pair[1])
@@ -66,15 +68,15 @@ def _verdict(findings: Findings, answer: Answer, used: list[Subject]) -> tuple[s
     return "The model is not all right", f"{count} Repair it, or fit it again, before you draw conclusions."
 
 
-def _remedy(name: str, findings: Findings) -> str:
+def _remedy(name: str, findings: Findings) -> tuple[str, tuple[int, str] | None]:
     if name == "continuity":
-        return "Read its early and late passages. If they are two subjects, divide it, or fit each era alone."
+        return "Read early and late passages. If they are two subjects, divide the topic, or fit each era alone.", None
     if name == "focus":
-        return "A topic without them is often a way of writing. Set it aside, or fit again without its words."
+        return "Such a topic is often a way of writing. Read it, and set it aside if it has no subject.", None
     summary, n_topics = findings.summary, len(findings.topics)
-    if summary.get("converged") is False:
-        return "Fit again with more --iterations."
-    if summary["runs"] < ENOUGH_RUNS and summary["reported"] == "consensus":
-        return f"Few runs give low figures, so fit again with --runs {ENOUGH_RUNS}."
+    if summary["reported"] == "consensus" and summary.get("converged") is False:
+        return "Give the runs time to settle.", (max(2 * summary["options"]["iterations"], ITERATIONS), "iterations")
+    if summary["reported"] == "consensus" and summary["runs"] < ENOUGH_RUNS:
+        return "Few runs give low figures, so use more.", (ENOUGH_RUNS, "runs")
     tried = ",".join(str(size) for size in sorted({max(2, round(n_topics * part)) for part in (0.7, 1, 1.4)}))
-    return f"Add up those that belong together, or try other numbers of topics: topiccheck compare DIR --topics {tried}."
+    return f"Add up those that belong together, or try other numbers of topics: topiccheck compare --topics {tried}.", None

@@ -37,7 +37,7 @@ function fitted(spec, width) {
   let beside = 70; // Vega cannot fit panels to a width, so leave this much for each one's axis
   for (const channel of encodings(spec).flatMap(Object.values)) {
     if (channel.legend?.columns) {
-      const columns = width < NARROW + 120 ? 1 : 2;
+      const columns = width < NARROW ? 1 : 2;
       Object.assign(channel.legend, { columns, labelLimit: (width - 60) / columns - 45 });
     }
   }
