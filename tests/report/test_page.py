@@ -15,7 +15,20 @@ from topiccheck.questions.names import read_names, read_themes
 from topiccheck.report.page.audit import render_report
 
 from support import resources
-from support.browser import PHONE, POINTS, VIEW, assert_whole, centre, downloaded, figure, find, go, listed, settle, unfold
+from support.browser import (
+    PHONE,
+    POINTS,
+    VIEW,
+    assert_whole,
+    centre,
+    downloaded,
+    figure,
+    find,
+    go,
+    listed,
+    settle,
+    unfold,
+)
 from support.findings import made_up_findings, made_up_study
 from support.studies import speeches
 

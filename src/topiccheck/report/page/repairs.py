@@ -24,6 +24,8 @@ def build_repairs(findings: Findings, answer: Answer) -> Repairs:
     for row in findings.suggested_themes.to_dict("records"):
         topics = members(row["topics"])
         if aside.isdisjoint(topics) and not any(set(topics) <= set(theme["members"]) for theme in answer.themes):
-            offered.append(row | {"members": topics, "repairs": row["verdict"] == "sound" and bool(weak.keys() & topics)})
+            offered.append(
+                row | {"members": topics, "repairs": row["verdict"] == "sound" and bool(weak.keys() & topics)}
+            )
     still = sorted([*weak.values(), *doubted], key=lambda row: -row["share"])
     return Repairs(still, [(theme, rows) for theme, rows in mended if rows], offered)

@@ -46,7 +46,9 @@ def diagnose(findings: Findings, answer: Answer) -> Diagnosis:
             failing = sorted((row for row in tested if row[name] < limits[name][1]), key=lambda row: row[name])
             measures.append(Measure(name, question, len(tested), failing, *_remedy(name, findings)))
     matrix = findings.arrays.get("correlation")
-    pairs = [] if matrix is None or not matrix.size else [(row, float(matrix[row["topic"], row["topic"]])) for row in sound]
+    pairs = (
+        [] if matrix is None or not matrix.size else [(row, float(matrix[row["topic"], row["topic"]])) for row in sound]
+    )
     faint = sorted((pair for pair in pairs if pair[1] < FOUND_AGAIN), key=lambda pair: pair[1])
     return Diagnosis(*_verdict(findings, answer, used), measures, faint)
 
@@ -79,4 +81,7 @@ def _remedy(name: str, findings: Findings) -> tuple[str, tuple[int, str] | None]
     if summary["reported"] == "consensus" and summary["runs"] < ENOUGH_RUNS:
         return "Few runs give low figures, so use more.", (ENOUGH_RUNS, "runs")
     tried = ",".join(str(size) for size in sorted({max(2, round(n_topics * part)) for part in (0.7, 1, 1.4)}))
-    return f"Add up those that belong together, or try other numbers of topics: topiccheck compare --topics {tried}.", None
+    return (
+        f"Add up those that belong together, or try other numbers of topics: topiccheck compare --topics {tried}.",
+        None,
+    )
