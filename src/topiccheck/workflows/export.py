@@ -15,11 +15,12 @@ from topiccheck.models.family import family
 from topiccheck.models.run import Run
 from topiccheck.notes import logger
 from topiccheck.store.disk import explain_disk, replacing
+from topiccheck.workflows.replication import export_replication
 
 
 def export(study: Study, format: str, out: str | os.PathLike[str]) -> None:
-    """For "mallet", `out` is a folder. For "pyldavis", it is a JSON file."""
-    writers = {"mallet": _export_mallet, "pyldavis": _export_pyldavis}
+    """For "mallet" and "replication", `out` is a folder. For "pyldavis", it is a JSON file."""
+    writers = {"mallet": _export_mallet, "pyldavis": _export_pyldavis, "replication": export_replication}
     if (write := writers.get(str(format).strip().lower())) is None:
         raise InputError(f"--format must be {' or '.join(writers)}, but is {format!r}.")
     write(study, Path(out).expanduser())
