@@ -39,7 +39,8 @@ class Robustness(Comparison):
     ) -> "Robustness":
         every = pd.DataFrame(subjects(findings))
         every = every.assign(counterparts=[" ".join(map(str, own)) for own in every["members"]], correlation=1.0)
-        saved = Followed.of(every, with_themes(findings, "curves"), with_themes(findings, "effects"))
+        tables = (with_themes(findings, name) for name in ("curves", "effects"))
+        saved = Followed.of(every, *(rows[rows["topic"] < len(every)] for rows in tables))  # no learned subjects
         estimates = judge(saved, followed, summary["options"]["fdr_threshold"])
         topics, curves = (
             pd.concat(

@@ -118,7 +118,3 @@ def _warnings(findings: Findings, options: dict[str, Any]) -> list[str]:
     if qualified := [noun for part, noun in _QUALIFIED.items() if part in affected]:
         sentences.append(f"The appendix gives warnings that qualify the {listed(qualified)}.")
     return sentences
-
-
-def methods_paragraph(study: Study) -> str:
-    return write_methods(study).text

@@ -219,7 +219,3 @@ class Methods:
     def text(self) -> str:
         parts = ["Methods", self.paragraph, "Appendix", *(f"{heading}. {text}" for heading, text in self.appendix)]
         return "\n\n".join([*parts, "References", *(work.entry for work in self.works)]) + "\n"
-
-
-def references(text: str) -> list[str]:
-    return [work.entry for work in WORKS if work.cited_in(text)]
