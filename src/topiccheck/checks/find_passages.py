@@ -1,4 +1,4 @@
-"""Finding the passages of any topic or theme, in any period and group."""
+"""Finding the passages of any topic, theme or learned subject, in any period and group."""
 
 from typing import Any
 
@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.study import Study
+from topiccheck.checks.subjects.learned import learned_handles, learned_shares
 from topiccheck.checks.topics.passages import choose, period_of
 from topiccheck.errors import InputError
+from topiccheck.models.distributions import Distributions
 from topiccheck.questions.lookup import find_subject
 from topiccheck.questions.question import Question
 from topiccheck.questions.units import column_values
@@ -21,8 +23,8 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
     corpus, options = study.corpus, study.options
     question = Question(corpus, options)
     time = question.time
-    topics = _topics(study, topic)
-    own = study.ensemble.reported.doc_topic.take_columns(topics)
+    doc_topic, topics = _columns(study, topic)
+    own = doc_topic.take_columns(topics)
     inside = in_period(question, period) & in_groups(question, group)
     random, kind = np.random.default_rng([options.seed, *topics]), "ordinary" if ordinary else "typical"
     documents = choose(own.observed.sum(axis=1) * inside, corpus.weights, count, kind, random)
@@ -35,8 +37,12 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
     return pd.DataFrame(columns | {"share": own.dense(documents).sum(axis=1), "text": corpus.passages(documents)})
 
 
-def _topics(study: Study, wanted: Any) -> np.ndarray:
-    """The topic of this number or name, or the topics of this theme."""
-    topics, themes = study.findings.topics, study.findings.themes
-    members = [*map(str, topics["topic"]), *themes["topics"]]
-    return np.array(members[find_subject(wanted, topics["name"].tolist(), themes["theme"].tolist())].split(), int)
+def _columns(study: Study, wanted: Any) -> tuple[Distributions, np.ndarray]:
+    """A set of shares, and the columns that add up to the topic, theme or learned subject of this number or name."""
+    findings = study.findings
+    members = [*map(str, findings.topics["topic"]), *findings.themes["topics"]]
+    others = [*findings.themes["theme"], *learned_handles(findings)]
+    place = find_subject(wanted, findings.topics["name"].tolist(), others)
+    if place < len(members):
+        return study.ensemble.reported.doc_topic, np.array(members[place].split(), int)
+    return Distributions.from_matrix(learned_shares(findings, study.corpus)), np.array([place - len(members)])
