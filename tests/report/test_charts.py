@@ -186,7 +186,7 @@ def test_early_dates_and_short_periods_get_readable_axes(first, days, count, exp
         (["trends", 0], "The charts are: map"),
         (["trend"], "shows one topic"),
         (["curves", []], "shows one topic"),
-        (["curves", [0, "Peace"]], "one topic or theme, but is 'Peace'"),
+        (["curves", [0, "Peace"]], "one of these names.*It is 'Peace'"),
         (["words", "War"], "topics only"),
         (["effects", 0, "year"], "It has: party"),
         (["map", 0], "Leave out topic"),

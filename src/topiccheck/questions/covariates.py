@@ -20,7 +20,6 @@ from topiccheck.questions.conditions import Condition, meets
 from topiccheck.questions.formula import GROUPINGS, Factor
 from topiccheck.questions.units import column_values, group_codes
 
-SPLINE_COLUMNS = 10  # of s(), as in stm
 _OPERATORS = {"^": np.power, "**": np.power, "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 _MISSING_CODE = re.compile(r"-1|-?[789]|-?9+[789]|-?77+|-?88+")  # what surveys write for "no answer"
 
@@ -75,7 +74,7 @@ def _missing_codes(name: str, numbers: np.ndarray, distinct: np.ndarray) -> list
         f"and otherwise {others[0]:g} to {others[-1]:g}. If that stands for a missing value, the effects are wrong. "
         f'Empty those cells, or drop the rows with --where "{name}!={",".join(f"{code:g}" for code in codes)}".'
     )
-    return [Note("warning", text)]
+    return [Note("warning", text, "differences")]
 
 
 def _dated(corpus: Corpus, dates: Dates) -> Covariate:
@@ -86,15 +85,15 @@ def _dated(corpus: Corpus, dates: Dates) -> Covariate:
     return Covariate(np.where(far[date], -1, date), [], dates.middles - 0.5 * (dates.precision >= YEAR).all())
 
 
-def transform(factor: Factor, values: np.ndarray) -> dict[str, np.ndarray]:
-    """The factor's columns [document] from its numbers [document], by the ending of their names."""
+def transform(factor: Factor, values: np.ndarray, df: int) -> dict[str, np.ndarray]:
+    """The factor's columns [document] from its numbers [document], by their names' endings. df is for s()."""
     from formulaic import transforms  # slow to import, and most audits have no formula
 
     function, arguments = factor.function, factor.arguments
     sizes = {name: int(arguments[name]) for name in ("df", "degree") if name in arguments}
     if function in ("s", "bs", "ns", "poly"):
         n_distinct, degree = len(np.unique(values)), sizes.get("degree", 1 if function == "poly" else 3)
-        width = sizes.get("df", min(SPLINE_COLUMNS, n_distinct - 1) if function == "s" else degree)
+        width = sizes.get("df", min(df, n_distinct - 1) if function == "s" else degree)
         degree = degree if function == "bs" else min(degree, width)
         if not degree <= width < n_distinct:
             raise InputError(

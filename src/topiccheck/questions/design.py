@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,27 @@ from topiccheck.questions.units import choose_units, group_key, time_dates
 MAX_COEFFICIENTS = 300
 MAX_GROUPS = 50  # of a --by column, when no formula asks for more
 MAX_CELLS = 30_000_000  # coefficients times the distinct pairs of a unit and a row of the matrix
+SPLINE_COLUMNS, FEWER_SPLINE_COLUMNS = 10, 4  # of s(): as in stm, and where the texts cannot bear that
 COLLINEAR = 1e-10  # the part of a column's length that the earlier ones leave unexplained
+_PIECE = r"(f\d+)(?:\[(T\.)?(\d+)\])?"  # of a coefficient's name in made-up words, such as f0[T.2]:f1
+
+
+class _TooFineError(InputError):
+    """The texts cannot tell the coefficients apart."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column of the formula. Over all of them, the product of parts[codes] is the design's matrix."""
+
+    name: str
+    codes: np.ndarray  # int [row]: its value
+    labels: list[str]  # [value]: the groups, with the reference first. A number has none.
+    numbers: np.ndarray  # float64 [value], rising. Groups have none.
+    parts: np.ndarray  # float64 [value, coefficient], with those that never occur. 1 where the column has no part.
+
+    def named(self, values: Iterable[int]) -> list[str]:
+        return [self.labels[value] if self.labels else f"{self.numbers[value]:.12g}" for value in values]
 
 
 @dataclass(frozen=True)
@@ -33,6 +54,9 @@ class Design:
     row: np.ndarray  # int64 [document], or -1 for one that is left out
     unit: np.ndarray  # int64 [document]
     terms: pd.DataFrame  # [coefficient]: term, column, reference
+    sources: list[tuple[str, ...]]  # [coefficient]: the factors of the formula's term that it belongs to
+    columns: list[Column]
+    occurs: np.ndarray  # bool, over the coefficients of Column.parts: those that the matrix has
 
 
 def document_units(corpus: Corpus, options: Options) -> np.ndarray:
@@ -42,12 +66,12 @@ def document_units(corpus: Corpus, options: Options) -> np.ndarray:
 
 
 def formula_design(
-    corpus: Corpus, dates: Dates | None, unit: np.ndarray, options: Options, notes: list[Note]
+    corpus: Corpus, dates: Dates | None, unit: np.ndarray, weights: np.ndarray, options: Options, notes: list[Note]
 ) -> Design:
     columns = [str(name).removesuffix(RENAMED) for name in corpus.table if name not in ("tokens", "dropped")]
     terms = parse_formula(str(options.effects), list(dict.fromkeys(columns)))
     covariates = {factor: read_covariate(corpus, factor, dates, options, notes) for term in terms for factor in term}
-    kept = _complete(corpus, covariates, notes)
+    kept = _complete(corpus, covariates, weights > 0, notes)
     for factor, covariate in covariates.items():
         if len(covariate.labels) > MAX_COEFFICIENTS:
             raise InputError(
@@ -56,7 +80,14 @@ def formula_design(
             )
     kept = _without_small_groups(covariates, kept, unit, notes)
     covariates = {factor: replace(one, codes=np.where(kept, one.codes, -1)) for factor, one in covariates.items()}
-    design = _design(terms, covariates, unit, notes)
+    try:
+        design = _design(terms, covariates, unit, SPLINE_COLUMNS, notes)
+    except _TooFineError:
+        if not (splines := [one for one in covariates if one.function == "s" and not one.arguments]):
+            raise
+        design = _design(terms, covariates, unit, FEWER_SPLINE_COLUMNS, notes)
+        text = f"The texts are too few for a spline with df={SPLINE_COLUMNS}, so {splines[0].name} has"
+        notes.append(Note("choice", f"{text} df={FEWER_SPLINE_COLUMNS}."))
     for factor, covariate in covariates.items():
         if plain(factor.column) != plain(options.time or ""):
             notes += larger_unit_note(corpus, unit, factor.column, covariate.codes, numeric=not covariate.labels)
@@ -64,10 +95,12 @@ def formula_design(
     return design
 
 
-def group_design(corpus: Corpus, by: Variable, unit: np.ndarray, notes: list[Note]) -> Design | None:
+def group_design(
+    corpus: Corpus, by: Variable, unit: np.ndarray, weights: np.ndarray, notes: list[Note]
+) -> Design | None:
     """Each group that is large enough against the first, as the formula of that one column would give."""
-    codes = comparable(by).codes
-    tokens = np.bincount(codes + 1, corpus.weights, len(by.labels) + 1)[1:]
+    codes = comparable(replace(by, codes=np.where(weights > 0, by.codes, -1))).codes
+    tokens = np.bincount(codes + 1, weights, len(by.labels) + 1)[1:]
     if (n_groups := np.count_nonzero(tokens)) < 2:
         notes.append(Note("omitted", f'"{by.name}" has no effects, since it lacks two groups large enough to compare.'))
         return None
@@ -81,7 +114,9 @@ def group_design(corpus: Corpus, by: Variable, unit: np.ndarray, notes: list[Not
     matrix[:, 0] = 1
     first, *others = (by.labels[group] for group in present)
     rows = [("Intercept", "", ""), *((f"{by.name}[T.{label}]", by.name, first) for label in others)]
-    return Design(matrix, np.where(codes >= 0, np.searchsorted(present, codes), -1), unit, _terms(rows))
+    row, sources = np.where(codes >= 0, np.searchsorted(present, codes), -1), [(), *[(by.name,)] * len(others)]
+    column = Column(by.name, np.arange(len(present)), [first, *others], np.empty(0), matrix)
+    return Design(matrix, row, unit, _terms(rows), sources, [column], np.ones(len(present), bool))
 
 
 def _misreadings(factor: Factor, covariate: Covariate, terms: list[Term]) -> list[Note]:
@@ -94,23 +129,22 @@ def _misreadings(factor: Factor, covariate: Covariate, terms: list[Term]) -> lis
     crossed = any(factor in term and len(term) > 1 for term in terms)
     if factor.function or not crossed or covariate.numbers[used[0]] <= 0 <= covariate.numbers[used[-1]]:
         return []
-    text = f'A term that also interacts with "{factor.column}" gives its effect where that is 0, outside its range.'
-    return [Note("warning", f"{text} For the effect at its mean, write center({factor.name}) in --effects.")]
+    text = f'In effects.csv, what interacts with "{factor.column}" has its effect where that is 0, outside its range.'
+    return [Note("choice", f"{text} Read contrasts.csv instead, or write center({factor.name}) in --effects.")]
 
 
 def _terms(rows: Sequence[tuple[str, str, str]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["term", "column", "reference"])
 
 
-def _complete(corpus: Corpus, covariates: dict[Factor, Covariate], notes: list[Note]) -> np.ndarray:
-    """bool [document]: it has a value in every column."""
-    kept = np.ones(len(corpus.rows), bool)
+def _complete(corpus: Corpus, covariates: dict[Factor, Covariate], kept: np.ndarray, notes: list[Note]) -> np.ndarray:
+    """bool [document]: it is kept, and has a value in every column."""
     for factor, covariate in covariates.items():
         if (missing := covariate.codes < 0).any():
             ids = corpus.table["id"].iloc[corpus.rows[missing]]
             found = f'{counted(len(ids), "document")} with no usable value in "{factor.column}"'
-            notes.append(Note("warning", f"The effects leave out {found}: {listing(ids)}."))
-            kept &= ~missing
+            notes.append(Note("warning", f"The effects leave out {found}: {listing(ids)}.", "differences"))
+            kept = kept & ~missing
     if not kept.any():
         names = " and ".join(dict.fromkeys(f'"{factor.column}"' for factor in covariates))
         raise InputError(f"No document has a value in {names}, which --effects needs. Name other columns.")
@@ -155,7 +189,9 @@ def _require_reference(factor: Factor, labels: list[str], usable: np.ndarray) ->
     return group
 
 
-def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: np.ndarray, notes: list[Note]) -> Design:
+def _design(
+    terms: list[Term], covariates: dict[Factor, Covariate], unit: np.ndarray, df: int, notes: list[Note]
+) -> Design:
     """formulaic codes the terms. It sees only names and levels made up here, never the user's text."""
     import formulaic  # slow to import, and most audits have no formula
 
@@ -166,9 +202,10 @@ def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: np.nda
     first = np.unique(row[kept], return_index=True)[1]
     alias = {factor: f"f{number}" for number, factor in enumerate(covariates)}
     groups, numbers, levels, widths = {}, {}, {}, {}
+    values: dict[Factor, np.ndarray] = {}  # [row]: the codes
     for factor, covariate in covariates.items():
         own = covariate.codes[kept]
-        order = np.unique(own).tolist()
+        order, values[factor] = np.unique(own).tolist(), own[first]
         if len(order) < 2:
             raise InputError(f'In --effects, "{factor.column}" has one value, so it explains nothing. Take it out.')
         if covariate.labels:
@@ -177,7 +214,7 @@ def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: np.nda
             groups[alias[factor]] = pd.Categorical(own[first], order)
             levels[factor], widths[factor] = covariate.labels[order[0]], len(order) - 1
         else:
-            parts = {ending: column[first] for ending, column in transform(factor, covariate.numbers[own]).items()}
+            parts = {ending: column[first] for ending, column in transform(factor, covariate.numbers[own], df).items()}
             numbers[alias[factor]] = parts.get("", {ending[1:-1]: column for ending, column in parts.items()})
             widths[factor] = len(parts)
     pairs = len(np.unique(unit[kept] * len(first) + row[kept]))
@@ -187,8 +224,55 @@ def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: np.nda
     _require_room(sum(math.prod(widths[factor] for factor in term) for term in terms), pairs)
     text = " + ".join(["0", *(":".join(alias[factor] for factor in term) or "1" for term in terms)])
     coded = formulaic.model_matrix(text, pd.DataFrame(groups, index=range(len(first))), context=numbers)
-    described = _terms([_describe(name, covariates, levels) for name in coded.columns])
-    return _of_full_rank(Design(coded.to_numpy(float), row, unit, described), notes)
+    factor_of = {name: factor for factor, name in alias.items()}
+    pieces = [
+        [(factor_of[name], bool(contrast), level) for name, contrast, level in re.findall(_PIECE, coefficient)]
+        for coefficient in coded.columns
+    ]
+
+    def part(factor: Factor, level: str) -> np.ndarray:
+        """[row]."""
+        if covariates[factor].labels:
+            return values[factor] == int(level)
+        return numbers[alias[factor]][level] if level else numbers[alias[factor]]
+
+    columns = []
+    for key in dict.fromkeys(plain(factor.column) for factor in covariates):
+        factors = {factor: one for factor, one in covariates.items() if plain(factor.column) == key}
+        column, rows = _column(factors, values, levels, len(pieces))
+        for coefficient, own_pieces in enumerate(pieces):
+            for factor, _, level in own_pieces:
+                column.parts[:, coefficient] *= part(factor, level)[rows] if factor in factors else 1
+        columns.append(column)
+    sources = [
+        tuple(factor_of[one.expr].name for one in term.factors if one.expr in factor_of)
+        for term, coefficients in coded.model_spec.term_indices.items()
+        for _ in coefficients
+    ]
+    described, every = _terms([_describe(one, covariates, levels) for one in pieces]), np.ones(len(pieces), bool)
+    return _of_full_rank(Design(coded.to_numpy(float), row, unit, described, sources, columns, every), notes)
+
+
+def _column(
+    factors: dict[Factor, Covariate], values: dict[Factor, np.ndarray], references: dict[Factor, str], width: int
+) -> tuple[Column, np.ndarray]:
+    """One column with parts of 1, and for each of its values a row that has it. Conditions alone make it groups."""
+    plain_ones = sorted((one for one in factors if "sign" not in one.arguments), key=lambda one: one in references)
+    if not plain_ones:
+        met = np.column_stack([values[factor] for factor in factors])
+        _, rows, codes = np.unique(met, axis=0, return_index=True, return_inverse=True)
+        words = [(f"not {factor.name[2:-1]}", factor.name[2:-1]) for factor in factors]
+        labels = [" and ".join(pair[holds] for pair, holds in zip(words, met[row], strict=True)) for row in rows]
+        return Column(next(iter(factors)).column, codes.ravel(), labels, np.empty(0), np.ones((len(rows), width))), rows
+    factor = plain_ones[0]
+    covariate, own = factors[factor], values[factor]
+    if covariate.labels:
+        order = np.where(own == covariate.labels.index(references[factor]), -1, own)
+    else:
+        order = covariate.numbers[own]
+    distinct, rows, codes = np.unique(order, return_index=True, return_inverse=True)
+    labels = [covariate.labels[code] for code in own[rows]] if covariate.labels else []
+    return Column(factor.column, codes, labels, np.empty(0) if labels else distinct, np.ones((len(rows), width))), rows
 
 
 def _require_room(n_coefficients: int, n_pairs: int) -> None:
@@ -199,13 +283,14 @@ def _require_room(n_coefficients: int, n_pairs: int) -> None:
         )
 
 
-def _describe(coded: str, covariates: dict[Factor, Covariate], references: dict[Factor, str]) -> tuple[str, str, str]:
-    """A coefficient's term, columns and reference groups, from its name in made-up words such as f0[T.2]:f1."""
+def _describe(
+    pieces: list[tuple[Factor, bool, str]], covariates: dict[Factor, Covariate], references: dict[Factor, str]
+) -> tuple[str, str, str]:
+    """A coefficient's term, columns and reference groups. A piece has a factor, whether it contrasts, and a level."""
     names, columns, against = [], [], []
-    for number, contrast, level in re.findall(r"f(\d+)(?:\[(T\.)?(\d+)\])?", coded):
-        factor, covariate = list(covariates.items())[int(number)]
-        level = covariate.labels[int(level)] if covariate.labels else level
-        names.append(factor.name + (f"[{contrast}{level}]" if level else ""))
+    for factor, contrast, level in pieces:
+        level = covariates[factor].labels[int(level)] if covariates[factor].labels else level
+        names.append(factor.name + (f"[{'T.' if contrast else ''}{level}]" if level else ""))
         columns.append(factor.column)
         against += [references[factor]] if contrast else []
     return ":".join(names) or "Intercept", ":".join(dict.fromkeys(columns)), ":".join(against)
@@ -219,7 +304,7 @@ def _of_full_rank(design: Design, notes: list[Note]) -> Design:
     n_units = len(np.unique(design.unit[design.row >= 0]))
     n_pairs = len(np.unique((design.unit * len(matrix) + design.row)[design.row >= 0]))
     if n_units < MIN_GROUP_UNITS or n_pairs <= len(terms):
-        raise InputError(
+        raise _TooFineError(
             f"--effects asks for {counted(len(terms), 'coefficient')}, which {counted(n_units, 'unit')} cannot give "
             "with intervals. Use fewer terms, a lower df for a spline, or a smaller --unit if those are independent."
         )
@@ -229,11 +314,11 @@ def _of_full_rank(design: Design, notes: list[Note]) -> Design:
         parts = np.abs(np.linalg.solve(triangle[:first, :first], triangle[:first, first])) > 1e-6
         others = [f'"{column}"' for column in terms["column"][:first][parts].unique() if column]
         cause = f"follows entirely from the other terms of {' and '.join(others)}" if others else "is always the same"
-        raise InputError(
+        raise _TooFineError(
             f"In --effects, {terms['term'][first]} {cause}, so their effects cannot be told apart. Take one out, or "
             "lower a spline's df. If one column's groups lie within another's, name the finer one with --unit instead."
         )
     if not occurs.all():
         absent = listing(names[~occurs], 10)
         notes.append(Note("omitted", f"No document has these combinations, so they have no effects: {absent}."))
-    return replace(design, matrix=matrix, terms=terms)
+    return replace(design, matrix=matrix, terms=terms, sources=list(compress(design.sources, occurs)), occurs=occurs)

@@ -73,7 +73,7 @@ def larger_unit_note(corpus: Corpus, unit: np.ndarray, name: str, codes: np.ndar
         f'"{name}" hardly varies within "{column}", which has {count:,} values for {n_units:,} units.{others} If texts '
         f'with the same "{column}" resemble each other, the intervals for "{name}" are too narrow. Use {flag}.'
     )
-    return [Note("warning", text)]
+    return [Note("warning", text, "intervals")]
 
 
 def _pairs(codes: np.ndarray, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

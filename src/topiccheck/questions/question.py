@@ -71,9 +71,10 @@ class Question:
     @cached_property
     def _designs(self) -> tuple[list[Design], list[Note]]:
         notes: list[Note] = []
+        corpus, unit, weights = self.corpus, self.unit, self.weights
         if self.options.effects is not None:
-            return [formula_design(self.corpus, self.dates, self.unit, self.options, notes)], notes
-        return [one for by in self.groupings if (one := group_design(self.corpus, by, self.unit, notes))], notes
+            return [formula_design(corpus, self.dates, unit, weights, self.options, notes)], notes
+        return [one for by in self.groupings if (one := group_design(corpus, by, unit, weights, notes))], notes
 
     @property
     def designs(self) -> list[Design]:

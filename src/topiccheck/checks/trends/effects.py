@@ -1,84 +1,142 @@
 """How each topic's share depends on the documents' columns: the terms of --effects, or the groups of --by."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from topiccheck.checks.declare import VARIABLES, Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends.bands import between_runs
-from topiccheck.checks.trends.chance import false_discovery_rates
+from topiccheck.checks.trends.estimates import Estimates
+from topiccheck.checks.trends.predictions import Predictions
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.corpus.columns import listing
-from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 from topiccheck.questions.design import Design
 
-LEVEL = 0.05
 WIDE = 3.0  # standard errors in half an interval, as Student's t has for about four units
-ROUNDING = 1e-7  # of a share: runs keep theirs in single precision
 EFFECTS = Table(
     "effects",
     "topic term estimate low high p_value fdr column reference",
     "How each topic's share depends on the terms of --effects, or differs between the groups of --by.",
     "with rows",
 )
-ASKED = Need(lambda case: case.options.effects is not None or any(not one.is_time for one in case.variables))
+TABLES = (
+    EFFECTS,
+    Table(
+        "predictions",
+        "topic column value estimate low high documents",
+        "Each topic's adjusted share at each value of each column of --effects.",
+        "with rows",
+    ),
+    Table(
+        "contrasts",
+        "topic column group reference estimate low high fdr p_value",
+        "The difference in adjusted share between every two groups.",
+        "with rows",
+    ),
+    Table(
+        "group_predictions",
+        "topic column value by group estimate low high documents",
+        "Each group's own predictions, where --effects has an interaction.",
+        "with rows",
+    ),
+    Table(
+        "gaps",
+        "topic column group reference along value estimate low high fdr change change_low change_high change_fdr",
+        "The difference between two groups at each value of a column that they interact with.",
+        "with rows",
+    ),
+    Table(
+        "joint_tests",
+        "topic term coefficients statistic df df_residual p_value fdr",
+        "One test for each term of --effects, of all its coefficients together.",
+        "with rows",
+    ),
+)
+ASKED = Need(lambda case: case.options.effects is not None or case.question.groupings)
 
 
-@declare("trends", "Estimating effects", needs=[ASKED], tables=[EFFECTS], reads=[*VARIABLES, "effects", "weights"], subset=True)
+@declare(
+    "trends", "Estimating effects", needs=[ASKED], tables=TABLES, reads=[*VARIABLES, "effects", "weights"], subset=True
+)
 def check(case: Case) -> Findings:
+    """--by alone gets effects and contrasts. Its groups' shares, and their test, are those of the trends."""
     question, formula = case.question, case.options.effects
     designs, notes = question.designs, question.design_notes
     if not designs:
         return Findings(notes=tuple(notes))
-    tables = []
+    parts = defaultdict[str, list[pd.DataFrame]](list)
     for design in designs:
-        table, doubts = estimate_effects(case.ensemble, question.weights, design)
-        tables.append(table if formula is not None else table[table["column"] != ""])
-        notes += doubts
-    effects = pd.concat(tables).sort_values("topic", kind="stable", ignore_index=True)
-    units = len(np.unique(np.concatenate([design.unit[design.row >= 0] for design in designs])))
-    asked = formula.strip() if formula is not None else "; ".join(effects["column"].unique())
-    summary = {"formula": asked, "units": units, "method": _method(asked, units, len(designs), len(case.ensemble.runs))}
-    return Findings(effects=effects, summary={"effects": summary}, notes=tuple(notes))
+        estimates = Estimates(case.ensemble, Regression(design, question.weights, case.corpus.weights))
+        predictions = Predictions(design, estimates, notes)
+        effects = estimates.table(design.terms, np.eye(len(design.terms)))
+        notes += _doubts(effects[effects["topic"] == 0])
+        parts["effects"].append(effects if formula is not None else effects[effects["column"] != ""])
+        parts["contrasts"] += predictions.contrasts()
+        if formula is not None:
+            parts["predictions"] += predictions.of_columns()
+            parts["group_predictions"] += predictions.of_groups()
+            parts["gaps"] += predictions.gaps()
+            parts["joint_tests"] += _joint_tests(design, estimates)
+    tables = {table.name: _joined(table, parts[table.name]) for table in TABLES}
+    return Findings(tables, summary=_summary(case), notes=tuple(dict.fromkeys(notes)))
 
 
-def estimate_effects(ensemble: Ensemble, weights: np.ndarray, design: Design) -> tuple[pd.DataFrame, list[Note]]:
-    """A row per topic and coefficient, and notes on the coefficients that rest on few units."""
-    regression = Regression(design, weights)
-    fit = regression.fit(ensemble.reported.doc_topic)
-    runs = [ensemble.gather(at, regression.coefficients(run.doc_topic).T).T for at, run in enumerate(ensemble.runs)]
-    # Without the floor, a topic with the same share everywhere would have rounding for both its effect and its error.
-    floor = (ROUNDING * ensemble.reported.doc_topic.mean(weights)) ** 2 * (regression.back**2).sum(axis=1)[:, None]
-    error = np.sqrt(fit.variance + between_runs(np.array(runs)) + floor * regression.sizes.sum() + 1e-300)
-    critical = np.array([ratio.critical(LEVEL) if ratio else np.nan for ratio in fit.ratios])
-    p_value = np.array(
-        [ratio.p_values(t) if ratio else t for ratio, t in zip(fit.ratios, fit.estimate / error, strict=True)]
+def _joined(table: Table, parts: list[pd.DataFrame]) -> pd.DataFrame:
+    if not (parts := [part for part in parts if len(part)]):
+        return table.of()
+    return (
+        pd.concat(parts).reindex(columns=table.columns.split()).sort_values("topic", kind="stable", ignore_index=True)
     )
-    reach = critical[:, None] * error
-    figures = {"estimate": fit.estimate, "low": fit.estimate - reach, "high": fit.estimate + reach, "p_value": p_value}
-    figures["fdr"] = np.array([false_discovery_rates(row) for row in p_value])
-    topic, coefficient = np.indices(fit.estimate.T.shape).reshape(2, -1)
-    table = design.terms.iloc[coefficient].assign(topic=topic, **{name: one.T.ravel() for name, one in figures.items()})
-    names, alone = design.terms["term"], np.isnan(fit.variance[:, 0])
-    few = (critical > WIDE) & (design.terms["column"] != "")
+
+
+def _joint_tests(design: Design, estimates: Estimates) -> Iterator[pd.DataFrame]:
+    """Of type II: a term is tested after all that do not contain it, so no reference group or zero point matters."""
+    for term in filter(None, dict.fromkeys(design.sources)):
+        own = np.array([source == term for source in design.sources])
+        others = np.array([not set(term) <= set(source) for source in design.sources])
+        if len(directions := estimates.regression.added_by(own, others)):
+            yield estimates.joint_test(directions).assign(term=":".join(term), coefficients=len(directions))
+
+
+def _doubts(effects: pd.DataFrame) -> list[Note]:
+    """On the coefficients that rest on few units."""
+    few = (effects["critical"] > WIDE) & (effects["column"] != "")
     doubts = (
-        (alone, "depend on a single unit, so they have no interval", ""),
+        (effects["low"].isna(), "depend on a single unit, so they have no interval", ""),
         (few, "rest mostly on a few units, so their intervals are wide", " To find no difference there shows little."),
     )
-    notes = [
-        Note("warning", f"These effects {doubt}: {listing(names[which])}.{more}")
+    return [
+        Note("warning", f"These effects {doubt}: {listing(effects['term'][which])}.{more}", "differences")
         for which, doubt, more in doubts
         if which.any()
     ]
-    return table[EFFECTS.columns.split()].reset_index(drop=True), notes
 
 
-def _method(formula: str, units: int, n_designs: int, n_runs: int) -> str:
-    on = f"each of {formula.replace('; ', ' and ')} in turn" if n_designs > 1 else formula
-    runs = f", widened by the variance between the {n_runs} runs" if n_runs > 1 else ""
-    return (
-        f"We regressed each topic's share on {on} by least squares, weighting documents by their length; 95% intervals "
-        f"are clustered by unit ({units:,} units; CR2 standard errors, with critical values for the units' number and "
-        f"sizes){runs}, and each term's p-values are adjusted over the topics by the method of Benjamini and Hochberg."
+def _summary(case: Case) -> dict[str, dict[str, object]]:
+    designs, formula, n_runs = case.question.designs, case.options.effects, len(case.ensemble.runs)
+    columns = [column for design in designs for column in design.columns]
+    units = len(np.unique(np.concatenate([design.unit[design.row >= 0] for design in designs])))
+    asked = formula.strip() if formula is not None else "; ".join(column.name for column in columns)
+    on = f"each of {asked.replace('; ', ' and ')} in turn" if len(designs) > 1 else asked
+    survey = f" times their survey weight ({case.options.weights})" if case.options.weights else ""
+    runs = f" We added the variance between the {n_runs} runs." if n_runs > 1 else ""
+    method = (
+        f"We regressed each topic's share on {on} by least squares, weighting documents by their length{survey}. "
+        f"Standard errors are clustered by unit ({units:,} units) with the CR2 correction (Bell and McCaffrey 2002), "
+        "rescaled to be unbiased if each unit has a normal random effect and short texts add noise; that model also "
+        f"gives the critical values of the 95% intervals.{runs} Each term's p-values are adjusted over the topics "
+        "(Benjamini and Hochberg 1995)."
     )
+    summary: dict[str, dict[str, object]] = {"effects": {"formula": asked, "units": units, "method": method}}
+    if formula is not None:
+        method = (
+            "A predicted share is the weighted mean of the fitted shares with a column set to one value and the others "
+            "as observed; contrasts and gaps are differences of these, with pointwise intervals from the same "
+            "covariance. We tested each term after all terms that do not contain it (type II), by an ANOVA-type F "
+            "statistic on that covariance with Huynh-Feldt degrees of freedom."
+        )
+        summary["predictions"] = {"numbers": [one.name for one in columns if not one.labels], "method": method}
+    return summary

@@ -8,7 +8,7 @@ Craig's form of the normal tail and the moment generating function of the square
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, special
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
 _SINES = np.sin(np.pi / 2 * ((_NODES + 1) / 2) ** 2) ** 2  # crowded toward 0, where a small ratio needs them
@@ -36,18 +36,24 @@ class Ratio:
     def p_values(self, ratios: np.ndarray) -> np.ndarray:
         """[ratio]: the chance of one at least as far from 0."""
         parts, own = np.outer(np.minimum(ratios**2, 1e100), self.sizes), max(1 - self.shared.sum(), 1e-12)
-        # estimate² - ratio² error² is a quadratic form with one positive eigenvalue, which bisection finds.
-        low, high = np.full((len(ratios), 1), own), np.ones((len(ratios), 1))
-        for _ in range(30):
-            root = np.sqrt(low * high)
-            above = own / root + (self.shared / (root + parts)).sum(axis=1, keepdims=True) > 1
-            low, high = np.where(above, root, low), np.where(above, high, root)
+        # estimate² - ratio² error² is a quadratic form with one positive eigenvalue: the root at which `total` is 1.
+        root = np.full((len(ratios), 1), own)
+        for _ in range(100):  # Newton's method on 1 / total, which is concave, so that no step overshoots
+            terms = 1 / (root + parts)
+            total = own / root + terms @ self.shared[:, None]
+            step = total * (total - 1) / (own / root**2 + terms**2 @ self.shared[:, None])
+            root += step
+            if not (step > 1e-9 * root).any():
+                break
         parts /= root
-        total = np.zeros(len(ratios))
-        for sine, weight in zip(_SINES, _WEIGHTS, strict=True):
-            factor = (own + (1 / ((1 + parts) * (1 + parts / sine))) @ self.shared) / root[:, 0]
-            total += weight * np.exp(-(np.log1p(parts / sine) @ self.counts + np.log(factor)) / 2)
-        return np.minimum(total, 1)
+        wider = 1 + parts[:, None] / _SINES[:, None]  # [ratio, node, part]
+        factor = (own + (1 / ((1 + parts[:, None]) * wider)) @ self.shared) / root
+        return np.minimum(np.exp(-(np.log(wider) @ self.counts + np.log(factor)) / 2) @ _WEIGHTS, 1)
 
     def critical(self, level: float) -> float:
-        return optimize.brentq(lambda ratio: self.p_values(np.array([ratio]))[0] - level, 0, 100, xtol=1e-7)
+        """On the scale of normal quantiles the p-value is nearly straight, so few steps find it."""
+
+        def excess(ratio: float) -> float:
+            return special.ndtri(max(self.p_values(np.array([ratio]))[0], 1e-300) / 2) - special.ndtri(level / 2)
+
+        return optimize.brentq(excess, 0, 100, xtol=1e-7)

@@ -8,6 +8,7 @@ import altair as alt
 
 from topiccheck.checks.findings import Findings
 from topiccheck.errors import InputError
+from topiccheck.questions.lookup import find_subject
 from topiccheck.report.charts import curves as curve_charts
 from topiccheck.report.charts import drift as drift_charts
 from topiccheck.report.charts import effects as effect_charts
@@ -99,19 +100,9 @@ def _chosen(findings: Findings, name: str, topic: int | str | Iterable[int | str
     given = list(topic) if isinstance(topic, Iterable) and not isinstance(topic, str) else [topic]
     if topic is None or not given:
         raise InputError(f'The chart "{name}" shows one topic or several. Say which, as in chart("{name}", topic=0).')
-    return [every[number] for number in dict.fromkeys(_number(every, n_topics, one) for one in given)]
-
-
-def _number(every: list[Subject], n_topics: int, given: int | str | None) -> int:
-    """A theme comes before a topic of the same name, which its number can still reach."""
-    named = [row["topic"] for row in every if given and isinstance(given, str) and row["name"] == given]
-    if len(named) == 1 or (named and named[-1] >= n_topics):
-        return named[-1]
-    if str(given).isdecimal() and int(str(given)) < n_topics:
-        return int(str(given))
-    raise InputError(
-        f"topic must be a number from 0 to {n_topics - 1}, or the name of one topic or theme, but is {given!r}."
-    )
+    names = [row["name"] for row in every]
+    places = (find_subject(one, names[:n_topics], names[n_topics:]) for one in given)
+    return [every[place] for place in dict.fromkeys(places)]
 
 
 def _variable(findings: Findings, name: str, given: str | None) -> str | None:

@@ -1,0 +1,153 @@
+"""Predicted shares, and the differences between them.
+
+A prediction is the mean fitted share with one or two columns set to a value, and the others as observed.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.trends.estimates import Estimates
+from topiccheck.corpus.columns import listing
+from topiccheck.notes import Note
+from topiccheck.questions.design import Column, Design
+
+MAX_POINTS = 40  # along a number, roughly
+MAX_PAIRED = 30  # groups, of which every pair gets a contrast. More are each compared with the reference alone.
+MAX_CURVES, MAX_GAPS = 20, 6  # the largest groups of an interaction, which get predictions, and gaps between them
+QUANTILES = (0.1, 0.5, 0.9)  # stand for the groups where two numbers interact
+COVERED = 0.8  # of the text: a group whose own values span less of it is predicted well outside them
+
+
+class Predictions:
+    """Each method gives a table's rows, in parts."""
+
+    def __init__(self, design: Design, estimates: Estimates, notes: list[Note]) -> None:
+        self.design, self.estimates, self.notes = design, estimates, notes
+        regression = estimates.regression
+        self.sizes = np.bincount(regression.cell_row, regression.sizes, len(design.matrix))  # [row]
+        self.documents = np.bincount(regression.row[regression.documents], minlength=len(design.matrix))  # [row]
+
+    def of_columns(self) -> Iterator[pd.DataFrame]:
+        for column in self.design.columns:
+            points = _points(column)
+            rows = {"column": column.name, "value": column.named(points), "documents": self._near(column, points)}
+            yield self._table(rows, self._rest(column) * column.parts[points])
+
+    def contrasts(self) -> Iterator[pd.DataFrame]:
+        for column in (column for column in self.design.columns if column.labels):
+            pairs = list(combinations(range(len(column.labels)), 2))
+            if len(column.labels) > MAX_PAIRED:
+                pairs = pairs[: len(column.labels) - 1]
+                text = f'"{column.name}" has over {MAX_PAIRED} groups, so contrasts.csv compares each with the first'
+                self.notes.append(Note("omitted", f"{text} alone. For another, write C({column.name}, ref='GROUP')."))
+            reference, group = np.array(pairs).T
+            rows = {"column": column.name, "group": column.named(group), "reference": column.named(reference)}
+            yield self._table(rows, self._rest(column) * (column.parts[group] - column.parts[reference]), tested=True)
+
+    def of_groups(self) -> Iterator[pd.DataFrame]:
+        for column, by in self._interactions():
+            rest, beyond = self._rest(column, by), []
+            for group in self._groups(by, MAX_CURVES):
+                points = self._points_of(column, by, [group])
+                documents = self._near(column, points, by.codes == group if by.labels else True)
+                rows = {"column": column.name, "value": column.named(points), "documents": documents}
+                rows |= {"by": by.name, "group": by.named([group])[0]}
+                yield self._table(rows, rest * column.parts[points] * by.parts[group])
+                spanned = (column.codes >= points[0]) & (column.codes <= points[-1])
+                if not column.labels and self.sizes @ spanned < COVERED * self.sizes.sum():
+                    beyond.append(f"{rows['group']} ({' to '.join(column.named(points[[0, -1]]))})")
+            if beyond:
+                text = (
+                    f'Some groups of "{by.name}" have texts in only a part of "{column.name}": {listing(beyond)}. '
+                    "Their adjusted shares and contrasts extend their curves beyond that. Rely on their gaps instead."
+                )
+                self.notes.append(Note("warning", text, "differences"))
+
+    def gaps(self) -> Iterator[pd.DataFrame]:
+        """Along a number, a pair's last row also has the change since its first."""
+        for column, by in self._interactions():
+            rest = self._rest(column, by)
+            for reference, group in combinations(self._groups(by, MAX_GAPS), 2):
+                if not len(points := self._points_of(column, by, [reference, group])):
+                    continue
+                rows = {"column": by.name, "along": column.name, "value": column.named(points)}
+                rows |= dict(zip(("group", "reference"), by.named([group, reference]), strict=True))
+                sums = rest * column.parts[points] * (by.parts[group] - by.parts[reference])
+                table = self._table(rows, sums, tested=True)
+                if not column.labels and len(table):
+                    change = self._table(rows | {"value": rows["value"][-1:]}, sums[-1:] - sums[:1], tested=True)
+                    names = {"estimate": "change", "low": "change_low", "high": "change_high", "fdr": "change_fdr"}
+                    change = change.reindex(columns=["topic", "value", *names]).rename(columns=names)
+                    table = table.merge(change, "left", ["topic", "value"]) if len(change) else table
+                yield table
+
+    def _table(self, rows: dict[str, object], sums: np.ndarray, tested: bool = False) -> pd.DataFrame:
+        """Without the rows that need a combination of groups that never occurs, or that the formula sets to zero."""
+        occurs = self.design.occurs
+        known = ~sums[:, ~occurs].any(axis=1) & sums.any(axis=1)
+        if not known.any():
+            return pd.DataFrame()
+        return self.estimates.table(pd.DataFrame(rows)[known], sums[known][:, occurs], tested)
+
+    def _rest(self, *fixed: Column) -> np.ndarray:
+        """[coefficient]: the mean over the text of what the other columns contribute to it."""
+        product = np.ones((len(self.sizes), len(self.design.occurs)))
+        for column in self.design.columns:
+            if column not in fixed:
+                product *= column.parts[column.codes]
+        return self.sizes @ product / self.sizes.sum()
+
+    def _interactions(self) -> Iterator[tuple[Column, Column]]:
+        """A column, and another that it shares a term with. A number is never cut into groups for a grouping."""
+        for column, by in permutations(self.design.columns, 2):
+            shared = (column.parts != 1).any(axis=0) & (by.parts != 1).any(axis=0)
+            if shared.any() and (by.labels or not column.labels):
+                yield column, by
+
+    def _groups(self, by: Column, most: int) -> np.ndarray:
+        sizes = np.bincount(by.codes, self.sizes)
+        if not by.labels:
+            return np.unique(np.searchsorted(np.cumsum(sizes) / sizes.sum(), QUANTILES))
+        if len(sizes) > most:
+            table = "gaps.csv" if most == MAX_GAPS else "group_predictions.csv"
+            self.notes.append(Note("omitted", f'{table} has the {most} largest groups of "{by.name}" alone.'))
+        return np.sort(np.argsort(-sizes, kind="stable")[:most])
+
+    def _points_of(self, column: Column, by: Column, groups: list[int]) -> np.ndarray:
+        """Along a number, only the stretch that lies within the values of each of these groups."""
+        if column.labels:
+            return self._groups(column, MAX_CURVES)
+        points = _points(column)
+        if not by.labels:
+            return points
+        own = [column.codes[by.codes == group] for group in groups]
+        first, last = max(map(np.min, own)), min(map(np.max, own))
+        return np.unique(np.clip(points, first, last)) if first <= last else points[:0]
+
+    def _near(self, column: Column, points: np.ndarray, inside: np.ndarray | bool = True) -> np.ndarray:
+        """[point]: the documents of the rows `inside` that have this value, or for a number are nearest to it."""
+        documents = np.bincount(column.codes, self.documents * inside).astype(int)
+        if column.labels:
+            return documents[points]
+        borders = (column.numbers[points[1:]] + column.numbers[points[:-1]]) / 2
+        return np.bincount(np.searchsorted(borders, column.numbers), documents, len(points)).astype(int)
+
+
+def _points(column: Column) -> np.ndarray:
+    """Every group. Of many numbers, both ends and those that are nearest to a round one."""
+    numbers = column.numbers
+    if column.labels or len(numbers) <= MAX_POINTS:
+        return np.arange(len(column.parts))
+    least = np.ptp(numbers) / MAX_POINTS
+    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
+    step = steps[steps >= least][0]
+    marks = step * np.arange(np.ceil(numbers[0] / step), numbers[-1] / step)
+    nearest = np.searchsorted((numbers[1:] + numbers[:-1]) / 2, marks)
+    if len(np.unique(nearest)) < 0.75 * len(marks):  # a skewed number also needs points where most of its values are
+        nearest = np.append(nearest, np.arange(10) * len(numbers) // 10)
+    jumps = np.diff(column.parts[:, np.isin(column.parts, (0, 1)).all(axis=0)], axis=0).any(axis=1)  # I(year >= 2001)
+    before = np.flatnonzero(jumps)[:MAX_POINTS]
+    return np.unique([0, *nearest, *before, *(before + 1), len(numbers) - 1])
