@@ -75,9 +75,9 @@ def effects(findings: Findings, variable: str | None) -> Figure | None:
 def _dots(rows: str, width: int) -> alt.LayerChart:
     axis = {"title": "Difference (percentage points)", "tickCount": 5, "grid": False}
     axis |= {"labelExpr": "format(100 * datum.value, '.3~r')"}
-    labels: dict[str, object] = {"title": None, "grid": True, "labelLimit": 260}
+    labels: dict[str, object] = {"title": None, "grid": True, "labelLimit": 0}
     if rows == "effect":
-        labels |= {"labelLimit": 340, "labelExpr": r"split(replace(datum.label, / (against|\(where) /, '\n$1 '), '\n')"}
+        labels |= {"labelExpr": r"split(replace(datum.label, / (against|\(where) /, '\n$1 '), '\n')"}
     base = alt.Chart().encode(y=alt.Y(f"{rows}:N", sort=None, axis=labels))
     figures = {"estimate": "Difference|+.3~p", "low": "Low end|+.3~p", "high": "High end|+.3~p"}
     dots = base.mark_point(color=LINE, size=50, opacity=1).encode(
