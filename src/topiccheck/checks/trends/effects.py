@@ -8,7 +8,7 @@ import pandas as pd
 
 from topiccheck.checks.declare import VARIABLES, Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends.estimates import Estimates
+from topiccheck.checks.trends.estimates import LEVEL, Estimates
 from topiccheck.checks.trends.predictions import Predictions
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.corpus.columns import listing
@@ -127,7 +127,7 @@ def _summary(case: Case) -> dict[str, dict[str, object]]:
         f"We regressed each topic's share on {on} by least squares, weighting documents by their length{survey}. "
         f"Standard errors are clustered by unit ({units:,} units) with the CR2 correction (Bell and McCaffrey 2002), "
         "rescaled to be unbiased if each unit has a normal random effect and short texts add noise; that model also "
-        f"gives the critical values of the 95% intervals.{runs} Each term's p-values are adjusted over the topics "
+        f"gives the critical values of the {1 - LEVEL:.0%} intervals.{runs} Each term's p-values are adjusted over the topics "
         "(Benjamini and Hochberg 1995)."
     )
     summary: dict[str, dict[str, object]] = {"effects": {"formula": asked, "units": units, "method": method}}

@@ -28,8 +28,8 @@ class Estimates:
         `critical` is the number of standard errors in half an interval. A row that one unit decides has no interval.
         """
         directions = sums @ self.regression.back
-        estimate, scales, ratios = directions @ self.fit.projected, *self._calibrated(directions)
-        error = np.sqrt(self.fit.variances(directions) * scales[:, None] + self._further(directions))
+        estimate, errors = directions @ self.fit.projected, self.fit.errors(directions)
+        error, ratios = np.sqrt(errors.variance + self._further(directions)), errors.ratios
         critical = np.array([[ratio.critical(LEVEL) if ratio else np.nan] for ratio in ratios])
         figures = {"estimate": estimate, "low": estimate - critical * error, "high": estimate + critical * error}
         if tested:
@@ -48,12 +48,11 @@ class Estimates:
         """
         model, count = self.fit.model, len(directions)
         directions = linalg.solve(linalg.cholesky(directions @ model.covariance @ directions.T).T, directions)
-        (scales, ratios), further = self._calibrated(directions), self._further(directions)
-        own = self.fit.variances(directions) * scales[:, None]
-        total = (own + further).sum(axis=0)
+        errors = self.fit.errors(directions)
+        total, ratios = (errors.variance + self._further(directions)).sum(axis=0), errors.ratios
         statistic = ((directions @ self.fit.projected) ** 2).sum(axis=0) / total
         left, runs = model.freedom(directions) * _further_freedom(ratios), directions @ self.runs
-        scaled, squares = directions * np.sqrt(scales)[:, None], np.empty(len(total))
+        scaled, squares = directions * np.sqrt(errors.scale)[:, None], np.empty(len(total))
         for topic, covariance in enumerate(self.fit.covariance):
             found = runs[~np.isnan(runs[:, 0, topic]), :, topic]
             between = np.cov(found.T) if len(found) > 1 else 0
@@ -65,11 +64,6 @@ class Estimates:
             p_value = ratios[0].p_values(np.sqrt(statistic))
         figures = {"statistic": statistic, "df": freedom, "df_residual": left, "p_value": p_value}
         return pd.DataFrame({"topic": np.arange(len(total)), **figures, "fdr": false_discovery_rates(p_value)})
-
-    def _calibrated(self, directions: np.ndarray) -> tuple[np.ndarray, list[Ratio | None]]:
-        decided = self.fit.decided(directions)
-        found = [(np.nan, None) if decided[at] else self.fit.model.calibrate(one) for at, one in enumerate(directions)]
-        return np.array([scale for scale, _ in found]), [ratio for _, ratio in found]
 
     def _further(self, directions: np.ndarray) -> np.ndarray:
         """[estimate, topic]: the variance between runs, and that of rounding."""

@@ -7,14 +7,23 @@ those of working_model.py.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg, sparse
 
+from topiccheck.checks.trends.ratio import Ratio
 from topiccheck.checks.trends.scatter import noisy_size
 from topiccheck.checks.trends.working_model import ALONE, WorkingModel
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 from topiccheck.questions.design import Design
+
+
+@dataclass(frozen=True)
+class Errors:
+    variance: np.ndarray  # [estimate, topic], NaN where one unit decides the estimate
+    scale: np.ndarray  # [estimate]: the working model's factor in that
+    ratios: list[Ratio | None]  # [estimate]
 
 
 @dataclass(frozen=True)
@@ -25,14 +34,25 @@ class Fit:
     covariance: np.ndarray  # [topic, direction, direction]: CR2, before the working model scales it
     alone: np.ndarray  # [direction, direction]: spans the estimates that a single unit decides
     model: WorkingModel
+    back: np.ndarray  # [coefficient, direction]
 
-    def variances(self, directions: np.ndarray) -> np.ndarray:
-        """[estimate, topic], from [estimate, direction]."""
-        return np.array([(directions @ one * directions).sum(axis=1) for one in self.covariance]).T.clip(0)
+    def errors(self, directions: np.ndarray) -> Errors:
+        """Of [estimate, direction]."""
+        decided = (directions @ self.alone * directions).sum(axis=1) >= 1e-8 * (directions**2).sum(axis=1)
+        found = [(np.nan, None) if decided[at] else self.model.calibrate(one) for at, one in enumerate(directions)]
+        scale = np.array([scale for scale, _ in found])
+        plain = np.array([(directions @ one * directions).sum(axis=1) for one in self.covariance]).T.clip(0)
+        return Errors(plain * scale[:, None], scale, [ratio for _, ratio in found])
 
-    def decided(self, directions: np.ndarray) -> np.ndarray:
-        """bool [estimate]."""
-        return (directions @ self.alone * directions).sum(axis=1) >= 1e-8 * (directions**2).sum(axis=1)
+    @cached_property
+    def variance(self) -> np.ndarray:
+        """[coefficient, topic]."""
+        return self.errors(self.back).variance
+
+    @cached_property
+    def ratios(self) -> list[Ratio | None]:
+        """[coefficient]."""
+        return self.errors(self.back).ratios
 
 
 class Regression:
@@ -84,7 +104,7 @@ class Regression:
             covariance[topic] += np.outer(score, score)
         noise = noisy_size(distance, self.lengths) / self.lengths
         model = WorkingModel(self.basis[self.cell_row], loadings, self.unit, self.sizes, noise)
-        return Fit(projected, covariance, alone, model)
+        return Fit(projected, covariance, alone, model, self.back)
 
     def added_by(self, own: np.ndarray, others: np.ndarray) -> np.ndarray:
         """[estimate, direction]: what the coefficients `own` add to `others` and a constant. Both are bool."""
