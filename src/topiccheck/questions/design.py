@@ -18,7 +18,7 @@ from topiccheck.options import Options
 from topiccheck.questions.covariates import Covariate, read_covariate, transform
 from topiccheck.questions.formula import Factor, Term, parse_formula
 from topiccheck.questions.groups import MIN_GROUP_UNITS, comparable, larger_unit_note, small_groups, small_groups_note
-from topiccheck.questions.units import choose_units, group_key, time_dates
+from topiccheck.questions.units import group_key
 
 MAX_COEFFICIENTS = 300
 MAX_GROUPS = 50  # of a --by column, when no formula asks for more
@@ -57,12 +57,6 @@ class Design:
     sources: list[tuple[str, ...]]  # [coefficient]: the factors of the formula's term that it belongs to
     columns: list[Column]
     occurs: np.ndarray  # bool, over the coefficients of Column.parts: those that the matrix has
-
-
-def document_units(corpus: Corpus, options: Options) -> np.ndarray:
-    """int64 [document]: its unit, which may span dates and groups."""
-    dates = time_dates(corpus.table, corpus.source, options)
-    return choose_units(corpus.table, corpus.source, dates, options).codes[corpus.rows]
 
 
 def formula_design(

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from statsmodels.stats.anova import anova_lm
 
 from topiccheck.checks.trends import effects, regression
 from topiccheck.errors import InputError
@@ -78,12 +77,16 @@ def test_errors_equal_those_of_statsmodels_with_hc2(monkeypatch):
         assert error == pytest.approx(model.t_test(np.array(row)).sd.item(), rel=0.002)
 
 
-def test_joint_tests_of_a_balanced_design_equal_the_analysis_of_variance():
-    tests = found("party * house", lengths=np.ones(240)).joint_tests.query("topic == 0").set_index("term")
-    expected = anova_lm(smf.ols("y ~ party * house", COLUMNS.assign(y=SHARES[:, 0])).fit(), typ=2).drop("Residual")
-    assert tests["coefficients"].to_dict() == expected["df"].to_dict()
-    np.testing.assert_allclose(tests["statistic"], expected["F"], rtol=1e-6)
-    np.testing.assert_allclose(tests["p_value"], expected["PR(>F)"], atol=0.002)
+def test_joint_tests_of_a_balanced_design_equal_statsmodels_f_tests():
+    tests = found("party * house", lengths=np.ones(240)).joint_tests.query("topic == 0")
+    full, *fewer = (
+        smf.ols(f"y ~ {terms}", COLUMNS.assign(y=SHARES[:, 0])).fit()
+        for terms in ("party * house", "house", "party", "party + house")
+    )
+    statistic, p_value, count = np.transpose([full.compare_f_test(one) for one in fewer])
+    assert (tests["term"].tolist(), tests["coefficients"].tolist()) == (["party", "house", "party:house"], list(count))
+    np.testing.assert_allclose(tests["statistic"], statistic, rtol=1e-6)
+    np.testing.assert_allclose(tests["p_value"], p_value, atol=0.002)
 
 
 def test_a_joint_test_depends_on_no_reference_or_zero_and_of_one_coefficient_is_its_own():
@@ -144,7 +147,7 @@ def test_by_alone_gives_every_pair_of_groups():
 
 def test_a_default_spline_too_fine_for_a_group_becomes_stiffer():
     made = found("house * s(age)", COLUMNS.assign(age=np.where(ROWS < 120, ROWS, ROWS % 6 * 20)))
-    assert made.joint_tests["coefficients"].max() == 4
+    assert made.joint_tests["coefficients"].tolist()[:3] == [5, 8, 4]
     assert "s(age) has df=4" in texts(made)
 
 

@@ -93,11 +93,10 @@ def _joined(table: Table, parts: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _joint_tests(design: Design, estimates: Estimates) -> Iterator[pd.DataFrame]:
-    """Of type II: a term is tested after all that do not contain it, so no reference group or zero point matters."""
+    """A term is tested with the interactions that contain it, so that no reference group or zero point matters."""
     for term in filter(None, dict.fromkeys(design.sources)):
-        own = np.array([source == term for source in design.sources])
-        others = np.array([not set(term) <= set(source) for source in design.sources])
-        if len(directions := estimates.regression.added_by(own, others)):
+        own = np.array([set(term) <= set(source) for source in design.sources])
+        if len(directions := estimates.regression.added_by(own)):
             yield estimates.joint_test(directions).assign(term=":".join(term), coefficients=len(directions))
 
 
@@ -135,7 +134,7 @@ def _summary(case: Case) -> dict[str, dict[str, object]]:
         method = (
             "A predicted share is the weighted mean of the fitted shares with a column set to one value and the others "
             "as observed; contrasts and gaps are differences of these, with pointwise intervals from the same "
-            "covariance. We tested each term after all terms that do not contain it (type II), by an ANOVA-type F "
+            "covariance. We tested each term together with the interactions that contain it, by an ANOVA-type F "
             "statistic on that covariance with Huynh-Feldt degrees of freedom."
         )
         summary["predictions"] = {"numbers": [one.name for one in columns if not one.labels], "method": method}

@@ -14,7 +14,7 @@ from topiccheck.corpus.columns import listing
 from topiccheck.notes import Note
 from topiccheck.questions.design import Column, Design
 
-MAX_POINTS = 40  # along a number, roughly
+MAX_POINTS = 50  # along a number, roughly
 MAX_PAIRED = 30  # groups, of which every pair gets a contrast. More are each compared with the reference alone.
 MAX_CURVES, MAX_GAPS = 20, 6  # the largest groups of an interaction, which get predictions, and gaps between them
 QUANTILES = (0.1, 0.5, 0.9)  # stand for the groups where two numbers interact

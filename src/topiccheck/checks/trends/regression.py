@@ -106,11 +106,11 @@ class Regression:
         model = WorkingModel(self.basis[self.cell_row], loadings, self.unit, self.sizes, noise)
         return Fit(projected, covariance, alone, model, self.back)
 
-    def added_by(self, own: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """[estimate, direction]: what the coefficients `own` add to `others` and a constant. Both are bool."""
+    def added_by(self, own: np.ndarray) -> np.ndarray:
+        """[estimate, direction]: what the coefficients where own[coefficient] is true add to the rest and a constant."""
         columns = self.triangle / np.linalg.norm(self.triangle, axis=0)
         constant = self.sizes @ self.basis[self.cell_row] / np.sqrt(self.sizes.sum())
-        known = np.column_stack([columns[:, others], constant * (constant @ constant > 1 - 1e-9)])
+        known = np.column_stack([columns[:, ~own], constant * (constant @ constant > 1 - 1e-9)])
         known = linalg.orth(known, 1e-12)
         left, values, _ = linalg.svd(columns[:, own] - known @ (known.T @ columns[:, own]), full_matrices=False)
         return left[:, values > 1e-11].T
