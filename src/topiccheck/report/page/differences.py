@@ -36,6 +36,7 @@ class Differences:
 
 def build_differences(findings: Findings, subjects: Sequence[Subject]) -> Differences:
     table, room = effect_table(findings), max(2, MOST_ROWS // len(subjects))
+    table = table[table["topic"] < len(subjects)]
     terms = table["effect"].unique()
     by_term: dict[str, list[Record]] = {term: [] for term in terms[:room]}
     by_subject: dict[int, list[Record]] = {}
