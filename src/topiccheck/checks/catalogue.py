@@ -18,6 +18,7 @@ MODULES = (
     "trends.periods",
     "trends.effects",
     "trends.handover",
+    "trends.framing",
     "drift.levels",
     "drift.corpus_change",
     "heldout.holdout",

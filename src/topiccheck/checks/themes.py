@@ -8,6 +8,7 @@ from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.run import VERDICT_CHECKS, check_named, run_checks
 from topiccheck.checks.topics.suggestions import sum_case
+from topiccheck.checks.trends import effects
 
 # Every check but those that speak of the whole model, or of its topics among themselves.
 FOR_THEMES = (
@@ -16,6 +17,7 @@ FOR_THEMES = (
     "trends.curves",
     "trends.periods",
     "trends.effects",
+    "trends.framing",
     "drift.levels",
     "topics.verdicts",
 )
@@ -25,7 +27,7 @@ THEME_TABLES = {"topics": Table("themes", _THEMES, "A row per theme, with its ve
     name: Table(
         f"theme_{name}", re.sub(r"\btopic\b", "theme", _SOURCES[name].columns), f"As {name}, for themes.", "with rows"
     )
-    for name in ("curves", "group_curves", "effects", "passages")
+    for name in ("curves", "group_curves", *(table.name for table in effects.TABLES), "passages", "framing")
 }
 
 

@@ -131,12 +131,13 @@ def apply(
     folder: Folder,
     inputs: Inputs,
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The table to write.")],
+    whole_texts: Annotated[bool, typer.Option("--whole-texts", help="A row per text, not per split part.")] = False,
     quiet: Quiet = False,
     **flags: Any,
 ) -> None:
     """Give new documents their topic shares."""
     with watched(quiet):
-        table = tc.load(folder).apply(_paths(inputs), out=out, **given(flags))
+        table = tc.load(folder).apply(_paths(inputs), out=out, whole_texts=whole_texts, **given(flags))
     if not quiet:
         print(printable(f"Wrote the shares of {len(table):,} documents to {out}."))
 

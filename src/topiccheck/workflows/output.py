@@ -23,7 +23,7 @@ from topiccheck.store.archive import mark_store, save_study
 from topiccheck.store.checkpoints import Checkpoints, fit_key
 from topiccheck.store.coding import keep_coding
 from topiccheck.store.disk import explain_disk
-from topiccheck.store.documents import LONG_FILE, WIDE_FILE, write_documents
+from topiccheck.store.documents import LONG_FILE, TEXTS_FILE, THEMES_FILE, WIDE_FILE, write_documents, write_panels
 from topiccheck.store.earlier_names import keep_earlier_names
 from topiccheck.store.folder import (
     CHECKPOINTS,
@@ -42,6 +42,8 @@ RESULT_FILES = (
     *(f"{name}.csv" for name, table in TABLES.items() if table.file != "never"),
     WIDE_FILE,
     LONG_FILE,
+    TEXTS_FILE,
+    THEMES_FILE,
     "compare.csv",
     "compare_topics.csv",
     "compare.json",
@@ -152,6 +154,7 @@ def _write_study(study: Study, draft: Draft) -> None:
     long = len(study.corpus.table) * study.ensemble.reported.n_topics > documents.MAX_WIDE_CELLS
     if long or draft.lacks(WIDE_FILE, study.corpus, study.ensemble.reported, study.holdout_shares):
         notes = write_documents(study, folder)
+    notes += write_panels(study, draft)
     announce(notes)
     findings = dataclasses.replace(study.findings, notes=(*study.findings.notes, *notes))
     for stem, table in public_tables(findings).items():

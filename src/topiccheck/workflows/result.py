@@ -19,6 +19,7 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Progress, logger
 from topiccheck.store.archive import load_study
 from topiccheck.store.folder import result_folder
+from topiccheck.store.panel import Panel
 from topiccheck.store.spreadsheet import rewrite_csv
 from topiccheck.store.tables import documents_frame, public_table, share_columns
 from topiccheck.workflows.ask import ask
@@ -40,6 +41,21 @@ class Result:
     def documents(self) -> pd.DataFrame:
         """A row per input document or part, with its topic shares."""
         return documents_frame(self._study.corpus, self._study.ensemble.reported.doc_topic, self._study.holdout_shares)
+
+    @cached_property
+    def text_shares(self) -> pd.DataFrame:
+        """A row per whole text, however it was split, with its shares of the topics and themes."""
+        split = self._study.options.split is not None
+        return (self._panel().by_text(self._study.corpus.source) if split else self._panel()).frame()
+
+    @cached_property
+    def theme_documents(self) -> pd.DataFrame:
+        """A row per input document or part, with its shares of the themes."""
+        return self._panel().theme_frame()
+
+    def _panel(self) -> Panel:
+        study = self._study
+        return Panel.of(study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares, study.options)
 
     @cached_property
     def word_probabilities(self) -> pd.DataFrame:
@@ -104,7 +120,10 @@ class Result:
         return sheet
 
     def apply(self, data: Any, *, out: str | os.PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
-        """The topic shares of new documents, read as the audited ones were. `out` is a CSV file to write them to."""
+        """The topic shares of new documents, read as the audited ones were. `out` is a CSV file to write them to.
+
+        whole_texts=True gives a row per text, as in text_shares, where the texts are split.
+        """
         from topiccheck.workflows.apply import apply
 
         return apply(self._study, data, out=out, **options)
