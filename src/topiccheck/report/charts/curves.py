@@ -34,7 +34,7 @@ def curve_table(findings: Findings, grouped: bool = False) -> pd.DataFrame:
     """Every subject's curves. In a result from before there were any, the trends stand in, with no smoothing."""
     if len(findings.curves):
         table = with_themes(findings, "group_curves" if grouped else "curves")
-        return table.assign(event=table.get("event", ""))
+        return table.assign(event=table.reindex(columns=["event"])["event"].astype(object).fillna(""))
     trends = of_variable(findings.group_trends if grouped else findings.trends, time_variable(findings))
     return trends.assign(smooth=np.nan, event="")
 
