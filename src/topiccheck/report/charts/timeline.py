@@ -86,6 +86,13 @@ def _timeline(
     return Timeline(pd.Index(labels, dtype=object), slots, x, encoding, period, _aside(findings))
 
 
+def on_time_axis(years: np.ndarray, title: str) -> tuple[np.ndarray, alt.X]:
+    """The positions of rising decimal years, and their axis."""
+    if np.ptp(years) >= _YEARS_FOR_A_YEAR_AXIS or (years % 1 == 0).all():
+        return years.round(4), _year_axis(years, title)
+    return _milliseconds(years), _date_axis(_milliseconds(years), title, hourly=True)
+
+
 def _period_name(years: float) -> str:
     named = (name for name, length in (_YEARS_IN | {"decade": 10}).items() if abs(years / length - 1) < 0.095)
     return next(named, f"period of {years:.0f} years" if years > 1 else "period")
