@@ -11,10 +11,13 @@ from topiccheck.checks.study import Study
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 from topiccheck.notes import Note
 from topiccheck.store.disk import replacing
+from topiccheck.store.folder import Draft
+from topiccheck.store.panel import Panel
 from topiccheck.store.spreadsheet import LINE_END, csv_lines, guarded, write_csv
 from topiccheck.store.tables import described_rows, share_columns, share_sources, topic_names
 
 WIDE_FILE, LONG_FILE = "documents.csv", "document_topics.csv"
+TEXTS_FILE, THEMES_FILE = "text_shares.csv", "theme_documents.csv"
 MAX_WIDE_CELLS = 50_000_000  # rows times topics: 550 MB of shares
 SMALLEST_LISTED = 0.01
 
@@ -42,6 +45,23 @@ def write_documents(study: Study, folder: Path) -> list[Note]:
     return [Note("choice", text)]
 
 
+def write_panels(study: Study, draft: Draft) -> list[Note]:
+    """Write text_shares.csv after --split, and theme_documents.csv where there are themes, if they have changed."""
+    options, fit = study.options, (study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares)
+    if options.themes and draft.lacks(THEMES_FILE, *fit, options.themes):
+        write_csv(Panel.of(*fit, options).theme_frame(), draft.path / THEMES_FILE)
+    if options.split is None:
+        return []
+    if len(np.unique(study.corpus.source)) * study.ensemble.reported.n_topics > MAX_WIDE_CELLS:
+        return [Note("omitted", f"There are too many shares for {TEXTS_FILE}. In Python, result.text_shares has them.")]
+    if draft.lacks(TEXTS_FILE, *fit, options.themes):
+        texts = Panel.of(*fit, options).by_text(study.corpus.source)
+        head, columns = guarded(texts.table[["id", "tokens"]]), share_columns(texts.shares)
+        blocks = _share_blocks([(texts.rows, texts.shares)], len(head), len(columns))
+        _write_wide(head, columns, blocks, draft.path / TEXTS_FILE, guarded(texts.after_topics()))
+    return []
+
+
 Blocks = Iterator[tuple[slice, np.ndarray]]
 
 
@@ -57,18 +77,22 @@ def _share_blocks(sources: list[tuple[np.ndarray, Distributions]], n_rows: int, 
         yield slice(start, stop), block
 
 
-def _write_wide(table: pd.DataFrame, columns: list[str], blocks: Blocks, path: Path) -> None:
-    blank = b"," * len(columns)
+def _write_wide(
+    table: pd.DataFrame, columns: list[str], blocks: Blocks, path: Path, after: pd.DataFrame | None = None
+) -> None:
+    """The shares stand between the columns of `table` and those of `after`."""
+    blank, after = b"," * len(columns), table[[]] if after is None else after
     with replacing(path) as file:
-        file.write(codecs.BOM_UTF8 + csv_lines([[*table.columns, *columns]])[0] + _END)
+        file.write(codecs.BOM_UTF8 + csv_lines([[*table.columns, *columns, *after.columns]])[0] + _END)
         for rows, block in blocks:
             # Rounding the running total, and not each share, makes the written shares sum to exactly 1.
             running = block.cumsum(axis=1)
             known = running[:, -1] > 0
             running *= _UNITS / np.where(known, running[:, -1], 1)[:, None]
             cells = _cells(np.diff(np.rint(running).astype(np.int32), prepend=np.int32(0)))
-            for head, shares, has_shares in zip(_lines(table[rows]), cells, known, strict=True):
-                file.write(head + (shares.tobytes() if has_shares else blank) + _END)
+            tails = [b"," + line for line in _lines(after[rows])] if len(after.columns) else [b""] * len(block)
+            for head, shares, has_shares, tail in zip(_lines(table[rows]), cells, known, tails, strict=True):
+                file.write(head + (shares.tobytes() if has_shares else blank) + tail + _END)
 
 
 def _write_long(ids: pd.DataFrame, names: list[str], n_topics: int, blocks: Blocks, path: Path) -> None:

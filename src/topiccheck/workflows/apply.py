@@ -16,18 +16,24 @@ from topiccheck.models.family import infer
 from topiccheck.notes import announce
 from topiccheck.options import INPUT, QUESTIONS, in_groups
 from topiccheck.store.folder import FORMAT_FILE
-from topiccheck.store.spreadsheet import write_csv
+from topiccheck.store.panel import Panel
+from topiccheck.store.spreadsheet import rewrite_csv
 from topiccheck.store.tables import documents_frame
 from topiccheck.workflows.export import require_ours, whole_model
 from topiccheck.workflows.output import RESULT_FILES
 
 ALLOWED = [*in_groups(INPUT), "split", "pretokenized", "tokenizer", "min_length", "seed"]
 _OF_THE_OLD_INPUT = [*in_groups(QUESTIONS), "meta", "encoding", "date_format", "word_list", "holdout", "where"]
-_MARK = re.compile(rb"\xef\xbb\xbfid,tokens,dropped,")
+_MARK = re.compile(rb"\xef\xbb\xbfid,tokens,(dropped|topic_0),")
 
 
-def apply(study: Study, data: Any, *, out: str | os.PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
-    """A row per new document, with the columns of documents.csv. Texts are cut into words as the result's were."""
+def apply(
+    study: Study, data: Any, *, out: str | os.PathLike[str] | None = None, whole_texts: bool = False, **options: Any
+) -> pd.DataFrame:
+    """A row per new document, with the columns of documents.csv and the themes, or those of text_shares.csv.
+
+    Texts are cut into words as the result's were.
+    """
     run = whole_model(study, "Giving new documents their shares")
     checked = "source" in study.findings.summary  # then --id was about the model's files
     old = study.options.updated(dict.fromkeys(_OF_THE_OLD_INPUT + ["id"] * checked))
@@ -42,9 +48,13 @@ def apply(study: Study, data: Any, *, out: str | os.PathLike[str] | None = None,
     announce(corpus.notes)
     assert corpus.tokens is not None
     shares = infer(run, corpus.tokens, asked.seed).doc_topic if len(corpus.rows) else run.doc_topic.take_rows(slice(0))
-    table = documents_frame(corpus, shares)
+    panel = Panel.of(corpus, shares, None, study.options)
+    if whole_texts:
+        table = (panel if asked.split is None else panel.by_text(corpus.source)).frame()
+    else:
+        table = pd.concat([documents_frame(corpus, shares), panel.theme_columns()], axis=1)
     if path is not None:
-        write_csv(table, path)
+        rewrite_csv(table, path)
     return table
 
 
