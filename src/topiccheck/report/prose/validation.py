@@ -62,4 +62,4 @@ def _coders(study: Study) -> str:
     shared = sum(map(len, codes.values())) > len(study.coding.coded)
     if len(codes) > 1 and unnamed and not (shared and len(codes) == 2):
         return "we"
-    return "one reader" if len(codes) == 1 else counted(len(codes), "reader")
+    return {1: "one reader", 2: "two readers", 3: "three readers"}.get(len(codes), f"a team of {len(codes)} readers")

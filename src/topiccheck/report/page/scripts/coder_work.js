@@ -1,7 +1,7 @@
 // A coder's work, and the files that it becomes.
 
 const task = JSON.parse(byId("task").textContent);
-const blankPage = document.documentElement.cloneNode(true);
+let blankPage = document.documentElement.cloneNode(true); // a keeper that cannot work offline puts the offline page here
 
 // codes[id] lists a passage's subjects, and is empty for none. words[id] is the word picked from a set.
 const work = { coder: "", subjects: task.subjects, codes: new Map(), words: new Map(), view: "setup", at: { passages: 0, words: 0 }, pending: 0 };
