@@ -7,7 +7,8 @@ from scipy import sparse
 
 from topiccheck import limits
 from topiccheck.corpus.types import Tokens
-from topiccheck.ensemble.parts import Cut, Search, cut, likeness, search, stream
+from topiccheck.ensemble.align import best_match, compare_columns, to_correlation
+from topiccheck.ensemble.parts import Cut, Search, cut, likeness, search, stream, with_other_documents
 from topiccheck.ensemble.types import Division, Ensemble
 from topiccheck.ensemble.workers import Workers
 from topiccheck.errors import InputError
@@ -32,10 +33,13 @@ def with_divisions(
     return ensemble
 
 
-def larger_first(doc_topic: Distributions, topic: int, weights: np.ndarray, found: Cut) -> Cut:
-    column = doc_topic.take_columns(np.array([topic]))
-    first, second = divided_shares(column, np.array([0]), found.by_document, found.size).mean(weights)
-    return found if first >= second else found.swapped()
+def reported_parts(
+    own: Tokens, documents: np.ndarray, found: Search, counts: sparse.csr_array, share: Distributions
+) -> Cut:
+    """The cut of a reported topic, with its larger part first. counts is [document, word], and share [document, 1]."""
+    whole = with_other_documents(cut(own, found, documents, counts.shape[0]), own, documents, counts)
+    first, second = divided_shares(share, np.array([0]), whole.by_document, whole.size).mean(counts.sum(axis=1))
+    return whole if first >= second else whole.swapped()
 
 
 def divided_shares(shares: Distributions, topics: np.ndarray, by_document: np.ndarray, size: float) -> Distributions:
@@ -59,7 +63,7 @@ def _in_two(values: np.ndarray, first: np.ndarray | float) -> tuple[np.ndarray, 
 
 def _divide(ensemble: Ensemble, tokens: Tokens | None, topic: int, seed: int, workers: Workers) -> Ensemble:
     model, new = ensemble.reported, ensemble.reported.n_topics
-    if not 0 <= topic < new:
+    if topic >= new:
         raise InputError(f"--divide must be a topic from 0 to {new - 1}, but is {topic}.")
     if tokens is None or model.assignments is None or model.topic_word is None:
         raise InputError("--divide needs the documents' words. Check the model again with --corpus.")
@@ -68,21 +72,35 @@ def _divide(ensemble: Ensemble, tokens: Tokens | None, topic: int, seed: int, wo
     inside, random = model.assignments == topic, stream(seed, topic)
     if not inside.any():
         raise InputError(f"Topic {topic} has no words in any document, so there is nothing to --divide.")
-    found, reported_cut = _find(tokens, inside, random)
-    reported_cut = larger_first(model.doc_topic, topic, tokens.lengths.astype(float), reported_cut)
+    own, documents = _own_tokens(tokens, inside)
+    found = search(own, random)
+    reported_cut = reported_parts(
+        own, documents, found, tokens.counts(), model.doc_topic.take_columns(np.array([topic]))
+    )
     assignments = model.assignments + (model.assignments >= new)  # the number that marks a token in no topic
     assignments[inside] = np.where(random.random(len(reported_cut.by_token)) < reported_cut.by_token, topic, new)
     reported = replace(_divided(model, np.array([topic]), reported_cut), assignments=assignments)
 
-    members = [np.flatnonzero(ensemble.members(number) == topic) for number in range(len(ensemble.runs))]
-    others = [number for number, own in enumerate(members) if len(own) and (number or not ensemble.anchored)]
-    shared, usual, words = workers.share(tokens), model.topic_word.dense(np.array([topic]))[0], tokens.words[inside]
+    # Each run divides its own version of the topic, unless that is already one of the parts.
+    parts, runs = reported.doc_topic.take_columns(np.array([topic, new])).dense(), list(ensemble.runs)
+    labels = [ensemble.members(number).astype(np.int64) for number in range(len(runs))]
+    members, matches = [], np.column_stack([ensemble.matches, np.full(len(runs), -1)])
+    for number, (run, label) in enumerate(zip(runs, labels, strict=True)):
+        members.append(np.flatnonzero(label == topic))
+        if (number or not ensemble.anchored) and (part := _only_part(run, members[-1], parts)) is not None:
+            label[members[-1]], members[-1] = (topic, new)[part], members[-1][:0]
+            matches[number] = best_match(compare_columns(reported.doc_topic, run.doc_topic)[1])
+    others = [number for number, topics in enumerate(members) if len(topics) and (number or not ensemble.anchored)]
+    shared, usual, agreements = workers.share(tokens), model.topic_word.dense(np.array([topic]))[0], []
     tasks = ((ensemble.runs[at], members[at], shared, usual, stream(seed, topic, at + 1)) for at in others)
-    runs, agreements = [reported, *ensemble.runs[1:]] if ensemble.anchored else list(ensemble.runs), []
     for number, own_cut in zip(others, workers.map(_cut_run, tasks), strict=True):
-        agreement = likeness(reported_cut.by_word, own_cut.by_word, words)
+        agreement = likeness(reported_cut.by_word, own_cut.by_word, own.words)
         runs[number] = _divided(runs[number], members[number], own_cut if agreement >= 0 else own_cut.swapped())
         agreements.append(abs(agreement))
+    if ensemble.anchored:
+        runs[0] = reported
+    for run, topics, row in zip(runs, members, matches, strict=True):
+        _match_parts(run, topics, row, topic, tokens.lengths.astype(float))
 
     every = list(zip((model, *ensemble.runs), (np.array([topic]), *members), strict=True))
     division = Division(
@@ -91,20 +109,28 @@ def _divide(ensemble: Ensemble, tokens: Tokens | None, topic: int, seed: int, wo
         float(np.mean(agreements)) if agreements else np.nan,
         ensemble.matches,
         ensemble.pooled,
-        tuple(own for _, own in every),
-        tuple(run.topic_word and run.topic_word.take_rows(own) for run, own in every),
+        tuple(topics for _, topics in every),
+        tuple(run.topic_word and run.topic_word.take_rows(topics) for run, topics in every),
     )
-    matches, pooled = _renumbered(ensemble, runs, members, topic, tokens.lengths.astype(float))
+    labels = [np.append(label, np.full(len(topics), new)) for label, topics in zip(labels, members, strict=True)]
+    pooled = None if ensemble.pooled is None else np.concatenate(labels)
     return Ensemble(reported, tuple(runs), matches, ensemble.anchored, pooled, None, (*ensemble.divisions, division))
 
 
-def _find(tokens: Tokens, inside: np.ndarray, random: np.random.Generator) -> tuple[Search, Cut]:
-    """The parts of the tokens where inside[token] is true."""
+def _only_part(run: Run, topics: np.ndarray, parts: np.ndarray) -> int | None:
+    """The column of parts[document, part] that the sum of these topics follows better than it does the whole."""
+    columns = np.column_stack([parts.sum(axis=1), parts, run.doc_topic.take_columns(topics).dense().sum(axis=1)])
+    covariance = np.cov(columns.T)
+    best = int(to_correlation(covariance[-1, :3], covariance[-1, -1], np.diag(covariance)[:3]).round(6).argmax())
+    return best - 1 if best else None
+
+
+def _own_tokens(tokens: Tokens, inside: np.ndarray) -> tuple[Tokens, np.ndarray]:
+    """Those where inside[token] is true, and the documents that have any."""
     places = np.flatnonzero(inside)
     lengths = np.diff(np.searchsorted(places, tokens.starts))
     own = Tokens(tokens.words[places], np.append(0, lengths[lengths > 0].cumsum()), tokens.n_words)
-    found = search(own, random)
-    return found, cut(own, found, np.flatnonzero(lengths), tokens.n_documents)
+    return own, np.flatnonzero(lengths)
 
 
 def _cut_run(run: Run, topics: np.ndarray, tokens: Tokens, usual: np.ndarray, random: np.random.Generator) -> Cut:
@@ -121,7 +147,8 @@ def _cut_run(run: Run, topics: np.ndarray, tokens: Tokens, usual: np.ndarray, ra
         wanted = np.isin(np.arange(run.n_topics), topics)
     rows = shares.indptr.astype(np.int64), shares.indices.astype(np.int32), shares.data.astype(np.float32)
     inside = draw_own(tokens.words, tokens.starts, rows, phi, wanted, int(random.integers(2**63)))
-    return _find(tokens, inside, random)[1]
+    own, documents = _own_tokens(tokens, inside)
+    return cut(own, search(own, random), documents, tokens.n_documents)
 
 
 def _divided(run: Run, topics: np.ndarray, found: Cut) -> Run:
@@ -155,18 +182,12 @@ def _with_rows(words: Distributions, topics: np.ndarray, rows: Distributions) ->
     return _stacked(words, rows).take_rows(order)
 
 
-def _renumbered(
-    ensemble: Ensemble, runs: list[Run], members: list[np.ndarray], topic: int, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """`matches` and `pooled` for the divided runs. Where a run has several versions of a part, the largest matches."""
-    matches, pooled = np.column_stack([ensemble.matches, np.full(len(runs), -1)]), []
-    for number, (run, own) in enumerate(zip(runs, members, strict=True)):
-        pooled += [ensemble.members(number), np.full(len(own), ensemble.reported.n_topics)]
-        sizes, free = run.doc_topic.mean(weights), own[~np.isin(own, np.delete(ensemble.matches[number], topic))]
-        for column, versions in ((topic, free), (-1, np.arange(run.n_topics - len(own), run.n_topics))):
-            if len(versions):
-                matches[number, column] = versions[sizes[versions].argmax()]
-    return matches, None if ensemble.pooled is None else np.concatenate(pooled)
+def _match_parts(run: Run, divided: np.ndarray, matches: np.ndarray, topic: int, weights: np.ndarray) -> None:
+    """Set the parts in a divided run's matches[topic]. Where it has several versions of a part, the largest matches."""
+    sizes, free = run.doc_topic.mean(weights), divided[~np.isin(divided, np.delete(matches, topic))]
+    for column, versions in ((topic, free), (-1, np.arange(run.n_topics - len(divided), run.n_topics))):
+        if len(versions):
+            matches[column] = versions[sizes[versions].argmax()]
 
 
 def _undo(ensemble: Ensemble) -> Ensemble:

@@ -1,8 +1,9 @@
 """The two parts of one topic, found by fitting two topics to its own tokens."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from topiccheck.corpus.types import Tokens
 from topiccheck.kernels.parts import update_parts
@@ -73,6 +74,18 @@ def cut(own: Tokens, found: Search, documents: np.ndarray, n_documents: int) -> 
     size, prior, document = _size(first), FINAL_PRIORS[0], documents.repeat(own.lengths)
     inside, lengths = (np.bincount(document, values, n_documents) for values in (first, None))
     return Cut((inside + prior * size) / (lengths + prior), _leaning(own, first, FINAL_PRIORS), first, size)
+
+
+def with_other_documents(found: Cut, own: Tokens, documents: np.ndarray, counts: sparse.csr_array) -> Cut:
+    """A consensus gives a topic a share of many documents in which it has no token. Their words decide its parts there.
+
+    counts is [document, word]. A word speaks for as many of the topic's tokens as it gives the topic on average.
+    """
+    held = np.bincount(own.words, minlength=own.n_words) / np.maximum(counts.sum(axis=0), 1)
+    first, whole = (counts @ np.column_stack([held * found.by_word, held]).astype(np.float32)).T
+    by_document = (first + FINAL_PRIORS[0] * found.size) / (whole.astype(float) + FINAL_PRIORS[0])
+    by_document[documents] = found.by_document[documents]
+    return replace(found, by_document=by_document.clip(0, 1))
 
 
 def likeness(a: np.ndarray, b: np.ndarray, words: np.ndarray) -> float:

@@ -38,6 +38,24 @@ class Ensemble:
     def divided(self) -> tuple[int, ...]:
         return tuple(division.topic for division in self.divisions)
 
+    @property
+    def origins(self) -> np.ndarray:
+        """[topic]: the fitted topic that it is, or is a part of."""
+        origins = list(range(self.matches.shape[1] - len(self.divisions)))
+        for topic in self.divided:
+            origins.append(origins[topic])
+        return np.array(origins)
+
+    def parts(self, division: int) -> tuple[set[int], set[int]]:
+        """The topics that each part of one of the divisions has become, after those that followed it."""
+        first = self.matches.shape[1] - len(self.divisions)
+        parts = {self.divided[division]}, {first + division}
+        for new, topic in list(enumerate(self.divided, first))[division + 1 :]:
+            for part in parts:
+                if topic in part:
+                    part.add(new)
+        return parts
+
     def matched(self, run: int) -> np.ndarray:
         """[run's own topic]: the reported topic that it is matched to, or -1."""
         topics, found = np.full(self.runs[run].n_topics, -1), self.matches[run] >= 0

@@ -70,10 +70,12 @@ def _bars(options: Options, single: bool) -> tuple[float, float]:
 def state_rule(options: Options, single: bool) -> str:
     low, high = _bars(options, single)
     back = "other runs find it again" if single else "another audit would report it"
-    same = f", it is the same subject early and late (continuity of {CONTINUITY[1]:g} or more)" * bool(options.time)
+    same = changes = ""
+    if options.time:
+        same = f", its early and late words find the same passages (continuity of {CONTINUITY[1]:g} or more)"
+        changes = f" or its continuity below {CONTINUITY[0]:g}"
     return (
-        f"A topic is sound if {back} (reproducibility of {high:g} or more){same} and it owns passages (at least half "
-        f"the focus of the model's clearest topics). It is unreliable if its reproducibility is plainly below {low:g}"
-        + f" or its continuity plainly below {CONTINUITY[0]:g}" * bool(options.time)
-        + ", and otherwise calls for caution."
+        f"A topic is sound if {back} (reproducibility of {high:g} or more){same} and it has passages of its own (at "
+        f"least half the focus of the model's clearest topics). It is unreliable if its reproducibility is below "
+        f"{low:g}{changes} by more than that figure's noise, and otherwise calls for caution."
     )

@@ -22,37 +22,41 @@ KEYWORDS = Table(
 
 @declare("verdicts", needs=[Need(lambda case: case.options.keywords)], tables=[KEYWORDS], reads=[])
 def check(case: Case) -> Findings:
-    model, rows = case.ensemble.reported, []
+    """Each part of a divided topic answers to the keywords of the whole."""
+    model, origins, rows, kept = case.ensemble.reported, case.ensemble.origins, [], []
     assert model.topic_word is not None
-    keywords = find_keywords(case.options.keywords, case.corpus)
+    keywords, names = find_keywords(case.options.keywords, case.corpus), keyword_names(case.options.keywords)
     probabilities = model.topic_word.take_columns(np.array([one.word for one in keywords])).dense().T
     masses = probabilities * model.doc_topic.mean(case.corpus.weights)
     for one, probability, own in zip(keywords, probabilities, masses, strict=True):
         if one.count:
             status = "in two topics" if one.shared else "rare" if one.count < RARE else "found"
             figures = probability[one.topic], own[one.topic] / own.sum(), own.argmax()
+            kept.append((one.topic, one.text.replace(" ", "_"), np.bincount(origins, own).argmax() == one.topic))
         else:
             status, figures = "absent", (np.nan, np.nan, None)
         rows.append((one.topic, one.text, one.count, status, *figures))
-    table = KEYWORDS.of(rows).astype({"main_topic": "Int64"})
-    used = table[table["count"] > 0]
-    topics = pd.DataFrame({"topic": np.arange(model.n_topics)})
-    words = used["keyword"].str.replace(" ", "_").groupby(used["topic"]).agg(" ".join)
-    topics["keywords"] = words.reindex(topics.index, fill_value="")
-    topics["keywords_kept"] = (used["main_topic"] == used["topic"]).astype(float).groupby(used["topic"]).mean()
-    names, (tokens, assignments, _) = keyword_names(case.options.keywords), case.state
-    bearing = [
-        on_keywords(tokens, assignments == topic, [one.word for one in keywords if one.topic == topic])
-        for topic in range(len(names))
-    ]
-    topics["on_keywords"] = pd.Series(bearing)
-    lost = (topics["keywords_kept"] <= 0.5) | (topics["on_keywords"] < LEAST_BEARING)
-    wandered = [names[topic] for topic in topics["topic"][lost]]
-    text = (
-        f"These topics have wandered from their keywords, so their names may mislead: {listing(wandered, 20)}. "
-        "Read their passages, and see keywords.csv."
+    used = pd.DataFrame(kept, columns=["topic", "word", "kept"]).groupby("topic")
+    tokens, assignments, n_topics = case.state
+    bearing = np.full(n_topics, np.nan)
+    for topic in np.flatnonzero(origins < len(names)):
+        words = [one.word for one in keywords if one.topic == origins[topic]]
+        bearing[topic] = on_keywords(tokens, assignments == topic, words)
+    topics = pd.DataFrame(
+        {
+            "topic": np.arange(n_topics),
+            "keywords": used["word"].agg(" ".join).reindex(origins, fill_value="").to_numpy(),
+            "keywords_kept": used["kept"].mean().reindex(origins).to_numpy(float),
+            "on_keywords": bearing,
+        }
     )
-    return Findings(topics=topics, keywords=table, notes=(Note("warning", text),) if wandered else ())
+    lost = ((topics["keywords_kept"] <= 0.5) | (bearing < LEAST_BEARING)).groupby(origins).all()
+    text = (
+        "These topics have wandered from their keywords, so the keywords' names may mislead: "
+        f"{listing([names[topic] for topic in lost.index[lost]], 20)}. Read their passages, and see keywords.csv."
+    )
+    table = KEYWORDS.of(rows).astype({"main_topic": "Int64"})
+    return Findings(topics=topics, keywords=table, notes=(Note("warning", text),) if lost.any() else ())
 
 
 def on_keywords(tokens: Tokens, inside: np.ndarray, keywords: list[int]) -> float:

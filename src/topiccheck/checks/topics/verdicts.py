@@ -24,10 +24,15 @@ from topiccheck.checks.topics.grades import (
     state_rule,
     thresholds,
 )
+from topiccheck.checks.topics.keywords import LEAST_BEARING
+from topiccheck.corpus.columns import plain
+from topiccheck.corpus.keywords import keyword_names
+from topiccheck.ensemble.parts import SEPARATION
 from topiccheck.options import ITERATIONS
 
 CHANGING = ("drifts", "strong")  # the drift levels at which a topic's wording changes
 ENOUGH_RUNS = 16
+RUNS_AGREE = 0.5  # on a division. It is less than samples of one topic must, since the runs' topics differ too.
 _HANDOVER_STEP = "Its rise or fall may be a change of wording, so plot their sum, which --themes gives."
 
 
@@ -49,7 +54,7 @@ class _Point:
     reads=[*OVER_TIME, "stable_threshold", "shaky_threshold"],
     after=[
         *VERDICT_CHECKS[:-1],
-        *("topics.convergence", "topics.keywords", "topics.suggestions"),
+        *("topics.convergence", "topics.keywords", "topics.suggestions", "parts.find", "parts.apart"),
         *("trends.periods", "trends.curves", "trends.handover", "drift.levels"),
     ],
 )
@@ -58,23 +63,23 @@ def check(case: Case) -> Findings:
     topics, titles = case.found.topics.join(over_time), case.titles
     groups = case.found.drift[case.found.drift["level"].isin(CHANGING)]
     differing = groups[groups["variable"] != case.options.time].groupby("topic")["variable"].agg(", ".join)
-    sums = {int(topic): row for row in case.found.suggested_themes.itertuples() for topic in row.topics.split()}
-    rows = []
+    rows, sum_steps, doubts = [], _sum_steps(case, titles), _unclear_divisions(case)
     for topic, grades in zip(topics.itertuples(), grade_topics(case, topics), strict=True):
-        points = [*_keyword_points(topic), *(_POINTS[grade.measure](grade, topic, case) for grade in grades)]
+        points = [*_keyword_points(topic, case), *doubts[topic.topic]]
+        points += [_POINTS[grade.measure](grade, topic, case) for grade in grades]
         worst = max(point.grade for point in points)
         close = max(point.at(1) for point in points) != max(point.at(-1) for point in points)
         points.sort(key=lambda point: (-point.grade, bool(point.of and point.of.close), _on_runs(point)))
         said = [point.text for point in points if point.grade or not worst]
         said += _remarks(topic, case, titles, differing.get(topic.topic))
-        step = points[0].step if worst else _HANDOVER_STEP * bool(getattr(topic, "handover", ""))
-        # A thin topic passes when it is added to any strong one, so that alone is no ground for a theme.
-        divided = any(point.grade and point.of and point.of.measure != "focus" for point in points)
-        if divided and points[0].of and (whole := sums.get(topic.topic)) and whole.verdict == "sound":
-            others = " and ".join(titles[int(other)] for other in whole.topics.split() if int(other) != topic.topic)
-            step = f"Its sum with {others} is sound. If they are one subject, add them together with --themes."
-        said += [_close_call(points, worst)] * close + [step or "Read its passages before you name it."]
-        rows.append((topic.topic, VERDICTS[worst], " ".join(said), close, step))
+        if close:
+            said.append(_close_call(points, worst))
+        if topic.set_aside:
+            step, last = "", "You have set it aside."
+        else:
+            step = _next_step(topic, points, sum_steps.get(topic.topic))
+            last = step or "Read its passages before you name it."
+        rows.append((topic.topic, VERDICTS[worst], " ".join([*said, last]), close, step))
     table = pd.DataFrame(rows, columns=["topic", "verdict", "reason", "close_call", "next_step"]).join(over_time)
     if case.time is None:
         table["continuity"] = np.nan
@@ -82,6 +87,60 @@ def check(case: Case) -> Findings:
     return Findings(
         topics=table, summary={"verdict_rule": state_rule(case.options, case.ensemble.anchored), "thresholds": bars}
     )
+
+
+def _next_step(topic: Any, points: list[_Point], to_add: str | None) -> str:
+    """The points are in order, the worst first."""
+    first = points[0]
+    if getattr(topic, "hides", ""):
+        if first.grade and first.of and first.of.measure == "continuity":
+            return first.step  # which divides it too
+        return f"Read both parts, and if they are two subjects, divide it: {_divide(topic)}."
+    if not first.grade:
+        return _HANDOVER_STEP if getattr(topic, "handover", "") else ""
+    # A thin topic passes when it is added to any strong one, so that alone is no ground for a theme.
+    split = any(point.grade and point.of and point.of.measure != "focus" for point in points)
+    return to_add if to_add and split and first.of else first.step
+
+
+def _sum_steps(case: Case, titles: list[str]) -> dict[int, str]:
+    """By topic: the advice to add it to others, where their sum is sound."""
+    steps, aside = {}, case.found.topics["set_aside"]
+    for whole in case.found.suggested_themes.itertuples():
+        members = [int(topic) for topic in whole.topics.split()]
+        if whole.verdict == "sound" and not aside[members].any():
+            for topic in members:
+                others = " and ".join(titles[other] for other in members if other != topic)
+                steps[topic] = (
+                    f"Its sum with {others} is sound. If they are one subject, add them together with --themes."
+                )
+    return steps
+
+
+def _unclear_divisions(case: Case) -> list[list[_Point]]:
+    """[topic]. Any two halves of a topic come back about as well as the whole, so their figures alone prove little."""
+    ensemble = case.ensemble
+    points: list[list[_Point]] = [[] for _ in range(ensemble.reported.n_topics)]
+    sums = np.arange(len(points)) if ensemble.sums is None else ensemble.sums
+    for number, division in enumerate(ensemble.divisions):
+        if division.separation < SEPARATION / 2:
+            why = "whose parts hardly keep to passages of their own"
+        elif division.agreement < RUNS_AGREE:
+            agreement = beside_threshold(division.agreement, RUNS_AGREE, 2)
+            why = f"which the runs divide in different ways (agreement {agreement})"
+        else:
+            continue
+        text = f"It comes from dividing topic {division.topic}, {why}."
+        step = "Use the two parts together, as a theme, or undo the division with --divide none."
+        both = set.union(*ensemble.parts(number))
+        if len(holders := set(sums[list(both)].tolist())) > 1:
+            for topic in holders:
+                points[topic] = [_Point(CAUTION, text, step)]
+    return points
+
+
+def _divide(topic: Any) -> str:
+    return f"topiccheck report DIR --divide {topic.topic}"
 
 
 def _on_runs(point: _Point) -> bool:
@@ -140,7 +199,8 @@ def _reproducibility(grade: Grade, topic: Any, case: Case) -> _Point:
     text = f"{back[grade.grade] if anchored else 'Another audit ' + report[grade.grade]} {_figure(grade)}."
     if grade.grade == SOUND:
         return _Point(SOUND, text, of=grade)
-    text += f" Where a run differs, the topic mostly {topic.fate}." * bool(topic.fate)
+    if topic.fate:
+        text += f" Where a run differs, the topic mostly {topic.fate}."
     if anchored and topic.consensus_correlation >= 0.7 and topic.consensus_reproducibility >= REPRODUCIBILITY[1]:
         step = (
             f"The consensus of these runs has a topic like it (correlation {topic.consensus_correlation:.2f}) that "
@@ -151,10 +211,12 @@ def _reproducibility(grade: Grade, topic: Any, case: Case) -> _Point:
         longer = max(2 * (case.options.iterations or ITERATIONS), ITERATIONS)
         step = f"The runs had not settled, so fit again with --iterations {longer}."
     elif grade.at(1) == SOUND or (n_runs < ENOUGH_RUNS and not anchored):
-        text += f" With {n_runs} runs the figure is on the low side." * (n_runs < ENOUGH_RUNS and not anchored)
+        if n_runs < ENOUGH_RUNS and not anchored:
+            text += f" With {n_runs} runs the figure is on the low side."
         step = f"Fit again with {_more_runs(case)}."
     else:
-        text += " The consensus of these runs has no firm topic like it either." * anchored
+        if anchored:
+            text += " The consensus of these runs has no firm topic like it either."
         tried = ",".join(map(str, sorted({max(2, round(n_topics * part)) for part in (0.7, 1, 1.4)})))
         step = f"Leave it out, or look for a number of topics that holds it: topiccheck compare --topics {tried}."
     return _Point(grade.grade, text, step, grade)
@@ -167,13 +229,18 @@ def _continuity(grade: Grade, topic: Any, case: Case) -> _Point:
             return _Point(CAUTION, f"{text}, since the documents' words are missing.", "Give them with --corpus.")
         text += f", which takes its words in {UNITS_FOR_CONTINUITY} or more units and at more than one date."
         return _Point(CAUTION, text, "Name a finer --unit, such as id, or leave --time out.")
+    two_parts = getattr(topic, "two_parts", False)
     if grade.grade == SOUND:
-        return _Point(SOUND, f"It is the same subject early and late {_figure(grade)}.", of=grade)
+        text = (
+            "Its early and late words find the same passages" if two_parts else "It is the same subject early and late"
+        )
+        return _Point(SOUND, f"{text} {_figure(grade)}.", of=grade)
     early, late = shlex.quote(f"..{topic.early_until}"), shlex.quote(f"{topic.late_from}..")
     text = f"Its subject {'may change' if grade.grade == CAUTION else 'changes'} over time {_figure(grade)}"
+    remedy = f"divide it: {_divide(topic)}" if two_parts else "audit each era alone with --where"
     step = (
         f"Compare early and late passages ({_read(topic, case)} --period {early}, then {late}). "
-        "If they are two subjects, audit each era alone with --where."
+        f"If they are two subjects, {remedy}."
     )
     return _Point(grade.grade, f"{text}: {_ends(topic)}.", step, grade)
 
@@ -189,12 +256,18 @@ def _focus(grade: Grade, topic: Any, case: Case) -> _Point:
 _POINTS = {"reproducibility": _reproducibility, "continuity": _continuity, "focus": _focus}
 
 
-def _keyword_points(topic: Any) -> list[_Point]:
+def _keyword_points(topic: Any, case: Case) -> list[_Point]:
     if not getattr(topic, "keywords", ""):
         return []
     if topic.keywords_kept <= 0.5:
         text = "It has wandered from its keywords, since half or more of them belong mainly to other topics."
         return [_Point(CAUTION, text, "See keywords.csv, and fit again with --keywords that share one subject.")]
+    first_name = keyword_names(case.options.keywords)[case.ensemble.origins[topic.topic]]
+    if topic.on_keywords < LEAST_BEARING and plain(first_name) in plain(topic.name):
+        part = beside_threshold(100 * topic.on_keywords, 100 * LEAST_BEARING, 0)
+        text = f"It has wandered from its keywords: only {part}% of its text bears on them, so its name may mislead."
+        step = f"Read its ordinary passages ({_read(topic, case)} --ordinary), and name it anew with --names."
+        return [_Point(CAUTION, text, step)]
     if len(topic.keywords.split()) == 1:
         text = "It began from one keyword, so the runs may agree only because they shared a start."
         return [_Point(CAUTION, text, "Fit again with three or more --keywords for it.")]
@@ -208,14 +281,19 @@ def _ends(topic: Any) -> str:
 
 def _remarks(topic: Any, case: Case, titles: list[str], groups: str | None) -> list[str]:
     """What is worth knowing and changes no verdict."""
-    said = []
+    said, parts = [], case.found.parts
+    if getattr(topic, "two_parts", False):
+        first, second = (", ".join(words.split()[:3]) for words in parts["own_words"][parts["topic"] == topic.topic])
+        said += filter(None, [f"It has two parts: {first}; and {second}.", topic.hides, topic.in_turn])
     if case.time is None:
         said.append("Without --time, change over time was not checked.")
-    elif topic.wording_changes and topic.continuity >= CONTINUITY[1]:
+    elif topic.wording_changes and topic.continuity >= CONTINUITY[1] and not getattr(topic, "hides", ""):
         said.append(f"Its wording changes, {_ends(topic)}, which is a finding and not a fault.")
     if pair := " and ".join(titles[int(other)] for other in getattr(topic, "handover", "").split()):
         said.append(f"It and {pair} look like one subject in earlier and later words.")
-    return said + [f"Its wording differs by {groups}, which does not count against it."] * bool(groups)
+    if groups:
+        said.append(f"Its wording differs by {groups}, which does not count against it.")
+    return said
 
 
 def _close_call(points: list[_Point], worst: int) -> str:

@@ -1,0 +1,1 @@
+"""Whether a topic holds two subjects, and what its total then hides."""
