@@ -29,6 +29,8 @@ MODULES = (
     "topics.continuity",
     "topics.focus",
     "topics.suggestions",
+    "parts.find",
+    "parts.apart",
     "topics.verdicts",
     "themes",
     "subjects.learned",

@@ -22,6 +22,7 @@ from topiccheck.models.family import infer
 from topiccheck.notes import Note, announce
 from topiccheck.options import ITERATIONS, Options
 from topiccheck.questions.coding import Coding
+from topiccheck.questions.divided import require_topics
 from topiccheck.questions.names import read_names, read_themes
 from topiccheck.questions.other_fit import Words, leading_words
 from topiccheck.questions.question import Question
@@ -57,6 +58,7 @@ def with_judgements(
 def coding_for_fit(folder: Path | None, corpus: Corpus, options: Options, n_topics: int) -> Coding:
     """The folder's codes and the given ones. A faulty sheet, or file of names or themes, is refused before the fit."""
     require_embeddings(corpus, options)
+    require_topics(options, n_topics)
     judged, coding = with_judgements(options, n_topics + len(options.divide or ())), stored_coding(folder, corpus)
     return coding if options.codes is None else add_codes(coding, options.codes, corpus, judged)
 
