@@ -69,6 +69,19 @@ def group_curves(findings: Findings, variable: str | None) -> Figure | None:
     return Figure(spec, f"Share over time, by {variable}", key, _columns(table, timeline), layouts)
 
 
+def part_curves(findings: Findings, variable: str | None) -> Figure | None:
+    if findings.part_curves.empty:
+        return None
+    timeline, table = (
+        curve_timeline(findings),
+        findings.part_curves.merge(findings.parts[["topic", "part", "own_words"]]),
+    )
+    words = table["own_words"].str.split().str[:3].str.join(", ")
+    table = table.assign(group="Part " + table["part"].astype(str) + ": " + words, event=table.get("event", ""))
+    spec, key = with_own_colours(_layers(timeline, "group", grouped=True)), _key(table, timeline, "the text")
+    return Figure(spec, "The two parts over time", key, _columns(table, timeline))
+
+
 def largest(sizes: pd.Series, most: int) -> tuple[list[str], str]:
     """The groups with the most documents, in their own order, and a sentence if that leaves any out."""
     groups = sizes.index[sizes.index.isin(sizes.astype(float).nlargest(most).index)].tolist()
