@@ -12,7 +12,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.bands import QUANTILE
 from topiccheck.checks.trends.chance import false_discovery_rates
 from topiccheck.checks.trends.periods import READS
-from topiccheck.checks.trends.scatter import measure_scatter
+from topiccheck.checks.trends.scatter import measure_scatter, unit_precision
 from topiccheck.checks.trends.units import UnitCounts, gather_units
 from topiccheck.corpus.types import Variable
 from topiccheck.models.distributions import Distributions
@@ -24,7 +24,7 @@ MOST_GROUPS = 6
 FREEDOM = 2  # degrees for each effective unit that uses a word, up to the units less the groups
 FRAMING = Table(
     "framing",
-    "variable topic group reference word rate reference_rate ratio low high p_value fdr",
+    "variable topic group reference word rate reference_rate ratio low high p_value fdr count reference_count",
     "Within each topic, the words that one group or era uses more than another.",
     "with rows",
 )
@@ -33,24 +33,27 @@ ASSIGNED = Need(lambda case: case.corpus.tokens and case.ensemble.reported.assig
 
 @declare("trends", "Comparing wordings", needs=[VARIABLE, ASSIGNED], tables=[FRAMING], reads=READS, subset=True)
 def check(case: Case) -> Findings:
-    question, parts = case.question, []
-    token_weights = question.weights / np.maximum(case.corpus.weights, 1)
+    question, parts, threshold = case.question, [], case.options.fdr_threshold
+    survey = question.weights / np.maximum(case.corpus.weights, 1)
     for topic, passages in enumerate(split_by_topic(*case.state)):
-        words, rates = _word_rates(passages)
-        weights, unit = passages.tokens.lengths * token_weights[passages.documents], question.unit[passages.documents]
+        (words, rates), documents = _word_rates(passages), passages.documents
+        tokens, unit = passages.tokens.lengths * (survey[documents] > 0), question.unit[documents]
         for variable in case.variables:
-            codes, labels = (_eras if variable.is_time else _groups)(variable, passages.documents, weights)
-            units = _comparable(gather_units(rates, weights, codes, unit, len(labels)))
-            if len(present := np.flatnonzero(units.per_period)) > 1:
-                rows, names = compare_wordings(units), np.array(labels, object)[present]
-                named = {"group": names[rows["group"]], "reference": names[rows["reference"]]}
-                parts.append(rows.assign(variable=variable.name, topic=topic, word=words[rows["word"]], **named))
+            codes, labels = (
+                _eras(variable, documents, tokens) if variable.is_time else (variable.codes[documents], variable.labels)
+            )
+            units = gather_units(rates, tokens, codes, unit, len(labels))
+            if (kept := _comparable(units)).sum() < 2:
+                continue
+            weighted = units
+            if case.options.weights is not None:
+                weighted = gather_units(rates, tokens * survey[documents], codes, unit, len(labels))
+            rows, names = compare_wordings(units.within(kept), weighted.within(kept)), np.array(labels, object)[kept]
+            named = {"group": names[rows["group"]], "reference": names[rows["reference"]]}
+            parts.append(rows.assign(variable=variable.name, topic=topic, word=words[rows["word"]], **named))
     if not parts:
         return Findings()
-    table, threshold = pd.concat(parts, ignore_index=True), case.options.fdr_threshold
-    # A reader may look at one topic or at all, so a word must stand out in both.
-    overall = table.groupby("variable")["p_value"].transform(lambda own: false_discovery_rates(own.to_numpy()))
-    table["fdr"] = np.maximum(table["fdr"], overall)
+    table = pd.concat(parts, ignore_index=True)
     table = table[table["ratio"] > 1].sort_values(["variable", "topic", "group", "reference", "p_value"], kind="stable")
     place = table.groupby(["variable", "topic", "group", "reference"]).cumcount()
     table = table[(place < WORDS_LISTED) | (table["fdr"] <= threshold)].reset_index(drop=True)
@@ -69,10 +72,6 @@ def _word_rates(passages: Passages) -> tuple[np.ndarray, Distributions]:
     return words, Distributions.from_matrix(each_token[:, words])
 
 
-def _groups(by: Variable, documents: np.ndarray, _: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    return by.codes[documents], by.labels
-
-
 def _eras(time: Variable, documents: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """[passage]: 0 in the first half of the topic's tokens and 1 in the second, and the span of each half."""
     assert time.outlying is not None
@@ -85,27 +84,31 @@ def _eras(time: Variable, documents: np.ndarray, weights: np.ndarray) -> tuple[n
     return era, ["..".join(dict.fromkeys(time.moment_labels[at] for at in (*own[:1], *own[-1:]))) for own in spans]
 
 
-def _comparable(units: UnitCounts) -> UnitCounts:
-    """Those of the groups that say most on the topic, if they have units enough."""
+def _comparable(units: UnitCounts) -> np.ndarray:
+    """bool [group]: those that say most on the topic, if they have units enough."""
     tokens = units.sum(units.sizes)[:, 0] * (units.per_period >= MIN_GROUP_UNITS)
-    largest = np.argsort(-tokens, kind="stable")[:MOST_GROUPS]
-    return units.within(np.isin(np.arange(len(tokens)), largest) & (tokens > 0))
+    return np.isin(np.arange(len(tokens)), np.argsort(-tokens, kind="stable")[:MOST_GROUPS]) & (tokens > 0)
 
 
-def compare_wordings(units: UnitCounts) -> pd.DataFrame:
+def compare_wordings(units: UnitCounts, weighted: UnitCounts | None = None) -> pd.DataFrame:
     """A row for each word and pair of groups, of which `group` has the higher rate. Groups and words are numbers.
 
-    The units' counts are of words, and their periods are groups. This is Korn and Graubard's method, taken to a ratio:
-    counts are divided by their design effects, and then compared as two Poisson counts are, exactly.
+    The units' counts are of words, and their periods are groups. `weighted` is the same with survey weights.
+    A rate is the mean of the units' rates by their precision, so that a few who say most do not decide it.
+    Counts are then divided by their design effects, as Korn and Graubard do, and compared as two Poisson counts are.
     """
-    scatter = measure_scatter(replace(units, whole=np.arange(len(units.sizes))))
-    rate, tokens = scatter.share, scatter.tokens[:, None]
-    # A group that happens to lack a word's few heavy users shows too little scatter, so all groups' may stand in.
-    dispersion = scatter.within.sum(axis=0) / np.maximum((scatter.units - 1) @ rate, 1e-300)
-    relative = np.maximum(scatter.own / np.maximum(rate, 1e-300), np.outer(scatter.spread, dispersion))
-    effective = np.minimum(1 / np.maximum(relative, 1e-300), tokens)  # [group, word]: independent tokens
+    weighted, precision, held = weighted or units, unit_precision(units), units.per_period > 0
+    factor = precision / units.sizes
+    scaled = sparse.csr_array(weighted.counts * factor[:, None].astype(np.float32))
+    apart = replace(units, counts=scaled, sizes=weighted.sizes * factor, whole=np.arange(len(factor)))
+    scatter, tokens, counts = measure_scatter(apart, precision), units.sum(units.sizes)[held], units.tally()[held]
+    # A group that happens to lack a word's few heavy users shows too little scatter, so all groups' counts for half.
+    rate = scatter.share
+    pooled = np.outer(scatter.spread, scatter.within.sum(axis=0) / np.maximum((scatter.units - 1) @ rate, 1e-300))
+    relative = np.where(rate > 0, (scatter.own / np.maximum(rate, 1e-300) + pooled) / 2, pooled)
+    effective = 1 / np.maximum(relative, 1 / tokens)  # [group, word]: independent tokens
     # Scatter is known only from the units that use the word.
-    scale = 1 / np.sqrt(units.sizes * (units.sizes + np.median(units.sizes)))
+    scale = np.sqrt(precision) / units.sizes
     users = units.tally(scale).sum(axis=0) ** 2 / np.maximum(units.tally(scale**2, squared=True).sum(axis=0), 1e-300)
     first, second, word = np.nonzero(np.triu(np.ones((len(rate),) * 2), 1)[..., None] * (rate[:, None] + rate))
     group, reference = np.where(rate[first, word] >= rate[second, word], [first, second], [second, first])
@@ -121,14 +124,19 @@ def compare_wordings(units: UnitCounts) -> pd.DataFrame:
     with np.errstate(divide="ignore", over="ignore"):
         ratios = {"ratio": np.divide(*rates.values()), "low": low / (1 - low) / odds, "high": (1 / high - 1) / odds}
     tests = {"p_value": p_value, "fdr": false_discovery_rates(p_value)}
-    return pd.DataFrame({"group": group, "reference": reference, "word": word} | rates | ratios | tests)
+    uses = {
+        "count": counts[group, word].round().astype(int),
+        "reference_count": counts[reference, word].round().astype(int),
+    }
+    return pd.DataFrame({"group": group, "reference": reference, "word": word} | rates | ratios | tests | uses)
 
 
 def _method(threshold: float) -> str:
     return (
         f"Within each topic, we compared the rates of its {WORDS_TESTED} most frequent words between groups, and "
-        "between the earlier and the later half of its tokens. We divided each count by its design effect, with units "
-        "as clusters (the larger of the group's own and that pooled over the groups), and took exact 95% intervals for "
-        "the ratio of two Poisson rates, widened by Student's t. The false discovery rate was held to "
-        f"{threshold:g}, both within each topic and over all topics (Benjamini and Hochberg 1995)."
+        "between the earlier and the later half of its tokens. A rate was the mean over units, each weighted by the "
+        "inverse of its variance (a constant plus a part that falls with its length). We divided counts by their "
+        "design effects, with units as clusters (the mean of the group's own and that pooled over groups), and took "
+        "exact 95% intervals for the ratio of two Poisson rates, widened by Student's t. The false discovery rate "
+        f"over each topic's words and pairs of groups was held to {threshold:g} (Benjamini and Hochberg 1995)."
     )

@@ -72,12 +72,18 @@ def noisy_size(distance: np.ndarray, sizes: np.ndarray) -> float:
     )
 
 
-def measure_scatter(units: UnitCounts) -> Scatter:
-    """Sums of squares are expanded, so that a topic that a unit does not use costs nothing."""
-    sizes, held, counts = units.sizes, units.per_period > 0, units.counts
+def unit_precision(units: UnitCounts) -> np.ndarray:
+    """[unit]: one over the variance of its shares, where that of a long unit is 1."""
+    sizes, counts = units.sizes, units.counts
     mean = np.maximum(units.tally(1 / sizes).sum(axis=0) / len(sizes), 1e-9)
     distance = _row_squares(counts, 1 / mean) / sizes**2 - 2 * counts.sum(axis=1) / sizes + mean.sum()
-    precision = 1 / (1 + noisy_size(np.maximum(distance, 0), sizes) / sizes)
+    return 1 / (1 + noisy_size(np.maximum(distance, 0), sizes) / sizes)
+
+
+def measure_scatter(units: UnitCounts, precision: np.ndarray | None = None) -> Scatter:
+    """Sums of squares are expanded, so that a topic that a unit does not use costs nothing."""
+    sizes, held, counts = units.sizes, units.per_period > 0, units.counts
+    precision = unit_precision(units) if precision is None else precision
     tokens = np.maximum(units.sum(sizes), 1e-300)
     share, part = np.minimum(units.tally() / tokens, 1), sizes / tokens[units.period, 0]
     spread = units.sum(part**2 / precision)[:, 0]
