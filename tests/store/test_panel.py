@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 import topiccheck as tc
 from topiccheck.cli.commands import app
+from topiccheck.store.panel import Panel
 
 from support.generated import dated_corpus
 
@@ -63,3 +64,11 @@ def test_apply_gives_themes_and_whole_texts(result, tmp_path):
         [False, True]
     ]
     assert len(result.apply(TEXTS, split=None, whole_texts=True)["id"].unique()) == 40
+
+
+def test_a_texts_learned_subjects_are_the_mean_of_its_parts_that_have_them(result):
+    study, parts = result._study, result.documents
+    learned = pd.DataFrame({"id": parts["id"], "year": parts["topic_1"].astype("float32")})
+    panel = Panel.of(study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares, study.options, learned)
+    table = panel.by_text(study.corpus.source).frame()
+    np.testing.assert_allclose(table["year (learned)"], table["topic_1"], atol=1e-6)

@@ -49,13 +49,13 @@ def write_panels(study: Study, draft: Draft) -> list[Note]:
     """Write text_shares.csv after --split, and theme_documents.csv where there are themes, if they have changed."""
     options, fit = study.options, (study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares)
     if options.themes and draft.lacks(THEMES_FILE, *fit, options.themes):
-        write_csv(Panel.of(*fit, options).theme_frame(), draft.path / THEMES_FILE)
+        write_csv(Panel.of_study(study).theme_frame(), draft.path / THEMES_FILE)
     if options.split is None:
         return []
     if len(np.unique(study.corpus.source)) * study.ensemble.reported.n_topics > MAX_WIDE_CELLS:
         return [Note("omitted", f"There are too many shares for {TEXTS_FILE}. In Python, result.text_shares has them.")]
-    if draft.lacks(TEXTS_FILE, *fit, options.themes):
-        texts = Panel.of(*fit, options).by_text(study.corpus.source)
+    if draft.lacks(TEXTS_FILE, *fit, options.themes, study.findings.subject_documents):
+        texts = Panel.of_study(study).by_text(study.corpus.source)
         head, columns = guarded(texts.table[["id", "tokens"]]), share_columns(texts.shares)
         blocks = _share_blocks([(texts.rows, texts.shares)], len(head), len(columns))
         _write_wide(head, columns, blocks, draft.path / TEXTS_FILE, guarded(texts.after_topics()))

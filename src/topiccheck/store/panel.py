@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from topiccheck.checks.study import Study
+from topiccheck.checks.subjects.learned import MARK
 from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.align import indicator
 from topiccheck.models.distributions import Distributions
@@ -21,17 +23,36 @@ class Panel:
     rows: np.ndarray  # rising: those that have shares
     shares: Distributions  # [one of `rows`, topic]
     themes: tuple[tuple[int, str], ...]  # each topic that has a theme, with that theme
+    subjects: pd.DataFrame  # [row]: a column for each learned subject
 
     @classmethod
-    def of(cls, corpus: Corpus, doc_topic: Distributions, holdout: Distributions | None, options: Options) -> "Panel":
-        """A row per input document or part."""
+    def of(
+        cls,
+        corpus: Corpus,
+        doc_topic: Distributions,
+        holdout: Distributions | None,
+        options: Options,
+        subjects: pd.DataFrame | None = None,
+    ) -> "Panel":
+        """A row per input document or part. `subjects` is as subject_documents.csv, or empty."""
         rows, parts = zip(*share_sources(corpus, doc_topic, holdout), strict=True)
         if len(parts) > 1:
             observed = sparse.vstack([part.observed for part in parts], format="csr")
             stacked = Distributions(observed, np.concatenate([part.row_weight for part in parts]), doc_topic.prior)
             doc_topic = stacked.take_rows(np.argsort(np.concatenate(rows)))
         table = corpus.table.drop(columns="dropped").reset_index(drop=True)
-        return cls(table, np.sort(np.concatenate(rows)), doc_topic, tuple(options.themes or ()))
+        subjects = (
+            (table[["id"]] if subjects is None else subjects)
+            .drop(columns="id")
+            .reset_index(drop=True)
+            .reindex(table.index)
+        )
+        return cls(table, np.sort(np.concatenate(rows)), doc_topic, tuple(options.themes or ()), subjects)
+
+    @classmethod
+    def of_study(cls, study: Study) -> "Panel":
+        fit = (study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares)
+        return cls.of(*fit, study.options, study.findings.subject_documents)
 
     def by_text(self, source: np.ndarray) -> "Panel":
         """A row per whole text: the mean of its parts, weighted by their tokens. source[row] is its text.
@@ -46,7 +67,9 @@ class Panel:
         agreed = [name for name, own in codes.items() if np.array_equal(own, own[first][text])]
         table = self.table[["id", "tokens", *agreed]].iloc[first].reset_index(drop=True)
         table = table.assign(id=table["id"].str.replace(r"#\d+$", "", regex=True), tokens=totals.astype(int))
-        return Panel(table, np.flatnonzero(totals), shares.take_rows(np.flatnonzero(totals)), self.themes)
+        weights = self.subjects.notna().mul(self.table["tokens"], axis=0)
+        subjects = (self.subjects * weights).groupby(text).sum() / weights.groupby(text).sum()
+        return Panel(table, np.flatnonzero(totals), shares.take_rows(np.flatnonzero(totals)), self.themes, subjects)
 
     def theme_columns(self) -> pd.DataFrame:
         """theme_NAME for each theme: the sum of its topics' shares."""
@@ -61,7 +84,9 @@ class Panel:
         return pd.concat([self.table[["id", "tokens"]], self.theme_columns()], axis=1)
 
     def after_topics(self) -> pd.DataFrame:
-        return pd.concat([self.theme_columns(), self.table.drop(columns=["id", "tokens"])], axis=1)
+        return beside(
+            pd.concat([self.theme_columns(), self.table.drop(columns=["id", "tokens"])], axis=1), self.subjects
+        )
 
     def frame(self) -> pd.DataFrame:
         topics = self._spread(self.shares, share_columns(self.shares))
@@ -69,3 +94,8 @@ class Panel:
 
     def _spread(self, shares: Distributions, columns: list[str]) -> pd.DataFrame:
         return pd.DataFrame(shares.dense(), self.rows, columns).reindex(self.table.index)
+
+
+def beside(table: pd.DataFrame, *others: pd.DataFrame) -> pd.DataFrame:
+    """The columns of `table` keep their names."""
+    return pd.concat([table, *(one.rename(columns={name: name + MARK for name in table}) for one in others)], axis=1)

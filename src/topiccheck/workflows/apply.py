@@ -1,4 +1,4 @@
-"""The topic shares of new documents, under a result's reported topics."""
+"""The shares of new documents, under a result's reported topics, its themes and its learned subjects."""
 
 import os
 import re
@@ -10,19 +10,20 @@ import pandas as pd
 
 from topiccheck.build import encode_corpus
 from topiccheck.checks.study import Study
+from topiccheck.checks.subjects.learned import with_subjects
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.errors import InputError
 from topiccheck.models.family import infer
 from topiccheck.notes import announce
 from topiccheck.options import INPUT, QUESTIONS, in_groups
 from topiccheck.store.folder import FORMAT_FILE
-from topiccheck.store.panel import Panel
+from topiccheck.store.panel import Panel, beside
 from topiccheck.store.spreadsheet import rewrite_csv
 from topiccheck.store.tables import documents_frame
 from topiccheck.workflows.export import require_ours, whole_model
 from topiccheck.workflows.output import RESULT_FILES
 
-ALLOWED = [*in_groups(INPUT), "split", "pretokenized", "tokenizer", "min_length", "seed"]
+ALLOWED = [*in_groups(INPUT), "split", "pretokenized", "tokenizer", "min_length", "seed", "embeddings"]
 _OF_THE_OLD_INPUT = [*in_groups(QUESTIONS), "meta", "encoding", "date_format", "word_list", "holdout", "where"]
 _MARK = re.compile(rb"\xef\xbb\xbfid,tokens,(dropped|topic_0),")
 
@@ -44,15 +45,16 @@ def apply(
     rules = Rules.of(study.corpus.rules or {})
     if rules.origin == "model":  # whose own way of cutting texts is the user's to say
         rules = replace(rules, pretokenized=bool(asked.pretokenized or asked.tokenizer))
-    corpus = encode_corpus(data, replace(asked, no_texts=True), study.corpus.vocabulary, rules)
+    corpus = encode_corpus(data, replace(asked, no_texts=asked.embeddings is None), study.corpus.vocabulary, rules)
     announce(corpus.notes)
     assert corpus.tokens is not None
     shares = infer(run, corpus.tokens, asked.seed).doc_topic if len(corpus.rows) else run.doc_topic.take_rows(slice(0))
-    panel = Panel.of(corpus, shares, None, study.options)
+    subjects = with_subjects(corpus.table[["id"]], study.findings, corpus, shares, asked)
+    panel = Panel.of(corpus, shares, None, study.options, subjects)
     if whole_texts:
         table = (panel if asked.split is None else panel.by_text(corpus.source)).frame()
     else:
-        table = pd.concat([documents_frame(corpus, shares), panel.theme_columns()], axis=1)
+        table = beside(documents_frame(corpus, shares), panel.theme_columns(), panel.subjects)
     if path is not None:
         rewrite_csv(table, path)
     return table
