@@ -66,9 +66,8 @@ def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
         return [None] * subjects
     table = table.assign(slot=timeline.slots_of(table["period"]))
     rows_of = by_topic(table[table["slot"] >= 0].dropna(subset="share"))
-    directions = [
-        word for own in (findings.topics, findings.themes) for word in own.reindex(columns=["direction"])["direction"]
-    ]
+    sets = (findings.topics, findings.themes, findings.tables.get("subjects", findings.themes[:0]))
+    directions = [word for own in sets for word in own.reindex(columns=["direction"])["direction"]]
     steps = int(np.clip(ALL_POINTS // subjects, FEWEST_POINTS, MOST_POINTS))
     point = np.round((timeline.x - timeline.x[0]) / np.ptp(timeline.x) * steps).astype(int)
 
