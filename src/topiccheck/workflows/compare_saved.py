@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 
 from topiccheck.checks.declare import Case
+from topiccheck.checks.findings import Findings
 from topiccheck.checks.settings.conclusions import SAVED
-from topiccheck.checks.settings.follow import Followed, follow
+from topiccheck.checks.settings.follow import follow
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.convergence import STRICT, check_convergence
 from topiccheck.corpus.text.lemmas import has_lemmas
@@ -27,6 +28,7 @@ from topiccheck.models.run import Run
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ASKABLE, RULES, RUNNING, Options, flag, in_groups
 from topiccheck.questions.question import Question
+from topiccheck.report.prose.appendix import fitted_topics
 from topiccheck.report.subjects import subjects
 from topiccheck.store.folder import FORMAT_FILE, result_folder
 from topiccheck.workflows.comparison import write_comparison
@@ -90,7 +92,7 @@ def compare_saved(
             require_memory(one.corpus, one.settings, workers)
         announce(notes)
         fitted = fit_in_waves([(one.tokens, one.settings) for one in refits], workers, output.checkpoints, progress)
-        rows, followed = [_saved_row(study)], dict[str, Followed]()
+        rows, followed = [_saved_row(study)], dict[str, Findings]()
         for one, fit in zip(refits, fitted, strict=True):
             case = Case.of_fit(Question(one.corpus, options), fit, options, workers)
             followed[one.name] = follow(study, members, case)
@@ -108,12 +110,12 @@ def compare_saved(
 
 
 def _with_question(result: Result, given: dict[str, Any]) -> Study:
-    """The study with any new question asked of it, which stays unsaved."""
+    """With any new question, and by today's methods, as the other fits will be. The saved result stays as it is."""
     questions = {name: value for name, value in given.items() if name not in (*OF_EVERY_FIT, *WORD_OPTIONS)}
     Options().updated(dict.fromkeys(questions))  # names a misspelt option
     if fixed := [name for name in questions if name not in ASKABLE]:
         raise InputError(f"{flag(fixed[0])} cannot change for a saved result. Leave it out, or compare from the texts.")
-    study = (result.ask(**questions) if questions else result)._study
+    study = result.ask(**questions)._study
     if study.findings.curves.empty and study.findings.effects.empty:
         raise InputError(
             "This result has no curves or effects to follow. Add --time or --by, or ask for --effects with "
@@ -178,7 +180,7 @@ def _prepare(study: Study, options: Options, changes: dict[str, dict[str, Any]])
 
 def _saved_row(study: Study) -> dict[str, Any]:
     summary = study.findings.summary
-    row = {"fit": SAVED, "model": summary.get("source", study.options.model), "topics": summary["topics"]}
+    row = {"fit": SAVED, "model": summary.get("source", study.options.model), "topics": fitted_topics(study.findings)}
     row |= {"vocabulary": 100, "documents": 100} | {
         name: getattr(study.options, name) for name in ("alpha", "beta", "seed")
     }

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.settings.conclusions import HOLDS, SAVED, conclude, judge
-from topiccheck.checks.settings.follow import Followed
+from topiccheck.checks.settings.conclusions import HOLDS, SAVED, Followed, conclude, judge
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
+from topiccheck.report.charts.effects import effect_table
 from topiccheck.report.charts.robustness import Fits, robustness_chart
 from topiccheck.report.page.robustness import render_robustness, render_robustness_summary
 from topiccheck.report.prose.robustness import answer
@@ -33,24 +33,29 @@ class Robustness(Comparison):
         cls,
         findings: Findings,
         table: pd.DataFrame,
-        followed: Mapping[str, Followed],
+        others: Mapping[str, Findings],
         summary: dict[str, Any],
         notes: Sequence[Note],
     ) -> "Robustness":
         every = pd.DataFrame(subjects(findings))
         every = every.assign(counterparts=[" ".join(map(str, own)) for own in every["members"]], correlation=1.0)
-        tables = (with_themes(findings, name) for name in ("curves", "effects"))
-        saved = Followed.of(every, *(rows[rows["topic"] < len(every)] for rows in tables))  # no learned subjects
+        lines = with_themes(findings, "curves")
+        saved = Followed.of(every, lines, effect_table(findings), lines)
+        followed = {name: Followed.of(one.topics, one.curves, effect_table(one), lines) for name, one in others.items()}
         estimates = judge(saved, followed, summary["options"]["fdr_threshold"])
+        aside = findings.summary["options"]["set_aside"] or ()
         topics, curves = (
             pd.concat(
                 getattr(one, name).assign(fit=fit) for fit, one in {SAVED: saved, **followed}.items()
             ).sort_values("topic", kind="stable", ignore_index=True)
             for name in ("topics", "curves")
         )
-        fits = Fits(findings, topics, conclude(estimates), estimates, curves)
+        fits = Fits(findings, topics, conclude(estimates, aside), estimates, curves)
         found = topics[(topics["correlation"] >= PERSISTS) & (topics["topic"] < len(findings.topics))]
-        counts = {"topics_found": found, "findings_held": estimates[estimates["outcome"] == HOLDS]}
+        counts = {
+            "topics_found": found,
+            "findings_held": estimates[(estimates["outcome"] == HOLDS) & ~estimates["topic"].isin(aside)],
+        }
         table = table.assign(
             **{name: [(rows["fit"] == fit).sum() for fit in table["fit"]] for name, rows in counts.items()}
         )

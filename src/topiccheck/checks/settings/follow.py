@@ -1,73 +1,74 @@
 """A saved result's topics and themes in another fit of its texts: which topics stand for each, and what they show."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from topiccheck.checks.catalogue import completed
 from topiccheck.checks.declare import Case
+from topiccheck.checks.findings import Findings
 from topiccheck.checks.run import run_checks
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.suggestions import sum_case
 from topiccheck.ensemble.align import Pairs, to_correlation
+from topiccheck.ensemble.divide import with_divisions
+from topiccheck.errors import InputError
 from topiccheck.models.distributions import Distributions
 
-CURVE = "curve"  # the finding that is no effect
 LEAST_GAIN = 0.01  # in correlation, for which one more topic joins a sum
 MATCHING = (
     "A topic’s counterpart in another fit began as the topic whose shares correlated best with it over the documents. "
     f"Further topics were added to that one while each raised the correlation by {LEAST_GAIN} or more."
 )
 CHECKS = ("topics.words", "trends.curves", "trends.effects")
-FIGURES = ["estimate", "low", "high", "p_value", "fdr"]
-_OF_A_CURVE = dict(zip(["change", "change_low", "change_high", "curve_p", "curve_fdr"], FIGURES, strict=True))
 
 Group = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Followed:
-    """One fit. In each table, `topic` counts the saved topics and then the saved themes."""
+def follow(saved: Study, members: Sequence[Sequence[int]], case: Case) -> Findings:
+    """What another fit, perhaps of a sample, finds for each subject. members[subject] are the saved topics in it.
 
-    topics: pd.DataFrame  # topic counterparts correlation words share
-    estimates: pd.DataFrame  # topic finding direction, and FIGURES
-    curves: pd.DataFrame  # topic period position share smooth low high
-
-    @classmethod
-    def of(cls, topics: pd.DataFrame, curves: pd.DataFrame, effects: pd.DataFrame) -> "Followed":
-        """From the tables of those names. A curve's estimate is its change from end to end."""
-        changes = topics.reindex(columns=["topic", "direction", *_OF_A_CURVE]).rename(columns=_OF_A_CURVE)
-        changes = changes[changes["topic"].isin(curves["topic"])].assign(finding=CURVE)
-        effects = effects[effects["column"] != ""]
-        named = zip(effects["term"], effects["reference"], strict=True)
-        effects = effects.assign(finding=[f"{term} against {other}" if other else term for term, other in named])
-        columns = ["topic", "finding", "direction", *FIGURES]
-        parts = [part for part in (changes, effects.assign(direction="")) if len(part)] or [changes]
-        return cls(
-            topics.reindex(columns=["topic", "counterparts", "correlation", "words", "share"]),
-            pd.concat([part[columns] for part in parts], ignore_index=True),
-            curves[["topic", "period", "position", "share", "smooth", "low", "high"]],
-        )
-
-
-def follow(saved: Study, members: Sequence[Sequence[int]], case: Case) -> Followed:
-    """members[subject] are the saved topics that it adds up. `case` is the other fit, perhaps of a sample."""
-    _, old, new = np.intersect1d(saved.corpus.rows, case.corpus.rows, assume_unique=True, return_indices=True)
-    shares = saved.ensemble.reported.doc_topic.take_rows(old), case.ensemble.reported.doc_topic.take_rows(new)
-    groups, correlations = zip(*counterparts(*shares, members), strict=True)
-    tables: dict[str, list[pd.DataFrame]] = {"topics": [], "curves": [], "effects": []}
+    In every table, `topic` is the subject. The table of topics also has its `counterparts` and their `correlation`.
+    """
+    case = _divided_alike(saved, case)
+    groups, correlations = zip(*counterparts(*_common_shares(saved, case), members), strict=True)
+    parts = []
     for together in _without_overlap(groups):
         found = run_checks(sum_case(case, together), CHECKS)
         pairs = [(together.index(group), subject) for subject, group in enumerate(groups) if group in together]
         subjects = pd.DataFrame(pairs, columns=["sum", "topic"])
-        for name, parts in tables.items():
-            parts.append(subjects.merge(found.tables[name].rename(columns={"topic": "sum"})))
-    topics, curves, effects = (
-        pd.concat(parts).sort_values("topic", kind="stable", ignore_index=True) for parts in tables.values()
-    )
+        tables = {name: table.rename(columns={"topic": "sum"}) for name, table in found.tables.items() if len(table)}
+        parts.append({name: subjects.merge(table).drop(columns="sum") for name, table in tables.items()})
+    tables = {name: pd.concat(part[name] for part in parts).sort_values("topic", kind="stable") for name in parts[0]}
+    tables = {name: table.reset_index(drop=True) for name, table in tables.items()}
     listed = [" ".join(map(str, group)) for group in groups]
-    return Followed.of(topics.assign(counterparts=listed, correlation=correlations), curves, effects)
+    tables["topics"] = tables["topics"].assign(counterparts=listed, correlation=correlations)
+    return completed(Findings(tables, summary=saved.findings.summary | found.summary))
+
+
+def _common_shares(saved: Study, case: Case) -> tuple[Distributions, Distributions]:
+    _, old, new = np.intersect1d(saved.corpus.rows, case.corpus.rows, assume_unique=True, return_indices=True)
+    return saved.ensemble.reported.doc_topic.take_rows(old), case.ensemble.reported.doc_topic.take_rows(new)
+
+
+def _divided_alike(saved: Study, case: Case) -> Case:
+    """Where the user divided a topic, and one topic of the other fit stands for both parts, it is divided too."""
+    divided = saved.ensemble.divided
+    first_new = saved.ensemble.reported.n_topics - len(divided)
+    for step, topic in enumerate(divided):
+        whole = [topic]
+        for new, source in enumerate(divided[step:], first_new + step):
+            whole += [new] if source in whole else []
+        ((group, _),) = counterparts(*_common_shares(saved, case), [whole])
+        if len(group) == 1:
+            with suppress(InputError):  # it cannot be divided, so it stands for each part as it is
+                wanted = (*case.ensemble.divided, *group)
+                again = with_divisions(case.ensemble, case.corpus.tokens, wanted, case.options.seed, case.workers)
+                case = replace(case, ensemble=again)
+    return case
 
 
 def counterparts(

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.settings.conclusions import NO_FINDING, SAVED
-from topiccheck.checks.settings.follow import CURVE
+from topiccheck.checks.settings.conclusions import CURVE, NO_FINDING, SAVED
 from topiccheck.checks.settings.persistence import PERSISTS
+from topiccheck.questions.lookup import find_subject
 from topiccheck.report.charts import look
-from topiccheck.report.charts.catalogue import _number
 from topiccheck.report.charts.figure import Columns, Figure, as_keys, records, rounded, tooltips
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.subjects import subjects
@@ -38,7 +37,8 @@ class Fits:
 
 def robustness_chart(fits: Fits, topic: int | str, plain: bool) -> alt.TopLevelMixin:
     every = subjects(fits.saved)
-    number, figure = _number(every, len(fits.saved.topics), topic), robustness(fits)
+    names, n_topics = [subject["name"] for subject in every], len(fits.saved.topics)
+    number, figure = find_subject(topic, names[:n_topics], names[n_topics:]), robustness(fits)
     return figure.filled(records(figure.columns(number) or {}), every[number]["caption"], plain=plain)
 
 
@@ -52,7 +52,7 @@ def robustness(fits: Fits) -> Figure:
     own_rows = dict(list(rows.groupby("topic")))
 
     def columns(topic: int) -> Columns:
-        own = own_rows[topic]
+        own = own_rows.get(topic, rows[:0])
         texts = {
             "fit": own["fit"].tolist(),
             "finding": as_keys(own["finding"]),
@@ -81,7 +81,7 @@ def robustness(fits: Fits) -> Figure:
     parts, key, height = [], [], 0
     if len(curves):
         parts.append(_curves(fits, base, marked))
-        key.append("Each line is the topic's smooth curve in one fit, and the band is the saved result's 95% interval.")
+        key.append("Each line is the topic's curve in one fit, and the band is the saved result's 95% interval.")
         height = CURVE_HEIGHT
     if len(effects):
         top = height + GAP if height else 0
@@ -103,7 +103,7 @@ def _curve_rows(fits: Fits) -> pd.DataFrame:
     x = np.interp(fits.curves["position"], saved["position"], timeline.x[timeline.slots_of(saved["period"])])
     slots = timeline.slots_of(fits.curves["period"])
     rows = fits.curves.assign(x=np.where(slots >= 0, timeline.x[slots], x.round(4)), finding=CURVE)
-    return rows.rename(columns={"smooth": "value"})
+    return rows.rename(columns={"line": "value"})
 
 
 def _effect_rows(fits: Fits) -> pd.DataFrame:
@@ -141,6 +141,7 @@ def _effects(fits: Fits, base: alt.Chart, marked: alt.Chart, top: int, bottom: i
     axis = {"title": "Difference in share, in points", "orient": "bottom", "tickCount": 7, "grid": False}
     axis["labelExpr"] = "format(100 * datum.value, '~g')"
     labels = {"title": None, "orient": "left", "labelLimit": 210, "domain": False, "ticks": False}
+    labels["labelExpr"] = "split(replace(datum.value, ' (', '\\n('), '\\n')"  # what is in brackets gets its own line
     rows = {
         "y": alt.Y("finding:N", sort=None, scale={"range": [top, bottom], "paddingInner": 0.2}, axis=labels),
         "yOffset": alt.YOffset("fit:N", scale={"domain": fits.names}),

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from topiccheck.checks.settings.conclusions import NO_FINDING, NOT_ROBUST, ROBUST, RULE, UNCERTAIN
-from topiccheck.checks.settings.follow import CURVE, MATCHING
+from topiccheck.checks.settings.conclusions import CONCLUSIONS, CURVE, RULE
+from topiccheck.checks.settings.follow import MATCHING
 from topiccheck.report.charts.robustness import Fits
 from topiccheck.report.prose.references import Methods, section
 from topiccheck.report.prose.wording import counted, listed, points
@@ -15,7 +15,7 @@ from topiccheck.report.subjects import subjects
 def findings_shown(fits: Fits) -> list[dict[str, Any]]:
     """The clear findings of the saved result, each with its subject's `caption` and what it `says`."""
     every = subjects(fits.saved)
-    rows = fits.conclusions[fits.conclusions["conclusion"] != NO_FINDING].to_dict("records")
+    rows = fits.conclusions[fits.conclusions["conclusion"].isin(CONCLUSIONS)].to_dict("records")
     return [
         row | {key: every[row["topic"]][key] for key in ("caption", "link", "verdict")} | {"says": _says(row)}
         for row in rows
@@ -24,8 +24,8 @@ def findings_shown(fits: Fits) -> list[dict[str, Any]]:
 
 def _says(row: dict[str, Any]) -> str:
     if row["finding"] == CURVE and row["direction"] not in ("rises", "falls"):
-        return f"over time: {row['direction']}"
-    what = row["direction"] if row["finding"] == CURVE else row["finding"]
+        return f"its share {row['direction']}"
+    what = f"its share {row['direction']}" if row["finding"] == CURVE else row["finding"]
     others = (
         f" ({points(row['lowest'])} to {points(row['highest'])} over the fits)"
         if row["lowest"] < row["highest"]
@@ -43,7 +43,7 @@ def answer(fits: Fits) -> str:
 
 def _tally(rows: list[dict[str, Any]]) -> str:
     conclusions = [row["conclusion"] for row in rows]
-    return listed(f"{conclusions.count(word):,} {word}" for word in (ROBUST, UNCERTAIN, NOT_ROBUST))
+    return listed(f"{conclusions.count(word):,} {word}" for word in CONCLUSIONS)
 
 
 def robustness_methods(table: pd.DataFrame, fits: Fits, summary: dict[str, Any]) -> Methods:
