@@ -27,7 +27,13 @@ def judged(tmp_path_factory):
     data.to_csv(folder / "speeches.csv", index=False)
     (folder / "stop.txt").write_text("sailor\n", "utf-8")
     data[["id"]].assign(age=np.arange(150) % 40).to_csv(folder / "ages.csv", index=False)
-    options = QUICK | {"topics": 2, "time": "year", "by": "party", "holdout": 0.1, "more_stopwords": folder / "stop.txt"}
+    options = QUICK | {
+        "topics": 2,
+        "time": "year",
+        "by": "party",
+        "holdout": 0.1,
+        "more_stopwords": folder / "stop.txt",
+    }
     result = tc.audit(folder / "speeches.csv", out=folder / "result", **options)
     sheet = result.sample(60)
     sheet["subjects"] = np.where(sheet["text"].str.count("ship|navy|fleet") > 5, "Navy", "none")
@@ -40,6 +46,7 @@ def judged(tmp_path_factory):
         meta=folder / "ages.csv",
         effects="party + age",
         where="age>2",
+        embeddings=np.random.default_rng(0).normal(size=(150, 4)),
     )
     result.save(folder / "result")
     for name in ("speeches.csv", "stop.txt", "ages.csv", "sheet.csv"):
@@ -55,10 +62,10 @@ def test_a_moved_folder_remakes_the_tables_with_every_judgement(judged, tmp_path
     assert b"tables match" in done.stdout
     assert table_files(moved / "tables") == table_files(judged / "result")
     remade, original = tc.load(moved / "remade"), tc.load(judged / "result")
-    for name in ("topics", "themes", "effects", "documents"):
+    for name in ("topics", "themes", "effects", "documents", "subjects"):
         pd.testing.assert_frame_equal(getattr(remade, name), getattr(original, name), check_dtype=False, atol=1e-6)
     assert (len(remade.topics), remade.topics["name"][0], remade._study.options.set_aside) == (3, "Navy", (2,))
-    assert len(remade._study.coding.coded) == 60
+    assert (len(remade._study.coding.coded), len(remade.subjects)) == (60, 1)
 
 
 def test_the_folder_names_no_place_on_this_machine(judged):

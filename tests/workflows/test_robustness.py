@@ -10,7 +10,7 @@ from topiccheck.workflows.refit import refit
 from support.generated import made_up_words
 from support.studies import speeches, table_files
 
-QUICK = {"runs": 4, "iterations": 100, "replications": 10, "jobs": 1}
+QUICK = {"runs": 8, "iterations": 150, "replications": 10, "jobs": 1}
 WORDS = np.array(made_up_words(140))
 
 
@@ -30,7 +30,7 @@ def planted(seed, documents=400):
         shares = random.dirichlet(own)
         last = random.beta(0.4, 1)
         subject = random.choice(5, 60, p=[*shares * (1 - last), last])
-        partisan = (subject == 4) & (random.random(60) < 0.6)
+        partisan = (subject == 4) & (random.random(60) < 0.4)
         texts.append(" ".join(WORDS[20 * np.where(partisan, 5 + side, subject) + random.integers(20, size=60)]))
     return pd.DataFrame(
         {"text": texts, "party": np.array(["a", "b"])[party], "year": 1900 + year, "id": range(documents)}
@@ -44,7 +44,7 @@ def topic_of(result, block):
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     out = tmp_path_factory.mktemp("saved")
-    result = tc.audit(planted(1), topics=6, time="year", by="party", unit="id", **QUICK)
+    result = tc.audit(planted(2), topics=6, time="year", by="party", unit="id", **QUICK)
     halves = [topic_of(result, 5), topic_of(result, 6)]
     result = result.ask(themes={"Both": halves}, names={topic_of(result, 0): "Zero"}, set_aside=topic_of(result, 3))
     result.save(out)
@@ -58,7 +58,7 @@ def followed(saved, tmp_path_factory):
 
 
 def conclusions(comparison, topic):
-    return comparison.findings.query("topic == @topic").set_index("finding")["conclusion"]
+    return comparison.findings[comparison.findings["topic"] == topic].set_index("finding")["conclusion"]
 
 
 def test_a_planted_finding_is_robust_and_one_of_a_single_number_of_topics_is_not(saved, followed):

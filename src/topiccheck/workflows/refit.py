@@ -59,6 +59,8 @@ def refit(
         fitted = fit_ensemble(corpus.tokens, settings, workers, stage, output.checkpoints(corpus.tokens, settings))
         options, described = as_fitted(corpus.tokens, settings, fitted[0].runs, options)
         case = Case.of_fit(question, fitted, options, workers, stage=stage, coding=coding)
+        kept = np.isin(study.corpus.rows, corpus.rows)
+        case = replace(case, embeddings={name: vectors[kept] for name, vectors in study.embeddings.items()})
         new = examine(case, notes, title=study.findings.summary.get("title", ""), **described)
         output.publish(new)
     return Result(new, output.folder)

@@ -33,6 +33,7 @@ from topiccheck.workflows.recut import cut_texts
 
 RECORD, DOCUMENTS, WORDS, CODING = "replication.json", "documents.jsonl", "words.json", "coding.json"
 TOKENS, MODEL = "tokens.npz", "model.npz"  # only where they cannot be made again
+EMBEDDINGS = "embeddings.npz"
 TABLES, REMADE = "tables", "remade"
 RELATIVE, ABSOLUTE = 1e-4, 1e-6  # by how much two figures may differ, as rounding on another machine makes them
 
@@ -49,6 +50,8 @@ def replicate(folder: Path, inputs: Sequence[Path] = (), progress: Progress | No
     with open_output(folder / REMADE) as output, open_workers(options) as workers:
         corpus = _corpus(folder, record, options, inputs)
         question, more = Question(corpus, options), {"stage": stage, "coding": read_coding(folder / CODING)}
+        if EMBEDDINGS in record["files"]:
+            more["embeddings"] = {options.embeddings: unpack(folder / EMBEDDINGS)["vectors"]}
         if MODEL in record["files"]:
             case = Case(question, unpack(folder / MODEL), options, workers, **more)
             lines.append(f"The model was read from {MODEL}, and not fitted again.")

@@ -33,6 +33,7 @@ from topiccheck.workflows.recut import cut_texts, word_options
 from topiccheck.workflows.replicate import (
     CODING,
     DOCUMENTS,
+    EMBEDDINGS,
     MODEL,
     RECORD,
     TABLES,
@@ -53,6 +54,7 @@ _CONTENTS = {
     DOCUMENTS: "A line for each document or part: its columns, its use, a checksum and, if it may be shared, its text.",
     WORDS: "The rules by which texts became words, with the stop words and phrases, and the vocabulary.",
     CODING: "The samples that were drawn, and each coder's codes.",
+    EMBEDDINGS: "Each document's vector, from which the subjects were learned.",
     TOKENS: "The documents' words, since they cannot be made from the texts by topiccheck's rules alone.",
     MODEL: "The model, which came from another tool or an early release. The script checks it again, with no new fit.",
     "methods.txt": "A methods paragraph, its appendix and its references.",
@@ -109,6 +111,8 @@ def _write(study: Study, draft: Path, scratch: Path) -> None:
     if not Coding().includes(study.coding):
         write_coding(study.coding, draft / CODING)
         _remove([json.dumps(place)[1:-1] for place in places], draft / CODING)
+    for vectors in study.embeddings.values() if study.options.embeddings else ():
+        pack({"vectors": vectors}, draft / EMBEDDINGS)
     methods = write_methods(study)
     texts = {"methods.txt": methods.text, "references.bib": methods.bibtex, "requirements.txt": _requirements(study)}
     for name, text in texts.items():
@@ -143,7 +147,7 @@ def _options(study: Study) -> dict[str, Any]:
     for name in _NAMING_FILES:
         if isinstance(value := values[name], list):
             values[name] = [Path(item).name if os.path.isabs(str(item)) else item for item in value]
-        elif isinstance(value, str) and (name != "embeddings" or os.path.exists(value) or os.path.isabs(value)):
+        elif isinstance(value, str) and (name != "embeddings" or os.path.isabs(value)):
             values[name] = Path(value).name
     return values
 
@@ -214,7 +218,7 @@ def _write_source(path: Path) -> None:
 
 def _requirements(study: Study) -> str:
     """The installed version of each dependency, and of those of the extras that the study used."""
-    extras = {"cjk": (study.corpus.rules or {}).get("segmented"), "embeddings": study.options.embeddings is not None}
+    extras = {"cjk": (study.corpus.rules or {}).get("segmented")}
     pins = {}
     for requirement in metadata.requires("topiccheck") or ():
         name, extra = re.split(r"[^\w.-]", requirement)[0], re.search(r"extra == .(\w+)", requirement)
@@ -238,7 +242,5 @@ def _readme(study: Study, draft: Path) -> str:
     ]
     if needs_input:
         lines.append("The texts are not in this folder. INPUT is their file or folder, which the checksums must fit.\n")
-    if isinstance(model := _options(study)["embeddings"], str):
-        lines.append(f"The subjects were learned with the sentence model {model}, which is not in this folder.\n")
     rows = [f"| `{name}` | {text} |" for name, text in _CONTENTS.items() if name == RECORD or (draft / name).exists()]
     return "\n".join([*lines, "| File | Holds |", "|---|---|", *rows, ""])

@@ -24,8 +24,8 @@ RULE = (
     f"A finding holds in another fit if a topic or a sum of topics there correlates with its own at {PERSISTS} or "
     f"more over the documents, and shows it with the same sign, at least {LEAST_SIZE:.0%} of its size and p ≤ {LEVEL}. "
     f"A curve must also correlate with the saved curve at {SAME_SHAPE} or more. A finding is robust if it holds in "
-    "every fit. It is not robust if in any fit its topic is not found, its sign turns, or it fails on size and also on p or "
-    "the curve’s correlation. Otherwise it is uncertain."
+    "every fit. It is not robust if in any fit its topic is not found, its sign turns, or it fails on size and also "
+    "on p or the curve’s correlation. Otherwise it is uncertain."
 )
 _OF_A_CURVE = {
     "change": "estimate",
