@@ -11,7 +11,6 @@ from topiccheck.checks.topics.passages import choose, period_of
 from topiccheck.errors import InputError
 from topiccheck.models.distributions import Distributions
 from topiccheck.questions.lookup import find_subject
-from topiccheck.questions.question import Question
 from topiccheck.questions.units import column_values
 from topiccheck.questions.where import in_groups, in_period
 
@@ -20,11 +19,10 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
     """A row per passage: its id, period, groups, share and text."""
     if not isinstance(count, int | np.integer) or count < 1:
         raise InputError(f"--count must be a whole number of at least 1, but is {count!r}.")
-    corpus, options = study.corpus, study.options
-    question = Question(corpus, options)
+    corpus, options, findings, question = study.corpus, study.options, study.findings, study.question
     time = question.time
-    doc_topic, topics = _columns(study, topic)
-    own = doc_topic.take_columns(topics)
+    others = [*findings.themes["theme"], *learned_handles(findings)]
+    own, topics = shares_of(study, find_subject(topic, findings.topics["name"].tolist(), others))
     inside = in_period(question, period) & in_groups(question, group)
     random, kind = np.random.default_rng([options.seed, *topics]), "ordinary" if ordinary else "typical"
     documents = choose(own.observed.sum(axis=1) * inside, corpus.weights, count, kind, random)
@@ -37,12 +35,12 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
     return pd.DataFrame(columns | {"share": own.dense(documents).sum(axis=1), "text": corpus.passages(documents)})
 
 
-def _columns(study: Study, wanted: Any) -> tuple[Distributions, np.ndarray]:
-    """A set of shares, and the columns that add up to the topic, theme or learned subject of this number or name."""
+def shares_of(study: Study, subject: int) -> tuple[Distributions, np.ndarray]:
+    """The columns of shares that add up to a subject, and their numbers. Subjects are topics, themes, then learned ones."""
     findings = study.findings
     members = [*map(str, findings.topics["topic"]), *findings.themes["topics"]]
-    others = [*findings.themes["theme"], *learned_handles(findings)]
-    place = find_subject(wanted, findings.topics["name"].tolist(), others)
-    if place < len(members):
-        return study.ensemble.reported.doc_topic, np.array(members[place].split(), int)
-    return Distributions.from_matrix(learned_shares(findings, study.corpus)), np.array([place - len(members)])
+    if subject < len(members):
+        topics = np.array(members[subject].split(), int)
+        return study.ensemble.reported.doc_topic.take_columns(topics), topics
+    learned = np.array([subject - len(members)])
+    return Distributions.from_matrix(learned_shares(findings, study.corpus)[:, learned]), learned

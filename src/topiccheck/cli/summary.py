@@ -55,7 +55,7 @@ def _listed(title: str, lines: list[str]) -> list[str]:
 def _topic_line(row: "Subject") -> str:
     said = ": ".join(filter(None, (row["name"], " ".join(row["words"].split()[:7]))))
     remarks = [row["direction"]] if row["direction"].startswith(("rises", "falls")) else []
-    remarks += ["holds two subjects"] if row.get("hides") else []
+    remarks += [f"{'may hold' if row.get('in_turn') else 'holds'} two subjects"] if row.get("hides") else []
     line = f"{'theme' if 'theme' in row else row['topic']:>6}  {said}".rstrip()
     return f"{line}  ({'; '.join(remarks)})" if remarks else line
 

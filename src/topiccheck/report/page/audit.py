@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from topiccheck.checks.study import Study
@@ -36,7 +37,7 @@ def render_report(study: Study) -> str:
     with alt.utils.schemapi.debug_mode(False):  # Altair would validate each part of each chart as it is made
         parcels = {name: packed(page.view(name)) for name in page.views}
         parcels |= {name: packed(page.data(name)) for name in ("result", "search", "charts")}
-    reading = gather_reading(study.narrowed, page.sources, page.answer.subjects)
+    reading = gather_reading(study.narrowed, page.sources, page.answer.subjects, page.quoted.values())
     parcels |= {f"passages-{number}": packed(block) for number, block in enumerate(reading.blocks)}
     return page.whole(parcels=parcels | {"passages": packed(reading.index)})
 
@@ -62,7 +63,7 @@ class Page:
             return render_fragment(f"{name}.html", **self._context)
         row = self._subjects[name]
         own = {table: self._context["rows_of"](table, row["topic"]) for table in _TOPIC_TABLES}
-        return render_fragment("topic.html", row=row, **own, **self._context)
+        return render_fragment("topic.html" if row["members"] else "subject.html", row=row, **own, **self._context)
 
     def data(self, name: str) -> Any:
         """For JSON: "result", "search", "charts", or one kind of chart that a view has, as in "chart/curves/year"."""
@@ -82,6 +83,12 @@ class Page:
         return Sources(study.corpus, time.fine if time and len(study.findings.curves) else time, by)
 
     @cached_property
+    def quoted(self) -> dict[str, int]:
+        """The row of each passage that a view names by its id."""
+        ids, shown = self.study.corpus.table["id"], self.study.findings.tables.get("part_passages", {"id": []})
+        return {ids.iloc[row]: row for row in np.flatnonzero(ids.isin(shown["id"])).tolist()}
+
+    @cached_property
     def _context(self) -> dict[str, Any]:
         findings, corpus, subjects = self.study.findings, self.study.corpus, self.answer.subjects
         time = time_variable(findings)
@@ -92,6 +99,7 @@ class Page:
             "findings": findings,
             "coding_sentences": lambda: coding_sentences(self.study),
             "rows_of": lambda table, topic: by_topic(table).get(topic, []),
+            "row_of": lambda name: self.quoted[name],
             "summary": findings.summary,
             "options": findings.summary["options"],
             "notes": findings.notes,
@@ -114,7 +122,7 @@ class Page:
         """The browser keeps a reader's names under `key`, which is the same whenever these topics are reported."""
         subjects, time, split = self.answer.subjects, self.sources.time, self.study.options.split
         identity = repr([(row["top_words"], f"{row['share']:.5f}") for row in self.answer.topics])
-        shown = ("link", "name", "top_words", "members", "label", "verdict")
+        shown = ("link", "name", "top_words", "members", "label", "verdict", "caption", "tag")
         return {
             "key": hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16],
             "title": self.study.findings.summary.get("title") or "",

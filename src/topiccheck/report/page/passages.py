@@ -1,6 +1,6 @@
 """The passages that the offline page holds: all of them, or as many of the most wanted as fit its budget."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from topiccheck.checks.find_passages import shares_of
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.passages import choose
 from topiccheck.corpus.types import Variable
@@ -33,7 +34,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class _Column:
+class Column:
     """The documents that have some of a subject's tokens."""
 
     documents: np.ndarray
@@ -42,13 +43,15 @@ class _Column:
     orders: dict[str, np.ndarray]  # "typical" and "ordinary": positions in `documents`
 
 
-def gather_reading(study: Study, sources: Sources, subjects: Sequence[Subject]) -> Reading:
-    columns = list(_columns(study, subjects, sources.time))
+def gather_reading(study: Study, sources: Sources, subjects: Sequence[Subject], quoted: Iterable[int] = ()) -> Reading:
+    """The `quoted` rows come before all others."""
+    columns = [subject_column(study, subject, sources.time) for subject in subjects]
     budget = int(np.interp(len(study.findings.topics), list(BUDGET), list(BUDGET.values())))
     rows, stored = np.arange(len(study.corpus.table)), study.corpus.texts
     size = sum(map(len, study.corpus.excerpts or [])) if stored is None else stored.size
     complete = size <= budget and len(rows) <= MOST_PASSAGES
-    texts = _fetch(sources, rows if complete else _most_wanted(sources, subjects, columns), budget)
+    wanted = rows if complete else pd.unique(np.r_[np.fromiter(quoted, int), _most_wanted(sources, subjects, columns)])
+    texts = _fetch(sources, wanted, budget)
     held = np.array(sorted(texts), int)
     passages = sources.passages(held, [texts[row] for row in held.tolist()])
     ends = np.cumsum([len(passage["text"]) + 100 for passage in passages]) // BLOCK_CHARACTERS
@@ -66,18 +69,15 @@ def gather_reading(study: Study, sources: Sources, subjects: Sequence[Subject]) 
     return Reading(index, [passages[start:end] for start, end in pairwise([*starts, len(passages)])])
 
 
-def _columns(study: Study, subjects: Sequence[Subject], time: Variable | None) -> Iterator[_Column]:
+def subject_column(study: Study, subject: Subject, time: Variable | None) -> Column:
     """The orders are those of the command `passages`."""
-    doc_topic, weights = study.ensemble.reported.doc_topic, study.corpus.weights
-    columns = doc_topic.observed.tocsc()
-    for subject in subjects:
-        observed = columns[:, subject["members"]].sum(axis=1)
-        at = np.flatnonzero(observed > 0)
-        shares = observed[at] + doc_topic.row_weight[at] * doc_topic.prior[subject["members"]].sum()
-        random = np.random.default_rng([study.options.seed, *subject["members"]])
-        orders = {kind: choose(observed, weights, len(at), kind, random) for kind in ("typical", "ordinary")}
-        position = np.cumsum(observed > 0) - 1
-        yield _Column(at, shares, _eras(subject, time, at), {kind: position[order] for kind, order in orders.items()})
+    own, columns = shares_of(study, subject["topic"])
+    observed, weights = own.observed.sum(axis=1), study.corpus.weights
+    at, random = np.flatnonzero(observed > 0), np.random.default_rng([study.options.seed, *columns])
+    shares = observed[at] + own.row_weight[at] * own.prior.sum()
+    orders = {kind: choose(observed, weights, len(at), kind, random) for kind in ("typical", "ordinary")}
+    position = np.cumsum(observed > 0) - 1
+    return Column(at, shares, _eras(subject, time, at), {kind: position[order] for kind, order in orders.items()})
 
 
 def _eras(subject: Subject, time: Variable | None, documents: np.ndarray) -> np.ndarray:
@@ -89,12 +89,12 @@ def _eras(subject: Subject, time: Variable | None, documents: np.ndarray) -> np.
     return np.select([moment < 0, early, late], [-1, 0, 1], -1)
 
 
-def _most_wanted(sources: Sources, subjects: Sequence[Subject], columns: Sequence[_Column]) -> np.ndarray:
+def _most_wanted(sources: Sources, subjects: Sequence[Subject], columns: Sequence[Column]) -> np.ndarray:
     """Rows of the corpus, the most wanted first. Topics that are not sound or are set aside get fewer."""
     corpus, weights, wanted = sources.corpus, sources.corpus.weights, []
     for subject, own in zip(subjects, columns, strict=True):
         table = priorities(own.documents, own.shares, own.orders, own.eras, weights, sources.time, sources.groupings)
-        if subject["verdict"] != "sound" or subject.get("set_aside"):
+        if subject["verdict"] in ("caution", "unreliable") or subject.get("set_aside"):
             table.loc[~table["overall"], "worth"] *= 0.6
         wanted.append(table)
     table = pd.concat(wanted)
@@ -119,7 +119,7 @@ def _fetch(sources: Sources, rows: np.ndarray, budget: int) -> dict[int, str]:
     return texts
 
 
-def _mentions(column: _Column, place: np.ndarray, cuts: dict[str, Variable], n_subjects: int) -> dict[str, Any]:
+def _mentions(column: Column, place: np.ndarray, cuts: dict[str, Variable], n_subjects: int) -> dict[str, Any]:
     """A subject's passages by their places, the most typical first, and lists of those drawn and of its two eras.
 
     place[document] is -1 where the page does not hold it.

@@ -4,7 +4,10 @@ import base64
 import functools
 import json
 import zlib
+from contextlib import suppress
 from importlib.resources import files
+from importlib.util import cache_from_source
+from pathlib import Path
 from typing import Any
 
 import altair as alt
@@ -64,7 +67,14 @@ def render_fragment(template: str, **context: Any) -> str:
 
 @functools.cache
 def _vega_scripts() -> str:
+    """Bundling them takes seconds, so they are kept beside this module's bytecode, if that folder can be written."""
     major, minor, _ = alt.SCHEMA_VERSION.split(".")
+    kept = Path(cache_from_source(__file__)).with_name(f"vega-{vl_convert.__version__}-{major}.{minor}.zlib")
+    with suppress(OSError, zlib.error):  # zlib notices a file that was only partly written
+        return zlib.decompress(kept.read_bytes()).decode()
     # Without a snippet of ours, vl_convert starts a JavaScript engine, which a limit on address space kills.
-    snippet = "window.vegaEmbed = vegaEmbed;"
-    return vl_convert.javascript_bundle(snippet, f"{major}.{minor}")
+    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", f"{major}.{minor}")
+    with suppress(OSError):
+        kept.parent.mkdir(exist_ok=True)
+        kept.write_bytes(zlib.compress(bundle.encode()))
+    return bundle

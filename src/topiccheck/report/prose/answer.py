@@ -18,7 +18,7 @@ class Answer:
     meaning: str  # of "sound", in plain words
     reading: str  # what has been checked by reading
     rule: str  # by which the verdicts were given
-    subjects: list[Subject]
+    subjects: list[Subject]  # the topics, the themes and those learned from codes
     topics: list[Subject]
     themes: list[Subject]
     aside: list[Subject]

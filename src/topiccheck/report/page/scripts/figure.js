@@ -29,7 +29,7 @@ async function compose() {
   figure.querySelector("script").textContent = JSON.stringify({ parts, panels: byId("panels").checked });
   figure.querySelector("summary").textContent = "Values";
   figure.querySelector("details").before(saveButtons(figure, true));
-  const doubtful = picked.filter((subject) => subjects[subject].verdict !== "sound").map(naming.caption);
+  const doubtful = picked.filter((subject) => ["caution", "unreliable"].includes(subjects[subject].verdict)).map(naming.caption);
   const warning = doubtful.length ? [make("p", { className: "note warning" }, `Not sound, so read the reason first: ${doubtful.join("; ")}.`)] : [];
   byId("composed").replaceChildren(figure, ...warning);
   await drawCharts(figure);

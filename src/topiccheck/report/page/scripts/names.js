@@ -69,13 +69,15 @@ function themeInput(topic) {
 
 // As report.subjects.subjects words them.
 naming.caption = (subject) => {
+  if (subjects[subject].members.length === 0) return subjects[subject].caption;
   if (subject >= result.topics) return `Theme: ${nameOf(subject)}`;
   const handle = nameOf(subject) || subjects[subject].top_words.slice(0, 3).join(", ");
   return handle ? `Topic ${subject}: ${handle}` : `Topic ${subject}`;
 };
 naming.tag = (subject) => {
+  if (subjects[subject].members.length === 0) return subjects[subject].tag;
   const name = nameOf(subject);
-  return name && subjects.every((_, other) => other === subject || nameOf(other) !== name) ? name : naming.caption(subject);
+  return name && subjects.every(({ members }, other) => other === subject || !members.length || nameOf(other) !== name) ? name : naming.caption(subject);
 };
 naming.renamed = (row) => {
   for (const field of ["label", "first_label", "second_label", "panel"]) {

@@ -31,7 +31,7 @@ function readingCommand({ subject, kind, periods, groups }) {
 async function startReader(view) {
   const reader = view.querySelector(".reader");
   const subject = Number(reader.dataset.subject);
-  const noun = subject < result.topics ? "topic" : "theme";
+  const noun = subjects[subject].link.split("-")[0];
   const show = (passage, phrase = "") => showPassage(passage, subject, phrase, `${percentText(passage.percent)} in this ${noun}`);
   const when = result.periods.length ? chooser("Period", "All times", result.periods) : null;
   const whose = result.groupings.map((by) => chooser(by.name, `Any ${by.name}`, by.labels));
@@ -103,6 +103,10 @@ async function startReader(view) {
     const { era, periods } = side.dataset;
     const { passages, note } = await source.passages({ subject, kind: era ?? "typical", periods: JSON.parse(periods ?? "[]"), count: 2 });
     side.append(...passages.map((passage) => show(passage)), make("p", { className: "soft" }, note));
+  }
+  for (const place of all("[data-row]", view)) {
+    const passages = await source.rows(Number(place.dataset.row), Number(place.dataset.row));
+    place.append(...passages.map((passage) => showPassage(passage, subject, "", "")));
   }
 
   return async (settings) => {
