@@ -16,7 +16,10 @@ from support.other_browsers import press, shown
 
 CLIPBOARD = """() => {
     const setData = DataTransfer.prototype.setData;
-    DataTransfer.prototype.setData = function (type, text) { (window.copied ??= {})[type] = text; setData.call(this, type, text) }
+    DataTransfer.prototype.setData = function (type, text) {
+        (window.copied ??= {})[type] = text;
+        setData.call(this, type, text);
+    };
 }"""
 
 

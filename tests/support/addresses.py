@@ -54,7 +54,6 @@ def audited():
         by="party",
         topics=4,
         runs=4,
-        iterations=200,
         replications=10,
         jobs=1,
     )

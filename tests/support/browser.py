@@ -51,7 +51,7 @@ def listed(page):
 
 def find(page, query):
     page.fill("#search", query)
-    page.wait_for_selector(f"#shown:has-text('“{query}”')")
+    page.locator("#shown", has_text=f"“{query}”").wait_for()
     return listed(page)
 
 

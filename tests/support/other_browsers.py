@@ -1,4 +1,7 @@
-"""Firefox and WebKit, through Selenium. Debian has firefox-esr, webkit2gtk-driver and xvfb, and conda-forge geckodriver."""
+"""Firefox and WebKit, through Selenium.
+
+Debian has firefox-esr, webkit2gtk-driver and xvfb, and conda-forge has geckodriver.
+"""
 
 import os
 import subprocess

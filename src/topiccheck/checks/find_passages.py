@@ -36,7 +36,7 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
 
 
 def shares_of(study: Study, subject: int) -> tuple[Distributions, np.ndarray]:
-    """The columns of shares that add up to a subject, and their numbers. Subjects are topics, themes, then learned ones."""
+    """The columns that add up to a subject, and their numbers. Subjects are topics, themes, then learned ones."""
     findings = study.findings
     members = [*map(str, findings.topics["topic"]), *findings.themes["topics"]]
     if subject < len(members):
