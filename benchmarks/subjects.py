@@ -10,7 +10,6 @@ each of their sentences. A simulated reader ticks every area that holds a quarte
 """
 
 import argparse
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.subjects.codes import read_codes
-from topiccheck.checks.subjects.correction import Evidence, corrected_effects, corrected_mean
+from topiccheck.checks.subjects.correction import Corrections, Evidence, corrected_mean
 from topiccheck.checks.subjects.draw import draw_passages, passage_ids
 from topiccheck.checks.subjects.features import describe, survey
 from topiccheck.checks.subjects.learner import learn
@@ -82,7 +81,7 @@ def intervals(reader, predictions, codes, regressions):
         evidence = Evidence(predicted, codes.chances, sample, full[sample])
         figures = {"share": (corrected_mean(evidence, weights), weights @ full / weights.sum())}
         for name, (regression, truth) in regressions.items():
-            figures[name] = corrected_effects(evidence, regression)[1], truth
+            figures[name] = next(Corrections(evidence, regression).estimates(np.eye(2)[1:])), truth
         for name, (estimate, truth) in figures.items():
             holds = (estimate.value - estimate.below <= truth) & (truth <= estimate.value + estimate.above)
             columns = {"learner": learner, "figure": name, "area": reader.truth.columns, "holds": holds}
@@ -128,7 +127,7 @@ def main():
     reader = Reader(study, true_shares(study, args.corpora, args.label))
     embeddings = args.embeddings and np.load(args.embeddings)[corpus.rows]
     features = describe(corpus, study.ensemble.reported.doc_topic, embeddings)
-    background = survey(features, study.ensemble, weights, study.options.seed)
+    background = survey(features, study.ensemble, corpus, study.options.seed)
     manifestos, regressions = None, {}
     if not args.label:
         manifestos = pd.get_dummies(corpus.table["manifesto"].iloc[corpus.rows]).to_numpy().T * weights
@@ -140,7 +139,9 @@ def main():
         followed.append(follow(reader, learned, codes, manifestos))
         unseen = reader.aligned(learned.unseen, codes)
         predictions = {"learned": unseen, "useless": np.random.default_rng(seed).permutation(unseen)}
-        predictions["codes alone"] = np.tile(codes.weights(weights) @ reader.aligned(codes.shares, codes), (len(unseen), 1)) / args.count
+        predictions["codes alone"] = (
+            np.tile(codes.weights(weights) @ reader.aligned(codes.shares, codes), (len(unseen), 1)) / args.count
+        )
         rows += intervals(reader, predictions, codes, regressions)
     print(pd.DataFrame(followed).mean().round(3).to_string())
     report_intervals(rows, reader)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.subjects.learned import MARK, learned_handles, learned_names
 from topiccheck.report.prose.wording import is_known
 
 Subject = dict[str, Any]
@@ -50,12 +51,25 @@ def of_variable(table: pd.DataFrame, variable: str | None) -> pd.DataFrame:
 
 
 def with_themes(findings: Findings, name: str) -> pd.DataFrame:
-    """A table of the topics followed by the same table of the themes, whose `topic` is their number as subjects."""
-    topics, themes = findings.tables[name], findings.tables.get(f"theme_{name}")
-    if themes is None or themes.empty:
-        return topics
-    numbers = len(findings.topics) + pd.Index(findings.themes["theme"]).get_indexer(themes["theme"])
-    return pd.concat([topics, themes.drop(columns="theme").assign(topic=numbers)], ignore_index=True)
+    """A table of the topics, then the same of the themes and the learned subjects. `topic` numbers them all."""
+    parts, first = [findings.tables[name]], len(findings.topics)
+    for kind, names in (("theme", findings.themes["theme"]), ("subject", learned_names(findings))):
+        if len(table := findings.tables.get(f"{kind}_{name}", ())):
+            parts.append(table.drop(columns=kind).assign(topic=first + pd.Index(names).get_indexer(table[kind])))
+        first += len(names)
+    return pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
+
+
+def learned_subjects(findings: Findings) -> list[Subject]:
+    """Rows of subjects.csv, which follow those of `subjects`. `learned` is the row itself, with its own `topic`."""
+    first, rows = len(findings.topics) + len(findings.themes), []
+    records = findings.subjects.to_dict("records")
+    for number, (name, row) in enumerate(zip(learned_handles(findings), records, strict=False)):
+        own = {"topic": first + number, "name": name, "link": f"subject-{number}", "members": [], "learned": row}
+        own |= {"caption": f"Learned subject: {row['subject']}", "tag": row["subject"] + MARK}
+        shown = _filled({key: value for key, value in row.items() if key not in ("theme", "reading")})
+        rows.append(shown | own | {"top_words": row["words"].split(), "verdict": "", "reason": ""})
+    return rows
 
 
 def subjects(findings: Findings) -> list[Subject]:

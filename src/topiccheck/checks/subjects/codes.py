@@ -20,6 +20,7 @@ class Codes:
     """A passage is shared equally among the subjects that a coder gave it, and its coders count equally."""
 
     subjects: list[str]  # those that a coded passage has
+    descriptions: list[str]  # [subject]: its name and definition
     documents: np.ndarray  # int64 [coded], rising
     shares: np.ndarray  # float64 [coded, subject + 1], where the last is "none"
     ticked: np.ndarray  # float64 [coded, subject + 1]: the part of its coders who gave it that subject
@@ -64,7 +65,8 @@ def read_codes(coding: Coding, corpus: Corpus) -> Codes:
     if not why and sample.skipped:
         text = f"The corrected figures assume that {counted(sample.skipped, 'skipped passage')} would be like the rest."
         notes.append(Note("warning", f"{text} Fill in the sheet's empty rows, with none where no subject fits."))
-    return Codes(names, documents, shares / coders, ticked / coders, drawn, chances, why, tuple(notes))
+    described = [f"{name} {coding.definitions.get(name, '')}" for name in names]
+    return Codes(names, described, documents, shares / coders, ticked / coders, drawn, chances, why, tuple(notes))
 
 
 def _why_not_corrected(drawn: np.ndarray, out_of_turn: int, unreached: pd.Index, tokens: float, corpus: Corpus) -> str:

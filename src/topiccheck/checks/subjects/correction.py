@@ -4,12 +4,14 @@ This is prediction-powered inference (Angelopoulos and others, 2023), or design-
 others, 2023). It needs nothing of the learner but that no passage is predicted by a model that saw its codes.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
-from topiccheck.checks.trends.effects import LEVEL
+from topiccheck.checks.trends.estimates import LEVEL
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.models.distributions import Distributions
 
@@ -93,18 +95,33 @@ def corrected_contrast(evidence: Evidence, factors: np.ndarray) -> Estimate:
     return Estimate(value, below, above)
 
 
-def corrected_effects(evidence: Evidence, regression: Regression) -> list[Estimate]:
-    """[coefficient]. An interval is the wider, on each side, of two.
+class Corrections:
+    """Any sum of a regression's coefficients, corrected. An interval is the wider, on each side, of two.
 
     One allows for the skew of the sample's errors. The other is that of any effect, clustered by unit, for values that
     stand in for the codes. Those vary with the draw and between the units, so it holds both.
     """
-    fit, estimates = regression.fit(Distributions.from_matrix(evidence.stand_ins())), []
-    for back, variance, ratio in zip(regression.back, fit.variance, fit.ratios, strict=True):
-        own = corrected_contrast(evidence, np.append(regression.basis @ back, 0)[regression.row] * regression.weights)
-        reach = np.sqrt(variance) * (ratio.critical(LEVEL) if ratio else np.nan)
-        estimates.append(Estimate(own.value, np.maximum(own.below, reach), np.maximum(own.above, reach)))
-    return estimates
+
+    def __init__(self, evidence: Evidence, regression: Regression) -> None:
+        self.evidence, self.regression = evidence, regression
+        self.fit = regression.fit(Distributions.from_matrix(evidence.stand_ins()))
+
+    def estimates(self, sums: np.ndarray) -> Iterator[Estimate]:
+        """Of sums[estimate, coefficient]."""
+        regression, directions = self.regression, sums @ self.regression.back
+        errors = self.fit.errors(directions)
+        for direction, variance, ratio in zip(directions, errors.variance, errors.ratios, strict=True):
+            factors = np.append(regression.basis @ direction, 0)[regression.row] * regression.weights
+            own = corrected_contrast(self.evidence, factors)
+            reach = np.sqrt(variance) * (ratio.critical(LEVEL) if ratio else np.nan)
+            yield Estimate(own.value, np.maximum(own.below, reach), np.maximum(own.above, reach))
+
+    def table(self, rows: pd.DataFrame, sums: np.ndarray, tested: bool = False) -> pd.DataFrame:
+        """As Estimates.table: each of `rows` for each subject, which is its `topic`."""
+        figures = [(one.value, one.value - one.below, one.value + one.above) for one in self.estimates(sums)]
+        value, low, high = np.concatenate(figures, axis=1)
+        row, subject = np.indices((len(rows), self.evidence.codes.shape[1])).reshape(2, -1)
+        return rows.iloc[row].assign(topic=subject, corrected=value, corrected_low=low, corrected_high=high)
 
 
 def _reach(variance: np.ndarray, skew: np.ndarray, unseen: np.ndarray, critical: float) -> np.ndarray:

@@ -1,8 +1,10 @@
 """What the learner sees of a passage: its words, its topics' shares, and perhaps its embedding."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from topiccheck.corpus.types import Corpus, Tokens
@@ -13,6 +15,7 @@ POOL = 10_000  # passages, coded or not, that show which words go together
 LATENT = 200  # dimensions of tf-idf
 LATENT_WEIGHT = 0.7  # beside 1 for the words themselves, and 1 for their topics
 MAX_RUN_TOPICS = 600  # of all the runs together
+STEM = 5  # words that begin with this many of the same letters are taken for forms of one
 BLOCK = 20_000  # passages
 
 
@@ -56,6 +59,17 @@ class Background:
     pool: np.ndarray  # int64, rising: a random part of the documents
     passages: Passages  # those
     directions: np.ndarray  # float32 [word, direction]: words that are used alike lie close together
+    kin: sparse.csr_array  # float32 [word, form]: half of a word is itself, and half is its stem
+    forms: pd.Index  # [form]: the words, and then their stems with a hyphen
+    idf: np.ndarray  # [word]
+
+    def words_of(self, texts: list[str]) -> np.ndarray:
+        """float32 [word, text]: the idf of its words. For one that the corpus lacks, those with its stem stand in."""
+        found = np.zeros((len(self.forms), len(texts)), np.float32)
+        for place, text in enumerate(texts):
+            for word in re.findall(r"\w+", text.casefold()):
+                found[self.forms == (word if word in self.forms else _stem(word)), place] = 1
+        return self.kin @ found * self.idf[:, None]
 
 
 def describe(corpus: Corpus, doc_topic: Distributions, embeddings: np.ndarray | None) -> Features:
@@ -66,21 +80,29 @@ def describe(corpus: Corpus, doc_topic: Distributions, embeddings: np.ndarray | 
     return Features(corpus.tokens, doc_topic, embeddings, idf)
 
 
-def survey(features: Features, ensemble: Ensemble, weights: np.ndarray, seed: int) -> Background:
+def survey(features: Features, ensemble: Ensemble, corpus: Corpus, seed: int) -> Background:
     """The directions are the leading ones of tf-idf, and the topics of several runs."""
     from sklearn.utils.extmath import randomized_svd  # slow to import
 
     random = np.random.default_rng([seed, 0])
-    pool = np.sort(random.permutation(len(weights))[:POOL])
+    pool = np.sort(random.permutation(len(corpus.rows))[:POOL])
     passages = features.of(pool)
     words, parts = passages.words, [np.empty((len(features.idf), 0), np.float32)]
     if words.nnz:
         state = int(random.integers(2**31))
         latent = randomized_svd(words, min(LATENT, *words.shape), n_iter=3, random_state=state)[2].T
         parts.append(LATENT_WEIGHT * latent / spread(words @ latent))
-        if (topics := _word_topics(ensemble, weights)).shape[0] == words.shape[1]:
+        if (topics := _word_topics(ensemble, corpus.weights)).shape[0] == words.shape[1]:
             parts.append(topics / spread(words @ topics))
-    return Background(pool, passages, np.hstack(parts, dtype=np.float32))
+    spelled = [word.casefold() for word in corpus.vocabulary[: len(features.idf)]]
+    places, forms = pd.factorize(pd.Index([*spelled, *map(_stem, spelled)], dtype=object))
+    halves = np.full(len(places), np.sqrt(0.5), np.float32), (np.tile(np.arange(len(spelled)), 2), places)
+    kin = sparse.csr_array(halves, shape=(len(spelled), len(forms)))
+    return Background(pool, passages, np.hstack(parts, dtype=np.float32), kin, forms, features.idf)
+
+
+def _stem(word: str) -> str:
+    return f"{word[:STEM]}-"
 
 
 def spread(values: np.ndarray) -> float:

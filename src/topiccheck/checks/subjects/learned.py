@@ -33,9 +33,10 @@ def check(case: Case) -> Findings:
     if len(codes.documents) < MIN_CODED or not codes.subjects:
         return Findings()
     features = describe(corpus, case.ensemble.reported.doc_topic, case.embeddings.get(case.options.embeddings))
-    learned = learn(features, survey(features, case.ensemble, corpus.weights, seed), codes, corpus.weights, seed)
+    learned = learn(features, survey(features, case.ensemble, corpus, seed), codes, corpus.weights, seed)
     table = with_shares(corpus.table[["id"]], corpus.rows, learned.shares, codes.subjects)
     arrays = vars(learned.model) | {"idf": features.idf, "unseen": learned.unseen[:, :-1]}
+    arrays |= {"coded_rows": corpus.rows[codes.documents], "coded_unseen": learned.unseen[codes.documents, :-1]}
     summary = {"subjects": {"names": codes.subjects, "embeddings": case.options.embeddings}}
     words = WORDS.of({"subject": codes.subjects, "words": _top_words(corpus, learned.shares[:, :-1])})
     return Findings(
@@ -66,7 +67,15 @@ def learned_handles(findings: Findings) -> list[str]:
 
 def learned_shares(findings: Findings, corpus: Corpus) -> np.ndarray:
     """float64 [document, subject], also for a corpus that a question has narrowed."""
-    return findings.tables[DOCUMENTS.name].iloc[corpus.rows, 1:].to_numpy(float)
+    return findings.tables[DOCUMENTS.name].iloc[corpus.rows, 1:].to_numpy(float, copy=True)
+
+
+def passage_shares(findings: Findings, corpus: Corpus) -> np.ndarray:
+    """The same, for choosing passages. A coded one would lead with its 100%, so it has what the learner makes of it."""
+    shares, rows = learned_shares(findings, corpus), findings.arrays["subjects/coded_rows"]
+    _, documents, coded = np.intersect1d(corpus.rows, rows, assume_unique=True, return_indices=True)
+    shares[documents] = np.minimum(shares[documents], findings.arrays["subjects/coded_unseen"][coded])
+    return shares
 
 
 def evidence_of(findings: Findings, codes: Codes) -> Evidence:

@@ -1,12 +1,14 @@
 """Learning every passage's shares of the subjects from the coded ones.
 
-Several simple models each score the subjects: their frequency, and ridge regressions on the words, the topics' shares
-and the embeddings. These then label the uncoded passages, whose words teach one more model. The scores are added up
-with the weights that best predict codes which the models did not see, and a softmax turns them into shares. So a source
-that says nothing gets no weight, and the whole is one linear model that is stored as plain arrays.
+Several simple models each score the subjects: their frequency, the words of their names, and ridge regressions on the
+words, the topics' shares and the embeddings. These then label the uncoded passages, whose words teach one more model.
+The scores are added up with the weights that best predict codes which the models did not see, and a softmax turns them
+into shares. So a source that says nothing gets no weight, and the whole is one linear model, stored as plain arrays.
+Last, a passage's neighbours in the input count in the same way, since a speech or book keeps to a subject for a while.
 """
 
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy import linalg, optimize, special
@@ -16,9 +18,10 @@ from topiccheck.checks.subjects.features import Background, Features, Passages, 
 
 FOLDS = 5
 MAX_TAUGHT = 5_000  # coded passages. More gain little, and time grows with their cube.
-RIDGE = 1.5
+RIDGE = 1.0
 EMBEDDING_WEIGHT = 1.5
-SHARPER = 1.5  # the labels of uncoded passages are made this much more decided
+RARITY = 0.35  # ridge scores shrink with a subject's frequency, and log-odds do not. This power of it is divided out.
+NEIGHBOUR_PRIOR = 0.1  # of an average passage, added to the two neighbours
 WORD_PRIOR = 0.3  # the tf-idf weight with which a word is taken to be used like any other
 
 
@@ -55,20 +58,39 @@ def learn(features: Features, background: Background, codes: Codes, tokens: np.n
     coded = features.of(documents)
     kept = [folds[documents] != fold for fold in range(FOLDS + 1)]  # the last keeps them all
     sources = _regressions(coded, background, shares, weights, kept)
-    first = _combine(sources, coded, shares, weights, folds[documents])
-    in_pool = np.isin(documents, background.pool)
-    for own, model, keep in zip(sources, first, kept, strict=True):
-        labels = special.softmax(SHARPER * model.scores(background.passages), axis=1)
-        labels[np.searchsorted(background.pool, documents[keep & in_pool])] = shares[keep & in_pool]
-        own.append(_from_labels(background.passages, labels))
-    models = _combine(sources, coded, shares, weights, folds[documents])
+    named = _from_names(background, codes.descriptions)
 
+    def best(scores_of: Callable[[int], np.ndarray]) -> np.ndarray:
+        """[source]: their weights. The function gives a fold's scores, as [coded in that fold, subject, source]."""
+        order = np.argsort(folds[documents], kind="stable")
+        return _mixture(np.concatenate([scores_of(fold) for fold in range(FOLDS)]), shares[order], weights[order])
+
+    def combined() -> list[Model]:
+        held = [_take(coded, ~keep) for keep in kept]
+        mixture = best(lambda fold: np.stack([one.scores(held[fold]) for one in (*sources[fold], named)], axis=2))
+        return [_mixed([*own, named], mixture) for own in sources]
+
+    in_pool = np.isin(documents, background.pool)
+    for own, model, keep in zip(sources, combined(), kept, strict=True):
+        labels = model.shares(background.passages)
+        labels[np.searchsorted(background.pool, documents[keep & in_pool])] = shares[keep & in_pool]
+        own.append(_from_labels(background, labels))
+    models, frequencies = combined(), [own[0].base for own in sources]
+
+    def in_context(fold: int, passages: Passages) -> np.ndarray:
+        return _with_neighbours(models[fold].scores(passages), frequencies[fold])
+
+    around, places = _around(documents, len(tokens))
+    nearby = features.of(around)
+    mixture = best(lambda fold: in_context(fold, nearby)[places[~kept[fold]]])
     learned, unseen = np.empty((2, len(tokens), shares.shape[1]), np.float32)
     for block in features.blocks():
-        passages = features.of(block)
-        learned[block] = models[-1].shares(passages)
+        around, places = _around(block, len(tokens))
+        passages = features.of(around)
+        learned[block] = special.softmax(in_context(FOLDS, passages)[places] @ mixture, axis=1)
         for fold in range(FOLDS):
-            unseen[block[folds[block] == fold]] = models[fold].shares(_take(passages, folds[block] == fold))
+            inside = folds[block] == fold
+            unseen[block[inside]] = special.softmax(in_context(fold, passages)[places[inside]] @ mixture, axis=1)
     learned[codes.documents] = codes.shares
     return Learned(models[-1], learned, unseen)
 
@@ -77,71 +99,87 @@ def _regressions(
     coded: Passages, background: Background, shares: np.ndarray, weights: np.ndarray, kept: list[np.ndarray]
 ) -> list[list[Model]]:
     """[fold][source]. Ridge regression is solved in its dual form, since there are fewer codes than words."""
-    pool, directions = background.passages, background.directions
+    pool, directions, kin = background.passages, background.directions, background.kin
     usual = pool.words.mean(axis=0)
     placed = coded.words @ directions - usual @ directions
     topic_mean, topic_scale = pool.topics.mean(axis=0), 1 / spread(pool.topics)
     vector_mean, vector_scale = pool.embeddings.mean(axis=0), EMBEDDING_WEIGHT / spread(pool.embeddings)
     topics, vectors = (coded.topics - topic_mean) * topic_scale, (coded.embeddings - vector_mean) * vector_scale
-    overlap = coded.words @ usual
-    word_kernel = (coded.words @ coded.words.T).toarray() - overlap - overlap[:, None] + usual @ usual
+    forms, usual_forms = coded.words @ kin, usual @ kin
+    overlap = forms @ usual_forms
+    word_kernel = (forms @ forms.T).toarray() - overlap - overlap[:, None] + usual_forms @ usual_forms
     word_kernel += placed @ placed.T
 
     blank, sources = _blank(coded, shares.shape[1]), []
     for keep in kept:
         totals = weights[keep] @ shares[keep] + 0.5
-        errors = shares[keep] - totals / totals.sum()
+        errors = (shares[keep] - totals / totals.sum()) * (totals / totals.mean()) ** -RARITY
 
         def dual(kernel: np.ndarray, errors: np.ndarray = errors) -> np.ndarray:
             return linalg.solve(kernel + RIDGE * np.eye(len(kernel)), errors, assume_a="pos").astype(np.float32)
 
         factors = dual(word_kernel[np.ix_(keep, keep)])
-        by_word = coded.words[keep].T @ factors - np.outer(usual, factors.sum(axis=0))
+        by_word = kin @ (forms[keep].T @ factors - np.outer(usual_forms, factors.sum(axis=0)))
         by_word += directions @ (placed[keep].T @ factors)
         by_topic = topic_scale * topics[keep].T @ dual(topics[keep] @ topics[keep].T)
-        by_vector = vector_scale * vectors[keep].T @ dual(vectors[keep] @ vectors[keep].T)
-        sources.append(
-            [
-                Model(blank.words, blank.topics, blank.embeddings, np.log(totals / totals.sum())),
-                Model(by_word, blank.topics, blank.embeddings, -usual @ by_word),
-                Model(blank.words, by_topic, blank.embeddings, -topic_mean @ by_topic),
-                Model(blank.words, blank.topics, by_vector, -vector_mean @ by_vector),
-            ]
-        )
+        own = [
+            replace(blank, base=np.log(totals / totals.sum(), dtype=np.float32)),
+            replace(blank, words=by_word, base=-usual @ by_word),
+            replace(blank, topics=by_topic, base=-topic_mean @ by_topic),
+        ]
+        if vectors.size:
+            by_vector = vector_scale * vectors[keep].T @ dual(vectors[keep] @ vectors[keep].T)
+            own.append(replace(blank, embeddings=by_vector, base=-vector_mean @ by_vector))
+        sources.append(own)
     return sources
 
 
-def _from_labels(pool: Passages, labels: np.ndarray) -> Model:
-    """A word counts by the log of how much more its passages have of a subject than others do."""
-    usual, blank = labels.mean(axis=0) + 1e-9, _blank(pool, labels.shape[1])
-    rates = (pool.words.T @ labels + WORD_PRIOR * usual) / (pool.words.sum(axis=0)[:, None] + WORD_PRIOR)
-    return Model(np.log(rates / usual, dtype=np.float32), blank.topics, blank.embeddings, blank.base)
+def _from_names(background: Background, descriptions: list[str]) -> Model:
+    """A subject's score is a passage's likeness to those that use the words of its name and definition."""
+    pool, directions = background.passages, background.directions
+    usual, uses = pool.words.mean(axis=0), pool.words @ background.words_of([*descriptions, ""])
+    centres = directions.T @ (pool.words.T @ uses - np.outer(usual, uses.sum(axis=0)))
+    by_word = directions @ (centres / np.maximum(np.linalg.norm(centres, axis=0), 1e-6))
+    return replace(_blank(pool, uses.shape[1]), words=by_word, base=-usual @ by_word)
 
 
-def _combine(
-    sources: list[list[Model]], coded: Passages, shares: np.ndarray, weights: np.ndarray, folds: np.ndarray
-) -> list[Model]:
-    """[fold]: the sum of its sources, with the same few weights in every fold."""
-    scores = np.empty((*shares.shape, len(sources[0])))
-    for fold, own in enumerate(sources[:FOLDS]):
-        held = _take(coded, folds == fold)
-        scores[folds == fold] = np.stack([model.scores(held) for model in own], axis=2)
+def _from_labels(background: Background, labels: np.ndarray) -> Model:
+    """A word or stem counts by the log of how much more its passages have of a subject than others do."""
+    pool, kin, usual = background.passages, background.kin, labels.mean(axis=0) + 1e-9
+    own, every = kin.T @ (pool.words.T @ labels), pool.words.sum(axis=0) @ kin
+    rates = (own + WORD_PRIOR * usual) / (every[:, None] + WORD_PRIOR)
+    return replace(_blank(pool, labels.shape[1]), words=kin @ np.log(rates / usual, dtype=np.float32))
+
+
+def _around(documents: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The documents with their neighbours, rising, and the place of each among them."""
+    around = np.unique(np.clip(documents[:, None] + [-1, 0, 1], 0, count - 1))
+    return around, np.searchsorted(around, documents)
+
+
+def _with_neighbours(scores: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """[passage, subject, source]: its scores, what the passages on both sides suggest, and the log frequencies."""
+    shares = np.pad(special.softmax(scores, axis=1), ((1, 1), (0, 0)))
+    beside = np.log(NEIGHBOUR_PRIOR + (shares[:-2] + shares[2:]) / np.exp(frequencies))
+    return np.stack([scores, beside, np.broadcast_to(frequencies, scores.shape)], axis=2)
+
+
+def _mixture(scores: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """[source]: the weights, none negative, with which scores[coded, subject, source] best predict the shares."""
+    flat = scores.reshape(-1, scores.shape[2]).astype(float)
 
     def loss(mixture: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = special.log_softmax(scores @ mixture, axis=1)
-        slope = np.einsum("ps,psm->m", weights[:, None] * (np.exp(logs) - shares), scores)
+        logs = special.log_softmax((flat @ mixture).reshape(shares.shape), axis=1)
+        slope = (weights[:, None] * (np.exp(logs) - shares)).ravel() @ flat
         return -weights @ (shares * logs).sum(axis=1) + 0.01 * mixture @ mixture, slope + 0.02 * mixture
 
     start = np.eye(scores.shape[2])[0]
-    mixture = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(start)).x
-    return [
-        Model(*(_mixed([getattr(model, part.name) for model in own], mixture) for part in fields(Model)))
-        for own in sources
-    ]
+    return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(start)).x
 
 
-def _mixed(arrays: list[np.ndarray], mixture: np.ndarray) -> np.ndarray:
-    return np.tensordot(mixture.astype(np.float32), np.array(arrays, np.float32), 1)
+def _mixed(models: list[Model], mixture: np.ndarray) -> Model:
+    pairs = list(zip(mixture.astype(np.float32), models, strict=True))
+    return Model(*(sum(weight * getattr(one, part.name) for weight, one in pairs) for part in fields(Model)))
 
 
 def _blank(passages: Passages, width: int) -> Model:

@@ -26,7 +26,8 @@ def learning(corpus: Corpus, embeddings: str | None, corrected: bool) -> str:
         sources.append("embeddings" if embeddings.startswith(ARRAY) else f"sentence embeddings ({model})")
     text = (
         "We learned every passage's shares of the coded subjects from the coded passages, with ridge regressions on "
-        f"their {' and '.join(sources)} and one round of self-training, combined by {FOLDS}-fold cross-validation."
+        f"their {' and '.join(sources)} and one round of self-training. These, the words of the subjects' names and "
+        f"the two neighbouring passages were weighted by {FOLDS}-fold cross-validation."
     )
     correction = (
         " We corrected overall shares and effects by adding the errors of the cross-fitted predictions in the random "

@@ -86,6 +86,8 @@ class Measure:
             remedy = "Divide it, or name it for both." if precision.value >= RIVAL else "Give it another name."
             return NOT_CONFIRMED, f"{found}, and {others.max():.0%} are about {rival} instead. {remedy}"
         if follows.high < FOLLOWS or (plenty and follows.value < FOLLOWS):
+            if precision.value < PRECISE:
+                return NOT_CONFIRMED, f"{found}, and its shares do not follow the codes. Give it another name."
             return NOT_CONFIRMED, (
                 f"{found}, but it finds only {recall.value:.0%} of that subject's passages, and its correlation with "
                 f"the codes is under {FOLLOWS}. Give it a narrower name, or add it to others in a theme."

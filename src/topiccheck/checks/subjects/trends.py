@@ -1,6 +1,7 @@
 """The learned subjects go through the same checks as topics do, and their effects are corrected by the sample."""
 
 import re
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,12 @@ from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.run import check_named, run_checks
 from topiccheck.checks.subjects.codes import Codes, read_codes
-from topiccheck.checks.subjects.correction import MIN_EACH_SIDE, corrected_effects
-from topiccheck.checks.subjects.learned import evidence_of, learned_names, learned_shares
+from topiccheck.checks.subjects.correction import MIN_EACH_SIDE, Corrections
+from topiccheck.checks.subjects.learned import evidence_of, learned_names, learned_shares, passage_shares
 from topiccheck.checks.subset import Subset
+from topiccheck.checks.trends.effects import TABLES as EFFECT_TABLES
+from topiccheck.checks.trends.estimates import Estimates
+from topiccheck.checks.trends.predictions import Predictions
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.corpus.columns import listing
 from topiccheck.ensemble.types import Ensemble
@@ -21,15 +25,16 @@ from topiccheck.notes import Note
 
 FOR_SUBJECTS = ("topics.passages", "trends.curves", "trends.effects")
 CORRECTED = ["corrected", "corrected_low", "corrected_high"]
+KEYS = {"effects": ["topic", "term", "column"], "contrasts": ["topic", "column", "group", "reference"]}  # to correct
 _SOURCES = {table.name: table for name in FOR_SUBJECTS for table in check_named(name).tables}
 SUBJECT_TABLES = {
     name: Table(
         f"subject_{name}",
-        " ".join([re.sub(r"\btopic\b", "subject", _SOURCES[name].columns), *(CORRECTED if name == "effects" else ())]),
+        " ".join([re.sub(r"\btopic\b", "subject", _SOURCES[name].columns), *(CORRECTED if name in KEYS else ())]),
         f"As {name}, for learned subjects.",
         "with rows",
     )
-    for name in ("curves", "group_curves", "effects", "passages")
+    for name in ("curves", "group_curves", *(table.name for table in EFFECT_TABLES), "passages")
 }
 CHANGES = Table("subject_changes", "subject")  # the columns that those checks give to topics.csv
 
@@ -43,11 +48,11 @@ CHANGES = Table("subject_changes", "subject")  # the columns that those checks g
     runs=FOR_SUBJECTS,
 )
 def check(case: Case) -> Findings:
-    names, run = learned_names(case.found), Run(Distributions.from_matrix(learned_shares(case.found, case.corpus)))
-    ensemble = Ensemble(run, (run,), np.arange(len(names))[None], anchored=True)
-    found = run_checks(case.of("subjects", ensemble), FOR_SUBJECTS).tables
-    effects, notes = _with_corrections(found["effects"], case, read_codes(case.coding, case.corpus))
-    sources = {table.name: found[source] for source, table in SUBJECT_TABLES.items()} | {"subject_effects": effects}
+    names = learned_names(case.found)
+    found = run_checks(_of_shares(case, "passages", passage_shares(case.found, case.corpus)), FOR_SUBJECTS[:1]).tables
+    found |= run_checks(_of_shares(case, "subjects", learned_shares(case.found, case.corpus)), FOR_SUBJECTS[1:]).tables
+    notes = _correct(found, case, read_codes(case.coding, case.corpus))
+    sources = {table.name: found[source] for source, table in SUBJECT_TABLES.items()}
     sources[CHANGES.name] = found.get("topics", pd.DataFrame({"topic": range(len(names))}))
     tables = {
         name: table.assign(topic=pd.array([names[number] for number in table["topic"]], "str"))
@@ -56,21 +61,29 @@ def check(case: Case) -> Findings:
     return Findings({name: table.rename(columns={"topic": "subject"}) for name, table in tables.items()}, notes=notes)
 
 
-def _with_corrections(effects: pd.DataFrame, case: Case, codes: Codes) -> tuple[pd.DataFrame, tuple[Note, ...]]:
-    if effects.empty or codes.why_not_corrected:
-        return effects.assign(**dict.fromkeys(CORRECTED, np.nan)), ()
-    subset, parts = Subset.of(case.question), []
-    evidence = evidence_of(case.found, codes).within(subset.kept)
-    for design in subset.question.designs:
-        estimates = corrected_effects(evidence, Regression(design, subset.question.weights))
-        for term, one in zip(design.terms.itertuples(), estimates, strict=True):
-            figures = dict(zip(CORRECTED, (one.value, one.value - one.below, one.value + one.above), strict=True))
-            parts.append(pd.DataFrame(figures).assign(topic=range(len(one.value)), term=term.term, column=term.column))
-    keys = ["topic", "term", "column"]
-    effects = effects.merge(pd.concat(parts).drop_duplicates(keys), how="left", on=keys)
+def _of_shares(case: Case, scope: str, shares: np.ndarray) -> Case:
+    run = Run(Distributions.from_matrix(shares))
+    return case.of(scope, Ensemble(run, (run,), np.arange(run.n_topics)[None], anchored=True))
+
+
+def _correct(tables: dict[str, pd.DataFrame], case: Case, codes: Codes) -> tuple[Note, ...]:
+    """Give the tables of KEYS their corrected figures."""
+    if tables["effects"].empty or codes.why_not_corrected:
+        return ()
+    subset, parts = Subset.of(case.question), {name: list[pd.DataFrame]() for name in KEYS}
+    evidence, question = evidence_of(case.found, codes).within(subset.kept), subset.question
+    for design in question.designs:
+        corrections = Corrections(evidence, Regression(design, question.weights, question.corpus.weights))
+        parts["effects"].append(corrections.table(design.terms, np.eye(len(design.terms))))
+        parts["contrasts"] += Predictions(design, cast(Estimates, corrections), []).contrasts()
+    for name, keys in KEYS.items():
+        if len(tables[name]):
+            figures = pd.concat(parts[name]).drop_duplicates(keys)[[*keys, *CORRECTED]]
+            tables[name] = tables[name].merge(figures, how="left", on=keys)
+    effects = tables["effects"]
     lacking = effects["term"][effects["corrected"].isna()].unique()
     text = (
         f"Not enough is coded to correct the subjects' effects of {listing(lacking)}: each side of a comparison needs "
         f"{MIN_EACH_SIDE} passages of the sample."
     )
-    return effects, (Note("omitted", text),) if len(lacking) else ()
+    return (Note("omitted", text),) if len(lacking) else ()
