@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck import limits
-from topiccheck.corpus import metadata
+from topiccheck.corpus import copies, metadata
 from topiccheck.corpus.columns import RENAMED, clear_of_ours, counted, find_column, listing
 from topiccheck.corpus.keywords import keyword_phrases
 from topiccheck.corpus.scan import Reading, excerpt, read_input, require_few_tokens
@@ -34,6 +34,7 @@ def build_corpus(data: Any, options: Options, progress: Progress | None = None) 
     notes: list[Note] = []
     rules = choose.asked_rules(options)
     reading, table = _read(data, options, rules, notes, progress)
+    options = dataclasses.replace(options, split=reading.split)
     if reading.form == "counts":
         rules = choose.counts_rules(rules, options)
         held = hold_out(table, reading.source, reading.tokens.lengths > 0, options, notes)
@@ -68,6 +69,7 @@ def encode_corpus(data: Any, options: Options, vocabulary: list[str], rules: Rul
         forms = by_language(reading.tokens, reading.words or [], rules.languages)
         reading = dataclasses.replace(reading, tokens=cut(forms, rules, vocabulary)[0])
         require_few_tokens(len(reading.tokens.words))
+        copies.name_copies(table, _originals(reading, reading.tokens), False, notes)
     tokens = reading.tokens
     if reading.form == "counts" and reading.words is not None:
         known = {word: number for number, word in enumerate(vocabulary)}
@@ -119,11 +121,15 @@ def _read(
     """The rows that --where keeps, under the ids that they have in the whole input."""
     parse_conditions(options)
     reading = read_input(data, options, rules, notes, progress)
+    options = dataclasses.replace(options, split=reading.split)
     table, _ = _row_table(reading.ids, reading.columns, reading.source, options, notes)
+    if reading.speakers:
+        column = find_column(table.columns, "speaker") or "speaker"
+        table[column] = np.where(np.array(reading.speakers) != "", reading.speakers, table.get(column, ""))
     if options.where:
         keep = rows_to_keep(table, reading.source, options, notes)
         reading, table = reading.select(keep), table[keep].reset_index(drop=True)
-    if options.split == "paragraph":
+    if options.split == "paragraph" and not reading.speakers:
         notes += _uncut_notes(reading, table)
     return reading, table
 
@@ -138,6 +144,12 @@ def _in_words(
     forms, rules = choose.learn_rules(reading.tokens, reading.words or [], rules, notes)
     tokens, words = cut(forms, rules)
     require_few_tokens(len(tokens.words))
+    original = _originals(reading, tokens)
+    copies.name_copies(table, original, options.drop_copies, notes)
+    if options.drop_copies:
+        first = original == np.arange(len(original))
+        table.loc[~first, "dropped"] = copies.REASON
+        forms, tokens = dataclasses.replace(forms, tokens=forms.tokens.emptied(~first)), tokens.emptied(~first)
     held = hold_out(table, reading.source, tokens.lengths > 0, options, notes)
     if options.find_phrases:
         least = max(LEAST_COUNT, options.min_count or default_min_count(len(tokens.words)))
@@ -146,16 +158,20 @@ def _in_words(
     return dataclasses.replace(reading, tokens=tokens, words=words), rules, held
 
 
+def _originals(reading: Reading, words: Tokens) -> np.ndarray:
+    return copies.originals(words, reading.fingerprints, reading.source, reading.papers)
+
+
 def _uncut_notes(reading: Reading, table: pd.DataFrame) -> list[Note]:
     """--split paragraph needs blank lines, which some texts lack, or have only below a title."""
     if reading.source[-1] + 1 == len(reading.source):
-        return [Note("warning", "No text has a blank line, so --split paragraph cut none. Try --split 150.")]
+        return [Note("warning", "No text has a blank line, so --split paragraph cut none. Try --split sentences.")]
     lengths = reading.tokens.lengths
     whole = (lengths >= _LONG_TEXT) & (lengths >= 0.8 * np.bincount(reading.source, lengths)[reading.source])
     text = (
         f"--split paragraph left {counted(whole.sum(), 'long text')} whole or nearly so, for want of blank lines "
         f"({lengths[whole].sum() / max(lengths.sum(), 1):.0%} of all words): {listing(table['id'][whole])}. "
-        "--split 150 cuts every text into parts of one size."
+        "--split sentences cuts every text into parts of about one size."
     )
     return [Note("warning", text)] if whole.any() else []
 
@@ -195,7 +211,7 @@ def _row_table(
 ) -> tuple[pd.DataFrame, pd.Series | None]:
     """A row for each document or part, and the texts if --meta has them. `tokens` and `dropped` are yet to fill."""
     ids, columns = metadata.join_meta(ids, columns, options, notes)
-    text_column = find_column(columns.columns, options.text)
+    text_column = find_column(columns.columns, options.text_columns[0])
     texts = None if text_column is None else columns.pop(text_column)
     cleared = clear_of_ours(columns)
     if renamed := [old for old, new in zip(columns.columns, cleared.columns, strict=True) if old != new]:
@@ -213,7 +229,8 @@ def _require_text(reading: Reading, tokens: Tokens, fitted: np.ndarray, options:
     if fitted.any():
         return
     if reading.form != "counts" and not any(reading.excerpts):
-        cause = f'every text is empty. Check that "{options.text}" is the right column, or name another with --text'
+        column = listing(options.text_columns)
+        cause = f'every text is empty. Check that "{column}" is the right column, or name another with --text'
     elif not len(reading.tokens.words):
         cause = "it holds only stop words, numbers and single letters. Check --text, or try --stopwords none"
     elif not len(tokens.words):
@@ -228,7 +245,7 @@ def _require_lengths(tokens: Tokens, table: pd.DataFrame) -> None:
     if long.any():
         raise InputError(
             f"Document {listing(table['id'][long])} has more than {limits.MAX_DOCUMENT_TOKENS:,} tokens, the limit. "
-            "Cut long texts into parts, such as with --split 1000."
+            "Cut long texts into parts, such as with --split sentences."
         )
 
 
@@ -244,11 +261,12 @@ def _assemble(
     _require_lengths(tokens, table)
     lengths = tokens.lengths
     blank = reading.tokens.lengths == 0 if reading.form == "counts" else [not text for text in reading.excerpts]
-    reasons = ["empty", "no words in the vocabulary", f"fewer than {options.min_length} tokens"]
+    reasons = [copies.REASON, "empty", "no words in the vocabulary", f"fewer than {options.min_length} tokens"]
+    copied = table["dropped"] == copies.REASON
     table["tokens"] = lengths
-    table["dropped"] = np.select([blank, lengths == 0, lengths < (options.min_length or 1)], reasons, "")
+    table["dropped"] = np.select([copied, blank, lengths == 0, lengths < (options.min_length or 1)], reasons, "")
     used = (table["dropped"] == "").to_numpy()
-    notes += _dropped_notes(table) + _doubt_notes(table, used, reading.fingerprints)
+    notes += _dropped_notes(table) + _short_notes(table, used)
     rows = np.flatnonzero(used & ~held)
     excerpts = None if reading.form == "counts" else [reading.excerpts[row] for row in rows]
     corpus = Corpus(table, reading.source, rows, tokens.select(used & ~held), vocabulary, excerpts, notes=tuple(notes))
@@ -268,24 +286,14 @@ def _dropped_notes(table: pd.DataFrame) -> list[Note]:
             "An audit keeps their rows in documents.csv.",
         )
         for reason, ids in table.groupby("dropped")["id"]
-        if reason
+        if reason not in ("", copies.REASON)
     ]
 
 
-def _doubt_notes(table: pd.DataFrame, used: np.ndarray, fingerprints: list[int]) -> list[Note]:
-    notes = []
+def _short_notes(table: pd.DataFrame, used: np.ndarray) -> list[Note]:
     short = table["id"][used & (table["tokens"] < SHORT_DOCUMENT)]
-    if len(short):
-        text = (
-            f"Kept {counted(len(short), 'very short document')} (under {SHORT_DOCUMENT} tokens), whose shares say "
-            f"little: {listing(short, 3)}. --min-length {SHORT_DOCUMENT} leaves them out."
-        )
-        notes.append(Note("warning", text))
-    copies = table["id"][used & pd.Series(fingerprints).duplicated()] if fingerprints else []
-    if len(copies):
-        text = (
-            f"Kept {counted(len(copies), 'duplicated document')}, with the same text as an earlier one: "
-            f"{listing(copies, 3)}. Many copies of a text can make a topic of their own."
-        )
-        notes.append(Note("warning", text))
-    return notes
+    text = (
+        f"Kept {counted(len(short), 'very short document')} (under {SHORT_DOCUMENT} tokens), whose shares say "
+        f"little: {listing(short, 3)}. --min-length {SHORT_DOCUMENT} leaves them out."
+    )
+    return [Note("warning", text)] if len(short) else []

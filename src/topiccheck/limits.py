@@ -1,7 +1,10 @@
-"""The largest inputs that we take. Each keeps a kernel's integer or float32 arithmetic exact."""
+"""The largest inputs that we take. Most keep a kernel's integer or float32 arithmetic exact."""
 
 MAX_TOPICS = 4096  # a sparse entry has 12 bits for its topic
 MAX_DOCUMENT_TOKENS = 2**20 - 1  # and 20 bits for its count
+MAX_DOCUMENT_CHARACTERS = 2**25  # no longer text has so few tokens
+MAX_PACKING, LARGE_MEMBER = 100, 2**26  # an archive may not unpack to this many times its size, and this many bytes
+MAX_NESTING = 50  # lists or objects within one another
 MAX_TOKENS = 1_000_000_000  # positions in a sparse table are 32-bit
 MAX_VOCABULARY = 2_000_000
 MAX_PERIODS = 10_000  # periods of --time, or groups of one --by

@@ -19,7 +19,7 @@ Record = dict[str, Any]  # a row, by column
 
 RENAMED = "_input"  # added to an input column that has the name of one of ours
 
-_OURS = re.compile(r"id|tokens|dropped|holdout|topic_\d+")
+_OURS = re.compile(r"id|tokens|dropped|holdout|copy_of|topic_\d+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 

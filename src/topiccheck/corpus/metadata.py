@@ -32,7 +32,12 @@ def require_distinct(ids: Sequence[str], place: str) -> None:
 
 
 def take_ids(
-    table: pd.DataFrame, origins: list[str], fingerprints: list[int], options: Options, notes: list[Note]
+    table: pd.DataFrame,
+    origins: list[str],
+    fingerprints: list[int],
+    references: bool,
+    options: Options,
+    notes: list[Note],
 ) -> list[str] | None:
     """The documents' ids, if they have any. A column named id leaves the table."""
     column = find_column(table.columns, options.id or "id")
@@ -44,11 +49,14 @@ def take_ids(
         column = find_column(table.columns, "UT")  # Web of Science keeps keywords under ID
     if column is None:
         return None
+    if references and not options.id and repeated(table[column].tolist()):
+        return None  # searches overlap, and databases number their records alike
     ids = (table.pop(column) if find_column([column], "id") else table[column]).tolist()
     twice = repeated(ids)
     named = [(name, origin, text) for name, origin, text in zip(ids, origins, fingerprints, strict=True) if name]
-    # Files that each count from 1 are told apart. One document in two files is a mistake.
-    if twice and len({row[:2] for row in named}) == len({row[::2] for row in named}) == len(named):
+    # Files that each count from 1 are told apart. One document in two files is a mistake, unless copies are to go.
+    apart = options.drop_copies or len({row[::2] for row in named}) == len(named)
+    if twice and apart and len({row[:2] for row in named}) == len(named):
         text = f"Several inputs use the same ids ({listing(twice)}), so each id now begins with its input's name."
         notes.append(Note("warning", text))
         return [name and f"{origin}:{name}" for name, origin in zip(ids, origins, strict=True)]

@@ -1,5 +1,6 @@
 """One pass over the input, which leaves its forms as ids and keeps no text in memory but excerpts."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any, Literal
@@ -9,10 +10,13 @@ import pandas as pd
 
 from topiccheck import limits
 from topiccheck.corpus import metadata
-from topiccheck.corpus.columns import Columns, as_text, counted, find_column, questions
+from topiccheck.corpus.columns import Columns, as_text, counted, find_column, listing, questions
+from topiccheck.corpus.read import references
+from topiccheck.corpus.read.cleaning import Cleaning
 from topiccheck.corpus.read.counts import name_words
-from topiccheck.corpus.read.documents import CountsFound, Text, list_inputs, read_documents
+from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
 from topiccheck.corpus.read.tables import source_name
+from topiccheck.corpus.read.text_cells import Text, Turns, asks_for_speaker
 from topiccheck.corpus.text.forms import FormReader
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.split import split_text
@@ -41,9 +45,12 @@ class Reading:
     fingerprints: list[int] = field(default_factory=list)  # [row]: equal for equal texts
     texts: Texts | None = None  # [row]
     segmented: bool = False
+    speakers: list[str] = field(default_factory=list)  # [row], if any is a turn of a transcript
+    papers: list[tuple[str, str]] = field(default_factory=list)  # [input document], of references: DOI and input
+    split: str | int | None = None  # the --split in force
 
     def select(self, keep: np.ndarray) -> "Reading":
-        """The rows where keep[row] is true, which are whole input documents."""
+        """The rows where keep[row] is true."""
         if keep.all():
             return self
         documents, source = np.unique(self.source[keep], return_inverse=True)
@@ -55,6 +62,8 @@ class Reading:
             source=source,
             excerpts=list(compress(self.excerpts, keep)),
             fingerprints=list(compress(self.fingerprints, keep)),
+            speakers=list(compress(self.speakers, keep)),
+            papers=self.papers and [self.papers[document] for document in documents],
             texts=self.texts and self.texts.select(keep),
         )
 
@@ -71,9 +80,14 @@ def excerpt(text: Text) -> str:
 
 
 def read_input(data: Any, options: Options, rules: Rules, notes: list[Note], progress: Progress | None) -> Reading:
-    inputs = list_inputs(data, options.text)
+    inputs = list_inputs(data, options, notes)
     try:
         return _read_texts(inputs, options, rules, notes, progress)
+    except MemoryError:
+        raise InputError(
+            f"Memory ran out while reading {source_name(inputs[0], 'the input')}. Give a smaller input, or allow the "
+            "program more memory. A table in CSV or JSON Lines needs the least, since it is read a row at a time."
+        ) from None
     except CountsFound as found:
         if len(inputs) > 1:
             raise InputError("A file of counts must be the only input. Give its words with --word-list.") from None
@@ -88,15 +102,21 @@ def _read_texts(
     inputs: list[Any], options: Options, rules: Rules, notes: list[Note], progress: Progress | None
 ) -> Reading:
     forms, columns, texts, token_lists = FormReader(rules, options), Columns(), TextWriter(), False
-    source, excerpts, fingerprints, origins = [], [], [], []
+    source, excerpts, fingerprints, origins, speakers = [], [], [], [], []
+    cleaning: Cleaning = "none" if rules.origin == "model" else "all" if rules.drop_markup else "notices"
+    split, by_turn, n_transcripts = options.split, bool(options.split) or asks_for_speaker(options), 0
     for number, item in enumerate(inputs):
         if progress:
             progress("Reading", number / len(inputs))
         name = source_name(item, f"input {number + 1}")
-        for text, record in read_documents(item, len(inputs) == 1, options, notes, rules.origin == "model"):
+        for text, record in read_documents(item, len(inputs) == 1, options, notes, cleaning):
             token_lists |= isinstance(text, list)
-            for part in split_text(text, options.split, rules.segmented) if options.split else [text]:
+            if isinstance(text, Turns):
+                n_transcripts += 1
+                split = split or ("paragraph" if by_turn else None)
+            for speaker, part in _parts(text, split if isinstance(text, Turns) else options.split, rules):
                 forms.add(part)
+                speakers.append(speaker)
                 source.append(columns.n_rows)
                 excerpts.append(excerpt(part))
                 whole = part.strip() if isinstance(part, str) else " ".join(part)
@@ -113,13 +133,43 @@ def _read_texts(
     table = columns.frame()
     if len(inputs) > 1 and find_column(questions(options), "file") and not find_column(table.columns, "file"):
         table["file"] = origins
+    are_references = references.are_references(table, options)
+    if are_references:
+        references.join_fields(table, len(inputs) > 1, options, notes)
+    doi = references.find_field(table.columns, "doi") if are_references and len(inputs) > 1 else None
+    papers = list(zip(table[doi], origins, strict=True)) if doi else []
+    if n_transcripts:
+        notes.append(_speaker_note(speakers, options))
     first_parts = np.searchsorted(source, np.arange(columns.n_rows))
-    ids = metadata.take_ids(table, origins, [fingerprints[row] for row in first_parts], options, notes)
+    ids = metadata.take_ids(table, origins, [fingerprints[row] for row in first_parts], are_references, options, notes)
     if progress:
         progress("Reading", 1.0)
     form: Any = "word lists" if token_lists else "texts"
     kept = None if options.no_texts else texts.finish()
-    return Reading(*forms.finish(), ids, table, np.array(source), form, excerpts, fingerprints, kept, forms.segmented)
+    reading = Reading(
+        *forms.finish(), ids, table, np.array(source), form, excerpts, fingerprints, kept, forms.segmented
+    )
+    return replace(reading, speakers=speakers if any(speakers) else [], papers=papers, split=split)
+
+
+def _parts(text: Any, split: str | int | None, rules: Rules) -> list[tuple[str, Text]]:
+    """Each with its speaker. No part runs from one turn into the next."""
+    if not split:
+        return [("", str(text) if isinstance(text, Turns) else text)]
+    turns = zip(text.speakers, text.texts, strict=True) if isinstance(text, Turns) else [("", text)]
+    return [(who, part) for who, turn in turns for part in split_text(turn, split, rules.segmented)] or [("", "")]
+
+
+def _speaker_note(speakers: list[str], options: Options) -> Note:
+    if not any(speakers):
+        return Note(
+            "warning",
+            "Each transcript is one document, with every speaker's words. An interviewer's questions can make a "
+            'topic. --split paragraph gives a row for each turn, and --where "speaker!=NAME" then leaves one out.',
+        )
+    counts = listing((f"{name or 'nobody'} ({n:,})" for name, n in Counter(speakers).most_common()), 8)
+    cut = "" if options.split else "Cut the transcripts into turns (--split paragraph). "
+    return Note("choice", f'{cut}The speakers are {counts}. --where "speaker!=NAME" leaves one out.')
 
 
 def require_few_tokens(n_tokens: int) -> None:

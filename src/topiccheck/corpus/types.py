@@ -35,6 +35,10 @@ class Tokens:
         starts = np.concatenate([[0], np.cumsum(self.lengths[keep])])
         return Tokens(self.words[np.repeat(keep, self.lengths)], starts, self.n_words)
 
+    def emptied(self, which: np.ndarray) -> "Tokens":
+        """The same documents, with no words where which[document] is true."""
+        return Tokens(self.select(~which).words, np.append(0, np.cumsum(self.lengths * ~which)), self.n_words)
+
     def counts(self) -> sparse.csr_array:
         """float32 [document, word]."""
         ones = np.ones(len(self.words), np.float32)
@@ -66,6 +70,13 @@ class Corpus:
         if self.texts is not None:
             return self.texts.take(self.rows[np.asarray(documents, int)])
         return [self.excerpts[document] if self.excerpts else "" for document in documents]
+
+    @property
+    def originals(self) -> np.ndarray:
+        """int64 [document]: equal for a text and its copies."""
+        ids = self.table["id"]
+        copy_of = self.table.get("copy_of", ids)
+        return pd.factorize(copy_of.where(copy_of != "", ids))[0][self.rows]
 
     @property
     def weights(self) -> np.ndarray:

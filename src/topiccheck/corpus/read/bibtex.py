@@ -8,6 +8,8 @@ from topiccheck.corpus.read.decoding import peek
 from topiccheck.errors import InputError
 
 _ENTRY = re.compile(r"^\s*@[a-z]+ *[{(][^\n,=]*,\s*[\w-]+ *=", re.IGNORECASE | re.MULTILINE)
+# A command that only says how its words look. pylatexenc drops the words of those that it does not know.
+_WRAPPER = re.compile(r"\\(?!begin|end|frac|sqrt|[hv]space|foot)[A-Za-z]{4,}\*?(?=\{[^}])")
 
 
 def is_bibtex(text: IO[str]) -> bool:
@@ -25,7 +27,8 @@ def bibtex_records(text: IO[str], name: str) -> Iterator[dict[str, str]]:
     def plain(value: str, line: int) -> str:
         if "\\" not in value:
             return re.sub("[{}]", "", value)
-        value = re.sub(r"\\(href|url)\{[^}]*\}", "", value)
+        value = re.sub(r"\\(href|url|cite[a-z]*|(?:eq)?ref|label)\{[^}]*\}", "", value)
+        value = re.sub(r"(?<!\\)\$(?=\d[\d.,]* [a-z]{3})", r"\\$", _WRAPPER.sub("", value))  # $6 million
         try:
             return latex.latex_to_text(re.sub(r"(?<!\\)([%&#])", r"\\\1", value))  # exports leave 5% unescaped
         except (LookupError, ValueError, TypeError, AttributeError, RecursionError) as error:

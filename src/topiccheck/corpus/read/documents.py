@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,20 +10,29 @@ from typing import Any
 import narwhals as nw
 import pandas as pd
 
-from topiccheck.corpus.columns import Record, as_text, find_column, no_column
-from topiccheck.corpus.read import counts, folders, tables
+from topiccheck.corpus.columns import Record, as_text, find_column, no_column, plain
+from topiccheck.corpus.read import counts, folders, formats, tables
+from topiccheck.corpus.read.cleaning import Cleaning, cleaned
 from topiccheck.corpus.read.decoding import decoded, display_name, guess_warning, open_bytes, peek, suffix
-from topiccheck.corpus.read.delimited import looks_like_table
-from topiccheck.corpus.read.exports import without_notices
+from topiccheck.corpus.read.delimited import has_header, looks_like_table
 from topiccheck.corpus.read.nested import from_bytes, is_objects
+from topiccheck.corpus.read.references import find_field
 from topiccheck.corpus.read.tables import TABLE_SUFFIXES
-from topiccheck.corpus.read.text_cells import Document, Text, cell_text, join_sentences
+from topiccheck.corpus.read.text_cells import (
+    Document,
+    Turns,
+    asks_for_speaker,
+    cell_text,
+    counts_error,
+    join_sentences,
+)
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
-__all__ = ["CountsFound", "Text", "list_inputs", "read_documents"]
+_WORD_COLUMNS = ("word", "term", "token", "feature", "lemma", "ngram")
+_COUNT_COLUMNS = ("count", "n", "freq", "frequency", "tf")
 
 
 class CountsFound(Exception):
@@ -32,15 +42,15 @@ class CountsFound(Exception):
         self.tokens, self.open_ended = tokens, open_ended
 
 
-def list_inputs(data: Any, text_column: str) -> list[Any]:
+def list_inputs(data: Any, options: Options, notes: list[Note]) -> list[Any]:
     """The separate inputs in `data`: paths, data frames, or one list of texts."""
     series = nw.from_native(data, series_only=True, pass_through=True) if not _is_frame(data) else None
     if isinstance(data, pd.Series) and data.index.name is not None:
-        return [data.rename(text_column).to_frame()]
+        return [data.rename(options.text_columns[0]).to_frame()]
     if isinstance(series, nw.Series):
         return [series.to_list()]
     if tables.is_path(data):
-        return _expanded(data, text_column)
+        return _expanded(data, options, notes)
     if _is_frame(data) or counts.is_matrix(data):
         return [data]
     if isinstance(data, bytes) or not isinstance(data, Iterable):
@@ -49,31 +59,38 @@ def list_inputs(data: Any, text_column: str) -> list[Any]:
     if items and all(map(_is_frame_object, items)):
         return items
     if items and all(map(tables.is_path, items)) and _are_paths(items):
-        return [path for item in items for path in _expanded(item, text_column)]
+        return [path for item in items for path in _expanded(item, options, notes)]
     return [items]
 
 
 def read_documents(
-    source: Any, alone: bool, options: Options, notes: list[Note], verbatim: bool = False
+    source: Any, alone: bool, options: Options, notes: list[Note], cleaning: Cleaning
 ) -> Iterator[Document]:
-    """The documents of one input. `alone` says that it is the only one. `verbatim` abstracts keep their notices."""
-    name = tables.source_name(source, "the input")
-    documents = join_sentences(_documents(source, alone, options, notes), name, notes)
-    return without_notices(documents, name, options.text, not verbatim, notes)
+    """The documents of one input. `alone` says that it is the only one."""
+    name, reader = tables.source_name(source, "the input"), formats.FileReader(options, typed=cleaning == "all")
+    documents = join_sentences(_documents(source, alone, reader, notes), name, notes)
+    by_speaker = asks_for_speaker(options) and "speaker" not in reader.of_meta
+    for text, record in cleaned(documents, name, options.text_columns, cleaning, notes):
+        if by_speaker and isinstance(text, str) and not find_column(record, "speaker"):  # a transcript in a cell
+            text = reader.turns(text) or text
+        yield text, record
+    notes += reader.notes()
 
 
-def _documents(source: Any, alone: bool, options: Options, notes: list[Note]) -> Iterator[Document]:
+def _documents(source: Any, alone: bool, reader: formats.FileReader, notes: list[Note]) -> Iterator[Document]:
+    options = reader.options
+    column = options.text_columns[0]
     if counts.is_matrix(source):
         raise CountsFound(counts.matrix_tokens(source))
     if isinstance(source, list) and not (source and all(isinstance(item, Mapping) for item in source)):
         texts = (from_bytes(item, options.encoding, "The list") for item in source)
-        yield from ((cell_text(text, "The list", options.text), {}) for text in texts)
+        yield from ((cell_text(text, "The list", column), {}) for text in texts)
     elif not tables.is_path(source):
-        yield from _texts(tables.read_records(source, options, options.text, notes), "The data frame", options)
-    elif (files := folders.list_files(source)) is not None:
-        yield from folders.folder_documents(source, files, alone, options, notes)
+        yield from _texts(tables.read_records(source, options, column, notes), "The data frame", options, notes)
+    elif (files := folders.list_files(source, notes)) is not None:
+        yield from _texts(folders.folder_records(source, files, alone, reader, notes), str(source), options, notes)
     else:
-        yield from _file(source, alone, options, notes)
+        yield from _file(source, alone, reader, notes)
 
 
 def _is_frame_object(data: Any) -> bool:
@@ -88,74 +105,123 @@ def _is_frame(data: Any) -> bool:
 
 def _are_paths(items: list[Any]) -> bool:
     """Strings may be texts. They are paths if each exists or is named like a file."""
-    named = (*TABLE_SUFFIXES, *folders.LAID_OUT, ".txt", ".zip")
+    named = (*TABLE_SUFFIXES, *folders.LAID_OUT, *formats.SUFFIXES, ".txt", ".zip")
     return any(isinstance(item, os.PathLike) for item in items) or all(
         len(item) < 1000 and (item == "-" or os.path.exists(item) or suffix(item) in named) for item in items
     )
 
 
-def _expanded(pattern: Any, text_column: str) -> list[Any]:
+def _expanded(pattern: Any, options: Options, notes: list[Note]) -> list[Any]:
     """Windows leaves wildcards to the program. A folder or an archive of tables stands for those tables."""
     pattern = os.path.expanduser(pattern)
     paths = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
-    return [
-        file for path in paths for file in folders.tables_among(folders.list_files(path) or {}, text_column) or [path]
-    ]
+    return [file for path in paths for file in folders.tables_in(path, options, notes) or [path]]
 
 
-def _texts(records: Iterable[Record], name: str, options: Options) -> Iterator[Document]:
-    column = None
+def _texts(records: Iterable[Record], name: str, options: Options, notes: list[Note]) -> Iterator[Document]:
+    """A record that lacks a column has nothing in it, but some record must have it."""
+    found: dict[str, str | None] = dict.fromkeys(options.text_columns)
     others: dict[str, int] = {}  # the longest cell of each column
-    for record in records:
-        key = column if column in record else find_column(record, options.text)
-        column = key or column
+    numbers = True  # whether those cells are whole numbers, apart from an id
+    for number, record in enumerate(records):
+        if not number:
+            _refuse_long_counts(record, name, options)
+        cells: list[Any] = []
+        for asked, column in found.items():
+            key = column if column in record else find_field(record, asked)
+            found[asked] = key or column
+            cell = record.pop(key) if key else ""
+            cells.append(cell if isinstance(cell, str | Turns) else cell_text(cell, name, key or asked))
+        if None in found.values():
+            written = {other: as_text(cell) for other, cell in record.items() if not _holds_objects(cell)}
+            others |= {other: max(others.get(other, 0), len(cell)) for other, cell in written.items()}
+            labels = [cell for cell in written.values() if cell and not cell.isdecimal()]
+            numbers = numbers and len(" ".join(labels).split()) <= 1
+        if len(cells) > 1:
+            yield tuple(" ".join(cell) if isinstance(cell, list) else str(cell) for cell in cells), record
+        else:
+            yield cells[0], record
+    for asked, column in found.items():
+        if column is None and numbers and len(others) > 1 and max(others.values()) <= 10:
+            raise InputError(
+                f"{no_column(name, asked, list(others), '--text')} If these are counts of words, pass them in Python "
+                "as a matrix: audit(table.fillna(0).to_numpy(int), word_list=list(table.columns))."
+            )
+        if column is None and others:
+            likely = max(others, key=others.__getitem__)
+            guess = likely if others[likely] > 10 and not any(found.values()) else None
+            raise no_column(name, asked, [*filter(None, found.values()), *others], "--text", guess)
         if column is None:
-            lengths = {other: len(as_text(cell)) for other, cell in record.items() if not _holds_objects(cell)}
-            others |= {other: max(others.get(other, 0), length) for other, length in lengths.items()}
-        yield cell_text(record.pop(key), name, key) if key else "", record
-    if column is None and others:
-        longest = max(others, key=others.__getitem__)
-        raise no_column(name, options.text, list(others), "--text", longest if others[longest] > 10 else None)
-    if column is None:
-        raise InputError(f"{name} has no documents. Give a table with a header, and a row for each text.")
+            raise InputError(f'{name} has no documents in "{asked}". Give a table with a header, and a row for each.')
+        if plain(column) != plain(asked):
+            notes.append(Note("choice", f'{name} has no "{asked}", so the same field was read from "{column}".'))
+
+
+def _refuse_long_counts(record: Record, name: str, options: Options) -> None:
+    """A row for each word of each document, as tidytext and quanteda write them."""
+    word, count = (
+        next(filter(None, (find_column(record, one) for one in names)), None)
+        for names in (_WORD_COLUMNS, _COUNT_COLUMNS)
+    )
+    if word and count and (find_column(record, options.text_columns[0]) or word) == word and len(record) < 10:
+        document = next((column for column in record if column not in (word, count)), "document")
+        if all(len(as_text(cell)) < 60 for cell in record.values()):
+            repeated = f'table.loc[table.index.repeat(table["{count}"])]'
+            raise counts_error(name, f'{repeated}.groupby("{document}")["{word}"].agg(" ".join)')
 
 
 def _holds_objects(cell: Any) -> bool:
     return isinstance(cell, Mapping) or is_objects(cell)
 
 
-def _file(path: Any, alone: bool, options: Options, notes: list[Note]) -> Iterator[Document]:
-    name = display_name(path)
-    record = folders.file_record(Path(path).as_posix(), Path(path).parent.name, options)
+def _file(path: Any, alone: bool, reader: formats.FileReader, notes: list[Note]) -> Iterator[Document]:
+    name, options = display_name(path), reader.options
+    column = options.text_columns[0]
     with open_bytes(path) as stream:
         if (whole := folders.laid_out_text(stream, name)) is not None:
-            if not whole.strip():
-                notes.append(Note("warning", f"Found no text in {name}. A scan needs OCR first."))
-            elif alone and not options.split:
-                notes.append(Note("warning", f"{name} is a single document. Cut it into several with --split 150."))
-            yield whole, record
+            yield from _whole_file(whole, path, alone, reader, notes)
             return
         if tables.is_binary_table(stream):
-            yield from _texts(tables.stream_records(stream, path, options, options.text, notes), name, options)
+            yield from _texts(tables.stream_records(stream, path, options, column, notes), name, options, notes)
             return
         guesses: list[str] = []
         with decoded(stream, name, options.encoding, guesses) as text:
             notes += guess_warning(guesses)
             if counts.holds_counts(text):
                 raise CountsFound(*counts.parse_counts(text, name))
-            prose = suffix(path) not in TABLE_SUFFIXES and os.fspath(path) != "-" and options.text == Options.text
-            if (
-                not prose
-                or tables.is_json(text, path)
-                or tables.holds_references(text)
-                or looks_like_table(text, options.text)
-            ):
-                yield from _texts(tables.text_records(text, path, options, options.text, notes), name, options)
+            start = peek(text, 2**20)
+            table = suffix(path) in TABLE_SUFFIXES or tables.is_json(text, path)
+            prose = not table and os.fspath(path) != "-" and options.text == Options.text
+            prose = prose and not tables.holds_references(text)
+            known = (not table and reader.knows(start, name)) or (prose and reader.turns(start))
+            if known and not has_header(text, column):
+                yield from _whole_file(reader.whole(text, name), path, alone, reader, notes)
+            elif not prose or looks_like_table(text, column):
+                yield from _texts(tables.text_records(text, path, options, column, notes), name, options, notes)
             elif alone and not options.split:
                 notes.append(Note("choice", f'{name} has no header with "text", so each line is one document.'))
-                if peek(text, 100).lstrip().lower().startswith(("<?xml", "<!doctype", "<html")):
-                    remedy = "Put the texts in a table, with a row for each document."
-                    notes.append(Note("warning", f"{name} is XML or HTML, whose tags may count as words. {remedy}"))
                 yield from ((line, {}) for line in text if line.strip())
             else:
-                yield text.read(), record
+                yield from _whole_file(reader.whole(text, name), path, alone, reader, notes)
+
+
+def _whole_file(text: str, path: Any, alone: bool, reader: formats.FileReader, notes: list[Note]) -> Iterator[Document]:
+    """The only input cannot be one document. If it is a transcript, each turn is one."""
+    name, options = display_name(path), reader.options
+    records = reader.records(text, Path(path).as_posix(), Path(path).parent.name)
+    if alone and len(records) > 1:
+        records = [record | {"id": record["id"].removeprefix(f"{Path(path).as_posix()}:")} for record in records]
+        records = [{key: one[key] for key in one if not re.fullmatch(r"folder|name_\d", key)} for one in records]
+    documents = list(_texts(records, name, options, notes))
+    first, record = documents[0]
+    if not text.strip():
+        notes.append(Note("warning", f"Found no text in {name}. A scan needs OCR first."))
+    elif alone and len(documents) == 1 and not options.split:
+        if isinstance(first, Turns):
+            notes.append(Note("choice", f"Each turn in {name} is one document."))
+            turns = enumerate(zip(first.speakers, first.texts, strict=True), 1)
+            documents = [(turn, record | {"id": number, "speaker": speaker}) for number, (speaker, turn) in turns]
+        else:
+            advice = f"Cut it into several with --split sentences.{reader.hint}"
+            notes.append(Note("warning", f"{name} is a single document. {advice}"))
+    yield from documents

@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from topiccheck.corpus.columns import counted, listing, questions
+from topiccheck.corpus.columns import Record, counted, listing, questions
 from topiccheck.corpus.read import archives, pdf, tables, word
 from topiccheck.corpus.read.decoding import (
     FilePath,
@@ -22,8 +23,9 @@ from topiccheck.corpus.read.decoding import (
 )
 from topiccheck.corpus.read.delimited import has_header
 from topiccheck.corpus.read.file_names import name_columns
+from topiccheck.corpus.read.formats import FileReader
+from topiccheck.corpus.read.references import find_field, other_names
 from topiccheck.corpus.read.tables import TABLE_SUFFIXES
-from topiccheck.corpus.read.text_cells import Document
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -32,57 +34,74 @@ Files = dict[str, FilePath]  # by their paths within the folder
 
 LAID_OUT = (".pdf", ".docx")
 
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", ".ds_store"}
 _ABOUT_THE_DATA = re.compile(
     r"(.*/)?(read_?me|licen[cs]e|codebook|citation|changelog)[^/]*|.*\.(png|jpe?g|gif|svg)", re.IGNORECASE
 )
 
 
-def list_files(path: FilePath) -> Files | None:
+def list_files(path: FilePath, notes: list[Note]) -> Files | None:
     """The files of a folder or a zip archive, in order, or None if the path is neither."""
+    hidden: list[str] = []
     if os.path.isdir(path):
-        return {file.relative_to(path).as_posix(): file for file in _files_in(Path(path))}
-    members = archives.members(path)
-    if members is None:
+        files: Files = {file.relative_to(path).as_posix(): file for file in _files_in(Path(path), hidden)}
+    elif (members := archives.members(path)) is None:
         return None
-    members = [member for member in members if all(map(_wanted, member.name.split("/")))]
-    if len({member.name for member in members}) < len(members):
-        raise InputError(f"{path} holds several files of one name. Unpack it, and give the folder.")
-    tops = {member.name.partition("/")[0] + "/" for member in members}
-    top = tops.pop() if len(tops) == 1 else ""  # the folder that was compressed
-    return {member.name.removeprefix(top): member for member in members}
+    else:
+        members = [member for member in members if all(_wanted(part, hidden) for part in member.name.split("/"))]
+        if len({member.name for member in members}) < len(members):
+            raise InputError(f"{path} holds several files of one name. Unpack it, and give the folder.")
+        tops = {member.name.partition("/")[0] + "/" for member in members}
+        top = tops.pop() if len(tops) == 1 else ""  # the folder that was compressed
+        files = {member.name.removeprefix(top): member for member in members}
+    if hidden:
+        text = f"Passed over what is hidden or an earlier result in {path}: {listing(dict.fromkeys(hidden))}."
+        notes.append(Note("choice", text))
+    return files
 
 
-def tables_among(files: Files, text_column: str) -> list[FilePath]:
-    """The files, if all are tables but pictures and notes on the data. Web of Science names its tables .txt."""
+def tables_in(path: FilePath, options: Options, notes: list[Note]) -> list[FilePath]:
+    """The tables of a folder or an archive, unless it is one of texts. Web of Science names its tables .txt."""
+    column, said = options.text_columns[0], list[Note]()
 
     def is_table(file: FilePath) -> bool:
         if suffix(file) == ".txt":
-            with suppress(InputError), open_text(file, None) as text:
-                return tables.holds_references(text) or has_header(text, text_column)
+            with suppress(InputError), open_text(file, options.encoding) as text:
+                return tables.holds_references(text) or any(has_header(text, name) for name in other_names(column))
         return suffix(file) in TABLE_SUFFIXES
 
-    data = [file for name, file in files.items() if not _ABOUT_THE_DATA.fullmatch(name)]
-    return data if all(map(is_table, data)) else []
+    def has_texts(file: FilePath) -> bool:
+        with suppress(InputError):
+            return any(find_field(one, column) for one in islice(tables.read_records(file, options, column, []), 100))
+        return False
+
+    files = _without_side_files(list_files(path, said) or {}, options, said)
+    about = {name for name in files if _ABOUT_THE_DATA.fullmatch(name)}
+    data = {name: file for name, file in files.items() if is_table(file) and (name not in about or has_texts(file))}
+    rest = [name for name in files if name not in data]
+    if not data or (set(rest) - about and (options.text == Options.text or not any(map(has_texts, data.values())))):
+        return []
+    if rest:
+        text = f"Left out {counted(len(rest), 'file')} in {path}, as not tables of texts: {listing(rest, 20)}."
+        said.append(Note("warning" if set(rest) - about else "choice", text))
+    notes += said
+    return list(data.values())
 
 
 def laid_out_text(stream: IO[bytes], name: str) -> str | None:
     """The text of a PDF or Word file, or None for another kind."""
     if pdf.is_pdf(stream):
         return pdf.read_pdf(stream, name)
+    archives.require_plain_packing(stream, name)
     return word.read_word(stream, name) if word.is_word(stream) else None
 
 
-def file_record(path: str, folder: str, options: Options) -> dict[str, str]:
-    """The columns of a file that is a document. Dates are left to --meta, if there is one."""
-    return {"id": path, "folder": folder} | name_columns(PurePosixPath(path).name, dated=options.meta is None)
-
-
-def folder_documents(
-    folder: FilePath, files: Files, alone: bool, options: Options, notes: list[Note]
-) -> Iterator[Document]:
-    """Each file is a document. Its path is its id, and its subfolder is the column `folder`."""
-    files = _without_side_files(files, options)
+def folder_records(
+    folder: FilePath, files: Files, alone: bool, reader: FileReader, notes: list[Note]
+) -> Iterator[Record]:
+    """Each file is a document, or holds several. Its path is its id, and its subfolder is the column `folder`."""
+    options = reader.options
+    files = _without_side_files(files, options, notes)
     transcribed = {os.path.splitext(name)[0] for name in files if suffix(name) == ".txt"}
     left_out: dict[str, list[str]] = {}  # by cause
     guesses: list[str] = []
@@ -90,17 +109,23 @@ def folder_documents(
     for name, file in files.items():
         text, cause = None, "since a .txt file has the same name"
         if suffix(name) not in LAID_OUT or os.path.splitext(name)[0] not in transcribed:
-            text, cause = _text_or_cause(file, name, options, guesses)
-        if text is None:
+            text, cause = _text_or_cause(file, name, reader, guesses)
+        path = name if alone else f"{Path(folder).name}/{name}"
+        try:
+            found = [] if text is None else reader.records(text, path, path.rpartition("/")[0])
+        except NotText as error:
+            found, cause = [], "as damaged XML or HTML"
+            notes += [] if cause in left_out else [Note("warning", str(error))]
+        if not found:
             left_out.setdefault(cause, []).append(name)
             continue
-        if suffix(name) == ".pdf" and not text.strip():
+        if suffix(name) == ".pdf" and not (text or "").strip():
             scans.append(name)
-        path = name if alone else f"{Path(folder).name}/{name}"
-        records.append(file_record(path, path.rpartition("/")[0], options))
-        yield text, dict(records[-1])
+        named = name_columns(PurePosixPath(path).name, dated=options.meta is None)
+        records.append({"id": path} | {key: value for key, value in named.items() if key in found[0]})
+        yield from found
     omissions = [
-        f"Left out {counted(len(names), 'file')} in {folder}, {cause}: {listing(names)}."
+        f"Left out {counted(len(names), 'file')} in {folder}, {cause}: {listing(names, 20)}."
         for cause, names in left_out.items()
     ]
     if not records:
@@ -112,7 +137,8 @@ def folder_documents(
     notes += [*(Note("warning", text) for text in omissions), *guess_warning(guesses), *_name_notes(records, options)]
 
 
-def _text_or_cause(file: FilePath, name: str, options: Options, guesses: list[str]) -> tuple[str | None, str]:
+def _text_or_cause(file: FilePath, name: str, reader: FileReader, guesses: list[str]) -> tuple[str | None, str]:
+    options = reader.options
     if suffix(file) in TABLE_SUFFIXES:
         return None, "as tables among texts (name one as the input, or as --meta, to use it)"
     if isinstance(file, Path) and not file.is_file():
@@ -124,11 +150,13 @@ def _text_or_cause(file: FilePath, name: str, options: Options, guesses: list[st
         except NotText:
             return None, "as damaged or locked by a password"
         except InputError:
-            return None, 'since PDF and Word files need the "documents" extra (pip install ".[documents]")'
+            if not pdf.is_pdf(stream):
+                raise
+            return None, 'since PDF files need the "documents" extra (pip install ".[documents]")'
         try:
             guessed: list[str] = []
             with decoded(stream, name, options.encoding, guessed) as lines:
-                text = lines.read()
+                text = reader.whole(lines, name)
         except WrongEncoding:
             if suffix(file) == ".txt" or (options.encoding and not suffix(file)):
                 raise
@@ -144,9 +172,9 @@ def _name_notes(records: list[dict[str, str]], options: Options) -> list[Note]:
     sizes = [sum(key.startswith("name_") for key in record) for record in records]
     usual = Counter(sizes).most_common(1)[0][0]
     example = records[sizes.index(usual)]
-    if len(example) == 2:
+    if len(example) == 1:
         return []
-    columns = listing([f"{key} is {value}" for key, value in list(example.items())[2:]], 10)
+    columns = listing([f"{key} is {value}" for key, value in list(example.items())[1:]], 10)
     notes = [Note("choice", f"Made columns from the files' names. In {listing([example['id']])}, {columns}.")]
     odd = [record["id"] for record, size in zip(records, sizes, strict=True) if size != usual]
     if odd and any(name.lower().startswith("name_") for name in questions(options)):
@@ -155,7 +183,7 @@ def _name_notes(records: list[dict[str, str]], options: Options) -> list[Note]:
     return notes
 
 
-def _without_side_files(files: Files, options: Options) -> Files:
+def _without_side_files(files: Files, options: Options, notes: list[Note]) -> Files:
     given: list[Any] = [
         options.meta,
         options.stopwords,
@@ -167,18 +195,24 @@ def _without_side_files(files: Files, options: Options) -> Files:
     given += options.more_stopwords if isinstance(options.more_stopwords, list | tuple) else [options.more_stopwords]
     side_files = {os.path.realpath(path) for path in given if tables.is_path(path) and os.path.isfile(path)}
     names = set(map(os.path.basename, side_files))
-    return {
-        name: file
-        for name, file in files.items()
-        if not (os.path.basename(name) in names and os.path.realpath(file) in side_files)
-    }
+    side = [
+        name for name, file in files.items() if os.path.basename(name) in names and os.path.realpath(file) in side_files
+    ]
+    if side:
+        notes.append(Note("choice", f"Took no documents from the files that options name: {listing(side)}."))
+    return {name: file for name, file in files.items() if name not in side}
 
 
-def _wanted(name: str) -> bool:
-    return not name.startswith((".", "~$")) and name.lower() not in _CLUTTER
+def _wanted(name: str, hidden: list[str]) -> bool:
+    """What a system leaves in a folder is nobody's document. The name of any other hidden file goes into `hidden`."""
+    if name.startswith(("._", "~$")) or name.lower() in _CLUTTER:
+        return False
+    if name.startswith("."):
+        hidden.append(name)
+    return not name.startswith(".")
 
 
-def _files_in(folder: Path) -> list[Path]:
+def _files_in(folder: Path, hidden: list[str]) -> list[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}. Allow access, or move it away.")
 
@@ -187,9 +221,10 @@ def _files_in(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         ours = "store" in folders and any(Path(parent, "store").glob("topiccheck.*"))
         if (ours and seen) or os.path.realpath(parent) in seen:  # an earlier result, or a link that leads back
+            hidden += [Path(parent).name] if ours else []
             folders.clear()
             continue
         seen.add(os.path.realpath(parent))
-        folders[:] = sorted(filter(_wanted, folders))
-        files += [Path(parent, name) for name in names if _wanted(name)]
+        folders[:] = sorted(name for name in folders if _wanted(name, hidden))
+        files += [Path(parent, name) for name in names if _wanted(name, hidden)]
     return sorted(files, key=Path.as_posix)

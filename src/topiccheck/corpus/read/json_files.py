@@ -10,14 +10,21 @@ from topiccheck.corpus.columns import Record, find_column
 from topiccheck.corpus.read.nested import is_objects
 from topiccheck.errors import InputError
 
+_SAMPLE = 200  # values that show whether a file holds rows or pages of them
 _JSON_START = re.compile(r"[^\s\ufeff]")
 
 
 def json_records(text: IO[str], name: str, key: str) -> Iterator[Record]:
     values = _json_values(text, name)
     first = list(islice(values, 2))
-    for item in _json_table(first[0], key) if len(first) == 1 else chain(first, values):
-        rows = (_wrapped(item, key) or [item]) if isinstance(item, dict) else item if is_objects(item) else [item]
+    items = iter(_json_table(first[0], key) if len(first) == 1 else chain(first, values))
+    first = list(islice(items, _SAMPLE))
+    # Among posts, one that lacks a text is no wrapper of its comments.
+    wrappers = not any(isinstance(item, dict) and _has(item, key) for item in first)
+    for item in chain(first, items):
+        rows = item if is_objects(item) else [item]
+        if wrappers and isinstance(item, dict):
+            rows = _wrapped(item, key) or rows
         yield from (record if isinstance(record, dict) else {key: record} for record in rows)
 
 

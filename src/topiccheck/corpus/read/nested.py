@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from topiccheck.corpus.columns import Record, plain
+from topiccheck import limits
+from topiccheck.corpus.columns import Record, listing, plain
 from topiccheck.corpus.read.decoding import codec
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -41,8 +42,13 @@ def flattened(
     text = plain(needed[0] or "")
     kept: set[str] = set()
     crowded = False
-    for record in records:
+    for number, record in enumerate(records, 1):
         for key, value in [item for item in record.items() if type(item[1]) not in _PLAIN]:
+            if _is_too_deep(value):
+                raise InputError(
+                    f'{name}, row {number}: "{listing([key])}" has lists or objects more than {limits.MAX_NESTING} '
+                    "levels deep, the limit. Give a text or a list of words there."
+                )
             record[key] = value = from_bytes(value, encoding, name if plain(key) in wanted else None)
             if not (isinstance(value, Mapping) or is_objects(value)):
                 continue
@@ -58,6 +64,17 @@ def flattened(
     if crowded:
         message = f"Kept the first {_MOST_COLUMNS} nested fields of {name} as columns, and any that an option names."
         notes.append(Note("choice", message))
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.MAX_NESTING):
+        inner = (
+            one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list | tuple)
+        )
+        if not (level := [item for items in inner for item in items if type(item) not in _PLAIN]):
+            return False
+    return True
 
 
 def from_bytes(value: Any, encoding: str | None, place: str | None) -> Any:

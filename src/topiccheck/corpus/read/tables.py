@@ -108,8 +108,8 @@ def text_records(
 ) -> Iterator[Record]:
     name = display_name(path)
     if is_json(text, path):
-        return _tidy(json_records(text, name, key or options.text), name, options, key, notes)
-    if suffix(path) in REFERENCE_SUFFIXES or not delimited.has_header(text, key or options.text):
+        return _tidy(json_records(text, name, key or options.text_columns[0]), name, options, key, notes)
+    if suffix(path) in REFERENCE_SUFFIXES or not delimited.has_header(text, key or options.text_columns[0]):
         if dialect := tagged.dialect_of(text):
             return tagged.tagged_records(text, dialect)
         if suffix(path) == ".bib" or bibtex.is_bibtex(text):
@@ -126,7 +126,7 @@ def _tidy(
 
 
 def _needed(options: Options, key: str | None) -> list[str | None]:
-    return [key, options.id or "id", *questions(options)]
+    return [key, *options.text_columns[1:], options.id or "id", *questions(options)]
 
 
 def _row_records(
@@ -136,10 +136,12 @@ def _row_records(
     if line > 1:
         notes.append(Note("choice", f"Took line {line} of {name} as the header, and skipped what is above it."))
     names = distinct_names(header, name, _needed(options, key))
-    named, short = delimited.width(header), []
+    named, short, repeats = delimited.width(header), [], []
     for line, row in rows:
         filled = delimited.width(row)
         blank = filled == 0 and (len(names) > 1 or not row)  # in a single column, "" is an empty text
+        if row == header:
+            repeats.append(line)
         if blank or row == header or (filled == 1 and row[0] == "```"):  # a fence, if pasted from Markdown
             continue
         if filled > len(names):
@@ -150,6 +152,8 @@ def _row_records(
         if len(row) < named:
             short.append(line)
         yield dict(zip(names, chain(row, [""] * (len(names) - len(row))), strict=False))
+    if repeats:
+        notes.append(Note("choice", f"Skipped the header of {name} where it stands again (line {listing(repeats)})."))
     if short:
         text = (
             f"{name} has {counted(len(short), 'row')} with fewer cells than the header (line {listing(short)}). The "

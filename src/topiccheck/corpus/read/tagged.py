@@ -1,4 +1,4 @@
-"""References with a tag before each field: RIS, and the plain text of Web of Science, PubMed and EndNote."""
+"""References with a tag before each field: RIS, and the plain text of Web of Science, PubMed, ERIC and EndNote."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ class Dialect:
     synonyms: dict[str, str]
 
 
+_MEDLINE = re.compile(r"(?=.{4} ?-)([A-Z]{2,4}) *-(.*)")
 _DIALECTS = (
     Dialect(
         re.compile(r"^TY  ?- ?\w+ *\n\s*[A-Z][A-Z0-9]  ?-", re.MULTILINE),
@@ -23,11 +24,13 @@ _DIALECTS = (
         "TY",
         {"N2": "AB", "T1": "TI", "A1": "AU", "Y1": "PY"},
     ),
-    Dialect(re.compile(r"\A\s*(FN .*\nVR .*\s+)?PT [A-Z]\n"), re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)"), "PT", {}),
-    Dialect(re.compile(r"\A\s*PMID- ?\d+\n"), re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(.*)"), "PMID", {}),
+    Dialect(re.compile(r"\A\s*(FN .*\nVR .*\s+)?PT [A-Z] *\n"), re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)"), "PT", {}),
+    Dialect(re.compile(r"\A\s*PMID- ?\d+ *\n"), _MEDLINE, "PMID", {}),
+    Dialect(re.compile(r"\A\s*OWN - \w+ *\n"), _MEDLINE, "OWN", {}),  # ERIC
     Dialect(re.compile(r"\A\s*%0 .*\s+%[A-Z] "), re.compile(r"(%\S) (.*)"), "%0", {"%X": "AB", "%D": "PY"}),
 )
-_DATES = {"PY", "Y1", "DA"}  # RIS writes 1805/05// for May 1805
+_DATES = {"PY", "Y1", "DA"}
+_CONTENT = {"AB", "N2", "TI", "T1"}
 _NAME_LISTS = {"AU", "AF", "CR"}  # Web of Science gives each item a line
 
 
@@ -43,7 +46,9 @@ def tagged_records(text: IO[str], dialect: Dialect) -> Iterator[dict[str, str]]:
     for line in text:
         line = line.lstrip("\ufeff").rstrip()  # files that were joined keep their marks
         match = dialect.field.fullmatch(line)
-        if match and match[1] in (dialect.first_tag, "ER") and fields:
+        if match and match[1] == dialect.first_tag and match[1] not in fields:
+            fields = fields if _CONTENT & fields.keys() else {}  # Ovid writes lines after ER
+        elif match and match[1] in (dialect.first_tag, "ER") and fields:
             yield _record(fields, dialect)
             fields, tag = {}, None
         if match and match[1] not in ("ER", "FN", "VR", "EF"):
@@ -51,13 +56,23 @@ def tagged_records(text: IO[str], dialect: Dialect) -> Iterator[dict[str, str]]:
             fields.setdefault(tag, []).append(match[2].strip())
         elif tag and line and not match:
             fields[tag][-1] += ("; " if tag in _NAME_LISTS else " ") + line.strip()
-    if fields:
+    if {dialect.first_tag, *_CONTENT} & fields.keys():
         yield _record(fields, dialect)
 
 
 def _record(fields: dict[str, list[str]], dialect: Dialect) -> dict[str, str]:
-    record = {tag: values[0].rstrip("/") if tag in _DATES else "; ".join(values) for tag, values in fields.items()}
-    renamed = {
-        usual: record.pop(tag) for tag, usual in dialect.synonyms.items() if tag in record and usual not in record
-    }
-    return record | renamed
+    record = {tag: _value(tag, values) for tag, values in fields.items()}
+    for tag, usual in dialect.synonyms.items():
+        if tag in record and record.get(usual, "") in ("", record[tag]):
+            record[usual] = record.pop(tag)
+    if dialect.field is _MEDLINE:
+        year, doi = re.match(r"\d{4}", record.get("DP", "")), re.search(r"10\.\d+/[^\s;]+", record.get("AID", ""))
+        record = record | {"PY": record.get("PY", year[0] if year else ""), "DO": doi[0] if doi else ""}
+    return record
+
+
+def _value(tag: str, values: list[str]) -> str:
+    if tag not in _DATES:
+        return (" " if tag in ("AB", "N2") else "; ").join(values)
+    date = re.match(r"\d{4}(?=/\d*/|/\d*$)(/\d\d?(?![^/]))*", values[0])  # RIS writes 1805/05//Spring
+    return "/".join(date[0].split("/")[:3]) if date else values[0].rstrip("/")

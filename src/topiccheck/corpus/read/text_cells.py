@@ -3,25 +3,60 @@
 import numbers
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from topiccheck.corpus.columns import Record, as_text, listing
+from topiccheck.corpus.columns import Record, as_text, listing, questions
 from topiccheck.corpus.read.nested import SEQUENCES, is_objects, leaves
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
+from topiccheck.options import Options
+
+
+@dataclass(frozen=True)
+class Turns:
+    """A text in which speakers take turns."""
+
+    speakers: list[str]
+    texts: list[str]
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[str, str]]) -> "Turns":
+        spoken = [(speaker, text.strip()) for speaker, text in pairs if text.strip()]
+        return cls([speaker for speaker, _ in spoken], [text for _, text in spoken])
+
+    def __str__(self) -> str:
+        return "\n\n".join(self.texts)
+
 
 Text = str | list[str]  # a list is a text already cut into words
-Document = tuple[Text, Record]
+Document = tuple[Text | Turns | tuple[str, ...], Record]  # a tuple has the cells of several columns
 
 _SAMPLE = 200  # documents that show what an input's lists are
 _SENTENCE_END = re.compile(r"[^.]{4}[.!?。！？؟।][\"'”’»)]?\s*$")
+
+
+def asks_for_speaker(options: Options) -> bool:
+    asked = [*questions(options), *options.where, options.effects or ""]
+    return any(re.search(r"(?i)(?<![\w=,.])speaker(?![\w.])", one.partition("=")[0]) for one in asked)
+
+
+def counts_error(place: str, recipe: str) -> InputError:
+    return InputError(
+        f"{place} holds counts of words, and not texts. In Python, make texts of them with {recipe}, and pass those "
+        "with pretokenized=True. From the command line, give a Matrix Market or UCI file with --word-list."
+    )
 
 
 def cell_text(value: Any, place: str, column: str) -> Text:
     """Nested lists, such as sentences of words, become one list. An object is refused."""
     if isinstance(value, str):
         return value
+    if isinstance(value, Mapping) and all(isinstance(cell, numbers.Real) for cell in value.values()):
+        if not value:
+            return ""
+        raise counts_error(place, "[list(collections.Counter(cell).elements()) for cell in counts]")
     if isinstance(value, Mapping) or is_objects(value):
         inner = dict(leaves(column, value))
         longest = max(inner, key=lambda name: len(as_text(inner[name])), default=column)

@@ -1,14 +1,16 @@
-"""The text of a Word file."""
+"""The text of a Word file, in its usual or its strict format."""
 
+import re
 import zipfile
 from typing import IO
 
+from lxml import etree
+
 from topiccheck.corpus.read.decoding import NotText, peek
-from topiccheck.errors import import_extra
 
 _BREAKS = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 # A text box is saved twice, and text that was moved under tracked changes stands in both places.
-_PARTS = f"(.//w:t|.//w:{'|.//w:'.join(_BREAKS)})[not(ancestor::*[local-name()='Fallback' or local-name()='moveFrom'])]"
+_REPEATS = ("{*}Fallback", "{*}moveFrom")
 
 
 def is_word(stream: IO[bytes]) -> bool:
@@ -25,9 +27,12 @@ def is_word(stream: IO[bytes]) -> bool:
 
 def read_word(stream: IO[bytes], name: str) -> str:
     """Its paragraphs, those in tables too, with tracked changes accepted. Headers and footnotes are left out."""
-    docx = import_extra("docx", "documents", f"Reading the Word file {name}")
     try:
-        parts = docx.Document(stream).element.body.xpath(_PARTS)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, AttributeError) as error:
+        with zipfile.ZipFile(stream) as archive:
+            part = next(one for one in archive.namelist() if re.fullmatch(r"word/document\d*\.xml", one))
+            root = etree.fromstring(archive.read(part), etree.XMLParser(resolve_entities=False, no_network=True))
+    except (zipfile.BadZipFile, StopIteration, RuntimeError, ValueError, SyntaxError) as error:
         raise NotText(f"{name} is not a Word file that can be read. Save it again as docx or text.") from error
+    etree.strip_elements(root, *_REPEATS)
+    parts = root.iter(*(f"{{{etree.QName(root).namespace}}}{tag}" for tag in ("t", *_BREAKS)))
     return "".join(_BREAKS.get(part.tag.rpartition("}")[2]) or part.text or "" for part in parts).strip()

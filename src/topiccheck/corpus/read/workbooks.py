@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import IO
 
 from topiccheck.corpus.columns import as_text, listing
-from topiccheck.corpus.read import delimited
+from topiccheck.corpus.read import archives, delimited
 from topiccheck.errors import InputError, import_extra
 from topiccheck.notes import Note
 
 
 def read_sheets(stream: IO[bytes], name: str) -> dict[str, list[list[str]]]:
     """The rows of each sheet of a workbook."""
+    archives.require_plain_packing(stream, name)
     calamine = import_extra("python_calamine", "excel", f"Reading the workbook {name}")
     try:
         book = calamine.CalamineWorkbook.from_filelike(stream)
@@ -35,6 +36,9 @@ def sheet_rows(
     if len(fitting) > 1:
         text = f"Read only the sheet {listing(fitting[:1])} of {name}. Save {listing(fitting[1:])} apart to use them."
         notes.append(Note("warning", text))
+    elif others := [sheet for sheet in sheets if sheets[sheet] and sheet not in fitting]:
+        text = f'Read the sheet {listing(fitting)} of {name}, since no other has "{key}": {listing(others)}.'
+        notes.append(Note("choice", text))
     rows, header = sheets[fitting[0]], headers[fitting[0]]
     header = delimited.header_by_shape(rows[: delimited.HEAD_ROWS]) if header is None else header
     return enumerate((row if any(row) else [] for row in rows[header:]), header + 1)

@@ -1,5 +1,6 @@
 """The rules for a corpus: what the options say, and then what its own texts show."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
@@ -10,12 +11,12 @@ from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.read.lists import read_items
 from topiccheck.corpus.text import usual_spelling as habits
 from topiccheck.corpus.text.detect_language import Noticed, by_language, notice
-from topiccheck.corpus.text.forms import Forms
+from topiccheck.corpus.text.forms import Forms, wildcards
 from topiccheck.corpus.text.languages import codes_in, folding_language, known, language, name_of
 from topiccheck.corpus.text.lemmas import choose_lemmas, has_lemmas
-from topiccheck.corpus.text.phrases import find_phrases
+from topiccheck.corpus.text.phrases import find_phrases, matching_phrases
 from topiccheck.corpus.text.rules import Rules
-from topiccheck.corpus.text.spelling import fold, has_optional_marks, is_word
+from topiccheck.corpus.text.spelling import fold, has_optional_marks, is_word, tidy
 from topiccheck.corpus.text.stopwords import more_stopwords, own_stopwords
 from topiccheck.corpus.text.unspaced import can_segment
 from topiccheck.corpus.text.words import Cutter, Wording
@@ -40,15 +41,19 @@ def asked_rules(options: Options) -> Rules:
         )
     if options.lemmas and codes:
         _require_lemmas(codes)
+    more, pretokenized = more_stopwords(options), bool(options.pretokenized or options.tokenizer)
     return Rules(
         [language(code) for code in codes],
-        pretokenized=bool(options.pretokenized or options.tokenizer),
+        pretokenized=pretokenized,
         segmented=can_segment(),
         own_stopwords=own,
-        more_stopwords=more_stopwords(options),
+        more_stopwords=more,
         phrases=read_items(() if options.phrases is None else options.phrases, options.encoding, "--phrases"),
         lemmas=options.lemmas,
         strict=bool(options.cleanup),
+        drop_markup=not pretokenized,
+        short_names=True,
+        stop_patterns=[word for word in [*(own or ()), *more] if "*" in word and word.strip("*")],
     )
 
 
@@ -109,6 +114,8 @@ def learn_rules(tokens: Tokens, written: list[str], rules: Rules, notes: list[No
     rules = replace(rules, languages=[habits.spelt(rules, *pair) for pair in zip(rules.languages, parts, strict=True)])
     if rules.lemmas:
         rules = _with_lemmas(rules, parts, notes)
+    if any("*" in phrase for phrase in rules.phrases):
+        rules = _with_matching_phrases(forms, rules, notes)
     notes += _removed_notes(rules, parts)
     return forms, rules
 
@@ -124,6 +131,23 @@ def with_found_phrases(forms: Forms, rules: Rules, rows: np.ndarray, least: int,
     examples = f", most often {listing((phrase.replace(' ', '_') for phrase in found[:10]), 10)}" if found else ""
     notes.append(Note("choice", f"Found {counted(len(found), 'phrase')} seen at least {least} times{examples}."))
     return replace(rules, found_phrases=found)
+
+
+def _with_matching_phrases(forms: Forms, rules: Rules, notes: list[Note]) -> Rules:
+    """A pattern such as "carbon tax*" gives way to the phrases of the corpus that match it."""
+    wording, speller = Wording(forms, replace(rules, phrases=[])), Cutter(rules, 0).speller
+    words = concatenate((wording.of(block) for _, block in blocks(forms.tokens)), len(wording.in_phrases))
+    phrases = []
+    for phrase in rules.phrases:
+        if "*" not in phrase:
+            phrases.append(phrase)
+            continue
+        parts = [wildcards([speller.shown(tidy(part))]) for part in re.split(r"[\s_-]+", phrase.strip())]
+        found = matching_phrases(words, wording.in_phrases, parts)
+        text = f'The phrase "{listing([phrase])}" matches {listing(found) or "nothing in the texts"}.'
+        notes.append(Note("choice" if found else "warning", text))
+        phrases += found
+    return replace(rules, phrases=phrases)
 
 
 def for_vocabulary(rules: Rules, vocabulary: Collection[str]) -> Rules:
@@ -192,7 +216,7 @@ def _with_lemmas(rules: Rules, parts: list[Counter[str]], notes: list[Note]) -> 
     for number, one in enumerate(rules.languages):
         cutter = Cutter(rules, number)
         usual, counts = habits.usual_writing(parts[number], cutter.speller)
-        usual = {word: part for word, part in usual.items() if cutter.speller.key(word) not in cutter.stop}
+        usual = {word: part for word, part in usual.items() if not cutter.stops(cutter.speller.key(word))}
         lemmas = choose_lemmas(usual, one.code, cutter.speller, cutter.stop - cutter.more)
         languages.append(replace(one, lemmas=lemmas))
         changed.update({f"{word} as {lemma}": counts[word] for word, lemma in lemmas.items() if word != lemma})
@@ -211,9 +235,9 @@ def _removed_notes(rules: Rules, parts: list[Counter[str]]) -> list[Note]:
     for number, tally in enumerate(parts):
         cutter = Cutter(rules, number)
         words = habits.usual_writing(tally, cutter.speller)[1]
-        removed.update({word: n for word, n in words.items() if cutter.speller.key(word) in cutter.stop})
+        removed.update({word: n for word, n in words.items() if cutter.stops(cutter.speller.key(word))})
         seen = set(map(cutter.speller.key, [*words, *rules.languages[number].lemmas.values()])) if unused else set()
-        unused = {entry for entry in unused if cutter.listed_key(entry) not in seen and "_" not in entry}
+        unused = {entry for entry in unused if "_" not in entry and not cutter.matches_any(entry, seen)}
     notes = []
     if named := [word for word, _ in removed.most_common() if is_word(word)][:_NAMED]:
         text = (

@@ -31,6 +31,8 @@ def _cutting(rules: Rules) -> list[str]:
         if rules.pretokenized
         else "We lower-cased words, joined those broken at line ends, and dropped links, numbers and single letters."
     ]
+    if rules.drop_markup:
+        sentences.append("Any markup was removed, as were publishers’ notices and headings in abstracts.")
     if rules.segmented:
         sentences.append("Text without spaces was cut into words by the dictionaries of ICU.")
     if len(rules.languages) > 1:

@@ -1,8 +1,9 @@
 """The first cut of a text, which needs no language: into forms such as L'État, corn-laws or a full stop."""
 
+import fnmatch
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,11 +20,16 @@ from topiccheck.options import Options
 STOP, PAUSE = ".", ","  # the forms of the marks that end a sentence and a clause. No phrase runs across them.
 GIVEN = " "  # begins the form of a word that the user cut
 LINE_END, SPACE = "\x01", "\x02"  # stand for the gap after a hyphen, so that both halves of a word stay in one form
+SIGNS = "@#"  # they begin the names of accounts, and hashtags
 LETTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
 
 _INSIDE = r"[\p{L}\p{M}\p{N}\p{Cf}_]"
 _JOINER = rf"(?:['’‘´`·\u0387״׳]|-[{LINE_END}{SPACE}]*|(?<=\p{{Hebrew}})\"(?=\p{{Hebrew}}))"
-_FORM = regex.compile(rf"((?:{LETTER}|_){_INSIDE}*+(?:{_JOINER}{_INSIDE}++)*)|(\p{{STerm}})|[\p{{Term}}()\[\]—]")
+_FORMS = {  # by whether R&D is a word
+    joins: regex.compile(rf"((?:{LETTER}|_){_INSIDE}*+(?:{joiner}{_INSIDE}++)*)|(\p{{STerm}})|[\p{{Term}}()\[\]—]")
+    for joins, joiner in ((False, _JOINER), (True, f"(?:{_JOINER}|&)"))
+}
+_SIGNED = regex.compile(rf"(?<!\w)[{SIGNS}]\w+(?:['’]s\b)?")
 _PLAIN = re.compile(r"""["'£$]?([A-Za-z0-9]+(?:['-][A-Za-z0-9]+)*)["']?([,;:.?!]?)["']?""")  # most pieces
 _LINK = regex.compile(
     r"(?i:https?:|ftps?:/|mailto:|\bdoi:|\bwww\d?\.)[^<>\"]*"
@@ -63,6 +69,12 @@ class Memo(dict):
         return value
 
 
+def wildcards(entries: Iterable[str]) -> re.Pattern[str]:
+    """Matches what any of them does, where * stands for any letters or none."""
+    patterns = (fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", entry)) for entry in entries)
+    return re.compile("|".join(patterns) or "(?!)")
+
+
 def prepared(text: str, rules: Rules) -> str:
     """Without the HTML that scrapers leave, and with no gap in a broken word. Each letter keeps its place."""
     if "<" in text:
@@ -88,7 +100,12 @@ def find_forms(piece: str, rules: Rules) -> Iterator[tuple[int, int, str]]:
     """The start, the end and the form of each in a piece of text that has no spaces."""
     if rules.drop_links and _LIKE_A_LINK.search(piece):
         piece = _LINK.sub(lambda link: PAUSE.ljust(len(link[0])), piece)
-    for found in _FORM.finditer(piece):
+    if rules.stop_patterns and any(sign in piece for sign in SIGNS):
+        unwanted = wildcards(entry.lower() for entry in rules.stop_patterns if entry[0] in SIGNS)
+        piece = _SIGNED.sub(
+            lambda word: PAUSE.ljust(len(word[0])) if unwanted.fullmatch(word[0].lower()) else word[0], piece
+        )
+    for found in _FORMS[rules.short_names].finditer(piece):
         yield found.start(), found.end(), found[1] or (STOP if found[2] else PAUSE)
 
 

@@ -1,5 +1,6 @@
 """Sequences of words that count as one: where they stand, and which a corpus has."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -73,6 +74,17 @@ class Phrases:
         gone = np.repeat(end - np.cumsum(rest), rest) + np.arange(rest.sum())
         starts = tokens.starts - np.searchsorted(gone, tokens.starts)
         return Tokens(np.delete(words, gone), starts, tokens.n_words + len(self.phrases))
+
+
+def matching_phrases(tokens: Tokens, words: list[str], patterns: Sequence[re.Pattern[str]]) -> list[str]:
+    """The sequences of words that match these patterns in turn, the commonest first."""
+    fits = [np.array([bool(word and pattern.fullmatch(word)) for word in words], bool) for pattern in patterns]
+    places = np.flatnonzero(fits[0][tokens.words])
+    places = places[places + len(fits) <= tokens.starts[np.searchsorted(tokens.starts, places, "right")]]
+    for offset, fit in enumerate(fits):
+        places = places[fit[tokens.words[places + offset]]]
+    seen = tokens.words[places[:, None] + np.arange(len(fits))].tolist()
+    return [phrase for phrase, _ in Counter(" ".join(words[word] for word in one) for one in seen).most_common()]
 
 
 def find_phrases(tokens: Tokens, words: list[str], content: Sequence[bool], least: int) -> list[str]:

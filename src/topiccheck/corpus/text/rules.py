@@ -32,6 +32,10 @@ class Rules:
     found_phrases: list[str] = field(default_factory=list)  # words with spaces between
     lemmas: bool = False
     strict: bool = False
+    # Results that were stored without the rules below get these values.
+    drop_markup: bool = False  # tags and entities, the headings of abstracts, and speakers' names
+    short_names: bool = False  # 5G and R&D are words
+    stop_patterns: list[str] = field(default_factory=list)  # the user's stop words in which * is any letters
 
     def record(self) -> dict[str, Any]:
         return vars(self) | {"languages": [dict(vars(language)) for language in self.languages]}

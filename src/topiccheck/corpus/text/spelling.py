@@ -19,6 +19,15 @@ _MUTATION = regex.compile(r"^(?:[hnt]|m(?=B)|g(?=C)|bh(?=F)|b(?=P)|d(?=T))(?=\p{
 _MARK = regex.compile(r"\p{M}")
 _UNCLEAN = regex.compile(r"^[b-df-hj-np-tv-xz_]+$|(.)\1\1")
 _SYLLABLE = regex.compile(r"[\p{Han}\p{Hangul}]")
+_AMPERSAND = regex.compile(r"(?<!\w)([A-Za-z]{1,3}&[A-Za-z]s?|[A-Za-z]&[A-Za-z]{2,3})(?:'s)?(?!\w)|&")
+# Ordinals, decades, times, sums and measures are numbers. 5G, 3D and 4K are not.
+_NUMBER_ENDINGS = (
+    "st|nd|rd|th|ths|s|ers?|re|e|es|eme|de|ste|ten?|o|a|am|pm|h|hrs?|mins?|secs?|yrs?|p|m|bn|mn|x|"
+    "[kcmn]m|ft|in|mph|[km]g|lbs?|oz|m?l|[kmgt]b|[kmg]wh?|[kmg]?hz|v|w|px|pts?"
+)
+_SHORT_NAME = regex.compile(
+    rf"[1-4]d|[1-9][gk]|401k|[1-9][0-9]{{0,2}}(?!(?:{_NUMBER_ENDINGS}|[dgk])[0-9]?$)[a-z]+[0-9]?"
+)
 BROKEN = regex.compile(rf"(?<!{LETTER})({LETTER}++)-([{LINE_END}{SPACE}])++(?=({LETTER}+))")
 
 
@@ -73,6 +82,11 @@ def is_word(word: str) -> bool:
     return bool(len(word) > 1 or _SYLLABLE.match(word)) and (word[0].isalpha() or "_" in word)
 
 
+def is_short_name(word: str) -> bool:
+    """A word in small letters that begins with a digit."""
+    return word[:1].isdigit() and bool(_SHORT_NAME.fullmatch(word))
+
+
 def is_clean(word: str) -> bool:
     """De Waal and Barnard's rules: only letters, a vowel, and no letter three times running."""
     letters = bare(word.lower())
@@ -103,6 +117,11 @@ class Speller:
     def parts(self, form: str) -> list[str]:
         """The words in a form, as they are written."""
         form = fold(form) if self._case is fold else tidy(form)
+        if "&" in form and self._rules.short_names:
+            pieces = _AMPERSAND.split(form)  # every second is a name, or None
+            return [
+                part for at, piece in enumerate(pieces) if piece for part in ([piece] if at % 2 else self.parts(piece))
+            ]
         if form.isascii() and form.replace("-", "").isalnum():
             return form.replace("-", " ").split()
         return self._words.findall(BROKEN.sub(self._mended, form) if self._rules.join_broken and "-" in form else form)

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 import numpy as np
 
 from topiccheck.corpus.columns import as_text
-from topiccheck.corpus.text.forms import GIVEN, PAUSE, STOP, Forms, find_forms, find_pieces
+from topiccheck.corpus.text.forms import GIVEN, PAUSE, SIGNS, STOP, Forms, find_forms, find_pieces, wildcards
 from topiccheck.corpus.text.lemmas import look_up
 from topiccheck.corpus.text.phrases import Phrases
 from topiccheck.corpus.text.rules import Rules
-from topiccheck.corpus.text.spelling import Speller, is_clean, is_word, tidy
+from topiccheck.corpus.text.spelling import Speller, is_clean, is_short_name, is_word, tidy
 from topiccheck.corpus.types import Tokens
 from topiccheck.corpus.vocabulary import blocks, concatenate, expand, renumber
 
@@ -26,15 +26,25 @@ class Cutter:
         self._rules, self._language = rules, rules.languages[language]
         self.speller = Speller(rules, self._language)
         listed = self._language.stopwords if rules.own_stopwords is None else rules.own_stopwords
-        self.more = {self.listed_key(entry) for entry in rules.more_stopwords}
+        self.more = {self.listed_key(entry) for entry in rules.more_stopwords if entry not in rules.stop_patterns}
         self.stop = {self.key(tidy(word)) for word in listed} | self.more
+        self._patterns = wildcards(self.key(tidy(entry)) for entry in rules.stop_patterns)
+
+    def stops(self, key: str) -> bool:
+        return key in self.stop or bool(self._rules.stop_patterns and self._patterns.fullmatch(key))
+
+    def matches_any(self, entry: str, keys: Collection[str]) -> bool:
+        """Whether a stop word of the user's removes one of these. What a pattern such as @* removed is gone already."""
+        if entry not in self._rules.stop_patterns:
+            return self.listed_key(entry) in keys
+        return entry[0] in SIGNS or any(map(wildcards([self.key(tidy(entry))]).fullmatch, keys))
 
     def key(self, word: str) -> str:
         return self.speller.key(self.speller.shown(word))
 
     def listed_key(self, entry: str) -> str:
         """An entry may be written as in the texts, like Hon. or l'État."""
-        words = [word for word in self.speller.parts(entry) if is_word(word)]
+        words = [word for word in self.speller.parts(entry) if is_word(word) or is_short_name(word.lower())]
         whole = self._rules.pretokenized or self._rules.origin == "counts" or len(words) != 1
         return self.key(tidy(entry) if whole else words[0])
 
@@ -57,9 +67,12 @@ class Cutter:
         if given := word.startswith(GIVEN):
             word = word[1:]
             word = word if word in (vocabulary or ()) else "_".join(unicodedata.normalize("NFC", as_text(word)).split())
-        if not word or (self.key(tidy(word)) if given else self.speller.key(word)) in self.stop:
+        if not word or self.stops(self.key(tidy(word)) if given else self.speller.key(word)):
             return ""
-        if vocabulary is None and not ((given or is_word(word)) and (not self._rules.strict or is_clean(word))):
+        named = self._rules.short_names and is_short_name(word)
+        if vocabulary is None and not (
+            (given or named or is_word(word)) and (not self._rules.strict or is_clean(word))
+        ):
             return ""
         if self._rules.lemmas:
             word = self._lemma(self.in_phrase(GIVEN + word) if given else word, vocabulary or ())
@@ -126,4 +139,4 @@ def cut(forms: Forms, rules: Rules, vocabulary: Iterable[str] | None = None) -> 
 def unwanted(words: Iterable[str], rules: Rules) -> np.ndarray:
     """bool [word], for the words of counts."""
     cutter = Cutter(rules, 0)
-    return np.array([cutter.key(tidy(w)) in cutter.stop or (rules.strict and not is_clean(w)) for w in words], bool)
+    return np.array([cutter.stops(cutter.key(tidy(w))) or (rules.strict and not is_clean(w)) for w in words], bool)

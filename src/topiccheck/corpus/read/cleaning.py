@@ -1,0 +1,69 @@
+"""Texts without the markup and the publishers' notices that came with them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from topiccheck.corpus.columns import counted, listing, plain
+from topiccheck.corpus.read.markup import without_markup
+from topiccheck.corpus.read.notices import ABSTRACT, split_headings, split_notices
+from topiccheck.corpus.read.text_cells import Document
+from topiccheck.notes import Note
+
+Cleaning = Literal["none", "notices", "all"]
+
+_WRITTEN_OBJECT = re.compile(r"""b['"].*['"]|\[?\{['"][^'"]{1,50}['"]: ?.*\}\]?""", re.DOTALL)
+_SAMPLE = 1000  # texts other than abstracts that are searched for notices
+_REMOVED = {
+    "markup": ("tags or entities", "text"),
+    "notices": ("a copyright line or a placeholder", "abstract"),
+    "headings": ("headings", "abstract"),
+}
+
+
+def cleaned(
+    documents: Iterable[Document], name: str, columns: tuple[str, ...], cleaning: Cleaning, notes: list[Note]
+) -> Iterator[Document]:
+    """The cells of several columns become one text. Notices outside abstracts are only pointed out."""
+    abstracts = [cleaning != "none" and bool(ABSTRACT.fullmatch(plain(column))) for column in columns]
+    counts, examples = Counter[str](), dict[str, dict[str, str]]()
+
+    def note(kind: str, found: dict[str, str]) -> None:
+        if any(found.values()):
+            counts[kind] += 1
+            examples[kind] = found | examples.get(kind, {})
+
+    def clean(text: str, abstract: bool) -> str:
+        counts["objects"] += text[:1] in "b[{" and bool(_WRITTEN_OBJECT.fullmatch(text))
+        if cleaning == "all" and ("<" in text or "&" in text):
+            text, first = without_markup(text, name)
+            note("markup", {"": first})
+        if abstract:
+            text, found = split_notices(text)
+            note("notices", found)
+        elif counts["texts"] <= _SAMPLE:
+            note("kept", split_notices(text[-2000:])[1])
+        if abstract and cleaning == "all":
+            text, first = split_headings(text)
+            note("headings", {"": first})
+        return text
+
+    for text, record in documents:
+        counts["texts"] += 1
+        if isinstance(text, tuple):
+            text = "\n\n".join(filter(None, map(clean, text, abstracts)))
+        elif isinstance(text, str):
+            text = clean(text, abstracts[0])
+        yield text, record
+    shown = {kind: listing(f'"{one.strip()[:55]}"' for one in found.values()) for kind, found in examples.items()}
+    for kind, (what, noun) in _REMOVED.items():
+        if counts[kind]:
+            message = f"Removed {what} from {counted(counts[kind], noun)} in {name}, such as {shown[kind]}."
+            notes.append(Note("choice", message))
+    if counts["kept"] > min(counts["texts"], _SAMPLE) / 10:
+        message = f"Many texts in {name} hold a copyright line or a placeholder, such as {shown['kept']}."
+        notes.append(Note("warning", f'{message} Their words may make a topic. A column named "abstract" loses them.'))
+    if counts["objects"] > counts["texts"] / 2:
+        message = f"The texts in {name} look like written-out objects, such as b'...' or {{'text': ...}}."
+        notes.append(Note("warning", f"{message} Their keys and escapes count as words. Export the text itself."))

@@ -1,0 +1,109 @@
+"""News from Nexis, as the older text downloads and Nexis Uni's Word files have it."""
+
+import re
+from collections.abc import Iterator
+
+from topiccheck.corpus.columns import Record
+from topiccheck.corpus.dates.spellings import DAY, MONTH, written_date
+
+_NUMBER = re.compile(
+    r"^[^\S\n]*+(?:(?:FOCUS - )?\d+ (?:of|van) \d+ DOCUMENT(?:S|EN)?|Do[ck]ument \d+ (?:von|de) \d+)[^\S\n]*$", re.M
+)
+_END = re.compile(r"^[^\S\n]*+(?:End of Document|Ende des Dokuments|Fin du document)[^\S\n]*$", re.M)
+_BODY = re.compile(r"^[^\S\n]*+(?:Body[^\S\n]*$|BODY:)", re.M)
+_CLOSING = "load-date|publication-type|document-type|journal-code|pub-type|date-chargement|zeitungs-code|sprache|langue"
+_LABELS = (
+    f"{_CLOSING}|byline|section|length|dateline|highlight|headline|language|graphic|subject|geographic|organization|"
+    "person|company|industry|ticker|city|state|country|url|correction|correction-date|type|series|source|notes|"
+    "distribution|rubrik|länge|autor|grafik|rubrique|longueur|auteur|origine-depeche|en-tete|graphique"
+)
+_FIELD = re.compile(rf"[^\S\n]*({_LABELS}):\s*(.*)", re.I | re.S)
+_TRAILER = re.compile(
+    rf"^[^\S\n]*+(?:(?i:{_CLOSING}):|(?:LANGUAGE|UPDATE): .{{,25}}$(?<![.?!])|(?:Classification|Graphic)[^\S\n]*$)"
+    r"|^ {5,}Copyright \d{4}",
+    re.M,
+)
+_COPYRIGHT = re.compile(r"\s*(?:Copyright\b|©|All Rights Reserved|Alle Rechte)", re.I)
+_DATE = re.compile(
+    r"\s*(?:[^\W\d]+,? )?(\d\d?(?:\.|er)? (?:de )?[^\W\d]+\.?,? (?:de )?\d{4})\b"
+    r"|\s*(?:[^\W\d]+,? )??([^\W\d]+\.?,? (?:\d\d?, ?)?\d{4})\b"
+)
+_BREAK = re.compile(r"\n\s*\n")
+
+
+def is_nexis(start: str) -> bool:
+    numbered = _NUMBER.search(start) and re.search(r"(?m)^(?:LENGTH|LOAD-DATE|LANGUAGE|LÄNGE|LONGUEUR): ", start)
+    return bool(numbered or (_END.search(start) and _BODY.search(start)))
+
+
+def nexis_records(text: str) -> Iterator[Record]:
+    """An article each, without the cover page."""
+    if _NUMBER.search(text):
+        yield from map(_numbered_article, _NUMBER.split(text)[1:])
+        return
+    *articles, rest = _END.split(text)
+    yield from map(_uni_article, [*articles, rest] if _BODY.search(rest) else articles)
+
+
+def news_date(line: str) -> str:
+    """2010-01-11 for a line that begins "January 11, 2010 Monday", and nothing for a line that is no date."""
+    if not (match := _DATE.match(" ".join(line[:100].split()))):
+        return ""
+    try:
+        year, month, day, precision = written_date((match[1] or match[2]).lower(), True)
+    except (ValueError, OverflowError):
+        return ""
+    return {DAY: f"{year}-{month:02}-{day:02}", MONTH: f"{year}-{month:02}"}.get(precision, "")
+
+
+def _numbered_article(article: str) -> Record:
+    """The source and the date are centred. The headline and a run of fields stand between them and the body."""
+    head, *marked = _BODY.split(article, 1)
+    blocks = [block for block in _BREAK.split(head.strip("\n")) if block.strip()]
+    while blocks and _COPYRIGHT.match(blocks[0]):
+        del blocks[0]
+    dated = next((at for at, block in enumerate(blocks[:3]) if at and news_date(block)), None)
+    if dated is None:
+        dated = int(len(blocks) > 1 and blocks[1].startswith("   "))
+    top, blocks = blocks[: dated + 1], blocks[dated + 1 :]
+    first = next((at for at, block in enumerate(blocks[:5]) if _is_field(block)), None)
+    if first is None or _TRAILER.match(blocks[first]):
+        first = int(len(blocks) > 1 and len(blocks[0]) < 200 and not _is_field(blocks[1]))
+    last = len(blocks) if marked else first
+    while last < len(blocks) and _is_field(blocks[last]):
+        last += 1
+    when = _line(top[-1]) if len(top) > 1 else ""
+    record = {"date": news_date(when) or when, "source": _line("".join(top[:1]))}
+    record["headline"] = _line(" ".join(blocks[:first]))
+    return _article(record, blocks[first:last], marked[0] if marked else "\n\n".join(blocks[last:]))
+
+
+def _uni_article(article: str) -> Record:
+    """The headline, the source and the date are a line each. Before the first article's stands the cover page."""
+    head, *body = _BODY.split(article, 1)
+    lines = [line for line in head.split("\n") if line.strip()]
+    end = next((at for at, line in enumerate(lines) if re.match(r"Copyright \d|Length:|Section:", line)), len(lines))
+    dated = next((at for at in reversed(range(end)) if news_date(lines[at])), None)
+    dated = max(end - 1, 0) if dated is None else dated
+    headline, source, when = map(_line, ["", "", "", *lines[: dated + 1]][-3:])
+    record = {"date": news_date(when) or when, "source": source, "headline": headline}
+    return _article(record, lines[dated + 1 :], "".join(body))
+
+
+def _article(record: Record, fields: list[str], body: str) -> Record:
+    end = trailer.start() if (trailer := _TRAILER.search(body)) else len(body)
+    paragraphs = _BREAK.split(body[:end].strip())
+    while paragraphs and _is_field(paragraphs[-1]):
+        fields.append(paragraphs.pop())
+    for field in filter(None, map(_FIELD.fullmatch, [*fields, *_BREAK.split(body[end:])])):
+        name = field[1].lower()
+        record[name] = record.get(name) or _line(field[2])
+    return {"text": "\n\n".join(paragraphs)} | record
+
+
+def _is_field(block: str) -> bool:
+    return bool((field := _FIELD.match(block)) and field[1].isupper())
+
+
+def _line(block: str) -> str:
+    return " ".join(block.split())

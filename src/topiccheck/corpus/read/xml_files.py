@@ -1,0 +1,84 @@
+"""Web pages, and XML other than TEI: one text, or a record for each element that --text names."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from topiccheck.corpus.columns import Record, find_column
+from topiccheck.corpus.read.markup import PARAGRAPH, Element, html_spacing, html_text, tag, text_of
+
+_DATES = ("article:published_time", "citation_publication_date", "dc.date", "dcterms.date", "date")
+_LONGEST_CELL = 1000
+
+
+def page_record(root: Element) -> Record:
+    metas = {(one.get("name") or one.get("property") or "").lower(): one.get("content") for one in root.iter("meta")}
+    date = next(filter(None, map(metas.get, _DATES)), "")
+    return {"text": html_text(root), "title": " ".join(root.findtext("head/title", "").split()), "date": date}
+
+
+def xml_text(element: Element) -> str:
+    mixed: dict[Element, bool] = {}
+
+    def spacing(child: Element) -> str | None:
+        """An element of unknown name is part of a sentence if text stands beside it."""
+        parent, space = child.getparent(), html_spacing(child)
+        if parent not in mixed:
+            mixed[parent] = any((text or "").strip() for text in (parent.text, *(one.tail for one in parent)))
+        if space is None:
+            return None if "copyright" in tag(child).lower() or tag(child) in ("script", "style") else PARAGRAPH
+        return " " if space == PARAGRAPH and mixed[parent] and tag(child).lower() not in ("p", "div") else space
+
+    return text_of(element, spacing)
+
+
+def xml_records(root: Element, columns: Sequence[str]) -> Iterator[Record]:
+    """None if no element has such a name. A record is the largest element that holds just one text."""
+    found = {column: _named(root, column) for column in columns}
+    records = max(found.values(), key=len)
+    while records and all(one is not root for one in records):
+        parents = [one.getparent() for one in records]
+        if len(set(parents)) < len(records) or any(len(one.getparent().findall(one.tag)) > 1 for one in records):
+            break
+        records = parents
+    # Their like may lack a text, and are then empty documents.
+    chosen, kinds = set(records), {(one.getparent(), one.tag) for one in records}
+    texts = {element: column for column, elements in found.items() for element in elements}
+    for element in root.iter():
+        if element in chosen or (element.getparent(), element.tag) in kinds:
+            yield _record(element, texts)
+
+
+def likely_records(root: Element) -> str | None:
+    """The name of the repeated element that holds the most text."""
+    counts, lengths = Counter[str](), Counter[str]()
+    for element in root.iter():
+        counts[tag(element)] += 1
+        lengths[tag(element)] += len((element.text or "").strip())
+    return next((name for name, _ in lengths.most_common(1) if counts[name] > 1), None)
+
+
+def _named(root: Element, column: str) -> list[Element]:
+    names = {name for name in {one.tag for one in root.iter()} if find_column([name.rpartition("}")[2]], column)}
+    return [one for one in root.iter(*names) if next(one.iterancestors(*names), None) is None] if names else []
+
+
+def _record(root: Element, texts: dict[Element, str]) -> Record:
+    """Its attributes and its ancestors', and its other elements, the deeper of them under names like PubDate.Year."""
+    cells: dict[str, list[str]] = {}
+    for ancestor in root.iterancestors():
+        for key, value in ancestor.attrib.items():
+            cells.setdefault(f"{tag(ancestor)}.{key.rpartition('}')[2]}", [value])
+    waiting = [root]
+    while waiting:
+        element = waiting.pop()
+        if element is root or element in texts:
+            cells |= {key.rpartition("}")[2]: [value] for key, value in element.attrib.items()}
+        if element in texts:
+            cells.setdefault(texts[element], []).append(xml_text(element))
+        elif len(element) and (element is root or not (element.text or "").strip()):
+            waiting += reversed(element)
+        elif element is not root and 0 < len(value := xml_text(element)) <= _LONGEST_CELL:
+            above = "" if element.getparent() is root else f"{tag(element.getparent())}."
+            cells.setdefault(above + tag(element), []).append(value)
+    wanted = {texts[element] for element in root.iter() if element in texts}
+    return {key: ("\n\n" if key in wanted else "; ").join(values) for key, values in cells.items()}
