@@ -45,17 +45,13 @@ class Result:
     @cached_property
     def text_shares(self) -> pd.DataFrame:
         """A row per whole text, however it was split, with its shares of the topics and themes."""
-        split = self._study.options.split is not None
-        return (self._panel().by_text(self._study.corpus.source) if split else self._panel()).frame()
+        panel = Panel.of_study(self._study)
+        return (panel if self._study.options.split is None else panel.by_text(self._study.corpus.source)).frame()
 
     @cached_property
     def theme_documents(self) -> pd.DataFrame:
         """A row per input document or part, with its shares of the themes."""
-        return self._panel().theme_frame()
-
-    def _panel(self) -> Panel:
-        study = self._study
-        return Panel.of(study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares, study.options)
+        return Panel.of_study(self._study).theme_frame()
 
     @cached_property
     def word_probabilities(self) -> pd.DataFrame:
