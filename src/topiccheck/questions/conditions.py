@@ -155,8 +155,8 @@ def _may_be_dates(numbers: np.ndarray, name: str, is_time: bool, notes: list[Not
         return is_time
     text = f'All numbers in "{name}" are far above any year. If they are dates, write a whole one, as in 2005-01-01.'
     notes.append(Note("warning", text))
-    # Nothing in Excel's day numbers tells them from incomes or votes, so only a column called a date is read so.
-    return middle >= 100_000 or "date" in re.split(r"[\W_]", plain(name))
+    # Nothing in Excel's day numbers tells them from incomes or votes, so only the column "date" is read so.
+    return middle >= 100_000 or plain(name) == "date"
 
 
 def _date(value: str, hours: str | None) -> Dates:

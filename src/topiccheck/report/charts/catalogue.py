@@ -7,15 +7,17 @@ from functools import partial
 import altair as alt
 
 from topiccheck.checks.findings import Findings
+from topiccheck.corpus.columns import plain as folded
 from topiccheck.errors import InputError
 from topiccheck.questions.lookup import find_subject
 from topiccheck.report.charts import curves as curve_charts
 from topiccheck.report.charts import drift as drift_charts
 from topiccheck.report.charts import effects as effect_charts
 from topiccheck.report.charts import model as model_charts
+from topiccheck.report.charts import predictions as predicted
 from topiccheck.report.charts import trends as trend_charts
 from topiccheck.report.charts import verdict_map as map_chart
-from topiccheck.report.charts.figure import Figure, as_keys, layout_name, records
+from topiccheck.report.charts.figure import Figure, as_keys, layout_name, records, with_own_colours
 from topiccheck.report.subjects import Subject, groupings, subjects, time_variable, variables
 
 
@@ -24,7 +26,7 @@ def _time(findings: Findings) -> list[str]:
 
 
 def _effect_columns(findings: Findings) -> list[str | None]:
-    return [None, *effect_charts.effect_table(findings)["column"].unique()]
+    return [None, *dict.fromkeys([*effect_charts.effect_table(findings)["column"], *effect_charts.numbers(findings)])]
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,11 @@ KINDS = {
     "words_and_topics_q": Kind(partial(drift_charts.words_and_topics, statistic="q"), _DRIFT),
     "curves": Kind(curve_charts.curves, "--time", True, _time),
     "group_curves": Kind(curve_charts.group_curves, "both --time and --by", True, groupings),
-    "effects": Kind(effect_charts.effects, "--by, or --effects with a group or a plain number", True, _effect_columns),
+    "effects": Kind(effect_charts.effects, "--by or --effects", True, _effect_columns),
+    "predictions": Kind(predicted.predictions, "--effects", True, predicted.views),
+    "gaps": Kind(
+        predicted.gaps, '--effects in which a number interacts, as in "party * year"', True, predicted.gap_views
+    ),
     "words": Kind(model_charts.words, "a model with its words", True),
     "trend": Kind(trend_charts.trend, "--time or --by", True),
     "group_trends": Kind(trend_charts.group_trends, "both --time and --by", True, groupings),
@@ -74,9 +80,16 @@ def chart(
     if topic is not None and not kind.of_topic:
         raise InputError(f'The chart "{name}" shows all topics at once. Leave out topic.')
     chosen = _chosen(findings, name, topic) if kind.of_topic else [_WHOLE_MODEL]
-    figure = kind.build(findings, _variable(findings, name, variable))
+    variable = _variable(findings, name, variable)
+    if name == "effects" and (curves := predicted.formula_curves(findings, variable)):
+        dots = kind.build(findings, variable)
+        if topic is not None or dots is None:  # of all topics at once, the dots alone fit
+            drawn = [_drawn(one, chosen, len(chosen), plain, panels) for one in curves]
+            drawn += [_drawn(dots, chosen, min(len(chosen), 2), plain, panels)] if dots else []
+            return drawn[0] if len(drawn) == 1 else with_own_colours(alt.vconcat(*drawn, spacing=30))
+    figure = kind.build(findings, variable)
     if figure and not figure.layouts and any("theme" in subject for subject in chosen):
-        raise InputError(f'The chart "{name}" is of topics only. For a theme, use curves, group_curves or effects.')
+        raise InputError(f'The chart "{name}" is of topics only. For a theme, use curves or effects.')
     columns = [own for subject in chosen if figure and (own := figure.columns(subject["topic"]))]
     if figure is None or len(columns) < len(chosen):
         raise InputError(f'This result cannot give the chart "{name}", which needs {kind.needs}.')
@@ -87,15 +100,19 @@ def chart(
         ]
         named = (one.properties(title=subject["tag"]) for one, subject in zip(each, chosen, strict=True))
         return each[0] if len(each) == 1 else alt.vconcat(*(named if plain else each))
-    tags = as_keys(subject["tag"] for subject in chosen)
-    rows = [row for order, own in enumerate(columns) for row in records(own, subject=tags[order], order=order)]
     crowd = min(len(chosen), 2) if name == "effects" else len(chosen)  # its topics are rows, which never crowd
-    return figure.filled(rows, chosen[0]["caption"] * (len(chosen) == 1), layout_name(crowd, panels), plain)
+    return _drawn(figure, chosen, crowd, plain, panels)
+
+
+def _drawn(figure: Figure, chosen: list[Subject], crowd: int, plain: bool, panels: bool) -> alt.TopLevelMixin:
+    tags, columns = as_keys(one["tag"] for one in chosen), [figure.columns(one["topic"]) or {} for one in chosen]
+    rows = [row for order, own in enumerate(columns) for row in records(own, subject=tags[order], order=order)]
+    return figure.filled(rows, chosen[0]["caption"] if len(chosen) == 1 else "", layout_name(crowd, panels), plain)
 
 
 def _chosen(findings: Findings, name: str, topic: int | str | Iterable[int | str] | None) -> list[Subject]:
     every, n_topics = subjects(findings), len(findings.topics)
-    if topic is None and name == "effects":
+    if topic is None and name in ("effects", "predictions", "gaps"):
         return every[:n_topics]
     given = list(topic) if isinstance(topic, Iterable) and not isinstance(topic, str) else [topic]
     if topic is None or not given:
@@ -109,6 +126,6 @@ def _variable(findings: Findings, name: str, given: str | None) -> str | None:
     allowed = list(KINDS[name].variables(findings))
     if given is None or not any(allowed):
         return next(iter(allowed), None)
-    if given not in allowed:
+    if not (same := [one for one in allowed if one and folded(one) == folded(str(given))]):
         raise InputError(f'The chart "{name}" has no variable "{given}". It has: {", ".join(filter(None, allowed))}.')
-    return given
+    return given if given in same else same[0]

@@ -12,17 +12,51 @@ from topiccheck.report.prose.wording import listed
 from topiccheck.report.subjects import with_themes
 
 MOST_TERMS = 30
+DIFFERENCE_AXIS = {"title": "Difference (percentage points)", "labelExpr": "format(100 * datum.value, '.3~r')"}
+_FIGURES = ["estimate", "low", "high", "fdr"]
+
+
+def numbers(findings: Findings) -> list[str]:
+    """The formula's columns that are numbers."""
+    return findings.summary.get("predictions", {}).get("numbers", [])
 
 
 def effect_table(findings: Findings) -> pd.DataFrame:
-    """Every subject's effects, with the term in words (`effect`) and whether it is `beyond_chance`.
+    """Every subject's differences in words (`effect`), and whether each is `beyond_chance`.
 
-    A `contrast` is a plain difference between two groups, which an interaction would make conditional.
-    The intercept and a spline's coefficients say nothing singly, and are left out.
+    A `contrast` is one between groups. The other rows are coefficients that say something singly.
     """
-    table = with_themes(findings, "effects").reindex(
-        columns=["topic", "term", "estimate", "low", "high", "fdr", "column", "reference"]
-    )
+    contrasts, gaps = with_themes(findings, "contrasts"), with_themes(findings, "gaps")
+    parts = []
+    if len(contrasts):
+        parts.append(contrasts.assign(effect=_pair(contrasts), contrast=True))
+    if len(gaps := gaps[~gaps["column"].isin(numbers(findings))]):
+        gaps = gaps.assign(effect=_pair(gaps), contrast=True)
+        within = gaps[~gaps["along"].isin(numbers(findings))]
+        parts.append(
+            within.assign(effect=within["effect"] + " (where " + within["along"] + " is " + within["value"] + ")")
+        )
+        first = gaps.groupby(["effect", "along"])["value"].transform("first")[gaps["change"].notna()]
+        last = gaps.loc[first.index].drop(columns=_FIGURES)
+        last[_FIGURES] = last[["change", "change_low", "change_high", "change_fdr"]]
+        spans = zip(last["effect"], last["along"], map(float, first), map(float, last["value"]), strict=True)
+        parts.append(
+            last.assign(effect=[f"{pair} (change from {along} {a:g} to {b:g})" for pair, along, a, b in spans])
+        )
+    singly = _coefficients(findings)
+    parts.append(singly[~singly["column"].isin(contrasts["column"])])
+    table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
+    table = table[["topic", "column", "effect", "contrast", *_FIGURES]].sort_values("topic", kind="stable")
+    return table.assign(beyond_chance=table["fdr"] <= findings.summary["options"]["fdr_threshold"])
+
+
+def _pair(table: pd.DataFrame) -> pd.Series:
+    return table["column"] + ": " + table["group"] + " against " + table["reference"]
+
+
+def _coefficients(findings: Findings) -> pd.DataFrame:
+    """Without the intercept and those of splines. An interaction makes a term conditional, and its words say so."""
+    table = with_themes(findings, "effects").reindex(columns=["topic", "term", *_FIGURES, "column", "reference"])
     joined = [column.split(":") for column in table["column"].unique() if ":" in column]  # in interactions
     in_spline = table["term"].astype("str").str.contains(r"\)\[\d+\]")
     table = table[table["estimate"].notna() & (table["column"] != "") & ~in_spline]
@@ -33,11 +67,7 @@ def effect_table(findings: Findings) -> pd.DataFrame:
         if partners := {other for own in joined if column in own for other in own} - {column}:
             in_words[term] += f" (where {listed(sorted(partners))} is zero or the reference)"
             contrasts = [other for other in contrasts if other != term]
-    return table.assign(
-        effect=table["term"].map(in_words),
-        contrast=table["term"].isin(contrasts),
-        beyond_chance=table["fdr"] <= findings.summary["options"]["fdr_threshold"],
-    )
+    return table.assign(effect=table["term"].map(in_words), contrast=table["term"].isin(contrasts))
 
 
 def _in_words(term: str, column: str, reference: str) -> str:
@@ -50,41 +80,49 @@ def effects(findings: Findings, variable: str | None) -> Figure | None:
     table = table if variable is None else table[table["column"] == variable]
     if table.empty:
         return None
-    terms = table["term"].unique()
-    table = table.assign(place=pd.Index(terms).get_indexer(table["term"]))
-    rows_of = by_topic(table[table["place"] < MOST_TERMS])
-
-    def columns(topic: int) -> Columns | None:
-        rows = rows_of(topic)
-        figures = {name: [rounded([value])[0] for value in rows[name]] for name in ("estimate", "low", "high", "fdr")}
-        others = {name: rows[name].tolist() for name in ("place", "beyond_chance")}
-        return {"effect": as_keys(rows["effect"]), **figures, **others} if len(rows["effect"]) else None
-
     key = (
         "A dot is a difference in share, and its line is the 95% interval. A hollow dot may be chance, given how many "
         "topics were tested."
     )
-    key += " For a number, it is the difference that one more makes." * (not table["contrast"].all())
-    key += f" These are the first {MOST_TERMS} of {len(terms):,} terms." * (len(terms) > MOST_TERMS)
-    several = in_panels(_dots("subject", WIDTH - 150), "effect", 1, "place").resolve_scale(x="independent")
-    apart = in_panels(_dots("effect", WIDTH - 150), "subject", 1).resolve_axis(x="independent")
-    layouts = {"several": several, "several in panels": several if len(terms) == 1 else apart}
-    return Figure(_dots("effect", WIDTH - 150), "Differences in share", key, columns, layouts)
+    if not table["contrast"].all():
+        key += " For a number, it is the difference that one more makes."
+    return dot_figure(table, "Differences in share", key, DIFFERENCE_AXIS)
 
 
-def _dots(rows: str, width: int) -> alt.LayerChart:
-    axis = {"title": "Difference (percentage points)", "tickCount": 5, "grid": False}
-    axis |= {"labelExpr": "format(100 * datum.value, '.3~r')"}
+def dot_figure(table: pd.DataFrame, title: str, key: str, axis: dict) -> Figure:
+    """A dot for each `effect`. Differences also have `fdr` and `beyond_chance`."""
+    terms, tested = table["effect"].unique(), "fdr" in table
+    table = table.assign(place=pd.Index(terms).get_indexer(table["effect"]))
+    rows_of = by_topic(table[table["place"] < MOST_TERMS])
+
+    def columns(topic: int) -> Columns | None:
+        rows = rows_of(topic)
+        figures = {name: [rounded([value])[0] for value in rows[name]] for name in _FIGURES if name in rows}
+        others = {name: rows[name].tolist() for name in ("place", "beyond_chance") if name in rows}
+        return {"effect": as_keys(rows["effect"]), **figures, **others} if len(rows["effect"]) else None
+
+    if len(terms) > MOST_TERMS:
+        key += f" These are the first {MOST_TERMS} of {len(terms):,} terms."
+    several = in_panels(_dots("subject", axis, tested), "effect", 1, "place").resolve_scale(x="independent")
+    apart = in_panels(_dots("effect", axis, tested), "subject", 1).resolve_axis(x="independent")
+    layouts = {"several": several if tested else apart, "several in panels": several if len(terms) == 1 else apart}
+    return Figure(_dots("effect", axis, tested), title, key, columns, layouts)
+
+
+def _dots(rows: str, axis: dict, tested: bool) -> alt.LayerChart:
+    axis = axis | {"tickCount": 5, "grid": False}
     labels: dict[str, object] = {"title": None, "grid": True, "labelLimit": 0}
     if rows == "effect":
-        labels |= {"labelExpr": r"split(replace(datum.label, / (against|\(where) /, '\n$1 '), '\n')"}
+        labels |= {"labelExpr": r"split(replace(datum.label, / (\(where|\(change|against(?!.*\())( )/, '\n$1 '), '\n')"}
     base = alt.Chart().encode(y=alt.Y(f"{rows}:N", sort=None, axis=labels))
-    figures = {"estimate": "Difference|+.3~p", "low": "Low end|+.3~p", "high": "High end|+.3~p"}
+    fill, details = alt.FillValue(LINE), {"estimate": "Share|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p"}
+    if tested:
+        fill = alt.FillValue(PAPER, condition={"test": "datum.beyond_chance", "value": LINE})
+        details = {"estimate": "Difference|+.3~p", "low": "Low end|+.3~p", "high": "High end|+.3~p"}
+        details |= {"fdr": "False discovery rate|.2~g"}
     dots = base.mark_point(color=LINE, size=50, opacity=1).encode(
-        x=alt.X("estimate:Q", axis=axis, scale={"padding": 10}),
-        fill=alt.FillValue(PAPER, condition={"test": "datum.beyond_chance", "value": LINE}),
-        tooltip=tooltips(effect="Term", **figures, fdr="False discovery rate|.2~g"),
+        x=alt.X("estimate:Q", axis=axis, scale={"padding": 10}), fill=fill, tooltip=tooltips(effect="Term", **details)
     )
     intervals = base.mark_rule(color=LINE, strokeWidth=2).encode(x=alt.X("low:Q", axis=axis), x2="high:Q")
     zero = alt.Chart().mark_rule(color=GREY).encode(x=alt.datum(0))
-    return alt.layer(zero, intervals, dots, width=width, height={"step": 34 if rows == "effect" else 22})
+    return alt.layer(zero, intervals, dots, width=WIDTH - 150, height={"step": 34 if rows == "effect" else 22})

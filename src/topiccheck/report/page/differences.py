@@ -7,11 +7,13 @@ from typing import Any
 from topiccheck.checks.findings import Findings
 from topiccheck.report.charts.curves import largest
 from topiccheck.report.charts.effects import effect_table
-from topiccheck.report.subjects import Subject, groupings, of_variable
+from topiccheck.report.charts.predictions import telling_views
+from topiccheck.report.subjects import Subject, groupings, of_variable, with_themes
 
 MOST_ROWS = 15_000  # of one table, over all topics: a large model shows fewer terms and groups
 MOST_GROUPS = 50
 MOST_LEADING = 6
+MOST_POINTS = 300_000  # of the predictions and gaps over all topics: a larger model leaves their charts to Python
 
 Record = dict[str, Any]
 
@@ -32,6 +34,8 @@ class Differences:
     of_groups: bool  # some term is a plain contrast
     leading: list[Record]  # the largest clear difference between groups of each of a few usable topics
     shares: dict[str, Shares]  # for each --by
+    views: list[str]  # the variables of the charts of predictions and gaps
+    tests: dict[int, dict[str, float]]  # each subject's false discovery rate for each term of the formula
 
 
 def build_differences(findings: Findings, subjects: Sequence[Subject]) -> Differences:
@@ -45,14 +49,20 @@ def build_differences(findings: Findings, subjects: Sequence[Subject]) -> Differ
         by_subject.setdefault(record["topic"], []).append(record)
     for records in by_term.values():
         records.sort(key=lambda record: -abs(record["estimate"]))
-    sound = [subject["topic"] for subject in subjects if subject["verdict"] == "sound"]
+    sound = [subject["topic"] for subject in subjects if subject["verdict"] == "sound" and not subject.get("set_aside")]
     clear = table[table["beyond_chance"] & table["contrast"] & table["topic"].isin(sound)]
     # By the end of the interval that is nearer to zero, so that a small group's wild estimate does not lead.
     least = clear[["low", "high"]].astype(float).abs().min(axis=1)
     leading = clear.loc[least.sort_values(ascending=False).index].drop_duplicates("topic").head(MOST_LEADING)
     shares = {name: _shares(findings, name, min(room, MOST_GROUPS)) for name in groupings(findings)}
     left_out, of_groups = len(terms) - len(by_term), bool(table["contrast"].any())
-    return Differences(by_term, by_subject, left_out, of_groups, leading.to_dict("records"), shares)
+    tests: dict[int, dict[str, float]] = {}
+    for row in with_themes(findings, "joint_tests").itertuples():
+        if row.topic < len(subjects):
+            tests.setdefault(row.topic, {})[row.term] = row.fdr
+    points = len(findings.predictions) + len(findings.group_predictions) + len(findings.gaps)
+    shown = telling_views(findings) if points <= MOST_POINTS else []
+    return Differences(by_term, by_subject, left_out, of_groups, leading.to_dict("records"), shares, shown, tests)
 
 
 def _shares(findings: Findings, name: str, most: int) -> Shares:

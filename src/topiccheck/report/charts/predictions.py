@@ -1,0 +1,141 @@
+"""What a formula predicts: adjusted shares by group, curves along a number, and the gaps between groups' curves."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.findings import Findings
+from topiccheck.corpus.columns import plain
+from topiccheck.report.charts.curves import MOST_GROUPS, SHARE_AXIS, largest
+from topiccheck.report.charts.effects import DIFFERENCE_AXIS, dot_figure, numbers
+from topiccheck.report.charts.figure import (
+    Columns,
+    Figure,
+    as_keys,
+    by_topic,
+    in_panels,
+    rounded,
+    series,
+    tooltips,
+    with_own_colours,
+)
+from topiccheck.report.charts.look import GREY, LINE, WIDTH
+from topiccheck.report.charts.timeline import on_time_axis
+from topiccheck.report.subjects import time_variable, with_themes
+
+_HELD = "The formula’s other columns keep their observed values."
+
+
+def views(findings: Findings) -> dict[str, tuple[str, str | None]]:
+    """From a chart's variable to its column, and the one whose groups it shows apart. Curves of groups come first."""
+    pairs = findings.group_predictions[["column", "by"]].drop_duplicates().itertuples(index=False)
+    found: dict[str, tuple[str, str | None]] = {}
+    for column, by in pairs:
+        if column in numbers(findings) or (by, column) not in found.values():
+            found[f"{column} by {by}"] = column, by
+    found |= {column: (column, None) for column in findings.predictions["column"].unique()}
+    return dict(sorted(found.items(), key=lambda item: item[1][0] not in numbers(findings)))
+
+
+def gap_views(findings: Findings) -> list[str]:
+    return [name for name, (column, by) in views(findings).items() if by and column in numbers(findings)]
+
+
+def telling_views(findings: Findings) -> list[str]:
+    """Without a column's mean over the groups, where each group has its own."""
+    every = views(findings)
+    apart = {column for column, by in every.values() if by}
+    return [name for name, (column, by) in every.items() if by or column not in apart]
+
+
+def formula_curves(findings: Findings, only: str | None) -> list[Figure]:
+    """Those that stand in for coefficients: of each number that has several, as in a spline or an interaction."""
+    effects, every = findings.effects[findings.effects["topic"] == 0], views(findings)
+    names = [
+        name
+        for name in telling_views(findings)
+        if (column := every[name][0]) in numbers(findings) and only in (None, *every[name])
+        if sum(f":{column}:" in f":{columns}:" for columns in effects["column"]) > 1
+    ]
+    return [figure for name in names for build in (predictions, gaps) if (figure := build(findings, name))]
+
+
+def predictions(findings: Findings, variable: str | None) -> Figure | None:
+    if variable not in (every := views(findings)):
+        return None
+    column, by = every[variable]
+    table, aside = with_themes(findings, "group_predictions" if by else "predictions"), ""
+    table = table[table["column"] == column]
+    table = table.assign(low=table["low"].clip(table["estimate"].clip(upper=0)))  # no share is below zero
+    if by:
+        table = table[table["by"] == by]
+        sizes = table[table["topic"] == 0].groupby("group", sort=False)["documents"].sum()
+        groups, aside = largest(sizes, MOST_GROUPS)
+        table = table[table["group"].isin(groups)]
+        table = table.assign(series=f"{by} = " + table["group"] if by in numbers(findings) else table["group"])
+    if column in numbers(findings):
+        key = "The line is the share that the formula predicts, and the band is its 95% interval."
+        key = f"{key} Marks show where there are texts. {_HELD} {aside}"
+        title = f"Predicted share along {column}" + (f", by {by}" if by else "")
+        return _curves(findings, table, column, title, key.strip(), SHARE_AXIS)
+    label = table["value"] + (f" (where {by} is " + table["group"] + ")" if by else "")
+    key = f"A dot is the share predicted if all texts were of this group, and its line is the 95% interval. {_HELD}"
+    title = f"Adjusted share by {column}" + (f" and {by}" if by else "")
+    return dot_figure(table.assign(effect=label), title, f"{key} {aside}".strip(), SHARE_AXIS)
+
+
+def gaps(findings: Findings, variable: str | None) -> Figure | None:
+    if variable not in gap_views(findings):
+        return None
+    column, by = views(findings)[variable]
+    table = with_themes(findings, "gaps")
+    if (table := table[(table["column"] == by) & (table["along"] == column)]).empty:
+        return None
+    prefix = f"{by} = " if by in numbers(findings) else ""
+    table = table.assign(series=prefix + table["group"] + " against " + table["reference"])
+    pairs = table["series"].unique()
+    key = "The line is the difference between two groups’ predicted shares, and the band is its 95% interval."
+    if len(pairs) > MOST_GROUPS:
+        table, key = table[table["series"].isin(pairs[:MOST_GROUPS])], f"{key} gaps.csv has more pairs."
+    return _curves(findings, table, column, f"Gap along {column}, by {by}", key, DIFFERENCE_AXIS)
+
+
+def _curves(findings: Findings, table: pd.DataFrame, column: str, title: str, key: str, axis: dict) -> Figure:
+    values, place = np.unique(table["value"].astype(float), return_inverse=True)
+    if plain(column) == plain(time_variable(findings) or ""):
+        positions, x = on_time_axis(values, column)
+    else:
+        along = {"title": column, "grid": False, "tickCount": 8, "format": "~g" if values[-1] < 10_000 else ",~r"}
+        positions, x = values, alt.X("x:Q", axis=along, scale={"zero": False, "nice": False, "padding": 8})
+    rows_of, grouped = by_topic(table.assign(x=positions[place], value=values[place].round(6))), "series" in table
+
+    def columns(topic: int) -> Columns | None:
+        rows = rows_of(topic)
+        result: Columns = {"series": as_keys(rows["series"])} if grouped else {}
+        result |= {name: rows[name].tolist() for name in ("x", "value", "documents") if name in rows}
+        return result | {name: rounded(rows[name]) for name in ("estimate", "low", "high")} if len(rows["x"]) else None
+
+    def layers(colour: str = "", small: bool = False) -> alt.LayerChart:
+        base, y, one = alt.Chart().encode(x=x), axis | {"grid": True, "tickCount": 3 if small else 5}, alt.value(LINE)
+        stroked, filled, dotted = series(colour) if colour else ({"stroke": one}, {"color": one}, {"color": one})
+        figures = {"estimate": "Estimate|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p"}
+        details = tooltips(**{"series": "Group"} if grouped else {}, value="Value|~r", **figures)
+        line = alt.Y("estimate:Q", axis=y)
+        seen = alt.OpacityValue(0, condition={"test": "datum.documents > 0", "value": 0.8})
+        return alt.layer(
+            alt.Chart().mark_rule(color=GREY).encode(y=alt.datum(0)),
+            base.mark_area(opacity=0.15).encode(y=alt.Y("low:Q", axis=y), y2="high:Q", **filled),
+            base.mark_line(strokeWidth=2, strokeJoin="round").encode(y=line, **stroked),
+            base.mark_point(filled=True, size=12 if small else 22).encode(
+                y=line, opacity=seen, tooltip=details, **dotted
+            ),
+            width=WIDTH // 2 - 30 if small else WIDTH,
+            height=130 if small else 260,
+        )
+
+    own = "series" if grouped else ""
+    panels = in_panels(layers(own, small=True), "subject", 2).resolve_scale(x="independent", y="independent")
+    layouts = {"several": panels if grouped else with_own_colours(layers("subject")), "several in panels": panels}
+    if grouped:
+        layouts["one in panels"] = in_panels(layers(small=True), "series", 2).resolve_scale(x="independent")
+    return Figure(with_own_colours(layers(own)), title, key, columns, layouts)
