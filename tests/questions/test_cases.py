@@ -11,7 +11,7 @@ from support.resources import shared_path
 
 
 def audit(name, **options):
-    return tc.audit(shared_path(f"cases/{name}"), topics=4, runs=1, iterations=20, replications=2, jobs=1, **options)
+    return tc.audit(shared_path(f"cases/{name}"), topics=4, runs=1, iterations=20, replications=10, jobs=1, **options)
 
 
 @pytest.mark.parametrize(

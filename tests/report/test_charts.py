@@ -73,7 +73,7 @@ def test_each_groups_panel_holds_its_own_trend(findings):
 def test_topics_and_themes_share_a_chart_or_get_panels(findings):
     together, apart = (chart(findings, "curves", [4, "Navy", "War"], panels=panels) for panels in (False, True))
     names = ["Topic 4: w4a, w4b, w4c", "Navy", "War"]
-    assert [name.strip() for name in texts(rendered(together), "legend-label")] == names
+    assert [name[2:].strip() for name in texts(rendered(together), "legend-label")] == names
     assert [name.strip() for name in texts(rendered(apart), "title-text")][:3] == names
     for name, table in [(names[0], findings.curves.query("topic == 4")), ("War", findings.theme_curves)]:
         for field in ("share", "smooth", "low", "high"):

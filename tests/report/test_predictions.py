@@ -16,7 +16,7 @@ def fitted():
     frame = speeches(160).assign(year=1800 + np.arange(160) // 8, house=["upper", "lower"] * 80)
     frame["day"] = [f"2020-03-{1 + row % 28:02}" for row in range(160)]
     judged = {"names": {0: "Navy"}, "themes": {"Both": [0, 1]}}
-    return tc.audit(frame, time="year", topics=3, runs=2, iterations=20, replications=2, jobs=1, **judged)
+    return tc.audit(frame, time="year", topics=3, runs=2, iterations=20, replications=10, jobs=1, **judged)
 
 
 @pytest.fixture(scope="module")

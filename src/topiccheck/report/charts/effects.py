@@ -24,7 +24,8 @@ def numbers(findings: Findings) -> list[str]:
 def effect_table(findings: Findings) -> pd.DataFrame:
     """Every subject's differences in words (`effect`), and whether each is `beyond_chance`.
 
-    A `contrast` is one between groups. The other rows are coefficients that say something singly.
+    A `contrast` is one between groups. The other rows are coefficients that say something singly. `key` names a row
+    alike in any sample of the documents.
     """
     contrasts, gaps = with_themes(findings, "contrasts"), with_themes(findings, "gaps")
     parts = []
@@ -39,6 +40,7 @@ def effect_table(findings: Findings) -> pd.DataFrame:
         first = gaps.groupby(["effect", "along"])["value"].transform("first")[gaps["change"].notna()]
         last = gaps.loc[first.index].drop(columns=_FIGURES)
         last[_FIGURES] = last[["change", "change_low", "change_high", "change_fdr"]]
+        last["key"] = last["effect"] + " (change along " + last["along"] + ")"
         spans = zip(last["effect"], last["along"], map(float, first), map(float, last["value"]), strict=True)
         parts.append(
             last.assign(effect=[f"{pair} (change from {along} {a:g} to {b:g})" for pair, along, a, b in spans])
@@ -46,7 +48,8 @@ def effect_table(findings: Findings) -> pd.DataFrame:
     singly = _coefficients(findings)
     parts.append(singly[~singly["column"].isin(contrasts["column"])])
     table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
-    table = table[["topic", "column", "effect", "contrast", *_FIGURES]].sort_values("topic", kind="stable")
+    table["key"] = table["key"].fillna(table["effect"]) if "key" in table else table["effect"]
+    table = table[["topic", "column", "effect", "key", "contrast", *_FIGURES]].sort_values("topic", kind="stable")
     return table.assign(beyond_chance=table["fdr"] <= findings.summary["options"]["fdr_threshold"])
 
 
