@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.study import Study
-from topiccheck.checks.subjects.learned import learned_handles, learned_shares
+from topiccheck.checks.subjects.learned import learned_handles, passage_shares
 from topiccheck.checks.topics.passages import choose, period_of
 from topiccheck.errors import InputError
 from topiccheck.models.distributions import Distributions
@@ -43,4 +43,4 @@ def shares_of(study: Study, subject: int) -> tuple[Distributions, np.ndarray]:
         topics = np.array(members[subject].split(), int)
         return study.ensemble.reported.doc_topic.take_columns(topics), topics
     learned = np.array([subject - len(members)])
-    return Distributions.from_matrix(learned_shares(findings, study.corpus)[:, learned]), learned
+    return Distributions.from_matrix(passage_shares(findings, study.corpus)[:, learned]), learned

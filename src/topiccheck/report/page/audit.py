@@ -91,7 +91,7 @@ class Page:
     @cached_property
     def _context(self) -> dict[str, Any]:
         findings, corpus, subjects = self.study.findings, self.study.corpus, self.answer.subjects
-        time = time_variable(findings)
+        time, differences = time_variable(findings), build_differences(findings, subjects)
         run_trends = findings.arrays.get(f"run_trends/{time}")
         by_topic = functools.cache(lambda table: _records_by_topic(with_themes(findings, table)))
         return {
@@ -109,7 +109,8 @@ class Page:
             "drift_variables": drift_variables(findings),
             "handovers": findings.handovers.to_dict("records"),
             "repairs": build_repairs(findings, self.answer),
-            "differences": build_differences(findings, subjects),
+            "differences": differences,
+            "has_figures": time is not None or differences.by_term or differences.tests,
             "sparklines": sparklines.sparklines(findings, len(subjects)),
             "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),
             "single_runs": run_trends is not None and run_trends.size <= MOST_RUN_POINTS,

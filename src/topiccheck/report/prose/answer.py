@@ -6,7 +6,14 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.notes import Note
 from topiccheck.report.prose.wording import counted, listed, percent
-from topiccheck.report.subjects import Subject, judged_by_stability, of_variable, subjects, time_variable
+from topiccheck.report.subjects import (
+    Subject,
+    judged_by_stability,
+    learned_subjects,
+    of_variable,
+    subjects,
+    time_variable,
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ def build_answer(findings: Findings) -> Answer:
         meaning=_meaning(findings),
         reading=_reading(len(confirmed), len(refuted)),
         rule=verdict_rule(findings),
-        subjects=every,
+        subjects=every + learned_subjects(findings),
         topics=topics,
         themes=themes,
         aside=aside,
