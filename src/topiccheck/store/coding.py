@@ -53,7 +53,7 @@ def keep_coding(coding: Coding, folder: Path) -> list[Note]:
 
 
 def _draw(record: dict[str, Any]) -> Draw:
-    draw = Draw(**record | {"chances": np.array(record["chances"], float), "topics": tuple(record["topics"])})
+    draw = replace(Draw(**record), chances=np.array(record["chances"], float), topics=tuple(record["topics"]))
     if len(draw.chances) != len(draw.population):
         raise ValueError("a draw lacks some of its chances")
     return draw
