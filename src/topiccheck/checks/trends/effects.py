@@ -103,12 +103,13 @@ def _joint_tests(design: Design, estimates: Estimates) -> Iterator[pd.DataFrame]
 def _doubts(effects: pd.DataFrame) -> list[Note]:
     """On the coefficients that rest on few units."""
     few = (effects["critical"] > WIDE) & (effects["column"] != "")
+    names = effects["term"].str.replace(r"(?<=\))\[\d+\]", "", regex=True)  # a spline is named once
     doubts = (
         (effects["low"].isna(), "depend on a single unit, so they have no interval", ""),
         (few, "rest mostly on a few units, so their intervals are wide", " To find no difference there shows little."),
     )
     return [
-        Note("warning", f"These effects {doubt}: {listing(effects['term'][which])}.{more}", "differences")
+        Note("warning", f"These effects {doubt}: {listing(names[which].unique())}.{more}", "differences")
         for which, doubt, more in doubts
         if which.any()
     ]

@@ -13,6 +13,7 @@ from topiccheck.questions.lookup import find_subject
 from topiccheck.report.charts import curves as curve_charts
 from topiccheck.report.charts import drift as drift_charts
 from topiccheck.report.charts import effects as effect_charts
+from topiccheck.report.charts import framing as framing_chart
 from topiccheck.report.charts import model as model_charts
 from topiccheck.report.charts import predictions as predicted
 from topiccheck.report.charts import trends as trend_charts
@@ -23,6 +24,10 @@ from topiccheck.report.subjects import Subject, groupings, subjects, time_variab
 
 def _time(findings: Findings) -> list[str]:
     return [name for name in variables(findings) if name == time_variable(findings)]
+
+
+def _framed(findings: Findings) -> list[str]:
+    return groupings(findings) + _time(findings)
 
 
 def _effect_columns(findings: Findings) -> list[str | None]:
@@ -49,11 +54,11 @@ KINDS = {
     "words_and_topics_q": Kind(partial(drift_charts.words_and_topics, statistic="q"), _DRIFT),
     "curves": Kind(curve_charts.curves, "--time", True, _time),
     "group_curves": Kind(curve_charts.group_curves, "both --time and --by", True, groupings),
+    "part_curves": Kind(curve_charts.part_curves, "--time, and a topic with two clear parts", True, _time),
     "effects": Kind(effect_charts.effects, "--by or --effects", True, _effect_columns),
     "predictions": Kind(predicted.predictions, "--effects", True, predicted.views),
-    "gaps": Kind(
-        predicted.gaps, '--effects in which a number interacts, as in "party * year"', True, predicted.gap_views
-    ),
+    "gaps": Kind(predicted.gaps, '--effects where a number interacts, as "party * year"', True, predicted.gap_views),
+    "framing": Kind(framing_chart.framing, "the documents' words, and two groups or eras of 3 units", True, _framed),
     "words": Kind(model_charts.words, "a model with its words", True),
     "trend": Kind(trend_charts.trend, "--time or --by", True),
     "group_trends": Kind(trend_charts.group_trends, "both --time and --by", True, groupings),
@@ -88,7 +93,7 @@ def chart(
             drawn += [_drawn(dots, chosen, min(len(chosen), 2), plain, panels)] if dots else []
             return drawn[0] if len(drawn) == 1 else with_own_colours(alt.vconcat(*drawn, spacing=30))
     figure = kind.build(findings, variable)
-    if figure and not figure.layouts and any("theme" in subject for subject in chosen):
+    if figure and not (figure.layouts or f"theme_{name}" in findings.tables) and any("theme" in one for one in chosen):
         raise InputError(f'The chart "{name}" is of topics only. For a theme, use curves or effects.')
     columns = [own for subject in chosen if figure and (own := figure.columns(subject["topic"]))]
     if figure is None or len(columns) < len(chosen):

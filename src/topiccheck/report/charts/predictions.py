@@ -72,6 +72,8 @@ def predictions(findings: Findings, variable: str | None) -> Figure | None:
         sizes = table[table["topic"] == 0].groupby("group", sort=False)["documents"].sum()
         groups, aside = largest(sizes, MOST_GROUPS)
         table = table[table["group"].isin(groups)]
+        if column in numbers(findings) and by not in numbers(findings):  # in the colours of the groups' own curves
+            table = table.sort_values("group", key=lambda names: -names.map(sizes), kind="stable")
         table = table.assign(series=f"{by} = " + table["group"] if by in numbers(findings) else table["group"])
     if column in numbers(findings):
         key = "The line is the share that the formula predicts, and the band is its 95% interval."
