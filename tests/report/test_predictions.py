@@ -38,7 +38,9 @@ def test_the_chart_of_an_interaction_shows_each_groups_curve_their_gap_and_its_c
     for part, table in ((curves, result.group_predictions), (gap, result.gaps)):
         rows = table.query("topic == 0")
         points = sorted(zip(drawn(part, "x"), drawn(part, "estimate"), strict=True))
-        np.testing.assert_allclose(points, sorted(zip(map(float, rows["value"]), rows["estimate"], strict=True)), atol=1e-3)
+        np.testing.assert_allclose(
+            points, sorted(zip(map(float, rows["value"]), rows["estimate"], strict=True)), atol=1e-3
+        )
     assert drawn(dots, "effect") == [
         "party: Whig against Tory",
         "house: upper against lower",

@@ -19,7 +19,7 @@ from topiccheck.report.charts import predictions as predicted
 from topiccheck.report.charts import trends as trend_charts
 from topiccheck.report.charts import verdict_map as map_chart
 from topiccheck.report.charts.figure import Figure, as_keys, layout_name, records, with_own_colours
-from topiccheck.report.subjects import Subject, groupings, subjects, time_variable, variables
+from topiccheck.report.subjects import Subject, groupings, learned_subjects, subjects, time_variable, variables
 
 
 def _time(findings: Findings) -> list[str]:
@@ -78,7 +78,7 @@ def chart(
     plain: bool = False,
     panels: bool = False,
 ) -> alt.TopLevelMixin:
-    """One of the report's charts. `topic` is a number, a topic's or theme's name, or a list of them."""
+    """One of the report's charts. `topic` is a number, a name of a topic, theme or subject, or a list of them."""
     if name not in KINDS:
         raise InputError(f'There is no chart "{name}". The charts are: {", ".join(KINDS)}.')
     kind = KINDS[name]
@@ -93,8 +93,9 @@ def chart(
             drawn += [_drawn(dots, chosen, min(len(chosen), 2), plain, panels)] if dots else []
             return drawn[0] if len(drawn) == 1 else with_own_colours(alt.vconcat(*drawn, spacing=30))
     figure = kind.build(findings, variable)
-    if figure and not (figure.layouts or f"theme_{name}" in findings.tables) and any("theme" in one for one in chosen):
-        raise InputError(f'The chart "{name}" is of topics only. For a theme, use curves or effects.')
+    of_topics = all(one["topic"] < len(findings.topics) for one in chosen)
+    if figure and not (of_topics or figure.layouts or f"theme_{name}" in findings.tables):
+        raise InputError(f'The chart "{name}" is of topics only. For a theme or a subject, use curves or effects.')
     columns = [own for subject in chosen if figure and (own := figure.columns(subject["topic"]))]
     if figure is None or len(columns) < len(chosen):
         raise InputError(f'This result cannot give the chart "{name}", which needs {kind.needs}.')
@@ -116,7 +117,7 @@ def _drawn(figure: Figure, chosen: list[Subject], crowd: int, plain: bool, panel
 
 
 def _chosen(findings: Findings, name: str, topic: int | str | Iterable[int | str] | None) -> list[Subject]:
-    every, n_topics = subjects(findings), len(findings.topics)
+    every, n_topics = subjects(findings) + learned_subjects(findings), len(findings.topics)
     if topic is None and name in ("effects", "predictions", "gaps"):
         return every[:n_topics]
     given = list(topic) if isinstance(topic, Iterable) and not isinstance(topic, str) else [topic]
