@@ -41,8 +41,8 @@ class Followed:
     """One fit. In each table, `topic` counts the saved topics and then the saved themes."""
 
     topics: pd.DataFrame  # topic counterparts correlation words share
-    estimates: pd.DataFrame  # topic finding direction estimate low high fdr clear
-    curves: pd.DataFrame  # topic period position share smooth low high event line
+    estimates: pd.DataFrame  # topic finding key direction estimate low high fdr clear. Fits agree in the key.
+    curves: pd.DataFrame  # topic period position share smooth low high line
 
     @classmethod
     def of(cls, topics: pd.DataFrame, curves: pd.DataFrame, effects: pd.DataFrame, saved: pd.DataFrame) -> "Followed":
@@ -52,11 +52,11 @@ class Followed:
         """
         changes = topics.reindex(columns=["topic", "direction", *_OF_A_CURVE]).rename(columns=_OF_A_CURVE)
         changes = changes[changes["topic"].isin(curves["topic"])]
-        changes = changes.assign(finding=CURVE, clear=changes["p_value"] <= LEVEL)
+        changes = changes.assign(finding=CURVE, key=CURVE, clear=changes["p_value"] <= LEVEL)
         effects = effects[effects["topic"] < len(topics)]
         clear = (effects["low"] > 0) | (effects["high"] < 0)
         effects = effects.assign(finding=effects["effect"], direction="", clear=clear)
-        columns = ["topic", "finding", "direction", "estimate", "low", "high", "fdr", "clear"]
+        columns = ["topic", "finding", "key", "direction", "estimate", "low", "high", "fdr", "clear"]
         parts = [part[columns] for part in (changes, effects) if len(part)] or [changes[columns]]
         curves = curves[curves["topic"] < len(topics)]
         curves = curves[["topic", "period", "position", "share", "smooth", "low", "high"]]
@@ -75,7 +75,8 @@ def judge(saved: Followed, fits: Mapping[str, Followed], fdr_threshold: float) -
     own = saved.estimates.assign(fit=SAVED, correlation=1.0, size=1.0, outcome=np.where(claimed, HOLDS, ""))
     parts = [own.assign(shape=np.where(own["finding"] == CURVE, 1.0, np.nan))]
     for name, fit in fits.items():
-        table = own[["topic", "finding"]].merge(fit.estimates, how="left").assign(fit=name)
+        table = own[["topic", "finding", "key"]].merge(fit.estimates.drop(columns="finding"), how="left")
+        table["fit"] = name
         table["correlation"] = table["topic"].map(fit.topics.set_index("topic")["correlation"])
         table["size"], table["shape"] = table["estimate"] / own["estimate"].where(own["estimate"] != 0), np.nan
         if (curves := table["finding"] == CURVE).any():
