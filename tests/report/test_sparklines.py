@@ -1,4 +1,10 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import topiccheck as tc
 from topiccheck.report.page.sparklines import sparklines
+from topiccheck.report.prose.wording import percent
 
 from support.findings import made_up_findings
 
@@ -9,3 +15,32 @@ def test_a_sparkline_runs_from_zero_to_its_peak_and_skips_outlying_periods():
     findings.trends["share"] = [0.1, 0.2, 0.0, 0.9] * 2
     line = sparklines(findings, 2)[1]
     assert (line.line, line.ends, line.periods) == ("M0 25 20 0 200 50", (0.1, 0.0), ("1800", "1810"))
+
+
+@pytest.fixture(scope="module")
+def result():
+    """The sea rises, and fire has one great year. The parties take turns of ten years."""
+    random, rows = np.random.default_rng(0), []
+    for year in np.arange(1900, 1940).repeat(6):
+        sea, fire = 0.1 + (year - 1900) / 200, 0.6 if year == 1911 else 0.05
+        stems = random.choice(["sea", "fire", "land"], 60, p=[sea, fire, 1 - sea - fire])
+        rows.append([year, "ab"[year // 10 % 2], *((stems == stem).mean() for stem in ("sea", "fire", "land"))])
+    table = pd.DataFrame(rows, columns=["year", "party", "topic_0", "topic_1", "topic_2"])
+    return tc.check(table.filter(like="topic").to_numpy(), meta=table[["year", "party"]], time="year", by="party")
+
+
+def test_a_sentence_quotes_its_line_and_an_event_counts_among_the_changes(result):
+    sea, fire, _ = sparklines(result._study.findings, 3)
+    ends = result.curves.query("topic == 0")["smooth"].iloc[[0, -1]]
+    assert sea.sentence == f"Rises, from {percent(ends.iloc[0])} to {percent(ends.iloc[1])}."
+    assert fire.sentence.startswith("An event in 1911: ")
+    assert fire.reach == pytest.approx(0.55, abs=0.06)
+    assert fire.reach > sea.reach
+    assert result.topics["moves"].all()
+
+
+def test_a_groups_line_and_band_break_where_it_has_no_texts(result):
+    rows = pd.DataFrame(result.chart("group_curves", topic=0).data["values"])
+    breaks = rows[rows["smooth"].isna()]
+    assert sorted(zip(breaks["group"].str.strip(), breaks["x"], strict=True)) == [("a", 1910), ("b", 1920)]
+    assert breaks[["share", "low", "high"]].isna().all(axis=None)

@@ -96,6 +96,38 @@ def test_a_peak_in_one_period_is_named_and_not_called_level(per_period):
     assert row["change_low"] < 0 < row["change_high"]
 
 
+@pytest.mark.parametrize(("per_period", "concentration"), [(1, 200), (20, 5)])
+def test_a_spike_in_any_period_is_an_event_and_no_lasting_change(per_period, concentration):
+    random, period, rows = np.random.default_rng(6), np.arange(30).repeat(per_period), []
+    lengths = np.full(len(period), 500.0)
+    for when in range(30):
+        truth = np.where(period == when, 0.6, 0.1)
+        shares = sampled(np.column_stack([truth, *[(1 - truth) / 3] * 3]), lengths, concentration, random)
+        rows.append(found_for(years(period), shares, lengths).topics.iloc[0])
+    topics = pd.DataFrame(rows)
+    assert topics["event"].tolist() == years(period).labels
+    assert (topics["direction"] == "spikes").mean() >= 0.95
+    assert topics.eval("change_low <= 0 <= change_high").mean() >= 0.9
+
+
+def test_texts_of_one_topic_each_show_an_event_and_make_none_up():
+    random, period = np.random.default_rng(7), np.arange(20).repeat(20)
+
+    def events(share):
+        truth = np.where(period == 10, share, 0.1)
+        shares = random.multinomial(1, np.column_stack([truth, *[(1 - truth) / 9] * 9])).astype(float)
+        return found_for(years(period), shares).topics["event"]
+
+    assert np.mean([events(0.7)[0] == "1910" for _ in range(20)]) >= 0.9
+    assert np.mean([(events(0.1) != "").any() for _ in range(40)]) <= 0.05
+
+
+def test_an_event_on_a_rise_leaves_the_rise_and_is_told_from_the_curves_peak():
+    row = one_topic(np.where(np.arange(60) == 20, 0.5, 0.1 + 0.1 * TIME), 3).topics.iloc[0]
+    assert (row["direction"], row["event"], row["peak"], row["curve_peak"]) == ("rises", "1920", "1920", "1959")
+    assert row["change_low"] < 0.1 < row["change_high"]
+
+
 def test_a_scrap_of_text_is_not_the_peak():
     shares = np.column_stack([np.append(TIME[:-1] / 2, 1), np.append(1 - TIME[:-1] / 2, 0)])
     assert found_for(years(np.arange(60)), shares, np.append(np.full(59, 500.0), 3)).topics["peak"][0] == "1958"

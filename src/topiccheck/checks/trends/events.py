@@ -65,6 +65,7 @@ def _deviances(scatter: Scatter, width: int, flank: int) -> np.ndarray:
     """[window, topic]. It is 0 unless the window stands out from the `flank` periods on each side.
 
     A high share is given the long upper tail of a gamma variable, since a unit or two often lift it by chance.
+    But no share exceeds 1, so Hoeffding's bound limits that tail. It decides where texts keep to one topic each.
     """
     precision, start = 1 / scatter.spread[:, None], np.arange(len(scatter.spread) - width + 1)
     weighted, least = precision * scatter.share, ROUNDING * scatter.share.mean(axis=0) + 1e-100
@@ -83,16 +84,20 @@ def _deviances(scatter: Scatter, width: int, flank: int) -> np.ndarray:
     squares = scatter.within + weighted * scatter.share
     inner = np.maximum(total(squares) - own * share**2, 0) * (mean / high) ** 2
     outer = np.maximum(squares.sum(axis=0) - total(squares) - others * mean**2, 0)
-    # Periods may differ by more than their units explain. Successive differences show that, whatever the trend.
+    # Periods may differ by more than their units explain. Successive differences must show it too, or it is trend.
+    between = (weighted * scatter.share).sum(axis=0) - total(weighted * scatter.share) - others * mean**2
     steps = np.diff(scatter.share, axis=0) ** 2 / (scatter.spread[1:] + scatter.spread[:-1])[:, None]
-    variance = np.maximum(
-        (inner + outer) / (scatter.units.sum() - 2), np.median(steps, axis=0) / special.chdtri(1, 0.5)
-    )
+    between = np.minimum(between / (len(steps) - width), np.median(steps, axis=0) / special.chdtri(1, 0.5))
+    variance = np.maximum((inner + outer) / (scatter.units.sum() - 2), between)
     if scatter.common is not None:  # the parts of one whole in a window are correlated
         pairs = scatter.common * np.sqrt(precision * precision.T)
         shared = np.array([pairs[at : at + width, at : at + width].sum() for at in start])
         variance = variance * (1 + scatter.persistence * shared[:, None] / own)
     pooled = (own * high + others * mean) / precision.sum()
     above = 2 * (own * np.log(pooled / high) + others * np.log(pooled / mean)) * mean**2
-    deviance = np.where(lead > 0, np.maximum(above, 0), lead**2 / (1 / own + 1 / others))
-    return stands_out * deviance / (variance + least**2)
+    variance, size, room = variance + least**2, 1 / (1 / own + 1 / others), np.maximum(1 - mean, least)
+    usual, seen = (np.clip((variance + room * gap) / (variance + room**2), 1e-300, 1 - 1e-12) for gap in (0, lead))
+    bounded = 2 * size * (special.rel_entr(seen, usual) + special.rel_entr(1 - seen, 1 - usual))
+    return stands_out * np.where(
+        lead > 0, np.maximum(np.maximum(above / variance, bounded), 0), size * lead**2 / variance
+    )

@@ -72,10 +72,8 @@ def group_curves(findings: Findings, variable: str | None) -> Figure | None:
 def part_curves(findings: Findings, variable: str | None) -> Figure | None:
     if findings.part_curves.empty:
         return None
-    timeline, table = (
-        curve_timeline(findings),
-        findings.part_curves.merge(findings.parts[["topic", "part", "own_words"]]),
-    )
+    timeline = curve_timeline(findings)
+    table = findings.part_curves.merge(findings.parts[["topic", "part", "own_words"]])
     words = table["own_words"].str.split().str[:3].str.join(", ")
     table = table.assign(group="Part " + table["part"].astype(str) + ": " + words, event=table.get("event", ""))
     spec, key = with_own_colours(_layers(timeline, "group", grouped=True)), _key(table, timeline, "the text")
@@ -95,7 +93,7 @@ def _key(table: pd.DataFrame, timeline: Timeline, whole: str) -> str:
     elif table["low"].notna().any():
         key += " The band is its 95% interval, where there are texts enough for one."
     if (table["event"] != "").any():
-        key += " A ring marks an event, which the curve leaves out."
+        key += " Any ring marks an event, which the curve leaves out."
     return f"{key} {timeline.aside}".strip()
 
 

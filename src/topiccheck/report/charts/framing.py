@@ -57,15 +57,15 @@ def _clearest(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 def _panels() -> alt.FacetChart:
     scale = {"type": "log", "domain": [_TICKS[0], EDGE], "nice": False}
     axis = {"title": "Times as often", "values": _TICKS, "format": "~g", "grid": False}
-    base = alt.Chart().encode(y=alt.Y("word:N", sort=None, axis={"title": None, "grid": True, "labelLimit": 160}))
+    base = alt.Chart().encode(y=alt.Y("word:N", sort=None, axis={"title": None, "grid": True, "labelLimit": 110}))
     rates = {"count": "Uses|,d", "reference_count": "The other side’s|,d"}
     figures = {"ratio": "Times as often|.3~r", "low": "Low end|.3~r", "high": "High end|.3~r"}
-    dots = base.mark_point(color=LINE, size=50, opacity=1).encode(
+    dots = base.mark_point(color=LINE, size=50, opacity=1, invalid=None).encode(
         x=alt.X("x_ratio:Q", scale=scale, axis=axis),
         fill=alt.FillValue(PAPER, condition={"test": "datum.beyond_chance", "value": LINE}),
         tooltip=tooltips(side="Side", word="Word", **rates, **figures, fdr="False discovery rate|.2~g"),
     )
-    intervals = base.mark_rule(color=LINE, strokeWidth=2).encode(x=alt.X("x_low:Q", axis=axis), x2="x_high:Q")
+    intervals = base.mark_rule(color=LINE, strokeWidth=2, invalid=None).encode(x=alt.X("x_low:Q", axis=axis), x2="x_high:Q")
     even = alt.Chart().mark_rule(color=GREY).encode(x=alt.datum(1))
     panel = alt.layer(even, intervals, dots, width=WIDTH // 2 - 70, height={"step": 19})
     return in_panels(panel, "side", 2, "place").resolve_scale(y="independent")
