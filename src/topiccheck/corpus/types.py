@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -71,12 +72,21 @@ class Corpus:
             return self.texts.take(self.rows[np.asarray(documents, int)])
         return [self.excerpts[document] if self.excerpts else "" for document in documents]
 
-    @property
-    def originals(self) -> np.ndarray:
+    @cached_property
+    def _originals(self) -> np.ndarray:
         """int64 [document]: equal for a text and its copies."""
-        ids = self.table["id"]
-        copy_of = self.table.get("copy_of", ids)
-        return pd.factorize(copy_of.where(copy_of != "", ids))[0][self.rows]
+        copy_of = self.table["copy_of"]
+        return pd.factorize(copy_of.where(copy_of != "", self.table["id"]))[0][self.rows]
+
+    def without_repeats(self, shares: np.ndarray, documents: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """shares[document], with 0 for all but the highest among copies of one text, so that none is shown twice."""
+        if "copy_of" not in self.table:
+            return shares
+        held = np.flatnonzero(shares)
+        order = held[np.argsort(-shares[held], kind="stable")]
+        best, kept = order[np.unique(self._originals[documents][order], return_index=True)[1]], np.zeros_like(shares)
+        kept[best] = shares[best]
+        return kept
 
     @property
     def weights(self) -> np.ndarray:

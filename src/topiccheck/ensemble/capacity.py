@@ -33,18 +33,18 @@ def require_memory(corpus: Corpus, settings: Settings, workers: Workers) -> None
     if workers.memory is not None and batch > workers.memory:
         causes = _causes(lambda t, s, _: family(s.model).memory(t, s)[0], corpus.tokens, settings, workers)
         raise InputError(
-            f"One fit needs about {_gib(batch)} on a worker, and the smallest worker may use {_gib(workers.memory)}. "
+            f"One fit needs about {_amount(batch)} on a worker, and the smallest worker may use {_amount(workers.memory)}. "
             f"Start the workers with a higher --memory-limit, or lower {causes}."
         )
     needed = estimate_memory(corpus.tokens, settings, workers)
     rooms = available_memory() | _room_under_ulimit(workers.size if workers.local else 1)
     remedy = min(rooms, key=rooms.__getitem__)
     if needed > rooms[remedy]:
-        advice = f"Lower {_causes(estimate_memory, corpus.tokens, settings, workers)}, {remedy}."
         if rooms[remedy] <= 0:
-            advice = f"No smaller job would fit either: {remedy.removeprefix('or ')}."
+            raise InputError(f"No memory is left for a job of any size: {remedy.removeprefix('or ')}.")
         raise InputError(
-            f"This job needs about {_gib(needed)} of memory, and {_gib(max(rooms[remedy], 0))} is available. {advice}"
+            f"This job needs about {_amount(needed)} of memory, and {_amount(rooms[remedy])} is available. "
+            f"Lower {_causes(estimate_memory, corpus.tokens, settings, workers)}, {remedy}."
         )
 
 
@@ -87,15 +87,19 @@ def _room_under_ulimit(n_threads: int) -> dict[str, int]:
     for flag, kind, taken in (("-v", psutil.RLIMIT_AS, used.vms), ("-d", psutil.RLIMIT_DATA, used.data)):
         if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
             taken += _RESERVED + _RESERVED_PER_THREAD * n_threads if flag == "-v" else 0
-            rooms[f"or raise ulimit {flag} from {_gib(limit)}, of which the program itself takes {_gib(taken)}"] = (
-                limit - taken
-            )
+            rooms[
+                f"or raise ulimit {flag} from {_amount(limit)}, of which the program itself takes {_amount(taken)}"
+            ] = limit - taken
     return rooms
 
 
 def available_memory(root: Path = Path("/")) -> dict[str, int]:
     """Bytes that we can still take on the machine, and in a container or a batch job, by the remedy for each."""
-    rooms = {"close other programs, or use a machine with more memory": psutil.virtual_memory().available}
+    memory = psutil.virtual_memory()
+    if sys.platform == "darwin":  # it compresses or pages all but wired memory, so it shows little as available
+        rooms = {"or use a machine with more memory": memory.total - memory.wired}
+    else:
+        rooms = {"close other programs, or use a machine with more memory": memory.available}
     room: list[int] = []
     with suppress(OSError):  # only Linux has control groups
         for line in (root / "proc/self/cgroup").read_text("utf-8").splitlines():
@@ -117,5 +121,5 @@ def _room_in_group(root: Path, group: Path, place: str, limit: str, used: str, p
     return room
 
 
-def _gib(size: int) -> str:
-    return f"{size / 2**30:,.{1 if size > 2**30 / 20 else 3}f} GiB"
+def _amount(size: int) -> str:
+    return f"{size / 2**30:,.1f} GiB" if size > 2**30 / 20 else f"{math.ceil(size / 2**20)} MiB"

@@ -29,7 +29,7 @@ _UNREAD = {"head", "script", "style", "noscript", "template", "svg", "nav", "foo
 _UNREAD |= {"copyrightinformation", "copyright-statement", "tex-math", "annotation"}
 _TAG = re.compile(
     r"""<(?:(/?)([A-Za-z][\w.-]*+(?::[A-Za-z][\w-]*+)?)"""
-    r"""((?:\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++)(?:\s++[a-z-]++(?!\s*=))*+)*+)\s*+(/?)>"""
+    r"""((?:\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++)(?:\s++[a-z-]++(?![:\w]|\s*=))*+)*+)\s*+(/?)>"""
     r"|(!--[^<>]*-->|!\[CDATA\[|!(?i:doctype)[^<>]*>|\?xml[^<>]*>))?"
 )
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});|&(?:amp;)+")

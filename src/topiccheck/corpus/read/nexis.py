@@ -58,7 +58,7 @@ def news_date(line: str) -> str:
 
 def _numbered_article(article: str) -> Record:
     """The source and the date are centred. The headline and a run of fields stand between them and the body."""
-    head, *marked = _BODY.split(article, 1)
+    head, *marked = _BODY.split(re.sub(rf"(?<=\S)\n(?=(?:{_LABELS.upper()}): )", "\n\n", article), 1)
     blocks = [block for block in _BREAK.split(head.strip("\n")) if block.strip()]
     while blocks and _COPYRIGHT.match(blocks[0]):
         del blocks[0]
@@ -95,7 +95,7 @@ def _article(record: Record, fields: list[str], body: str) -> Record:
     paragraphs = _BREAK.split(body[:end].strip())
     while paragraphs and _is_field(paragraphs[-1]):
         fields.append(paragraphs.pop())
-    for field in filter(None, map(_FIELD.fullmatch, [*fields, *_BREAK.split(body[end:])])):
+    for field in filter(None, map(_FIELD.fullmatch, [*fields, *re.split(rf"(?i)\n\s*\n|\n(?=(?:{_LABELS}):)", body[end:])])):
         name = field[1].lower()
         record[name] = record.get(name) or _line(field[2])
     return {"text": "\n\n".join(paragraphs)} | record
