@@ -16,7 +16,6 @@ from topiccheck.models.missing_words import in_topics, with_words
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 from topiccheck.options import ITERATIONS, Options, flag
-from topiccheck.questions.names import read_names
 
 _VOCABULARY_OPTIONS = {"stopwords", "min_count", "max_vocabulary", "cleanup"}
 
@@ -107,7 +106,7 @@ def unused_notes(first: Foreign, corpus: Corpus, n_models: int, options: Options
 
 
 def with_names(first: Foreign, options: Options) -> tuple[Options, list[Note]]:
-    names = first.labels if options.names is None else read_names(options.names, first.run.n_topics, options)
+    names = first.labels if options.names is None else options.names
     if first.labels is None:
         return replace(options, names=names), []
     if first.source == labels.BERTOPIC and not first.labels[0].isdecimal():  # the user's names for the same numbers
