@@ -1,0 +1,32 @@
+"""What --no-texts leaves of a corpus, and a warning where that is still a whole text."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.scan import EXCERPT_LENGTH, excerpt
+from topiccheck.corpus.types import Corpus
+from topiccheck.notes import Note
+
+
+def without_texts(corpus: Corpus) -> Corpus:
+    """Other columns are cut as the texts are, since an export may hold the same abstract twice, or its translation."""
+    table, notes, cut = corpus.table.copy(), [], []
+    for name in table.columns.drop(["id", "tokens", "dropped"]):
+        long = table[name].map(lambda cell: isinstance(cell, str) and len(cell) > EXCERPT_LENGTH + 1).to_numpy(bool)
+        if long.any():
+            table.loc[long, name] = table.loc[long, name].map(excerpt)
+            cut.append(name)
+    if cut:
+        notes.append(Note("choice", f"--no-texts also cut the long cells of these columns: {listing(cut, 20)}."))
+    starts, source = corpus.excerpts or [], corpus.source[corpus.rows]
+    whole = np.array([bool(start) and not start.endswith("…") for start in starts], bool)
+    if whole.any() and (n_whole := len(np.setdiff1d(source[whole], source[~whole]))):
+        text = (
+            f"--no-texts keeps the first {EXCERPT_LENGTH} characters of each document or part, which is all of "
+            f"{counted(n_whole, 'text')}. If you may not pass those on, share only topics.csv, curves.csv, effects.csv "
+            "and the charts."
+        )
+        notes.append(Note("warning", text))
+    return replace(corpus, table=table, texts=None, notes=(*corpus.notes, *notes))
