@@ -12,9 +12,8 @@ from topiccheck.corpus.read.decoding import suffix
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_table, source_name
 from topiccheck.errors import InputError
-from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.other_fit import Entry, Words, to_own_topics
+from topiccheck.questions.other_fit import Entry, Fit, by_numbers, by_words, unchecked_note
 
 _TOPIC = r"(?:topic[ _]?)?-?\d{1,9}(?:\.0+)?"
 _AND = r"(?:\s+and\s+|[\s,;+&]+)"
@@ -26,31 +25,39 @@ _UNCLEAR_LINE = re.compile(rf"{_TOPIC}(?:{_AND}\d{{1,3}})+ +(?!and\b)[^\W\d][^:=
 _GUARD = re.compile(r"^'(?='*[=+\-@])")  # what our own files put before a text that a spreadsheet would run
 
 
-def read_names(
-    source: Any, n_topics: int, options: Options, words: Words | None = None, notes: list[Note] | None = None
-) -> list[str]:
+def read_names(source: Any, n_topics: int, options: Options, fit: Fit | None = None) -> list[str]:
     """A name for each topic, or "". The source is a table, lines such as "3, Navy", a dict, or a list in order.
 
-    A table with a column `words` is held against these topics' own words, and `notes` gets what that changed.
+    A table with a column `words` is held against the topics of the `fit`, once there is one.
     """
-    place, entries = source_name(source, "names"), _entries(source, "name", options)
-    names = _labelled(to_own_topics(entries, words, place, "name", notes), place, n_topics, "name")
+    names = _labels(source, _entries(source, "name", options), n_topics, "name", fit)
     return [names.get(topic, "") for topic in range(n_topics)]
 
 
-def read_themes(
-    source: Any, n_topics: int, options: Options, words: Words | None = None, notes: list[Note] | None = None
-) -> dict[str, tuple[int, ...]]:
+def read_themes(source: Any, n_topics: int, options: Options, fit: Fit | None = None) -> dict[str, tuple[int, ...]]:
     """Each theme's topics. The source may also go from a theme to its topics: a dict, or lines such as "Sea: 3, 7"."""
-    place, themes = source_name(source, "themes"), dict[str, tuple[int, ...]]()
-    pairs = to_own_topics(_entries(source, "theme", options), words, place, "theme", notes)
-    spellings: dict[str, str] = {}
-    for topic, theme in _labelled(pairs, place, n_topics, "theme").items():
+    if not (entries := _entries(source, "theme", options)):
+        place = source_name(source, "themes")
+        raise InputError(f"{place} puts no topic in a theme. Give a table with the columns topic and theme.")
+    themes, spellings = dict[str, tuple[int, ...]](), dict[str, str]()
+    for topic, theme in _labels(source, entries, n_topics, "theme", fit).items():
         theme = spellings.setdefault(plain(theme).removesuffix("."), theme)
         themes[theme] = tuple(sorted((*themes.get(theme, ()), topic)))
-    if not themes:
-        raise InputError(f"{place} puts no topic in a theme. Give a table with the columns topic and theme.")
     return themes
+
+
+def _labels(source: Any, entries: list[Entry], n_topics: int, kind: str, fit: Fit | None) -> dict[int, str]:
+    place = source_name(source, f"{kind}s")
+    if fit is None:  # then an entry with words may yet find its topic under another number
+        entries = [entry for entry in entries if not entry.words or max(entry.topics) < n_topics]
+    if fit is None or fit.topic_word is None:
+        return _labelled(by_numbers(entries), place, n_topics, kind)
+    if any(entry.words for entry in entries):
+        return _labelled(by_words(entries, fit, place, kind), place, n_topics, kind)
+    labels = _labelled(by_numbers(entries), place, n_topics, kind)
+    if labels and is_path(source):
+        fit.notes.append(unchecked_note(list(labels.items()), fit, place, kind))
+    return labels
 
 
 def _listed(value: Any) -> list[str]:

@@ -17,6 +17,7 @@ from topiccheck.questions.divided import follow_divisions
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 from topiccheck.workflows.examine import examine, resolve
+from topiccheck.workflows.no_texts import without_texts
 
 ADDING_UP = ("divide", "set_aside")  # each question adds to those that are stored
 ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "words_by_options", "sampler")
@@ -32,8 +33,9 @@ def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -
     if "meta" in given:
         corpus, joined = with_meta(corpus, options)
         announce(joined)
-    if options.no_texts and corpus.texts is not None:
-        corpus = replace(corpus, texts=None)
+    if options.no_texts and not study.options.no_texts:
+        corpus = without_texts(corpus)
+        announce(corpus.notes[len(study.corpus.notes) :])
     question = Question(corpus, options)
     announce(resolve(question))
     stage = Stages(progress, {key: spent for key, spent in summary["seconds"].items() if key in ("read", "fit")})
@@ -42,7 +44,7 @@ def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -
         case = Case(question, study.ensemble, options, workers, stage, coding=study.coding, earlier=earlier)
         case = replace(case, embeddings=study.embeddings)
         described = {key: summary[key] for key in ABOUT_THE_FIT if key in summary}
-        new = examine(case, study.input_notes, study.holdout_shares, **described)
+        new = examine(case, study.input_notes, study.holdout_shares, saved=True, **described)
     announce(notes)
     new.findings.summary["seconds"] = summary["seconds"] | stage.seconds  # a check that did not run keeps its time
     return replace(new, findings=keep_verdicts(study.findings, new.findings)) if JUDGING.isdisjoint(given) else new

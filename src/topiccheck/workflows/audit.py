@@ -22,6 +22,7 @@ from topiccheck.options import Options, takes
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 from topiccheck.workflows.examine import coding_for_fit, examine, resolve
+from topiccheck.workflows.no_texts import without_texts
 from topiccheck.workflows.output import Call, open_output
 from topiccheck.workflows.result import Result
 
@@ -64,8 +65,8 @@ def audit_titled(
                 options = replace(options, keywords=read_keywords(options.keywords, options))
             corpus, chosen = build_corpus(data, replace(options, no_texts=options.no_texts and not function), progress)
             options = replace(chosen, no_texts=options.no_texts)
-            question = Question(replace(corpus, texts=None) if options.no_texts else corpus, options)
-            announce([*corpus.notes, *resolve(question)])
+            question = Question(without_texts(corpus) if options.no_texts else corpus, options)
+            announce([*question.corpus.notes, *resolve(question)])
         if function:
             coding = coding_for_fit(output.folder, question.corpus, options, limits.MAX_TOPICS)
             with stage("fit"):

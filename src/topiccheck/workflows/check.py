@@ -19,6 +19,7 @@ from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 from topiccheck.workflows.audit import title_of
 from topiccheck.workflows.examine import coding_for_fit, examine, resolve
+from topiccheck.workflows.no_texts import without_texts
 from topiccheck.workflows.output import Call, open_output
 from topiccheck.workflows.result import Result
 
@@ -61,6 +62,7 @@ def check(
             first = foreign[0]
             matched, runs = assemble(foreign, documents, asked)
             del foreign, documents
+            matched = without_texts(matched) if asked.no_texts else matched
             question = Question(matched, asked)
             questions = resolve(question)
             plan.require_size(first, matched, len(runs), asked)

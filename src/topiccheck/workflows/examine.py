@@ -24,7 +24,7 @@ from topiccheck.options import ITERATIONS, Options
 from topiccheck.questions.coding import Coding
 from topiccheck.questions.divided import require_topics
 from topiccheck.questions.names import read_names, read_themes
-from topiccheck.questions.other_fit import Words, leading_words
+from topiccheck.questions.other_fit import Fit
 from topiccheck.questions.question import Question
 from topiccheck.questions.variables import read_groups
 from topiccheck.workflows.codes import add_codes, stored_coding
@@ -43,14 +43,12 @@ def resolve(question: Question) -> list[Note]:
     return [*subset.notes, *subset.question.notes, *on_the_formula]
 
 
-def with_judgements(
-    options: Options, n_topics: int, words: Words | None = None, notes: list[Note] | None = None
-) -> Options:
-    """With the names and the themes as plain lists. A file that lists its topics' words is held against `words`."""
-    names = [""] * n_topics if options.names is None else read_names(options.names, n_topics, options, words, notes)
+def with_judgements(options: Options, n_topics: int, fit: Fit | None = None) -> Options:
+    """With the names and the themes as plain lists. A file that lists its topics' words is held against the `fit`."""
+    names = [""] * n_topics if options.names is None else read_names(options.names, n_topics, options, fit)
     for topic, name in enumerate(keyword_names(options.keywords or [])):
         names[topic] = names[topic] or name
-    themes = {} if options.themes is None else read_themes(options.themes, n_topics, options, words, notes)
+    themes = {} if options.themes is None else read_themes(options.themes, n_topics, options, fit)
     pairs = [[topic, theme] for theme, topics in themes.items() for topic in topics]
     return replace(options, names=names if any(names) else None, themes=pairs or None)
 
@@ -63,29 +61,30 @@ def coding_for_fit(folder: Path | None, corpus: Corpus, options: Options, n_topi
     return coding if options.codes is None else add_codes(coding, options.codes, corpus, judged)
 
 
-def examine(case: Case, notes: Sequence[Note] = (), held: Distributions | None = None, **described: Any) -> Study:
+def examine(
+    case: Case, notes: Sequence[Note] = (), held: Distributions | None = None, saved: bool = False, **described: Any
+) -> Study:
     """`notes` are about the fit, and were announced already. `described` goes into the summary.
 
-    `held` are the shares of the held-out documents, if they are known.
+    `held` are the shares of the held-out documents, if they are known. With a `saved` fit, a refusal loses nothing.
     """
     corpus, options = case.corpus, replace(case.options, iterations=case.options.iterations or ITERATIONS)
     with case.stage("divide"):
         ensemble = with_divisions(case.ensemble, corpus.tokens, options.divide or (), options.seed, case.workers)
     held = held if ensemble is case.ensemble else None
-    carried: list[Note] = []
-    in_files = any(one is not None and not isinstance(one, list | dict) for one in (options.names, options.themes))
-    words = leading_words(ensemble.reported.topic_word, corpus.vocabulary) if in_files else None
-    options = with_judgements(options, ensemble.reported.n_topics, words, carried)
+    topic_word = ensemble.reported.topic_word
+    fit = Fit(topic_word and topic_word.blocks, corpus.vocabulary, refuse=saved)
+    options = with_judgements(options, ensemble.reported.n_topics, fit)
     coding = case.coding if options.codes is None else add_codes(case.coding, options.codes, corpus, options)
     options = replace(options, codes=None)
     case = replace(case, ensemble=ensemble, options=options, coding=coding, found=Findings(summary=described))
     case = with_embeddings(case)
     found = run_checks(case, MODULES)
-    announce([*carried, *found.notes])
+    announce([*fit.notes, *found.notes])
     summary = _summary(case) | {"seconds": dict(case.stage.seconds)} | found.summary | described
     # A fit that had not converged is said before anything else.
     first = found.notes[:1] if summary["converged"] is False else ()
-    every = dict.fromkeys([*first, *corpus.notes, *resolve(case.question), *notes, *carried, *found.notes])
+    every = dict.fromkeys([*first, *corpus.notes, *resolve(case.question), *notes, *fit.notes, *found.notes])
     if held is None and corpus.holdout is not None:
         held = infer(ensemble.reported, corpus.holdout, options.seed).doc_topic
     found = replace(found, summary=summary, notes=tuple(every))
