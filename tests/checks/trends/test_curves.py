@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from topiccheck.checks.run import run_checks
 from topiccheck.checks.trends import curves
 from topiccheck.options import Options
 
@@ -43,6 +44,17 @@ def test_shares_are_weighted_means_by_fine_period_and_group_without_stray_dates(
         assert (row.start, row.position, row.end, row.no_topic) == pytest.approx(
             [*int(row.period) + np.arange(3) / 2, 0.1]
         )
+
+
+def test_survey_weights_count_in_curves_and_trends():
+    random = np.random.default_rng(8)
+    columns = pd.DataFrame({"year": np.arange(1950, 1960).repeat(12), "weight": random.integers(0, 5, 120)})
+    shares, lengths = random.dirichlet([1, 1], 120), random.integers(1, 50, 120)
+    case = case_of(columns, shares, lengths, time="year", period="year", weights="weight")
+    expected = np.average(shares[:, 0].reshape(10, 12), 1, (lengths * columns["weight"].to_numpy()).reshape(10, 12))
+    found = run_checks(case, ["trends.curves", "trends.periods"])
+    for table in (found.curves, found.trends):
+        np.testing.assert_allclose(table.query("topic == 0")["share"], expected)
 
 
 @pytest.mark.parametrize(
