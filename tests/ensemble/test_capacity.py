@@ -21,7 +21,7 @@ SETTINGS = Settings("lda", 20, 4, 1000, 0.1, 0.01, 20, 1)
 
 @pytest.fixture(autouse=True)
 def eight_gib_free(monkeypatch):
-    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=8 * GIB))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=8 * GIB, total=9 * GIB, wired=GIB))
 
 
 def corpus(n_documents, n_words):
@@ -91,3 +91,20 @@ def test_the_limit_of_an_outer_control_group_counts(line, top, limit, used, cach
     (tmp_path / "proc/self").mkdir(parents=True)
     (tmp_path / "proc/self/cgroup").write_text(f"7:cpu:/other\n{line}\n")
     assert list(available_memory(tmp_path).values()) == [8 * GIB, 3 * GIB]
+
+
+def test_on_macos_all_but_wired_memory_can_be_had(monkeypatch, tmp_path):
+    memory = SimpleNamespace(total=16 * GIB, wired=3 * GIB, available=GIB // 100)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: memory)
+    monkeypatch.setattr("topiccheck.ensemble.capacity.sys", SimpleNamespace(platform="darwin"))
+    assert list(available_memory(tmp_path).values()) == [13 * GIB]
+    require_memory(corpus(50_000, 1000), SETTINGS, WORKERS)
+    with pytest.raises(InputError, match=r"13\.0 GiB is available"):
+        require_memory(corpus(5000, 1000), replace(SETTINGS, topics=4096, runs=64), WORKERS)
+
+
+@pytest.mark.parametrize(("room", "message"), [(2**20, r"about \d+ MiB .* 1 MiB is"), (-1, "a job of any size: raise")])
+def test_a_small_job_is_never_said_to_need_nothing(monkeypatch, room, message):
+    monkeypatch.setattr("topiccheck.ensemble.capacity._room_under_ulimit", lambda _: {"or raise ulimit": room})
+    with pytest.raises(InputError, match=message):
+        require_memory(corpus(1000, 1000), SETTINGS, WORKERS)

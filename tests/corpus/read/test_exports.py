@@ -1,4 +1,6 @@
+import collections
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -143,3 +145,76 @@ def test_an_object_is_never_a_text():
     with pytest.raises(InputError, match="holds a set"):
         build([{"navy"}, {"corn"}])
     assert "written-out objects" in said(build([str({"body": "navy"}), str("café corn".encode())]).notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We study the novel. Published by Penguin in 1960, it caused a trial.",
+        "We used (a) 1990 surveys. (c) 2010 census returns show poverty.",
+        "Copyright 2019 reform in Europe changed liability. We study it.",
+        "We study notices. © 2020 Elsevier Ltd. This line was the commonest of them.",
+        "The results: ships sank.",
+    ],
+)
+def test_what_only_looks_like_a_notice_stays(text):
+    assert build({"abstract": [text]}, text="abstract").passages([0]) == [text]
+
+
+def test_references_as_the_databases_write_them(tmp_path):
+    ebsco = "Copyright of A & B is the property of C Ltd and its content may not be copied or emailed. Users may print."
+    ris = (
+        f"1.\nTY  - JOUR\nID  - 7\nY1  - 2019/04//Apr-Jun, 2019\nAB  - METHODS: Navy. [ABSTRACT FROM AUTHOR]\n"
+        f"AB  - {ebsco}\nER  -\nNL  - Ovid's line\n\n2.\nTY  - JOUR\nID  - 7\nY1  - 2020///Fal 2020\nAB  - Corn.\n"
+        "N2  - Corn.\nER  -\nNL  - Again\n"
+    )
+    saved(tmp_path, "citation-export.ris", ris)
+    saved(tmp_path, "eric.nbib", "OWN - ERIC\nISSN - 1\nDP  - 2012 Sep-Oct\nAB  - Gold.\n\nOWN - ERIC\nAB  - Bread.\n")
+    saved(tmp_path, "codebook.csv", "column,meaning\nAB,abstract\n")
+    saved(tmp_path, "search.txt", "Our search terms")
+    corpus = build(tmp_path, text="abstract", time="year")
+    assert corpus.passages(range(4)) == ["Navy.", "Corn.", "Gold.", "Bread."]
+    assert corpus.table["year"].tolist() == ["2019/04", "2020", "2012", ""]
+    assert "N2" not in corpus.table
+    assert "codebook.csv, search.txt" in said(corpus.notes)
+    assert '"METHODS:"' in said(corpus.notes, "choice")
+
+
+def test_latex_keeps_the_words_of_any_command(tmp_path):
+    entry = r"@book{a, abstract = {\texttt{navy} \mbox{corn} \enquote{gold} \cite{key} $6 million \textendash{} bread}}"
+    assert words(saved(tmp_path, "a.bib", entry), text="abstract") == ["navy corn gold million bread"]
+
+
+def test_several_columns_make_one_text():
+    table = {"Title": ["Navy", ""], "Abstract": ["Ships. © 2020 Elsevier Ltd.", "Corn"], "year": [1, 2]}
+    corpus = build(table, text=["title", "abstract"])
+    assert corpus.passages([0, 1]) == ["Navy\n\nShips.", "Corn"]
+    with pytest.raises(InputError, match=r'no column "abstrct".*Try --text Abstract'):
+        build(table, text=["title", "abstrct"])
+
+
+def test_comments_do_not_stand_in_for_a_post(tmp_path):
+    posts = [{"comments": [{"text": "nice"}, {"text": "thanks"}]}, {"text": "navy"}]
+    assert build(saved(tmp_path, "a.jsonl", json_lines(posts))).table["dropped"].tolist() == ["empty", ""]
+    with pytest.raises(InputError, match=r"row 2.*levels deep"):
+        build(saved(tmp_path, "a.jsonl", '{"text": "navy"}\n{"text": ' + "[" * 400 + "]" * 400 + "}"))
+
+
+LONG = pd.DataFrame({"doc": ["a", "a", "b"], "word": ["navy", "corn", "gold"], "n": [2, 1, 1]})
+COUNTS = [{"navy": 2, "corn": 1}, {"gold": 1}]
+
+
+@pytest.mark.parametrize(("data", "text"), [(LONG, "text"), (LONG, "word"), ({"text": COUNTS}, "text")])
+def test_word_counts_get_a_recipe_that_works(data, text):
+    with pytest.raises(InputError, match="counts of words") as refusal:
+        build(data, text=text)
+    recipe = re.search("of them with (.*), and pass", str(refusal.value))[1]
+    made = eval(recipe, {"table": LONG, "counts": COUNTS, "collections": collections})
+    assert words(made, pretokenized=True) == ["navy navy corn", "gold"]
+
+
+def test_a_column_for_each_word_gets_one_too():
+    with pytest.raises(InputError, match="as a matrix") as refusal:
+        build(COUNTS)
+    recipe = str(refusal.value).partition("as a matrix: ")[2].rstrip(".")
+    assert eval(recipe, {"table": pd.DataFrame(COUNTS), "audit": words}) == ["navy navy corn", "gold"]

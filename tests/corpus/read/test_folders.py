@@ -137,3 +137,27 @@ def test_names_give_columns_but_leave_the_year_to_the_metadata(tmp_path):
         assert build(data).table[["name_1", "year"]].to_numpy().tolist()[:2] == [["AUT", "1970"], ["BEL", "1971"]]
     assert "may be wrong for NEW_ZEALAND" in said(build(tmp_path, by="name_2").notes)
     assert build(tmp_path, meta={"id": names, "year": [1, 2, 3]}).table["year"].tolist() == ["1", "2", "3"]
+
+
+def test_names_in_an_archive_are_utf_8_without_the_flag_and_hidden_files_are_named(tmp_path):
+    content = zipped({"./cafXX.txt": "navy", "./.draft.txt": "corn"}).replace(b"cafXX", "café".encode())
+    corpus = build(saved(tmp_path, "a.zip", content))
+    assert corpus.table["id"].tolist() == ["café.txt"]
+    assert ".draft.txt" in said(corpus.notes, "choice")
+
+
+@pytest.mark.parametrize("names", [["a.txt"], ["a.csv"], ["word/document.xml", "[Content_Types].xml"]])
+def test_an_archive_of_filler_is_refused_before_it_is_unpacked(tmp_path, monkeypatch, names):
+    path = saved(tmp_path, "a.zip", zipped(dict.fromkeys(names, "navy " * 100_000)))
+    monkeypatch.setattr("topiccheck.limits.LARGE_MEMBER", 400_000)
+    monkeypatch.delattr(zipfile.ZipFile, "open")
+    with pytest.raises(InputError, match="over 100 times its packed size"):
+        build(path)
+
+
+def test_a_file_too_long_for_a_document_is_refused_unless_it_is_cut(tmp_path, monkeypatch):
+    monkeypatch.setattr("topiccheck.limits.MAX_DOCUMENT_CHARACTERS", 100)
+    saved(tmp_path, "a.txt", "navy " * 30)
+    with pytest.raises(InputError, match="more than 100 characters"):
+        build(tmp_path)
+    assert build(tmp_path, split=10).table["tokens"].sum() == 30

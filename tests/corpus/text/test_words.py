@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from topiccheck.errors import InputError
 
-from support.inputs import binary, build, said, saved, words
+from support.inputs import binary, build, said, saved, texts, words
 
 
 @pytest.mark.parametrize(
@@ -129,3 +129,22 @@ def test_long_texts_without_blank_lines_are_named():
     long = "ships sail\n" * 300
     notes = said(build([long, f"Title\n\n{long}", f"{long}\n{long}", "short"], split="paragraph").notes)
     assert "left 2 long texts whole or nearly so, for want of blank lines (50% of all words): 1#1, 2#2." in notes
+
+
+def test_short_names_are_words_and_numbers_are_not():
+    text = "5G 4g 3D 2FA R&D's AT&T-led Smith&Sons 19th 1990s 10km 500g 5m 10am 6d 2020"
+    assert words([text]) == ["5g 4g 3d 2fa r&d at&t led smith sons"]
+
+
+def test_a_stop_word_may_be_a_pattern():
+    corpus = build(
+        ["RT @quillfox: #Navy quillfox economy, Economics #corn taxes"], more_stopwords="@*,rt,ECONOM*,#n*,zz*"
+    )
+    assert texts(corpus.tokens, corpus.vocabulary) == ["quillfox corn taxes"]
+    assert "--more-stopwords: zz*." in said(corpus.notes)
+    assert words([["@grey", "navy", "*"]], stopwords=["@*", "*"]) == ["navy"]
+
+
+def test_a_phrase_may_be_a_pattern():
+    found = words(["Carbon taxes, a carbon tax, carbon. Tax carbon", "taxes"], phrases=["carbon tax*"])
+    assert found == ["carbon_taxes carbon_tax carbon tax carbon", "taxes"]

@@ -8,7 +8,7 @@ from typing import Literal
 from topiccheck.corpus.columns import counted, listing, plain
 from topiccheck.corpus.read.markup import without_markup
 from topiccheck.corpus.read.notices import ABSTRACT, split_headings, split_notices
-from topiccheck.corpus.read.text_cells import Document
+from topiccheck.corpus.read.text_cells import Document, Turns
 from topiccheck.notes import Note
 
 Cleaning = Literal["none", "notices", "all"]
@@ -55,6 +55,8 @@ def cleaned(
             text = "\n\n".join(filter(None, map(clean, text, abstracts)))
         elif isinstance(text, str):
             text = clean(text, abstracts[0])
+        elif isinstance(text, Turns):
+            text = Turns(text.speakers, [clean(turn, False) for turn in text.texts])
         yield text, record
     shown = {kind: listing(f'"{one.strip()[:55]}"' for one in found.values()) for kind, found in examples.items()}
     for kind, (what, noun) in _REMOVED.items():

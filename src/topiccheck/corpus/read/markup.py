@@ -25,6 +25,7 @@ _BLOCKS = set(
     "p div hr h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table tbody thead tr td th blockquote pre center img figure "
     "figcaption section article html body para sec list list-item abstracttext".split()
 )
+_HEADINGS = {"title", "header", "caption", "address", "aside", "main"}
 _UNREAD = {"head", "script", "style", "noscript", "template", "svg", "nav", "footer", "select", "button"}
 _UNREAD |= {"copyrightinformation", "copyright-statement", "tex-math", "annotation"}
 _TAG = re.compile(
@@ -99,7 +100,7 @@ def html_spacing(element: Element) -> str | None:
         return None
     if name == "sup" and (element.text or "").lstrip("[")[:1].isdigit():  # the number of a note
         return " "
-    return "" if name in _INLINE else LINE if name == "br" else PARAGRAPH
+    return "" if name in _INLINE else LINE if name == "br" else PARAGRAPH if name in _BLOCKS | _HEADINGS else " "
 
 
 def html_text(root: Element) -> str:
@@ -137,7 +138,7 @@ def _only_tags(text: str) -> tuple[str, str]:
         name = (match[2] or "").lower()
         sure = name in closed or match[4] or '="' in (match[3] or "") or match[5]
         known = name.startswith(("jats:", "mml:")) or name in _BLOCKS or name == "br" or (name in _INLINE and match[3])
-        if not (sure or known):
+        if not (sure or known) or (name in _UNREAD and name not in closed):  # it would take the rest with it
             return f"&lt;{match[0][1:]}"
         tags.append(match[0])
         return "" if match[5] else match[0]

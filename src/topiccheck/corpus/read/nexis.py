@@ -62,18 +62,17 @@ def _numbered_article(article: str) -> Record:
     blocks = [block for block in _BREAK.split(head.strip("\n")) if block.strip()]
     while blocks and _COPYRIGHT.match(blocks[0]):
         del blocks[0]
-    dated = next((at for at, block in enumerate(blocks[:3]) if at and news_date(block)), None)
-    if dated is None:
-        dated = int(len(blocks) > 1 and blocks[1].startswith("   "))
-    top, blocks = blocks[: dated + 1], blocks[dated + 1 :]
+    lines = [(at, line) for at, block in enumerate(blocks[:3]) for line in block.split("\n")[:5]]
+    centred = (1, blocks[1].strip().partition("\n")[0]) if blocks[1:] and blocks[1].startswith("   ") else (0, "")
+    dated, when = next(((at, line) for at, line in lines[1:] if news_date(line)), centred)
+    record = {"date": news_date(when) or _line(when), "source": _line(lines[0][1]) if lines else ""}
+    blocks = blocks[dated + 1 :]
     first = next((at for at, block in enumerate(blocks[:5]) if _is_field(block)), None)
     if first is None or _TRAILER.match(blocks[first]):
         first = int(len(blocks) > 1 and len(blocks[0]) < 200 and not _is_field(blocks[1]))
     last = len(blocks) if marked else first
     while last < len(blocks) and _is_field(blocks[last]):
         last += 1
-    when = _line(top[-1]) if len(top) > 1 else ""
-    record = {"date": news_date(when) or when, "source": _line("".join(top[:1]))}
     record["headline"] = _line(" ".join(blocks[:first]))
     return _article(record, blocks[first:last], marked[0] if marked else "\n\n".join(blocks[last:]))
 
@@ -95,7 +94,9 @@ def _article(record: Record, fields: list[str], body: str) -> Record:
     paragraphs = _BREAK.split(body[:end].strip())
     while paragraphs and _is_field(paragraphs[-1]):
         fields.append(paragraphs.pop())
-    for field in filter(None, map(_FIELD.fullmatch, [*fields, *re.split(rf"(?i)\n\s*\n|\n(?=(?:{_LABELS}):)", body[end:])])):
+    for field in filter(
+        None, map(_FIELD.fullmatch, [*fields, *re.split(rf"(?i)\n\s*\n|\n(?=(?:{_LABELS}):)", body[end:])])
+    ):
         name = field[1].lower()
         record[name] = record.get(name) or _line(field[2])
     return {"text": "\n\n".join(paragraphs)} | record

@@ -20,13 +20,13 @@ def xml_text(element: Element) -> str:
     mixed: dict[Element, bool] = {}
 
     def spacing(child: Element) -> str | None:
-        """An element of unknown name is part of a sentence if text stands beside it."""
+        """An element is part of a sentence if text stands beside it."""
         parent, space = child.getparent(), html_spacing(child)
         if parent not in mixed:
             mixed[parent] = any((text or "").strip() for text in (parent.text, *(one.tail for one in parent)))
-        if space is None:
-            return None if "copyright" in tag(child).lower() or tag(child) in ("script", "style") else PARAGRAPH
-        return " " if space == PARAGRAPH and mixed[parent] and tag(child).lower() not in ("p", "div") else space
+        if space is None and (tag(child) in ("script", "style") or "copyright" in tag(child).lower()):
+            return None
+        return PARAGRAPH if space is None or not mixed[parent] else space
 
     return text_of(element, spacing)
 
