@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -195,7 +196,7 @@ def _design(
     row[kept] = codes[kept].groupby(list(codes)).ngroup()
     first = np.unique(row[kept], return_index=True)[1]
     alias = {factor: f"f{number}" for number, factor in enumerate(covariates)}
-    groups, numbers, levels, widths = {}, {}, {}, {}
+    groups, numbers, levels, widths = {}, dict[str, Any](), {}, {}
     values: dict[Factor, np.ndarray] = {}  # [row]: the codes
     for factor, covariate in covariates.items():
         own = covariate.codes[kept]

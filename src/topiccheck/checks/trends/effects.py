@@ -127,8 +127,8 @@ def _summary(case: Case) -> dict[str, dict[str, object]]:
         f"We regressed each topic's share on {on} by least squares, weighting documents by their length{survey}. "
         f"Standard errors are clustered by unit ({units:,} units) with the CR2 correction (Bell and McCaffrey 2002), "
         "rescaled to be unbiased if each unit has a normal random effect and short texts add noise; that model also "
-        f"gives the critical values of the {1 - LEVEL:.0%} intervals.{runs} Each term's p-values are adjusted over the topics "
-        "(Benjamini and Hochberg 1995)."
+        f"gives the critical values of the {1 - LEVEL:.0%} intervals.{runs} Each term's p-values are adjusted "
+        "over the topics (Benjamini and Hochberg 1995)."
     )
     summary: dict[str, dict[str, object]] = {"effects": {"formula": asked, "units": units, "method": method}}
     if formula is not None:

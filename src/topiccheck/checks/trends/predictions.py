@@ -5,6 +5,7 @@ A prediction is the mean fitted share with one or two columns set to a value, an
 
 from collections.abc import Iterator
 from itertools import combinations, permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -84,7 +85,7 @@ class Predictions:
                     table = table.merge(change, "left", ["topic", "value"]) if len(change) else table
                 yield table
 
-    def _table(self, rows: dict[str, object], sums: np.ndarray, tested: bool = False) -> pd.DataFrame:
+    def _table(self, rows: dict[str, Any], sums: np.ndarray, tested: bool = False) -> pd.DataFrame:
         """Without the rows that need a combination of groups that never occurs, or that the formula sets to zero."""
         occurs = self.design.occurs
         known = ~sums[:, ~occurs].any(axis=1) & sums.any(axis=1)

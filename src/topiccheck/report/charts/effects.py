@@ -101,7 +101,7 @@ def dot_figure(table: pd.DataFrame, title: str, key: str, axis: dict) -> Figure:
     def columns(topic: int) -> Columns | None:
         rows = rows_of(topic)
         figures = {name: [rounded([value])[0] for value in rows[name]] for name in _FIGURES if name in rows}
-        others = {name: rows[name].tolist() for name in ("place", "beyond_chance") if name in rows}
+        others: Columns = {name: rows[name].tolist() for name in ("place", "beyond_chance") if name in rows}
         return {"effect": as_keys(rows["effect"]), **figures, **others} if len(rows["effect"]) else None
 
     if len(terms) > MOST_TERMS:
