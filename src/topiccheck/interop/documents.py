@@ -45,12 +45,18 @@ def read_corpus(data: Any, vocabulary: list[str] | None, options: Options) -> Do
 
 def texts_of_meta(options: Options) -> Any:
     """--meta as the corpus, if it has the texts."""
-    return options.meta if options.meta is not None and _has_column(options.meta, options.text, options) else None
+    return (
+        options.meta
+        if options.meta is not None and _has_column(options.meta, options.text_columns[0], options)
+        else None
+    )
 
 
 def _has_column(data: Any, name: str, options: Options) -> bool:
     is_table = suffix(data) in TABLE_SUFFIXES if is_path(data) else hasattr(data, "columns") or isinstance(data, dict)
-    return is_table and find_column(next(read_records(data, options, options.text, []), {}), name) is not None
+    return (
+        is_table and find_column(next(read_records(data, options, options.text_columns[0], []), {}), name) is not None
+    )
 
 
 def spread_tokens(tokens: Tokens, rows: np.ndarray, n_rows: int) -> Tokens:

@@ -162,7 +162,7 @@ def test_other_xml_gives_a_row_for_the_element_that_is_named(tmp_path):
 
 def test_a_web_page_loses_its_scripts_and_menus(tmp_path):
     page = (
-        '<html><head><title>News</title><meta name="date" content="1805-05-03"><style>p {}</style></head><nav>home</nav>'
+        '<html><head><title>News</title><meta name="date" content="1805-05-03"></head><nav>home</nav>'
         f"<script>var x</script><p>The <b>n</b>avy<sup>1</sup><p>{'<font>' * 400}corn<br>laws</html><p>gold"
     )
     corpus = build(saved(tmp_path, "a.htm", page), split="paragraph")

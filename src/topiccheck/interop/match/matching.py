@@ -37,7 +37,7 @@ def roster_of_meta(first: Documents, options: Options) -> Documents:
     meta = read_table(options.meta, options, next(iter(questions(options)), options.id or "id"))
     if len(meta) == len(first):
         return first
-    texts = find_column(meta.columns, options.text)
+    texts = find_column(meta.columns, options.text_columns[0])
     blank = np.zeros(len(meta), bool) if texts is None else (meta[texts] == "").to_numpy()
     return Documents(source_name(options.meta, "the --meta table"), blank)
 
