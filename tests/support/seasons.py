@@ -146,7 +146,7 @@ def fitted_waves(units, concentration, length, background, random):
     return ((low <= trend) & (trend <= high))[~np.isnan(low)], found.movement["moves"].to_numpy()[topics]
 
 
-def case_of(columns, shares, weights, runs=(), **options):
+def case_of(columns, shares, weights, /, runs=(), **options):
     """What a check is given for these columns and shares [document, topic]. The shares are also the first run."""
     table = pd.DataFrame(columns).astype("str")
     table = pd.concat([pd.DataFrame({"id": table.index.astype("str"), "tokens": 1, "dropped": ""}), table], axis=1)

@@ -26,7 +26,7 @@ class Events:
 def find_events(scatter: Scatter, support: np.ndarray | float, threshold: float) -> Events:
     """Events are found one at a time, and each is set to the mean so that it does not mask the next."""
     number, outlying = np.zeros(scatter.share.shape, int), np.zeros(scatter.share.shape, bool)
-    first = np.full(number.shape[1], np.nan)
+    first = np.full(len(scatter.total), np.nan)
     if len(number) < PERIODS_FOR_EVENT or scatter.wholes < UNITS_FOR_TEST:
         return Events(number, outlying, first)
     searching = np.ones(len(first), bool)
