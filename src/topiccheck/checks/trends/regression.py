@@ -107,7 +107,7 @@ class Regression:
         return Fit(projected, covariance, alone, model, self.back)
 
     def added_by(self, own: np.ndarray) -> np.ndarray:
-        """[estimate, direction]: what the coefficients where own[coefficient] is true add to the rest and a constant."""
+        """[estimate, direction]: what those with own[coefficient] add to the other coefficients and a constant."""
         columns = self.triangle / np.linalg.norm(self.triangle, axis=0)
         constant = self.sizes @ self.basis[self.cell_row] / np.sqrt(self.sizes.sum())
         known = np.column_stack([columns[:, ~own], constant * (constant @ constant > 1 - 1e-9)])
