@@ -52,7 +52,7 @@ def rows_to_keep(table: pd.DataFrame, source: np.ndarray, options: Options, note
 
 def _cells(table: pd.DataFrame, source: np.ndarray, condition: Condition, options: Options) -> pd.Series:
     table, name = table.drop(columns=["tokens", "dropped"]), condition.column
-    if plain(name) == plain(options.text):
+    if plain(name) in map(plain, options.text_columns):
         raise InputError(f"{condition.asked} names the column of texts. It can test any other column.")
     with suppress(InputError):
         return column_values(table, source, name, "")
