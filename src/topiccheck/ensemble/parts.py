@@ -16,7 +16,7 @@ FINAL_PRIORS = (0.2, 1.0)
 MOST_TOKENS, MOST_PER_DOCUMENT = 30_000, 50  # in the search
 LEAST_DOCUMENTS = 20
 BEYOND_CHANCE = 5.0  # standard errors
-SEPARATION, AGREEMENT, SMALLEST = 0.12, 0.7, 0.05  # from which two parts are clear
+SEPARATION, AGREEMENT, SMALLEST = 0.12, 0.7, 0.1  # from which two parts are clear
 
 
 @dataclass(frozen=True)
