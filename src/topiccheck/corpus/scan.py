@@ -138,7 +138,7 @@ def _read_texts(
         references.join_fields(table, len(inputs) > 1, options, notes)
     doi = references.find_field(table.columns, "doi") if are_references and len(inputs) > 1 else None
     papers = list(zip(table[doi], origins, strict=True)) if doi else []
-    if n_transcripts:
+    if any(speakers) or n_transcripts > columns.n_rows / 10:
         notes.append(_speaker_note(speakers, options))
     first_parts = np.searchsorted(source, np.arange(columns.n_rows))
     ids = metadata.take_ids(table, origins, [fingerprints[row] for row in first_parts], are_references, options, notes)

@@ -12,7 +12,9 @@ _BLOCKS = set(
     "p ab div div1 div2 div3 div4 head lg item cell u sp opener closer salute signed dateline byline trailer "
     "epigraph postscript argument front body back text".split()
 )
-_UNREAD = set("note del fw figDesc desc speaker stage castList titlePage surplus metamark teiHeader rdg am".split())
+_UNREAD = set(
+    "note del fw figDesc desc speaker stage castList titlePage surplus metamark index teiHeader rdg am".split()
+)
 _PREFERRED = ("corr", "reg", "expan", "lem")
 _NOT_THE_SOURCE = {"author", "person", "editor", "note", "respStmt", "provenance", "acquisition", "adminInfo"}
 _DATED = {"sourceDesc", "creation", "correspAction", "settingDesc"}

@@ -32,20 +32,22 @@ def xml_text(element: Element) -> str:
 
 
 def xml_records(root: Element, columns: Sequence[str]) -> Iterator[Record]:
-    """None if no element has such a name. A record is the largest element that holds just one text."""
+    """A record is the largest element that holds just one text. There are none if no element has such a name."""
     found = {column: _named(root, column) for column in columns}
-    records = max(found.values(), key=len)
+    records, settled = max(found.values(), key=len), []
     while records and all(one is not root for one in records):
-        parents = [one.getparent() for one in records]
-        if len(set(parents)) < len(records) or any(len(one.getparent().findall(one.tag)) > 1 for one in records):
+        sharing = Counter(one.getparent() for one in records)
+        only = {one for one in records if sharing[one.getparent()] == 1 and len(one.getparent().findall(one.tag)) == 1}
+        if len(only) < 0.9 * len(records):  # a few may share an element, and then stand for themselves
             break
-        records = parents
+        settled += [one for one in records if one not in only]
+        records = [one.getparent() for one in records if one in only]
     # Their like may lack a text, and are then empty documents.
-    chosen, kinds = set(records), {(one.getparent(), one.tag) for one in records}
+    chosen, kinds = {*records, *settled}, {(one.getparent(), one.tag) for one in records}
+    holders = {ancestor for one in chosen for ancestor in one.iterancestors()}
+    like = {one for one in root.iter() if (one.getparent(), one.tag) in kinds and one not in holders}
     texts = {element: column for column, elements in found.items() for element in elements}
-    for element in root.iter():
-        if element in chosen or (element.getparent(), element.tag) in kinds:
-            yield _record(element, texts)
+    yield from (_record(element, texts) for element in root.iter() if element in chosen or element in like)
 
 
 def likely_records(root: Element) -> str | None:
@@ -67,7 +69,8 @@ def _record(root: Element, texts: dict[Element, str]) -> Record:
     cells: dict[str, list[str]] = {}
     for ancestor in root.iterancestors():
         for key, value in ancestor.attrib.items():
-            cells.setdefault(f"{tag(ancestor)}.{key.rpartition('}')[2]}", [value])
+            if not key.startswith("{"):  # such as the place of a schema
+                cells.setdefault(f"{tag(ancestor)}.{key}", [value])
     waiting = [root]
     while waiting:
         element = waiting.pop()
