@@ -5,6 +5,8 @@ import io
 import os
 import re
 import sys
+import threading
+import webbrowser
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,7 +51,30 @@ def _show_version(wanted: bool) -> None:
 def topiccheck(
     version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
 ) -> None:
-    """Find out which topics of a topic model can be trusted, and why. Start with: topiccheck demo"""
+    """Find out which topics of a topic model can be trusted, and why. Start with: topiccheck open"""
+
+
+@app.command("open")
+def open_page(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="A result's folder. Without one, you start a study.")
+    ] = None,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="Default: any that is free.", show_default=False)
+    ] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
+) -> None:
+    """Do a whole study in your browser: choose texts, fit, read, name, divide, join, code and ask."""
+
+    def ready(address: str) -> None:
+        print(f"topiccheck is open at {address}\nKeep this window open while you work. Ctrl-C ends it.", flush=True)
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    with watched(quiet=True):
+        from topiccheck.live.server import serve
+
+        serve(folder, port, ready)
 
 
 @app.command()

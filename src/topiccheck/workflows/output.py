@@ -80,10 +80,13 @@ class Output:
         self._fits.append(fit)
         return fit
 
-    def publish(self, study: Study) -> None:
+    def publish(self, study: Study, page: str | None = None) -> Study:
+        """Gives the study with any notes on its files. `page` is written as report.html, in place of a new one."""
         if self.folder is not None:
             announce(keep_coding(study.coding, self.folder))
-        self._replace(lambda draft: _write_study(study, draft))
+        written = [study]
+        self._replace(lambda draft: written.append(_write_study(study, draft, page)))
+        return written[-1]
 
     def publish_files(self, write: Callable[[Path], None]) -> None:
         """Replace the folder's result with the files that `write` puts in an empty folder."""
@@ -147,7 +150,7 @@ def _is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and os.path.exists(source)
 
 
-def _write_study(study: Study, draft: Draft) -> None:
+def _write_study(study: Study, draft: Draft, page: str | None) -> Study:
     """Of the tables, only those that have changed are written."""
     folder, notes = draft.path, []
     save_study(study, draft)
@@ -156,10 +159,11 @@ def _write_study(study: Study, draft: Draft) -> None:
         notes = write_documents(study, folder)
     notes += write_panels(study, draft)
     announce(notes)
-    findings = dataclasses.replace(study.findings, notes=(*study.findings.notes, *notes))
+    findings = dataclasses.replace(study.findings, notes=tuple(dict.fromkeys([*study.findings.notes, *notes])))
     for stem, table in public_tables(findings).items():
         if draft.lacks(f"{stem}.csv", table):
             write_csv(table, folder / f"{stem}.csv")
     (folder / "summary.json").write_text(json.dumps(summary_record(findings), indent=2, allow_nan=False), "ascii")
-    page = render_report(dataclasses.replace(study, findings=findings) if notes else study)
-    (folder / "report.html").write_text(page, "utf-8", UNENCODABLE)
+    study = dataclasses.replace(study, findings=findings) if notes else study
+    (folder / "report.html").write_text(render_report(study) if page is None else page, "utf-8", UNENCODABLE)
+    return study

@@ -1,0 +1,324 @@
+"""The addresses that the page asks for. Each names its folder in `result`, so that every tab can have its own."""
+
+import secrets
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, Flask, Response, abort, current_app, jsonify, request, send_file
+from werkzeug.exceptions import BadRequest, HTTPException
+
+from topiccheck.errors import InputError
+from topiccheck.live import preview, uploads
+from topiccheck.live.fits import Fits
+from topiccheck.live.folders import Home, has_result, new_folder, read_plan, within
+from topiccheck.live.guards import guard
+from topiccheck.live.jobs import Jobs
+from topiccheck.live.pages import template
+from topiccheck.live.saved import Saved
+from topiccheck.live.sheets import Sheet, sheet_for, sheets_of
+from topiccheck.live.snapshot import MOST_AT_ONCE, Snapshot
+from topiccheck.live.steps import take_step
+from topiccheck.notes import Progress
+from topiccheck.report.page.coder import render_coder
+from topiccheck.report.page.shell import render_fragment
+from topiccheck.store.disk import explain_disk
+from topiccheck.workflows.ask import ask
+from topiccheck.workflows.output import RESULT_FILES
+from topiccheck.workflows.recut import why_not_recut
+from topiccheck.workflows.result import Result
+
+routes = Blueprint("live", __name__)
+
+
+class Session:
+    """What the server keeps from one request to the next."""
+
+    def __init__(self, root: Path) -> None:
+        self.token, self.home, self.jobs = secrets.token_hex(24), Home(root.resolve()), Jobs()
+        self.fits, self.uploads = Fits(self.home, self.jobs), dict[str, uploads.Upload]()
+        self.opened, self._lock = dict[Path, Saved](), threading.Lock()
+
+    def saved(self, folder: Path) -> Saved:
+        with self._lock:
+            if folder not in self.opened:
+                self.opened[folder] = Saved(folder)
+            return self.opened[folder]
+
+
+def make_app(session: Session) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["session"] = session
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    guard(app, session.token)
+    app.register_blueprint(routes)
+    return app
+
+
+@routes.app_errorhandler(InputError)
+@routes.app_errorhandler(HTTPException)
+def _explain(error: Exception) -> Response:
+    """As plain text, since a message may quote the user's."""
+    text, status = (error.description, error.code) if isinstance(error, HTTPException) else (str(error), 400)
+    return Response((text or "").encode(errors="replace"), status, mimetype="text/plain")
+
+
+def _session() -> Session:
+    return current_app.config["session"]
+
+
+def _folder() -> Path:
+    return _session().home.folder(request.args.get("result", "."))
+
+
+def _saved() -> Saved:
+    return _session().saved(_folder())
+
+
+def _snapshot() -> Snapshot:
+    """Of the version that the page shows. After any other answer it would mix two results."""
+    now = _saved().now()
+    if request.args.get("version", now.version) != now.version:
+        abort(409, "The result has changed. Reload the page.")
+    return now
+
+
+def _sheet() -> Sheet:
+    return Sheet(_folder(), _saved().now().study, request.args.get("sheet", 0, int))
+
+
+class _Body(dict[str, Any]):
+    def __missing__(self, key: str) -> Any:
+        raise InputError(f'The request lacks "{key}".')
+
+
+def _body() -> _Body:
+    if not isinstance(body := request.get_json(), dict):
+        raise BadRequest
+    return _Body(body)
+
+
+def _job(work: Callable[[Progress], Any]) -> Response:
+    return jsonify(_session().jobs.start(work).record())
+
+
+def _html(page: str) -> Response:
+    return Response(page.encode(errors="replace"), mimetype="text/html")
+
+
+@routes.get("/")
+def _page() -> Response:
+    session = _session()
+    home, fits = session.home, session.fits
+    if "result" not in request.args and not has_result(home.root) and not read_plan(home.root):
+        return _start_page(None, [fits.describe(study) for study in home.below(home.root)], {})
+    folder = _folder()
+    if fits.state(folder) != "done":
+        return _start_page(fits.describe(folder), fits.family(folder), read_plan(folder))
+    if not has_result(folder):  # a comparison, whose file may come from anyone, so it gets no rights here
+        response = send_file(within(folder, "report.html"))
+        response.headers["Content-Security-Policy"] = "sandbox allow-scripts allow-downloads allow-modals"
+        return response
+    now = _saved().now()
+    live = {
+        "state": _saved().state(now),
+        "folder": str(folder),
+        "name": home.name(folder),
+        "fits": fits.family(folder),
+        "sheets": sheets_of(folder, now.study),
+        "files": [name for name in RESULT_FILES if (folder / name).exists()],
+        "has_start": not has_result(home.root),
+        "recut": not why_not_recut(now.study),
+    }
+    with now.drawing:
+        return _html(now.page.whole(template("live.html"), parcels={}, live=live))
+
+
+def _start_page(fit: dict[str, str] | None, others: list[dict[str, str]], plan: dict[str, Any]) -> Response:
+    limits = {"gigabytes": uploads.MOST_BYTES / 10**9, "files": uploads.MOST_FILES}
+    root = _session().home.root
+    return _html(render_fragment(template("start.html"), fit=fit, others=others, plan=plan, root=root, limits=limits))
+
+
+@routes.get("/job/<name>")
+def _progress(name: str) -> Response:
+    return jsonify((_session().jobs.get(name) or abort(404)).record())
+
+
+# Starting a study.
+
+
+@routes.post("/upload")
+def _announce_files() -> Response:
+    session = _session()
+    if has_result(session.home.root):
+        raise InputError("This folder holds a study already. To start another, run topiccheck open with no folder.")
+    upload = uploads.Upload(session.home.root, _body()["files"])
+    session.uploads[upload.folder.name] = upload
+    return jsonify(upload.folder.name)
+
+
+@routes.post("/piece")
+def _take_piece() -> Response:
+    upload = _session().uploads.get(request.args["result"]) or abort(404)
+    return jsonify(upload.add(request.args.get("file", -1, int), request.args.get("start", 0, int), request.get_data()))
+
+
+@routes.post("/first-rows")
+def _first_rows() -> Response:
+    source = uploads.uploaded(_folder())
+    return _job(lambda _: preview.first_rows(source))
+
+
+@routes.post("/outlook")
+def _outlook() -> Response:
+    folder, choices = _folder(), _body()
+    return _job(lambda progress: preview.outlook(uploads.uploaded(folder), folder, choices, progress))
+
+
+@routes.post("/fit/<any(demo, audit, again, resume):kind>")
+def _fit(kind: str) -> Response:
+    fits, body = _session().fits, _body()
+    starts = {
+        "demo": fits.demo,
+        "audit": lambda: fits.audit(_folder(), body),
+        "again": lambda: fits.again(_folder(), body["option"], str(body.get("value") or "")),
+        "resume": lambda: fits.run(_folder()),
+    }
+    return jsonify(_session().home.name(starts[kind]()))
+
+
+@routes.route("/fit", methods=["GET", "DELETE"])
+def _watch_or_stop() -> Response:
+    job = _session().fits.latest.get(_folder())
+    if job and request.method == "DELETE":
+        job.stop()
+    record = job.record() if job else {}
+    return jsonify(record | {"state": "running" if record.get("running") else _session().fits.state(_folder())})
+
+
+# Reading a result.
+
+
+@routes.get("/view")
+def _view() -> Response:
+    now, name = _snapshot(), request.args["name"]
+    with now.drawing:
+        return jsonify(now.page.view(name) if name in now.page.views else abort(404))
+
+
+@routes.get("/data")
+def _data() -> Response:
+    now = _snapshot()
+    with now.drawing:
+        try:
+            return jsonify(now.page.data(request.args["name"]))
+        except KeyError:
+            abort(404)
+
+
+@routes.post("/read/<any(passages, rows, search, prepare):kind>")
+def _read(kind: str) -> Response:
+    now, asked = _snapshot(), _body()
+    start = max(0, asked.get("from", 0))
+    part, phrase = slice(start, start + min(asked.get("count", 10), MOST_AT_ONCE)), asked.get("phrase", "")
+    if kind == "prepare":
+        return _job(lambda _: now.prepare_search())
+    if kind == "rows":
+        return jsonify(now.rows(asked["first"], asked["last"]))
+    if kind == "search":
+        return jsonify(now.search(phrase, part))
+    periods, groups = asked.get("periods", []), asked.get("groups", [])
+    return jsonify(now.passages(asked["subject"], asked["kind"], periods, groups, phrase, part))
+
+
+@routes.get("/file/<name>")
+def _file(name: str) -> Response:
+    path = within(_folder(), name) if name in RESULT_FILES else abort(404)
+    return send_file(path, as_attachment=True) if path.is_file() else abort(404)
+
+
+# Changing it.
+
+
+@routes.get("/state")
+def _state() -> Response:
+    return jsonify(_saved().state())
+
+
+@routes.post("/step")
+def _step() -> Response:
+    saved, step = _saved(), _body()
+    return _job(lambda progress: saved.change(lambda study: take_step(study, step, progress)))
+
+
+@routes.post("/undo")
+def _undo() -> Response:
+    saved, which = _saved(), _body()["id"]
+    return _job(lambda progress: saved.undo(which, progress))
+
+
+@routes.post("/report")
+def _report() -> Response:
+    saved = _saved()
+    return _job(lambda _: saved.write_report())
+
+
+@routes.post("/replication")
+def _replication() -> Response:
+    folder, study = _folder(), _saved().now().study
+
+    def export(_: Progress) -> str:
+        Result(study, folder).export("replication", out := new_folder(folder, "replication"))
+        return str(out)
+
+    return _job(export)
+
+
+# Coding.
+
+
+@routes.post("/draw")
+def _draw() -> Response:
+    saved, topic = _saved(), _body().get("topic")
+    _snapshot()
+
+    def draw(_: Progress) -> int:
+        with saved.drawing() as study:
+            return sheet_for(saved.folder, study, topic)
+
+    return _job(draw)
+
+
+@routes.get("/coder")
+def _coder() -> Response:
+    sheet, study = _sheet(), _saved().now().study
+    drawn = study, sheet.draw.ids, f"sheet-{sheet.number}"
+    coders = list(study.coding.codes)
+    if "offline" in request.args:
+        return jsonify(render_coder(*drawn))
+    return _html(render_coder(*drawn, template("live_coder.html"), coder=coders[0] if coders else "me"))
+
+
+@routes.route("/work", methods=["GET", "POST"])
+def _work() -> Response:
+    if request.method == "GET":
+        return jsonify(_sheet().kept())
+    return jsonify(_sheet().keep(_body()["revision"], _body()["record"]))
+
+
+@routes.post("/use")
+def _use_codes() -> Response:
+    saved, sheet, rows = _saved(), _sheet(), _body()["rows"]
+    return _job(lambda progress: saved.change(lambda study: sheet.use(study, rows, progress)))
+
+
+@routes.post("/sheet")
+def _add_sheet() -> Response:
+    """Another coder's, which is kept as it came."""
+    saved, name = _saved(), uploads.safe_name(request.args["name"]).name
+    with explain_disk(path := new_folder(saved.folder, "codes") / name, "Then try again."):
+        path.write_bytes(request.get_data())
+    done = f"Added the codes of {name}"
+    return _job(lambda progress: saved.change(lambda study: (ask(study, {"codes": path}, progress), done)))

@@ -1,0 +1,128 @@
+"""The long work: a first audit, a fit with other words or settings, and the test of robustness."""
+
+import shutil
+import threading
+from pathlib import Path
+from typing import Any
+
+import topiccheck as tc
+from topiccheck.errors import InputError, import_extra
+from topiccheck.live.folders import PLAN_FILE, Home, has_result, new_folder, read_plan, within, write_json
+from topiccheck.live.jobs import Job, Jobs
+from topiccheck.live.preview import audit_options, word_list
+from topiccheck.live.sheets import WORK_FILES
+from topiccheck.live.uploads import uploaded
+from topiccheck.notes import Progress
+from topiccheck.options import Options
+from topiccheck.store.folder import STORE
+from topiccheck.workflows.refit import refit
+
+_CHANGES = {
+    "more-stopwords": "Without the words {}",
+    "keywords": "From the keywords {}",
+    "topics": "With {} topics",
+    "iterations": "With {} iterations",
+    "runs": "With {} runs",
+}
+
+
+class Fits:
+    """One runs at a time, since each uses every core."""
+
+    def __init__(self, home: Home, jobs: Jobs) -> None:
+        self._home, self._jobs, self._lock = home, jobs, threading.RLock()
+        self.latest: dict[Path, Job] = {}
+
+    def demo(self) -> Path:
+        import_extra("sotu", "demo", "The demo")
+        earlier = [folder for folder in self._home.below(self._home.root) if read_plan(folder).get("kind") == "demo"]
+        return self.run(earlier[0]) if earlier else self._begin(self._home.root, "demo", 1, {"kind": "demo"})
+
+    def audit(self, folder: Path, choices: dict[str, Any]) -> Path:
+        audit_options(choices)
+        with self._lock:
+            self._require_idle()
+            if has_result(folder) or read_plan(folder).get("kind") != "audit":
+                raise InputError("This study has been fitted already. Reload the page to see it.")
+            write_json(folder / PLAN_FILE, {"kind": "audit", "choices": choices})
+            return self.run(folder)
+
+    def again(self, folder: Path, option: str, value: str) -> Path:
+        """Into a new folder. The option "robustness" takes no value."""
+        study = self._home.study_of(folder)
+        plan = {"of": folder.relative_to(study).as_posix()}
+        if option == "robustness":
+            return self._begin(study, "robustness", 1, plan | {"kind": "robustness"})
+        _changes(option, value)
+        return self._begin(study, "fit", 2, plan | {"kind": "refit", "option": option, "value": value})
+
+    def run(self, folder: Path) -> Path:
+        """Start it, or go on from its checkpoints."""
+        with self._lock:
+            if self.state(folder) == "stopped":
+                self._require_idle()
+                self.latest[folder] = self._jobs.start(lambda progress: self._work(folder, progress))
+        return folder
+
+    def state(self, folder: Path) -> str:
+        plan = read_plan(folder)
+        if folder in self.latest and self.latest[folder].is_alive():
+            return "running"
+        if has_result(folder) or (plan.get("kind") == "robustness" and (folder / "report.html").exists()):
+            return "done"
+        return "new" if plan == {"kind": "audit"} else "stopped"
+
+    def describe(self, folder: Path) -> dict[str, str]:
+        plan, name = read_plan(folder), self._home.name(folder)
+        earlier = "the first fit" if plan.get("of", ".") == "." else plan["of"]
+        about = "The first fit"
+        if plan.get("kind") == "robustness":
+            about = f"Whether the findings of {earlier} hold in other fits"
+        elif plan.get("option") in _CHANGES:
+            about = f"{_CHANGES[plan['option']].format(plan['value'])}, and otherwise as {earlier}"
+        return {"name": name, "label": folder.name, "about": about, "state": self.state(folder)}
+
+    def family(self, folder: Path) -> list[dict[str, str]]:
+        """Every fit of the same study."""
+        study = self._home.study_of(folder)
+        return [self.describe(one) for one in (study, *self._home.below(study))]
+
+    def _begin(self, parent: Path, stem: str, first: int, plan: dict[str, Any]) -> Path:
+        with self._lock:
+            self._require_idle()
+            write_json((folder := new_folder(parent, stem, first)) / PLAN_FILE, plan)
+            return self.run(folder)
+
+    def _require_idle(self) -> None:
+        for folder, job in self.latest.items():
+            if job.is_alive():
+                raise InputError(f'"{folder.name}" is being fitted. Wait for it, or stop it, and then try again.')
+
+    def _work(self, folder: Path, progress: Progress) -> None:
+        plan = read_plan(folder)
+        if plan["kind"] == "demo":
+            tc.demo(out=folder, progress=progress)
+        elif plan["kind"] == "audit":
+            tc.audit(uploaded(folder), out=folder, progress=progress, **audit_options(plan["choices"]))
+        elif plan["kind"] == "robustness":
+            tc.compare(self._earlier(folder), out=folder, progress=progress)
+        else:
+            refit(tc.load(self._earlier(folder)), folder, progress, **_changes(plan["option"], plan["value"]))
+            for work in self._earlier(folder).glob(WORK_FILES.format("*")):  # so that a coder goes on where they were
+                shutil.copy(work, folder / STORE)
+
+    def _earlier(self, folder: Path) -> Path:
+        return within(self._home.study_of(folder), read_plan(folder)["of"])
+
+
+def _changes(option: str, value: str) -> dict[str, Any]:
+    """What was typed is words or a number, and never the name of a file."""
+    if option == "more-stopwords":
+        return {"more_stopwords": word_list(value)}
+    if option == "keywords":
+        lines = [line.strip() for line in value.split(";") if line.strip()]
+        if not lines or not all(":" in line for line in lines):
+            raise InputError('Give each subject a name and its words, as in "health: hospital, doctor; war: army".')
+        return {"keywords": lines}
+    Options().updated({option: value}, ("topics", "iterations", "runs"))
+    return {option: value}

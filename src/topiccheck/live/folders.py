@@ -1,0 +1,89 @@
+"""The folders that the server may read and write: the one that was opened, and those below it.
+
+A study's first fit is in the study's own folder, and each later one in a folder within that. A folder that the page
+made has a plan, which says how to fit it, so that a stopped fit can go on after a restart.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from werkzeug.security import safe_join
+
+from topiccheck.errors import InputError
+from topiccheck.store.disk import explain_disk, replacing
+from topiccheck.store.folder import STUDY_FILE, current_path
+
+PLAN_FILE = "topiccheck-plan.json"
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path  # resolved
+
+    def folder(self, name: str) -> Path:
+        """The result or unfinished fit that an address names."""
+        path = within(self.root, name)
+        if not _is_ours(path):
+            raise InputError(f'{self.root} has no study "{name}". It may have been moved or deleted.')
+        return path
+
+    def name(self, folder: Path) -> str:
+        return folder.relative_to(self.root).as_posix()
+
+    def study_of(self, folder: Path) -> Path:
+        return folder.parent if folder != self.root and "of" in read_plan(folder) else folder
+
+    def below(self, folder: Path) -> list[Path]:
+        """Its studies or further fits, with fit-2 before fit-10."""
+        found = [path for path in folder.glob("*") if not path.is_symlink() and _is_ours(path)]
+        return sorted(found, key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(9), path.name))
+
+
+def within(root: Path, name: str) -> Path:
+    """A path below `root`, also once links are followed."""
+    joined = None if "\0" in name else safe_join(str(root), name)
+    if joined is None or not (path := Path(joined).resolve()).is_relative_to(root):
+        raise InputError(f'"{name}" is outside the folder that topiccheck was opened with.')
+    return path
+
+
+def new_folder(parent: Path, stem: str, first: int = 1) -> Path:
+    """An empty one, with a number after its name if that is needed."""
+    paths = (parent / (stem if number == 1 else f"{stem}-{number}") for number in count(first))
+    with explain_disk(parent, "Then try again."):
+        while True:
+            try:
+                (path := next(paths)).mkdir(parents=True)
+                return path
+            except FileExistsError:
+                continue
+
+
+def has_result(folder: Path) -> bool:
+    return current_path(folder, STUDY_FILE).exists()
+
+
+def read_plan(folder: Path) -> dict[str, Any]:
+    return read_json(folder / PLAN_FILE, {})
+
+
+def read_json(path: Path, otherwise: Any) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return otherwise
+    except ValueError as error:
+        raise InputError(f"{path} is damaged ({error}). Copy it again from a backup, or move it away.") from error
+
+
+def write_json(path: Path, content: Any) -> None:
+    with explain_disk(path, "Then try again."), replacing(path) as file:
+        file.write(json.dumps(content).encode())
+
+
+def _is_ours(folder: Path) -> bool:
+    return has_result(folder) or (folder / PLAN_FILE).exists()

@@ -1,0 +1,131 @@
+"""What the start page shows before a fit: the first rows, the words that will be counted, the time and the command."""
+
+import os
+import re
+import shlex
+import subprocess
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.build import build_corpus
+from topiccheck.corpus.columns import Columns, find_column, plain
+from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
+from topiccheck.corpus.read.references import find_field
+from topiccheck.corpus.read.tables import read_records
+from topiccheck.corpus.types import Tokens
+from topiccheck.ensemble.fit import choose_settings
+from topiccheck.ensemble.settling import early_ends
+from topiccheck.ensemble.workers import usable_cores
+from topiccheck.errors import InputError
+from topiccheck.models.family import Settings, in_blocks
+from topiccheck.notes import Progress, announce
+from topiccheck.options import RULES, Options, flag
+from topiccheck.questions.question import Question
+from topiccheck.workflows.examine import resolve
+
+# None of these names a file, except more_stopwords, which `audit_options` makes a list of words.
+CHOICES = [
+    *("text", "id", "time", "date_format", "by", "unit", "where", "split", "drop_copies"),
+    *("language", "more_stopwords", "lemmas", "find_phrases", "topics", "runs", "iterations"),
+]
+ROWS_READ, ROWS_SHOWN, LONGEST_CELL, WORDS_SHOWN = 200, 5, 160, 80
+LONG_TEXT = 400  # words, above which a text holds too many subjects to be one passage
+_DATED = re.compile(r"(.*[\W_])?(date|year|datum|jahr|année|fecha|año|published|created)([\W_].*)?")
+
+
+def first_rows(source: Path) -> dict[str, Any]:
+    """With the choices that they suggest."""
+    table = _beginning(source)
+    lengths = pd.Series({name: table[name].str.len().mean() for name in table})
+    text = find_field(table.columns, "text") or lengths.idxmax()
+    dated = [name for name in table if name != text and _DATED.fullmatch(plain(name))]
+    dated = [name for name in dated if table[name].str.contains(r"\d").mean() > 0.5 and table[name].nunique() > 1]
+    long = table[text].map(lambda cell: len(cell.split())).median() > LONG_TEXT
+    time = find_column(dated, "date") or next(iter(dated), "")
+    return {
+        "name": source.name,
+        "columns": list(table.columns),
+        "rows": [[_shortened(cell) for cell in row] for row in table.head(ROWS_SHOWN).to_numpy()],
+        "suggested": {"text": text, "time": time, "split": "sentences" if long else ""},
+    }
+
+
+def _beginning(source: Path) -> pd.DataFrame:
+    """As the audit would read it. A table may have its texts under a name that nobody has chosen yet."""
+    inputs, options, columns = list_inputs(source, Options(), []), Options(), Columns()
+    try:
+        documents = (one for item in inputs for one in read_documents(item, len(inputs) == 1, options, [], "all"))
+        records = [record | {"text": str(text)} for text, record in islice(documents, ROWS_READ)]
+    except CountsFound:
+        raise InputError("This file holds counts of words, not texts. Give it to topiccheck audit.") from None
+    except InputError as error:
+        try:
+            records = list(islice(read_records(inputs[0], options, None, []), ROWS_READ))
+        except InputError:
+            raise error from None
+    if not records:
+        raise InputError(f"{source.name} has no documents. Choose a table with a row for each text, or text files.")
+    for record in records:
+        columns.add(record)
+    return columns.frame()
+
+
+def _shortened(cell: str) -> str:
+    return cell if len(cell) <= LONGEST_CELL else f"{cell[:LONGEST_CELL]}…"
+
+
+def audit_options(choices: dict[str, Any]) -> dict[str, Any]:
+    """What the form holds, as options of the audit."""
+    options = {name: value for name, value in choices.items() if value}
+    if "more_stopwords" in options:
+        options["more_stopwords"] = word_list(options["more_stopwords"])
+    Options().updated(options, CHOICES)
+    return options
+
+
+def word_list(typed: str) -> str:
+    """The last comma keeps a single word from being taken for the name of a file."""
+    return "".join(f"{word}," for word in re.findall(r"[^\s,;/\\]+", typed))
+
+
+def outlook(source: Path, out: Path, choices: dict[str, Any], progress: Progress) -> dict[str, Any]:
+    """Reads all of the input as the audit will, so that a wrong choice shows before the fit."""
+    given = audit_options(choices)
+    corpus, options = build_corpus(source, Options(no_texts=True).updated(given), progress)
+    announce([*corpus.notes, *resolve(Question(corpus, options))])
+    settings, _, notes = choose_settings(corpus, options)
+    announce(note for note in notes if note.kind == "warning")
+    assert corpus.tokens is not None
+    counts = np.bincount(corpus.tokens.words)
+    frequent = np.argsort(-counts, kind="stable")[:WORDS_SHOWN]
+    return {
+        "documents": len(corpus.rows),
+        "tokens": len(corpus.tokens.words),
+        "vocabulary": len(corpus.vocabulary),
+        "topics": settings.topics,
+        "runs": settings.runs,
+        "words": [[corpus.vocabulary[word], int(counts[word])] for word in frequent],
+        "seconds": expected_seconds(corpus.tokens, settings, usable_cores()),
+        "command": command(source, out, given),
+    }
+
+
+def expected_seconds(tokens: Tokens, settings: Settings, cores: int) -> tuple[float, float]:
+    """The least and the most, from the costs of a token in docs/performance.md. Further cores help less than two."""
+    base, slope = (7, 0.15) if in_blocks(tokens, settings) else (9, 0.25)
+    nanoseconds = min(base + slope * settings.topics, 100)
+    sweep = 1e-9 * nanoseconds * len(tokens.words) * max(settings.runs, 8) / min(cores, (2 * min(cores, 16)) ** 0.5)
+    fewest, rest = min([settings.iterations, *early_ends(tokens, settings)]), 10 + 1e-5 * len(tokens.words)
+    return 0.6 * (rest + sweep * fewest), 1.5 * (rest + sweep * settings.iterations)
+
+
+def command(source: Path, out: Path, options: dict[str, Any]) -> str:
+    words = ["topiccheck", "audit", str(source)]
+    for name, value in options.items():
+        for one in value if isinstance(value, list) else [value]:
+            words += [flag(name)] if RULES[name].kind is bool else [flag(name), str(one)]
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([*words, "--out", str(out)])

@@ -1,0 +1,42 @@
+// Talking to the server. Each address has the token, and the folder that this tab is about.
+
+const server = {
+  address(path, more = {}) {
+    const settings = Object.entries({ ...Object.fromEntries(new URLSearchParams(location.search)), ...more });
+    return `${path}?${new URLSearchParams(settings.filter(([, value]) => value !== null))}`;
+  },
+
+  // The page of a result or an unfinished fit. With null, the start page.
+  page: (result = new URLSearchParams(location.search).get("result")) => server.address("./", { result, sheet: null }),
+
+  // With a body, which is JSON or a file, it posts.
+  async ask(path, more, body, method = body === undefined ? "GET" : "POST") {
+    const sent = body === undefined || body instanceof Blob ? { body } : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+    const response = await fetch(server.address(path, more), { method, ...sent }).catch(() => {
+      throw new Error("topiccheck is no longer running. Start it again with topiccheck open. What was saved is still in the folder.");
+    });
+    if (response.ok) return response.json();
+    throw Object.assign(new Error(response.status === 413 ? "That is more than the page takes at once." : await response.text()), { status: response.status });
+  },
+
+  // Starts a job, shows its progress, and gives its `answer` and `notes`.
+  async job(path, more, body, show = () => {}) {
+    let job = await server.ask(path, more, body);
+    for (; job.running; job = await server.ask(`job/${job.job}`)) show(job);
+    if (job.error) throw new Error(job.error);
+    return job;
+  },
+
+  working: (text, { stage } = {}) => [make("progress", { ariaLabel: text }), ` ${text}${stage ? `: ${stage.toLowerCase()}` : ""}…`],
+
+  // What the next page should say and show.
+  leave: (note) => sessionStorage.setItem("topiccheck left", JSON.stringify(note)),
+  left() {
+    const note = JSON.parse(sessionStorage.getItem("topiccheck left"));
+    sessionStorage.removeItem("topiccheck left");
+    return note ?? {};
+  },
+};
+
+// A template gives a link its target alone, so that no page holds the token.
+for (const link of all("a[data-result]")) link.href = server.page(link.dataset.result || null);

@@ -1,0 +1,56 @@
+"""Serving the live page on this machine's loopback address, until the user ends it."""
+
+import logging
+import signal
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import altair as alt
+import waitress
+
+from topiccheck.errors import InputError
+from topiccheck.live.app import Session, make_app
+from topiccheck.live.folders import has_result, read_plan
+from topiccheck.live.jobs import keep_in_job
+from topiccheck.live.uploads import LARGEST_REQUEST
+from topiccheck.notes import logger
+from topiccheck.store.folder import STORE, result_folder
+
+STUDIES = Path("topiccheck-studies")
+
+
+def serve(folder: Path | None, port: int, ready: Callable[[str], None]) -> None:
+    """`folder` holds a result, or is where studies are started. `ready` is called with the address."""
+    session = Session(STUDIES if folder is None else result_folder(folder))
+    root = session.home.root
+    if has_result(root) or (
+        folder is not None and not read_plan(root) and (not root.is_dir() or (root / STORE).exists())
+    ):
+        session.saved(root).now()  # or say why there is no result
+    try:
+        server = waitress.create_server(
+            make_app(session),
+            host="127.0.0.1",
+            port=port,
+            threads=8,
+            max_request_body_size=LARGEST_REQUEST,
+            inbuf_overflow=LARGEST_REQUEST,  # so that no text passes through a temporary file
+            outbuf_overflow=LARGEST_REQUEST,
+        )
+    except OSError as error:
+        raise InputError(
+            f"Port {port} cannot be used ({error.strerror}). Choose another, or leave out --port."
+        ) from None
+    logger.setLevel(logging.INFO)
+    logger.addFilter(keep_in_job)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    alt.utils.schemapi.disable_debug_mode()  # Altair would validate each part of each chart as it is made
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    ready(f"http://127.0.0.1:{server.effective_port}/?token={session.token}")
+    server.run()  # until Ctrl-C
+    for fit in session.fits.latest.values():
+        fit.stop()
+    for saved in list(session.opened.values()):
+        saved.close()

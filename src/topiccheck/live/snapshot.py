@@ -1,0 +1,117 @@
+"""A result as it is at one moment, with the answers to all that scripts/live.js reads."""
+
+import functools
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from topiccheck.checks.study import Study
+from topiccheck.errors import InputError
+from topiccheck.fingerprint import fingerprint
+from topiccheck.live.search import Index
+from topiccheck.report.page.audit import Page
+from topiccheck.report.page.passages import FAINT, Column, subject_column
+
+MOST_AT_ONCE = 400  # passages
+_BATCH = 4000  # texts that are unpacked at a time
+
+
+class AllTexts:
+    """The index of a result's texts, which no question changes. It is made once, by whoever first needs it."""
+
+    def __init__(self) -> None:
+        self._lock, self._index = threading.Lock(), None
+
+    def index(self, page: Page) -> Index:
+        with self._lock:
+            if self._index is None:
+                rows = np.arange(len(page.study.corpus.table))
+                batches = (page.sources.texts(rows[start : start + _BATCH]) for start in rows[::_BATCH])
+                self._index = Index(text for batch in batches for text in batch)
+            return self._index
+
+
+class Snapshot:
+    def __init__(self, study: Study, earlier: "Snapshot | None" = None) -> None:
+        self.study, self.page, self.drawing = study, Page(study), threading.Lock()
+        self.numbering = numbering(study)
+        # A page that was drawn from another version would read the wrong subject or period. Names change neither.
+        self.version = fingerprint([self.numbering, study.options.record() | {"names": None}, study.coding.codes])
+        same_texts = earlier is not None and earlier.study.corpus.texts is study.corpus.texts is not None
+        self._texts: AllTexts = earlier._texts if earlier and same_texts else AllTexts()
+        if earlier and same_texts and earlier.version == self.version and "sources" in vars(earlier.page):
+            self.page.sources = earlier.page.sources
+        self._column = functools.lru_cache(8)(self._subject_column)
+
+    def prepare_search(self) -> None:
+        self._texts.index(self.page)
+
+    def rows(self, first: int, last: int) -> list[dict[str, Any]]:
+        first = max(first, 0)
+        return self._at(np.arange(first, min(last + 1, first + MOST_AT_ONCE, len(self.study.corpus.table))))
+
+    def passages(
+        self, subject: int, kind: str, periods: Sequence[str], groups: Sequence[Sequence[str]], phrase: str, part: slice
+    ) -> dict[str, Any]:
+        """As source.passages in offline.js, over all documents."""
+        sources, column, note = self.page.sources, self._column(subject), ""
+        order = column.orders["ordinary" if kind == "ordinary" else "typical"]
+        if kind in ("early", "late"):
+            order = order[column.eras[order] == ("early", "late").index(kind)]
+        by_name = {by.name: by for by in sources.groupings}
+        wanted = [(by_name.get(name), [label]) for name, label in groups] + [(sources.time, periods)] * bool(periods)
+        for variable, labels in wanted:
+            if variable is None:
+                raise InputError("This result has no such dates or groups. Reload the page.")
+            codes = [code for code, label in enumerate(variable.labels) if label in labels]
+            order = order[np.isin(variable.codes[column.documents[order]], codes)]
+        rows = sources.corpus.rows[column.documents]
+        if phrase and len(order):
+            having = np.isin(rows[order], self._texts.index(self.page).rows_with(phrase, rows[order]))
+            count = int(having.sum())
+            note = (
+                f"Of {len(order):,}, {f'{count:,}' if count else 'none'} {'have' if count > 1 else 'has'} “{phrase}”."
+            )
+            order = order[having] if count else order
+        found = zip(self._at(rows[order[part]]), column.shares[order[part]], strict=True)
+        return {
+            "passages": [passage | {"percent": round(100 * float(share))} for passage, share in found],
+            "more": part.stop < len(order),
+            "note": note if len(order) else "No passage there has any of it.",
+        }
+
+    def search(self, phrase: str, part: slice) -> dict[str, Any]:
+        """As source.search in offline.js, over all texts."""
+        rows, doc_topic = self._texts.index(self.page).rows_with(phrase), self.study.ensemble.reported.doc_topic
+        document = np.full(len(self.study.corpus.table), -1)
+        document[self.study.corpus.rows] = np.arange(len(self.study.corpus.rows))
+        weights = np.isin(self.study.corpus.rows, rows).astype(float)
+        sums = doc_topic.observed.T @ weights + (weights @ doc_topic.row_weight) * doc_topic.prior
+        passages = self._at(rows[part])
+        for passage in passages:
+            shares = doc_topic.dense(document[[passage["row"]]])[0]
+            if document[passage["row"]] >= 0 and shares.max() >= FAINT:
+                passage |= {"topic": int(shares.argmax()), "percent": round(100 * float(shares.max()))}
+        note = "This result kept only the start of each text." if self.study.corpus.texts is None else ""
+        return {
+            "passages": passages,
+            "total": len(rows),
+            "shares": (sums / max(weights.sum(), 1)).tolist(),
+            "note": note,
+        }
+
+    def _at(self, rows: np.ndarray) -> list[dict[str, Any]]:
+        return self.page.sources.passages(rows, self.page.sources.texts(rows))
+
+    def _subject_column(self, subject: int) -> Column:
+        if not 0 <= subject < len(self.page.answer.subjects):
+            raise InputError(f"This result has no subject {subject}.")
+        return subject_column(self.study.narrowed, self.page.answer.subjects[subject], self.page.sources.time)
+
+
+def numbering(study: Study) -> str:
+    """The same for as long as each number stands for the same topic."""
+    topics = study.findings.topics
+    return fingerprint([topics["words"].tolist(), topics["share"].round(5).tolist()])

@@ -1,0 +1,86 @@
+"""`topiccheck open` in a process of its own, and requests to it."""
+
+import http.client
+import json
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+MAIN = "from topiccheck.cli.commands import main; main()"
+
+
+class Refused(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str  # as it was printed, with the token
+    process: subprocess.Popen | None = None
+
+    def send(self, path, body=None, headers=(), method=None, **query):
+        """The status, the bytes and the headers of the answer. A body that is not bytes goes as JSON."""
+        parts, headers = urlsplit(self.address), dict(headers)
+        query = {"token": parse_qs(parts.query)["token"][0]} | query
+        if body is not None and not isinstance(body, bytes):
+            body, headers["Content-Type"] = json.dumps(body).encode(), "application/json"
+        target = f"/{path}?{urlencode({name: value for name, value in query.items() if value is not None})}"
+        connection = http.client.HTTPConnection(parts.hostname, parts.port, timeout=600)
+        try:
+            connection.request(method or ("GET" if body is None else "POST"), target, body, headers)
+            response = connection.getresponse()
+            return response.status, response.read(), response.headers
+        finally:
+            connection.close()
+
+    def ask(self, path, body=None, **query):
+        status, content, _ = self.send(path, body, **query)
+        if status != 200:
+            raise Refused(content.decode())
+        return json.loads(content)
+
+    def job(self, path, body, **query):
+        """Its answer, once it has ended."""
+        job = self.ask(path, body, **query)
+        while job["running"]:
+            job = self.ask(f"job/{job['job']}")
+        if job["error"]:
+            raise Refused(job["error"])
+        return job["answer"]
+
+    def step(self, action, state=None, result=".", **step):
+        """As from a tab that shows `state`, or else the result as it is."""
+        state, topics = state or self.ask("state", result=result), step.get("topics") or [step.get("topic", 0)]
+        seen = [state["names" if action == "name" else "themes"][topic] for topic in topics]
+        return self.job(
+            "step", {"action": action, "numbering": state["numbering"], "seen": seen, **step}, result=result
+        )
+
+    def upload(self, files):
+        """Of a dict from name to bytes. Gives the new study's name."""
+        result = self.ask("upload", {"files": [[name, len(content)] for name, content in files.items()]})
+        for number, content in enumerate(files.values()):
+            self.ask("piece", content, result=result, file=number, start=0)
+        return result
+
+    def fitted(self, result):
+        """How the fit stands, once it has ended."""
+        while (fit := self.ask("fit", result=result))["state"] == "running":
+            pass
+        return fit
+
+
+@contextmanager
+def opened(*arguments, cwd=None, before="pass"):
+    """The real command, killed at the end. `before` is Python that its process runs first."""
+    command = [sys.executable, "-c", f"{before}\n{MAIN}", "open", *map(str, arguments), "--no-browser"]
+    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE) as process:
+        try:
+            line = process.stdout.readline().decode()
+            assert (address := re.search(r"http://\S+", line)), line
+            yield Server(address[0], process)
+        finally:
+            process.kill()
