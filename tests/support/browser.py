@@ -21,11 +21,13 @@ def chromium():
 
 
 @contextmanager
-def visiting(browser, path, **device):
+def visiting(browser, place, **device):
+    """`place` is a file, or the address of our own server."""
     page, faults = browser.new_page(**device), []
+    own = place.partition("?")[0] if isinstance(place, str) else place.as_uri()
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(error.message))
-    page.on("request", lambda sent: sent.url.startswith((path.as_uri(), "blob:", "data:")) or faults.append(sent.url))
+    page.on("request", lambda sent: sent.url.startswith((own, "blob:", "data:")) or faults.append(sent.url))
     page.set_default_timeout(30_000)
     yield page
     page.close()

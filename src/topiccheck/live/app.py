@@ -32,7 +32,7 @@ from topiccheck.workflows.result import Result
 routes = Blueprint("live", __name__)
 
 
-class Session:
+class Served:
     """What the server keeps from one request to the next."""
 
     def __init__(self, root: Path) -> None:
@@ -47,11 +47,11 @@ class Session:
             return self.opened[folder]
 
 
-def make_app(session: Session) -> Flask:
+def make_app(served: Served) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.config["session"] = session
+    app.config["served"] = served
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    guard(app, session.token)
+    guard(app, served.token)
     app.register_blueprint(routes)
     return app
 
@@ -64,16 +64,16 @@ def _explain(error: Exception) -> Response:
     return Response((text or "").encode(errors="replace"), status, mimetype="text/plain")
 
 
-def _session() -> Session:
-    return current_app.config["session"]
+def _served() -> Served:
+    return current_app.config["served"]
 
 
 def _folder() -> Path:
-    return _session().home.folder(request.args.get("result", "."))
+    return _served().home.folder(request.args.get("result", "."))
 
 
 def _saved() -> Saved:
-    return _session().saved(_folder())
+    return _served().saved(_folder())
 
 
 def _snapshot() -> Snapshot:
@@ -100,7 +100,7 @@ def _body() -> _Body:
 
 
 def _job(work: Callable[[Progress], Any]) -> Response:
-    return jsonify(_session().jobs.start(work).record())
+    return jsonify(_served().jobs.start(work).record())
 
 
 def _html(page: str) -> Response:
@@ -109,8 +109,8 @@ def _html(page: str) -> Response:
 
 @routes.get("/")
 def _page() -> Response:
-    session = _session()
-    home, fits = session.home, session.fits
+    served = _served()
+    home, fits = served.home, served.fits
     if "result" not in request.args and not has_result(home.root) and not read_plan(home.root):
         return _start_page(None, [fits.describe(study) for study in home.below(home.root)], {})
     folder = _folder()
@@ -137,13 +137,13 @@ def _page() -> Response:
 
 def _start_page(fit: dict[str, str] | None, others: list[dict[str, str]], plan: dict[str, Any]) -> Response:
     limits = {"gigabytes": uploads.MOST_BYTES / 10**9, "files": uploads.MOST_FILES}
-    root = _session().home.root
+    root = _served().home.root
     return _html(render_fragment(template("start.html"), fit=fit, others=others, plan=plan, root=root, limits=limits))
 
 
 @routes.get("/job/<name>")
 def _progress(name: str) -> Response:
-    return jsonify((_session().jobs.get(name) or abort(404)).record())
+    return jsonify((_served().jobs.get(name) or abort(404)).record())
 
 
 # Starting a study.
@@ -151,17 +151,17 @@ def _progress(name: str) -> Response:
 
 @routes.post("/upload")
 def _announce_files() -> Response:
-    session = _session()
-    if has_result(session.home.root):
+    served = _served()
+    if has_result(served.home.root):
         raise InputError("This folder holds a study already. To start another, run topiccheck open with no folder.")
-    upload = uploads.Upload(session.home.root, _body()["files"])
-    session.uploads[upload.folder.name] = upload
+    upload = uploads.Upload(served.home.root, _body()["files"])
+    served.uploads[upload.folder.name] = upload
     return jsonify(upload.folder.name)
 
 
 @routes.post("/piece")
 def _take_piece() -> Response:
-    upload = _session().uploads.get(request.args["result"]) or abort(404)
+    upload = _served().uploads.get(request.args["result"]) or abort(404)
     return jsonify(upload.add(request.args.get("file", -1, int), request.args.get("start", 0, int), request.get_data()))
 
 
@@ -179,23 +179,23 @@ def _outlook() -> Response:
 
 @routes.post("/fit/<any(demo, audit, again, resume):kind>")
 def _fit(kind: str) -> Response:
-    fits, body = _session().fits, _body()
+    fits, body = _served().fits, _body()
     starts = {
         "demo": fits.demo,
         "audit": lambda: fits.audit(_folder(), body),
         "again": lambda: fits.again(_folder(), body["option"], str(body.get("value") or "")),
         "resume": lambda: fits.run(_folder()),
     }
-    return jsonify(_session().home.name(starts[kind]()))
+    return jsonify(_served().home.name(starts[kind]()))
 
 
 @routes.route("/fit", methods=["GET", "DELETE"])
 def _watch_or_stop() -> Response:
-    job = _session().fits.latest.get(_folder())
+    job = _served().fits.latest.get(_folder())
     if job and request.method == "DELETE":
         job.stop()
     record = job.record() if job else {}
-    return jsonify(record | {"state": "running" if record.get("running") else _session().fits.state(_folder())})
+    return jsonify(record | {"state": "running" if record.get("running") else _served().fits.state(_folder())})
 
 
 # Reading a result.

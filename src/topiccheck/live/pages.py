@@ -14,8 +14,8 @@ def _own(*names: str) -> Markup:
     return Markup("\n".join((files(__package__) / name).read_text("utf-8") for name in names))
 
 
-_loaders: Any = [jinja2.PackageLoader(__package__), shell._environment.loader]
-_environment = shell._environment.overlay(loader=jinja2.ChoiceLoader(_loaders))
+_loaders: Any = [jinja2.PackageLoader(__package__), shell.environment.loader]
+_environment = shell.environment.overlay(loader=jinja2.ChoiceLoader(_loaders))
 
 
 def template(name: str) -> Any:

@@ -10,7 +10,7 @@ import altair as alt
 import waitress
 
 from topiccheck.errors import InputError
-from topiccheck.live.app import Session, make_app
+from topiccheck.live.app import Served, make_app
 from topiccheck.live.folders import has_result, read_plan
 from topiccheck.live.jobs import keep_in_job
 from topiccheck.live.uploads import LARGEST_REQUEST
@@ -22,15 +22,15 @@ STUDIES = Path("topiccheck-studies")
 
 def serve(folder: Path | None, port: int, ready: Callable[[str], None]) -> None:
     """`folder` holds a result, or is where studies are started. `ready` is called with the address."""
-    session = Session(STUDIES if folder is None else result_folder(folder))
-    root = session.home.root
+    served = Served(STUDIES if folder is None else result_folder(folder))
+    root = served.home.root
     if has_result(root) or (
         folder is not None and not read_plan(root) and (not root.is_dir() or (root / STORE).exists())
     ):
-        session.saved(root).now()  # or say why there is no result
+        served.saved(root).now()  # or say why there is no result
     try:
         server = waitress.create_server(
-            make_app(session),
+            make_app(served),
             host="127.0.0.1",
             port=port,
             threads=8,
@@ -48,9 +48,9 @@ def serve(folder: Path | None, port: int, ready: Callable[[str], None]) -> None:
     alt.utils.schemapi.disable_debug_mode()  # Altair would validate each part of each chart as it is made
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-    ready(f"http://127.0.0.1:{server.effective_port}/?token={session.token}")
+    ready(f"http://127.0.0.1:{server.effective_port}/?token={served.token}")
     server.run()  # until Ctrl-C
-    for fit in session.fits.latest.values():
+    for fit in served.fits.latest.values():
         fit.stop()
-    for saved in list(session.opened.values()):
+    for saved in list(served.opened.values()):
         saved.close()

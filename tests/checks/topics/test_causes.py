@@ -55,7 +55,9 @@ def test_the_noise_of_continuity_is_about_its_spread_between_corpora_in_which_no
     for seed in range(10):
         truth = lda_corpus(seed, documents=120, length=30)
         run = Run(Distributions.from_matrix(truth.doc_topic), assignments=truth.assignments.astype(np.uint16))
-        rows.append(examined(truth, Ensemble(run, (run,), np.arange(5)[None], True), ["topics.continuity"], time="year"))
+        rows.append(
+            examined(truth, Ensemble(run, (run,), np.arange(5)[None], True), ["topics.continuity"], time="year")
+        )
     topics = pd.concat(rows)
     errors = (topics["continuity"] - 1) / topics["continuity_noise"]
     assert abs(errors.mean()) < 0.5

@@ -65,7 +65,9 @@ def _panels() -> alt.FacetChart:
         fill=alt.FillValue(PAPER, condition={"test": "datum.beyond_chance", "value": LINE}),
         tooltip=tooltips(side="Side", word="Word", **rates, **figures, fdr="False discovery rate|.2~g"),
     )
-    intervals = base.mark_rule(color=LINE, strokeWidth=2, invalid=None).encode(x=alt.X("x_low:Q", axis=axis), x2="x_high:Q")
+    intervals = base.mark_rule(color=LINE, strokeWidth=2, invalid=None).encode(
+        x=alt.X("x_low:Q", axis=axis), x2="x_high:Q"
+    )
     even = alt.Chart().mark_rule(color=GREY).encode(x=alt.datum(1))
     panel = alt.layer(even, intervals, dots, width=WIDTH // 2 - 70, height={"step": 19})
     return in_panels(panel, "side", 2, "place").resolve_scale(y="independent")

@@ -32,7 +32,7 @@ def _sources(folder: str, *names: str) -> Markup:
     return Markup("\n".join((files(__package__) / folder / name).read_text("utf-8") for name in names))
 
 
-_environment = jinja2.Environment(
+environment = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
@@ -40,7 +40,7 @@ _environment = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.filters.update(
+environment.filters.update(
     number=wording.number,
     beside=wording.beside,
     percent=wording.percent,
@@ -50,9 +50,9 @@ _environment.filters.update(
     known=wording.is_known,
     with_flags=wording.with_flags,
 )
-_environment.globals.update(sources=_sources, dark=look.DARK)
-_environment.policies["json.dumps_function"] = _as_json
-_environment.policies["json.dumps_kwargs"] = {}
+environment.globals.update(sources=_sources, dark=look.DARK)
+environment.policies["json.dumps_function"] = _as_json
+environment.policies["json.dumps_kwargs"] = {}
 
 
 def render_page(template: str, **context: Any) -> str:
@@ -62,7 +62,7 @@ def render_page(template: str, **context: Any) -> str:
 
 def render_fragment(template: str, **context: Any) -> str:
     """Any template, with every value escaped."""
-    return _environment.get_template(template).render(context)
+    return environment.get_template(template).render(context)
 
 
 @functools.cache

@@ -1,0 +1,142 @@
+"""A whole study in the browser: from a file to named, divided and coded subjects, a figure and the methods."""
+
+import shlex
+
+import pytest
+
+import topiccheck as tc
+
+from support import other_browsers
+from support.addresses import SUBJECTS, addresses, audited, topic_of
+from support.browser import DESK, POINTS, VIEW, assert_whole, chromium, downloaded, find, go, settle, visiting
+from support.live import opened
+from support.other_browsers import press, shown
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def subject_of(text):
+    return max(SUBJECTS, key=lambda subject: sum(word in SUBJECTS[subject].split() for word in text.split()))
+
+
+def click(page, label):
+    page.get_by_role("button", name=label, exact=True).locator("visible=true").first.click()
+
+
+def saved(page, done):
+    page.locator("#status", has_text=done).wait_for()
+    settle(page)
+
+
+def test_a_whole_study(tmp_path):
+    texts = addresses().rename(columns={"text": "speech", "president": MARKUP})
+    texts.to_csv(source := tmp_path / "my speeches.csv", index=False, sep=";")
+    folder = tmp_path / "topiccheck-studies" / "my-speeches"
+    with opened(cwd=tmp_path) as server, chromium() as browser, visiting(browser, server.address, **DESK) as page:
+        page.set_default_timeout(180_000)
+        page.goto(server.address)
+        page.set_input_files("#files", source)
+        page.wait_for_selector("#outlook:not([hidden])")
+        assert MARKUP in page.inner_text("#rows thead")
+        assert [page.input_value(f"[name={name}]") for name in ("text", "time")] == ["speech", "year"]
+        page.select_option("[name=split]", "paragraph")
+        page.check("[name=by][value=party]")
+        page.fill("[name=topics]", "3")  # one too few, so that a topic holds two subjects
+        page.locator("#words button", has_text="tonight").click()
+        page.wait_for_selector("#command:has-text('tonight')")
+        command = shlex.split(page.inner_text("#command"))
+        assert {"--split", "paragraph", "--by", "party", "--topics", "3", str(folder)} <= set(command)
+        assert "384 passages" in page.inner_text("#size")
+        assert "Expect" in page.inner_text("#time")
+        click(page, "Find and check the topics")
+        page.wait_for_selector("#table")
+
+        result = tc.load(folder)
+        assert "tonight" not in set(result.topic_words["word"])
+        go(page, f"topic-{result.topics['share'].idxmax()}")
+        click(page, "Divide it in two")
+        saved(page, "Divided topic")
+        topics = {subject: topic_of(tc.load(folder), subject) for subject in SUBJECTS}
+        assert sorted(topics.values()) == [0, 1, 2, 3]
+        names = {"health": "health", "war": "war", "farming": MARKUP}
+        for subject, name in names.items():
+            go(page, f"topic-{topics[subject]}")
+            page.locator(f"{VIEW} [data-field=name]").fill(name)
+            page.keyboard.press("Enter")
+            saved(page, f"Named topic {topics[subject]} “{name}”")
+        go(page, f"topic-{topics['thanks']}")
+        for label, done in [("Set it aside", "aside"), ("Undo", "Undone"), ("Set it aside", "aside. Saved")]:
+            click(page, label)
+            saved(page, done)
+        assert tc.load(folder).topics["set_aside"].tolist() == [topic == topics["thanks"] for topic in range(4)]
+        assert find(page, "social security") == [topics["health"]]
+        page.locator("#found").get_by_role("link", name="Whole text").click()
+        settle(page, "1983")
+
+        go(page, "next", "topics")
+        page.get_by_label("Ask a formula").first.fill("party + s(year)")
+        click(page, "Ask a formula")
+        saved(page, "Asked the formula")
+        assert_whole(page)
+
+        go(page, "next", "topics")
+        click(page, "Code a sample")
+        click(page, "Go to the passages")
+        for done in range(120):
+            name = names.get(subject_of(page.inner_text("#text")))
+            key = page.locator("#subjects button", has_text=name).locator("kbd").inner_text() if name else "0"
+            page.keyboard.press(key)
+            if name:
+                page.keyboard.press("Enter")
+            if done == 60:
+                page.wait_for_load_state("networkidle")
+                page.wait_for_timeout(1000)
+                page.reload()
+                page.wait_for_selector("#count:has-text('61 of')")
+        click(page, "Use my codes")
+        saved(page, "Used the codes of 120 passages")
+        assert "Reading confirmed 3 of the 3" in page.inner_text("[data-section=validation]")
+        subjects = tc.load(folder).subjects.set_index("subject")
+        assert subjects["topic"].to_dict() == {name: topics[subject] for subject, name in names.items()}
+
+        for subject in ("health", "farming"):
+            page.locator(f"#table [data-pick='{topics[subject]}']").check()
+        page.locator(".masthead nav").get_by_role("link", name="Figure").click()
+        page.wait_for_selector("#composed .chart[role=img]")
+        assert "&lt;img src=x" in downloaded(page, page.get_by_role("button", name="SVG")).read_text("utf-8")
+        page.locator("#study summary", has_text="Files").click()
+        methods = downloaded(page, page.get_by_role("button", name="Save the methods")).read_text("utf-8")
+        assert "120 passages" in methods
+        report = downloaded(page, page.get_by_role("button", name="Save the report")).read_text("utf-8")
+        assert "Confirmed by reading" in report
+        assert server.address.partition("token=")[2] not in report
+        assert page.locator("img").count() == 0
+    assert {path.name for path in tmp_path.iterdir()} == {source.name, "topiccheck-studies"}
+
+
+@pytest.mark.parametrize("browser", [other_browsers.firefox, other_browsers.webkit])
+def test_the_main_paths_work_in_other_browsers(browser, tmp_path):
+    audited().save(folder := tmp_path / "out")
+    war = topic_of(audited(), "war")
+    with opened(folder) as server, browser() as driver:
+        driver.set_window_size(1280, 900)
+        driver.get(server.address)
+        shown(driver, "body[data-ready]")
+        shown(driver, "#search").send_keys("al-qaida")
+        assert shown(driver, "#found h2", "“al-qaida”").text.startswith("1 passage has")
+        press(driver, "#found a", f"Topic {war}")
+        shown(driver, f"figure[data-kind^=curves] {POINTS}")
+        shown(driver, "[data-field=name]").send_keys("War\t")
+        shown(driver, "#status", "Named topic")
+        press(driver, "button", "Divide it in two")
+        shown(driver, "button", "Undo the division")
+        press(driver, "#undo")
+        shown(driver, "#status", "Undone")
+        press(driver, "button", "Code its passages")
+        press(driver, "button", "Go to the passages")
+        for done in range(3):
+            press(driver, "#none")
+            shown(driver, "#count", f"{done + 1} of")
+        press(driver, "button", "Use my codes")
+        shown(driver, "#status", "Used the codes of 3 passages")
+    assert tc.load(folder).topics["name"].tolist() == ["War" if topic == war else "" for topic in range(4)]
