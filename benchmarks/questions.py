@@ -31,11 +31,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--out", type=Path, help="Keep the audit in this folder.")
+    parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     [name] = [name for name in AUDITS if name in arguments.corpus.name]
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.out or Path(scratch, "audit")
-        audit, whole = timed(lambda: tc.audit(arguments.corpus, out=folder, **AUDITS[name]))
+        audit, whole = timed(lambda: tc.audit(arguments.corpus, out=folder, seed=arguments.seed, **AUDITS[name]))
         print(f"audit: {whole:.1f} CPU-seconds. Seconds by stage: {audit.summary['seconds']}")
         result = tc.load(folder).ask(names={0: "First"})
         result.save(copy := Path(scratch, "asked"))

@@ -10,7 +10,7 @@ from support import other_browsers
 from support.addresses import SUBJECTS, addresses, audited, topic_of
 from support.browser import DESK, POINTS, VIEW, assert_whole, chromium, downloaded, find, go, settle, visiting
 from support.live import opened
-from support.other_browsers import press, shown
+from support.other_browsers import TAB, press, shown
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -41,11 +41,11 @@ def test_a_whole_study(tmp_path):
         assert [page.input_value(f"[name={name}]") for name in ("text", "time")] == ["speech", "year"]
         page.select_option("[name=split]", "paragraph")
         page.check("[name=by][value=party]")
-        page.fill("[name=topics]", "3")  # one too few, so that a topic holds two subjects
+        page.fill("[name=topics]", "4")
         page.locator("#words button", has_text="tonight").click()
         page.wait_for_selector("#command:has-text('tonight')")
         command = shlex.split(page.inner_text("#command"))
-        assert {"--split", "paragraph", "--by", "party", "--topics", "3", str(folder)} <= set(command)
+        assert {"--split", "paragraph", "--by", "party", "--topics", "4", str(folder)} <= set(command)
         assert "384 passages" in page.inner_text("#size")
         assert "Expect" in page.inner_text("#time")
         click(page, "Find and check the topics")
@@ -53,11 +53,11 @@ def test_a_whole_study(tmp_path):
 
         result = tc.load(folder)
         assert "tonight" not in set(result.topic_words["word"])
-        go(page, f"topic-{result.topics['share'].idxmax()}")
-        click(page, "Divide it in two")
-        saved(page, "Divided topic")
-        topics = {subject: topic_of(tc.load(folder), subject) for subject in SUBJECTS}
+        topics = {subject: topic_of(result, subject) for subject in SUBJECTS}
         assert sorted(topics.values()) == [0, 1, 2, 3]
+        go(page, f"topic-{topics['thanks']}")
+        click(page, "Divide it in two")
+        saved(page, f"Divided topic {topics['thanks']} into {topics['thanks']} and 4")
         names = {"health": "health", "war": "war", "farming": MARKUP}
         for subject, name in names.items():
             go(page, f"topic-{topics[subject]}")
@@ -68,7 +68,7 @@ def test_a_whole_study(tmp_path):
         for label, done in [("Set it aside", "aside"), ("Undo", "Undone"), ("Set it aside", "aside. Saved")]:
             click(page, label)
             saved(page, done)
-        assert tc.load(folder).topics["set_aside"].tolist() == [topic == topics["thanks"] for topic in range(4)]
+        assert tc.load(folder).topics["set_aside"].tolist() == [topic == topics["thanks"] for topic in range(5)]
         assert find(page, "social security") == [topics["health"]]
         page.locator("#found").get_by_role("link", name="Whole text").click()
         settle(page, "1983")
@@ -126,7 +126,7 @@ def test_the_main_paths_work_in_other_browsers(browser, tmp_path):
         assert shown(driver, "#found h2", "“al-qaida”").text.startswith("1 passage has")
         press(driver, "#found a", f"Topic {war}")
         shown(driver, f"figure[data-kind^=curves] {POINTS}")
-        shown(driver, "[data-field=name]").send_keys("War\t")
+        shown(driver, "[data-field=name]").send_keys("War", TAB)
         shown(driver, "#status", "Named topic")
         press(driver, "button", "Divide it in two")
         shown(driver, "button", "Undo the division")

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 from support import resources
 
+TAB = "\ue004"  # WebDriver's code for the key
+
 
 @contextmanager
 def firefox():
@@ -39,7 +41,7 @@ def shown(driver, selector, text=""):
     """Wait for an element on show that has this text."""
     script = """return [...document.querySelectorAll(arguments[0])].find(
         element => element.getClientRects().length && element.textContent.includes(arguments[1]))"""
-    wait = resources.package("selenium.webdriver.support.wait").WebDriverWait(driver, 90, 0.2)
+    wait = resources.package("selenium.webdriver.support.wait").WebDriverWait(driver, 60, 0.2)
     return wait.until(lambda _: driver.execute_script(script, selector, text), f"No {selector} with “{text}”")
 
 

@@ -48,6 +48,7 @@ environment.filters.update(
     counted=wording.counted,
     listed=wording.listed,
     known=wording.is_known,
+    advised_fits=wording.advised_fits,
     with_flags=wording.with_flags,
 )
 environment.globals.update(sources=_sources, dark=look.DARK)

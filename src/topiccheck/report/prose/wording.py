@@ -67,3 +67,8 @@ def listed(items: Iterable[Any]) -> str:
 
 def quoted(names: Iterable[Any]) -> str:
     return listed(f"“{name}”" for name in names)
+
+
+def advised_fits(text: str) -> list[tuple[str, str]]:
+    """The options of a new fit that a next step names, each with its number."""
+    return list(dict.fromkeys(re.findall(r"--(iterations|topics|runs) (\d+)", text)))

@@ -44,8 +44,8 @@ function fitted(spec, width) {
   for (const { x, y } of encodings(spec)) {
     if (x?.axis?.tickCount && (width < NARROW || spec.columns > 1)) x.axis.tickCount = Math.min(x.axis.tickCount, 4);
     if (y?.type !== "nominal" || !y.axis) continue;
-    y.axis.labelLimit = labels;
-    beside = labels + 30;
+    y.axis.labelLimit = Math.min(labels, (spec.facet && y.axis.labelLimit) || labels);
+    beside = y.axis.labelLimit + 30;
   }
   if (spec.facet) {
     spec.columns = width < NARROW ? 1 : spec.columns;
