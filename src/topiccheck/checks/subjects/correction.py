@@ -16,7 +16,6 @@ from topiccheck.checks.trends.regression import Regression
 from topiccheck.models.distributions import Distributions
 
 MIN_EACH_SIDE = 5  # coded passages, in each of the groups that an effect compares
-UNSEEN = 0.25  # an interval allows for this much of one more error, of the largest kind, than the sample shows
 
 
 @dataclass(frozen=True)
@@ -125,7 +124,10 @@ class Corrections:
 
 
 def _reach(variance: np.ndarray, skew: np.ndarray, unseen: np.ndarray, critical: float) -> np.ndarray:
-    """The distance d at which d² = critical² (variance + slope d). The slope is the third cumulant over the second."""
-    variance = variance + UNSEEN * unseen**2
-    half = critical**2 * (skew + UNSEEN * unseen**3) / np.maximum(variance, 1e-300) / 2
+    """The distance d at which d² = critical² (variance + slope d). The slope is the third cumulant over the second.
+
+    Both allow for one more error than the sample shows, of the size `unseen`.
+    """
+    variance = variance + unseen**2
+    half = critical**2 * (skew + unseen**3) / np.maximum(variance, 1e-300) / 2
     return half + np.sqrt(critical**2 * variance + half**2)
