@@ -4,7 +4,6 @@ import gzip
 import inspect
 import re
 import shlex
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from topiccheck.cli.commands import app
 from topiccheck.models import lda
 
 from support.generated import dated_corpus
-from support.resources import corpus_path, package
+from support.resources import package
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -34,17 +33,15 @@ def run_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     package("sotu")
 
-    def run(page):
+    def run(page, before=lambda code, names: None):
         names = {}
         for language, code in re.findall(r"```(python|sh)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
+            before(code, names)
             if language == "python":
                 exec(code, names)
-            for command in re.findall(r"(?:^|bin/)topiccheck (.*)", code, re.MULTILINE):
+            for command in re.findall(r"^topiccheck (.*)", code, re.MULTILINE):
                 done = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
                 assert done.exit_code == 0, done.stderr
-            for line in re.findall(r'^python -c "(.*)"', code, re.MULTILINE):
-                exec(line, {})
-        return names
 
     return run
 
@@ -66,14 +63,18 @@ def test_the_readme(run_page, tmp_path):
 
 
 def test_the_tutorial(run_page):
-    shutil.copy(corpus_path("uk-manifestos.jsonl.gz"), ".")
-    run_page("docs/tutorial.md")
+    def code_the_sheet(code, names):
+        if "coded.csv" in code:
+            sheet = pd.read_csv("sheet.csv")
+            about = sheet["text"].str.contains("health|medical", case=False)
+            sheet.assign(subjects=np.where(about, "health", "none")).to_csv("coded.csv", index=False)
+
+    run_page("docs/tutorial.md", code_the_sheet)
     assert "<svg" in Path("figure.svg").read_text("utf-8")
     [row] = pd.read_csv("table.csv").itertuples()
-    assert (row.name, row.term) == ("Health and social security", "party[T.Republican]")
-    assert row.low < row.estimate < row.high
-    assert "lab" in Path("parties.svg").read_text("utf-8")
-    assert set(pd.read_csv("manifestos/effects.csv")["term"]) == {"Intercept", "party[T.lab]", "year"}
+    assert (row.subject, {row.group, row.reference}) == ("Health", {"Republican", "Democratic"})
+    assert row.corrected_low < row.corrected < row.corrected_high
+    assert Path("replication/replicate.py").exists()
 
 
 def test_the_reference_names_every_public_thing():
