@@ -1,9 +1,10 @@
-"""Audit with an installed command, away from the checkout. With --bare, it has no extras."""
+"""Audit and open a result with an installed command, away from the checkout. With --bare, it has no extras."""
 
 import random
 import subprocess
 import sys
 import tempfile
+import urllib.request
 from pathlib import Path
 
 SUBJECTS = ["ship sail harbour navy fleet", "corn wheat harvest farm bread", "court judge trial jury verdict"]
@@ -15,6 +16,12 @@ with tempfile.TemporaryDirectory() as folder:
     audit = "audit texts.csv --time year --by party --effects party+year --topics 3 --runs 4 --iterations 200 --out out"
     subprocess.run([sys.argv[1], *audit.split()], cwd=folder, check=True)
     assert "harbour" in Path(folder, "out/report.html").read_text("utf-8")
+    with subprocess.Popen([sys.argv[1], "open", "out", "--no-browser"], cwd=folder, stdout=subprocess.PIPE) as server:
+        try:
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            assert b"harbour" in direct.open(server.stdout.readline().split()[-1].decode()).read()
+        finally:
+            server.terminate()
     if "--bare" in sys.argv:
         demo = subprocess.run([sys.argv[1], "demo"], cwd=folder, capture_output=True, text=True)
         assert demo.returncode == 2, demo.stderr

@@ -23,6 +23,13 @@ def click(page, label):
     page.get_by_role("button", name=label, exact=True).locator("visible=true").first.click()
 
 
+def step(page, label, done):
+    """Press a button after which the page is drawn anew."""
+    with page.expect_event("load"):
+        click(page, label)
+    saved(page, done)
+
+
 def saved(page, done):
     page.locator("#status", has_text=done).wait_for()
     settle(page)
@@ -56,8 +63,7 @@ def test_a_whole_study(tmp_path):
         topics = {subject: topic_of(result, subject) for subject in SUBJECTS}
         assert sorted(topics.values()) == [0, 1, 2, 3]
         go(page, f"topic-{topics['thanks']}")
-        click(page, "Divide it in two")
-        saved(page, f"Divided topic {topics['thanks']} into {topics['thanks']} and 4")
+        step(page, "Divide it in two", f"Divided topic {topics['thanks']} into {topics['thanks']} and 4")
         names = {"health": "health", "war": "war", "farming": MARKUP}
         for subject, name in names.items():
             go(page, f"topic-{topics[subject]}")
@@ -66,8 +72,7 @@ def test_a_whole_study(tmp_path):
             saved(page, f"Named topic {topics[subject]} “{name}”")
         go(page, f"topic-{topics['thanks']}")
         for label, done in [("Set it aside", "aside"), ("Undo", "Undone"), ("Set it aside", "aside. Saved")]:
-            click(page, label)
-            saved(page, done)
+            step(page, label, done)
         assert tc.load(folder).topics["set_aside"].tolist() == [topic == topics["thanks"] for topic in range(5)]
         assert find(page, "social security") == [topics["health"]]
         page.locator("#found").get_by_role("link", name="Whole text").click()
@@ -75,8 +80,7 @@ def test_a_whole_study(tmp_path):
 
         go(page, "next", "topics")
         page.get_by_label("Ask a formula").first.fill("party + s(year)")
-        click(page, "Ask a formula")
-        saved(page, "Asked the formula")
+        step(page, "Ask a formula", "Asked the formula")
         assert_whole(page)
 
         go(page, "next", "topics")
@@ -93,8 +97,7 @@ def test_a_whole_study(tmp_path):
                 page.wait_for_timeout(1000)
                 page.reload()
                 page.wait_for_selector("#count:has-text('61 of')")
-        click(page, "Use my codes")
-        saved(page, "Used the codes of 120 passages")
+        step(page, "Use my codes", "Used the codes of 120 passages")
         assert "Reading confirmed 3 of the 3" in page.inner_text("[data-section=validation]")
         subjects = tc.load(folder).subjects.set_index("subject")
         assert subjects["topic"].to_dict() == {name: topics[subject] for subject, name in names.items()}
@@ -130,10 +133,10 @@ def test_the_main_paths_work_in_other_browsers(browser, tmp_path):
         shown(driver, "#status", "Named topic")
         press(driver, "button", "Divide it in two")
         shown(driver, "button", "Undo the division")
-        press(driver, "#undo")
+        press(driver, "body[data-ready] #undo:enabled")
         shown(driver, "#status", "Undone")
         press(driver, "button", "Code its passages")
-        press(driver, "button", "Go to the passages")
+        press(driver, "body[data-ready] button", "Go to the passages")
         for done in range(3):
             press(driver, "#none")
             shown(driver, "#count", f"{done + 1} of")

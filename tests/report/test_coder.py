@@ -25,10 +25,10 @@ def audited(tmp_path_factory):
     """Speeches of three paragraphs. The topics of the stage and of corn bear each other's names."""
     random, folder = np.random.default_rng(0), tmp_path_factory.mktemp("coding")
     lists = [words.split() for words in WORDS.values()]
-    paragraphs = [f"{' '.join(random.choice(lists[random.integers(3)], 25))} {MARKUP}" for _ in range(240)]
+    paragraphs = [f"{' '.join(random.choice(lists[random.integers(3)], 25))} <iframe src=x> <!--" for _ in range(240)]
     texts = ["\n\n".join(paragraphs[at : at + 3]) for at in range(0, 240, 3)]
     result = tc.audit(
-        texts, split="paragraph", more_stopwords="script,img,src", topics=3, runs=2, iterations=60, jobs=1
+        texts, split="paragraph", more_stopwords="iframe,src", topics=3, runs=2, iterations=60, jobs=1
     )
     swapped = {"Navy": "Navy", "Corn": "Stage", "Stage": "Corn"}
     result = result.ask(names=[swapped[subject_of(words)] for words in result.topics["words"]])

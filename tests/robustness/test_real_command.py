@@ -11,6 +11,7 @@ import pytest
 
 import topiccheck as tc
 
+from support.live import opened
 from support.studies import speeches, table_files, visible_files
 
 COMMAND = [sys.executable, "-m", "topiccheck"]
@@ -62,6 +63,16 @@ def test_a_killed_audit_resumes(texts, tmp_path, caplog):
     tc.audit(source, out=tmp_path / "killed", **FIT)
     assert "Resuming" in caplog.text
     assert table_files(tmp_path / "killed") == table_files(tmp_path / "unbroken")
+
+
+def test_the_live_page_fits_a_file_and_saves_a_name(texts, tmp_path):
+    with opened(cwd=tmp_path) as server:
+        study = server.upload({"речи.csv": texts.to_csv(index=False).encode()})
+        server.ask("fit/audit", FIT, result=study)
+        assert server.fitted(study)["state"] == "done"
+        server.step("name", result=study, topic=0, value="Флот")
+        assert "Флот" in server.send("", result=study)[1].decode()
+    assert tc.load(tmp_path / "topiccheck-studies" / "речи").topics["name"][0] == "Флот"
 
 
 @pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to replace an open file")

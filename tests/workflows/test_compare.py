@@ -1,3 +1,4 @@
+import html
 import io
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -121,7 +122,7 @@ def test_saved_files(grid, tmp_path):
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "compare.csv"), expected)
     assert len(pd.read_csv(tmp_path / "compare_topics.csv")) == len(grid.topics)
     assert json.loads((tmp_path / "compare.json").read_text())["options"]["topics"] == [4, 2]
-    assert grid.recommendation in (tmp_path / "report.html").read_text("utf-8")
+    assert grid.recommendation in html.unescape((tmp_path / "report.html").read_text("utf-8"))
 
 
 def test_without_a_list_three_numbers_are_tried():

@@ -25,7 +25,8 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
     own, topics = shares_of(study, find_subject(topic, findings.topics["name"].tolist(), others))
     inside = in_period(question, period) & in_groups(question, group)
     random, kind = np.random.default_rng([options.seed, *topics]), "ordinary" if ordinary else "typical"
-    documents = choose(own.observed.sum(axis=1) * inside, corpus.weights, count, kind, random)
+    shares = own.observed.sum(axis=1) * inside
+    documents = choose(shares if ordinary else corpus.without_repeats(shares), corpus.weights, count, kind, random)
     rows = corpus.rows[documents]
     columns = {
         "id": corpus.table["id"].to_numpy()[rows],

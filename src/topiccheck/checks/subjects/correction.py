@@ -64,15 +64,14 @@ def corrected_mean(evidence: Evidence, weights: np.ndarray) -> Estimate:
     bias = stands_for @ errors
     terms, undrawn = stands_for[:, None] * (errors - bias), 1 - chances[sample]
     size = max(1 / (stands_for @ stands_for), 2)
-    variance, skew = undrawn @ terms**2 * size / (size - 1), undrawn**2 @ terms**3
+    variance = undrawn @ terms**2 * size / (size - 1)
+    down, up = (undrawn**2 @ (sign * terms).clip(0) ** 3 for sign in (-1, 1))
     # What one passage adds to the estimate, if it has the subject against the learner's word, or lacks it.
     step = parts**2 @ np.divide(1 - chances, chances, out=np.zeros(len(parts)), where=chances > 0)
     missed = step * (parts @ (1 - evidence.predicted) ** 2) / np.maximum(1 - learned, 1e-12)
     mistaken = step * (parts @ evidence.predicted**2) / np.maximum(learned, 1e-12)
     critical = special.stdtrit(size - 1, 1 - LEVEL / 2)
-    return Estimate(
-        learned + bias, _reach(variance, -skew, mistaken, critical), _reach(variance, skew, missed, critical)
-    )
+    return Estimate(learned + bias, _reach(variance, down, mistaken, critical), _reach(variance, up, missed, critical))
 
 
 def corrected_contrast(evidence: Evidence, factors: np.ndarray) -> Estimate:
@@ -124,9 +123,9 @@ class Corrections:
 
 
 def _reach(variance: np.ndarray, skew: np.ndarray, unseen: np.ndarray, critical: float) -> np.ndarray:
-    """The distance d at which d² = critical² (variance + slope d). The slope is the third cumulant over the second.
+    """The distance d at which d² = critical² (variance + slope d). The slope is `skew` over the variance.
 
-    Both allow for one more error than the sample shows, of the size `unseen`.
+    `skew` is the third moment of the errors on this side alone, since the others would hide them. Both allow for one more error than the sample shows, of the size `unseen`.
     """
     variance = variance + unseen**2
     half = critical**2 * (skew + unseen**3) / np.maximum(variance, 1e-300) / 2

@@ -20,9 +20,11 @@ def check(case: Case) -> Findings:
         span = slice(*columns.indptr[topic : topic + 2])
         documents, own = columns.indices[span], columns.data[span].astype(float)
         random = np.random.default_rng([case.options.seed, topic])
-        typical = list(choose(own, weights[documents], EACH, "typical", random))
+        single = corpus.without_repeats(own, documents)
+        typical = list(choose(single, weights[documents], EACH, "typical", random))
         if time is not None:
-            typical = list(dict.fromkeys(_over_time(own, weights[documents], time.codes[documents]) + typical))[:EACH]
+            spread = _over_time(single, weights[documents], np.where(single > 0, time.codes[documents], -1))
+            typical = list(dict.fromkeys(spread + typical))[:EACH]
         others = own.copy()
         others[typical] = 0
         for kind, chosen in (

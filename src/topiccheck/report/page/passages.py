@@ -75,7 +75,9 @@ def subject_column(study: Study, subject: Subject, time: Variable | None) -> Col
     observed, weights = own.observed.sum(axis=1), study.corpus.weights
     at, random = np.flatnonzero(observed > 0), np.random.default_rng([study.options.seed, *columns])
     shares = observed[at] + own.row_weight[at] * own.prior.sum()
-    orders = {kind: choose(observed, weights, len(at), kind, random) for kind in ("typical", "ordinary")}
+    single = study.corpus.without_repeats(observed)
+    typical = [choose(some, weights, len(at), "typical", random) for some in (single, observed - single)]  # copies last
+    orders = {"typical": np.concatenate(typical), "ordinary": choose(observed, weights, len(at), "ordinary", random)}
     position = np.cumsum(observed > 0) - 1
     return Column(at, shares, _eras(subject, time, at), {kind: position[order] for kind, order in orders.items()})
 

@@ -51,6 +51,7 @@ environment.filters.update(
     advised_fits=wording.advised_fits,
     with_flags=wording.with_flags,
 )
+environment.tests["known"] = wording.is_known
 environment.globals.update(sources=_sources, dark=look.DARK)
 environment.policies["json.dumps_function"] = _as_json
 environment.policies["json.dumps_kwargs"] = {}
