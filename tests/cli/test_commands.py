@@ -34,7 +34,10 @@ def test_audit_writes_what_the_library_returns(tmp_path):
     expected = tc.audit("texts.csv", time="year", by="party", topics=3, runs=4, iterations=40)
     for table in ("topics", "topic_words", "drift", "drift_words", "trends"):
         written = (
-            pd.read_csv(f"out/{table}.csv", dtype=dict.fromkeys(["peak", "curve_peak", "event", "early_until", "late_from"], str))
+            pd.read_csv(
+                f"out/{table}.csv",
+                dtype=dict.fromkeys(["peak", "curve_peak", "event", "early_until", "late_from"], str),
+            )
             .select_dtypes("number")
             .dropna(axis=1, how="all")
         )

@@ -50,7 +50,7 @@ def test_it_listens_on_this_machine_only(server):
 def test_every_address_needs_the_token_our_host_and_our_origin(server, root):
     rules = list(make_app(Served(root)).url_map.iter_rules())
     assert len(rules) > 15
-    for rule, method in ((rule, method) for rule in rules for method in rule.methods - {"HEAD"}):
+    for rule, method in ((one, method) for one in rules for method in one.methods - {"HEAD"}):
         path = re.sub(r"<any\((\w+).*>", r"\1", rule.rule[1:]).replace("<name>", "topics.csv")
         for cause, asked in [
             ("token", {"token": None}),

@@ -27,9 +27,7 @@ def audited(tmp_path_factory):
     lists = [words.split() for words in WORDS.values()]
     paragraphs = [f"{' '.join(random.choice(lists[random.integers(3)], 25))} <iframe src=x> <!--" for _ in range(240)]
     texts = ["\n\n".join(paragraphs[at : at + 3]) for at in range(0, 240, 3)]
-    result = tc.audit(
-        texts, split="paragraph", more_stopwords="iframe,src", topics=3, runs=2, iterations=60, jobs=1
-    )
+    result = tc.audit(texts, split="paragraph", more_stopwords="iframe,src", topics=3, runs=2, iterations=60, jobs=1)
     swapped = {"Navy": "Navy", "Corn": "Stage", "Stage": "Corn"}
     result = result.ask(names=[swapped[subject_of(words)] for words in result.topics["words"]])
     result.save(folder / "result")

@@ -80,7 +80,8 @@ def opened(*arguments, cwd=None, before="pass"):
     with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE) as process:
         try:
             line = process.stdout.readline().decode()
-            assert (address := re.search(r"http://\S+", line)), line
+            address = re.search(r"http://\S+", line)
+            assert address, line
             yield Server(address[0], process)
         finally:
             process.kill()

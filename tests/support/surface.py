@@ -1,4 +1,4 @@
-"""A program that uses topiccheck's public names, and lists all that it meets: arguments, flags, files, columns and keys.
+"""A program that uses our public names, and lists all that it meets: arguments, flags, files, columns and keys.
 
 Run with a release, it writes that release's list: python tests/support/surface.py tests/fixtures/surface-COMMIT.json.gz
 """

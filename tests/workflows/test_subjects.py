@@ -234,7 +234,7 @@ def test_a_sentence_model_in_a_folder_reads_each_text_once(wordless, tmp_path, m
         str(tmp_path / "model")
     )
     texts = texts.assign(text=texts["text"] + " " + texts["area"])
-    stages, options = [], {"topics": 2, "runs": 2, "iterations": 10, "more_stopwords": list(vocabulary)[1:] + ["poor"]}
+    stages, options = [], {"topics": 2, "runs": 2, "iterations": 10, "more_stopwords": [*list(vocabulary)[1:], "poor"]}
     result = tc.audit(
         texts, **options, embeddings=tmp_path / "model", progress=lambda stage, done: stages.append(stage)
     )

@@ -14,6 +14,8 @@ from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
+from topiccheck.models.distributions import Distributions
+from topiccheck.models.run import Run
 from topiccheck.notes import Progress
 from topiccheck.options import Options
 from topiccheck.questions.coding import Coding
@@ -33,6 +35,11 @@ class Table:
 
     def of(self, rows: Any = None) -> pd.DataFrame:
         return pd.DataFrame(rows, columns=self.columns.split())
+
+    def about(self, kind: str, *more: str) -> "Table":
+        """The same for each "theme" or "subject", with any further columns."""
+        columns = " ".join([*(kind if column == "topic" else column for column in self.columns.split()), *more])
+        return Table(f"{kind}_{self.name}", columns, f"As {self.name}, for each {kind}.", "with rows")
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,19 @@ class Case:
         """The same question about another set of shares, such as themes."""
         options = replace(self.options, names=names, set_aside=None)
         return replace(self, scope=f"{self.scope}{scope}/", ensemble=ensemble, options=options, found=Findings())
+
+    def of_shares(self, scope: str, shares: Distributions) -> "Case":
+        """The same about shares that no runs stand behind."""
+        run = Run(shares)
+        return self.of(scope, Ensemble(run, (run,), np.arange(run.n_topics)[None], anchored=True))
+
+    @property
+    def themes(self) -> dict[str, list[int]]:
+        """Each theme's topics."""
+        themes: dict[str, list[int]] = {}
+        for topic, theme in self.options.themes or ():
+            themes.setdefault(theme, []).append(topic)
+        return themes
 
     @property
     def corpus(self) -> Corpus:

@@ -1,7 +1,5 @@
 """Themes: sums of topics, which go through the same checks as the topics do."""
 
-import re
-
 import pandas as pd
 
 from topiccheck.checks.declare import Case, Need, Table, declare
@@ -24,9 +22,7 @@ FOR_THEMES = (
 _SOURCES = {table.name: table for name in FOR_THEMES for table in check_named(name).tables}
 _THEMES = "theme topics words share verdict reason reproducibility continuity focus"
 THEME_TABLES = {"topics": Table("themes", _THEMES, "A row per theme, with its verdict.", "with rows")} | {
-    name: Table(
-        f"theme_{name}", re.sub(r"\btopic\b", "theme", _SOURCES[name].columns), f"As {name}, for themes.", "with rows"
-    )
+    name: _SOURCES[name].about("theme")
     for name in ("curves", "group_curves", *(table.name for table in effects.TABLES), "passages", "framing")
 }
 
@@ -41,11 +37,9 @@ THEME_TABLES = {"topics": Table("themes", _THEMES, "A row per theme, with its ve
 )
 def check(case: Case) -> Findings:
     """The themes' own tables, in which a theme's name stands for `topic`."""
-    themes: dict[str, tuple[int, ...]] = {}
-    for topic, theme in case.options.themes:
-        themes[theme] = (*themes.get(theme, ()), topic)
+    themes = case.themes
     names = list(themes)
-    found = run_checks(sum_case(case, list(themes.values()), names), FOR_THEMES)
+    found = run_checks(sum_case(case, list(map(tuple, themes.values())), names), FOR_THEMES)
     tables = {}
     for source, declared in THEME_TABLES.items():
         table = found.tables[source][found.tables[source]["topic"] < len(names)].reset_index(drop=True)

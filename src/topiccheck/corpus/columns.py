@@ -15,6 +15,8 @@ import pandas as pd
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
+GUARD = re.compile(r"^'(?='*[=+\-@])")  # what our own files put before a text that a spreadsheet would run
+
 Record = dict[str, Any]  # a row, by column
 
 RENAMED = "_input"  # added to an input column that has the name of one of ours

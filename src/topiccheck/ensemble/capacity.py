@@ -33,8 +33,8 @@ def require_memory(corpus: Corpus, settings: Settings, workers: Workers) -> None
     if workers.memory is not None and batch > workers.memory:
         causes = _causes(lambda t, s, _: family(s.model).memory(t, s)[0], corpus.tokens, settings, workers)
         raise InputError(
-            f"One fit needs about {_amount(batch)} on a worker, and the smallest worker may use {_amount(workers.memory)}. "
-            f"Start the workers with a higher --memory-limit, or lower {causes}."
+            f"One fit needs about {_amount(batch)} on a worker, and the smallest worker may use "
+            f"{_amount(workers.memory)}. Start the workers with a higher --memory-limit, or lower {causes}."
         )
     needed = estimate_memory(corpus.tokens, settings, workers)
     rooms = available_memory() | _room_under_ulimit(workers.size if workers.local else 1)

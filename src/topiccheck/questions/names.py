@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import as_text, find_column, listing, plain
+from topiccheck.corpus.columns import GUARD, as_text, find_column, listing, plain
 from topiccheck.corpus.read.decoding import suffix
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_table, source_name
@@ -22,7 +22,6 @@ _NUMBERED_LINE = re.compile(
     rf'"?(?:({_SEVERAL})"?(?:\s*[,;:=\t]|\s+[-–])\s*|({_TOPIC})"?(?:\s*[,;:=\t]\s*|\s+|$))"?(.*?)"?', re.IGNORECASE
 )
 _UNCLEAR_LINE = re.compile(rf"{_TOPIC}(?:{_AND}\d{{1,3}})+ +(?!and\b)[^\W\d][^:=]*$", re.IGNORECASE)
-_GUARD = re.compile(r"^'(?='*[=+\-@])")  # what our own files put before a text that a spreadsheet would run
 
 
 def read_names(source: Any, n_topics: int, options: Options, fit: Fit | None = None) -> list[str]:
@@ -84,7 +83,7 @@ def _entries(source: Any, kind: str, options: Options) -> list[Entry]:
         is_list = isinstance(label, list | tuple | set | range | np.ndarray)
         if kind == "theme" and _listed(label) and (is_list or not _listed(topics)):
             topics, label = label, topics
-        if not (label := _GUARD.sub("", " ".join(as_text(label).split()))):
+        if not (label := GUARD.sub("", " ".join(as_text(label).split()))):
             continue
         if not _listed(topics):
             raise InputError(
@@ -92,7 +91,7 @@ def _entries(source: Any, kind: str, options: Options) -> list[Entry]:
                 "Use the numbers in topics.csv."
             )
         numbers = [int(float(re.sub("^topic[ _]?", "", one))) for one in _listed(topics)]
-        entries.append(Entry(numbers, label, _GUARD.sub("", as_text(words[0])) if words else ""))
+        entries.append(Entry(numbers, label, GUARD.sub("", as_text(words[0])) if words else ""))
     return entries
 
 

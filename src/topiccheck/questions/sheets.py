@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from topiccheck.corpus.columns import counted, find_column, listing, plain
+from topiccheck.corpus.columns import GUARD, counted, find_column, listing, plain
 from topiccheck.corpus.read.tables import is_path, read_table, source_name
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -23,7 +23,6 @@ SUBJECT, WORDS = "subject", "words"
 ONE_PERSON = 30  # two people differ on more than one of this many passages
 
 _COLUMNS = ("id", "text", "subjects", "coder", "kind")
-_GUARD = re.compile(r"^'(?='*[=+\-@])")
 _NUMBERED, _UNNAMED = re.compile(r"subjects?[\W_]*\d+"), re.compile(r"column_\d+")
 _TICKS, _CROSSES = ("x", "1", "yes", "y", "true", "✓", "✔"), ("0", "no", "n", "false")
 _ROW_START = re.compile(r'[\r\n]"?([^,;\t"\r\n]+)"?[,;\t]')
@@ -137,7 +136,7 @@ def _rows(
     defines = columns["definition"] and not columns["id"]
     if defines:
         columns["text"] = columns["definition"]
-    cells = {name: table[columns[name]].str.replace(_GUARD, "", regex=True) for name in _COLUMNS if columns[name]}
+    cells = {name: table[columns[name]].str.replace(GUARD, "", regex=True) for name in _COLUMNS if columns[name]}
     rows = pd.DataFrame(cells).reindex(columns=_COLUMNS, fill_value="")
     further = _further_subjects(
         table.drop(columns=[*filter(None, columns.values())]), rows["subjects"], known, place, notes

@@ -10,8 +10,6 @@ from topiccheck.checks.parts.find import part_shares
 from topiccheck.checks.run import run_checks
 from topiccheck.corpus.columns import listing
 from topiccheck.corpus.types import Variable
-from topiccheck.ensemble.types import Ensemble
-from topiccheck.models.run import Run
 
 APART = 2.0  # the factor by which the ratio of the parts must differ between two thirds of the topic
 CHANCE = 0.01  # that parts in a constant ratio differ as clearly in any pair of thirds
@@ -38,8 +36,7 @@ SOURCES = {
 def check(case: Case) -> Findings:
     """The topics' column `hides` is what the parts do, in a sentence. `in_turn` is one for an early and a late part."""
     parts, shares = case.found.parts, part_shares(case)
-    model = Run(shares)
-    found = run_checks(case.of("parts", Ensemble(model, (model,), np.arange(len(parts))[None], True)), FOR_PARTS)
+    found = run_checks(case.of_shares("parts", shares), FOR_PARTS)
     tables = {}
     for source, declared in SOURCES.items():
         table, owners = found.tables[source], parts.iloc[found.tables[source]["topic"].to_numpy(int)]

@@ -125,7 +125,8 @@ class Corrections:
 def _reach(variance: np.ndarray, skew: np.ndarray, unseen: np.ndarray, critical: float) -> np.ndarray:
     """The distance d at which d² = critical² (variance + slope d). The slope is `skew` over the variance.
 
-    `skew` is the third moment of the errors on this side alone, since the others would hide them. Both allow for one more error than the sample shows, of the size `unseen`.
+    `skew` is the third moment of the errors on this side alone, since the others would hide them. Both allow
+    for one more error than the sample shows, of the size `unseen`.
     """
     variance = variance + unseen**2
     half = critical**2 * (skew + unseen**3) / np.maximum(variance, 1e-300) / 2

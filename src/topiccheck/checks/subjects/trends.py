@@ -1,6 +1,5 @@
 """The learned subjects go through the same checks as topics do, and their effects are corrected by the sample."""
 
-import re
 from typing import cast
 
 import numpy as np
@@ -18,9 +17,7 @@ from topiccheck.checks.trends.estimates import Estimates
 from topiccheck.checks.trends.predictions import Predictions
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.corpus.columns import listing
-from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
-from topiccheck.models.run import Run
 from topiccheck.notes import Note
 
 FOR_SUBJECTS = ("topics.passages", "trends.curves", "trends.effects")
@@ -28,12 +25,7 @@ CORRECTED = ["corrected", "corrected_low", "corrected_high"]
 KEYS = {"effects": ["topic", "term", "column"], "contrasts": ["topic", "column", "group", "reference"]}  # to correct
 _SOURCES = {table.name: table for name in FOR_SUBJECTS for table in check_named(name).tables}
 SUBJECT_TABLES = {
-    name: Table(
-        f"subject_{name}",
-        " ".join([re.sub(r"\btopic\b", "subject", _SOURCES[name].columns), *(CORRECTED if name in KEYS else ())]),
-        f"As {name}, for learned subjects.",
-        "with rows",
-    )
+    name: _SOURCES[name].about("subject", *(CORRECTED if name in KEYS else ()))
     for name in ("curves", "group_curves", *(table.name for table in EFFECT_TABLES), "passages")
 }
 CHANGES = Table("subject_changes", "subject")  # the columns that those checks give to topics.csv
@@ -49,8 +41,11 @@ CHANGES = Table("subject_changes", "subject")  # the columns that those checks g
 )
 def check(case: Case) -> Findings:
     names = learned_names(case.found)
-    found = run_checks(_of_shares(case, "passages", passage_shares(case.found, case.corpus)), FOR_SUBJECTS[:1]).tables
-    found |= run_checks(_of_shares(case, "subjects", learned_shares(case.found, case.corpus)), FOR_SUBJECTS[1:]).tables
+    typical, shares = (
+        Distributions.from_matrix(of(case.found, case.corpus)) for of in (passage_shares, learned_shares)
+    )
+    found = run_checks(case.of_shares("passages", typical), FOR_SUBJECTS[:1]).tables
+    found |= run_checks(case.of_shares("subjects", shares), FOR_SUBJECTS[1:]).tables
     notes = _correct(found, case, read_codes(case.coding, case.corpus))
     sources = {table.name: found[source] for source, table in SUBJECT_TABLES.items()}
     sources[CHANGES.name] = found.get("topics", pd.DataFrame({"topic": range(len(names))}))
@@ -59,11 +54,6 @@ def check(case: Case) -> Findings:
         for name, table in sources.items()
     }
     return Findings({name: table.rename(columns={"topic": "subject"}) for name, table in tables.items()}, notes=notes)
-
-
-def _of_shares(case: Case, scope: str, shares: np.ndarray) -> Case:
-    run = Run(Distributions.from_matrix(shares))
-    return case.of(scope, Ensemble(run, (run,), np.arange(run.n_topics)[None], anchored=True))
 
 
 def _correct(tables: dict[str, pd.DataFrame], case: Case, codes: Codes) -> tuple[Note, ...]:

@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import as_text, listing, plain
+from topiccheck.corpus.columns import GUARD, as_text, listing, plain
 from topiccheck.corpus.numbers import mostly_numbers, read_numbers
 from topiccheck.corpus.read import delimited, tables
 from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, open_bytes, peek
@@ -19,7 +19,6 @@ from topiccheck.errors import InputError
 from topiccheck.options import Options
 
 _TEXT = np.dtypes.StringDType()
-_GUARDED = re.compile(r"^'(?=[=+@-])")  # as our own files keep a cell from being a formula
 _NUMBERED = re.compile(r"(\D*?)((?<![^\W_])-?\d{1,9}|\d{1,9})(?:\.0+)?((?:[\W_].*)?)", re.DOTALL)
 
 Rows = Iterable[tuple[int, list[str]]]
@@ -45,7 +44,7 @@ class Column:
         return self.is_numeric and bool((self.numbers[np.isfinite(self.numbers)] % 1 != 0).any())
 
     def texts(self) -> list[str]:
-        return [_GUARDED.sub("", as_text(cell)) for cell in self.cells.tolist()]
+        return [GUARD.sub("", as_text(cell)) for cell in self.cells.tolist()]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def validation_sentences(study: Study) -> list[str]:
             sentences.append(f"Of the topics and themes that bore a subject’s name, the sample {listed(judged)}.")
     if test := summary.get("intrusion"):
         sentences.append(
-            f"In a word-intrusion test (Chang and others 2009), {counted(test['coders'], 'reader')} saw five of a "
+            f"In a word-intrusion test (Chang and others 2009), {counted(test['coders'], 'coder')} saw five of a "
             "topic’s ten most probable words with a top word of another topic, and found the intruder in "
             f"{test['found']:,} of {counted(test['answers'], 'set')} from {counted(test['topics'], 'topic')} "
             f"({test['found'] / test['answers']:.0%}, where guessing gives 17%)."
@@ -62,4 +62,4 @@ def _coders(study: Study) -> str:
     shared = sum(map(len, codes.values())) > len(study.coding.coded)
     if len(codes) > 1 and unnamed and not (shared and len(codes) == 2):
         return "we"
-    return {1: "one reader", 2: "two readers", 3: "three readers"}.get(len(codes), f"a team of {len(codes)} readers")
+    return {1: "one coder", 2: "two coders", 3: "three coders"}.get(len(codes), f"a team of {len(codes)} coders")
