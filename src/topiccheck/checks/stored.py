@@ -34,4 +34,6 @@ def keep_verdicts(stored: Findings, new: Findings) -> Findings:
     carried = {
         key: stored.summary[key] for key in ("stored_rule", "judged_by", "verdict_rule") if key in stored.summary
     }
-    return replace(new, topics=topics, summary=new.summary | carried, notes=(*new.notes, *notes))
+    return replace(
+        new, tables=new.tables | {"topics": topics}, summary=new.summary | carried, notes=(*new.notes, *notes)
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def settings_of(options: Options) -> Settings:
 
 def as_fitted(
     tokens: Tokens | None, settings: Settings, fitted: Sequence[Run], options: Options
-) -> tuple[Options, dict[str, str]]:
+) -> tuple[Options, dict[str, Any]]:
     """The options with the length that the runs had, and what the summary says of their sampler."""
     if tokens is None or not fitted or settings.model != "lda":
         return options, {}

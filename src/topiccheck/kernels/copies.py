@@ -64,7 +64,7 @@ def find_originals(
                 lowest[one] = min(lowest[one], np.uint32(code * factors[one]))
         tried = -1
         for band in range(BANDS):
-            key = 0
+            key = np.int64(0)
             for one in range(band * BAND, (band + 1) * BAND):
                 key = (key + np.int64(lowest[one])) * -7046029254386353131
             keys[document, band] = key = key >> 33 & 0x7FFFFFFF

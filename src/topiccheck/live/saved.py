@@ -69,7 +69,7 @@ class Saved:
             changed = [name for name in after if after[name] != before[name]]
             if changed:
                 self._publish(output, new)
-                entry = {"id": uuid.uuid4().hex, "done": done, "numbering": numbering(new)}
+                entry: dict[str, Any] = {"id": uuid.uuid4().hex, "done": done, "numbering": numbering(new)}
                 entry |= {"before": {name: before[name] for name in changed}, "after": {n: after[n] for n in changed}}
                 write_json(self.folder / HISTORY_FILE, [*self._history(), entry][-MOST_UNDONE:])
         warnings = [

@@ -22,7 +22,8 @@ class AllTexts:
     """The index of a result's texts, which no question changes. It is made once, by whoever first needs it."""
 
     def __init__(self) -> None:
-        self._lock, self._index = threading.Lock(), None
+        self._lock = threading.Lock()
+        self._index: Index | None = None
 
     def index(self, page: Page) -> Index:
         with self._lock:

@@ -25,7 +25,9 @@ def judgements(study: Study) -> dict[str, Any]:
 
 def with_judgements(study: Study, values: dict[str, Any], progress: Progress) -> Study:
     """With some of them replaced."""
-    given = {name: ["none", *(value or ())] if name in ADDING_UP else value for name, value in values.items()}
+    given: dict[str, Any] = {
+        name: ["none", *(value or ())] if name in ADDING_UP else value for name, value in values.items()
+    }
     if "themes" in given:
         given["themes"] = [[topic, theme] for topic, theme in enumerate(given["themes"]) if theme] or None
     if "coding" in given:
@@ -44,6 +46,7 @@ def take_step(study: Study, step: dict[str, Any], progress: Progress) -> tuple[S
     for one in topics:
         require_topic("topic", one if one >= 0 else len(now["names"]), len(now["names"]))
     divided, aside = now["divide"] or [], now["set_aside"] or []
+    values: dict[str, Any]
     match step["action"]:
         case "name":
             values = {"names": _relabelled(now["names"], topics, step["seen"], value, "name")}

@@ -135,7 +135,7 @@ def _prepare(
     whole = Question(corpus, options)
     notes += whole.notes
     # Every part of the corpus is cut into the periods of the whole.
-    periods = replace(options, period=whole.time and whole.time.period_length)
+    periods = replace(options, period=whole.time.period_length if whole.time else None)
     parts = {}
     for kept in itertools.product(axes["vocabulary"], axes["documents"]):
         part = reduce_corpus(corpus, *kept, options.seed)

@@ -132,7 +132,7 @@ def _changes(
     if chosen:
         lists, words = _usual_changes(study, options, lists)
     saved = {"vocabulary": 100, "documents": 100} | vars(options)
-    changes = {}
+    changes: dict[str, Any] = {}
     for name, values in read_axes(lists).items():
         for value in values if lists[name] is not None else ():
             changes |= {"another seed": {}} if value == saved[name] else {_NAMES[name].format(value): {name: value}}

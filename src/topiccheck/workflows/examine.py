@@ -73,7 +73,7 @@ def examine(
         ensemble = with_divisions(case.ensemble, corpus.tokens, options.divide or (), options.seed, case.workers)
     held = held if ensemble is case.ensemble else None
     topic_word = ensemble.reported.topic_word
-    fit = Fit(topic_word and topic_word.blocks, corpus.vocabulary, refuse=saved)
+    fit = Fit(topic_word.blocks if topic_word else None, corpus.vocabulary, refuse=saved)
     options = with_judgements(options, ensemble.reported.n_topics, fit)
     coding = case.coding if options.codes is None else add_codes(case.coding, options.codes, corpus, options)
     options = replace(options, codes=None)

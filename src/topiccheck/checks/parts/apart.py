@@ -55,8 +55,8 @@ def check(case: Case) -> Findings:
                 topics.loc[topic, "in_turn"] = _in_turn(lead, same_words)
             if abs(lead) < IN_TURN or not same_words:
                 ways.append("move apart over time")
-        effects = (found.effects[found.effects["topic"] == row] for row in (at, at + 1))
-        if columns := _opposed(*effects, case.options.fdr_threshold):
+        first, second = (found.effects[found.effects["topic"] == row] for row in (at, at + 1))
+        if columns := _opposed(first, second, case.options.fdr_threshold):
             ways.append(f"differ by {listing(columns)} in opposite ways")
         if ways:
             topics.loc[topic, "hides"] = f"Its total hides that the parts {' and '.join(ways)}."

@@ -179,7 +179,8 @@ def _mixture(scores: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> np.
 
 def _mixed(models: list[Model], mixture: np.ndarray) -> Model:
     pairs = list(zip(mixture.astype(np.float32), models, strict=True))
-    return Model(*(sum(weight * getattr(one, part.name) for weight, one in pairs) for part in fields(Model)))
+    sums = (sum(weight * getattr(one, part.name) for weight, one in pairs) for part in fields(Model))
+    return Model(*map(np.asarray, sums))
 
 
 def _blank(passages: Passages, width: int) -> Model:

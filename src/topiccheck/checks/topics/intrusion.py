@@ -77,4 +77,5 @@ def _top_words(topic_word: Distributions) -> np.ndarray:
 
 def _score(found: int, answers: int) -> tuple[float, float, float]:
     """The share found, with Wilson's 95% interval."""
-    return found / answers, *stats.binomtest(found, answers).proportion_ci(method="wilson")
+    low, high = stats.binomtest(found, answers).proportion_ci(method="wilson")
+    return found / answers, low, high

@@ -281,7 +281,7 @@ def _ends(topic: Any) -> str:
 
 def _remarks(topic: Any, case: Case, titles: list[str], groups: str | None) -> list[str]:
     """What is worth knowing and changes no verdict."""
-    said, parts = [], case.found.parts
+    said, parts = list[str](), case.found.parts
     if getattr(topic, "two_parts", False):
         first, second = (", ".join(words.split()[:3]) for words in parts["own_words"][parts["topic"] == topic.topic])
         said += filter(None, [f"It has two parts: {first}; and {second}.", topic.hides, topic.in_turn])

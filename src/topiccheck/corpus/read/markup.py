@@ -72,7 +72,7 @@ def tag(element: Element) -> str:
 
 
 def text_of(root: Element, spacing: Spacing) -> str:
-    pieces, after = [], []
+    pieces, after = list[str](), list[str]()
     walk = etree.iterwalk(root, ("start", "end"))
     for event, element in walk:
         if event == "end":

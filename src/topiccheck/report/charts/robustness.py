@@ -60,7 +60,7 @@ def robustness(fits: Fits) -> Figure:
         }
         x = [None if np.isnan(value) else value for value in own["x"].tolist()]
         found = ["yes" if correlation >= PERSISTS else "no" for correlation in own["correlation"]]
-        return texts | {"x": x, "found": found} | {name: rounded(own[name]) for name in _SHARES}
+        return {**texts, "x": x, "found": found, **{name: rounded(own[name]) for name in _SHARES}}
 
     shown = {"title": None, "legend": {"orient": "top", "columns": 3, "labelLimit": 170, "symbolOpacity": 1}}
     colours = [look.INK, *np.resize(look.SERIES, len(fits.names) - 1).tolist()]

@@ -5,6 +5,7 @@ import functools
 import json
 import zlib
 from contextlib import suppress
+from importlib.metadata import version
 from importlib.resources import files
 from importlib.util import cache_from_source
 from pathlib import Path
@@ -71,7 +72,7 @@ def render_fragment(template: str, **context: Any) -> str:
 def _vega_scripts() -> str:
     """Bundling them takes seconds, so they are kept beside this module's bytecode, if that folder can be written."""
     major, minor, _ = alt.SCHEMA_VERSION.split(".")
-    kept = Path(cache_from_source(__file__)).with_name(f"vega-{vl_convert.__version__}-{major}.{minor}.zlib")
+    kept = Path(cache_from_source(__file__)).with_name(f"vega-{version('vl-convert-python')}-{major}.{minor}.zlib")
     with suppress(OSError, zlib.error):  # zlib notices a file that was only partly written
         return zlib.decompress(kept.read_bytes()).decode()
     # Without a snippet of ours, vl_convert starts a JavaScript engine, which a limit on address space kills.
