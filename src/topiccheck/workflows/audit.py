@@ -75,7 +75,8 @@ def audit_titled(
                 fitted = build_ensemble(runs, corpus.tokens, options.seed, workers)
             notes += outlier_notes(fitted[0].reported, corpus)
             announce(notes)
-            options, described = as_recorded(options, fitted[0].reported.n_topics), {"words_from": "texts"}
+            options = as_recorded(options, fitted[0].reported.n_topics)
+            described: dict[str, Any] = {"words_from": "texts"}
         else:
             settings, options, notes = choose_settings(corpus, options)
             coding = coding_for_fit(output.folder, question.corpus, options, settings.topics)

@@ -49,7 +49,8 @@ def replicate(folder: Path, inputs: Sequence[Path] = (), progress: Progress | No
     options, stage = Options(**record["options"]), Stages(progress)
     with open_output(folder / REMADE) as output, open_workers(options) as workers:
         corpus = _corpus(folder, record, options, inputs)
-        question, more = Question(corpus, options), {"stage": stage, "coding": read_coding(folder / CODING)}
+        question = Question(corpus, options)
+        more: dict[str, Any] = {"stage": stage, "coding": read_coding(folder / CODING)}
         if EMBEDDINGS in record["files"]:
             more["embeddings"] = {options.embeddings: unpack(folder / EMBEDDINGS)["vectors"]}
         if MODEL in record["files"]:
