@@ -39,6 +39,14 @@ def segmented_nexis(bodies):
     )
 
 
+def dutch_nexis(bodies):
+    return "".join(
+        f"   Dokument {n} von 9\n\n   The Times\n\n   {n}. Mai 2010\n\n   May {n}, 2010\n\nLENGTE: 9 words\n\n"
+        f"KOP: Head line {n}\n\nAUTEUR: FOX\n\nTEKST:\n\n\n{body}\n\nPUB-TYPE: Paper\n\nTAAL: Dutch\n\n"
+        for n, body in enumerate(bodies, 1)
+    )
+
+
 def nexis_uni(bodies):
     return "Job Number: 1\n\n1. Head line 1\n\nJan 1, 2009 to Jan 1, 2011\n\n" + "".join(
         f"Head line {n}\n\nThe Times\n\nMay {n}, 2010 Monday 9:20 AM GMT\n\nCopyright 2010 Times\n\nLength:\xa09 words"
@@ -58,7 +66,7 @@ def proquest(bodies):
     return f"\n\n{'_' * 60}\n\n".join(parts)
 
 
-NEWS = [nexis, segmented_nexis, nexis_uni, proquest]
+NEWS = [nexis, segmented_nexis, dutch_nexis, nexis_uni, proquest]
 
 
 def word_file(text):
@@ -113,6 +121,13 @@ def test_tei_is_read_as_its_editor_reads_it(tmp_path):
     corpus = build(saved(tmp_path, "a.xml", tei(body)), split="paragraph")
     assert passages(corpus) == ["The lighthouse at the Harbour saw a vessels café.", "One two"]
     assert corpus.table[["date", "author", "title"]].iloc[0].tolist() == ["1805-05-03", "Grey 1764", "Letters"]
+
+
+def test_a_gloss_and_an_editors_register_are_not_text(tmp_path):
+    body = "<p>The <ruby><rb>navy</rb><rt>nay-vee</rt></ruby> sails.</p>"
+    register = "<listPerson><person><persName>Grey</persName></person></listPerson>"
+    for name, text in {"a.xml": tei(body + register), "a.html": f"<html>{body}"}.items():
+        assert passages(build(saved(tmp_path, name, text))) == ["The navy sails."]
 
 
 def test_tei_gives_turns_and_keeps_what_stands_between_them(tmp_path):

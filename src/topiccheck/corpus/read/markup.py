@@ -17,7 +17,7 @@ PARAGRAPH, LINE, JOIN = "\u2029", "\u2028", "\uffff"  # what an element puts bet
 Spacing = Callable[[Element], str | None]  # what stands on either side of an element, or None to leave it out
 
 _INLINE = set(
-    "a abbr acronym b bdi bdo big cite code del dfn em font i ins kbd mark nobr q s samp small span strike strong "
+    "a abbr acronym b ruby rb bdi bdo big cite code del dfn em font i ins kbd mark nobr q s samp small span strike strong "
     "sub sup time tt u var wbr bold italic inf sc underline monospace "
     "styled-content named-content ext-link xref".split()
 )
@@ -26,7 +26,7 @@ _BLOCKS = set(
     "figcaption section article html body para sec list list-item abstracttext".split()
 )
 _HEADINGS = {"title", "header", "caption", "address", "aside", "main"}
-_UNREAD = {"head", "script", "style", "noscript", "template", "svg", "nav", "footer", "select", "button"}
+_UNREAD = {"head", "script", "style", "noscript", "template", "svg", "nav", "footer", "select", "button", "rt", "rp"}
 _UNREAD |= {"copyrightinformation", "copyright-statement", "tex-math", "annotation"}
 _TAG = re.compile(
     r"""<(?:(/?)([A-Za-z][\w.-]*+(?::[A-Za-z][\w-]*+)?)"""

@@ -13,7 +13,8 @@ _BLOCKS = set(
     "epigraph postscript argument front body back text".split()
 )
 _UNREAD = set(
-    "note del fw figDesc desc speaker stage castList titlePage surplus metamark index teiHeader rdg am".split()
+    "note del fw figDesc desc speaker stage castList titlePage surplus metamark index teiHeader rdg am rt "
+    "listPerson listPlace listOrg".split()
 )
 _PREFERRED = ("corr", "reg", "expan", "lem")
 _NOT_THE_SOURCE = {"author", "person", "editor", "note", "respStmt", "provenance", "acquisition", "adminInfo"}
