@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import topiccheck as tc
+from topiccheck.report.page.audit import render_report
 
 SOTU = {"where": "year>=1945", "split": "paragraph", "topics": 25, "runs": 8, "iterations": 200}
 AUDITS = {"sotu": SOTU | {"time": "year", "by": "party"}, "hansard": {"time": "date"}}
@@ -25,6 +26,13 @@ FORMULAS = {
 def timed(work):
     started = time.process_time()
     return work(), time.process_time() - started
+
+
+def coded(result, seed):
+    """A sheet of 400 passages. Each is coded as the one of 20 topics that holds most of it."""
+    sheet = result.sample(400, seed=seed)
+    shares = result.documents.set_index("id").filter(like="topic_").iloc[:, :20]
+    return sheet.assign(subjects=shares.loc[sheet["id"]].idxmax(axis=1).str.replace("topic_", "Subject ").to_numpy())
 
 
 def main() -> None:
@@ -45,6 +53,7 @@ def main() -> None:
             "a formula": [{"effects": formula} for formula in FORMULAS[name]],
             "a theme": [{"themes": {"Joined": [topic, topic + 1]}} for topic in (1, 2, 3)],
             "a division": [{"divide": topic} for topic in (1, 2, 3)],
+            "400 codes": [{"codes": coded(result, seed)} for seed in (1, 2, 3)],
         }
         for kind, variants in questions.items():
             answers, seconds = zip(*(timed(lambda one=one: result.ask(**one)) for one in variants), strict=True)
@@ -53,6 +62,7 @@ def main() -> None:
                 f"{kind}: {middle:.2f} CPU-seconds, {middle / whole:.2%} of the audit "
                 f"(the slowest of three: {max(seconds) / whole:.2%}). Saving it: {saving:.1f}."
             )
+        print(f"the page: {timed(lambda: render_report(result._study))[1]:.1f} CPU-seconds")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """What a coded sample is worth: learned shares, corrected intervals and the test of a topic's name.
 
     python benchmarks/subjects.py CORPORA RESULT                        # an audit of the manifestos
-    python benchmarks/subjects.py CORPORA RESULT --embeddings FILE.npy  # or the name of a sentence model
+    python benchmarks/subjects.py CORPORA RESULT --embeddings FILE.npy  # a vector for each row of documents.csv
     python benchmarks/subjects.py CORPORA RESULT --label label          # any audit whose documents have a known label
-    python benchmarks/subjects.py CORPORA RESULT --time                 # seconds to learn, beside the audit's
 
 The manifestos are audited with --time year --by party --unit manifesto --topics 30. The UK Policy Agendas Project coded
 each of their sentences. A simulated reader ticks every area that holds a quarter of a passage, and the largest.
@@ -120,7 +119,6 @@ def main():
     parser.add_argument("--topic", type=int, action="append", default=[], help="aim the draws")
     parser.add_argument("--count", type=int, default=400)
     parser.add_argument("--draws", type=int, default=100)
-    parser.add_argument("--time", action="store_true")
     args = parser.parse_args()
     study = load_study(args.result)
     corpus, weights = study.corpus, study.corpus.weights

@@ -17,8 +17,8 @@ PARAGRAPH, LINE, JOIN = "\u2029", "\u2028", "\uffff"  # what an element puts bet
 Spacing = Callable[[Element], str | None]  # what stands on either side of an element, or None to leave it out
 
 _INLINE = set(
-    "a abbr acronym b ruby rb bdi bdo big cite code del dfn em font i ins kbd mark nobr q s samp small span strike strong "
-    "sub sup time tt u var wbr bold italic inf sc underline monospace "
+    "a abbr acronym b bdi bdo big cite code del dfn em font i ins kbd mark nobr q s samp small span strike strong "
+    "sub sup time tt u var wbr bold italic inf sc underline monospace ruby rb "
     "styled-content named-content ext-link xref".split()
 )
 _BLOCKS = set(
