@@ -64,14 +64,19 @@ def test_it_reads_new_texts_as_its_release_did(folder):
     assert_table(tc.load(folder).apply(known["texts"]), known["applied"], 1e-6)
 
 
-@each_store
-def test_every_stored_field_reaches_the_study(folder):
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("format-*/store/*.npz")), ids=lambda path: path.parts[-3])
+def test_every_stored_field_reaches_the_study(path):
     """The file is read here without the store's own decoder."""
-    archive = zipfile.ZipFile(folder / "store" / "study.npz")
+    archive = zipfile.ZipFile(path)
+    tables = []
 
     def compare(node, value):
         kind, content = next(iter(node.items())) if isinstance(node, dict) else (None, node)
-        if kind == "array":
+        if kind == "table":
+            tables.append(value)
+        if kind == "again":
+            pd.testing.assert_frame_equal(value, tables[content])
+        elif kind == "array":
             np.testing.assert_array_equal(value, np.load(archive.open(content)))
         elif kind == "float":
             np.testing.assert_equal(value, float(content))
@@ -87,7 +92,7 @@ def test_every_stored_field_reaches_the_study(folder):
         else:
             assert value == node
 
-    compare(json.loads(archive.read("contents.json")), packing.unpack(folder / "store" / "study.npz"))
+    compare(json.loads(archive.read("contents.json")), packing.unpack(path))
 
 
 def test_format_1_answers_a_new_question_and_reads_new_documents():
@@ -115,6 +120,17 @@ def test_format_2_keeps_its_whole_texts_and_verdicts_when_it_is_written_out_agai
     new, kept = tc.load(copy), ["topic", "name", "words", "verdict", "reason"]
     pd.testing.assert_frame_equal(new.topics[kept], old.topics[kept])
     assert new._study.corpus.passages([0, 1, 2]) == expected(FIXTURES / "format-2")["whole_texts"]
+
+
+def test_format_3_keeps_its_codes_and_its_division_through_a_new_question(tmp_path):
+    old, copy = tc.load(FIXTURES / "format-3"), shutil.copytree(FIXTURES / "format-3", tmp_path / "old")
+    assert CliRunner().invoke(app, ["report", str(copy), "--effects", "party"]).exit_code == 0
+    new, kept = tc.load(copy), ["topic", "name", "words", "verdict", "reading"]
+    pd.testing.assert_frame_equal(new.topics[kept], old.topics[kept])
+    codes = {one: list(subjects) or ["none"] for one, subjects in new._study.coding.codes["rule"].items()}
+    assert codes == {one: [subject] for one, subject in expected(FIXTURES / "format-3")["codes"].items()}
+    joined = new.ask(divide=None, names=None, themes=None, set_aside=None).topics
+    assert joined["share"][0] == pytest.approx(old.topics["share"][[0, 2]].sum())
 
 
 @pytest.mark.parametrize("folder", sorted(FIXTURES.glob("format-1*")), ids=lambda folder: folder.name)

@@ -1,5 +1,6 @@
 """From a coded sample to tested topics, learned subjects and corrected figures, where the subjects are planted."""
 
+import re
 import sys
 
 import numpy as np
@@ -11,6 +12,7 @@ import topiccheck as tc
 from topiccheck.checks import run
 from topiccheck.checks.subjects import embeddings
 from topiccheck.cli.commands import app
+from topiccheck.report.page.audit import Page
 
 from support.generated import made_up_words
 from support.resources import package
@@ -83,6 +85,18 @@ def test_learned_subjects_follow_the_truth_and_corrected_figures_hold_the_full_c
     first = documents[documents["year"].astype(int) == 1830]
     curve = coded.subject_curves.query("subject == 'navy'")
     assert curve["share"].iloc[0] == pytest.approx(np.average(learned["navy"][first["id"]], weights=first["tokens"]))
+
+
+@pytest.mark.parametrize("formula", ["party", "party + year", "party * s(year, df=3)"])
+def test_a_subjects_page_shows_its_corrected_differences(coded, formula):
+    result = coded.ask(effects=formula)
+    page = Page(result._study)
+    views = {name: page.view(name) for name in page.views}
+    place = result.subjects["subject"].tolist().index("corn")
+    table = views[f"subject-{place}"].partition("data-corrected")[2].partition("</table>")[0]
+    [contrast] = result.subject_contrasts.query("subject == 'corn'")["corrected"]
+    assert re.search(rf"party: red against blue.*<b>\+{100 * contrast:.1f}\d?</b>", table), table
+    assert ("year, in points" in table) == (formula == "party + year")
 
 
 def test_a_wrong_name_and_a_joined_theme_are_not_confirmed(coded, topic_of):

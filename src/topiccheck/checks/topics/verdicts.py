@@ -62,7 +62,7 @@ def check(case: Case) -> Findings:
     over_time = _over_time(case)
     topics, titles = case.found.topics.join(over_time), case.titles
     groups = case.found.drift[case.found.drift["level"].isin(CHANGING)]
-    differing = groups[groups["variable"] != case.options.time].groupby("topic")["variable"].agg(", ".join)
+    differing = groups[groups["variable"] != case.options.time].groupby("topic")["variable"].agg(", ".join).to_dict()
     rows, sum_steps, doubts = [], _sum_steps(case, titles), _unclear_divisions(case)
     for topic, grades in zip(topics.itertuples(), grade_topics(case, topics), strict=True):
         points = [*_keyword_points(topic, case), *doubts[topic.topic]]

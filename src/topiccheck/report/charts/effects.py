@@ -6,6 +6,7 @@ import altair as alt
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.subjects.trends import CORRECTED
 from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, in_panels, rounded, tooltips
 from topiccheck.report.charts.look import GREY, LINE, PAPER, WIDTH
 from topiccheck.report.prose.wording import listed
@@ -25,7 +26,7 @@ def effect_table(findings: Findings) -> pd.DataFrame:
     """Every subject's differences in words (`effect`), and whether each is `beyond_chance`.
 
     A `contrast` is one between groups. The other rows are coefficients that say something singly. `key` names a row
-    alike in any sample of the documents.
+    alike in any sample of the documents. Only learned subjects have corrected figures.
     """
     contrasts, gaps = with_themes(findings, "contrasts"), with_themes(findings, "gaps")
     parts = []
@@ -49,7 +50,8 @@ def effect_table(findings: Findings) -> pd.DataFrame:
     parts.append(singly[~singly["column"].isin(contrasts["column"])])
     table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
     table["key"] = table["key"].fillna(table["effect"]) if "key" in table else table["effect"]
-    table = table[["topic", "column", "effect", "key", "contrast", *_FIGURES]].sort_values("topic", kind="stable")
+    kept = ["topic", "column", "effect", "key", "contrast", *_FIGURES, *CORRECTED]
+    table = table.reindex(columns=kept).sort_values("topic", kind="stable")
     return table.assign(beyond_chance=table["fdr"] <= findings.summary["options"]["fdr_threshold"])
 
 
@@ -59,7 +61,8 @@ def _pair(table: pd.DataFrame) -> pd.Series:
 
 def _coefficients(findings: Findings) -> pd.DataFrame:
     """Without the intercept and those of splines. An interaction makes a term conditional, and its words say so."""
-    table = with_themes(findings, "effects").reindex(columns=["topic", "term", *_FIGURES, "column", "reference"])
+    kept = ["topic", "term", *_FIGURES, *CORRECTED, "column", "reference"]
+    table = with_themes(findings, "effects").reindex(columns=kept)
     joined = [column.split(":") for column in table["column"].unique() if ":" in column]  # in interactions
     in_spline = table["term"].astype("str").str.contains(r"\)\[\d+\]")
     table = table[table["estimate"].notna() & (table["column"] != "") & ~in_spline]
