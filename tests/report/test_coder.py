@@ -109,7 +109,7 @@ def test_from_an_audit_to_a_downloaded_sheet_and_back(audited):
             browser.settle(page)
             said = page.inner_text("[data-section=validation]")
             assert "Reading confirmed 1 of the 3" in said
-            assert "Two readers coded 80 passages" in said
+            assert "Two coders coded 80 passages" in said
             for topic, name in enumerate(result.topics["name"]):
                 browser.go(page, f"topic-{topic}")
                 outcome = "confirmed" if name == "Navy" else "did not confirm"

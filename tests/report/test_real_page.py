@@ -12,7 +12,7 @@ from topiccheck.cli.commands import app
 from support import other_browsers, resources
 from support.addresses import PARAGRAPHS, addresses, audited, page_of, topic_of
 from support.browser import PHONE, POINTS, VIEW, assert_whole, centre, downloaded, figure, find, go, settle
-from support.other_browsers import TAB, press, shown
+from support.other_browsers import ENTER, press, shown
 
 CLIPBOARD = """() => {
     const setData = DataTransfer.prototype.setData;
@@ -197,13 +197,11 @@ def test_the_main_paths_work_in_other_browsers(opened, report, result, tmp_path)
         assert len(driver.find_elements("css selector", ".whole .text")) == PARAGRAPHS
         driver.back()
         press(driver, "#found a", f"Topic {war}")
-        shown(driver, "[data-field=name]").send_keys("War", TAB)
+        shown(driver, "[data-field=name]").send_keys("War", ENTER)
         shown(driver, "#status code", "--names")
         press(driver, "button", "Set it aside")
         shown(driver, ".step code", f"--set-aside {war}")
-        dot = shown(driver, f"figure[data-kind^=curves] {POINTS}:nth-child(11)")
-        driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", dot)
-        resources.package("selenium.webdriver").ActionChains(driver).click(dot).perform()
+        press(driver, f"figure[data-kind^=curves] {POINTS}:nth-child(11)")
         shown(driver, ".about", "from 1990")
         press(driver, f"{VIEW} [data-pick]")
         press(driver, "nav a", "Figure")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from support import resources
 
-TAB = "\ue004"  # WebDriver's code for the key
+ENTER = "\ue007"  # WebDriver's code for the key
 
 
 @contextmanager
@@ -46,6 +46,17 @@ def shown(driver, selector, text=""):
 
 
 def press(driver, selector, text=""):
-    element = shown(driver, selector, text)
-    driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-    element.click()
+    """With the mouse. A chart may be drawn anew between finding a mark and reaching it."""
+    webdriver, errors = resources.package("selenium.webdriver"), resources.package("selenium.common.exceptions")
+
+    def pressed(_):
+        element = shown(driver, selector, text)
+        driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        if element.tag_name == "path":
+            webdriver.ActionChains(driver).click(element).perform()
+        else:
+            element.click()
+        return True
+
+    wait = resources.package("selenium.webdriver.support.wait").WebDriverWait
+    wait(driver, 10, 0.2, [errors.StaleElementReferenceException]).until(pressed)

@@ -244,9 +244,8 @@ def test_a_sentence_model_in_a_folder_reads_each_text_once(wordless, tmp_path, m
     tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "?"))
     tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
     weights = np.eye(6, dtype=np.float32)[:, 1:].copy()
-    library.SentenceTransformer(modules=[library.models.StaticEmbedding(tokenizer, weights)]).save(
-        str(tmp_path / "model")
-    )
+    static = package("sentence_transformers.sentence_transformer.modules").StaticEmbedding(tokenizer, weights)
+    library.SentenceTransformer(modules=[static]).save(str(tmp_path / "model"))
     texts = texts.assign(text=texts["text"] + " " + texts["area"])
     stages, options = [], {"topics": 2, "runs": 2, "iterations": 10, "more_stopwords": [*list(vocabulary)[1:], "poor"]}
     result = tc.audit(
