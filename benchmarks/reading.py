@@ -21,8 +21,8 @@ from topiccheck.options import Options
 
 READ = """
 import sys, time
-from topiccheck.build import build_corpus
 from topiccheck.options import Options
+from topiccheck.workflows.audit import build_corpus
 started = time.process_time()
 build_corpus(sys.argv[1], Options(jobs=1))
 print(time.process_time() - started)

@@ -74,18 +74,19 @@ class Corpus:
 
     @cached_property
     def _originals(self) -> np.ndarray:
-        """int64 [document]: equal for a text and its copies."""
+        """int64 [document]: equal for a text and its copies, and -1 for a text that has none."""
         copy_of = self.table["copy_of"]
-        return pd.factorize(copy_of.where(copy_of != "", self.table["id"]))[0][self.rows]
+        codes = pd.factorize(copy_of.where(copy_of != "", self.table["id"]))[0][self.rows]
+        return np.where(np.bincount(codes)[codes] > 1, codes, -1)
 
     def without_repeats(self, shares: np.ndarray, documents: np.ndarray | slice = slice(None)) -> np.ndarray:
         """shares[document], with 0 for all but the highest among copies of one text, so that none is shown twice."""
         if "copy_of" not in self.table:
             return shares
-        held = np.flatnonzero(shares)
-        order = held[np.argsort(-shares[held], kind="stable")]
-        best, kept = order[np.unique(self._originals[documents][order], return_index=True)[1]], np.zeros_like(shares)
-        kept[best] = shares[best]
+        originals, kept = self._originals[documents], shares.copy()
+        copies = np.flatnonzero(originals >= 0)
+        order = copies[np.argsort(-shares[copies], kind="stable")]
+        kept[np.delete(order, np.unique(originals[order], return_index=True)[1])] = 0
         return kept
 
     @property

@@ -25,7 +25,7 @@ _as_json = functools.partial(json.dumps, separators=(",", ":"), allow_nan=False,
 def packed(content: Any) -> str:
     """A text, or else its JSON, compressed for scripts/unpack.js."""
     text = content if isinstance(content, str) else _as_json(content)
-    return base64.b64encode(zlib.compress(text.encode(errors="replace"))).decode()
+    return base64.b64encode(zlib.compress(text.encode(errors="replace"), 4)).decode()
 
 
 def _sources(folder: str, *names: str) -> Markup:
