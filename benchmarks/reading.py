@@ -51,8 +51,8 @@ def main():
     given = parser.parse_args()
     if given.beside:
         sources = Path(__file__).parents[1] / "src", given.beside
-        ours, other = np.min([[read_seconds(given.corpus, source) for source in sources] for _ in range(3)], axis=0)
-        print(f"Reading: {ours:.1f} CPU-seconds, {ours / other:.2f} times the other's. Each is the best of three.")
+        ours, other = np.min([[read_seconds(given.corpus, source) for source in sources] for _ in range(5)], axis=0)
+        print(f"Reading: {ours:.1f} CPU-seconds, {ours / other:.2f} times the other's. Each is the best of five.")
     tokens = build_corpus(given.corpus, Options())[0].tokens
     (once, few), (tenfold, many) = search_copies(tokens, 1), search_copies(tokens, 10)
     print(
