@@ -41,9 +41,12 @@ def first_rows(source: Path) -> dict[str, Any]:
     """With the choices that they suggest."""
     table = _beginning(source)
     lengths = pd.Series({name: table[name].str.len().mean() for name in table})
-    text = find_field(table.columns, "text") or lengths.idxmax()
-    dated = [name for name in table if name != text and _DATED.fullmatch(plain(name))]
-    dated = [name for name in dated if table[name].str.contains(r"\d").mean() > 0.5 and table[name].nunique() > 1]
+    text = find_field(table.columns, "text") or find_field(table.columns, "abstract") or lengths.idxmax()
+    year = find_field(table.columns, "year")
+    dated = [name for name in table if name != text and (name == year or _DATED.fullmatch(plain(name)))]
+    dated = [name for name in dated if table[name].str.contains(r"\d").mean() > 0.5]
+    if len(table) < ROWS_READ:  # a longer table may be sorted by its dates
+        dated = [name for name in dated if table[name].nunique() > 1]
     long = table[text].map(lambda cell: len(cell.split())).median() > LONG_TEXT
     time = find_column(dated, "date") or next(iter(dated), "")
     return {
@@ -60,6 +63,8 @@ def _beginning(source: Path) -> pd.DataFrame:
     try:
         documents = (one for item in inputs for one in read_documents(item, len(inputs) == 1, options, [], "all"))
         records = [record | {"text": str(text)} for text, record in islice(documents, ROWS_READ)]
+        if not any(record["text"] for record in records):  # the reader would miss the column only at the table's end
+            raise InputError(f"{source.name} begins with no texts.")
     except CountsFound:
         raise InputError("This file holds counts of words, not texts. Give it to topiccheck audit.") from None
     except InputError as error:

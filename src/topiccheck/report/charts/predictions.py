@@ -77,7 +77,8 @@ def predictions(findings: Findings, variable: str | None) -> Figure | None:
         table = table.assign(series=f"{by} = " + table["group"] if by in numbers(findings) else table["group"])
     if column in numbers(findings):
         key = "The line is the share that the formula predicts, and the band is its 95% interval."
-        key = f"{key} Marks show where there are texts. {_HELD} {aside}"
+        below = " The model is linear, so it can dip below zero." if (table["estimate"] < 0).any() else ""
+        key = f"{key}{below} Marks show where there are texts. {_HELD} {aside}"
         title = f"Predicted share along {column}" + (f", by {by}" if by else "")
         return _curves(findings, table, column, title, key.strip(), SHARE_AXIS)
     label = table["value"] + (f" (where {by} is " + table["group"] + ")" if by else "")

@@ -1,0 +1,32 @@
+"""What the start page suggests, from the beginning of a file."""
+
+import pandas as pd
+import pytest
+
+from topiccheck.live.preview import ROWS_READ, first_rows
+
+
+@pytest.mark.parametrize("n_rows", [3, 2 * ROWS_READ])
+@pytest.mark.parametrize("column", ["Passage", "text"])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.xlsx", "a.parquet", "folder/a.csv"])
+def test_the_texts_and_dates_of_a_table_are_found_under_any_name(tmp_path, name, column, n_rows):
+    table = pd.DataFrame({"Jahr": [1800] * (n_rows - 1) + [1801], column: "The navy needs ships."})
+    (path := tmp_path / name).parent.mkdir(exist_ok=True)
+    writers = {
+        ".csv": lambda: table.to_csv(path, index=False, sep=";"),
+        ".jsonl": lambda: table.to_json(path, orient="records", lines=True),
+        ".xlsx": lambda: table.to_excel(path, index=False),
+        ".parquet": lambda: table.to_parquet(path),
+    }
+    writers[path.suffix]()
+    found = first_rows(tmp_path / name.partition("/")[0])
+    assert found["suggested"] == {"text": column, "time": "Jahr", "split": ""}
+    assert ("text" in found["columns"]) == (column == "text")
+
+
+def test_references_give_their_abstracts_and_years(tmp_path):
+    records = (
+        f"TY  - JOUR\nN1  - {'A long note. ' * 9}\nAB  - Navy.\nPY  - {year}\nER  - \n\n" for year in (1990, 1991)
+    )
+    (tmp_path / "a.ris").write_text("".join(records), "utf-8")
+    assert first_rows(tmp_path / "a.ris")["suggested"] == {"text": "AB", "time": "PY", "split": ""}
