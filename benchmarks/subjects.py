@@ -10,6 +10,7 @@ each of their sentences. A simulated reader ticks every area that holds a quarte
 
 import argparse
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from topiccheck.checks.subjects.correction import Corrections, Evidence, correct
 from topiccheck.checks.subjects.draw import draw_passages, passage_ids
 from topiccheck.checks.subjects.features import describe, survey
 from topiccheck.checks.subjects.learner import learn
+from topiccheck.checks.subjects.reading import Measure
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.questions.coding import Coding
 from topiccheck.questions.question import Question
@@ -87,6 +89,19 @@ def intervals(reader, predictions, codes, regressions):
             yield pd.DataFrame(columns | {"width": estimate.below + estimate.above})
 
 
+def readings(reader, codes):
+    """Topics that are mostly one area: under its name, under any other, and added to another area's topic."""
+    shares, weights = reader.study.ensemble.reported.doc_topic.dense(), reader.study.corpus.weights
+    tokens = (shares * weights[:, None]).T @ reader.truth
+    best = {area: tokens[area].idxmax() for area in codes.subjects}
+    best = {area: topic for area, topic in best.items() if tokens[area][topic] > tokens.loc[topic].sum() / 2}
+    for area, other in product(best, best):
+        cases = {"the right name": [area]} if area == other else {"a wrong name": [other], "joined": [area, other]}
+        for case, areas in cases.items():
+            measure = Measure.of(shares[codes.documents], [best[one] for one in areas], codes, codes.weights(weights))
+            yield case, measure.judge(area, codes.subjects.index(area))[0]
+
+
 def effects_of(reader):
     """The regressions on party and on year, each with the full coding's coefficient."""
     study, found = reader.study, {}
@@ -130,7 +145,7 @@ def main():
     if not args.label:
         manifestos = pd.get_dummies(corpus.table["manifesto"].iloc[corpus.rows]).to_numpy().T * weights
         manifestos, regressions = manifestos / manifestos.sum(axis=1, keepdims=True), effects_of(reader)
-    followed, rows = [], []
+    followed, rows, judged = [], [], []
     for seed in range(1, args.draws + 1):
         codes = reader.code(args.count, seed, args.topic)
         learned = learn(features, background, codes, weights, seed)
@@ -141,8 +156,11 @@ def main():
             np.tile(codes.weights(weights) @ reader.aligned(codes.shares, codes), (len(unseen), 1)) / args.count
         )
         rows += intervals(reader, predictions, codes, regressions)
+        judged += readings(reader, codes)
     print(pd.DataFrame(followed).mean().round(3).to_string())
     report_intervals(rows, reader)
+    if judged:
+        print(pd.DataFrame(judged, columns=["topic", "reading"]).value_counts().unstack(fill_value=0).to_string())
 
 
 if __name__ == "__main__":
