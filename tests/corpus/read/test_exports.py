@@ -15,7 +15,7 @@ SCIENCE = (
 REFERENCES = {
     "a.ris": "TY  - JOUR\nAU  - Grey\nAU  - Fox\nAB  - navy\nfleet\nPY  - 1990///\nER  - \n\n"
     "TY  - BOOK\nN2  - corn\nN2  - laws\nY1  - 1991\n",
-    "ris.txt": "Provider: A\n\nTY  - JOUR\nAB  - navy fleet\nPY  - 1990\nTY  - JOUR\nAB  - corn laws\nPY  - 1991",
+    "ris.txt": "Provider: A\n\nTY  - JOUR\nAB  - navy fleet\nPY  - 1990\nTY  - JOUR\nAB  – corn laws\nPY  - 1991",
     "plain.txt": "FN Web of Science\nVR 1.0\nPT J\nAU Grey\n   Fox\nID SHIPS\nAB navy\n   fleet\nPY 1990\n"
     "UT WOS:1\nER\n\nPT J\nID SHIPS\nAB corn laws\nPY 1991\nUT WOS:2\nER\n\nEF\n",
     "a.nbib": "PMID- 1\nAB  - navy\n      fleet\nPY  - 1990\n\nPMID- 2\nAB  - corn laws\nPY  - 1991\n",

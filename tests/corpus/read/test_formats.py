@@ -289,6 +289,16 @@ def ris(bodies):
     return "".join(f"1.\nTY  - JOUR\nAB  - {body}\nER  -\nNL  - Journal\n\nLink to it\n\n" for body in bodies)
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+def test_unbreakable_spaces_hide_no_label(tmp_path, space):
+    for export in [*NEWS, ris]:
+        path = saved(tmp_path, "a.txt", export(["Navy ships.", "Corn laws."]).replace(" ", space))
+        assert words(path, text="AB" if export is ris else "text") == ["navy ships", "corn laws"]
+    for text in (typed(TURNS, "{0} : {1}\n"), srt(TURNS), webvtt(TURNS)):
+        corpus = build(saved(tmp_path, "a.txt", text.replace(" ", space)))
+        assert list(zip(corpus.table["speaker"], passages(corpus), strict=True)) == TURNS
+
+
 @given(ARTICLES)
 def test_no_article_or_reference_is_lost(bodies):
     for export in NEWS:

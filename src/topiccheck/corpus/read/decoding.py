@@ -73,6 +73,11 @@ def open_bytes(path: FilePath) -> Iterator[IO[bytes]]:
         raise InputError(f"{name} cannot be read: {error.strerror or error}. Give a file that you can open.") from error
 
 
+def plain_spaces(text: str) -> str:
+    """Word and web pages put unbreakable spaces in names and labels, and French puts one before a colon."""
+    return text.replace("\xa0", " ").replace("\u202f", " ")
+
+
 def peek(stream: IO[Any], size: int) -> Any:
     """How a stream begins. It is left at its start."""
     start = stream.read(size)

@@ -9,7 +9,7 @@ from typing import IO
 from topiccheck import limits
 from topiccheck.corpus.columns import Record, counted, find_column, listing, plain
 from topiccheck.corpus.read import markup, nexis, proquest, tables, tei, transcripts, xml_files
-from topiccheck.corpus.read.decoding import suffix
+from topiccheck.corpus.read.decoding import plain_spaces, suffix
 from topiccheck.corpus.read.file_names import name_columns
 from topiccheck.corpus.read.text_cells import Turns, asks_for_speaker
 from topiccheck.errors import InputError
@@ -37,11 +37,11 @@ class FileReader:
     def knows(self, start: str, name: str) -> bool:
         """Whether a text file that begins so is more than lines of prose or a table."""
         tests = (_HTML.match, _XML.match, transcripts.is_subtitles, nexis.is_nexis, proquest.is_proquest)
-        return suffix(name) in SUFFIXES or any(test(start) for test in tests)
+        return suffix(name) in SUFFIXES or any(test(plain_spaces(start)) for test in tests)
 
     def turns(self, text: str) -> Turns | None:
         sure = asks_for_speaker(self.options) and "speaker" not in self.of_meta
-        return transcripts.typed_turns(text, sure) if self.typed else None
+        return transcripts.typed_turns(plain_spaces(text), sure) if self.typed else None
 
     def whole(self, text: IO[str], name: str) -> str:
         """All of a file. One that can only be a single document is refused before it is read to its end."""
@@ -113,12 +113,13 @@ class FileReader:
             if len(columns) > 1 or columns[0] != Options.text:
                 raise InputError(f'{name} has no element "{columns[0]}". Leave out --text to read it all.{self.hint}')
             return "XML", [{"text": xml_files.xml_text(root)}]
-        elif transcripts.is_subtitles(start):
-            return "subtitles", [{"text": transcripts.subtitle_text(text)}]
-        if proquest.is_proquest(text[: 2**20]):
-            return _NEWS[1], list(proquest.proquest_records(text, columns))
-        if nexis.is_nexis(text[: 2**20]):
-            return _NEWS[0], list(nexis.nexis_records(text))
+        elif transcripts.is_subtitles(plain_spaces(start)):
+            return "subtitles", [{"text": transcripts.subtitle_text(plain_spaces(text))}]
+        head = plain_spaces(text[: 2**20])
+        if proquest.is_proquest(head):
+            return _NEWS[1], list(proquest.proquest_records(plain_spaces(text), columns))
+        if nexis.is_nexis(head):
+            return _NEWS[0], list(nexis.nexis_records(plain_spaces(text)))
         if turns := self.turns(text):
             return "speakers taking turns", [{"text": turns} | own]
         return kind, [{"text": text} | own]

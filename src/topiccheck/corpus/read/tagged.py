@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from topiccheck.corpus.read.decoding import peek
+from topiccheck.corpus.read.decoding import peek, plain_spaces
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ _MEDLINE = re.compile(r"(?=.{4} ?-)([A-Z]{2,4}) *-(.*)")
 _DIALECTS = (
     Dialect(
         re.compile(r"^TY  ?- ?\w+ *\n\s*[A-Z][A-Z0-9]  ?-", re.MULTILINE),
-        re.compile(r"([A-Z][A-Z0-9])(?:  -| -(?= |$))(.*)"),
+        re.compile(r"([A-Z][A-Z0-9])(?:  [-–]| -(?= |$))(.*)"),  # Word turns the hyphen into a dash
         "TY",
         {"N2": "AB", "T1": "TI", "A1": "AU", "Y1": "PY"},
     ),
@@ -35,7 +35,7 @@ _NAME_LISTS = {"AU", "AF", "CR"}  # Web of Science gives each item a line
 
 
 def dialect_of(text: IO[str]) -> Dialect | None:
-    start = peek(text, 2000)
+    start = plain_spaces(peek(text, 2000))
     return next((dialect for dialect in _DIALECTS if dialect.opening.search(start)), None)
 
 
@@ -44,7 +44,7 @@ def tagged_records(text: IO[str], dialect: Dialect) -> Iterator[dict[str, str]]:
     fields: dict[str, list[str]] = {}
     tag = None
     for line in text:
-        line = line.lstrip("\ufeff").rstrip()  # files that were joined keep their marks
+        line = plain_spaces(line).lstrip("\ufeff").rstrip()  # files that were joined keep their marks
         match = dialect.field.fullmatch(line)
         if match and match[1] == dialect.first_tag and match[1] not in fields:
             fields = fields if _CONTENT & fields.keys() else {}  # Ovid writes lines after ER
