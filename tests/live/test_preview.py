@@ -5,6 +5,8 @@ import pytest
 
 from topiccheck.live.preview import ROWS_READ, first_rows
 
+from support.inputs import build
+
 
 @pytest.mark.parametrize("n_rows", [3, 2 * ROWS_READ])
 @pytest.mark.parametrize("column", ["Passage", "text"])
@@ -30,3 +32,19 @@ def test_references_give_their_abstracts_and_years(tmp_path):
     )
     (tmp_path / "a.ris").write_text("".join(records), "utf-8")
     assert first_rows(tmp_path / "a.ris")["suggested"] == {"text": "AB", "time": "PY", "split": ""}
+
+
+def test_two_databases_are_both_read(tmp_path):
+    (tmp_path / "scopus.csv").write_text("Title,Year,Abstract\nOne,1990,Navy.\nTwo,1991,Corn.\n", "utf-8")
+    (tmp_path / "wos.txt").write_text("PT\tTI\tAB\tPY\nJ\tThree\tGold.\t1992\n", "utf-8")
+    suggested = first_rows(tmp_path)["suggested"]
+    assert build(tmp_path, text=suggested["text"], time=suggested["time"]).table["Year"].tolist() == [
+        "1990",
+        "1991",
+        "1992",
+    ]
+
+
+def test_transcripts_are_cut_into_turns(tmp_path):
+    (tmp_path / "a.txt").write_text("Ann: Why?\nBo: Ships.\nAnn: And?\nBo: Corn.\n", "utf-8")
+    assert first_rows(tmp_path)["suggested"]["split"] == "paragraph"

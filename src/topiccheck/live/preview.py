@@ -16,6 +16,7 @@ from topiccheck.corpus.columns import Columns, find_column, plain
 from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
 from topiccheck.corpus.read.references import find_field
 from topiccheck.corpus.read.tables import read_records
+from topiccheck.corpus.read.text_cells import Turns
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.fit import choose_settings
 from topiccheck.ensemble.settling import early_ends
@@ -39,7 +40,7 @@ _DATED = re.compile(r"(.*[\W_])?(date|year|datum|jahr|année|fecha|año|publishe
 
 def first_rows(source: Path) -> dict[str, Any]:
     """With the choices that they suggest."""
-    table = _beginning(source)
+    table, spoken = _beginning(source)
     lengths = pd.Series({name: table[name].str.len().mean() for name in table})
     text = find_field(table.columns, "text") or find_field(table.columns, "abstract") or lengths.idxmax()
     year = find_field(table.columns, "year")
@@ -53,16 +54,18 @@ def first_rows(source: Path) -> dict[str, Any]:
         "name": source.name,
         "columns": list(table.columns),
         "rows": [[_shortened(cell) for cell in row] for row in table.head(ROWS_SHOWN).to_numpy()],
-        "suggested": {"text": text, "time": time, "split": "sentences" if long else ""},
+        "suggested": {"text": text, "time": time, "split": "paragraph" if spoken else "sentences" if long else ""},
     }
 
 
-def _beginning(source: Path) -> pd.DataFrame:
-    """As the audit would read it. A table may have its texts under a name that nobody has chosen yet."""
-    inputs, options, columns = list_inputs(source, Options(), []), Options(), Columns()
+def _beginning(source: Path) -> tuple[pd.DataFrame, bool]:
+    """As the audit would read it, and whether it is transcripts. A table's texts may have a name not yet chosen."""
+    inputs, options, columns, spoken = list_inputs(source, Options(), []), Options(), Columns(), False
     try:
         documents = (one for item in inputs for one in read_documents(item, len(inputs) == 1, options, [], "all"))
-        records = [record | {"text": str(text)} for text, record in islice(documents, ROWS_READ)]
+        first = list(islice(documents, ROWS_READ))
+        records = [record | {"text": str(text)} for text, record in first]
+        spoken = sum(isinstance(text, Turns) for text, _ in first) > len(first) / 2
         if not any(record["text"] for record in records):  # the reader would miss the column only at the table's end
             raise InputError(f"{source.name} begins with no texts.")
     except CountsFound:
@@ -76,7 +79,7 @@ def _beginning(source: Path) -> pd.DataFrame:
         raise InputError(f"{source.name} has no documents. Choose a table with a row for each text, or text files.")
     for record in records:
         columns.add(record)
-    return columns.frame()
+    return columns.frame(), spoken
 
 
 def _shortened(cell: str) -> str:

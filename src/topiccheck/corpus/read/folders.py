@@ -63,11 +63,12 @@ def list_files(path: FilePath, notes: list[Note]) -> Files | None:
 def tables_in(path: FilePath, options: Options, notes: list[Note]) -> list[FilePath]:
     """The tables of a folder or an archive, unless it is one of texts. Web of Science names its tables .txt."""
     column, said = options.text_columns[0], list[Note]()
+    headers = [*other_names(column), "AB"]
 
     def is_table(file: FilePath) -> bool:
         if suffix(file) == ".txt":
             with suppress(InputError), open_text(file, options.encoding) as text:
-                return tables.holds_references(text) or any(has_header(text, name) for name in other_names(column))
+                return tables.holds_references(text) or any(has_header(text, name) for name in headers)
         return suffix(file) in TABLE_SUFFIXES
 
     def has_texts(file: FilePath) -> bool:
