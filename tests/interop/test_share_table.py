@@ -94,7 +94,7 @@ def test_tables_as_tools_write_them(tmp_path, content, ids, labels):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (FULL.to_csv(index=False)[:-9], "line 6, has 4 cells"),
+        (FULL.to_csv(index=False, lineterminator="\n")[:-9], "line 6, has 4 cells"),
         (FULL.to_csv(index=False).replace("0.7,", "O.7,"), 'line 5, holds "O.7"'),
         (FULL.to_csv(index=False).replace("0.7,", "-0.7,"), "line 5, holds -0.7"),
         (FULL.to_csv(index=False) + "Total,,2.125,1.375,1.5,\n", "line 7, sums to 5.*totals"),

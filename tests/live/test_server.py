@@ -1,6 +1,7 @@
 """The server of the live page: what it refuses, and that it loses nothing."""
 
 import itertools
+import os
 import re
 import shutil
 from urllib.parse import urlsplit
@@ -42,6 +43,7 @@ def study(root, request):
     return name
 
 
+@pytest.mark.skipif("WINELOADER" in os.environ, reason="Wine does not say which process owns a socket")
 def test_it_listens_on_this_machine_only(server):
     listening = [one for one in psutil.Process(server.process.pid).net_connections() if one.status == "LISTEN"]
     assert [tuple(one.laddr) for one in listening] == [("127.0.0.1", urlsplit(server.address).port)]
