@@ -339,3 +339,14 @@ def test_a_damaged_file_raises_only_input_errors(whole, data):
             assert all(tagged_records(stream, dialect))
     except InputError as error:
         assert str(error).startswith(("a.txt ", "a "))  # noqa: PT017
+
+
+@pytest.mark.parametrize("export", [nexis, segmented_nexis, dutch_nexis])
+def test_a_foreign_label_within_an_article_is_text(export):
+    body = "The navy sails.\n\nTEXT: Ships are wanted.\n\nTITRE: a word.\n\nSo it ends."
+    assert [record["text"] for record in records(export([body]))] == [body]
+
+
+def test_nexis_uni_may_label_its_fields_in_german():
+    text = nexis_uni(["Gold."]).replace("Classification\n\nLanguage:", "Sprache:")
+    assert [(record["text"], record["language"]) for record in records(text)] == [("Gold.", "ENGLISH")]

@@ -10,34 +10,32 @@ _NUMBER = re.compile(
     r"^[^\S\n]*+(?:(?:FOCUS - )?\d+ (?:of|van) \d+ DOCUMENT(?:S|EN)?|Do[ck]ument \d+ (?:von|de) \d+)[^\S\n]*$", re.M
 )
 _END = re.compile(r"^[^\S\n]*+(?:End of Document|Ende des Dokuments|Fin du document)[^\S\n]*$", re.M)
-_BODY = re.compile(r"^[^\S\n]*+(?:Body[^\S\n]*$|BODY:)", re.M)
+_BODY = re.compile(r"^[^\S\n]*+(?:(?:Body|(?:TEXT|TEXTE|TEXTE-ARTICLE|TEKST):)[^\S\n]*$|BODY:)", re.M)
 _IN_ENGLISH = {  # a paper's fields may be labelled in German, French or Dutch
     label: english
     for english, labels in {
-        "HEADLINE": "ÜBERSCHRIFT TITRE KOP",
-        "BODY": "TEXT TEXTE TEXTE-ARTICLE TEKST",
-        "BYLINE": "AUTOR AUTEUR",
-        "SECTION": "RUBRIK RUBRIQUE SECTIE RUBRIEK",
-        "LENGTH": "LÄNGE LONGUEUR LENGTE",
-        "DATELINE": "ORIGINE-DEPECHE",
-        "HIGHLIGHT": "EN-TETE",
-        "GRAPHIC": "GRAFIK GRAPHIQUE ILLUSTRATIE",
-        "LANGUAGE": "SPRACHE LANGUE TAAL",
-        "LOAD-DATE": "DATE-CHARGEMENT",
-        "JOURNAL-CODE": "ZEITUNGS-CODE",
+        "headline": "überschrift titre kop",
+        "byline": "autor auteur",
+        "section": "rubrik rubrique sectie rubriek",
+        "length": "länge longueur lengte",
+        "dateline": "origine-depeche",
+        "highlight": "en-tete",
+        "graphic": "grafik graphique illustratie",
+        "language": "sprache langue taal",
+        "load-date": "date-chargement",
+        "journal-code": "zeitungs-code",
     }.items()
     for label in labels.split()
 }
-_FOREIGN = re.compile(rf"^({'|'.join(_IN_ENGLISH)})(?=:)", re.M)
-_CLOSING = "load-date|publication-type|document-type|journal-code|pub-type"
+_CLOSING = "load-date|publication-type|document-type|journal-code|pub-type|date-chargement|zeitungs-code|sprache|langue"
 _LABELS = (
     f"{_CLOSING}|byline|section|length|dateline|highlight|headline|language|graphic|subject|geographic|organization|"
     "person|company|industry|ticker|city|state|country|url|correction|correction-date|type|series|source|notes|"
-    "distribution"
+    f"distribution|{'|'.join(_IN_ENGLISH)}"
 )
 _FIELD = re.compile(rf"[^\S\n]*({_LABELS}):\s*(.*)", re.I | re.S)
 _TRAILER = re.compile(
-    rf"^[^\S\n]*+(?:(?i:{_CLOSING}):|(?:LANGUAGE|UPDATE): .{{,25}}$(?<![.?!])|(?:Classification|Graphic)[^\S\n]*$)"
+    rf"^[^\S\n]*+(?:(?i:{_CLOSING}):|(?:LANGUAGE|TAAL|UPDATE): .{{,25}}$(?<![.?!])|(?:Classification|Graphic)[^\S\n]*$)"
     r"|^ {5,}Copyright \d{4}",
     re.M,
 )
@@ -50,14 +48,14 @@ _BREAK = re.compile(r"\n\s*\n")
 
 
 def is_nexis(start: str) -> bool:
-    numbered = _NUMBER.search(start) and re.search(r"(?m)^(?:LENGTH|LOAD-DATE|LANGUAGE): ", _in_english(start))
+    numbered = _NUMBER.search(start) and re.search(r"(?m)^(?:LENGTH|LOAD-DATE|LANGUAGE|LÄNGE|LONGUEUR|LENGTE): ", start)
     return bool(numbered or (_END.search(start) and _BODY.search(start)))
 
 
 def nexis_records(text: str) -> Iterator[Record]:
     """An article each, without the cover page."""
     if _NUMBER.search(text):
-        yield from map(_numbered_article, _NUMBER.split(_in_english(text))[1:])
+        yield from map(_numbered_article, _NUMBER.split(text)[1:])
         return
     *articles, rest = _END.split(text)
     yield from map(_uni_article, [*articles, rest] if _BODY.search(rest) else articles)
@@ -74,10 +72,6 @@ def news_date(line: str) -> str:
     return {DAY: f"{year}-{month:02}-{day:02}", MONTH: f"{year}-{month:02}"}.get(precision, "")
 
 
-def _in_english(text: str) -> str:
-    return _FOREIGN.sub(lambda label: _IN_ENGLISH[label[0]], text)
-
-
 def _numbered_article(article: str) -> Record:
     """The source and the date are centred. The headline and a run of fields stand between them and the body."""
     head, *marked = _BODY.split(re.sub(rf"(?<=\S)\n(?=(?:{_LABELS.upper()}): )", "\n\n", article), 1)
@@ -89,8 +83,8 @@ def _numbered_article(article: str) -> Record:
     dated, when = next(((at, line) for at, line in lines[1:] if news_date(line)), centred)
     record = {"date": news_date(when) or _line(when), "source": _line(lines[0][1]) if lines else ""}
     blocks = blocks[dated + 1 :]
-    if blocks and blocks[0].startswith("   ") and news_date(blocks[0]) == record["date"]:  # again, in another language
-        del blocks[0]
+    if record["date"] and blocks and blocks[0].startswith("   ") and news_date(blocks[0]) == record["date"]:
+        del blocks[0]  # the date again, in another language
     first = next((at for at, block in enumerate(blocks[:5]) if _is_field(block)), None)
     if first is None or _TRAILER.match(blocks[first]):
         first = int(len(blocks) > 1 and len(blocks[0]) < 200 and not _is_field(blocks[1]))
@@ -121,7 +115,7 @@ def _article(record: Record, fields: list[str], body: str) -> Record:
     for field in filter(
         None, map(_FIELD.fullmatch, [*fields, *re.split(rf"(?i)\n\s*\n|\n(?=(?:{_LABELS}):)", body[end:])])
     ):
-        name = field[1].lower()
+        name = _IN_ENGLISH.get(field[1].lower(), field[1].lower())
         record[name] = record.get(name) or _line(field[2])
     return {"text": "\n\n".join(paragraphs)} | record
 
