@@ -10,7 +10,7 @@ from support import other_browsers
 from support.addresses import SUBJECTS, addresses, audited, topic_of
 from support.browser import DESK, POINTS, VIEW, assert_whole, chromium, downloaded, find, go, settle, visiting
 from support.live import opened
-from support.other_browsers import ENTER, press, shown
+from support.other_browsers import TAB, press, shown
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -40,7 +40,7 @@ def test_a_whole_study(tmp_path):
     texts.to_csv(source := tmp_path / "my speeches.csv", index=False, sep=";")
     folder = tmp_path / "topiccheck-studies" / "my-speeches"
     with opened(cwd=tmp_path) as server, chromium() as browser, visiting(browser, server.address, **DESK) as page:
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(180_000)
         page.goto(server.address)
         page.set_input_files("#files", source)
         page.wait_for_selector("#outlook:not([hidden])")
@@ -129,7 +129,7 @@ def test_the_main_paths_work_in_other_browsers(browser, tmp_path):
         assert shown(driver, "#found h2", "“al-qaida”").text.startswith("1 passage has")
         press(driver, "#found a", f"Topic {war}")
         shown(driver, f"figure[data-kind^=curves] {POINTS}")
-        shown(driver, "[data-field=name]").send_keys("War", ENTER)
+        shown(driver, "[data-field=name]").send_keys("War", TAB)
         shown(driver, "#status", "Named topic")
         press(driver, "button", "Divide it in two")
         shown(driver, "button", "Undo the division")

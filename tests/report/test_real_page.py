@@ -12,7 +12,7 @@ from topiccheck.cli.commands import app
 from support import other_browsers, resources
 from support.addresses import PARAGRAPHS, addresses, audited, page_of, topic_of
 from support.browser import PHONE, POINTS, VIEW, assert_whole, centre, downloaded, figure, find, go, settle
-from support.other_browsers import ENTER, press, shown
+from support.other_browsers import TAB, press, shown
 
 CLIPBOARD = """() => {
     const setData = DataTransfer.prototype.setData;
@@ -197,7 +197,7 @@ def test_the_main_paths_work_in_other_browsers(opened, report, result, tmp_path)
         assert len(driver.find_elements("css selector", ".whole .text")) == PARAGRAPHS
         driver.back()
         press(driver, "#found a", f"Topic {war}")
-        shown(driver, "[data-field=name]").send_keys("War", ENTER)
+        shown(driver, "[data-field=name]").send_keys("War", TAB)
         shown(driver, "#status code", "--names")
         press(driver, "button", "Set it aside")
         shown(driver, ".step code", f"--set-aside {war}")

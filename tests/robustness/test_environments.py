@@ -57,7 +57,7 @@ def test_a_result_loads_from_a_read_only_folder_even_if_it_was_left_half_placed(
     tc.audit(speeches(), out=tmp_path / "newer", **QUICK | {"topics": 4})
     (tmp_path / "newer").rename(tmp_path / "read only" / "store" / "ready")
     printed = run_python("import topiccheck; print(len(topiccheck.load(sys.argv[1]).topics))", tmp_path / "read only")
-    assert int(printed) == 4
+    assert printed == f"4{os.linesep}".encode()
 
 
 def test_a_process_pool_gives_the_same_tables(tmp_path):

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from support import resources
 
-ENTER = "\ue007"  # WebDriver's code for the key
+TAB = "\ue004"  # WebDriver's code for the key
 
 
 @contextmanager

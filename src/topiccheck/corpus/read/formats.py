@@ -37,7 +37,8 @@ class FileReader:
     def knows(self, start: str, name: str) -> bool:
         """Whether a text file that begins so is more than lines of prose or a table."""
         tests = (_HTML.match, _XML.match, transcripts.is_subtitles, nexis.is_nexis, proquest.is_proquest)
-        return suffix(name) in SUFFIXES or any(test(plain_spaces(start)) for test in tests)
+        start = plain_spaces(start)
+        return suffix(name) in SUFFIXES or any(test(start) for test in tests)
 
     def turns(self, text: str) -> Turns | None:
         sure = asks_for_speaker(self.options) and "speaker" not in self.of_meta
@@ -115,11 +116,11 @@ class FileReader:
             return "XML", [{"text": xml_files.xml_text(root)}]
         elif transcripts.is_subtitles(plain_spaces(start)):
             return "subtitles", [{"text": transcripts.subtitle_text(plain_spaces(text))}]
-        head = plain_spaces(text[: 2**20])
-        if proquest.is_proquest(head):
-            return _NEWS[1], list(proquest.proquest_records(plain_spaces(text), columns))
-        if nexis.is_nexis(head):
-            return _NEWS[0], list(nexis.nexis_records(plain_spaces(text)))
+        spaced = plain_spaces(text)
+        if proquest.is_proquest(spaced[: 2**20]):
+            return _NEWS[1], list(proquest.proquest_records(spaced, columns))
+        if nexis.is_nexis(spaced[: 2**20]):
+            return _NEWS[0], list(nexis.nexis_records(spaced))
         if turns := self.turns(text):
             return "speakers taking turns", [{"text": turns} | own]
         return kind, [{"text": text} | own]
