@@ -134,7 +134,7 @@ def test_the_main_paths_work_in_other_browsers(browser, tmp_path):
         press(driver, "button", "Divide it in two")
         shown(driver, "button", "Undo the division")
         press(driver, "body[data-ready] #undo:enabled")
-        shown(driver, "#status", "Undone")
+        shown(driver, "body[data-ready]:not(:has([data-action=undivide])) #status", "Undone")  # once it is drawn anew
         press(driver, "button", "Code its passages")
         press(driver, "body[data-ready] button", "Go to the passages")
         for done in range(3):
