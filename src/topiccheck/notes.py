@@ -10,25 +10,41 @@ Progress = Callable[[str, float], None]
 
 logger = logging.getLogger("topiccheck")
 
+Affected = Literal["", "verdicts", "curves", "differences", "intervals"]
+
 
 @dataclass(frozen=True)
 class Note:
     """A choice made for the user, a warning about the data or the fit, or a check that was left out.
 
-    A warning that can change a finding says what it `affects`. It is shown first, and again beside that part.
-    "intervals" stands for those of both the curves and the differences.
+    The `code` names the kind of note, such as "few-units". It stays the same when the wording changes, so programs
+    and tests can look for it. A warning that can change a finding says what it `affects`. It is shown first, and
+    again beside that part. "intervals" stands for those of both the curves and the differences.
     """
 
     kind: Literal["choice", "warning", "omitted"]
     text: str
-    affects: Literal["", "verdicts", "curves", "differences", "intervals"] = ""
+    affects: Affected = ""
+    code: str = ""
+
+    @classmethod
+    def choice(cls, code: str, text: str) -> "Note":
+        return cls("choice", text, "", code)
+
+    @classmethod
+    def warning(cls, code: str, text: str, affects: Affected = "") -> "Note":
+        return cls("warning", text, affects, code)
+
+    @classmethod
+    def omitted(cls, code: str, text: str) -> "Note":
+        return cls("omitted", text, "", code)
 
     def record(self) -> dict[str, str]:
         """As summary.json lists it."""
-        return {"kind": self.kind, "text": self.text}
+        return {"kind": self.kind, "code": self.code, "text": self.text}
 
 
 def announce(notes: Iterable[Note]) -> None:
     """Log notes as soon as they are known, so that a wrong choice can be stopped before a long fit."""
     for note in notes:
-        logger.log(logging.WARNING if note.kind == "warning" else logging.INFO, note.text)
+        logger.log(logging.WARNING if note.kind == "warning" else logging.INFO, note.text, extra={"code": note.code})

@@ -31,7 +31,7 @@ _RECORDS: dict[str, tuple[Any, str]] = {
     "state": (State, "run sweep arrays"),
     "shares": (Distributions, "observed row_weight prior"),
     "findings": (Findings, " ".join(["arrays summary notes", *(f"{name}?" for name in TABLES)])),
-    "note": (Note, "kind text affects?"),
+    "note": (Note, "kind text affects? code?"),
 }
 _KINDS = {record: kind for kind, (record, _) in _RECORDS.items()}
 
