@@ -48,7 +48,7 @@ def build_corpus(data: Any, options: Options, progress: Progress | None = None) 
     kept = by_frequency(words, counts, options.min_count or 1)
     if len(kept) > options.max_vocabulary:
         text = f"Kept the {options.max_vocabulary:,} most frequent of {len(kept):,} words (--max-vocabulary)."
-        notes.append(Note("choice", text))
+        notes.append(Note.choice("vocabulary-limited", text))
         del kept[options.max_vocabulary :]
     tokens = keep_words(reading.tokens, kept)
     fitted = ~held & (tokens.lengths >= (options.min_length or 1))
@@ -165,7 +165,11 @@ def _originals(reading: Reading, words: Tokens) -> np.ndarray:
 def _uncut_notes(reading: Reading, table: pd.DataFrame) -> list[Note]:
     """--split paragraph needs blank lines, which some texts lack, or have only below a title."""
     if reading.source[-1] + 1 == len(reading.source):
-        return [Note("warning", "No text has a blank line, so --split paragraph cut none. Try --split sentences.")]
+        return [
+            Note.warning(
+                "no-paragraphs", "No text has a blank line, so --split paragraph cut none. Try --split sentences."
+            )
+        ]
     lengths = reading.tokens.lengths
     whole = (lengths >= _LONG_TEXT) & (lengths >= 0.8 * np.bincount(reading.source, lengths)[reading.source])
     text = (
@@ -173,7 +177,7 @@ def _uncut_notes(reading: Reading, table: pd.DataFrame) -> list[Note]:
         f"({lengths[whole].sum() / max(lengths.sum(), 1):.0%} of all words): {listing(table['id'][whole])}. "
         "--split sentences cuts every text into parts of about one size."
     )
-    return [Note("warning", text)] if whole.any() else []
+    return [Note.warning("uncut-texts", text)] if whole.any() else []
 
 
 def _with_choices(options: Options, reading: Reading, rules: Rules, n_tokens: int, notes: list[Note]) -> Options:
@@ -181,7 +185,7 @@ def _with_choices(options: Options, reading: Reading, rules: Rules, n_tokens: in
     if min_count is None:
         min_count = 2 if options.cleanup else 1 if reading.form == "counts" else default_min_count(n_tokens)
         kept = "every word, however rare" if min_count == 1 else f"words seen at least {min_count} times"
-        notes.append(Note("choice", f"Kept {kept} (--min-count {min_count})."))
+        notes.append(Note.choice("min-count", f"Kept {kept} (--min-count {min_count})."))
     return dataclasses.replace(
         options,
         language=",".join(language.code for language in rules.languages),
@@ -216,7 +220,7 @@ def _row_table(
     cleared = clear_of_ours(columns)
     if renamed := [old for old, new in zip(columns.columns, cleared.columns, strict=True) if old != new]:
         text = f"The output has its own {listing(renamed)}, so the input's column of that name ends in {RENAMED}."
-        notes.append(Note("choice", text))
+        notes.append(Note.choice("column-renamed", text))
     names = metadata.filled(ids, len(columns))
     if options.split:
         parts = np.arange(len(source)) - np.searchsorted(source, source) + 1
@@ -280,8 +284,8 @@ def _assemble(
 
 def _dropped_notes(table: pd.DataFrame) -> list[Note]:
     return [
-        Note(
-            "warning",
+        Note.warning(
+            "documents-dropped",
             f"Left {counted(len(ids), 'document')} out of the model ({reason}): {listing(ids)}. "
             "An audit keeps their rows in documents.csv.",
         )
@@ -296,4 +300,4 @@ def _short_notes(table: pd.DataFrame, used: np.ndarray) -> list[Note]:
         f"Kept {counted(len(short), 'very short document')} (under {SHORT_DOCUMENT} tokens), whose shares say "
         f"little: {listing(short, 3)}. --min-length {SHORT_DOCUMENT} leaves them out."
     )
-    return [Note("warning", text)] if len(short) else []
+    return [Note.warning("short-documents", text)] if len(short) else []

@@ -15,7 +15,8 @@ from topiccheck.errors import InputError
 from topiccheck.options import Options
 from topiccheck.questions.variables import read_groups
 
-from support.inputs import build, said, saved, texts
+from support.inputs import build, saved, texts, warned
+from support.notes import note
 
 
 @given(st.lists(st.lists(st.sampled_from("pqrstuv"), max_size=6), max_size=8), st.integers(1, 3), st.integers(1, 3))
@@ -38,8 +39,9 @@ def test_empty_short_and_duplicated_documents_keep_their_rows_and_are_counted():
     long = "ships sail from every port with sugar and rum " * 20
     corpus = build([long, " ", "of the", "ships", long])
     assert corpus.table["dropped"].tolist() == ["", "empty", "no words in the vocabulary", "", ""]
-    for text in ("Left 1 document out of the model (empty): 2", "1 very short document", "1 duplicated document"):
-        assert text in said(corpus.notes)
+    assert any("(empty): 2" in one.text for one in corpus.notes if one.code == "documents-dropped")
+    assert "1 very short document" in note(corpus, "short-documents")
+    assert "1 duplicated document" in note(corpus, "copies-kept")
     assert 280 < len(corpus.excerpts[0]) <= 301
     assert long.startswith(corpus.excerpts[0].removesuffix("…") + " ")
 
@@ -47,7 +49,7 @@ def test_empty_short_and_duplicated_documents_keep_their_rows_and_are_counted():
 def test_the_minimum_count_follows_the_size_and_is_reported():
     corpus, options = build_corpus(["ships " * 6000, "rare"], Options())
     assert (options.min_count, options.min_length, corpus.vocabulary) == (2, 1, ["ships"])
-    assert "--min-count 2" in said(corpus.notes, "choice")
+    assert "--min-count 2" in note(corpus, "min-count")
 
 
 @pytest.mark.parametrize(
@@ -134,7 +136,7 @@ def test_a_row_without_an_id_gets_no_metadata():
 def test_a_model_without_ids_joins_by_position_and_says_when_that_is_doubtful():
     corpus = from_model(None, {"id": [3, 1, 2], "year": [5, 6, 7]})
     assert corpus.table[["id", "year"]].to_numpy().tolist() == [["3", "5"], ["1", "6"], ["2", "7"]]
-    assert "by position" in said(corpus.notes)
+    assert "meta-by-position" in warned(corpus)
 
 
 @pytest.mark.parametrize(
@@ -154,4 +156,4 @@ def test_metadata_that_does_not_match_is_refused(ids, meta, message):
 def test_a_column_that_differs_in_the_metadata_is_kept_beside_the_inputs():
     corpus = build({"id": ["a"], "year": [1], "text": ["ships"]}, meta={"id": ["a", "b"], "Year": [2, 3]})
     assert corpus.table[["year", "Year_meta"]].to_numpy().tolist() == [["1", "2"]]
-    assert "1 row with no document: b" in said(corpus.notes)
+    assert note(corpus, "meta-spare-rows").endswith(": b.")

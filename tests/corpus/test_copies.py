@@ -6,7 +6,8 @@ import pytest
 import topiccheck as tc
 from topiccheck.kernels.copies import resemblance
 
-from support.inputs import build, said, saved
+from support.inputs import build, saved
+from support.notes import note
 
 VOCABULARY = np.array([f"w{number}" for number in range(500)])
 
@@ -28,7 +29,7 @@ def test_reprints_are_found_and_texts_that_share_a_half_are_not():
     texts = [" ".join(story) for story in own + edited + halves]
     corpus = build(texts)
     assert corpus.table["copy_of"].tolist() == [""] * 100 + [str(n) for n in range(1, 101)] + [""] * 100
-    assert "100 duplicated documents" in said(corpus.notes)
+    assert "100 duplicated documents" in note(corpus, "copies-kept")
     dropped, without = build(texts, drop_copies=True), build(texts[:100] + texts[200:])
     assert dropped.table["dropped"].tolist() == [""] * 100 + ["copy"] * 100 + [""] * 100
     assert dropped.vocabulary == without.vocabulary

@@ -9,6 +9,7 @@ from topiccheck.corpus.dates.column import read_dates
 from topiccheck.errors import InputError
 
 from support.inputs import said
+from support.notes import note
 
 
 def read(values, date_format=None):
@@ -117,7 +118,7 @@ def test_what_the_column_cannot_settle_is_refused(values, date_format, message):
 def test_a_format_settles_it():
     assert read("03/05/1805|04/06/1805 10:30|1805-07-09", "%m/%d/%Y") == "1805-03-05|1805-04-06|1805-07-09"
     assert read("43831", "number") == "43831"
-    assert "1969 to 2068" in said(read_dates(pd.Series(["03/05/05"]), "date", "%d/%m/%y").notes)
+    assert "1969 to 2068" in note(read_dates(pd.Series(["03/05/05"]), "date", "%d/%m/%y"), "two-digit-years")
     assert read("45|97|00|1|'02", "%y") == "1945|1997|2000|2001|2002"
     assert read("5031805|14031805", "%d%m%Y") == "1805-03-05|1805-03-14"
 

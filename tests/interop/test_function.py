@@ -8,6 +8,7 @@ from topiccheck.interop.tools.function import call_runs
 from topiccheck.options import Options
 from topiccheck.workflows.output import Output
 
+from support.notes import codes, note
 from support.peers import QUICK, planted, shares_of, true_shares
 
 TEXTS = ["ship sail navy\n\ncorn wheat farm", "", "the of", "judge trial jury\n\nship navy fleet"] * 10
@@ -38,7 +39,7 @@ def test_each_run_gets_the_modelled_texts_and_its_own_seed():
 
     runs, notes = called(function)
     assert [run.n_topics for run in runs] == [2, 3, 4, 5, 6]
-    assert "from 2 to 6 topics" in notes[-1].text
+    assert "from 2 to 6 topics" in note(notes, "function-runs")
     called(function, seed=2)
     parts = ["ship sail navy", "corn wheat farm", "judge trial jury", "ship navy fleet"] * 10
     assert all(texts == parts for texts, _ in seen)
@@ -63,7 +64,7 @@ def test_rows_of_shares_and_their_outliers():
     shares = np.tile([[0.5, 0.25, 0.25], [1, 0, 0]], (20, 1))
     runs, notes = called(lambda texts, seed: pd.DataFrame(shares, columns=[-1, 0, 1]))
     np.testing.assert_array_equal(runs[0].doc_topic.dense(), shares[:, 1:])
-    assert "same answer for every seed" in notes[-1].text
+    assert "function-ignores-seed" in codes(notes)
 
 
 def test_an_audit_of_a_function_finds_the_planted_topics(tmp_path):

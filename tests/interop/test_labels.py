@@ -14,7 +14,8 @@ from topiccheck.models.missing_words import with_words
 from topiccheck.models.run import Run
 
 from support.generated import lda_corpus
-from support.peers import QUICK, notes_of, planted, shares_of, true_shares
+from support.notes import codes, note
+from support.peers import QUICK, planted, shares_of, true_shares
 
 TRUTH = planted()
 USED = TRUTH.tokens.lengths > 0
@@ -69,11 +70,11 @@ def result():
 
 def test_words_and_drift_come_from_the_texts_of_each_topic(result):
     assert result.summary["runs"] == 1
-    assert "One fit cannot show" in notes_of(result)
+    assert "one-fit" in codes(result)
     tokens = result.documents["tokens"].to_numpy()
     np.testing.assert_array_equal(result.drift["tokens"], tokens @ ONE_HOT)
     np.testing.assert_allclose(result.topics["share"], tokens @ ONE_HOT / tokens.sum(), atol=1e-6)
-    assert f"{tokens[LABELS < 0].sum() / tokens.sum():.0%} of the text is in no topic" in notes_of(result)
+    assert f"{tokens[LABELS < 0].sum() / tokens.sum():.0%} of the text" in note(result, "outliers")
     for topic, words in enumerate(result.topics["words"]):
         counts = FRAME["text"][topic == LABELS].str.split().explode().value_counts()
         assert counts[words.split()[0]] == counts.max()
@@ -86,8 +87,8 @@ def test_our_own_table_keeps_its_outliers(result):
 
 def test_texts_in_the_metadata_serve_and_a_wrong_order_is_noticed(result):
     assert tc.check(LABELS, meta=FRAME).topics["words"].equals(result.topics["words"])
-    assert "little to do with" not in notes_of(result)
-    assert "little to do with" in notes_of(tc.check(np.roll(LABELS, 1), corpus=FRAME))
+    assert "topics-unrelated-to-words" not in codes(result)
+    assert "topics-unrelated-to-words" in codes(tc.check(np.roll(LABELS, 1), corpus=FRAME))
 
 
 def test_exports_leave_the_outliers_out(result, tmp_path, caplog):
@@ -117,7 +118,7 @@ def test_weights_that_are_no_probabilities_are_accepted():
     weights = by_topic / by_topic.sum(axis=1, keepdims=True) * np.log1p(by_topic.sum() / 4 / (1 + by_topic.sum(axis=0)))
     weights[weights < np.quantile(weights, 0.9, axis=1, keepdims=True)] = 0
     result = tc.check(LABELS, corpus=counts, topic_words=weights)
-    assert "loosely" not in notes_of(result)
+    assert "shares-fit-loosely" not in codes(result)
     with pytest.raises(tc.InputError, match="leave out --topic-words"):
         tc.check(LABELS, corpus=counts, topic_words=np.roll(weights, 1, axis=0))
 

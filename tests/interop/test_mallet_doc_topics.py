@@ -3,7 +3,8 @@ import pytest
 
 import topiccheck as tc
 
-from support.peers import notes_of, planted, shares_of, state_text
+from support.notes import codes
+from support.peers import planted, shares_of, state_text
 
 NAMES = ["C:\\texts\\a b.txt", "file:/texts/b%20c.txt", "007"]
 SHARES = [[0.5, 0.4995, 0.0005], [0.125, 0.25, 0.625], [0.25, 0.5, 0.25]]
@@ -55,7 +56,7 @@ def test_shares_cut_off_at_a_threshold_are_still_the_same_fit_as_their_state(tmp
     shares = np.nan_to_num(shares_of(tc.check(tmp_path / "state", runs=1)), nan=0.25)
     names = [f"n{row}" for row in range(len(shares))]
     (tmp_path / "cut").write_text(HEADER + lines(lambda row: pairs(row, 0.1), shares=shares, names=names))
-    assert "only each document's larger shares" in notes_of(tc.check(tmp_path / "cut"))
+    assert "shares-cut-off" in codes(tc.check(tmp_path / "cut"))
     result = tc.check([tmp_path / "cut", tmp_path / "state"], runs=1)
     assert (result.summary["runs"], result.summary["source"]) == (1, "MALLET state")
     assert result.documents["id"].tolist() == names

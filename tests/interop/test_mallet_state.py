@@ -8,6 +8,7 @@ from topiccheck.interop.recognise import read_inputs
 from topiccheck.interop.tools import mallet_state
 from topiccheck.options import Options
 
+from support.notes import codes
 from support.peers import planted, state_text
 
 HEAD = "#doc source pos typeindex type topic\n#alpha : 0.5 0.25 0.25 \n#beta : 0.01\n"
@@ -56,7 +57,7 @@ def test_a_state_without_priors(tmp_path):
     assert read(tmp_path, content).run.n_topics == 2
     model = read(tmp_path, content, topics=5, alpha=10)
     assert model.run.alpha.tolist() == [10] * 5
-    assert "SimpleLDA" in model.notes[0].text
+    assert codes(model) == ["priors-assumed"]
 
 
 @pytest.mark.parametrize(

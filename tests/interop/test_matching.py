@@ -9,7 +9,8 @@ import pytest
 import topiccheck as tc
 
 from support.generated import dated_corpus
-from support.peers import notes_of, planted, state_text, true_shares
+from support.notes import codes, note
+from support.peers import planted, state_text, true_shares
 
 TRUTH = planted()
 FRAME = TRUTH.frame()
@@ -82,15 +83,15 @@ def test_metadata_that_does_not_match_is_refused(tmp_path):
 
 def test_shuffled_rows_without_ids_get_a_warning():
     shares = true_shares(TRUTH)[TRUTH.tokens.lengths > 0]
-    assert "no closer" in notes_of(tc.check([shares, shares[::-1]]))
-    assert "no closer" not in notes_of(tc.check([shares, shares[:, ::-1]]))
+    assert "unrelated-model" in codes(tc.check([shares, shares[::-1]]))
+    assert "unrelated-model" not in codes(tc.check([shares, shares[:, ::-1]]))
 
 
 def test_a_corpus_may_hold_documents_that_the_model_dropped():
     result = tc.check(TABLE.drop([5, 6]).iloc[::-1], corpus=FRAME, runs=1)
     assert result.documents["id"].tolist() == FRAME["id"].tolist()
     assert result.documents["dropped"][[4, 5, 6]].tolist() == ["", "empty", "empty"]
-    assert "Counted 2 documents as empty" in notes_of(result)
+    assert "2 documents" in note(result, "documents-counted-empty")
 
 
 def test_a_corpus_whose_ids_count_its_rows_still_joins_by_id():
@@ -103,7 +104,7 @@ def test_texts_that_lack_the_models_words_get_a_warning():
     stems = [word[:-1] if number % 2 else word for number, word in enumerate(TRUTH.vocabulary)]
     for words, warned in ((TRUTH.vocabulary, False), (stems, True)):
         result = tc.check(TABLE, corpus=FRAME, topic_words=pd.DataFrame(TRUTH.topic_word, columns=words), runs=1)
-        assert ("words that the corpus lacks" in notes_of(result)) == warned
+        assert ("unseen-words" in codes(result)) == warned
 
 
 def test_texts_need_not_be_cut_as_the_model_cut_them_but_further_models_must(tmp_path):

@@ -10,7 +10,8 @@ import topiccheck as tc
 from topiccheck.interop.recognise import read_inputs
 from topiccheck.options import Options
 
-from support.peers import notes_of, planted, shares_of, true_shares
+from support.notes import note
+from support.peers import planted, shares_of, true_shares
 
 SHARES = np.array([[0.5, 0.25, 0.25], [1, 0, 0], [0.125, 0.125, 0.75], [0.2, 0.7, 0.1], [0.3, 0.3, 0.4]])
 IDS, YEARS = ["007", "NA", "c d", "é", "-e"], [1805, 1806, 1807, 1807, 1809]
@@ -115,7 +116,7 @@ def test_a_doubtful_table_is_refused_with_its_line(tmp_path, content, message):
 def test_own_labels_become_names_unless_the_user_has_others():
     result = tc.check(R)
     assert result.topics["name"].tolist() == ["V1", "V2", "V3"]
-    assert "0 is V1" in notes_of(result)
+    assert "0 is V1" in note(result, "topics-renumbered")
     assert tc.check(R, names={0: "Navy"}).topics["name"].tolist() == ["Navy", "", ""]
 
 

@@ -4,7 +4,8 @@ import pytest
 
 import topiccheck as tc
 
-from support.peers import notes_of, planted, true_shares
+from support.notes import note
+from support.peers import planted, true_shares
 
 TRUTH = planted()
 WIDE = pd.DataFrame(TRUTH.topic_word, columns=["NA", "null", "1805", *TRUTH.vocabulary[3:]])
@@ -49,4 +50,4 @@ def test_what_does_not_fit_is_refused():
 
 def test_top_words_alone_get_a_warning():
     top = LONG.sort_values("probability").groupby("topic").tail(10)
-    assert "lists only 10 words" in notes_of(tc.check(true_shares(TRUTH), topic_words=top))
+    assert "10 words" in note(tc.check(true_shares(TRUTH), topic_words=top), "top-words-only")

@@ -57,5 +57,9 @@ def words(data, **options):
     return texts(corpus.tokens, corpus.vocabulary)
 
 
+def warned(corpus):
+    return [note.code for note in corpus.notes if note.kind == "warning"]
+
+
 def said(notes, kind="warning"):
     return "\n".join(note.text for note in notes if note.kind == kind)

@@ -57,10 +57,6 @@ def shares_of(result):
     return result.documents.filter(regex=r"^topic_\d+$").to_numpy()
 
 
-def notes_of(result):
-    return " ".join(note["text"] for note in result.summary["notes"])
-
-
 @st.composite
 def mutations(draw, data):
     """The bytes with a few stretches replaced, and perhaps cut short."""

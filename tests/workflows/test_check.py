@@ -13,7 +13,8 @@ import topiccheck as tc
 from topiccheck.cli.commands import app
 from topiccheck.ensemble import fit
 
-from support.peers import QUICK, mallet, notes_of, planted, shares_of, state_text, true_shares
+from support.notes import codes, note
+from support.peers import QUICK, mallet, planted, shares_of, state_text, true_shares
 from support.resources import package
 
 TRUTH = planted()
@@ -146,8 +147,8 @@ def test_gensim():
     state = pickle.dumps(model.random_state)
     result = tc.check(model, corpus=bow, meta=META, **ASKED)
     assert_finds_the_drift(result, model.get_topics(), model.id2word.values())
-    assert "drawn in proportion" in notes_of(result)
-    assert "tf-idf" not in notes_of(result)
+    assert "assignments-drawn" in codes(result)
+    assert {"corpus-of-weights", "fitted-on-weights"}.isdisjoint(codes(result))
     assert pickle.dumps(model.random_state) == state
     np.testing.assert_array_equal(shares_of(tc.check(model, corpus=WORDS, runs=1)), shares_of(result))
     theirs = [[share for _, share in model.get_document_topics(bag, minimum_probability=0)] for bag in bow[1:50]]
@@ -167,9 +168,9 @@ def test_gensim_on_tfidf_gives_its_own_shares():
     for result in (whole, listed):
         assert np.median(np.abs(shares_of(result) - theirs)[used].max(axis=1)) < 1e-3
     assert whole.documents["tokens"].tolist() == TRUTH.tokens.lengths[:150].tolist()
-    assert "without making a list" in notes_of(listed)
-    assert "not the model's own: give corpus=tfidf[bow]" in notes_of(counted)
-    assert "tf-idf" not in notes_of(whole)
+    assert "corpus-of-weights" in codes(listed)
+    assert "fitted-on-weights" in codes(counted)
+    assert {"corpus-of-weights", "fitted-on-weights"}.isdisjoint(codes(whole))
 
 
 def test_gensims_lists_of_topics_and_shares():
@@ -219,13 +220,13 @@ def test_sklearn_nmf_on_tfidf():
     weights = pipeline[1].components_
     assert_finds_the_drift(result, weights / weights.sum(axis=1, keepdims=True), pipeline[0].get_feature_names_out())
     assert result.summary["options"]["model"] == "gap"
-    assert "Gamma-Poisson" in notes_of(result)
+    assert "Gamma-Poisson" in note(result, "runs-added")
 
     pipeline[1].components_ = weights * np.array([[1], [10], [0.1], [1]])  # the same model, with W scaled the other way
     bare = tc.check(pipeline[1], corpus=pipeline[0].transform(FRAME["text"]), meta=META, **ASKED)
     np.testing.assert_allclose(shares_of(bare), shares_of(result), atol=0.01)
     assert bare.drift.empty
-    assert "tf-idf" in notes_of(bare)
+    assert "corpus-of-weights" in codes(bare)
 
 
 def test_tomotopy_live_and_saved(tmp_path):
@@ -284,7 +285,7 @@ def test_a_further_model_may_have_other_topics_and_a_copy_is_no_run():
     merged = np.column_stack([shares[:, 3], shares[:, 0], shares[:, 1] + shares[:, 2]])
     result = tc.check([shares, merged, shares.copy()])
     assert result.summary["runs"] == 2
-    assert "models[2] has the same shares as models[0]" in notes_of(result)
+    assert all(name in note(result, "same-model") for name in ("models[2]", "models[0]"))
     np.testing.assert_allclose(result.topics["stability"][[0, 3]], 1, atol=2e-6)  # sums in float32
     assert result.topics["stability"][[1, 2]].min() == 0
 

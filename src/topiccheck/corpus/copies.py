@@ -61,7 +61,7 @@ def name_copies(table: pd.DataFrame, original: np.ndarray, dropped: bool, notes:
     found = f"{counted(len(copies), 'duplicated document')}, with the same text as an earlier one or nearly so"
     where = f"({examples}). The column {COLUMN} of documents.csv names them all."
     if dropped:
-        notes.append(Note("choice", f"Left out {found} {where}"))
+        notes.append(Note.choice("copies-dropped", f"Left out {found} {where}"))
     else:
         remedy = "Copies can make a topic of their own, and --drop-copies models one of each."
-        notes.append(Note("warning", f"Kept {found} {where} {remedy}"))
+        notes.append(Note.warning("copies-kept", f"Kept {found} {where} {remedy}"))

@@ -97,18 +97,21 @@ def starting_words(lines: list[str], corpus: Corpus) -> tuple[tuple[tuple[int, .
     if empty := [name for name, words in zip(names, start, strict=True) if not words]:
         raise InputError(f"None of the keywords of {listing(empty)} is in the vocabulary. {causes} Choose others.")
     faults = {
-        f"These keywords are not in the vocabulary: {{}}. {causes}": [one for one in keywords if not one.count],
-        f"These keywords occur under {RARE} times, too rarely to steer a topic: {{}}.": [
-            one for one in keywords if 0 < one.count < RARE
-        ],
-        "These keywords are in two topics, which will compete for them: {}.": [one for one in keywords if one.shared],
-        "The corpus has no such phrase as these words were given in, so each is a keyword of its own: {}.": [
-            one for one in keywords if one.part_of
-        ],
+        "keywords-absent": [one for one in keywords if not one.count],
+        "keywords-rare": [one for one in keywords if 0 < one.count < RARE],
+        "keywords-shared": [one for one in keywords if one.shared],
+        "keywords-apart": [one for one in keywords if one.part_of],
+    }
+    texts = {
+        "keywords-absent": f"These keywords are not in the vocabulary: {{}}. {causes}",
+        "keywords-rare": f"These keywords occur under {RARE} times, too rarely to steer a topic: {{}}.",
+        "keywords-shared": "These keywords are in two topics, which will compete for them: {}.",
+        "keywords-apart": "The corpus has no such phrase as these words were given in, "
+        "so each is a keyword of its own: {}.",
     }
     return start, [
-        Note("warning", text.format(listing((f"{one.text} ({names[one.topic]})" for one in which), 20)))
-        for text, which in faults.items()
+        Note.warning(code, texts[code].format(listing((f"{one.text} ({names[one.topic]})" for one in which), 20)))
+        for code, which in faults.items()
         if which
     ]
 

@@ -29,7 +29,9 @@ def with_meta(corpus: Corpus, options: Options) -> tuple[Corpus, list[Note]]:
     joined = join_meta(ids.iloc[first].tolist(), before, options, notes)[1]
     new = [name for name in joined if name not in before and not find_column(options.text_columns, name)]
     columns = clear_of_ours(joined[new]).iloc[text_of].set_axis(own.index)
-    notes.append(Note("choice", f"Added the columns {listing(columns, 20)}." if new else "--meta has no new column."))
+    notes.append(
+        Note.choice("meta-added", f"Added the columns {listing(columns, 20)}." if new else "--meta has no new column.")
+    )
     table = pd.concat([own.drop(columns=[name for name in columns if name in own]), columns], axis=1)
     added = [name for name in table if name in corpus.added or name in columns]
     return replace(corpus, table=table, added=tuple(added)), notes

@@ -58,7 +58,7 @@ def take_ids(
     apart = options.drop_copies or len({row[::2] for row in named}) == len(named)
     if twice and apart and len({row[:2] for row in named}) == len(named):
         text = f"Several inputs use the same ids ({listing(twice)}), so each id now begins with its input's name."
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("ids-prefixed", text))
         return [name and f"{origin}:{name}" for name, origin in zip(ids, origins, strict=True)]
     require_distinct(ids, origins[0] if len(set(origins)) == 1 and origins[0] != "input 1" else "The input")
     return ids if named else None
@@ -91,7 +91,11 @@ def join_meta(
         _require_same_length(meta, len(columns), name, ids is not None)
         doubt = ids is not None or (id_column is not None and _is_shuffled(meta[id_column].tolist()))
         text = f"Joined {name} by position, since {'it has' if ids else 'the documents have'} no ids to join by."
-        notes.append(Note("warning" if doubt else "choice", f"{text} Its rows must be in the documents' order."))
+        notes.append(
+            (Note.warning if doubt else Note.choice)(
+                "meta-by-position", f"{text} Its rows must be in the documents' order."
+            )
+        )
         if ids is None and id_column is not None:
             ids = meta[id_column].tolist()
             require_distinct(ids, name)
@@ -105,7 +109,7 @@ def join_meta(
         elif column != id_column and not columns[present].equals(meta[column]):
             added[f"{column}_meta"] = meta[column]
             text = f'The input and {name} differ in the column "{column}". The second is now "{column}_meta".'
-            notes.append(Note("warning", text))
+            notes.append(Note.warning("meta-differs", text))
     return ids, pd.concat([columns, pd.DataFrame(added, index=columns.index)], axis=1)
 
 
@@ -139,10 +143,10 @@ def _rows_by_columns(columns: pd.DataFrame, keys: pd.DataFrame, name: str, notes
     lacking = listing(dict.fromkeys(key for key, row in zip(ours, rows, strict=True) if row < 0))
     if (rows < 0).all():
         raise InputError(f"{name} was to be joined by {by}, but has no row for any document, such as {lacking}.")
-    notes.append(Note("choice", f"Joined {name} by {by}."))
+    notes.append(Note.choice("meta-by-columns", f"Joined {name} by {by}."))
     if lacking:
         text = f"{name} has no row for {counted(int((rows < 0).sum()), 'document')}, whose new cells are empty: "
-        notes.append(Note("warning", f"{text}{lacking}."))
+        notes.append(Note.warning("meta-lacks-rows", f"{text}{lacking}."))
     return rows
 
 
@@ -198,5 +202,9 @@ def _rows_by_id(ids: list[str], keys: list[str], name: str, notes: list[Note]) -
     if shared := repeated([keys[row] for row in rows[rows >= 0]]):
         raise InputError(f"In {name}, the ids {listing(shared)} each fit several documents. Write their whole paths.")
     if len(unused) > (rows < 0).sum():
-        notes.append(Note("warning", f"{name} has {counted(len(unused), 'row')} with no document: {listing(unused)}."))
+        notes.append(
+            Note.warning(
+                "meta-spare-rows", f"{name} has {counted(len(unused), 'row')} with no document: {listing(unused)}."
+            )
+        )
     return rows

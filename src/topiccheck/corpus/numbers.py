@@ -48,7 +48,7 @@ def column_numbers(cells: pd.Series, name: str, notes: list[Note]) -> np.ndarray
     if guessed.any():
         examples = listing((f"{distinct[at]} as {numbers[at]:g}" for at in np.flatnonzero(guessed)), 2)
         remedy = "If that is wrong, write the numbers with a decimal point, and no mark between thousands."
-        notes.append(Note("warning", f'In "{name}", read {examples}. {remedy}'))
+        notes.append(Note.warning("number-marks-guessed", f'In "{name}", read {examples}. {remedy}'))
     return numbers[codes]
 
 

@@ -162,14 +162,14 @@ def _parts(text: Any, split: str | int | None, rules: Rules) -> list[tuple[str, 
 
 def _speaker_note(speakers: list[str], options: Options) -> Note:
     if not any(speakers):
-        return Note(
-            "warning",
+        return Note.warning(
+            "transcripts-whole",
             "Each transcript is one document, with every speaker's words. An interviewer's questions can make a "
             'topic. --split paragraph gives a row for each turn, and --where "speaker!=NAME" then leaves one out.',
         )
     counts = listing((f"{name or 'nobody'} ({n:,})" for name, n in Counter(speakers).most_common()), 8)
     cut = "" if options.split else "Cut the transcripts into turns (--split paragraph). "
-    return Note("choice", f'{cut}The speakers are {counts}. --where "speaker!=NAME" leaves one out.')
+    return Note.choice("speakers", f'{cut}The speakers are {counts}. --where "speaker!=NAME" leaves one out.')
 
 
 def require_few_tokens(n_tokens: int) -> None:
@@ -190,4 +190,4 @@ def _check_spacing(excerpts: list[str], rules: Rules, notes: list[Note]) -> None
     if n_unspaced > sum(map(bool, excerpts)) / 2:
         raise InputError(text)
     if n_unspaced:
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("unspaced-script", text))

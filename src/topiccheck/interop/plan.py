@@ -82,7 +82,7 @@ def fitting_note(first: Foreign, settings: Settings, n_runs: int, options: Optio
             " They may differ from the model in method as well as in seed. For the stability of its own method, "
             "give several of its fits and --runs 1."
         )
-    return Note("choice", text)
+    return Note.choice("runs-added", text)
 
 
 def unused_notes(first: Foreign, corpus: Corpus, n_models: int, options: Options, given: set[str]) -> list[Note]:
@@ -93,15 +93,20 @@ def unused_notes(first: Foreign, corpus: Corpus, n_models: int, options: Options
             "One fit cannot show which of its topics come back. Give a list of fits with different seeds, or let "
             "tc.audit(texts, model=function) make them."
         )
-        notes.append(Note("omitted", text))
+        notes.append(Note.omitted("one-fit", text))
     elif corpus.tokens is None and n_models < options.runs and (n_models == 1 or "runs" in given):
         text = "No runs were added, since the documents' words are unknown. Give them with --corpus."
-        notes.append(Note("omitted", text))
+        notes.append(Note.omitted("runs-need-corpus", text))
     if options.holdout:
         text = "--holdout was not applied, since the model has seen every document. An audit can set some aside."
-        notes.append(Note("omitted", text))
+        notes.append(Note.omitted("holdout-ignored", text))
     if first.documents.vocabulary and (unused := sorted(given & _VOCABULARY_OPTIONS)):
-        notes.append(Note("warning", f"Ignored {listing(map(flag, unused))}, since the model has its own vocabulary."))
+        notes.append(
+            Note.warning(
+                "vocabulary-options-ignored",
+                f"Ignored {listing(map(flag, unused))}, since the model has its own vocabulary.",
+            )
+        )
     return notes
 
 
@@ -114,7 +119,7 @@ def with_names(first: Foreign, options: Options) -> tuple[Options, list[Note]]:
     pairs = listing((f"{topic} is {label}" for topic, label in enumerate(first.labels)), 3)
     kept = " Its own labels are in the column name." if options.names is None else " So do those of --names."
     text = f"Topic numbers count from 0, unlike the labels in {first.name}: {pairs}.{kept}"
-    return replace(options, names=names), [Note("choice", text)]
+    return replace(options, names=names), [Note.choice("topics-renumbered", text)]
 
 
 def with_assignments(run: Run, corpus: Corpus, seed: int) -> tuple[Run, list[Note]]:
@@ -126,7 +131,7 @@ def with_assignments(run: Run, corpus: Corpus, seed: int) -> tuple[Run, list[Not
     )
     if run.topic_word is None:
         text = "The model came without its topics' words, so they were found from the texts and their shares."
-    return with_words(run, corpus.tokens, seed), [Note("choice", text)]
+    return with_words(run, corpus.tokens, seed), [Note.choice("assignments-drawn", text)]
 
 
 def outlier_notes(run: Run, corpus: Corpus) -> list[Note]:
@@ -134,4 +139,4 @@ def outlier_notes(run: Run, corpus: Corpus) -> list[Note]:
     text = (
         f"{outside:.0%} of the text is in no topic (the outliers), so the topics' shares add up to {1 - outside:.0%}."
     )
-    return [Note("choice", text)] if outside > 0 else []
+    return [Note.choice("outliers", text)] if outside > 0 else []

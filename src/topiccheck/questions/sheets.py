@@ -73,7 +73,9 @@ def read_sheet(
     cells = list(zip(coded["id"], coded["subjects"], strict=True))
     coded = coded.assign(subjects=pd.Series(read_subjects(cells, [*known, *definitions], place), coded.index, object))
     if known and (new := {name for names in coded["subjects"] for name in names}.difference(known, definitions)):
-        notes.append(Note("choice", f"{place} adds subjects that name no topic: {listing(sorted(new), 40)}."))
+        notes.append(
+            Note.choice("new-subjects", f"{place} adds subjects that name no topic: {listing(sorted(new), 40)}.")
+        )
     coders = _coders(filled["coder"], coder, place)
     return [
         Sheet(
@@ -94,11 +96,17 @@ def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) 
         name: text or coding.definitions.get(name, "") for name, text in sheet.definitions.items()
     }
     if redefined := [name for name, text in coding.definitions.items() if text and definitions[name] != text]:
-        notes.append(Note("warning", f"{sheet.place} changes the definition of {listing(redefined)}."))
+        notes.append(
+            Note.warning("definition-changed", f"{sheet.place} changes the definition of {listing(redefined)}.")
+        )
     used = sorted({subject for subjects in sheet.codes.values() for subject in subjects} - definitions.keys())
     if used and (before := len(coding.coded - sheet.codes.keys())) and coding.coded.isdisjoint(sheet.codes):
         text = f"{sheet.place} brings new subjects ({listing(used)}). The {counted(before, 'passage')} coded earlier"
-        notes.append(Note("warning", f"{text} count as not about them. If some are, correct that sheet too."))
+        notes.append(
+            Note.warning(
+                "subjects-added-later", f"{text} count as not about them. If some are, correct that sheet too."
+            )
+        )
     coding = replace(coding, definitions=definitions | dict.fromkeys(used, ""))
     if not (sheet.codes or sheet.odd_words):
         return coding
@@ -106,7 +114,7 @@ def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) 
     taken.add(coder)
     if changed := _contradicted(coding.codes.get(coder, {}), sheet.codes):
         text = f'{sheet.place} changes the codes that "{coder}" gave to {counted(len(changed), "passage")}'
-        notes.append(Note("warning", f"{text}: {listing(changed)}."))
+        notes.append(Note.warning("codes-changed", f"{text}: {listing(changed)}."))
     for other, theirs in coding.codes.items():
         both = len(theirs.keys() & sheet.codes.keys())
         differing = len(_contradicted(theirs, sheet.codes))
@@ -115,7 +123,7 @@ def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) 
                 f'"{coder}" and "{other}" count as two coders, and agree on {both - differing:,} of {both:,} passages. '
                 "If they are one person, that means nothing: use --codes none, then give only the newer sheet."
             )
-            notes.append(Note("warning", text))
+            notes.append(Note.warning("coders-alike", text))
     return replace(
         coding,
         codes=_joined(coding.codes, coder, sheet.codes),
@@ -147,7 +155,7 @@ def _rows(
         rows["subjects"] = [_one_cell(cells) for cells in zip(rows["subjects"], *further, strict=True)]
     # Our texts run over lines. A lost quotation mark is to be feared only if one of those begins with an id.
     swallowed = any(start in passages.ids for text in rows["text"] for start in _ROW_START.findall(text))
-    notes += [note for note in said if note.kind == "warning" and (swallowed or "runs over lines" not in note.text)]
+    notes += [note for note in said if note.kind == "warning" and (swallowed or note.code != "quote-spans-lines")]
     return rows.assign(kind=SUBJECT) if defines else rows
 
 
@@ -168,9 +176,17 @@ def _further_subjects(
             found[name] = cells
         elif mostly_subjects:
             text = f'{place} also has subjects under "{listing([name])}", which were not read. A second coder needs'
-            notes.append(Note("warning", f'{text} a sheet of their own. For more subjects, name it "subjects 2".'))
+            notes.append(
+                Note.warning(
+                    "subjects-unread", f'{text} a sheet of their own. For more subjects, name it "subjects 2".'
+                )
+            )
     if found:
-        notes.append(Note("choice", f"Read subjects from these columns of {place} too: {listing(found, 40)}."))
+        notes.append(
+            Note.choice(
+                "further-subject-columns", f"Read subjects from these columns of {place} too: {listing(found, 40)}."
+            )
+        )
     return list(found.values())
 
 
@@ -198,10 +214,10 @@ def _identified(
         )
     if absent:
         text = f"Left out {counted(len(absent), 'coded row')} of {place} whose id and text match no passage here"
-        notes.append(Note("warning", f"{text}: {listing(absent)}."))
+        notes.append(Note.warning("codes-unmatched", f"{text}: {listing(absent)}."))
     if moved := [f"{written or '(no id)'} is {one}" for written, one in pairs if one not in (None, written)]:
         text = f"{place} has {counted(len(moved), 'id')} that a spreadsheet or a new numbering changed"
-        notes.append(Note("choice", f"{text}. Found their passages: {listing(moved, 3)}."))
+        notes.append(Note.choice("ids-recovered", f"{text}. Found their passages: {listing(moved, 3)}."))
     return rows.assign(id=found).dropna(subset="id")
 
 
@@ -246,7 +262,7 @@ def _coder_of(sheet: Sheet, coding: Coding, taken: set[str], notes: list[Note]) 
             f'{sheet.place} names no coder and differs from the codes of "{earlier[0]}", so it counts as another '
             f'coder, "{name}". If it corrects them, use --codes none, then give only the newer sheet.'
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("another-coder", text))
     return name
 
 

@@ -7,7 +7,8 @@ import pytest
 from topiccheck.errors import InputError
 from topiccheck.questions.variables import read_groups
 
-from support.inputs import build, said, saved, texts, words
+from support.inputs import build, saved, texts, words
+from support.notes import note
 from support.resources import corpus_path
 
 
@@ -31,7 +32,7 @@ def test_a_folder_gives_paths_as_ids_and_subfolders_as_a_column(folder):
     assert corpus.table["id"].tolist() == ["navy/1.txt", "navy/2", "trade/3.txt"]
     assert corpus.table["folder"].tolist() == ["navy", "navy", "trade"]
     assert texts(corpus.tokens, corpus.vocabulary) == ["ships sailors", "naïve café owners", "sugar"]
-    assert "not plain text: trade/scan.png" in said(corpus.notes)
+    assert "not plain text: trade/scan.png" in note(corpus, "files-left-out")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import pytest
 
 from topiccheck.errors import InputError
 
-from support.inputs import build, delimited, json_lines, said, saved, words
+from support.inputs import build, delimited, json_lines, saved, words
+from support.notes import codes, note
 
 SCIENCE = (
     'PT\tTI\tID\tAB\tPY\tUT\nJ\tOne\tSHIPS\tnavy fleet\t1990\tWOS:{0}1\t\nJ\t"Two\tSHIPS\tcorn laws\t1991\tWOS:{0}2\t\n'
@@ -68,13 +69,13 @@ def test_abstracts_lose_copyright_lines_and_placeholders():
     corpus = build({"Abstract": ABSTRACTS}, text="abstract")
     assert [text.rstrip(". ") for text in corpus.passages(range(8))] == ["Navy fleet"] * 7 + [ABSTRACTS[-1][:-1]]
     assert corpus.table["dropped"][7] == "empty"
-    assert "from 8 abstracts" in said(corpus.notes, "choice")
+    assert "8 abstracts" in note(corpus, "notices-removed")
 
 
 def test_other_texts_keep_them_with_a_warning():
     corpus = build({"text": ABSTRACTS})
     assert "elsevier" in corpus.vocabulary
-    assert "copyright line" in said(corpus.notes)
+    assert "notices-kept" in codes(corpus)
 
 
 @pytest.mark.parametrize("n_extra", [0, 1, 2])
@@ -144,7 +145,7 @@ def test_a_list_of_objects_is_read_by_its_field():
 def test_an_object_is_never_a_text():
     with pytest.raises(InputError, match="holds a set"):
         build([{"navy"}, {"corn"}])
-    assert "written-out objects" in said(build([str({"body": "navy"}), str("café corn".encode())]).notes)
+    assert "written-objects" in codes(build([str({"body": "navy"}), str("café corn".encode())]))
 
 
 @pytest.mark.parametrize(
@@ -176,8 +177,8 @@ def test_references_as_the_databases_write_them(tmp_path):
     assert corpus.passages(range(4)) == ["Navy.", "Corn.", "Gold.", "Bread."]
     assert corpus.table["year"].tolist() == ["2019/04", "2020", "2012", ""]
     assert "N2" not in corpus.table
-    assert "codebook.csv, search.txt" in said(corpus.notes)
-    assert '"METHODS:"' in said(corpus.notes, "choice")
+    assert "codebook.csv, search.txt" in note(corpus, "files-not-tables")
+    assert '"METHODS:"' in note(corpus, "headings-removed")
 
 
 def test_latex_keeps_the_words_of_any_command(tmp_path):

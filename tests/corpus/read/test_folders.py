@@ -9,7 +9,8 @@ import pytest
 from topiccheck.corpus.read.file_names import name_columns
 from topiccheck.errors import InputError
 
-from support.inputs import ROWS, WORDS, build, delimited, said, saved, texts, words
+from support.inputs import ROWS, WORDS, build, delimited, saved, texts, words
+from support.notes import note
 
 
 def pdf(*lines):
@@ -61,8 +62,8 @@ def test_pdf_and_word_files_in_a_folder_or_an_archive(tmp_path, packed):
     corpus = build(archive if packed else tmp_path / "letters")
     assert texts(corpus.tokens, corpus.vocabulary) == ["government navy", "corn laws bread", "gold"]
     assert corpus.table["id"].tolist() == ["a/1.pdf", "a/2.docx", "b/3.txt", "b/scan.pdf"]
-    for warning in ("same name: b/3.pdf", "password: b/broken.pdf", "no text in 1 PDF file: b/scan.pdf"):
-        assert warning in said(corpus.notes)
+    assert all(cause in note(corpus, "files-left-out") for cause in ("name: b/3.pdf", "password: b/broken.pdf"))
+    assert "b/scan.pdf" in note(corpus, "no-text-in-file")
 
 
 def test_a_word_file_is_cut_at_its_paragraphs(tmp_path):
@@ -75,7 +76,7 @@ def test_without_the_extra_a_pdf_is_left_out_or_refused(tmp_path, monkeypatch):
         with pytest.raises(InputError, match=r"pip install .*\[documents\]"):
             build(data)
     saved(tmp_path, "b.txt", "corn")
-    assert "[documents]" in said(build(tmp_path).notes)
+    assert "[documents]" in note(build(tmp_path), "files-left-out")
 
 
 def test_an_archive_of_tables(tmp_path):
@@ -111,7 +112,7 @@ def test_a_file_that_is_not_text_is_never_modelled(tmp_path, name, encoding):
     saved(tmp_path, "a.txt", "BMW corn")
     corpus = build(tmp_path, encoding=encoding)
     assert corpus.table["id"].tolist() == ["a.txt"]
-    assert f"not plain text: {name}" in said(corpus.notes)
+    assert f"not plain text: {name}" in note(corpus, "files-left-out")
 
 
 @pytest.mark.parametrize(
@@ -135,7 +136,7 @@ def test_names_give_columns_but_leave_the_year_to_the_metadata(tmp_path):
     paths = [saved(tmp_path, f"{name}.txt", "navy") for name in names]
     for data in (tmp_path, paths):
         assert build(data).table[["name_1", "year"]].to_numpy().tolist()[:2] == [["AUT", "1970"], ["BEL", "1971"]]
-    assert "may be wrong for NEW_ZEALAND" in said(build(tmp_path, by="name_2").notes)
+    assert "NEW_ZEALAND" in note(build(tmp_path, by="name_2"), "uneven-file-names")
     assert build(tmp_path, meta={"id": names, "year": [1, 2, 3]}).table["year"].tolist() == ["1", "2", "3"]
 
 
@@ -143,7 +144,7 @@ def test_names_in_an_archive_are_utf_8_without_the_flag_and_hidden_files_are_nam
     content = zipped({"./cafXX.txt": "navy", "./.draft.txt": "corn"}).replace(b"cafXX", "café".encode())
     corpus = build(saved(tmp_path, "a.zip", content))
     assert corpus.table["id"].tolist() == ["café.txt"]
-    assert ".draft.txt" in said(corpus.notes, "choice")
+    assert ".draft.txt" in note(corpus, "hidden-files")
 
 
 @pytest.mark.parametrize("names", [["a.txt"], ["a.csv"], ["word/document.xml", "[Content_Types].xml"]])

@@ -17,7 +17,8 @@ from topiccheck.corpus.text.rules import Rules
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
-from support.inputs import build, said, saved, texts, words
+from support.inputs import build, saved, texts, words
+from support.notes import note
 
 BODIES = ["The navy sails.\n\nGREY: It is a café.", "Corn laws."]
 
@@ -156,7 +157,7 @@ def test_damaged_xml_is_refused_or_named(tmp_path):
     with pytest.raises(InputError, match=r"not well-formed XML .*line 1"):
         build(saved(tmp_path, "a.xml", tei("<p>navy")))
     saved(tmp_path, "b.txt", "corn")
-    assert "as damaged XML or HTML: a.xml" in said(build(tmp_path).notes)
+    assert "as damaged XML or HTML: a.xml" in note(build(tmp_path), "files-left-out")
 
 
 def test_other_xml_gives_a_row_for_the_element_that_is_named(tmp_path):

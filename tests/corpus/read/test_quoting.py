@@ -8,7 +8,8 @@ from topiccheck.corpus.read.tables import read_table
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
-from support.inputs import said, saved
+from support.inputs import saved
+from support.notes import note
 
 PIECES = ["navy", "corn laws", "1805", " ", '"', '"', '""', "'", ",", ", ", ";", "\t", "\n", "\n\n", "é"]
 
@@ -29,7 +30,7 @@ def random_table(draw, banned):
 
 def read(tmp_path, content):
     notes = []
-    return read_table(saved(tmp_path, "table.csv", content), Options(), "text", notes), said(notes)
+    return read_table(saved(tmp_path, "table.csv", content), Options(), "text", notes), notes
 
 
 @pytest.mark.parametrize("quoted", [True, False])
@@ -62,9 +63,9 @@ def test_a_random_table_gives_every_row_or_is_refused(tmp_path, separator, quote
     ],
 )
 def test_a_pair_of_stray_quotes_does_not_join_rows(tmp_path, content):
-    table, warnings = read(tmp_path, content)
+    table, notes = read(tmp_path, content)
     assert len(table) == 3
-    assert "line 2" in warnings or "line 3" in warnings
+    assert "line 2" in note(notes, "quote-as-text")
 
 
 def test_a_pair_of_stray_quotes_between_commas_is_refused(tmp_path):
@@ -75,11 +76,11 @@ def test_a_pair_of_stray_quotes_between_commas_is_refused(tmp_path):
 @pytest.mark.parametrize("separator", ["\t", ","])
 def test_paragraphs_in_quotes_stay_one_text_without_a_warning(tmp_path, separator):
     text = "The fleet sailed.\n\tIt was lost, with\n1,000 men, in\n1805, the year of Trafalgar."
-    table, warnings = read(tmp_path, f'id{separator}text\n1{separator}"{text}"\n2{separator}corn\n')
-    assert (table["text"].tolist(), warnings) == ([text, "corn"], "")
+    table, notes = read(tmp_path, f'id{separator}text\n1{separator}"{text}"\n2{separator}corn\n')
+    assert (table["text"].tolist(), notes) == ([text, "corn"], [])
 
 
 def test_a_single_column_keeps_empty_texts_and_names_joined_lines(tmp_path):
-    table, warnings = read(tmp_path, 'text\n"navy\ncorn"\n""\n\ngold\n')
+    table, notes = read(tmp_path, 'text\n"navy\ncorn"\n""\n\ngold\n')
     assert table["text"].tolist() == ["navy\ncorn", "", "gold"]
-    assert "from line 2" in warnings
+    assert "line 2" in note(notes, "quote-spans-lines")

@@ -21,7 +21,8 @@ from topiccheck.errors import InputError
 from topiccheck.options import Options
 from topiccheck.questions.variables import read_variables
 
-from support.inputs import HEADER, RECORDS, ROWS, WORDS, binary, build, delimited, json_lines, said, saved, texts, words
+from support.inputs import HEADER, RECORDS, ROWS, WORDS, binary, build, delimited, json_lines, saved, texts, words
+from support.notes import codes, note
 
 CLEAN = delimited()
 SAVED = {
@@ -118,7 +119,7 @@ def test_workbook_dates_and_the_sheet_with_the_text(tmp_path):
             frame.to_excel(book, sheet_name=sheet, index=False)
     corpus = build(tmp_path / "book.xlsx")
     assert corpus.table[["id", "date"]].to_numpy().tolist() == [["7", "1950-05-03"]]
-    assert "Read only the sheet first" in said(corpus.notes)
+    assert "first" in note(corpus, "sheets-left-out")
 
 
 LONG = "the ships of the line were then in the harbour " * 25_000
@@ -141,10 +142,12 @@ def test_a_first_accent_after_a_cell_of_a_megabyte(tmp_path, encoding):
 )
 def test_a_guessed_encoding_is_a_warning_that_shows_words(tmp_path, encoding, text, shown):
     path = saved(tmp_path, "old.csv", f"id,text\n1,{text}\n".encode(encoding))
-    assert shown in said(build(path).notes)
-    assert "guessed" not in said(build(path, encoding=encoding).notes)
+    assert shown in note(build(path), "encoding-guessed")
+    assert "encoding-guessed" not in codes(build(path, encoding=encoding))
     for unicode in ("utf-8", "utf-16"):
-        assert "guessed" not in said(build(saved(tmp_path, "new.csv", f"id,text\n1,{text}\n".encode(unicode))).notes)
+        assert "encoding-guessed" not in codes(
+            build(saved(tmp_path, "new.csv", f"id,text\n1,{text}\n".encode(unicode))).notes
+        )
 
 
 def test_bytes_in_a_frame_obey_the_encoding():
@@ -197,7 +200,7 @@ def test_a_header_is_found_without_a_key(tmp_path):
 def test_short_rows_and_repeated_names_are_kept(tmp_path):
     corpus = build(saved(tmp_path, "odd.csv", "text,note,Note\nnavy,a,b\ncorn\n"))
     assert corpus.table[["note", "Note_2"]].to_numpy().tolist() == [["a", "b"], ["", ""]]
-    assert "1 row with fewer cells than the header (line 3)" in said(corpus.notes)
+    assert "(line 3)" in note(corpus, "short-rows")
 
 
 @pytest.mark.parametrize(

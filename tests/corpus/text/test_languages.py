@@ -7,7 +7,8 @@ from topiccheck.corpus.text.languages import known
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
-from support.inputs import build, said, words
+from support.inputs import build, said, warned, words
+from support.notes import note
 
 # A sentence, and its words that are no function words.
 SENTENCES = {
@@ -50,7 +51,7 @@ def test_the_language_is_noticed_and_only_its_function_words_go(code):
     corpus, options = build_corpus([sentence], Options())
     assert options.language == code
     assert words([sentence]) == words([sentence], language=code) == [content]
-    assert f"(--language {code})" in said(corpus.notes, "choice")
+    assert f"(--language {code})" in note(corpus, "language-noticed")
 
 
 def test_every_released_code_is_taken_and_names_are_too():
@@ -62,7 +63,7 @@ def test_every_released_code_is_taken_and_names_are_too():
 
 
 def test_the_commonest_removed_words_are_named():
-    notes = said(build(["the ships of the king and of the queen"]).notes, "choice")
+    notes = note(build(["the ships of the king and of the queen"]), "stop-words")
     assert "6 of the 9 words in the texts, most often: the, of, and." in notes
 
 
@@ -70,7 +71,7 @@ def test_the_commonest_removed_words_are_named():
 def test_each_sentence_of_a_mixed_corpus_loses_its_own_stop_words(texts):
     corpus, options = build_corpus(texts, Options())
     assert options.language == "en,de"
-    assert "also in German (about 9% of the text" in said(corpus.notes)
+    assert "German (about 9%" in note(corpus, "mixed-languages")
     assert " ".join(words(texts)) == "war end man die hat " * 9 + "flotte hafen gesehen"
     assert words(texts, language="en, de") == words(texts)
 
@@ -78,15 +79,15 @@ def test_each_sentence_of_a_mixed_corpus_loses_its_own_stop_words(texts):
 def test_a_language_that_the_texts_contradict_is_obeyed_with_a_warning():
     corpus = build([GERMAN], language="en")
     assert "und" in corpus.vocabulary
-    assert "Try --language de." in said(corpus.notes)
-    assert "Try --language en,de." in said(build([ENGLISH] * 3 + [GERMAN], language="en").notes)
+    assert "--language de." in note(corpus, "other-language")
+    assert "--language en,de." in note(build([ENGLISH] * 3 + [GERMAN], language="en"), "other-language")
     assert not said(build([GERMAN * 2], language="de").notes)
 
 
 def test_texts_without_function_words_get_no_foreign_language():
     corpus, options = build_corpus(["laplace equation x y de rham et al cohomology " + "manifold " * 99], Options())
     assert (options.language, said(corpus.notes)) == ("en", "")
-    assert "too few function words" in said(build(["இந்த அரசு மக்கள் மற்றும் வேலை"]).notes)
+    assert "language-assumed" in warned(build(["இந்த அரசு மக்கள் மற்றும் வேலை"]))
 
 
 @pytest.mark.parametrize(
@@ -125,4 +126,4 @@ def test_without_the_extra_unspaced_text_points_to_it(code, monkeypatch):
     monkeypatch.setitem(sys.modules, "icu4py", None)
     with pytest.raises(InputError, match=r"\[cjk\].*--pretokenized"):
         build([SENTENCES[code][0]])
-    assert "1 document in a script without spaces" in said(build([SENTENCES[code][0], "ships", "corn"]).notes)
+    assert "1 document " in note(build([SENTENCES[code][0], "ships", "corn"]), "unspaced-script")

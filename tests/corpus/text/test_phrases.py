@@ -8,7 +8,8 @@ from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 
 from support.generated import lda_corpus
-from support.inputs import build, said, texts, words
+from support.inputs import build, texts, words
+from support.notes import note
 
 
 def plainly_joined(text, phrases):
@@ -42,7 +43,7 @@ def test_planted_phrases_are_found_and_the_words_of_one_topic_are_not():
     corpus = build(documents, find_phrases=True)
     assert {word for word in corpus.vocabulary if "_" in word} == {p.lower().replace(" ", "_") for p in planted}
     assert not {"corn", "east_india", "exchequer"} & set(corpus.vocabulary)
-    assert "Found 4 phrases" in said(corpus.notes, "choice")
+    assert "4 phrases" in note(corpus, "phrases-found")
 
 
 def test_the_users_phrases_come_before_found_ones():

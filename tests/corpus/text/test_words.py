@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from topiccheck.errors import InputError
 
-from support.inputs import binary, build, said, saved, texts, words
+from support.inputs import binary, build, saved, texts, words
+from support.notes import codes, note
 
 
 @pytest.mark.parametrize(
@@ -104,7 +105,7 @@ def test_a_mistyped_file_of_stop_words_is_no_stop_word():
     for name in ("stop.txt", "lists/stop", ["said", "my stop.csv"]):
         with pytest.raises(InputError, match="does not exist"):
             build(["ships"], more_stopwords=name)
-    assert "--more-stopwords: stoplist." in said(build(["ships said"], more_stopwords="stoplist,said").notes)
+    assert ": stoplist." in note(build(["ships said"], more_stopwords="stoplist,said"), "unused-stop-words")
 
 
 def test_strict_cleanup_follows_the_paper():
@@ -122,13 +123,13 @@ def test_split_parts_have_their_own_ids_and_share_a_source():
     assert corpus.source.tolist() == [0, 0, 1, 2]
     assert corpus.excerpts == ["ships sail", "corn", "gold"]
     assert build(["ships " * 31], split=10).table["tokens"].tolist() == [10, 10, 11]
-    assert "cut none" in said(build(["ships\ncorn"], split="paragraph").notes)
+    assert "no-paragraphs" in codes(build(["ships\ncorn"], split="paragraph"))
 
 
 def test_long_texts_without_blank_lines_are_named():
     long = "ships sail\n" * 300
-    notes = said(build([long, f"Title\n\n{long}", f"{long}\n{long}", "short"], split="paragraph").notes)
-    assert "left 2 long texts whole or nearly so, for want of blank lines (50% of all words): 1#1, 2#2." in notes
+    text = note(build([long, f"Title\n\n{long}", f"{long}\n{long}", "short"], split="paragraph"), "uncut-texts")
+    assert all(part in text for part in ("2 long texts", "50%", ": 1#1, 2#2."))
 
 
 def test_short_names_are_words_and_numbers_are_not():
@@ -141,7 +142,7 @@ def test_a_stop_word_may_be_a_pattern():
         ["RT @quillfox: #Navy quillfox economy, Economics #corn taxes"], more_stopwords="@*,rt,ECONOM*,#n*,zz*"
     )
     assert texts(corpus.tokens, corpus.vocabulary) == ["quillfox corn taxes"]
-    assert "--more-stopwords: zz*." in said(corpus.notes)
+    assert ": zz*." in note(corpus, "unused-stop-words")
     assert words([["@grey", "navy", "*"]], stopwords=["@*", "*"]) == ["navy"]
 
 

@@ -3,11 +3,10 @@
 import datetime
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -37,9 +36,10 @@ _EMPTY_DAYS = {(1970, 1, 1), (1969, 12, 31), (1900, 1, 1), (1899, 12, 30), (1899
 class _Guess:
     """A reading that the user should check, which is reported with the range of dates that it gave."""
 
+    code: str
     reading: str
     remedy: str
-    kind: Literal["choice", "warning"] = "choice"
+    note: Callable[[str, str], Note] = Note.choice
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,11 @@ def read_dates(column: pd.Series, name: str, date_format: str | None, period: st
         hours = read_hours(written, dates, rows, form, period == "hour")
     if max(hours) >= 0 and len({match[1] for value in written if (match := _OFFSET.search(value))}) > 1:
         reading = f'Read the hours in "{name}" as they are written, though their time zones differ'
-        guesses.append(_Guess(reading, "Convert them to one zone if you mean the order of events.", "warning"))
+        guesses.append(
+            _Guess(
+                "time-zones-differ", reading, "Convert them to one zone if you mean the order of events.", Note.warning
+            )
+        )
     timed = [d and (*d[:3], max(h, 0), HOUR if h >= 0 else d[3]) for d, h in zip(dates, hours, strict=True)]
     order = sorted({date for date in timed if date}, key=lambda date: (*date[:4], -date[4]))
     rank = {date: number for number, date in enumerate(order)}
@@ -123,7 +127,7 @@ def read_dates(column: pd.Series, name: str, date_format: str | None, period: st
     found = Dates(codes, year, month, day, hour, precision, form != "number")
     labels = found.labels() if guesses else [""]
     notes = (
-        Note(one.kind, f"{one.reading}, which gave {labels[0]} to {labels[-1]}. {one.remedy}".strip())
+        one.note(one.code, f"{one.reading}, which gave {labels[0]} to {labels[-1]}. {one.remedy}".strip())
         for one in guesses
     )
     return replace(found, notes=tuple(notes))
@@ -156,11 +160,19 @@ def _plain_values(
     if doubtful := [value for value in tally if plain[value] != value and re.search(r"\d{4}", plain[value])]:
         examples = listing(f"{value} as {plain[value]}" for value in doubtful[:3])
         number = counted(sum(tally[value] for value in doubtful), "uncertain date")
-        guesses.append(_Guess(f'Read {number} in "{name}" as exact ({examples})', "Empty any that you do not trust."))
+        guesses.append(
+            _Guess(
+                "uncertain-dates",
+                f'Read {number} in "{name}" as exact ({examples})',
+                "Empty any that you do not trust.",
+            )
+        )
     if years := uncertain_dates.first_years(set(plain.values())):
         examples = listing(f"{value} as {years[value]}" for value in sorted(years)[:3])
         remedy = "If they are months, give --date-format %Y-%m." if re.fullmatch(r"\d{4}-\d\d", min(years)) else ""
-        guesses.append(_Guess(f'Read each range of years in "{name}" as its first year ({examples})', remedy))
+        guesses.append(
+            _Guess("year-ranges", f'Read each range of years in "{name}" as its first year ({examples})', remedy)
+        )
     decimals = {value: match for value in tally if (match := _DECIMAL_YEAR.fullmatch(value))}
     if not all(re.fullmatch("0+|0[1-9]|1[0-2]", match[2]) for match in decimals.values()):
         years |= {value: match[1] for value, match in decimals.items()}  # 1805.10 among 1805.75 is not October
@@ -228,7 +240,7 @@ def _read_by_format(values: list[str], date_format: str, name: str, guesses: lis
     future = any(date and date[0] > now for date in dates)
     window = f"{now - 99} to {now}" if future else "1969 to 2068"
     remedy = "Write them in full if they are older."
-    guesses.append(_Guess(f'Read the two-digit years in "{name}" as {window}', remedy, "warning"))
+    guesses.append(_Guess("two-digit-years", f'Read the two-digit years in "{name}" as {window}', remedy, Note.warning))
     return [(date[0] - 100, *date[1:]) if date and date[0] > now else date for date in dates]
 
 
@@ -241,7 +253,7 @@ def _column_reader(rows: Counter[str], name: str, guesses: list[_Guess]) -> tupl
     remedy = "--date-format number would take them as they are."
     if kind == "number":
         remedy = "If they are dates, say how they are written with --date-format, such as %y."
-    guesses.append(_Guess(f'Read the numbers in "{name}" as {date_numbers.MEANINGS[kind]}', remedy))
+    guesses.append(_Guess("numbers-as-dates", f'Read the numbers in "{name}" as {date_numbers.MEANINGS[kind]}', remedy))
     if kind in ("number", "digits"):
         return NUMBER_FORMATS.get(kind, written), kind
     years = kind != "excel" or date_numbers.keeps_years(rows)
@@ -267,7 +279,7 @@ def _day_first(values: Collection[str], name: str, guesses: list[_Guess]) -> boo
             reading = (
                 f'Read the dates in "{name}" with the {first} first, as in {max(day_first, month_first, key=len)[0]}'
             )
-            guesses.append(_Guess(reading, "--date-format would settle it."))
+            guesses.append(_Guess("day-month-order", reading, "--date-format would settle it."))
         return first == "day"
     cause = (
         f"mixes dates with the day first ({day_first[0]}) and the month first ({month_first[0]})"

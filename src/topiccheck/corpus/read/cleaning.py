@@ -62,10 +62,16 @@ def cleaned(
     for kind, (what, noun) in _REMOVED.items():
         if counts[kind]:
             message = f"Removed {what} from {counted(counts[kind], noun)} in {name}, such as {shown[kind]}."
-            notes.append(Note("choice", message))
+            notes.append(Note.choice(f"{kind}-removed", message))
     if counts["kept"] > min(counts["texts"], _SAMPLE) / 10:
         message = f"Many texts in {name} hold a copyright line or a placeholder, such as {shown['kept']}."
-        notes.append(Note("warning", f'{message} Their words may make a topic. A column named "abstract" loses them.'))
+        notes.append(
+            Note.warning(
+                "notices-kept", f'{message} Their words may make a topic. A column named "abstract" loses them.'
+            )
+        )
     if counts["objects"] > counts["texts"] / 2:
         message = f"The texts in {name} look like written-out objects, such as b'...' or {{'text': ...}}."
-        notes.append(Note("warning", f"{message} Their keys and escapes count as words. Export the text itself."))
+        notes.append(
+            Note.warning("written-objects", f"{message} Their keys and escapes count as words. Export the text itself.")
+        )

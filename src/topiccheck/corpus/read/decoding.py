@@ -134,7 +134,9 @@ def guess_warning(guesses: list[str]) -> list[Note]:
         return []
     more = f" So were {len(guesses) - 3:,} more files." if len(guesses) > 3 else ""
     remedy = "If those words look wrong, name the encoding with --encoding, such as cp1252, or save as UTF-8."
-    return [Note("warning", f"The encoding was guessed. Read {'; '.join(guesses[:3])}.{more} {remedy}")]
+    return [
+        Note.warning("encoding-guessed", f"The encoding was guessed. Read {'; '.join(guesses[:3])}.{more} {remedy}")
+    ]
 
 
 def _not_text(name: str) -> NotText:

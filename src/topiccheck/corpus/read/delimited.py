@@ -160,12 +160,12 @@ def _quotes_enclose(
                 f"In {name}, a text in quotation marks runs over lines that may be rows of their own (from line "
                 f"{listing(doubtful)}). It was read as one text. If they are rows, remove the mark that opens it."
             )
-            notes.append(Note("warning", text))
+            notes.append(Note.warning("quote-spans-lines", text))
         return True
     first = spans.swallowing[0] if spans.swallowing else bad
     if separator in ("\t", _NO_SEPARATOR) and not spans.texts and (bad or not spans.escaped):
         text = f"Read each line of {name} as a row, and the quotation mark on line {first} as text."
-        notes.append(Note("choice" if bad else "warning", text))
+        notes.append((Note.choice if bad else Note.warning)("quote-as-text", text))
         return False
     fault = "does not close it" if bad else "takes in the rows that follow"
     raise InputError(

@@ -154,7 +154,11 @@ def _texts(records: Iterable[Record], name: str, options: Options, notes: list[N
         if column is None:
             raise InputError(f'{name} has no documents in "{asked}". Give a table with a header, and a row for each.')
         if plain(column) != plain(asked):
-            notes.append(Note("choice", f'{name} has no "{asked}", so the same field was read from "{column}".'))
+            notes.append(
+                Note.choice(
+                    "text-field-renamed", f'{name} has no "{asked}", so the same field was read from "{column}".'
+                )
+            )
 
 
 def _refuse_long_counts(record: Record, name: str, options: Options) -> None:
@@ -199,7 +203,9 @@ def _file(path: Any, alone: bool, reader: formats.FileReader, notes: list[Note])
             elif not prose or looks_like_table(text, column):
                 yield from _texts(tables.text_records(text, path, options, column, notes), name, options, notes)
             elif alone and not options.split:
-                notes.append(Note("choice", f'{name} has no header with "text", so each line is one document.'))
+                notes.append(
+                    Note.choice("line-documents", f'{name} has no header with "text", so each line is one document.')
+                )
                 yield from ((line, {}) for line in text if line.strip())
             else:
                 yield from _whole_file(reader.whole(text, name), path, alone, reader, notes)
@@ -215,13 +221,13 @@ def _whole_file(text: str, path: Any, alone: bool, reader: formats.FileReader, n
     documents = list(_texts(records, name, options, notes))
     first, record = documents[0]
     if not text.strip():
-        notes.append(Note("warning", f"Found no text in {name}. A scan needs OCR first."))
+        notes.append(Note.warning("no-text-in-file", f"Found no text in {name}. A scan needs OCR first."))
     elif alone and len(documents) == 1 and not options.split:
         if isinstance(first, Turns):
-            notes.append(Note("choice", f"Each turn in {name} is one document."))
+            notes.append(Note.choice("turn-documents", f"Each turn in {name} is one document."))
             turns = enumerate(zip(first.speakers, first.texts, strict=True), 1)
             documents = [(turn, record | {"id": number, "speaker": speaker}) for number, (speaker, turn) in turns]
         else:
             advice = f"Cut it into several with --split sentences.{reader.hint}"
-            notes.append(Note("warning", f"{name} is a single document. {advice}"))
+            notes.append(Note.warning("single-document", f"{name} is a single document. {advice}"))
     yield from documents

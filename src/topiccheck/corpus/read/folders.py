@@ -56,7 +56,7 @@ def list_files(path: FilePath, notes: list[Note]) -> Files | None:
         files = {member.name.removeprefix(top): member for member in members}
     if hidden:
         text = f"Passed over what is hidden or an earlier result in {path}: {listing(dict.fromkeys(hidden))}."
-        notes.append(Note("choice", text))
+        notes.append(Note.choice("hidden-files", text))
     return files
 
 
@@ -84,7 +84,7 @@ def tables_in(path: FilePath, options: Options, notes: list[Note]) -> list[FileP
         return []
     if rest:
         text = f"Left out {counted(len(rest), 'file')} in {path}, as not tables of texts: {listing(rest, 20)}."
-        said.append(Note("warning" if set(rest) - about else "choice", text))
+        said.append((Note.warning if set(rest) - about else Note.choice)("files-not-tables", text))
     notes += said
     return list(data.values())
 
@@ -116,7 +116,7 @@ def folder_records(
             found = [] if text is None else reader.records(text, path, path.rpartition("/")[0])
         except NotText as error:
             found, cause = [], "as damaged XML or HTML"
-            notes += [] if cause in left_out else [Note("warning", str(error))]
+            notes += [] if cause in left_out else [Note.warning("damaged-markup", str(error))]
         if not found:
             left_out.setdefault(cause, []).append(name)
             continue
@@ -132,10 +132,13 @@ def folder_records(
     if not records:
         raise InputError(" ".join([f"{folder} has no text files.", *omissions, "Save each document as plain text."]))
     if scans:
-        omissions.append(
-            f"Found no text in {counted(len(scans), 'PDF file')}: {listing(scans)}. A scan needs OCR first."
-        )
-    notes += [*(Note("warning", text) for text in omissions), *guess_warning(guesses), *_name_notes(records, options)]
+        text = f"Found no text in {counted(len(scans), 'PDF file')}: {listing(scans)}. A scan needs OCR first."
+        notes.append(Note.warning("no-text-in-file", text))
+    notes += [
+        *([Note.warning("files-left-out", " ".join(omissions))] if omissions else []),
+        *guess_warning(guesses),
+        *_name_notes(records, options),
+    ]
 
 
 def _text_or_cause(file: FilePath, name: str, reader: FileReader, guesses: list[str]) -> tuple[str | None, str]:
@@ -176,11 +179,13 @@ def _name_notes(records: list[dict[str, str]], options: Options) -> list[Note]:
     if len(example) == 1:
         return []
     columns = listing([f"{key} is {value}" for key, value in list(example.items())[1:]], 10)
-    notes = [Note("choice", f"Made columns from the files' names. In {listing([example['id']])}, {columns}.")]
+    notes = [
+        Note.choice("name-columns", f"Made columns from the files' names. In {listing([example['id']])}, {columns}.")
+    ]
     odd = [record["id"] for record, size in zip(records, sizes, strict=True) if size != usual]
     if odd and any(name.lower().startswith("name_") for name in questions(options)):
         text = f"Most names have {usual} parts, so the columns may be wrong for {listing(odd)}. Rename those files."
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("uneven-file-names", text))
     return notes
 
 
@@ -200,7 +205,7 @@ def _without_side_files(files: Files, options: Options, notes: list[Note]) -> Fi
         name for name, file in files.items() if os.path.basename(name) in names and os.path.realpath(file) in side_files
     ]
     if side:
-        notes.append(Note("choice", f"Took no documents from the files that options name: {listing(side)}."))
+        notes.append(Note.choice("side-files", f"Took no documents from the files that options name: {listing(side)}."))
     return {name: file for name, file in files.items() if name not in side}
 
 

@@ -84,7 +84,7 @@ class FileReader:
             files = names[0] if len(names) == 1 else f"{counted(len(names), 'file')} ({listing(names, 2)})"
             columns = list(self._columns.get(kind, ()))
             text = f"Read {files} as {kind}" + (f", with the columns {listing(columns, 8)}." if columns else ".")
-            notes.append(Note("choice", text))
+            notes.append(Note.choice("file-format", text))
         return notes
 
     @cached_property

@@ -63,7 +63,7 @@ def flattened(
         yield record
     if crowded:
         message = f"Kept the first {_MOST_COLUMNS} nested fields of {name} as columns, and any that an option names."
-        notes.append(Note("choice", message))
+        notes.append(Note.choice("nested-fields-limited", message))
 
 
 def _is_too_deep(value: Any) -> bool:

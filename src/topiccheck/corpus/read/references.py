@@ -61,4 +61,4 @@ def join_fields(table: pd.DataFrame, several: bool, options: Options, notes: lis
                 joined.append(f"{column} ({counted(n_filled, 'row')})")
     if joined:
         text = f"Filled empty cells of the references from the same field under another name: {listing(joined, 8)}."
-        notes.append(Note("choice", text))
+        notes.append(Note.choice("reference-fields-joined", text))

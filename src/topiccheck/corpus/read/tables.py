@@ -134,7 +134,9 @@ def _row_records(
 ) -> Iterator[Record]:
     line, header = next(rows, (1, []))
     if line > 1:
-        notes.append(Note("choice", f"Took line {line} of {name} as the header, and skipped what is above it."))
+        notes.append(
+            Note.choice("header-line", f"Took line {line} of {name} as the header, and skipped what is above it.")
+        )
     names = distinct_names(header, name, _needed(options, key))
     named, short, repeats = delimited.width(header), [], []
     for line, row in rows:
@@ -153,10 +155,14 @@ def _row_records(
             short.append(line)
         yield dict(zip(names, chain(row, [""] * (len(names) - len(row))), strict=False))
     if repeats:
-        notes.append(Note("choice", f"Skipped the header of {name} where it stands again (line {listing(repeats)})."))
+        notes.append(
+            Note.choice(
+                "header-repeated", f"Skipped the header of {name} where it stands again (line {listing(repeats)})."
+            )
+        )
     if short:
         text = (
             f"{name} has {counted(len(short), 'row')} with fewer cells than the header (line {listing(short)}). The "
             "last cells were taken as empty. Check for a cut-off file, or a line break in a text without quotes."
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("short-rows", text))

@@ -85,7 +85,7 @@ def join_sentences(documents: Iterable[Document], name: str, notes: list[Note]) 
     first = [document, *islice(rest, _SAMPLE)]
     sentences = _are_sentences([item for text, _ in first if isinstance(text, list) for item in text[:50]])
     meaning = "sentences or paragraphs, which were joined" if sentences else "words, which were taken as they are"
-    notes.append(Note("choice", f"The texts in {name} are lists of {meaning}."))
+    notes.append(Note.choice("texts-are-lists", f"The texts in {name} are lists of {meaning}."))
     for text, record in chain(first, rest):
         if isinstance(text, list) and (sentences or sum(item.count(" ") for item in text) > 5 * len(text)):
             text = "\n\n".join(text)

@@ -35,10 +35,10 @@ def sheet_rows(
         return iter(())
     if len(fitting) > 1:
         text = f"Read only the sheet {listing(fitting[:1])} of {name}. Save {listing(fitting[1:])} apart to use them."
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("sheets-left-out", text))
     elif others := [sheet for sheet in sheets if sheets[sheet] and sheet not in fitting]:
         text = f'Read the sheet {listing(fitting)} of {name}, since no other has "{key}": {listing(others)}.'
-        notes.append(Note("choice", text))
+        notes.append(Note.choice("sheet-chosen", text))
     rows, header = sheets[fitting[0]], headers[fitting[0]]
     header = delimited.header_by_shape(rows[: delimited.HEAD_ROWS]) if header is None else header
     return enumerate((row if any(row) else [] for row in rows[header:]), header + 1)

@@ -129,7 +129,9 @@ def with_found_phrases(forms: Forms, rules: Rules, rows: np.ndarray, least: int,
     content = [bool(kept) and " " not in word for kept, word in zip(wording.kept(), wording.in_phrases, strict=True)]
     found = find_phrases(words, wording.in_phrases, content, least)
     examples = f", most often {listing((phrase.replace(' ', '_') for phrase in found[:10]), 10)}" if found else ""
-    notes.append(Note("choice", f"Found {counted(len(found), 'phrase')} seen at least {least} times{examples}."))
+    notes.append(
+        Note.choice("phrases-found", f"Found {counted(len(found), 'phrase')} seen at least {least} times{examples}.")
+    )
     return replace(rules, found_phrases=found)
 
 
@@ -145,7 +147,7 @@ def _with_matching_phrases(forms: Forms, rules: Rules, notes: list[Note]) -> Rul
         parts = [wildcards([speller.shown(tidy(part))]) for part in re.split(r"[\s_-]+", phrase.strip())]
         found = matching_phrases(words, wording.in_phrases, parts)
         text = f'The phrase "{listing([phrase])}" matches {listing(found) or "nothing in the texts"}.'
-        notes.append(Note("choice" if found else "warning", text))
+        notes.append((Note.choice if found else Note.warning)("phrase-pattern", text))
         phrases += found
     return replace(rules, phrases=phrases)
 
@@ -171,7 +173,7 @@ def _choose_languages(tokens: Tokens, written: list[str], rules: Rules, notes: l
                 f"--language is {','.join(given)}, but the texts seem to hold {shares}, whose function words stay in "
                 f"the topics. Try --language {','.join(better)}."
             )
-            notes.append(Note("warning", text))
+            notes.append(Note.warning("other-language", text))
         return given
     if not found:
         foreign = sum(not form.isascii() for form in written) > 0.1 * len(written)
@@ -180,7 +182,7 @@ def _choose_languages(tokens: Tokens, written: list[str], rules: Rules, notes: l
                 "Found too few function words to tell the language, so English was assumed. If it is another, name it "
                 "with --language, or give its stop words with --stopwords."
             )
-            notes.append(Note("warning" if foreign else "choice", text))
+            notes.append((Note.warning if foreign else Note.choice)("language-assumed", text))
         return ["en"]
     text = f"The texts seem to be in {name_of(codes[0])}"
     if len(found) == 1 and found[0].function_words < _FEW_FUNCTION_WORDS and codes != ["en"]:
@@ -188,16 +190,16 @@ def _choose_languages(tokens: Tokens, written: list[str], rules: Rules, notes: l
             f" (--language {','.join(codes)}), but have few of its function words. If they are in another language, "
             "name it with --language, or give its stop words with --stopwords."
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("language-doubtful", text))
     elif len(found) == 1:
-        notes.append(Note("choice", f"{text} (--language {codes[0]})."))
+        notes.append(Note.choice("language-noticed", f"{text} (--language {codes[0]})."))
     else:
         shares = listing(map(_with_share, found[1:]))
         text += (
             f", but also in {shares}, so each sentence was read in its own language (--language {','.join(codes)}). "
             "Topics tend to follow languages, not subjects. If a column gives the language, keep one with --where."
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("mixed-languages", text))
     return codes
 
 
@@ -222,10 +224,12 @@ def _with_lemmas(rules: Rules, parts: list[Counter[str]], notes: list[Note]) -> 
         changed.update({f"{word} as {lemma}": counts[word] for word, lemma in lemmas.items() if word != lemma})
         if not has_lemmas(one.code):
             notes.append(
-                Note("warning", f"There is no dictionary of lemmas for {name_of(one.code)}, so its words stay.")
+                Note.warning(
+                    "no-lemmas", f"There is no dictionary of lemmas for {name_of(one.code)}, so its words stay."
+                )
             )
     examples = f", most often {listing(pair for pair, _ in changed.most_common(5))}" if changed else ""
-    notes.append(Note("choice", f"Counted {counted(len(changed), 'word')} under a dictionary form{examples}."))
+    notes.append(Note.choice("lemmas", f"Counted {counted(len(changed), 'word')} under a dictionary form{examples}."))
     return replace(rules, languages=languages)
 
 
@@ -244,11 +248,11 @@ def _removed_notes(rules: Rules, parts: list[Counter[str]]) -> list[Note]:
             f"Removed stop words, {removed.total():,} of the {total:,} words in the texts, most often: "
             f"{listing(named, _NAMED)}. Add to them with --more-stopwords, or replace them with --stopwords."
         )
-        notes.append(Note("choice", text))
+        notes.append(Note.choice("stop-words", text))
     if unused:
         text = (
             f"No text has these words of --more-stopwords: {listing(sorted(unused), 10)}. "
             "Check their spelling or, if you meant a file, its name and folder."
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("unused-stop-words", text))
     return notes

@@ -37,7 +37,7 @@ def assemble(models: list[Foreign], given: Documents | None, options: Options) -
             f"Counted {counted(lost.sum(), 'document')} as empty, for lack of shares in a model or of words in the "
             f"corpus: {listing(np.array(filled(roster.ids, len(roster)), object)[lost])}."
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("documents-counted-empty", text))
 
     tokens, vocabulary, assignments = None, first.documents.vocabulary or [], None
     if worded is not None:
@@ -136,7 +136,7 @@ def _with_details(corpus: Corpus, source: Documents, rows: np.ndarray, model: st
                     f'{source.name} differs from an earlier table in the column "{name}", as for the ids '
                     f"{listing(corpus.table['id'][differ])}. The earlier one is used. Check that the rows match."
                 )
-                notes.append(Note("warning", text))
+                notes.append(Note.warning("tables-differ", text))
     return replace(corpus, table=pd.concat([corpus.table, columns], axis=1))
 
 
@@ -169,13 +169,13 @@ def _distinct(models: list[Foreign], runs: list[Run], notes: list[Note]) -> list
         twin = next((one for one, its in kept if evidence.same_fit(its.doc_topic, run.doc_topic, rows)), None)
         if twin:
             text = f"{model.name} has the same shares as {twin.name}, so it is not another run. Fit with another seed."
-            notes.append(Note("warning", text))
+            notes.append(Note.warning("same-model", text))
             continue
         if kept and evidence.unrelated(runs[0].doc_topic, run.doc_topic):
             text = (
                 f"The topics of {model.name} are no closer to those of {models[0].name} than chance. "
                 "Check that both have the same documents, in the same order or under the same ids."
             )
-            notes.append(Note("warning", text))
+            notes.append(Note.warning("unrelated-model", text))
         kept.append((model, run))
     return [run for _, run in kept]

@@ -68,13 +68,17 @@ def fitting_words(corpus: Corpus, run: Run, model: str, source: str) -> list[Not
             f"The topics in {model} have little to do with the words in {source}, as for the ids {lost}. Check that "
             "documents have the same order or ids in both."
         )
-        return [Note("warning", text)]
+        return [Note.warning("topics-unrelated-to-words", text)]
     advice = (
         "Check that documents have the same order or ids in both, that --word-list names the counts' words, and that "
         "--topic-words has the topics in the model's order."
     )
     if any(scores.sum() > 3 * np.linalg.norm(scores) for scores in (margins, np.sign(margins))):  # standard errors
-        return [Note("warning", f"The shares in {model} fit the words in {source} only loosely. {advice}")]
+        return [
+            Note.warning(
+                "shares-fit-loosely", f"The shares in {model} fit the words in {source} only loosely. {advice}"
+            )
+        ]
     raise InputError(
         f"The shares in {model} do not fit the words in {source}, as for the ids {lost}. {advice} If all that is "
         "right, leave out --topic-words, and the words are found from the texts."
@@ -126,7 +130,7 @@ def unseen_words(corpus: Corpus, run: Run) -> list[Note]:
         f"{mass.sum():.0%} of the model's probability is on words that the corpus lacks, such as {words}. The checks "
         "miss those. Give the counts that it was fitted on, or its own words with --pretokenized."
     )
-    return [Note("warning", text)]
+    return [Note.warning("unseen-words", text)]
 
 
 def _share_known(text: set[str], words: set[str]) -> float:

@@ -161,7 +161,7 @@ def _topic_columns(sheet: Sheet, key: Column | None, options: Options) -> tuple[
         f"Took {counted(len(chosen), 'column')} of {sheet.name} as topics, and not {listing(left)}. "
         "If that is wrong, name the topics' columns topic_0, topic_1 and so on."
     )
-    return chosen, [Note("choice" if _sum_to_one(chosen) else "warning", text)]
+    return chosen, [(Note.choice if _sum_to_one(chosen) else Note.warning)("topic-columns", text)]
 
 
 def _numbered_series(columns: list[Column], name: str) -> list[Column]:
@@ -196,7 +196,7 @@ def _scaling_notes(totals: np.ndarray, sheet: Sheet) -> list[Note]:
         return []
     if len(odd) > used.sum() / 5:
         span = f"{totals[used].min():.3g} to {totals[used].max():.3g}"
-        return [Note("warning", f"The rows of {sheet.name} sum to {span}. Each was scaled to sum to 1.")]
+        return [Note.warning("shares-scaled", f"The rows of {sheet.name} sum to {span}. Each was scaled to sum to 1.")]
     if totals[row := odd[totals[odd].argmax()]] > 1.5 * whole:
         raise InputError(
             f"{sheet.place(row)} sums to {totals[row]:.4g}, and other rows sum to {whole}. "
@@ -204,5 +204,8 @@ def _scaling_notes(totals: np.ndarray, sheet: Sheet) -> list[Note]:
         )
     others = f", and {counted(len(odd) - 1, 'other row')} of it missed {whole} too" * (len(odd) > 1)
     return [
-        Note("warning", f"{sheet.place(odd[0])} sums to {totals[odd[0]]:.3g}{others}. Rows were scaled to sum to 1.")
+        Note.warning(
+            "shares-scaled",
+            f"{sheet.place(odd[0])} sums to {totals[odd[0]]:.3g}{others}. Rows were scaled to sum to 1.",
+        )
     ]

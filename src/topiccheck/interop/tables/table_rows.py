@@ -47,7 +47,11 @@ def read_ids(key: Column | None, sheet: Sheet, notes: list[Note]) -> list[str] |
         column = f'column "{listing([key.title])}"' if key.title else "row names"
         text = f"Took the {column} of {sheet.name} as the documents' ids: {listing(ids, 3)}."
         doubt = not key.title and key.is_numeric  # perhaps what is left of a data frame's row numbers
-        notes.append(Note("warning", f"{text} Check that they are ids.") if doubt else Note("choice", text))
+        notes.append(
+            Note.warning("ids-doubtful", f"{text} Check that they are ids.")
+            if doubt
+            else Note.choice("ids-taken", text)
+        )
     return ids
 
 

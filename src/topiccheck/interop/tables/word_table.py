@@ -66,7 +66,7 @@ def with_topic_words(model: Foreign, source: Any, options: Options) -> tuple[For
             f"{name} lists only {counted(weights.nnz // n_topics, 'word')} of each topic, so all other words are "
             "ignored, and drift among them is missed. Give every word's probability if you can."
         )
-        notes += (Note("warning", text),)
+        notes += (Note.warning("top-words-only", text),)
     run, documents = replace(model.run, topic_word=topic_word), replace(model.documents, vocabulary=words)
     return replace(model, run=run, documents=documents, notes=notes), long is None
 

@@ -74,7 +74,12 @@ def _unused(options: Options) -> list[Note]:
     usual = Options()
     ours = ("topics", "alpha", "beta", "iterations", "optimize_every", "exact")
     if given := [name for name in ours if getattr(options, name) != getattr(usual, name)]:
-        return [Note("warning", f"Ignored {listing(given)}, since your function decides how the model is fitted.")]
+        return [
+            Note.warning(
+                "function-ignores-options",
+                f"Ignored {listing(given)}, since your function decides how the model is fitted.",
+            )
+        ]
     return []
 
 
@@ -152,13 +157,13 @@ def _described(runs: list[Run], seed: int) -> list[Note]:
     fewest, most = (bound(run.n_topics for run in runs) for bound in (min, max))
     found = counted(most, "topic") if fewest == most else f"from {fewest:,} to {most:,} topics"
     text = f"Your function found {found} in {counted(len(runs), 'run')}. Their seeds come from seed {seed}."
-    notes = [Note("choice", text)]
+    notes = [Note.choice("function-runs", text)]
     if len(runs) > 1 and len(set(map(_digest, runs))) == 1:
         text = (
             "Your function gave the same answer for every seed, so every topic counts as reproducible. Check that it "
             "passes the seed on, as in UMAP(random_state=seed)."
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("function-ignores-seed", text))
     return notes
 
 

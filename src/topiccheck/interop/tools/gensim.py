@@ -46,7 +46,7 @@ def read_gensim(model: Any, name: str, corpus: Any, unweighted: Any, options: Op
             "The corpus holds weights, not counts, so the tokens are unknown. To check drift and stability too, give "
             "corpus=tfidf[bow] as it is, without making a list of it."
         )
-        notes.append(Note("omitted", text))
+        notes.append(Note.omitted("corpus-of-weights", text))
     if weights is None:
         assert documents.tokens is not None
         weights = documents.tokens.counts()
@@ -84,7 +84,7 @@ def _other_weights(model: Any, lengths: np.ndarray, name: str) -> list[Note]:
         f"The documents that {name} was fitted on weighed {fitted:.3g} on average, and these have {lengths.mean():.3g} "
         "tokens. If it was fitted on tf-idf, these shares are not the model's own: give corpus=tfidf[bow] instead."
     )
-    return [Note("warning", text)]
+    return [Note.warning("fitted-on-weights", text)]
 
 
 def _infer(model: Any, weights: sparse.csr_array, seed: int) -> np.ndarray:

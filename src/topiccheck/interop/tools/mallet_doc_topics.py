@@ -74,9 +74,11 @@ def read_doc_topics(text: IO[str], name: str, options: Options) -> Foreign:
             f"{name} lists only each document's larger shares, which were scaled to sum to 1. "
             "For exact figures, write it without --doc-topics-threshold and --doc-topics-max."
         )
-        notes.append(Note("warning", warning))
+        notes.append(Note.warning("shares-cut-off", warning))
     if unnamed := bool(repeated(ids)):
-        notes.append(Note("choice", f"Documents of {name} share their names, so those do not serve as ids."))
+        notes.append(
+            Note.choice("names-not-ids", f"Documents of {name} share their names, so those do not serve as ids.")
+        )
     return Foreign(SOURCE, Documents(name, totals == 0, None if unnamed else ids), Run(doc_topic), notes=tuple(notes))
 
 
@@ -99,7 +101,10 @@ def _joined(state: Foreign, table: Foreign) -> Foreign | None:
     ids = table.documents.ids or (state.documents.ids and spread_texts(state.documents.ids, rows, n_rows))
     documents = replace(state.documents, empty=tokens.lengths == 0, ids=ids, tokens=tokens, omits="none")
     run = replace(state.run, doc_topic=state.run.doc_topic.take_rows(np.minimum(np.arange(n_rows), rows[-1])))
-    note = Note("choice", f"{table.name} is the same fit as {state.name}, so it serves only to name the documents.")
+    note = Note.choice(
+        "doc-topics-name-state",
+        f"{table.name} is the same fit as {state.name}, so it serves only to name the documents.",
+    )
     return replace(state, documents=documents, run=run, notes=(*state.notes, note))
 
 

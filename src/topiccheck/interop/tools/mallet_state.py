@@ -60,7 +60,7 @@ def read_state(stream: IO[bytes], name: str, options: Options) -> Foreign:
             f"{name} does not state its priors, as is usual for SimpleLDA. Took {n_topics} topics, alpha "
             f"{alpha.mean():.3g} and beta {beta[0]:.3g}. If the model had others, set --topics, --alpha and --beta."
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("priors-assumed", text))
 
     indices = sorted(body.spellings)
     names = _decode([*map(body.spellings.__getitem__, indices), *body.sources], name, options)
@@ -70,7 +70,9 @@ def read_state(stream: IO[bytes], name: str, options: Options) -> Foreign:
     tokens = _tokens(body, indices, name)
     ids = None
     if repeated(sources):
-        notes.append(Note("choice", f"Documents of {name} share their sources, so those do not serve as ids."))
+        notes.append(
+            Note.choice("sources-not-ids", f"Documents of {name} share their sources, so those do not serve as ids.")
+        )
     elif any(sources):
         ids = [""] * tokens.n_documents
         for number, source in zip(body.numbers, sources, strict=True):
