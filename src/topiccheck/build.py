@@ -10,7 +10,7 @@ from topiccheck import limits
 from topiccheck.corpus import copies, metadata
 from topiccheck.corpus.columns import RENAMED, clear_of_ours, counted, find_column, listing
 from topiccheck.corpus.keywords import keyword_phrases
-from topiccheck.corpus.scan import Reading, excerpt, read_input, require_few_tokens
+from topiccheck.corpus.scan import Scan, excerpt, read_input, require_few_tokens
 from topiccheck.corpus.text import choose
 from topiccheck.corpus.text.detect_language import by_language
 from topiccheck.corpus.text.phrases import LEAST_COUNT
@@ -33,30 +33,30 @@ def build_corpus(data: Any, options: Options, progress: Progress | None = None) 
     """Read the input and choose its vocabulary. The options come back with every choice filled in."""
     notes: list[Note] = []
     rules = choose.asked_rules(options)
-    reading, table = _read(data, options, rules, notes, progress)
-    options = dataclasses.replace(options, split=reading.split)
-    if reading.form == "counts":
+    scan, table = _read(data, options, rules, notes, progress)
+    options = dataclasses.replace(options, split=scan.split)
+    if scan.form == "counts":
         rules = choose.counts_rules(rules, options)
-        held = hold_out(table, reading.source, reading.tokens.lengths > 0, options, notes)
+        held = hold_out(table, scan.source, scan.tokens.lengths > 0, options, notes)
     else:
-        reading, rules, held = _in_words(reading, table, rules, options, notes)
-    words = reading.words or [f"word_{number}" for number in range(reading.tokens.n_words)]
-    counts = count_words(reading.tokens, ~held)
-    if reading.form == "counts":
+        scan, rules, held = _in_words(scan, table, rules, options, notes)
+    words = scan.words or [f"word_{number}" for number in range(scan.tokens.n_words)]
+    counts = count_words(scan.tokens, ~held)
+    if scan.form == "counts":
         counts[unwanted(words, rules)] = 0
-    options = _with_choices(options, reading, rules, int(counts.sum()), notes)
+    options = _with_choices(options, scan, rules, int(counts.sum()), notes)
     kept = by_frequency(words, counts, options.min_count or 1)
     if len(kept) > options.max_vocabulary:
         text = f"Kept the {options.max_vocabulary:,} most frequent of {len(kept):,} words (--max-vocabulary)."
         notes.append(Note.choice("vocabulary-limited", text))
         del kept[options.max_vocabulary :]
-    tokens = keep_words(reading.tokens, kept)
+    tokens = keep_words(scan.tokens, kept)
     fitted = ~held & (tokens.lengths >= (options.min_length or 1))
-    _require_text(reading, tokens, fitted, options)
+    _require_text(scan, tokens, fitted, options)
     if tokens.lengths[~held & ~fitted].any():  # some words may occur only in documents that are too short
         used = np.flatnonzero(count_words(tokens, fitted))
         tokens, kept = keep_words(tokens, used), [kept[word] for word in used]
-    corpus = _assemble(reading, table, tokens, [words[word] for word in kept], held, options, notes)
+    corpus = _assemble(scan, table, tokens, [words[word] for word in kept], held, options, notes)
     return dataclasses.replace(corpus, rules=choose.for_vocabulary(rules, corpus.vocabulary).record()), options
 
 
@@ -64,20 +64,20 @@ def encode_corpus(data: Any, options: Options, vocabulary: list[str], rules: Rul
     """New documents in a fixed vocabulary, which without rules is another tool's. Other words are ignored."""
     notes: list[Note] = []
     rules = rules or choose.matching_rules(options, vocabulary)
-    reading, table = _read(data, options, rules, notes, None)
-    if reading.form != "counts":
-        forms = by_language(reading.tokens, reading.words or [], rules.languages)
-        reading = dataclasses.replace(reading, tokens=cut(forms, rules, vocabulary)[0])
-        require_few_tokens(len(reading.tokens.words))
-        copies.name_copies(table, _originals(reading, reading.tokens), False, notes)
-    tokens = reading.tokens
-    if reading.form == "counts" and reading.words is not None:
+    scan, table = _read(data, options, rules, notes, None)
+    if scan.form != "counts":
+        forms = by_language(scan.tokens, scan.words or [], rules.languages)
+        scan = dataclasses.replace(scan, tokens=cut(forms, rules, vocabulary)[0])
+        require_few_tokens(len(scan.tokens.words))
+        copies.name_copies(table, _originals(scan, scan.tokens), False, notes)
+    tokens = scan.tokens
+    if scan.form == "counts" and scan.words is not None:
         known = {word: number for number, word in enumerate(vocabulary)}
-        new_ids = np.array([known.get(word, -1) for word in reading.words], np.int32)
-        tokens = renumber(reading.tokens, new_ids, len(vocabulary))
-    elif reading.form == "counts":
-        tokens = _by_column(reading.tokens, vocabulary)
-    return _assemble(reading, table, tokens, vocabulary, np.zeros(len(table), bool), options, notes)
+        new_ids = np.array([known.get(word, -1) for word in scan.words], np.int32)
+        tokens = renumber(scan.tokens, new_ids, len(vocabulary))
+    elif scan.form == "counts":
+        tokens = _by_column(scan.tokens, vocabulary)
+    return _assemble(scan, table, tokens, vocabulary, np.zeros(len(table), bool), options, notes)
 
 
 def corpus_from_tokens(
@@ -117,61 +117,61 @@ def corpus_from_tokens(
 
 def _read(
     data: Any, options: Options, rules: Rules, notes: list[Note], progress: Progress | None
-) -> tuple[Reading, pd.DataFrame]:
+) -> tuple[Scan, pd.DataFrame]:
     """The rows that --where keeps, under the ids that they have in the whole input."""
     parse_conditions(options)
-    reading = read_input(data, options, rules, notes, progress)
-    options = dataclasses.replace(options, split=reading.split)
-    table, _ = _row_table(reading.ids, reading.columns, reading.source, options, notes)
-    if reading.speakers:
+    scan = read_input(data, options, rules, notes, progress)
+    options = dataclasses.replace(options, split=scan.split)
+    table, _ = _row_table(scan.ids, scan.columns, scan.source, options, notes)
+    if scan.speakers:
         column = find_column(table.columns, "speaker") or "speaker"
-        table[column] = np.where(np.array(reading.speakers) != "", reading.speakers, table.get(column, ""))
+        table[column] = np.where(np.array(scan.speakers) != "", scan.speakers, table.get(column, ""))
     if options.where:
-        keep = rows_to_keep(table, reading.source, options, notes)
-        reading, table = reading.select(keep), table[keep].reset_index(drop=True)
-    if options.split == "paragraph" and not reading.speakers:
-        notes += _uncut_notes(reading, table)
-    return reading, table
+        keep = rows_to_keep(table, scan.source, options, notes)
+        scan, table = scan.select(keep), table[keep].reset_index(drop=True)
+    if options.split == "paragraph" and not scan.speakers:
+        notes += _uncut_notes(scan, table)
+    return scan, table
 
 
 def _in_words(
-    reading: Reading, table: pd.DataFrame, rules: Rules, options: Options, notes: list[Note]
-) -> tuple[Reading, Rules, np.ndarray]:
-    """The reading with words for its forms, the rules that did that, and bool [row]: what --holdout sets aside."""
-    pretokenized = rules.pretokenized or reading.form == "word lists"
+    scan: Scan, table: pd.DataFrame, rules: Rules, options: Options, notes: list[Note]
+) -> tuple[Scan, Rules, np.ndarray]:
+    """The scan with words for its forms, the rules that did that, and bool [row]: what --holdout sets aside."""
+    pretokenized = rules.pretokenized or scan.form == "word lists"
     phrases = list(dict.fromkeys([*rules.phrases, *keyword_phrases(options.keywords or [])]))
-    rules = dataclasses.replace(rules, segmented=reading.segmented, pretokenized=pretokenized, phrases=phrases)
-    forms, rules = choose.learn_rules(reading.tokens, reading.words or [], rules, notes)
+    rules = dataclasses.replace(rules, segmented=scan.segmented, pretokenized=pretokenized, phrases=phrases)
+    forms, rules = choose.learn_rules(scan.tokens, scan.words or [], rules, notes)
     tokens, words = cut(forms, rules)
     require_few_tokens(len(tokens.words))
-    original = _originals(reading, tokens)
+    original = _originals(scan, tokens)
     copies.name_copies(table, original, options.drop_copies, notes)
     if options.drop_copies:
         first = original == np.arange(len(original))
         table.loc[~first, "dropped"] = copies.REASON
         forms, tokens = dataclasses.replace(forms, tokens=forms.tokens.emptied(~first)), tokens.emptied(~first)
-    held = hold_out(table, reading.source, tokens.lengths > 0, options, notes)
+    held = hold_out(table, scan.source, tokens.lengths > 0, options, notes)
     if options.find_phrases:
         least = max(LEAST_COUNT, options.min_count or default_min_count(len(tokens.words)))
         rules = choose.with_found_phrases(forms, rules, ~held, least, notes)
         tokens, words = cut(forms, rules)
-    return dataclasses.replace(reading, tokens=tokens, words=words), rules, held
+    return dataclasses.replace(scan, tokens=tokens, words=words), rules, held
 
 
-def _originals(reading: Reading, words: Tokens) -> np.ndarray:
-    return copies.originals(words, reading.fingerprints, reading.source, reading.papers)
+def _originals(scan: Scan, words: Tokens) -> np.ndarray:
+    return copies.originals(words, scan.fingerprints, scan.source, scan.papers)
 
 
-def _uncut_notes(reading: Reading, table: pd.DataFrame) -> list[Note]:
+def _uncut_notes(scan: Scan, table: pd.DataFrame) -> list[Note]:
     """--split paragraph needs blank lines, which some texts lack, or have only below a title."""
-    if reading.source[-1] + 1 == len(reading.source):
+    if scan.source[-1] + 1 == len(scan.source):
         return [
             Note.warning(
                 "no-paragraphs", "No text has a blank line, so --split paragraph cut none. Try --split sentences."
             )
         ]
-    lengths = reading.tokens.lengths
-    whole = (lengths >= _LONG_TEXT) & (lengths >= 0.8 * np.bincount(reading.source, lengths)[reading.source])
+    lengths = scan.tokens.lengths
+    whole = (lengths >= _LONG_TEXT) & (lengths >= 0.8 * np.bincount(scan.source, lengths)[scan.source])
     text = (
         f"--split paragraph left {counted(whole.sum(), 'long text')} whole or nearly so, for want of blank lines "
         f"({lengths[whole].sum() / max(lengths.sum(), 1):.0%} of all words): {listing(table['id'][whole])}. "
@@ -180,10 +180,10 @@ def _uncut_notes(reading: Reading, table: pd.DataFrame) -> list[Note]:
     return [Note.warning("uncut-texts", text)] if whole.any() else []
 
 
-def _with_choices(options: Options, reading: Reading, rules: Rules, n_tokens: int, notes: list[Note]) -> Options:
+def _with_choices(options: Options, scan: Scan, rules: Rules, n_tokens: int, notes: list[Note]) -> Options:
     min_count = options.min_count
     if min_count is None:
-        min_count = 2 if options.cleanup else 1 if reading.form == "counts" else default_min_count(n_tokens)
+        min_count = 2 if options.cleanup else 1 if scan.form == "counts" else default_min_count(n_tokens)
         kept = "every word, however rare" if min_count == 1 else f"words seen at least {min_count} times"
         notes.append(Note.choice("min-count", f"Kept {kept} (--min-count {min_count})."))
     return dataclasses.replace(
@@ -192,7 +192,7 @@ def _with_choices(options: Options, reading: Reading, rules: Rules, n_tokens: in
         phrases=None if options.phrases is None else tuple(rules.phrases),
         min_count=min_count,
         min_length=options.min_length or (SHORT_DOCUMENT if options.cleanup else 1),
-        pretokenized=options.pretokenized or reading.form == "word lists",
+        pretokenized=options.pretokenized or scan.form == "word lists",
     )
 
 
@@ -229,13 +229,13 @@ def _row_table(
     return pd.concat([ours, cleared.iloc[source].reset_index(drop=True)], axis=1), texts
 
 
-def _require_text(reading: Reading, tokens: Tokens, fitted: np.ndarray, options: Options) -> None:
+def _require_text(scan: Scan, tokens: Tokens, fitted: np.ndarray, options: Options) -> None:
     if fitted.any():
         return
-    if reading.form != "counts" and not any(reading.excerpts):
+    if scan.form != "counts" and not any(scan.excerpts):
         column = listing(options.text_columns)
         cause = f'every text is empty. Check that "{column}" is the right column, or name another with --text'
-    elif not len(reading.tokens.words):
+    elif not len(scan.tokens.words):
         cause = "it holds only stop words, numbers and single letters. Check --text, or try --stopwords none"
     elif not len(tokens.words):
         cause = f"no word occurs {options.min_count} times. Lower --min-count"
@@ -254,7 +254,7 @@ def _require_lengths(tokens: Tokens, table: pd.DataFrame) -> None:
 
 
 def _assemble(
-    reading: Reading,
+    scan: Scan,
     table: pd.DataFrame,
     tokens: Tokens,
     vocabulary: list[str],
@@ -264,7 +264,7 @@ def _assemble(
 ) -> Corpus:
     _require_lengths(tokens, table)
     lengths = tokens.lengths
-    blank = reading.tokens.lengths == 0 if reading.form == "counts" else [not text for text in reading.excerpts]
+    blank = scan.tokens.lengths == 0 if scan.form == "counts" else [not text for text in scan.excerpts]
     reasons = [copies.REASON, "empty", "no words in the vocabulary", f"fewer than {options.min_length} tokens"]
     copied = table["dropped"] == copies.REASON
     table["tokens"] = lengths
@@ -272,9 +272,9 @@ def _assemble(
     used = (table["dropped"] == "").to_numpy()
     notes += _dropped_notes(table) + _short_notes(table, used)
     rows = np.flatnonzero(used & ~held)
-    excerpts = None if reading.form == "counts" else [reading.excerpts[row] for row in rows]
-    corpus = Corpus(table, reading.source, rows, tokens.select(used & ~held), vocabulary, excerpts, notes=tuple(notes))
-    corpus = dataclasses.replace(corpus, texts=reading.texts)
+    excerpts = None if scan.form == "counts" else [scan.excerpts[row] for row in rows]
+    corpus = Corpus(table, scan.source, rows, tokens.select(used & ~held), vocabulary, excerpts, notes=tuple(notes))
+    corpus = dataclasses.replace(corpus, texts=scan.texts)
     if not held.any():
         return corpus
     if not (used & held).any():

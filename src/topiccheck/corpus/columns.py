@@ -118,7 +118,7 @@ def question_column(table: pd.DataFrame, name: str, flag: str) -> str:
     return column
 
 
-class Columns:
+class TableBuilder:
     """Gathers records, whose keys may differ, into columns of text."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from topiccheck.corpus.columns import Columns, as_text, find_column, listing, plain
+from topiccheck.corpus.columns import TableBuilder, as_text, find_column, listing, plain
 from topiccheck.corpus.read.decoding import suffix
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_records, source_name
@@ -141,7 +141,7 @@ def _entries(source: Any, place: str, options: Options) -> Iterable[tuple[Any, A
 
 def _table_entries(source: Any, place: str, options: Options) -> Iterable[tuple[Any, Any]]:
     """A column of names and others of keywords, or a column for each topic."""
-    columns = Columns()
+    columns = TableBuilder()
     for record in read_records(source, options, "topic", []):
         columns.add({key: ", ".join(_cells(cell)) for key, cell in record.items()})
     table = columns.frame()

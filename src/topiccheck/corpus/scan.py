@@ -10,7 +10,7 @@ import pandas as pd
 
 from topiccheck import limits
 from topiccheck.corpus import metadata
-from topiccheck.corpus.columns import Columns, as_text, counted, find_column, listing, questions
+from topiccheck.corpus.columns import TableBuilder, as_text, counted, find_column, listing, questions
 from topiccheck.corpus.read import references
 from topiccheck.corpus.read.cleaning import Cleaning
 from topiccheck.corpus.read.counts import name_words
@@ -32,7 +32,7 @@ _FORMS_PER_TOKEN = 4  # prose has under three, with its stop words and marks
 
 
 @dataclass(frozen=True)
-class Reading:
+class Scan:
     """The input before a vocabulary is chosen."""
 
     tokens: Tokens  # [row]
@@ -49,7 +49,7 @@ class Reading:
     papers: list[tuple[str, str]] = field(default_factory=list)  # [input document], of references: DOI and input
     split: str | int | None = None  # the --split in force
 
-    def select(self, keep: np.ndarray) -> "Reading":
+    def select(self, keep: np.ndarray) -> "Scan":
         """The rows where keep[row] is true."""
         if keep.all():
             return self
@@ -79,7 +79,7 @@ def excerpt(text: Text) -> str:
     return as_text(start)
 
 
-def read_input(data: Any, options: Options, rules: Rules, notes: list[Note], progress: Progress | None) -> Reading:
+def read_input(data: Any, options: Options, rules: Rules, notes: list[Note], progress: Progress | None) -> Scan:
     inputs = list_inputs(data, options, notes)
     try:
         return _read_texts(inputs, options, rules, notes, progress)
@@ -95,13 +95,13 @@ def read_input(data: Any, options: Options, rules: Rules, notes: list[Note], pro
             raise InputError("Counts have lost the order of their words. Leave out --split.") from None
         tokens, words = name_words(found.tokens, options.word_list, options.encoding, found.open_ended)
         rows = np.arange(tokens.n_documents)
-        return Reading(tokens, words, None, pd.DataFrame(index=pd.RangeIndex(len(rows))), rows, "counts")
+        return Scan(tokens, words, None, pd.DataFrame(index=pd.RangeIndex(len(rows))), rows, "counts")
 
 
 def _read_texts(
     inputs: list[Any], options: Options, rules: Rules, notes: list[Note], progress: Progress | None
-) -> Reading:
-    forms, columns, texts, token_lists = FormReader(rules, options), Columns(), TextWriter(), False
+) -> Scan:
+    forms, columns, texts, token_lists = FormReader(rules, options), TableBuilder(), TextWriter(), False
     source, excerpts, fingerprints, origins, speakers = [], [], [], [], []
     cleaning: Cleaning = "none" if rules.origin == "model" else "all" if rules.drop_markup else "notices"
     split, by_turn, n_transcripts = options.split, bool(options.split) or asks_for_speaker(options), 0
@@ -146,10 +146,8 @@ def _read_texts(
         progress("Reading", 1.0)
     form: Any = "word lists" if token_lists else "texts"
     kept = None if options.no_texts else texts.finish()
-    reading = Reading(
-        *forms.finish(), ids, table, np.array(source), form, excerpts, fingerprints, kept, forms.segmented
-    )
-    return replace(reading, speakers=speakers if any(speakers) else [], papers=papers, split=split)
+    scan = Scan(*forms.finish(), ids, table, np.array(source), form, excerpts, fingerprints, kept, forms.segmented)
+    return replace(scan, speakers=speakers if any(speakers) else [], papers=papers, split=split)
 
 
 def _parts(text: Any, split: str | int | None, rules: Rules) -> list[tuple[str, Text]]:

@@ -71,7 +71,7 @@ def read_plain(
     if "bertopic" in _tools(model) or hasattr(model, "topics_"):
         return labels.read_bertopic(model, name)
     if hasattr(model, "columns"):
-        return share_table.read_shares(cells.read_sheet(model, name, options), options)
+        return share_table.read_shares(cells.read_model_table(model, name, options), options)
     if labels.is_labels(model := _unstreamed(model)):
         return labels.read_labels(model, name)
     if len(getattr(model, "shape", ())) == 1 and not sparse.issparse(model):  # a column that holds each row

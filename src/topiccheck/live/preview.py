@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.build import build_corpus
-from topiccheck.corpus.columns import Columns, find_column, plain
+from topiccheck.corpus.columns import TableBuilder, find_column, plain
 from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
 from topiccheck.corpus.read.references import find_field
 from topiccheck.corpus.read.tables import read_records
@@ -60,7 +60,7 @@ def first_rows(source: Path) -> dict[str, Any]:
 
 def _beginning(source: Path) -> tuple[pd.DataFrame, bool]:
     """As the audit would read it, and whether it is transcripts. A table's texts may have a name not yet chosen."""
-    inputs, options, columns, spoken = list_inputs(source, Options(), []), Options(), Columns(), False
+    inputs, options, columns, spoken = list_inputs(source, Options(), []), Options(), TableBuilder(), False
     try:
         documents = (one for item in inputs for one in read_documents(item, len(inputs) == 1, options, [], "all"))
         first = list(islice(documents, ROWS_READ))

@@ -8,7 +8,7 @@ from typing import IO, Any
 import narwhals as nw
 import pandas as pd
 
-from topiccheck.corpus.columns import Columns, Record, counted, distinct_names, listing, questions
+from topiccheck.corpus.columns import Record, TableBuilder, counted, distinct_names, listing, questions
 from topiccheck.corpus.read import archives, bibtex, delimited, tagged
 from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, guess_warning, open_bytes, peek, suffix
 from topiccheck.corpus.read.exports import without_survey_headers
@@ -53,7 +53,7 @@ def as_pandas(value: Any) -> Any:
 
 def read_table(source: Any, options: Options, key: str | None, notes: list[Note] | None = None) -> pd.DataFrame:
     """A table file or a data frame, with every cell as text. The column `key`, if there, locates the header."""
-    columns = Columns()
+    columns = TableBuilder()
     for record in read_records(source, options, key, [] if notes is None else notes):
         columns.add(record)
     if not columns.n_rows:

@@ -13,7 +13,7 @@ from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
 from topiccheck.interop.match.matching import place_rows
 from topiccheck.interop.recognise import read_plain
-from topiccheck.interop.tables.cells import read_sheet
+from topiccheck.interop.tables.cells import read_model_table
 from topiccheck.interop.tables.share_table import as_matrix, find_shares, read_label_table, without_outliers
 from topiccheck.interop.tools.gensim_pairs import is_pairs
 from topiccheck.interop.types import Documents, Foreign
@@ -44,14 +44,14 @@ def _of_matrix(matrix: Any, name: str) -> Foreign:
 
 def _of_frame(frame: pd.DataFrame, name: str) -> Foreign:
     plain = frame.reset_index(drop=True).apply(lambda cells: cells * 1 if cells.dtype.kind == "b" else cells)
-    sheet, index = read_sheet(plain, name, Options()), list(map(str, frame.index))
-    if read := read_label_table(sheet, Options()):
+    table, index = read_model_table(plain, name, Options()), list(map(str, frame.index))
+    if read := read_label_table(table, Options()):
         return replace(read, documents=replace(read.documents, ids=read.documents.ids or index))
-    table = find_shares(sheet, Options())
-    announce(table.notes)
-    doc_topic, totals = scaled_rows(table.weights, table.rest.place)
-    documents = Documents(name, totals == 0, table.key.texts() if table.key else index)
-    return Foreign("shares", documents, Run(without_outliers(doc_topic, table.labels)[0]))
+    shares = find_shares(table, Options())
+    announce(shares.notes)
+    doc_topic, totals = scaled_rows(shares.weights, shares.rest.place)
+    documents = Documents(name, totals == 0, shares.key.texts() if shares.key else index)
+    return Foreign("shares", documents, Run(without_outliers(doc_topic, shares.labels)[0]))
 
 
 def of_reference(model: Any, name: str) -> Foreign:

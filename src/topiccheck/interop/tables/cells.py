@@ -25,7 +25,7 @@ Rows = Iterable[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TableColumn:
     title: str  # "" for row names, or where the table has no header
     cells: np.ndarray  # [row]: text, or numbers
 
@@ -48,9 +48,9 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ModelTable:
     name: str
-    columns: list[Column]
+    columns: list[TableColumn]
     lines: np.ndarray | None = None  # int64 [row], for a file
     written: np.ndarray | None = None  # bool [row, and row of nothing but separators]
 
@@ -60,11 +60,11 @@ class Sheet:
     def place(self, row: int) -> str:
         return f"{self.name}, row {row}," if self.lines is None else f"{self.name}, line {self.lines[row]:,},"
 
-    def find(self, *titles: str) -> Column | None:
+    def find(self, *titles: str) -> TableColumn | None:
         """The column with the first of these titles that there is."""
         return next((c for title in titles for c in self.columns if plain(c.title) == plain(title)), None)
 
-    def matrix(self, columns: list[Column]) -> np.ndarray:
+    def matrix(self, columns: list[TableColumn]) -> np.ndarray:
         """float64 [row, column], NaN where blank."""
         for column in columns:
             if len(wrong := np.flatnonzero(np.isinf(column.numbers))):
@@ -87,7 +87,7 @@ def topic_order(labels: list[str]) -> list[int]:
     return np.argsort(numbers).tolist() if len(set(numbers)) == len(labels) else list(range(len(labels)))
 
 
-def read_sheet(source: Any, name: str, options: Options) -> Sheet:
+def read_model_table(source: Any, name: str, options: Options) -> ModelTable:
     """A table file or a data frame."""
     if not tables.is_path(source):
         return _of_frame(source, name)
@@ -95,7 +95,7 @@ def read_sheet(source: Any, name: str, options: Options) -> Sheet:
         return read_stream(stream, source, options)
 
 
-def read_stream(stream: IO[bytes], path: FilePath, options: Options) -> Sheet:
+def read_stream(stream: IO[bytes], path: FilePath, options: Options) -> ModelTable:
     name = display_name(path)
     if peek(stream, 4) == b"PAR1":
         return _of_frame(tables.read_table(path, options, None), name)
@@ -109,7 +109,7 @@ def read_stream(stream: IO[bytes], path: FilePath, options: Options) -> Sheet:
     return _of_rows(enumerate(rows[first:], first + 1), name)
 
 
-def _of_rows(rows: Rows, name: str) -> Sheet:
+def _of_rows(rows: Rows, name: str) -> ModelTable:
     lines, written, blocks, widths = [], [], [], []
     rows = iter(rows)
     while block := list(islice(rows, 1000)):
@@ -131,14 +131,14 @@ def _of_rows(rows: Rows, name: str) -> Sheet:
             )
     first = ([""] * (width - widths[0]) + cells[: widths[0]].tolist())[:width]  # R leaves out the row names' title
     body = [cells[starts[1:] + column] for column in range(width)]
-    columns = [Column(title, column) for title, column in zip(first, body, strict=True)]
+    columns = [TableColumn(title, column) for title, column in zip(first, body, strict=True)]
     if not (headed := widths[0] < width or _is_header(columns)):
-        columns = [Column("", cells[starts + column]) for column in range(width)]
+        columns = [TableColumn("", cells[starts + column]) for column in range(width)]
     columns = [column for column in columns if column.title or (column.cells != "").any()]
-    return Sheet(name, columns, np.array(lines[headed:]), np.array(written[written.index(True) + headed :]))
+    return ModelTable(name, columns, np.array(lines[headed:]), np.array(written[written.index(True) + headed :]))
 
 
-def _is_header(columns: list[Column]) -> bool:
+def _is_header(columns: list[TableColumn]) -> bool:
     """Whether the first row has words over numbers, or only numbers the columns."""
     numeric = [column for column in columns if column.is_numeric]
     titles = _numbers(np.array([column.title for column in numeric], _TEXT))
@@ -154,7 +154,7 @@ def _is_header(columns: list[Column]) -> bool:
     return titles[0] in (-1, 0, 1) and bool((np.diff(titles) == 1).all())
 
 
-def _of_frame(source: Any, name: str) -> Sheet:
+def _of_frame(source: Any, name: str) -> ModelTable:
     if not isinstance(source := tables.as_pandas(source), pd.DataFrame):
         raise InputError(f"{name} is a {type(source).__name__}. Give a model, a matrix, a data frame or a path.")
     if source.empty:
@@ -171,8 +171,8 @@ def _of_frame(source: Any, name: str) -> Sheet:
             values = cells.to_numpy(float, na_value=np.nan)
         else:
             values = np.array(list(map(as_text, cells)), _TEXT)
-        columns.append(Column(re.sub(r"^Unnamed: \d+$", "", as_text(title)), values))
-    return Sheet(name, columns)
+        columns.append(TableColumn(re.sub(r"^Unnamed: \d+$", "", as_text(title)), values))
+    return ModelTable(name, columns)
 
 
 def _numbers(cells: np.ndarray) -> np.ndarray:

@@ -14,7 +14,14 @@ from topiccheck.corpus.read.decoding import open_bytes
 from topiccheck.corpus.read.tables import is_path, source_name
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
-from topiccheck.interop.tables.cells import Column, Sheet, numbered, read_sheet, read_stream, topic_order
+from topiccheck.interop.tables.cells import (
+    ModelTable,
+    TableColumn,
+    numbered,
+    read_model_table,
+    read_stream,
+    topic_order,
+)
 from topiccheck.interop.tables.share_table import VALUE_TITLES, as_matrix, pivot
 from topiccheck.interop.tools import mallet_words
 from topiccheck.interop.types import Foreign
@@ -34,12 +41,12 @@ def with_topic_words(model: Foreign, source: Any, options: Options) -> tuple[For
     if is_path(source):
         with open_bytes(source) as stream:
             counts = mallet_words.read_counts(stream, name, n_topics, options)
-            sheet = None if counts else read_stream(stream, source, options)
+            table = None if counts else read_stream(stream, source, options)
     else:
-        counts, sheet = None, read_sheet(source, name, options) if hasattr(source, "columns") else None
-    if sheet is not None:
-        long = _long(sheet)
-        weights, labels, words = long or _wide(sheet, n_topics)
+        counts, table = None, read_model_table(source, name, options) if hasattr(source, "columns") else None
+    if table is not None:
+        long = _long(table)
+        weights, labels, words = long or _wide(table, n_topics)
     else:
         weights, labels, words = counts or (as_matrix(source, name), None, None)
     if words is None and weights.shape[0] != n_topics == weights.shape[1]:
@@ -71,34 +78,34 @@ def with_topic_words(model: Foreign, source: Any, options: Options) -> tuple[For
     return replace(model, run=run, documents=documents, notes=notes), long is None
 
 
-def _long(sheet: Sheet) -> Weights | None:
+def _long(table: ModelTable) -> Weights | None:
     """A row per topic and word, with a header, or without one as in MALLET's --topic-word-weights-file."""
-    topic, word, value = sheet.find("topic"), sheet.find("word", "term", "token", "feature"), sheet.find(*VALUE_TITLES)
-    if len(sheet.columns) == 3 and not any(column.title for column in sheet.columns):
-        topic, word, value = sheet.columns
+    topic, word, value = table.find("topic"), table.find("word", "term", "token", "feature"), table.find(*VALUE_TITLES)
+    if len(table.columns) == 3 and not any(column.title for column in table.columns):
+        topic, word, value = table.columns
     if not (topic and word and value) or word.is_numeric or not value.is_numeric or not repeated(topic.texts()):
         return None
-    weights, rows, words = pivot(sheet, topic, word, value)
+    weights, rows, words = pivot(table, topic, word, value)
     labels = topic.texts()
     return weights, [labels[row] for row in rows], words
 
 
-def _wide(sheet: Sheet, n_topics: int) -> Weights:
+def _wide(table: ModelTable, n_topics: int) -> Weights:
     """A row per topic under a header of words, or a row per word with a column for each topic."""
-    columns, names = list(sheet.columns), None
-    while len(columns) > 1 and not columns[0].is_fractional and _names_rows(columns[0], sheet):
+    columns, names = list(table.columns), None
+    while len(columns) > 1 and not columns[0].is_fractional and _names_rows(columns[0], table):
         names = columns.pop(0).texts()
-    weights, titles = sheet.matrix(columns), [column.title for column in columns]
-    if abs(len(columns) - n_topics) < abs(len(sheet) - n_topics):
+    weights, titles = table.matrix(columns), [column.title for column in columns]
+    if abs(len(columns) - n_topics) < abs(len(table) - n_topics):
         weights, titles, names = weights.T, names or [], titles
     by_number = all(map(numbered, titles)) and len({parts[0] for parts in map(numbered, titles) if parts}) <= 1
     return weights, names if names and any(names) else None, titles if any(titles) and not by_number else None
 
 
-def _names_rows(column: Column, sheet: Sheet) -> bool:
+def _names_rows(column: TableColumn, table: ModelTable) -> bool:
     """Text, or whole numbers that rise by one from about 0."""
-    counts = column.numbers[0] in (-1, 0, 1) and np.array_equal(np.diff(column.numbers), np.ones(len(sheet) - 1))
-    return not column.is_numeric or counts or (not column.title and any(other.title for other in sheet.columns))
+    counts = column.numbers[0] in (-1, 0, 1) and np.array_equal(np.diff(column.numbers), np.ones(len(table) - 1))
+    return not column.is_numeric or counts or (not column.title and any(other.title for other in table.columns))
 
 
 def _topic_rows(labels: list[str] | None, n_rows: int, model: Foreign, name: str) -> list[int]:
