@@ -7,6 +7,7 @@ import topiccheck as tc
 from topiccheck.errors import InputError
 
 from support.inputs import build
+from support.notes import note
 from support.resources import shared_path
 
 
@@ -39,5 +40,4 @@ def test_formulas_on_dates():
 
 
 def test_a_surveys_code_for_no_answer_is_named():
-    notes = audit("survey-minus-99.csv", effects="age").summary["notes"]
-    assert any(note["kind"] == "warning" and "-99 in 20 rows" in note["text"] for note in notes)
+    assert "-99 in 20 rows" in note(audit("survey-minus-99.csv", effects="age"), "missing-value-code")

@@ -5,6 +5,7 @@ import pytest
 from topiccheck.errors import InputError
 from topiccheck.questions.question import Question
 
+from support.notes import codes, note
 from support.seasons import case_of
 
 ROWS = np.arange(360)
@@ -34,8 +35,8 @@ def design(*arguments, **options):
     return question(*arguments, **options).designs[0]
 
 
-def texts(asked):
-    return " ".join(note.text for note in asked.design_notes)
+def notes(*arguments):
+    return question(*arguments).design_notes
 
 
 @pytest.mark.parametrize(
@@ -93,26 +94,29 @@ def test_numbers_named_by_by_are_groups():
 def test_missing_values_and_stray_dates_are_left_out_and_counted():
     made = question("age + year", COLUMNS.assign(year=np.where(ROWS == 20, 2950, COLUMNS["year"])), time="year")
     assert np.flatnonzero(made.designs[0].row < 0).tolist() == [*range(9), 20]
-    assert '9 documents with no usable value in "age"' in texts(made)
+    age, year = (one.text for one in made.design_notes if one.code == "effects-leave-out")
+    assert all(part in age for part in ("9 documents", '"age"'))
+    assert all(part in year for part in ("1 document ", '"year"'))
 
 
 def test_likely_misreadings_are_pointed_out():
-    assert "center(year)" in texts(question("party * year"))
-    assert "center" not in texts(question("party * center(year)"))
-    assert "take NA as a group" in texts(question("party", COLUMNS.replace({"Party": {"lab": "NA"}})))
+    assert "center(year)" in note(notes("party * year"), "uncentred-interaction")
+    assert "uncentred-interaction" not in codes(notes("party * center(year)"))
+    assert "NA" in note(notes("party", COLUMNS.replace({"Party": {"lab": "NA"}})), "missing-mark-in-effects")
 
 
 @pytest.mark.parametrize(("others", "code"), [(range(18, 80), -99), (range(1, 6), 9), (range(0, 90_000, 1500), -999)])
 def test_a_code_for_a_missing_number_is_pointed_out(others, code):
     ages = np.resize(others, 360)
-    assert f"is {code} in 20 rows" in texts(question("age", COLUMNS.assign(age=np.where(ROWS < 20, code, ages))))
-    assert "missing" not in texts(question("age", COLUMNS.assign(age=ROWS % 199 - 99)))
+    found = notes("age", COLUMNS.assign(age=np.where(ROWS < 20, code, ages)))
+    assert f"{code} in 20 rows" in note(found, "missing-value-code")
+    assert "missing-value-code" not in codes(notes("age", COLUMNS.assign(age=ROWS % 199 - 99)))
 
 
 def test_a_combination_that_never_occurs_is_named():
     made = question("party * home town", COLUMNS[(COLUMNS["Party"] != "lab") | (ROWS < 180)].reset_index(drop=True))
     assert len(made.designs[0].terms) == 5
-    assert "no effects: party[T.lab]:home town[T.York]" in texts(made)
+    assert "party[T.lab]:home town[T.York]" in note(made.design_notes, "absent-combinations")
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,18 @@ from topiccheck.errors import InputError
 from topiccheck.options import Options
 from topiccheck.questions.variables import read_variables
 
-from support.inputs import build, said
+from support.inputs import build
+from support.notes import codes, note
 from support.resources import corpus_path
 
 
 def ask(columns, **options):
     meta = pd.DataFrame(columns)
     return read_variables(corpus_from_tokens(None, [], None, len(meta), Options(meta=meta)), Options(**options))
+
+
+def warnings(notes):
+    return [one for one in notes if one.kind == "warning"]
 
 
 def days(start, number, step="D"):
@@ -61,7 +66,7 @@ def test_periods(period, labels, steps, position):
 def test_the_automatic_period_is_the_finest_with_enough_units(dates, period, n_periods):
     (time,), notes = ask({"date": dates}, time="date")
     assert (time.period_length, len(time.labels)) == (period, n_periods)
-    assert f"(--period {period})" in said(notes, "choice")
+    assert f"--period {period}" in note(notes, "period")
 
 
 @pytest.mark.parametrize(
@@ -121,7 +126,7 @@ def test_the_unit_is_the_shared_day_or_else_the_document():
     columns = {"date": days("1805-05-03", 2) * 3, "party": ["a", "a", "a", "a", "b", "b"], "sitting": list("xxxx  ")}
     (time, party), notes = ask(columns, time="date", by="party")
     assert (time.unit.tolist(), party.unit.tolist()) == ([0, 1, 0, 1, 0, 1], [0, 2, 0, 2, 1, 3])
-    assert "The unit is the day" in said(notes, "choice")
+    assert "the day" in note(notes, "unit")
     assert ask(columns, time="date", unit="sitting")[0][0].unit.tolist() == [0, 1, 0, 1, 2, 3]
     assert ask(columns, time="date", unit="id")[0][0].unit.tolist() == list(range(6))
     assert ask({"year": [1805, 1806] * 3}, time="year")[0][0].unit.tolist() == list(range(6))
@@ -138,14 +143,14 @@ def test_the_parts_of_a_text_are_one_unit(unit):
 def test_missing_and_impossible_dates_are_left_out_and_counted():
     (time,), notes = ask({"date": ["1805-02-30", "1805-03-14", None, "1806-03-14"]}, time="date", period="year")
     assert time.codes.tolist() == time.moment.tolist() == [-1, 0, -1, 1]
-    assert '2 documents with a missing or impossible date in "date" (such as 1805-02-30): 1, 3' in said(notes)
+    assert all(part in note(notes, "missing-dates") for part in ("2 documents", '"date"', "1805-02-30", "1, 3"))
 
 
 def test_a_period_is_never_finer_than_the_dates():
     few, many = ({"date": days("1805-01-01", 365) + ["1805"] * number} for number in (2, 100))
     (time,), notes = ask(few, time="date")
     assert (time.period_length, time.codes[-2:].tolist()) == ("month", [-1, -1])
-    assert "2 documents with a date" in said(notes)
+    assert "2 documents" in note(notes, "vague-dates")
     assert ask(many, time="date")[0][0].codes.tolist() == [0] * 465
     with pytest.raises(InputError, match="gives only the year"):
         ask({"date": [1805, 1806]}, time="date", period="month")
@@ -154,7 +159,7 @@ def test_a_period_is_never_finer_than_the_dates():
 def test_only_a_few_distant_dates_are_outlying():
     (time,), notes = ask({"year": [1085, *range(1800, 1840), 9999]}, time="year", period="decade")
     assert time.outlying.tolist() == [True, False, False, False, False, True]
-    assert "dated 1085, 9999" in said(notes)
+    assert "1085, 9999" in note(notes, "outlying-dates")
     assert not ask({"year": [1800, 1801, 1950, 1951] * 10}, time="year")[0][0].outlying.any()
 
 
@@ -164,7 +169,7 @@ def test_hansard_names_the_speeches_dated_1925():
     (time, volume), notes = ask(frame, time="date", by="volume")
     slips = frame["id"][frame["date"].str.startswith("1925")]
     assert len(slips) == 13
-    assert ", ".join(slips) in said(notes)
+    assert ", ".join(slips) in note(notes, "outlying-dates")
     assert np.array(time.labels)[time.outlying].tolist() == ["1925"]
     assert time.unit.max() + 1 == frame["date"].nunique()
     assert volume.unit.max() + 1 == len(frame[["date", "volume"]].drop_duplicates())
@@ -173,7 +178,7 @@ def test_hansard_names_the_speeches_dated_1925():
 def test_groups_ignore_case_and_padding_and_sort_naturally():
     (group,), notes = ask({"volume": ["Vol 10", " vol  10", "Vol 10", "VOL 10.", "Vol 9", ""]}, by=" Volume")
     assert (group.labels, group.codes.tolist()) == (["Vol 9", "Vol 10"], [1, 1, 1, 1, 0, -1])
-    assert "1 document with no value" in said(notes)
+    assert "1 document " in note(notes, "missing-groups")
 
 
 @pytest.mark.parametrize(
@@ -182,7 +187,7 @@ def test_groups_ignore_case_and_padding_and_sort_naturally():
 def test_a_mark_for_a_missing_value_is_a_group_with_a_warning(values, warned):
     (group,), notes = ask({"party": values.split() * 2}, by="party")
     assert len(group.labels) == 3
-    assert ("in 2 documents, which counts as a group" in said(notes)) == warned
+    assert any(one.code == "missing-mark" and "2 documents" in one.text for one in warnings(notes)) == warned
 
 
 def test_too_few_days_bring_advice_on_the_unit():
@@ -191,18 +196,16 @@ def test_too_few_days_bring_advice_on_the_unit():
         "author": [f"a{n % 31}" for n in range(310)],
         "side": ["x", "y"] * 155,
     }
-    advice = said(ask(columns, time="date")[1])
-    assert "too few units for bands or the drift check" in advice
-    assert "use --unit id. If they hang together by author, give" in advice
-    assert not said(ask(columns, time="date", unit="id")[1])
-    assert "bands or verdicts" in said(ask({"date": days("2023-05-01", 5) * 30}, time="date")[1])
-    assert not said(ask({"date": days("2023-05-01", 200) * 3}, time="date")[1])
+    advice = note(ask(columns, time="date")[1], "too-few-days")
+    assert all(part in advice for part in ("bands or the drift check", "--unit id", "by author,"))
+    assert not warnings(ask(columns, time="date", unit="id")[1])
+    assert "bands or verdicts" in note(ask({"date": days("2023-05-01", 5) * 30}, time="date")[1], "too-few-days")
+    assert not warnings(ask({"date": days("2023-05-01", 200) * 3}, time="date")[1])
 
 
 def test_one_period_or_group_is_allowed_with_a_warning():
     _, notes = ask({"year": [1805], "party": ["Whig"]}, time="year", by="party")
-    assert "lie in one period" in said(notes)
-    assert "has one value" in said(notes)
+    assert codes(warnings(notes)) == ["one-period", "one-group"]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from topiccheck.questions.question import Question
 from topiccheck.questions.where import in_groups, in_period
 
 from support.inputs import build, said
+from support.notes import codes, note
 from support.seasons import case_of
 
 FRAME = pd.DataFrame(
@@ -69,19 +70,19 @@ def test_conditions_keep_their_rows_under_their_own_ids(where, kept):
     assert "".join(corpus.table["id"]) == kept
     assert corpus.passages(range(len(kept))) == [FRAME["text"][int(row) - 1] for row in kept]
     assert sorted(corpus.vocabulary) == sorted(" ".join(corpus.passages(range(len(kept)))).split())
-    assert f"Kept {len(kept)} of 5 rows" in said(corpus.notes, "choice")
+    assert f"{len(kept)} of 5 rows" in note(corpus, "where")
 
 
 def test_rows_that_cannot_be_compared_and_values_that_never_occur_are_named():
-    assert 'left out 1 row whose "year" is missing' in said(build(FRAME, where="year>1900").notes)
-    assert "2 rows" in said(build(FRAME, where="year>=1945-06").notes)
-    assert 'Did you mean "member"?' in said(build(FRAME, where="role!=membr").notes)
+    assert '1 row whose "year"' in note(build(FRAME, where="year>1900"), "where-cannot-compare")
+    assert "2 rows" in note(build(FRAME, where="year>=1945-06"), "where-cannot-compare")
+    assert '"member"?' in note(build(FRAME, where="role!=membr"), "value-in-no-row")
 
 
 def test_numbers_that_could_be_read_in_two_ways_get_a_warning():
     frame = FRAME.assign(pay=["950", "1,200", "3,500", "80", ""], Tag=range(38000, 38005))
     assert "read 1,200 as 1200" in said(build(frame, where="pay>1000").notes)
-    assert "If they are dates" in said(build(frame, where="Tag>=2005").notes)
+    assert "numbers-above-years" in codes(build(frame, where="Tag>=2005"))
 
 
 def test_periods_and_groups_of_passages_are_read_as_conditions_are():

@@ -72,7 +72,10 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
         topics = int(ROUND_NUMBERS[np.abs(np.log(ROUND_NUMBERS / aim)).argmin()])
         topics = max(topics, len(keywords) + max(3, len(keywords) // 3)) if keywords else topics
         notes.append(
-            Note("choice", f"Using {topics} topics, from the corpus's size. Set --topics, or try topiccheck compare.")
+            Note.choice(
+                "number-of-topics",
+                f"Using {topics} topics, from the corpus's size. Set --topics, or try topiccheck compare.",
+            )
         )
     if topics > n_documents:
         raise InputError(
@@ -83,10 +86,12 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
         text = (
             f"With only {n_documents} documents, runs can agree by chance. Cut long documents with --split sentences."
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("few-documents", text))
     if topics == 1:
         notes.append(
-            Note("warning", "One topic has the same share in every document, so its stability is 0. Raise --topics.")
+            Note.warning(
+                "one-topic", "One topic has the same share in every document, so its stability is 0. Raise --topics."
+            )
         )
     settings = settings_of(replace(options, topics=topics))
     if keywords:
@@ -101,6 +106,6 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
         settings, notes = replace(settings, start=start), notes + warnings
         if topics == len(keywords):
             text = "No topic is free of keywords, so those topics must take in every other subject. Raise --topics."
-            notes.append(Note("warning", text))
-    notes.append(Note("choice", f"Using seed {options.seed}. Another --seed gives an independent audit."))
+            notes.append(Note.warning("no-free-topic", text))
+    notes.append(Note.choice("seed", f"Using seed {options.seed}. Another --seed gives an independent audit."))
     return settings, replace(options, topics=topics, alpha=float(np.mean(settings.alpha)), beta=settings.beta), notes

@@ -94,7 +94,7 @@ def _equal(cells: pd.Series, condition: Condition, options: Options, notes: list
             text = f'In {condition.asked}, no row has "{listing([value])}" in "{condition.column}". {remedy}'
             if condition.sign == "=" and len(listed) == 1:
                 raise InputError(text)
-            notes.append(Note("warning", text))
+            notes.append(Note.warning("value-in-no-row", text))
         found |= same
     return found
 
@@ -154,7 +154,7 @@ def _may_be_dates(numbers: np.ndarray, name: str, is_time: bool, notes: list[Not
     if is_time or ((known > 0) & (known < 10_000)).any():
         return is_time
     text = f'All numbers in "{name}" are far above any year. If they are dates, write a whole one, as in 2005-01-01.'
-    notes.append(Note("warning", text))
+    notes.append(Note.warning("numbers-above-years", text))
     # Nothing in Excel's day numbers tells them from incomes or votes, so only the column "date" is read so.
     return middle >= 100_000 or plain(name) == "date"
 

@@ -74,7 +74,7 @@ def _missing_codes(name: str, numbers: np.ndarray, distinct: np.ndarray) -> list
         f"and otherwise {others[0]:g} to {others[-1]:g}. If that stands for a missing value, the effects are wrong. "
         f'Empty those cells, or drop the rows with --where "{name}!={",".join(f"{code:g}" for code in codes)}".'
     )
-    return [Note("warning", text, "differences")]
+    return [Note.warning("missing-value-code", text, "differences")]
 
 
 def _dated(corpus: Corpus, dates: Dates) -> Covariate:

@@ -34,7 +34,7 @@ class _TooFineError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class DesignColumn:
     """A column of the formula. Over all of them, the product of parts[codes] is the design's matrix."""
 
     name: str
@@ -56,8 +56,8 @@ class Design:
     unit: np.ndarray  # int64 [document]
     terms: pd.DataFrame  # [coefficient]: term, column, reference
     sources: list[tuple[str, ...]]  # [coefficient]: the factors of the formula's term that it belongs to
-    columns: list[Column]
-    occurs: np.ndarray  # bool, over the coefficients of Column.parts: those that the matrix has
+    columns: list[DesignColumn]
+    occurs: np.ndarray  # bool, over the coefficients of DesignColumn.parts: those that the matrix has
 
 
 def formula_design(
@@ -82,7 +82,7 @@ def formula_design(
             raise
         design = _design(terms, covariates, unit, FEWER_SPLINE_COLUMNS, notes)
         text = f"The texts are too few for a spline with df={SPLINE_COLUMNS}, so {splines[0].name} has"
-        notes.append(Note("choice", f"{text} df={FEWER_SPLINE_COLUMNS}."))
+        notes.append(Note.choice("simpler-spline", f"{text} df={FEWER_SPLINE_COLUMNS}."))
     for factor, covariate in covariates.items():
         if plain(factor.column) != plain(options.time or ""):
             notes += larger_unit_note(corpus, unit, factor.column, covariate.codes, numeric=not covariate.labels)
@@ -97,20 +97,28 @@ def group_design(
     codes = comparable(replace(by, codes=np.where(weights > 0, by.codes, -1))).codes
     tokens = np.bincount(codes + 1, weights, len(by.labels) + 1)[1:]
     if (n_groups := np.count_nonzero(tokens)) < 2:
-        notes.append(Note("omitted", f'"{by.name}" has no effects, since it lacks two groups large enough to compare.'))
+        notes.append(
+            Note.omitted(
+                "too-few-groups", f'"{by.name}" has no effects, since it lacks two groups large enough to compare.'
+            )
+        )
         return None
     notes += larger_unit_note(corpus, unit, by.name, codes, numeric=False)
     if n_groups > MAX_GROUPS:
         codes = np.where(np.isin(codes, np.argsort(-tokens, kind="stable")[:MAX_GROUPS]), codes, -1)
         text = f'The effects compare only the {MAX_GROUPS} largest of the {n_groups:,} groups of "{by.name}".'
-        notes.append(Note("omitted", f"{text} To compare others, merge groups or write a formula with --effects."))
+        notes.append(
+            Note.omitted(
+                "too-many-groups", f"{text} To compare others, merge groups or write a formula with --effects."
+            )
+        )
     present = np.unique(codes[codes >= 0])
     matrix = np.eye(len(present))
     matrix[:, 0] = 1
     first, *others = (by.labels[group] for group in present)
     rows = [("Intercept", "", ""), *((f"{by.name}[T.{label}]", by.name, first) for label in others)]
     row, sources = np.where(codes >= 0, np.searchsorted(present, codes), -1), [(), *[(by.name,)] * len(others)]
-    column = Column(by.name, np.arange(len(present)), [first, *others], np.empty(0), matrix)
+    column = DesignColumn(by.name, np.arange(len(present)), [first, *others], np.empty(0), matrix)
     return Design(matrix, row, unit, _terms(rows), sources, [column], np.ones(len(present), bool))
 
 
@@ -120,12 +128,20 @@ def _misreadings(factor: Factor, covariate: Covariate, terms: list[Term]) -> lis
     if covariate.labels:
         marks = list(filter(is_blank, np.array(covariate.labels)[used]))
         text = f'The effects take {listing(marks)} as a group of "{factor.column}".'
-        return [Note("warning", f"{text} If that marks a missing value, leave those cells empty.")] if marks else []
+        return (
+            [Note.warning("missing-mark-in-effects", f"{text} If that marks a missing value, leave those cells empty.")]
+            if marks
+            else []
+        )
     crossed = any(factor in term and len(term) > 1 for term in terms)
     if factor.function or not crossed or covariate.numbers[used[0]] <= 0 <= covariate.numbers[used[-1]]:
         return []
     text = f'In effects.csv, what interacts with "{factor.column}" has its effect where that is 0, outside its range.'
-    return [Note("choice", f"{text} Read contrasts.csv instead, or write center({factor.name}) in --effects.")]
+    return [
+        Note.choice(
+            "uncentred-interaction", f"{text} Read contrasts.csv instead, or write center({factor.name}) in --effects."
+        )
+    ]
 
 
 def _terms(rows: Sequence[tuple[str, str, str]]) -> pd.DataFrame:
@@ -138,7 +154,9 @@ def _complete(corpus: Corpus, covariates: dict[Factor, Covariate], kept: np.ndar
         if (missing := covariate.codes < 0).any():
             ids = corpus.table["id"].iloc[corpus.rows[missing]]
             found = f'{counted(len(ids), "document")} with no usable value in "{factor.column}"'
-            notes.append(Note("warning", f"The effects leave out {found}: {listing(ids)}.", "differences"))
+            notes.append(
+                Note.warning("effects-leave-out", f"The effects leave out {found}: {listing(ids)}.", "differences")
+            )
             kept = kept & ~missing
     if not kept.any():
         names = " and ".join(dict.fromkeys(f'"{factor.column}"' for factor in covariates))
@@ -250,7 +268,7 @@ def _design(
 
 def _column(
     factors: dict[Factor, Covariate], values: dict[Factor, np.ndarray], references: dict[Factor, str], width: int
-) -> tuple[Column, np.ndarray]:
+) -> tuple[DesignColumn, np.ndarray]:
     """One column with parts of 1, and for each of its values a row that has it. Conditions alone make it groups."""
     plain_ones = sorted((one for one in factors if "sign" not in one.arguments), key=lambda one: one in references)
     if not plain_ones:
@@ -258,7 +276,9 @@ def _column(
         _, rows, codes = np.unique(met, axis=0, return_index=True, return_inverse=True)
         words = [(f"not {factor.name[2:-1]}", factor.name[2:-1]) for factor in factors]
         labels = [" and ".join(pair[holds] for pair, holds in zip(words, met[row], strict=True)) for row in rows]
-        return Column(next(iter(factors)).column, codes.ravel(), labels, np.empty(0), np.ones((len(rows), width))), rows
+        return DesignColumn(
+            next(iter(factors)).column, codes.ravel(), labels, np.empty(0), np.ones((len(rows), width))
+        ), rows
     factor = plain_ones[0]
     covariate, own = factors[factor], values[factor]
     if covariate.labels:
@@ -267,7 +287,9 @@ def _column(
         order = covariate.numbers[own]
     distinct, rows, codes = np.unique(order, return_index=True, return_inverse=True)
     labels = [covariate.labels[code] for code in own[rows]] if covariate.labels else []
-    return Column(factor.column, codes, labels, np.empty(0) if labels else distinct, np.ones((len(rows), width))), rows
+    return DesignColumn(
+        factor.column, codes, labels, np.empty(0) if labels else distinct, np.ones((len(rows), width))
+    ), rows
 
 
 def _require_room(n_coefficients: int, n_pairs: int) -> None:
@@ -315,5 +337,9 @@ def _of_full_rank(design: Design, notes: list[Note]) -> Design:
         )
     if not occurs.all():
         absent = listing(names[~occurs], 10)
-        notes.append(Note("omitted", f"No document has these combinations, so they have no effects: {absent}."))
+        notes.append(
+            Note.omitted(
+                "absent-combinations", f"No document has these combinations, so they have no effects: {absent}."
+            )
+        )
     return replace(design, matrix=matrix, terms=terms, sources=list(compress(design.sources, occurs)), occurs=occurs)

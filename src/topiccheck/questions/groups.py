@@ -40,7 +40,7 @@ def small_groups_note(name: str, labels: Sequence[str], small: np.ndarray) -> li
         f'Left {counted(int(small.sum()), "group")} of "{name}" out of the comparisons, for having fewer than '
         f"{MIN_GROUP_UNITS} units: {names}. To include a small group, merge it with another in your table."
     )
-    return [Note("warning", text)]
+    return [Note.warning("small-groups", text)]
 
 
 def larger_unit_note(corpus: Corpus, unit: np.ndarray, name: str, codes: np.ndarray, numeric: bool) -> list[Note]:
@@ -73,7 +73,7 @@ def larger_unit_note(corpus: Corpus, unit: np.ndarray, name: str, codes: np.ndar
         f'"{name}" hardly varies within "{column}", which has {count:,} values for {n_units:,} units.{others} If texts '
         f'with the same "{column}" resemble each other, the intervals for "{name}" are too narrow. Use {flag}.'
     )
-    return [Note("warning", text, "intervals")]
+    return [Note.warning("larger-unit", text, "intervals")]
 
 
 def _pairs(codes: np.ndarray, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -91,5 +91,5 @@ def hold_out(
         f"Set aside {n_held:,} of {len(candidates):,} units ({counted(int((held & has_words).sum()), 'document')}) "
         f"for --holdout. The unit is {units.description}."
     )
-    notes.append(Note("choice", text))
+    notes.append(Note.choice("holdout", text))
     return held

@@ -36,15 +36,19 @@ def make_variables(
     variables, notes = [], []
     if options.time or options.by:
         remedy = "" if options.unit else " If other documents hang together, name their column with --unit."
-        notes.append(Note("choice", f"The unit is {units.description}: {counted(len(set(unit)), 'unit')}.{remedy}"))
+        notes.append(
+            Note.choice("unit", f"The unit is {units.description}: {counted(len(set(unit)), 'unit')}.{remedy}")
+        )
     if dates is not None:
         variables.append(_time_variable(corpus, dates, unit, options, notes))
     for name in {plain(name): name for name in options.by}.values():
         codes, labels = read_groups(corpus, name, "--by")
         if (codes < 0).any():
-            notes.append(_left_out(corpus, codes < 0, f'no value in "{name}"'))
+            notes.append(_left_out("missing-groups", corpus, codes < 0, f'no value in "{name}"'))
         if len(labels) == 1:
-            notes.append(Note("warning", f'"{name}" has one value, {listing(labels)}, so it has no groups to compare.'))
+            notes.append(
+                Note.warning("one-group", f'"{name}" has one value, {listing(labels)}, so it has no groups to compare.')
+            )
         notes += _missing_marks(name, labels, codes, "group")
         variables.append(Variable(name, labels, codes, codes, _split_units(unit, codes)))
     if options.unit and variables:
@@ -84,7 +88,8 @@ def _missing_marks(name: str, labels: list[str], codes: np.ndarray, role: str) -
         f"{counted(int(np.isin(codes, marks).sum()), 'document')}, which counts as a {role} of its own. "
         f'If it means that the value is missing, empty those cells, or drop the rows with --where "{name}!={mark}".'
     )
-    return [Note("choice" if all(re.fullmatch("[A-Z]{2}", label) for label in labels) else "warning", text)]
+    may_be_a_code = all(re.fullmatch("[A-Z]{2}", label) for label in labels)
+    return [(Note.choice if may_be_a_code else Note.warning)("missing-mark", text)]
 
 
 def _unit_advice(corpus: Corpus, time: Variable, options: Options) -> list[Note]:
@@ -116,7 +121,7 @@ def _unit_advice(corpus: Corpus, time: Variable, options: Options) -> list[Note]
         f"With the day as the unit, there are too few units for {' or '.join(gained)}. "
         f"If the documents of one day are independent of each other, use --unit id.{others}"
     )
-    return [Note("warning", text)]
+    return [Note.warning("too-few-days", text)]
 
 
 def _split_units(unit: np.ndarray, moment: np.ndarray) -> np.ndarray:
@@ -124,10 +129,10 @@ def _split_units(unit: np.ndarray, moment: np.ndarray) -> np.ndarray:
     return np.unique(unit * (int(moment.max()) + 2) + moment + 1, return_inverse=True)[1].astype(np.int32)
 
 
-def _left_out(corpus: Corpus, which: np.ndarray, reason: str) -> Note:
+def _left_out(code: str, corpus: Corpus, which: np.ndarray, reason: str) -> Note:
     ids = corpus.table["id"].iloc[corpus.rows[which]]
     text = f"Found {counted(len(ids), 'document')} with {reason}: {listing(ids)}."
-    return Note("warning", f"{text} They are modelled, but left out of that column's checks.")
+    return Note.warning(code, f"{text} They are modelled, but left out of that column's checks.")
 
 
 def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Options, notes: list[Note]) -> Variable:
@@ -140,7 +145,9 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
         written = column_values(corpus.table, corpus.source, name, "--time").iloc[corpus.rows[date < 0]]
         odd = [value for value in written.unique() if not is_blank(value)]
         examples = f" (such as {listing(odd[:3])})" if odd else ""
-        notes.append(_left_out(corpus, date < 0, f'a missing or impossible date in "{name}"{examples}'))
+        notes.append(
+            _left_out("missing-dates", corpus, date < 0, f'a missing or impossible date in "{name}"{examples}')
+        )
     far = periods.find_outlying(dates, _per_date(corpus.source[corpus.rows], date, dates))
     units = _per_date(unit, date, dates)
     length = options.period or periods.choose_length(dates, units, far)
@@ -148,10 +155,10 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
     if options.period is None:
         span = length if isinstance(length, str) else f"{length} years" if dates.calendar else counted(length, "step")
         text = f'Cut "{name}" by {span} into {counted(len(time.labels), "period")} (--period {length}).'
-        notes.append(Note("choice", text))
+        notes.append(Note.choice("period", text))
     if len(time.labels) == 1:
         text = f'All dates in "{name}" lie in one period, {time.labels[0]}, so there is no trend to draw.'
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("one-period", text))
     if ((time.codes >= 0) & far[date]).any():
         notes.append(_outlying_note(corpus, np.where(time.codes >= 0, date, -1), far, dates.labels(), name))
     fine_length = options.period or periods.choose_fine_length(dates, units, far, length)
@@ -160,7 +167,7 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
     fine = _cut(name, dates, np.where(periods.fits(dates, fine_length)[date], date, -1), fine_length, unit, far)
     if n_vague := int(((time.codes >= 0) & (fine.codes < 0)).sum()):
         text = f"Curves are by {fine_length}, without {counted(n_vague, 'document')} dated less precisely."
-        notes.append(Note("choice", f"{text} --period {length} includes them."))
+        notes.append(Note.choice("curves-omit-vague-dates", f"{text} --period {length} includes them."))
     return replace(time, fine=fine)
 
 
@@ -218,7 +225,11 @@ def _precise_enough(
     if vague.sum() > (date >= 0).sum() / 2:
         held = f"only the {coarsest}" if dates.calendar else "plain numbers"
         raise InputError(f'--period {length} is finer than "{name}", which gives {held}. Choose a longer period.')
-    notes.append(_left_out(corpus, vague, f'a date in "{name}" too vague for the period (--period {coarsest} fits)'))
+    notes.append(
+        _left_out(
+            "vague-dates", corpus, vague, f'a date in "{name}" too vague for the period (--period {coarsest} fits)'
+        )
+    )
     return np.where(vague, -1, date)
 
 
@@ -227,8 +238,8 @@ def _outlying_note(corpus: Corpus, date: np.ndarray, far: np.ndarray, labels: li
     usual = date[(date >= 0) & ~which]
     ids = corpus.table["id"].iloc[corpus.rows[which]]
     span = f" ({labels[usual.min()]} to {labels[usual.max()]})" if len(usual) else ""
-    return Note(
-        "warning",
+    return Note.warning(
+        "outlying-dates",
         f"Found {counted(len(ids), 'document')} dated {listing(labels[number] for number in np.unique(date[which]))}, "
         f'far from all others in "{name}"{span}: {listing(ids, 15)}. '
         "Charts leave them off the axis. If the dates are slips, correct them.",

@@ -26,7 +26,9 @@ def survey_weights(corpus: Corpus, name: str | None, notes: list[Note]) -> np.nd
     if not kept.all():
         ids = corpus.table["id"].iloc[corpus.rows[~kept]]
         text = f'Curves and effects leave out {counted(len(ids), "document")} whose "{name}" is missing or 0'
-        notes.append(Note("warning", f"{text}: {listing(ids)}."))
+        notes.append(Note.warning("missing-weights", f"{text}: {listing(ids)}."))
     span = f"{weights[kept].min():g} to {weights[kept].max():g}"
-    notes.append(Note("choice", f'In curves and effects, a document counts by its length times "{name}" ({span}).'))
+    notes.append(
+        Note.choice("weights", f'In curves and effects, a document counts by its length times "{name}" ({span}).')
+    )
     return np.where(kept, weights, 0) / np.average(weights[kept], weights=corpus.weights[kept])

@@ -38,7 +38,7 @@ def rows_to_keep(table: pd.DataFrame, source: np.ndarray, options: Options, note
             odd = [cell for cell in cells[unknown].unique() if not is_blank(cell)]
             examples = f" (such as {listing(odd, 3)})" if odd else ""
             text = f'{condition.asked} left out {counted(unknown.sum(), "row")} whose "{name}" is missing'
-            notes.append(Note("warning", f"{text}, unreadable or too vague to compare{examples}."))
+            notes.append(Note.warning("where-cannot-compare", f"{text}, unreadable or too vague to compare{examples}."))
         keep &= holds == 1
     asked = " ".join(condition.asked for condition in conditions)
     if not keep.any():
@@ -46,7 +46,7 @@ def rows_to_keep(table: pd.DataFrame, source: np.ndarray, options: Options, note
             f"No row meets all of {asked}. To keep either of two values, list them in one condition, as in "
             '--where "party=lab,con".'
         )
-    notes.append(Note("choice", f"Kept {keep.sum():,} of {counted(len(keep), 'row')} ({asked})."))
+    notes.append(Note.choice("where", f"Kept {keep.sum():,} of {counted(len(keep), 'row')} ({asked})."))
     return keep[np.cumsum(begins) - 1]
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from topiccheck.checks.trends.estimates import Estimates
 from topiccheck.corpus.columns import listing
 from topiccheck.notes import Note
-from topiccheck.questions.design import Column, Design
+from topiccheck.questions.design import Design, DesignColumn
 
 MAX_POINTS = 50  # along a number, roughly
 MAX_PAIRED = 30  # groups, of which every pair gets a contrast. More are each compared with the reference alone.
@@ -93,7 +93,7 @@ class Predictions:
             return pd.DataFrame()
         return self.estimates.table(pd.DataFrame(rows)[known], sums[known][:, occurs], tested)
 
-    def _rest(self, *fixed: Column) -> np.ndarray:
+    def _rest(self, *fixed: DesignColumn) -> np.ndarray:
         """[coefficient]: the mean over the text of what the other columns contribute to it."""
         product = np.ones((len(self.sizes), len(self.design.occurs)))
         for column in self.design.columns:
@@ -101,14 +101,14 @@ class Predictions:
                 product *= column.parts[column.codes]
         return self.sizes @ product / self.sizes.sum()
 
-    def _interactions(self) -> Iterator[tuple[Column, Column]]:
+    def _interactions(self) -> Iterator[tuple[DesignColumn, DesignColumn]]:
         """A column, and another that it shares a term with. A number is never cut into groups for a grouping."""
         for column, by in permutations(self.design.columns, 2):
             shared = (column.parts != 1).any(axis=0) & (by.parts != 1).any(axis=0)
             if shared.any() and (by.labels or not column.labels):
                 yield column, by
 
-    def _groups(self, by: Column, most: int) -> np.ndarray:
+    def _groups(self, by: DesignColumn, most: int) -> np.ndarray:
         sizes = np.bincount(by.codes, self.sizes)
         if not by.labels:
             return np.unique(np.searchsorted(np.cumsum(sizes) / sizes.sum(), QUANTILES))
@@ -117,7 +117,7 @@ class Predictions:
             self.notes.append(Note("omitted", f'{table} has the {most} largest groups of "{by.name}" alone.'))
         return np.sort(np.argsort(-sizes, kind="stable")[:most])
 
-    def _points_of(self, column: Column, by: Column, groups: list[int]) -> np.ndarray:
+    def _points_of(self, column: DesignColumn, by: DesignColumn, groups: list[int]) -> np.ndarray:
         """Along a number, only the stretch that lies within the values of each of these groups."""
         if column.labels:
             return self._groups(column, MAX_CURVES)
@@ -128,7 +128,7 @@ class Predictions:
         first, last = max(map(np.min, own)), min(map(np.max, own))
         return np.unique(np.clip(points, first, last)) if first <= last else points[:0]
 
-    def _near(self, column: Column, points: np.ndarray, inside: np.ndarray | bool = True) -> np.ndarray:
+    def _near(self, column: DesignColumn, points: np.ndarray, inside: np.ndarray | bool = True) -> np.ndarray:
         """[point]: the documents of the rows `inside` that have this value, or for a number are nearest to it."""
         documents = np.bincount(column.codes, self.documents * inside).astype(int)
         if column.labels:
@@ -137,7 +137,7 @@ class Predictions:
         return np.bincount(np.searchsorted(borders, column.numbers), documents, len(points)).astype(int)
 
 
-def _points(column: Column) -> np.ndarray:
+def _points(column: DesignColumn) -> np.ndarray:
     """Every group. Of many numbers, both ends and those that are nearest to a round one."""
     numbers = column.numbers
     if column.labels or len(numbers) <= MAX_POINTS:
