@@ -22,7 +22,7 @@ from topiccheck.options import Options
 READ = """
 import sys, time
 from topiccheck.options import Options
-from topiccheck.workflows.audit import build_corpus
+from topiccheck.workflows.fitting.audit import build_corpus
 started = time.process_time()
 build_corpus(sys.argv[1], Options(jobs=1))
 print(time.process_time() - started)

@@ -23,7 +23,7 @@ from topiccheck.checks.subjects.features import describe, survey
 from topiccheck.checks.subjects.learner import learn
 from topiccheck.checks.subjects.reading import Measure
 from topiccheck.checks.trends.regression import Regression
-from topiccheck.questions.coding import Coding
+from topiccheck.judgements.coding import Coding
 from topiccheck.questions.question import Question
 from topiccheck.store.archive import load_study
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from topiccheck.errors import InputError
 
 if TYPE_CHECKING:
-    from topiccheck.workflows.audit import audit
-    from topiccheck.workflows.check import check
-    from topiccheck.workflows.compare import compare
-    from topiccheck.workflows.comparison import Comparison
-    from topiccheck.workflows.demo import demo
+    from topiccheck.workflows.comparing.compare import compare
+    from topiccheck.workflows.comparing.comparison import Comparison
     from topiccheck.workflows.drift import drift
+    from topiccheck.workflows.fitting.audit import audit
+    from topiccheck.workflows.fitting.check import check
+    from topiccheck.workflows.fitting.demo import demo
     from topiccheck.workflows.result import Result, load
     from topiccheck.workflows.stability import stability
     from topiccheck.workflows.transformer import TopicTransformer as TopicTransformer
@@ -22,11 +22,17 @@ if TYPE_CHECKING:
 # TopicTransformer is public too, but needs an extra, so `import *` leaves it out.
 __all__ = ["Comparison", "InputError", "Result", "audit", "check", "compare", "demo", "drift", "load", "stability"]
 
-_MODULES = {name: name for name in ("audit", "check", "compare", "demo", "drift", "stability")} | {
-    "Comparison": "comparison",
+_MODULES = {
+    "Comparison": "comparing.comparison",
     "Result": "result",
     "TopicTransformer": "transformer",
+    "audit": "fitting.audit",
+    "check": "fitting.check",
+    "compare": "comparing.compare",
+    "demo": "fitting.demo",
+    "drift": "drift",
     "load": "result",
+    "stability": "stability",
 }
 
 

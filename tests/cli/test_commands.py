@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import topiccheck as tc
 from topiccheck.cli.commands import app
-from topiccheck.workflows import audit
+from topiccheck.workflows.fitting import audit
 
 from support.generated import dated_corpus
 

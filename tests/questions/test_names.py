@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from topiccheck.errors import InputError
+from topiccheck.judgements.names import read_names
 from topiccheck.options import Options
-from topiccheck.questions.names import read_names
 
 from support.inputs import saved
 

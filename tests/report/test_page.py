@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
+from topiccheck.judgements.names import read_names, read_themes
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.names import read_names, read_themes
 from topiccheck.report.page.audit import render_report
 
 from support import resources

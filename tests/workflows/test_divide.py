@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 import topiccheck as tc
 from topiccheck.cli.commands import app
+from topiccheck.judgements.divided import follow_divisions
 from topiccheck.options import Options
-from topiccheck.questions.divided import follow_divisions
 from topiccheck.store.tables import public_tables
 
 from support.joined import joined_corpus
@@ -117,7 +117,7 @@ def test_undoing_one_division_loses_no_name_and_leaves_the_others_their_own():
 
 @pytest.mark.parametrize("option", ["divide", "set_aside"])
 def test_a_topic_that_does_not_exist_is_refused_before_any_fit(whole, option, monkeypatch):
-    monkeypatch.setattr("topiccheck.workflows.audit.fit_ensemble", None)
+    monkeypatch.setattr("topiccheck.workflows.fitting.audit.fit_ensemble", None)
     for asking in (whole.ask, lambda **given: tc.audit(TRUTH.frame(), **FIT, **given)):
         with pytest.raises(tc.InputError, match="must be a topic from 0 to 2, but is 3"):
             asking(**{option: 3})

@@ -7,8 +7,8 @@ import pytest
 import topiccheck as tc
 from topiccheck.checks.topics.keywords import on_keywords
 from topiccheck.corpus.types import Tokens
+from topiccheck.judgements.names import read_themes
 from topiccheck.options import Options
-from topiccheck.questions.names import read_themes
 
 from support.generated import dated_corpus
 from support.inputs import saved

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.workflows.replicate import replicate
+from topiccheck.workflows.sharing.remake import replicate
 
 from support.studies import speeches, table_files
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.workflows.refit import refit
+from topiccheck.workflows.fitting.refit import refit
 
 from support.generated import made_up_words
 from support.studies import speeches, table_files

@@ -12,9 +12,9 @@ import topiccheck as tc
 from topiccheck.checks.subjects.draw import random_sample
 from topiccheck.cli.commands import app
 from topiccheck.errors import InputError
-from topiccheck.questions.coding import Coding
+from topiccheck.judgements.coding import Coding
 from topiccheck.store.coding import CODING_FILE, read_coding
-from topiccheck.workflows.codes import add_codes
+from topiccheck.workflows.asking.codes import add_codes
 
 from support import resources
 from support.studies import speeches

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
+from topiccheck.judgements.names import read_themes
 from topiccheck.options import Options
-from topiccheck.questions.names import read_themes
-from topiccheck.workflows import audit as workflow
+from topiccheck.workflows.fitting import audit as workflow
 
 from support.generated import dated_corpus
 

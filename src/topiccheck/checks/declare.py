@@ -14,11 +14,11 @@ from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
+from topiccheck.judgements.coding import Coding
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
 from topiccheck.notes import Progress
 from topiccheck.options import Options
-from topiccheck.questions.coding import Coding
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 

@@ -9,10 +9,10 @@ from topiccheck.checks.findings import Answer, Findings
 from topiccheck.checks.subset import Subset
 from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.types import Ensemble
+from topiccheck.judgements.coding import Coding
 from topiccheck.models.distributions import Distributions
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.coding import Coding
 from topiccheck.questions.question import Question
 
 

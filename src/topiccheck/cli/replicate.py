@@ -28,7 +28,7 @@ def run(folder: Path, inputs: list[Path]) -> int:
     try:
         from topiccheck import InputError
         from topiccheck.cli.terminal import printable, watched
-        from topiccheck.workflows.replicate import replicate
+        from topiccheck.workflows.sharing.remake import replicate
     except ImportError as error:
         print(f"{error}. First run: python -m pip install -r requirements.txt", file=sys.stderr)
         return 2

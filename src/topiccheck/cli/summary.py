@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from topiccheck.report.subjects import Subject
-    from topiccheck.workflows.comparison import Comparison
+    from topiccheck.workflows.comparing.comparison import Comparison
     from topiccheck.workflows.result import Result
 
 LISTED = 12

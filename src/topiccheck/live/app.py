@@ -24,9 +24,9 @@ from topiccheck.notes import Progress
 from topiccheck.report.page.coder import render_coder
 from topiccheck.report.page.shell import render_fragment
 from topiccheck.store.disk import explain_disk
-from topiccheck.workflows.ask import ask
+from topiccheck.workflows.asking.ask import ask
+from topiccheck.workflows.fitting.other_words import why_not_recut
 from topiccheck.workflows.output import RESULT_FILES
-from topiccheck.workflows.recut import why_not_recut
 from topiccheck.workflows.result import Result
 
 routes = Blueprint("live", __name__)

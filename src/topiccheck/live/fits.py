@@ -15,7 +15,7 @@ from topiccheck.live.uploads import uploaded
 from topiccheck.notes import Progress
 from topiccheck.options import Options
 from topiccheck.store.folder import STORE
-from topiccheck.workflows.refit import refit
+from topiccheck.workflows.fitting.refit import refit
 
 _CHANGES = {
     "more-stopwords": "Without the words {}",

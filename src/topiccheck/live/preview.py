@@ -26,7 +26,7 @@ from topiccheck.models.family import Settings, in_blocks
 from topiccheck.notes import Progress, announce
 from topiccheck.options import RULES, Options, flag
 from topiccheck.questions.question import Question
-from topiccheck.workflows.examine import resolve
+from topiccheck.workflows.asking.examine import resolve
 
 # None of these names a file, except more_stopwords, which `audit_options` makes a list of words.
 CHOICES = [

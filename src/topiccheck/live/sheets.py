@@ -10,10 +10,10 @@ import pandas as pd
 from topiccheck.checks.study import Study
 from topiccheck.corpus.columns import counted
 from topiccheck.errors import InputError
+from topiccheck.judgements.same_passages import checksum
 from topiccheck.live.folders import read_json, write_json
 from topiccheck.notes import Progress
-from topiccheck.questions.same_passages import checksum
-from topiccheck.workflows.ask import ask
+from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.result import Result
 
 WORK_FILES = "store/coder-{}.json"

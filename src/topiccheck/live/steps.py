@@ -6,11 +6,11 @@ from typing import Any
 
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
+from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.divided import require_topic
 from topiccheck.live.snapshot import numbering
 from topiccheck.notes import Progress
-from topiccheck.questions.coding import Coding
-from topiccheck.questions.divided import require_topic
-from topiccheck.workflows.ask import ADDING_UP, ask
+from topiccheck.workflows.asking.ask import ADDING_UP, ask
 
 
 def judgements(study: Study) -> dict[str, Any]:

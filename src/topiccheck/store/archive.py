@@ -22,9 +22,9 @@ from topiccheck.store.folder import (
     finish_quietly,
     result_folder,
 )
+from topiccheck.store.migrations import upgrade
 from topiccheck.store.packing import DAMAGE, pack, unpack
 from topiccheck.store.tables import topic_names
-from topiccheck.store.upgrade import upgrade
 
 FORMAT_VERSION = 3
 

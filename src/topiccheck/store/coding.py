@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from topiccheck.errors import InputError
+from topiccheck.judgements.coding import Coding, Draw
 from topiccheck.notes import Note
-from topiccheck.questions.coding import Coding, Draw
 from topiccheck.store.disk import explain_disk, replacing
 
 CODING_FILE = "store/coding.json"

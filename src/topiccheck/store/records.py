@@ -15,7 +15,7 @@ from topiccheck.models.family import State
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 from topiccheck.options import RULES, Options
-from topiccheck.store.upgrade import upgrade_record
+from topiccheck.store.migrations import upgrade_record
 
 # "stored=field" where the two differ. A name that ends in ? may be absent, since an older format lacks it.
 _RECORDS: dict[str, tuple[Any, str]] = {

@@ -22,9 +22,9 @@ from topiccheck.store.folder import result_folder
 from topiccheck.store.panel import Panel
 from topiccheck.store.spreadsheet import rewrite_csv
 from topiccheck.store.tables import documents_frame, public_table, share_columns
-from topiccheck.workflows.ask import ask
-from topiccheck.workflows.export import require_ours
+from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.output import open_output
+from topiccheck.workflows.sharing.export import require_ours
 
 
 class Result:
@@ -109,7 +109,7 @@ class Result:
 
         topic: aim at a topic or theme, by number or name, or at a list of them.
         """
-        from topiccheck.workflows.sample import sample
+        from topiccheck.workflows.asking.sample import sample
 
         sheet, coding = sample(self._study, self._folder, out, count, topic, seed)
         self._study = replace(self._study, coding=coding)
@@ -120,13 +120,13 @@ class Result:
 
         whole_texts=True gives a row per text, as in text_shares, where the texts are split.
         """
-        from topiccheck.workflows.apply import apply
+        from topiccheck.workflows.sharing.apply import apply
 
         return apply(self._study, data, out=out, **options)
 
     def export(self, format: str, out: str | os.PathLike[str]) -> None:
         """Hand the model to "mallet" or "pyldavis", or write a "replication" folder whose script remakes the tables."""
-        from topiccheck.workflows.export import export
+        from topiccheck.workflows.sharing.export import export
 
         export(self._study, format, out)
 

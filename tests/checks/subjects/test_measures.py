@@ -8,7 +8,7 @@ from scipy import stats
 from topiccheck.checks.subjects.agreement import compare_coders
 from topiccheck.checks.subjects.differential import same_errors
 from topiccheck.checks.subjects.reading import correlation, proportion
-from topiccheck.questions.coding import Coding
+from topiccheck.judgements.coding import Coding
 
 from support.studies import random_study
 

@@ -9,8 +9,8 @@ import pandas as pd
 from topiccheck.checks.declare import Table
 from topiccheck.checks.subjects.draw import passage_ids
 from topiccheck.corpus.types import Corpus
-from topiccheck.questions.coding import Coding
-from topiccheck.questions.spellings import NONE
+from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.spellings import NONE
 
 MIN_DOUBLE = 10  # passages with several coders, for an alpha
 DISAGREEMENTS = Table(

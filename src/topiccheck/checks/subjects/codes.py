@@ -8,8 +8,8 @@ import pandas as pd
 from topiccheck.checks.subjects.draw import passage_ids, random_sample
 from topiccheck.corpus.columns import counted
 from topiccheck.corpus.types import Corpus
+from topiccheck.judgements.coding import Coding
 from topiccheck.notes import Note
-from topiccheck.questions.coding import Coding
 
 MIN_CODED = 30  # passages, to learn from or to correct by
 UNREACHED = 0.005  # the part of the tokens that may lie in passages which no draw could have taken

@@ -15,7 +15,7 @@ from scipy import optimize, special
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
-from topiccheck.questions.coding import Draw
+from topiccheck.judgements.coding import Draw
 
 EVEN = 0.2  # the part of an aimed draw that ignores the topics. Without it, what a topic misses is never seen.
 SKIPPED = 0.05  # of a sheet's rows, up to the last that counts, may be left empty

@@ -14,10 +14,10 @@ from topiccheck.checks.subjects.features import Features, describe, survey
 from topiccheck.checks.subjects.learner import Model, learn
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
+from topiccheck.judgements.spellings import subject_key
 from topiccheck.models.distributions import Distributions
 from topiccheck.notes import Note, announce
 from topiccheck.options import Options
-from topiccheck.questions.spellings import subject_key
 
 MARK = " (learned)"  # after a subject's name, where something else has that name too
 CODED = Need(lambda case: any(case.coding.codes.values()))

@@ -24,8 +24,8 @@ from topiccheck.checks.subjects.reading import (
     correlation,
 )
 from topiccheck.corpus.columns import counted, listing
+from topiccheck.judgements.spellings import subject_key
 from topiccheck.notes import Note
-from topiccheck.questions.spellings import subject_key
 
 AGREED = 0.667  # Krippendorff's least alpha for tentative conclusions
 SUBJECTS = Table(

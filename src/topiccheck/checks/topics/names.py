@@ -5,7 +5,7 @@ import pandas as pd
 
 from topiccheck.checks.declare import Case, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.questions.divided import require_topic
+from topiccheck.judgements.divided import require_topic
 
 
 @declare("stability", reads=["names", "set_aside"])

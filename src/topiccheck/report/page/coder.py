@@ -8,8 +8,8 @@ from topiccheck.checks.study import Study
 from topiccheck.checks.subjects.draw import passage_ids
 from topiccheck.checks.topics.intrusion import JOINT, word_sets
 from topiccheck.corpus.types import Corpus
-from topiccheck.questions.same_passages import checksum
-from topiccheck.questions.spellings import known_subjects
+from topiccheck.judgements.same_passages import checksum
+from topiccheck.judgements.spellings import known_subjects
 from topiccheck.report.page.shell import render_fragment
 
 CONTEXT = 400  # characters of the text on each side of a passage

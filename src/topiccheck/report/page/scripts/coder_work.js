@@ -20,11 +20,11 @@ async function saveWork() {
   }
 }
 
-const LONGEST_CELL = 32000; // as in workflows/sample.py
+const LONGEST_CELL = 32000; // as in workflows/asking/sample.py
 
 const cellOf = (subjects) => (subjects ? subjects.join("; ") || "none" : "");
 
-// The rows that questions/sheets.py reads: the passages, then the subjects and the answers of the word test.
+// The rows that judgements/sheets.py reads: the passages, then the subjects and the answers of the word test.
 function sheetRows() {
   return [
     ...task.passages.map(({ id, text }) => [id, text.slice(0, LONGEST_CELL), cellOf(work.codes.get(id)), work.coder, ""]),

@@ -5,7 +5,7 @@ import os
 from topiccheck.errors import import_extra
 from topiccheck.notes import Progress
 from topiccheck.options import Options
-from topiccheck.workflows.audit import audit_titled
+from topiccheck.workflows.fitting.audit import audit_titled
 from topiccheck.workflows.result import Result
 
 

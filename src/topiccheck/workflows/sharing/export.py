@@ -15,7 +15,7 @@ from topiccheck.models.family import family
 from topiccheck.models.run import Run
 from topiccheck.notes import logger
 from topiccheck.store.disk import explain_disk, replacing
-from topiccheck.workflows.replication import export_replication
+from topiccheck.workflows.sharing.replication_folder import export_replication
 
 
 def export(study: Study, format: str, out: str | os.PathLike[str]) -> None:

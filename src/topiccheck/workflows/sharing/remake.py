@@ -27,9 +27,9 @@ from topiccheck.store.coding import read_coding
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.packing import unpack
 from topiccheck.store.spreadsheet import ENCODING
-from topiccheck.workflows.examine import examine, versions
+from topiccheck.workflows.asking.examine import examine, versions
+from topiccheck.workflows.fitting.other_words import cut_texts
 from topiccheck.workflows.output import open_output
-from topiccheck.workflows.recut import cut_texts
 
 RECORD, DOCUMENTS, WORDS, CODING = "replication.json", "documents.jsonl", "words.json", "coding.json"
 TOKENS, MODEL = "tokens.npz", "model.npz"  # only where they cannot be made again

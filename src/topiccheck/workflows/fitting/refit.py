@@ -13,16 +13,16 @@ from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.fit import as_fitted, choose_settings, fit_ensemble
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
+from topiccheck.judgements.same_passages import carry_over
 from topiccheck.models.family import FAMILIES, family
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import MODEL, RUNNING, Options, in_groups
 from topiccheck.questions.question import Question
-from topiccheck.questions.same_passages import carry_over
 from topiccheck.stages import Stages
 from topiccheck.store.folder import STUDY_FILE, result_folder
-from topiccheck.workflows.examine import examine, resolve
+from topiccheck.workflows.asking.examine import examine, resolve
+from topiccheck.workflows.fitting.other_words import WORD_OPTIONS, recut, why_not_recut, word_options
 from topiccheck.workflows.output import open_output
-from topiccheck.workflows.recut import WORD_OPTIONS, recut, why_not_recut, word_options
 from topiccheck.workflows.result import Result
 
 CHANGEABLE = [*WORD_OPTIONS, *(name for name in in_groups(MODEL, RUNNING) if name != "holdout")]

@@ -18,19 +18,19 @@ import pandas as pd
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
+from topiccheck.judgements.coding import Coding
 from topiccheck.models.family import FAMILIES
 from topiccheck.notes import logger
-from topiccheck.questions.coding import Coding
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.store.coding import write_coding
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.packing import pack
 from topiccheck.store.spreadsheet import UNENCODABLE
-from topiccheck.workflows.ask import ABOUT_THE_FIT, ask
-from topiccheck.workflows.examine import versions
+from topiccheck.workflows.asking.ask import ABOUT_THE_FIT, ask
+from topiccheck.workflows.asking.examine import versions
+from topiccheck.workflows.fitting.other_words import cut_texts, word_options
 from topiccheck.workflows.output import open_output
-from topiccheck.workflows.recut import cut_texts, word_options
-from topiccheck.workflows.replicate import (
+from topiccheck.workflows.sharing.remake import (
     CODING,
     DOCUMENTS,
     EMBEDDINGS,

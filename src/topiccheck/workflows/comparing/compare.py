@@ -25,10 +25,10 @@ from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ITERATIONS, RULES, Common, Options, Reading, declared_in, takes
 from topiccheck.questions.question import Question
 from topiccheck.questions.variables import read_groups
-from topiccheck.workflows.audit import title_of
-from topiccheck.workflows.compare_saved import compare_saved, saved_result
-from topiccheck.workflows.comparison import Comparison, write_comparison
-from topiccheck.workflows.examine import versions
+from topiccheck.workflows.asking.examine import versions
+from topiccheck.workflows.comparing.compare_saved import compare_saved, saved_result
+from topiccheck.workflows.comparing.comparison import Comparison, write_comparison
+from topiccheck.workflows.fitting.audit import title_of
 from topiccheck.workflows.output import Call, Output, open_output
 
 ALLOWED = declared_in(Common, Reading)

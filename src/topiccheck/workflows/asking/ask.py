@@ -11,13 +11,13 @@ from topiccheck.checks.stored import JUDGING, keep_verdicts
 from topiccheck.checks.study import Study
 from topiccheck.corpus.later_meta import with_meta
 from topiccheck.ensemble.workers import open_workers
+from topiccheck.judgements.divided import follow_divisions
 from topiccheck.notes import Progress, announce
 from topiccheck.options import ASKABLE, RULES, Options
-from topiccheck.questions.divided import follow_divisions
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
-from topiccheck.workflows.examine import examine, resolve
-from topiccheck.workflows.no_texts import without_texts
+from topiccheck.workflows.asking.examine import examine, resolve
+from topiccheck.workflows.asking.no_texts import without_texts
 
 ADDING_UP = ("divide", "set_aside")  # each question adds to those that are stored
 ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "words_by_options", "sampler")

@@ -12,11 +12,11 @@ import pandas as pd
 from topiccheck.corpus.columns import GUARD, counted, find_column, listing, plain
 from topiccheck.corpus.read.tables import is_path, read_table, source_name
 from topiccheck.errors import InputError
+from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.same_passages import Passages, checksum
+from topiccheck.judgements.spellings import NONE, read_subjects, subject_key
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.coding import Coding
-from topiccheck.questions.same_passages import Passages, checksum
-from topiccheck.questions.spellings import NONE, read_subjects, subject_key
 
 # The coder's page adds rows of these two kinds below the passages. scripts/coder_work.js writes them.
 SUBJECT, WORDS = "subject", "words"

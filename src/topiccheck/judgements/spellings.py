@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 
 from topiccheck.corpus.columns import listing, plain
 from topiccheck.errors import InputError
+from topiccheck.judgements.coding import Coding
 from topiccheck.options import Options
-from topiccheck.questions.coding import Coding
 
 NONE = "none"
 MOST_SUBJECTS = 500

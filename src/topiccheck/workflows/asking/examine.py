@@ -17,17 +17,17 @@ from topiccheck.checks.subset import Subset
 from topiccheck.corpus.keywords import keyword_names
 from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.divide import with_divisions
+from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.divided import require_topics
+from topiccheck.judgements.names import read_names, read_themes
+from topiccheck.judgements.other_fit import Fit
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.family import infer
 from topiccheck.notes import Note, announce
 from topiccheck.options import ITERATIONS, Options
-from topiccheck.questions.coding import Coding
-from topiccheck.questions.divided import require_topics
-from topiccheck.questions.names import read_names, read_themes
-from topiccheck.questions.other_fit import Fit
 from topiccheck.questions.question import Question
 from topiccheck.questions.variables import read_groups
-from topiccheck.workflows.codes import add_codes, stored_coding
+from topiccheck.workflows.asking.codes import add_codes, stored_coding
 
 _VERSIONS = {"python": platform.python_version()} | {
     package: version(package) for package in ("topiccheck", "numba", "numpy", "scipy", "pandas")

@@ -10,12 +10,12 @@ from topiccheck.corpus.columns import as_text, counted, find_column, listing
 from topiccheck.corpus.read.tables import is_path
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
+from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.same_passages import Passages, carry_over
+from topiccheck.judgements.sheets import Sheet, add_sheet, read_sheet
+from topiccheck.judgements.spellings import known_subjects
 from topiccheck.notes import Note, announce
 from topiccheck.options import Options
-from topiccheck.questions.coding import Coding
-from topiccheck.questions.same_passages import Passages, carry_over
-from topiccheck.questions.sheets import Sheet, add_sheet, read_sheet
-from topiccheck.questions.spellings import known_subjects
 from topiccheck.store.coding import CODING_FILE, DRAW_SUFFIX, read_coding
 from topiccheck.store.folder import STORE, result_folder
 

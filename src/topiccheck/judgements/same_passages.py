@@ -11,8 +11,8 @@ from functools import cached_property
 from topiccheck.corpus.columns import counted, listing, plain
 from topiccheck.corpus.scan import excerpt
 from topiccheck.corpus.types import Corpus
+from topiccheck.judgements.coding import Coding
 from topiccheck.notes import Note
-from topiccheck.questions.coding import Coding
 
 ALIKE = 0.85  # of the letters. It allows for a corrected slip, or for accents lost in saving.
 MOST_CHANGED = 0.1  # of the passages. With more, they are other texts under the same ids.

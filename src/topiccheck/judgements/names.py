@@ -12,8 +12,8 @@ from topiccheck.corpus.read.decoding import suffix
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_table, source_name
 from topiccheck.errors import InputError
+from topiccheck.judgements.other_fit import Entry, Fit, by_numbers, by_words, unchecked_note
 from topiccheck.options import Options
-from topiccheck.questions.other_fit import Entry, Fit, by_numbers, by_words, unchecked_note
 
 _TOPIC = r"(?:topic[ _]?)?-?\d{1,9}(?:\.0+)?"
 _AND = r"(?:\s+and\s+|[\s,;+&]+)"

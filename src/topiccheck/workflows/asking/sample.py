@@ -13,12 +13,12 @@ from topiccheck.checks.study import Study
 from topiccheck.checks.subjects.draw import draw_passages, passage_ids, precision_advice
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.errors import InputError
+from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.same_passages import Passages, carry_over
+from topiccheck.judgements.spellings import known_subjects
 from topiccheck.notes import Note, announce
 from topiccheck.options import Options
-from topiccheck.questions.coding import Coding
 from topiccheck.questions.lookup import find_subject
-from topiccheck.questions.same_passages import Passages, carry_over
-from topiccheck.questions.spellings import known_subjects
 from topiccheck.report.page.coder import render_coder
 from topiccheck.store.coding import CODING_FILE, DRAW_SUFFIX, read_coding, write_coding
 from topiccheck.store.disk import explain_disk, replacing

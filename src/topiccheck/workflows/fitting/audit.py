@@ -21,8 +21,8 @@ from topiccheck.notes import Progress, announce
 from topiccheck.options import Options, takes
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
-from topiccheck.workflows.examine import coding_for_fit, examine, resolve
-from topiccheck.workflows.no_texts import without_texts
+from topiccheck.workflows.asking.examine import coding_for_fit, examine, resolve
+from topiccheck.workflows.asking.no_texts import without_texts
 from topiccheck.workflows.output import Call, open_output
 from topiccheck.workflows.result import Result
 

@@ -16,7 +16,7 @@ from topiccheck.report.charts.robustness import Fits, robustness_chart
 from topiccheck.report.page.robustness import render_robustness, render_robustness_summary
 from topiccheck.report.prose.robustness import answer
 from topiccheck.report.subjects import subjects, with_themes
-from topiccheck.workflows.comparison import Comparison
+from topiccheck.workflows.comparing.comparison import Comparison
 
 
 @dataclass(frozen=True, eq=False)

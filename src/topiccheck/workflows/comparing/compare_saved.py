@@ -31,13 +31,13 @@ from topiccheck.questions.question import Question
 from topiccheck.report.prose.appendix import fitted_topics
 from topiccheck.report.subjects import subjects
 from topiccheck.store.folder import FORMAT_FILE, result_folder
-from topiccheck.workflows.comparison import write_comparison
-from topiccheck.workflows.examine import versions
+from topiccheck.workflows.asking.examine import versions
+from topiccheck.workflows.comparing.comparison import write_comparison
+from topiccheck.workflows.comparing.robustness import Robustness
+from topiccheck.workflows.fitting.other_words import WORD_OPTIONS, recut, why_not_recut
+from topiccheck.workflows.fitting.refit import fitting_options, require_no_result
 from topiccheck.workflows.output import open_output
-from topiccheck.workflows.recut import WORD_OPTIONS, recut, why_not_recut
-from topiccheck.workflows.refit import fitting_options, require_no_result
 from topiccheck.workflows.result import Result, load
-from topiccheck.workflows.robustness import Robustness
 
 SAMPLE = 80  # the percent of the documents, or of the words, that a default fit keeps
 OF_EVERY_FIT = [*in_groups(RUNNING), "runs", "iterations", "optimize_every", "exact"]

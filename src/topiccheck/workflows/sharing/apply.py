@@ -20,8 +20,8 @@ from topiccheck.store.folder import FORMAT_FILE
 from topiccheck.store.panel import Panel, beside
 from topiccheck.store.spreadsheet import rewrite_csv
 from topiccheck.store.tables import documents_frame
-from topiccheck.workflows.export import require_ours, whole_model
 from topiccheck.workflows.output import RESULT_FILES
+from topiccheck.workflows.sharing.export import require_ours, whole_model
 
 ALLOWED = [*in_groups(INPUT), "split", "pretokenized", "tokenizer", "min_length", "seed", "embeddings"]
 _OF_THE_OLD_INPUT = [*in_groups(QUESTIONS), "meta", "encoding", "date_format", "word_list", "holdout", "where"]

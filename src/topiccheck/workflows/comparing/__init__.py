@@ -1,0 +1,1 @@
+"""Several fits side by side, to choose a setting or to test a finding."""

@@ -1,0 +1,1 @@
+"""From texts, or from another tool's model, to a new study."""
