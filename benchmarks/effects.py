@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topiccheck.checks.trends import curves, effects, periods
+from topiccheck.checks.trends import curves, effects
 from topiccheck.models.distributions import Distributions
 from topiccheck.options import Options
 
@@ -71,7 +71,6 @@ def measure_curves(corpora, random):
                 unit = year.unit if speaker is None else speaker
                 ensemble, flat = ensemble_of(shares), np.arange(20) >= 10
                 found = curves.check_curves(ensemble, lengths, year, unit, [], Options())
-                movement = periods.check_trends(ensemble, lengths, [year], unit, found, Options()).movement
                 covered = found.curves.assign(truth=truth.T.ravel()).eval("low <= truth <= high")
                 topics = found.topics.assign(truth=truth[-1] - truth[0])
                 named = ~topics["direction"].isin(["level", "unclear", ""])
@@ -81,10 +80,7 @@ def measure_curves(corpora, random):
                     "change": topics.eval("change_low <= truth <= change_high").mean(),
                     "flat curve_p": (topics["curve_p"][flat] <= 0.05).mean(),
                     "flat direction": named[flat].mean(),
-                    "flat movement p": (movement["p_value"][flat] <= 0.05).mean(),
-                    "flat moves": movement["moves"][flat].mean(),
                     "found direction": named[~flat].mean(),
-                    "found moves": movement["moves"][~flat].mean(),
                 }
                 rows.append({"units": design, "concentration": concentration} | row)
     return pd.DataFrame(rows).groupby(["units", "concentration"], sort=False).mean().reset_index().to_dict("records")

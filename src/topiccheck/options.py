@@ -79,7 +79,7 @@ class Common:
     cleanup: str | None = _option(None, WORDS, "strict", "Clean words as de Waal and Barnard do.", words=("strict",))
     tokenizer: Callable[[str], list[str]] | None = _option(None, WORDS, None, "A function from text to words.", object)
 
-    time: str | None = _option(None, QUESTIONS, "COL", "The column of dates or years. Checks drift and draws trends.")
+    time: str | None = _option(None, QUESTIONS, "COL", "The column of dates or years. Checks drift and draws curves.")
     period: str | int | None = _option(
         None,
         QUESTIONS,
@@ -111,8 +111,6 @@ class Common:
     holdout: float = _option(0.0, MODEL, "FRACTION", "The share of units set aside for perplexity.", float, 0, 0.9)
 
     replications: int = _option(100, CHECKS, "N", "Replications in each drift check.", int, 10, limits.MAX_REPLICATIONS)
-    stable_threshold: float = _option(0.8, CHECKS, "X", "The stability from which a topic is stable.", float, 0, 1)
-    shaky_threshold: float = _option(0.6, CHECKS, "X", "The stability below which a topic is unstable.", float, 0, 1)
     drift_threshold: float = _option(0.03, CHECKS, "X", "The excess from which a topic drifts.", float, 0)
     strong_threshold: float = _option(0.08, CHECKS, "X", "The excess from which drift is strong.", float, 0)
     fdr_threshold: float = _option(0.05, CHECKS, "X", "The false discovery rate allowed over topics.", float, 0, 1)
@@ -175,7 +173,15 @@ class Fitting:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Common, Reading, Fitting):
+class GivenModel:
+    """The options that judge a model from another tool, whose reproducibility is its stability."""
+
+    stable_threshold: float = _option(0.8, CHECKS, "X", "The stability that a sound topic needs.", float, 0, 1)
+    shaky_threshold: float = _option(0.6, CHECKS, "X", "The stability below which it is unreliable.", float, 0, 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Common, Reading, Fitting, GivenModel):
     keywords: Any = _option(
         None, MODEL, "FILE", 'Words to start topics from, in lines like "health: nhs, care".', object
     )
@@ -246,6 +252,7 @@ def in_groups(*groups: str) -> list[str]:
     return [name for name, rule in RULES.items() if rule.group in groups]
 
 
+OF_AN_AUDIT = [name for name in RULES if name not in declared_in(GivenModel)]
 ASKABLE = [*in_groups(QUESTIONS, CHECKS), "meta", "where", "date_format", "jobs", "scheduler", "executor"]
 
 

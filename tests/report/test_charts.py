@@ -34,13 +34,11 @@ def texts(svg, role):
     return [" ".join(text.itertext()) for group in groups for text in group if text.get("opacity") != "0"]
 
 
-def trend_over(dates):
-    return chart(made_up_findings(topics=2, runs=1, by=None, words=False, older=True, dates=dates), "trend", 0)
+def curve_over(dates):
+    return chart(made_up_findings(topics=2, runs=1, by=None, words=False, dates=dates), "curves", 0)
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in KINDS if name not in ("predictions", "gaps", "framing", "part_curves")]
-)
+@pytest.mark.parametrize("name", [name for name in KINDS if name not in ("gaps", "framing", "part_curves")])
 def test_every_chart_saves_with_a_title_and_a_labelled_axis(findings, name, tmp_path):
     of_topic = KINDS[name].of_topic
     drawn = chart(findings, name, topic=0 if of_topic else None)
@@ -57,19 +55,25 @@ def test_a_chart_saves_as_png(findings, tmp_path):
     assert (tmp_path / "words.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_trend_holds_the_tables_figures_and_each_runs(findings):
-    table = findings.trends.query("variable == 'year' and topic == 4")
-    drawn = rows(chart(findings, "trend", 4))
-    assert [(row["x"], row["period"]) for row in drawn] == [(int(year), year) for year in table["period"]]
-    for field in ("share", "low", "high"):
-        np.testing.assert_allclose(np.array([row[field] for row in drawn], float), table[field], rtol=2e-3)
-    np.testing.assert_allclose([row["run2"] for row in drawn], findings.arrays["run_trends/year"][2, 4], atol=2e-3)
+def test_a_curve_holds_the_tables_figures_and_a_grey_line_for_each_run(findings):
+    table, drawn = findings.curves.query("topic == 4"), chart(findings, "curves", 4)
+    assert [(row["x"], row["period"]) for row in rows(drawn)] == [(int(year), year) for year in table["period"]]
+    for field in ("share", "smooth", "low", "high"):
+        np.testing.assert_allclose([row[field] for row in rows(drawn)], table[field], rtol=2e-3)
+    np.testing.assert_allclose([row["run2"] for row in rows(drawn)], findings.arrays["run_curves"][4, 2], atol=2e-3)
+    assert sum(path.get("stroke-width") == "0.8" for path in rendered(drawn).iter(f"{SVG}path")) == 4
 
 
-def test_each_groups_panel_holds_its_own_trend(findings):
-    table = findings.group_trends.query("group == 'Tory' and topic == 2")
-    shares = [row["share"] for row in rows(chart(findings, "group_trends", 2)) if row["panel"].strip() == "Tory"]
+def test_each_group_has_its_own_curve(findings):
+    table = findings.group_curves.query("group == 'Tory' and topic == 2")
+    shares = [row["share"] for row in rows(chart(findings, "group_curves", 2)) if row["group"].strip() == "Tory"]
     np.testing.assert_allclose(shares, table["share"], rtol=2e-3)
+
+
+def test_a_handover_shows_both_curves_and_their_sum(findings):
+    early, late, total = np.reshape([row["smooth"] for row in rows(chart(findings, "handover", 1))], (3, -1))
+    np.testing.assert_allclose([*early, *late], findings.curves.query("topic < 2")["smooth"], rtol=2e-3)
+    np.testing.assert_allclose(total, early + late, atol=2e-4)
 
 
 def test_topics_and_themes_share_a_chart_or_get_panels(findings):
@@ -124,14 +128,14 @@ def test_a_long_period_stands_in_the_middle_of_its_dates():
         topics=1, by=None, dates=[(f"{1980 + 20 * n}…", 1980.0 + 20 * n, n, False) for n in range(3)]
     )
     findings.curves.loc[2, ["position", "end"]] = 2023.5, 2027  # the texts end in 2026
-    for name in ("trend", "curves"):
-        assert [row["x"] for row in rows(chart(findings, name, 0))] == [1989.5, 2009.5, 2023]
+    for name in ("curves", "drift_words"):
+        assert [row["x"] for row in rows(chart(findings, name, 0))][:3] == [1989.5, 2009.5, 2023]
 
 
 def test_the_map_does_not_round_a_figure_across_its_threshold():
-    findings = made_up_findings(topics=2, older=True)
-    findings.topics["stability"] = [0.7972, 0.85]
-    assert [row["stability_shown"] for row in rows(chart(findings, "map"))] == ["0.797", "0.85"]
+    findings = made_up_findings(topics=2)
+    findings.topics["reproducibility"] = [0.8972, 0.95]
+    assert [row["reproducibility_shown"] for row in rows(chart(findings, "map"))] == ["0.897", "0.95"]
 
 
 def test_the_map_and_the_matrix_put_each_figure_on_its_topic(findings):
@@ -147,19 +151,15 @@ def test_the_map_and_the_matrix_put_each_figure_on_its_topic(findings):
 def test_an_outlying_first_period_shifts_no_figure():
     dates = [(str(year), year, year - 1700, year == 1700) for year in (1700, 1803, 1804)]
     findings = made_up_findings(topics=2, dates=dates)
-    runs = findings.arrays["run_trends/year"]
-    np.testing.assert_allclose([row["run1"] for row in rows(chart(findings, "trend", 0))], runs[1, 0, 1:], atol=0.01)
-    for name in ("curves", "group_curves", "group_trends", "handover"):
+    for name in ("curves", "group_curves", "handover"):
         assert {(row["period"], row["x"]) for row in rows(chart(findings, name, 0))} == {("1803", 1803), ("1804", 1804)}
 
 
-def test_empty_periods_are_gaps_and_outlying_ones_stay_off_the_axis():
+def test_outlying_periods_stay_off_the_axis():
     years = [1803, 1804, 1805, 1820, 1821, 1925]
-    svg = rendered(trend_over([(str(year), year, year - 1803, year == 1925) for year in years]))
+    svg = rendered(curve_over([(str(year), year, year - 1803, year == 1925) for year in years]))
     assert max(int(label) for label in texts(svg, "axis-label") if label.isdigit()) <= 1821
     assert "13 documents dated 1925" in texts(svg, "title-subtitle")[0]
-    thin = next(path for path in svg.iter(f"{SVG}path") if path.get("stroke-width") == "0.8")
-    assert thin.get("d").count("M") == 2
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ def test_early_dates_and_short_periods_get_readable_axes(first, days, count, exp
         day = datetime.date.fromisoformat(first) + datetime.timedelta(days * step)
         length = datetime.date(day.year, 12, 31).timetuple().tm_yday
         dates.append((str(day), day.year + (day.timetuple().tm_yday - 1) / length, step, False))
-    labels = [label for label in texts(rendered(trend_over(dates)), "axis-label") if "%" not in label]
+    labels = [label for label in texts(rendered(curve_over(dates)), "axis-label") if "%" not in label]
     assert len(set(labels)) == len(labels) >= min(count, 3)
     assert all(re.fullmatch(expected, label) for label in labels), labels
 
@@ -186,16 +186,16 @@ def test_early_dates_and_short_periods_get_readable_axes(first, days, count, exp
     ("arguments", "message"),
     [
         (["trends", 0], "The charts are: map"),
-        (["trend"], "shows one topic"),
+        (["curves"], "shows one topic"),
         (["curves", []], "shows one topic"),
         (["curves", [0, "Peace"]], "one of these names.*It is 'Peace'"),
         (["words", "War"], "topics only"),
         (["effects", 0, "year"], "It has: party"),
         (["map", 0], "Leave out topic"),
-        (["trend", 6], "from 0 to 5"),
-        (["trend", -1], "from 0 to 5"),
-        (["trend", ""], "from 0 to 5"),
-        (["trend", 0, "volume"], "It has: year, party"),
+        (["curves", 6], "from 0 to 5"),
+        (["curves", -1], "from 0 to 5"),
+        (["curves", ""], "from 0 to 5"),
+        (["curves", 0, "volume"], "It has: year"),
         (["handover", 3], "part of a handover"),
     ],
 )

@@ -21,9 +21,7 @@ def cited(paragraph):
 
 def test_the_paragraph_states_the_settings_and_results():
     options = {"iterations": 750, "seed": 9, "min_count": 5, "replications": 200}
-    paragraph = written(
-        words_by_options=True, options=options | {"where": ["year>=1800"], "lemmas": True, "tokenizer": "<function>"}
-    )
+    paragraph = written(options=options | {"where": ["year>=1800"]})
     for fact in [
         "1,300 documents dated 1800 to 1811 (250,000 tokens of 4,000 distinct words)",
         "words seen fewer than 5 times",
@@ -66,14 +64,6 @@ def test_the_paragraph_is_short_and_every_citation_has_a_reference():
     library = bibtexparser.parse_string(methods.bibtex)
     assert len({entry.key for entry in library.entries}) == len(methods.works)
     assert f"version {tc.__version__}" in library.entries_dict["topiccheck"]["howpublished"]
-
-
-def test_an_older_result_is_described_by_the_rules_of_its_time():
-    paragraph = written(older=True, judged_by="stability", verdict_rule="", options={"stable_threshold": 0.85})
-    assert "reached 0.85" in paragraph
-    assert "their average, once their topics are aligned" in paragraph
-    for claim in ["pooled", "reproducibility", "smooth", "regressed", "theme"]:
-        assert claim not in paragraph
 
 
 def test_a_real_audit_names_its_units_and_how_its_words_were_cut():

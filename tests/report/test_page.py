@@ -210,9 +210,8 @@ def test_on_a_phone_a_tap_opens_the_topic_under_it_and_no_labels_overprint(visit
         ({"time": None}, "effects", "The largest differences"),
         ({"topics": 1, "periods": 1, "by": None}, "curves", "The only topic"),
         ({"words": False, "by": None}, "curves", "came without its words"),
-        ({"older": True}, "group_curves", "stable between runs"),
     ],
-    ids=["no variable and one run", "groups alone", "one topic and one period", "a bare table", "an older store"],
+    ids=["no variable and one run", "groups alone", "one topic and one period", "a bare table"],
 )
 def test_the_page_is_whole_on_a_phone_with_little_to_show(visit, settings, chart, words):
     page = visit(render_report(made_up_study(**{"topics": 3} | settings)), PHONE)

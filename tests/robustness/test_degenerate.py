@@ -62,8 +62,8 @@ def test_one_period_cannot_show_drift(audit):
 @pytest.mark.parametrize("model", ["lda", "gap"])
 def test_one_topic_holds_everything(model, audit):
     result = audit(speeches(), topics=1, time="year", by="party", holdout=0.2, model=model)
-    np.testing.assert_allclose(result.trends["share"], 1, rtol=1e-6)
-    assert not result.movement["moves"].any()
+    np.testing.assert_allclose(result.curves["share"], 1, rtol=1e-6)
+    assert not result.topics["moves"].any()
 
 
 @pytest.mark.parametrize("model", ["lda", "gap"])

@@ -17,13 +17,11 @@ def test_without_a_question_some_tables_are_only_headers():
         "topic_words": 2,
         "drift": 0,
         "drift_words": 0,
-        "trends": 0,
         "passages": 0,
     }
     assert " ".join(tables["topics"]) == "topic words share stability verdict reason name"
     assert " ".join(tables["topic_words"]) == "topic word probability"
     assert " ".join(tables["drift_words"]) == "variable topic word mi excess peak"
-    assert " ".join(tables["trends"]).startswith("variable topic period documents share low high")
 
 
 def test_names_follow_every_topic_number():
@@ -32,7 +30,7 @@ def test_names_follow_every_topic_number():
     tables = public_tables(findings)
     assert tables["topic_words"]["name"].tolist() == ["Navy", "Navy"]
     assert tables["handovers"][["early_name", "late_name"]].to_numpy().tolist() == [["Corn", ""]]
-    assert list(tables["trends"])[-1] == "name"
+    assert list(tables["drift"])[-1] == "name"
     assert "name" not in findings.topic_words
 
 

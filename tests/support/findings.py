@@ -7,6 +7,7 @@ from scipy import sparse
 from topiccheck.checks.catalogue import completed
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
+from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.texts import keep_texts
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.types import Ensemble
@@ -47,7 +48,8 @@ def made_up_study(topics=6, periods=12, time="year", by="party", groups=GROUPS, 
             own = (f"{one} {_word(d % topics, at % 10, '').upper()}." for at, one in enumerate(said))
             return f"🙂 Sir{text}, {' '.join(own)} The end of speech-{d}"
 
-        corpus = Corpus(pd.DataFrame(table), number, number, tokens, vocabulary, texts=keep_texts(map(speech, number)))
+        texts, rules = keep_texts(map(speech, number)), Rules([]).record()
+        corpus = Corpus(pd.DataFrame(table), number, number, tokens, vocabulary, texts=texts, rules=rules)
     ensemble = Ensemble(run, (run,), np.arange(topics)[None], anchored=True)
     return Study(Options(time=time, by=by or (), iterations=1000), corpus, ensemble, findings)
 
@@ -63,30 +65,32 @@ def made_up_findings(
     words=True,
     extras=True,
     text="",
-    older=False,
     **summary,
 ):
     """Topic k is sound, caution or unreliable as k % 3 is 0, 1 or 2, and topics 0 and 1 are a handover.
 
-    `dates` is a list of (label, position, step, outlying) in place of `periods` years from 1800. The first period
-    has no band. `words=False` is a bare document-by-topic table, and `extras` adds --holdout and --label.
-    `text` is appended to every word, name, id, label and excerpt. An `older` result has only what the first
-    release made. In any other, topic 0 changes its wording, and topics 0 and 1 are the theme "War".
+    `dates` is a list of (label, position, step, outlying) in place of `periods` years from 1800.
+    `words=False` is a bare document-by-topic table, and `extras` adds --holdout and --label.
+    `text` is appended to every word, name, id, label and excerpt. Topic 0 changes its wording, and topics 0
+    and 1 are the theme "War".
     """
     random = np.random.default_rng(0)
     dates = dates or [(str(1800 + step), 1800.0 + step, step, False) for step in range(periods)]
+    years = 1 if dates[0][0].isdigit() else 1 / 365  # the length of a period
+    years = (dates[-1][1] - dates[0][1]) / (dates[-1][2] - dates[0][2]) if len(dates) > 1 else years
     cuts = {time: dates} if time else {}
     if by:
         cuts[by] = [(group, np.nan, step, False) for step, group in enumerate(groups)]
     tables, arrays = {}, {}
     for variable, rows in cuts.items():
         labels = [row[0] for row in rows]
-        own = _shares(random, topics, labels, runs, arrays, variable)
-        own["periods"] = pd.DataFrame(rows, columns=["period", "position", "step", "outlying"]).assign(documents=13)
+        periods = pd.DataFrame(rows, columns=["period", "start", "step", "outlying"]).drop(columns="step")
+        own = {"periods": periods.assign(documents=13, end=periods["start"] + years)}
         if words:
             own |= _drift(random, topics, labels, text, arrays, variable)
-        if variable == time:
-            own |= _over_time(random, topics, labels, by, groups, words, text)
+        if variable == time and words and topics > 1:
+            shared = {"overlap": 0.4, "turn": labels[len(labels) // 2], "shared_words": _words(0, range(3), text)}
+            own["handovers"] = pd.DataFrame([{"early_topic": 0, "late_topic": 1} | shared])
         for name, table in own.items():
             tables.setdefault(name, []).append(table.assign(variable=variable))
     tables = {name: pd.concat(parts, ignore_index=True) for name, parts in tables.items()}
@@ -115,21 +119,27 @@ def made_up_findings(
     }
     if extras:
         record |= {"documents_holdout": 260, "perplexity": 1234.5, "label_correlation": 0.45, "label_accuracy": 0.66}
-    notes = [Note("warning", f"Two documents are empty{text}."), Note("choice", "The period is a year.")]
+        record["label_accuracy_baseline"] = 0.4
+    notes = [Note.warning("empty", f"Two documents are empty{text}."), Note.choice("period", "The period is a year.")]
     if not words:
-        notes.append(Note("omitted", "Drift was not checked, since the model came without its words."))
-    table = _topics(random, topics, runs, words, extras, text)
-    if older:
-        record |= {"judged_by": "stability", "verdict_rule": "A topic is sound if it is stable between runs."}
-    else:
-        table = _judged(table, words, time, text)
-        tables |= _findings_of_note(tables, table, dates, time, by, groups, text)
-        limits = {"reproducibility": [0.7, 0.9], "continuity": [0.6, 0.85], "focus": [None, 0.2]}
-        record |= {"thresholds": limits, "consensus": "pooled", "verdict_rule": "A topic is sound if it passes."}
-        if time:
-            record |= {"span": [dates[0][0], dates[-1][0]], "curves_method": "We smoothed the shares."}
-        if by:
-            record["effects"] = {"formula": by, "units": 90, "method": "We regressed the shares."}
+        notes.append(Note.omitted("no-drift", "Drift was not checked, since the model came without its words."))
+    table = _judged(_topics(random, topics, runs, words, extras, text), words, time, text)
+    limits = {"reproducibility": [0.7, 0.9], "continuity": [0.6, 0.85], "focus": [None, 0.2]}
+    record |= {"thresholds": limits, "consensus": "pooled", "verdict_rule": "A topic is sound if it passes."}
+    if time:
+        usual = tables["periods"].query("variable == @time and not outlying")
+        tables["curves"] = _curves(random, topics, usual)
+        smooth = tables["curves"]["smooth"].to_numpy().reshape(topics, 1, -1)
+        arrays |= {"run_curves": smooth * random.lognormal(0, 0.15, (topics, runs, 1))} if runs > 1 else {}
+        record |= {"span": [dates[0][0], dates[-1][0]], "curves_method": "We smoothed the shares."}
+    if time and by:
+        each = [_curves(random, topics, usual).assign(by=by, group=group) for group in groups]
+        tables["group_curves"] = pd.concat(each, ignore_index=True)
+    if by:
+        tables |= _differences(topics, by, groups)
+        record["effects"] = {"formula": by, "units": 90, "method": "We regressed the shares."}
+    if topics > 2:
+        tables |= _theme(tables, table, text)
     return completed(Findings(tables, arrays, record | summary, tuple(notes), topics=table))
 
 
@@ -154,7 +164,6 @@ def _topics(random, topics, runs, words, extras, text):
         name=[f"Navy{text}"] + [""] * (topics - 1),
         words=[_words(topic, range(10), text) if words else "" for topic in range(topics)],
         stability=0.97 - 0.19 * kind - random.uniform(0, 0.15, topics) if runs > 1 else np.nan,
-        stability_level=np.array(["stable", "shaky", "unstable"])[kind] if runs > 1 else "unknown",
         verdict=np.array(["sound", "caution", "unreliable"])[kind],
         reason=[f"The reason for topic {topic}." for topic in range(topics)],
         fate=np.array(["", "", "It vanishes in most runs."])[kind],
@@ -176,30 +185,24 @@ def _judged(table, words, time, text):
     return table
 
 
-def _findings_of_note(tables, topics, dates, time, by, groups, text):
-    """Curves, effects and a theme."""
+def _differences(topics, by, groups):
+    effects = _each(topics, term=[f"{by}[T.{group}]" for group in groups[1:]], column=by, reference=groups[0])
+    estimate = 0.01 * np.sin(1 + np.arange(len(effects)))
+    figures = {"low": estimate - 0.005, "high": estimate + 0.005, "fdr": np.where(abs(estimate) > 0.005, 0.01, 0.4)}
+    return {
+        "effects": effects.assign(estimate=estimate, p_value=0.01, **figures),
+        "predictions": _each(topics, value=groups, column=by, estimate=0.1, low=0.08, high=0.12, documents=13),
+        "joint_tests": _each(topics, term=[by], fdr=0.01),
+    }
+
+
+def _theme(tables, topics, text):
     made = {}
-    if time:
-        periods = tables["periods"].query("variable == @time and not outlying").set_index("period")["position"]
-        years = (dates[-1][1] - dates[0][1]) / (dates[-1][2] - dates[0][2]) if len(dates) > 1 else 1
-        for name, source in [("curves", "trends"), ("group_curves", "group_trends")][: 1 + bool(by)]:
-            curve = tables[source].query("variable == @time and period in @periods.index").drop(columns="variable")
-            start = curve["period"].map(periods)
-            smooth = (curve["share"] + curve["share"].rolling(9, 1, center=True).mean()) / 2
-            curve = curve.assign(smooth=smooth, low=0.8 * smooth, high=1.2 * smooth, start=start, no_topic=0.0)
-            made[name] = curve.assign(position=start + years / 2, end=start + years)
-    if by:
-        effects = _each(len(topics), term=[f"{by}[T.{group}]" for group in groups[1:]], column=by, reference=groups[0])
-        estimate = 0.01 * np.sin(1 + np.arange(len(effects)))
-        figures = {"low": estimate - 0.005, "high": estimate + 0.005, "fdr": np.where(abs(estimate) > 0.005, 0.01, 0.4)}
-        made["effects"] = effects.assign(estimate=estimate, p_value=0.01, **figures)
-    if len(topics) > 2:
-        for name, table in list(made.items()):
-            made[f"theme_{name}"] = table[table["topic"] == 1].drop(columns="topic").assign(theme=f"War{text}")
-        made["themes"] = topics[:1].drop(columns=["topic", "name"]).assign(theme=f"War{text}", topics="0 1")
-        offer = {"topics": "1 2", "why": "Runs merge them.", "words": "", "share": 0.2, "verdict": "sound"}
-        made["suggested_themes"] = pd.DataFrame([offer])
-    return made
+    for name in tables.keys() & {"curves", "group_curves", "effects", "predictions", "joint_tests"}:
+        made[f"theme_{name}"] = tables[name].query("topic == 1").drop(columns="topic").assign(theme=f"War{text}")
+    made["themes"] = topics[:1].drop(columns=["topic", "name"]).assign(theme=f"War{text}", topics="0 1")
+    offer = {"topics": "1 2", "why": "Runs merge them.", "words": "", "share": 0.2, "verdict": "sound"}
+    return made | {"suggested_themes": pd.DataFrame([offer])}
 
 
 def _contents(topics, runs, period, text):
@@ -213,33 +216,12 @@ def _contents(topics, runs, period, text):
     return {"topic_words": topic_words, "traces": traces, "passages": excerpts.assign(kind="typical")}
 
 
-def _trends(random, topics, labels):
-    share = np.exp(random.normal(0, 0.15, (topics, len(labels))).cumsum(axis=1))
-    table = _each(topics, period=labels, documents=13, units=13).assign(share=(share / share.sum(axis=0)).ravel())
-    banded = table["share"].where(table["period"] != labels[0])
-    low, high = random.uniform(0.7, 0.9, len(table)), random.uniform(1.1, 1.3, len(table))
-    return table.assign(low=low * banded, high=np.minimum(high * banded, 1))
-
-
-def _shares(random, topics, labels, runs, arrays, variable):
-    trends = _trends(random, topics, labels)
-    shares = trends["share"].to_numpy().reshape(topics, -1)
-    arrays[f"run_trends/{variable}"] = (shares * random.lognormal(0, 0.15, (runs, *shares.shape))).astype(np.float32)
-    movement = _each(topics, mi=[0.01], excess=0.005, p_value=0.001, fdr=0.01, moves=True, shape_agreement=0.9)
-    return {"trends": trends, "movement": movement}
-
-
-def _over_time(random, topics, labels, by, groups, words, text):
-    tables = {}
-    if by:
-        parts = [_trends(random, topics, labels).assign(by=by, group=group) for group in groups]
-        tables["group_trends"] = pd.concat(parts, ignore_index=True)
-    if words and topics > 1:
-        pair = {"early_topic": 0, "late_topic": 1}
-        shared = {"overlap": 0.4, "turn": labels[len(labels) // 2], "shared_words": _words(0, range(3), text)}
-        tables["handovers"] = pd.DataFrame([pair | shared])
-        tables["handover_trends"] = _trends(random, 2, labels).query("topic == 0").drop(columns="topic").assign(**pair)
-    return tables
+def _curves(random, topics, periods):
+    share = np.exp(random.normal(0, 0.15, (topics, len(periods))).cumsum(axis=1))
+    table = _each(topics, **periods[["period", "start", "end", "documents"]], units=13, no_topic=0.0, event="")
+    table = table.assign(share=(share / share.sum(axis=0)).ravel(), position=(table["start"] + table["end"]) / 2)
+    smooth = (table["share"] + table["share"].rolling(9, 1, center=True).mean()) / 2
+    return table.assign(smooth=smooth, low=0.8 * smooth, high=1.2 * smooth)
 
 
 def _drift(random, topics, labels, text, arrays, variable):

@@ -5,9 +5,7 @@ import pandas as pd
 
 import topiccheck as tc
 from topiccheck.checks.declare import Case
-from topiccheck.checks.findings import Findings, merge
 from topiccheck.checks.trends.curves import check_curves
-from topiccheck.checks.trends.periods import check_trends
 from topiccheck.corpus.types import Corpus, Tokens, Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
@@ -45,12 +43,11 @@ def ensemble_of(*matrices, topic_word=None, matches=None):
     return Ensemble(runs[0], runs, matches, anchored=False)
 
 
-def trends_of(ensemble, weights, variables, unit=None):
-    """What the checks of curves and of trends find. The unit is by default that of the first variable."""
-    unit, curves = variables[0].unit if unit is None and variables else unit, Findings()
-    if variables and variables[0].is_time:
-        curves = check_curves(ensemble, weights, variables[0], unit, [], Options())
-    return merge(curves, check_trends(ensemble, weights, variables, unit, curves, Options()))
+def curves_of(ensemble, weights, time, *groupings):
+    """What the check of curves finds, with whether each topic `moves`."""
+    found = check_curves(ensemble, weights, time, time.unit, groupings, Options())
+    found.topics["moves"] = found.topics["curve_fdr"] <= Options.fdr_threshold
+    return found
 
 
 def waves(n_periods, n_topics, swing, random):
@@ -142,8 +139,8 @@ def fitted_waves(units, concentration, length, background, random):
     shares, lengths, time = draw_units(trend, units, concentration, random, spread=0.5)
     frame = write_texts(shares, np.ceil(lengths * length / 100), time, topic_word, random)
     found, topics = audit_texts(frame, topic_word)
-    low, high = found.trends[["low", "high"]].to_numpy().reshape(8, 12, 2)[topics].T
-    return ((low <= trend) & (trend <= high))[~np.isnan(low)], found.movement["moves"].to_numpy()[topics]
+    low, high = found.curves[["low", "high"]].to_numpy().reshape(8, 12, 2)[topics].T
+    return ((low <= trend) & (trend <= high))[~np.isnan(low)], found.topics["moves"].to_numpy()[topics]
 
 
 def case_of(columns, shares, weights, /, runs=(), **options):

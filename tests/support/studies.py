@@ -51,7 +51,7 @@ def random_study(seed=0, n_rows=12, n_topics=3, names=None, **columns):
     findings = Findings(
         topics=pd.DataFrame(topics | {"stability": np.nan, "verdict": "caution", "reason": f"Seed {seed}."}),
         topic_words=pd.DataFrame({"topic": [0, 0], "word": ["café", "=sum"], "probability": rng.random(2)}),
-        arrays={"run_trends/a/b": rng.random((2, n_topics, 2), np.float32)},
+        arrays={"mi_rep/a/b": rng.random((2, n_topics, 2), np.float32)},
         summary={"documents": len(rows), "stability": float("nan"), "seconds": {"fit": float(seed)}},
         notes=(Note("warning", "Dates are far apart."),),
     )

@@ -35,7 +35,6 @@ QUESTIONS = {
     "themes": [None, {"Land": [0, 1]}, {"Soil": [0, 1], "Trade": [2, 4]}],
     "where": [None, "region!=east"],
     "label": [None, "party"],
-    "stable_threshold": [None, 0.99],
     "fdr_threshold": [None, 0.5],
 }
 
@@ -145,6 +144,16 @@ def test_a_name_and_a_formula_run_few_checks_even_after_loading(audit, ran, tmp_
     assert not [name for name in ran if name.rpartition(".")[2] in slow]
 
 
+def test_the_thresholds_of_stability_are_refused_where_they_decide_no_verdict(audit):
+    for asked in (audit.ask, lambda **options: tc.audit(TEXTS, **options)):
+        with pytest.raises(tc.InputError, match=r"stable.threshold"):
+            asked(stable_threshold=0.9)
+    shares = audit.documents.filter(regex=r"^topic_\d").to_numpy()
+    given = tc.check([shares, shares * np.random.default_rng(0).uniform(0.8, 1, shares.shape)], runs=2)
+    assert "sound" in set(given.topics["verdict"])
+    assert "sound" not in set(given.ask(stable_threshold=1).topics["verdict"])
+
+
 def test_only_the_files_that_changed_are_written(audit, tmp_path):
     def written():
         return {
@@ -170,7 +179,7 @@ def test_where_narrows_the_curves_and_keeps_the_topics(audit):
     kept = audit.documents.query("region != 'east'")
     assert fewer.curves.query("topic == 0")["documents"].sum() == len(kept)
     red = kept.query("party == 'red'")
-    share = fewer.trends.query("variable == 'party' and period == 'red' and topic == 2")["share"].item()
+    share = fewer.predictions.query("value == 'red' and topic == 2")["estimate"].item()
     assert share == pytest.approx(np.average(red["topic_2"], weights=red["tokens"]), abs=1e-6)
     same = ["words", "share", "verdict", "continuity"]
     pd.testing.assert_frame_equal(fewer.topics[same], audit.topics[same])

@@ -39,8 +39,8 @@ def test_every_table_describes_the_same_topics(saved):
     tokens = result.drift.query("variable == 'year'")["tokens"]
     np.testing.assert_allclose(tokens / tokens.sum(), result.topics["share"], atol=0.01)
     red = (used["party"] == "red").to_numpy()
-    trend = result.trends.query("variable == 'party' and period == 'red'")["share"]
-    np.testing.assert_allclose(np.average(shares[red], axis=0, weights=used["tokens"][red]), trend, atol=1e-6)
+    share = result.predictions.query("value == 'red'")["estimate"]
+    np.testing.assert_allclose(np.average(shares[red], axis=0, weights=used["tokens"][red]), share, atol=1e-6)
 
 
 def test_typical_passages_are_from_different_periods(saved):
@@ -54,17 +54,17 @@ def test_typical_passages_are_from_different_periods(saved):
 
 def test_jobs_change_no_table(saved):
     other = tc.audit(FRAME, time="year", by="party", jobs=3, **SETTINGS)
-    for table in ("topics", "documents", "drift", "drift_words", "trends"):
+    for table in ("topics", "documents", "drift", "drift_words", "curves"):
         pd.testing.assert_frame_equal(getattr(other, table), getattr(saved[0], table), check_exact=True)
 
 
 def test_a_new_question_gives_what_a_new_audit_would(saved):
     question = {"time": "year", "period": "decade", "by": (), "names": {0: "War"}}
     asked, fresh = tc.load(saved[1]).ask(**question), tc.audit(FRAME, **question, **SETTINGS)
-    for table in ("topics", "drift", "trends"):
+    for table in ("topics", "drift", "curves"):
         pd.testing.assert_frame_equal(getattr(asked, table), getattr(fresh, table))
     assert sorted(map(str, asked.summary["notes"])) == sorted(map(str, fresh.summary["notes"]))
-    assert asked.trends["period"].nunique() == 4
+    assert asked.curves["period"].nunique() == 4
     assert asked.topics["name"][0] == "War"
     with pytest.raises(tc.InputError, match="topics is not an option"):
         asked.ask(topics=3)

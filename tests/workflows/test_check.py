@@ -247,7 +247,7 @@ def test_a_spoiled_topic_is_unstable_however_well_our_runs_agree():
     shares = true_shares(TRUTH)
     shares[~EMPTY, 2] = np.random.default_rng(0).permutation(shares[~EMPTY, 2]) / 5 + 1e-3
     result = tc.check(shares, corpus=TRUTH.tokens.counts(), runs=5, iterations=100, jobs=1)
-    assert result.topics["stability_level"].tolist()[2] == "unstable"
+    assert result.topics["stability"][2] < 0.6
     assert result.topics["verdict"][2] == "unreliable"
     assert result.topics["stability"].drop(2).min() > 0.7
     ours = [run.doc_topic.dense() for run in result._study.ensemble.runs[1:]]
@@ -295,7 +295,7 @@ def test_what_a_table_cannot_support_is_left_out_with_its_remedy():
     omitted = " ".join(note["text"] for note in result.summary["notes"] if note["kind"] == "omitted")
     assert all(remedy in omitted for remedy in ("--corpus", "--topic-words", "--holdout"))
     assert result.drift.empty
-    assert not result.trends.empty
+    assert not result.curves.empty
 
 
 def test_the_command_checks_saves_and_reloads(state, tmp_path):

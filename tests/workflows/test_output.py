@@ -17,7 +17,7 @@ from support.studies import assert_same, random_study, visible_files
 
 OLD, NEW = random_study(1, names=["a", "b", "c"]), random_study(2)
 OLD = replace(OLD, options=replace(OLD.options, names=["a", "b", "c"]))
-OLD = replace(OLD, findings=replace(OLD.findings, movement=pd.DataFrame({"variable": ["year"], "topic": [0]})))
+OLD = replace(OLD, findings=replace(OLD.findings, framing=pd.DataFrame({"variable": ["year"], "topic": [0]})))
 FIT = NEW.corpus.tokens, Settings("lda", 3, 2, 50, 0.1, 0.01, 20, 1)
 
 
@@ -50,14 +50,14 @@ def before_each(monkeypatch, names, action):
 
 
 def test_what_is_written(new_files):
-    tables = {f"{stem}.csv" for stem in ("topics", "documents", "topic_words", "drift", "drift_words", "trends")}
+    tables = {f"{stem}.csv" for stem in ("topics", "documents", "topic_words", "drift", "drift_words")}
     assert set(new_files) == tables | {"passages.csv", "summary.json", "report.html"}
     summary = json.loads(new_files["summary.json"], parse_constant=pytest.fail)
     assert (summary["stability"], summary["notes"]) == (None, [{"kind": "warning", "text": "Dates are far apart."}])
 
 
 def test_our_stale_files_go_and_the_users_stay(out, new_files):
-    assert (out / "movement.csv").exists()
+    assert (out / "framing.csv").exists()
     (out / "notes.txt").write_bytes(b"mine")
     assert visible_files(publish(NEW, out)) == new_files | {"notes.txt": b"mine"}
 
@@ -85,7 +85,7 @@ def test_a_users_own_file_is_found_before_any_work(name, tmp_path):
     assert (sorted(tmp_path.rglob("*")), (tmp_path / name).read_text()) == (before, "mine")
 
 
-@pytest.mark.parametrize("name", ["topics.csv", "report.html", "movement.csv"])
+@pytest.mark.parametrize("name", ["topics.csv", "report.html", "framing.csv"])
 def test_an_edited_file_is_the_users(name, out):
     (out / name).write_bytes((out / name).read_bytes().swapcase())
     with pytest.raises(InputError, match=f"{name} has been changed"):

@@ -1,6 +1,6 @@
 """How a check says what it reads and which tables it makes. Files, attributes, notes and reuse follow from that."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
@@ -35,6 +35,11 @@ class Table:
 
     def of(self, rows: Any = None) -> pd.DataFrame:
         return pd.DataFrame(rows, columns=self.columns.split())
+
+    def stacked(self, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+        """These frames end to end, with the declared columns and no others."""
+        filled = [part for part in parts if len(part)] or [self.of()]
+        return pd.concat(filled, ignore_index=True).reindex(columns=self.columns.split())
 
     def about(self, kind: str, *more: str) -> "Table":
         """The same for each "theme" or "subject", with any further columns."""

@@ -20,10 +20,11 @@ from topiccheck.options import (
     ASKABLE,
     INPUT,
     MODEL,
-    RULES,
+    OF_AN_AUDIT,
     RUNNING,
     Common,
     Fitting,
+    GivenModel,
     Reading,
     declared_in,
     in_groups,
@@ -87,7 +88,7 @@ def demo(out: Out = Path("topiccheck-demo"), quiet: Quiet = False) -> None:
 
 
 @app.command()
-@with_flags(RULES)
+@with_flags(OF_AN_AUDIT)
 def audit(inputs: Inputs, out: Out, quiet: Quiet = False, **flags: Any) -> None:
     """Fit many runs, check their topics, and write tables and a report."""
     with watched(quiet) as progress:
@@ -97,7 +98,7 @@ def audit(inputs: Inputs, out: Out, quiet: Quiet = False, **flags: Any) -> None:
 
 
 @app.command()
-@with_flags([*declared_in(Common, Fitting), "split"])
+@with_flags([*declared_in(Common, Fitting, GivenModel), "split"])
 def check(
     models: Annotated[
         list[str],

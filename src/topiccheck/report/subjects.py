@@ -16,8 +16,8 @@ Subject = dict[str, Any]
 _TEXTS = ("name", "words", "label", "direction", "peak", "next_step", "keywords", "distinctive_words")
 _FIGURES = ("reproducibility", "continuity", "focus", "stability", "stability_holdout", "coherence", "exclusivity")
 _ABSENT = {
-    **dict.fromkeys([*_TEXTS, "early_words", "late_words", "early_until", "late_from", "verdict_today"], ""),
-    **dict.fromkeys([*_FIGURES, "label_correlation", "change", "change_low", "change_high"], np.nan),
+    **dict.fromkeys([*_TEXTS, "early_words", "late_words", "early_until", "late_from"], ""),
+    **dict.fromkeys([*_FIGURES, "label_correlation", "shape_agreement", "change", "change_low", "change_high"], np.nan),
     **dict.fromkeys(["close_call", "wording_changes"], False),
 }
 
@@ -39,11 +39,6 @@ def groupings(findings: Findings) -> list[str]:
 def drift_variables(findings: Findings) -> list[str]:
     """Those whose words were checked. With one period there is nothing to compare, and every statistic is zero."""
     return [name for name in findings.drift["variable"].unique() if len(of_variable(findings.periods, name)) > 1]
-
-
-def judged_by_stability(findings: Findings) -> bool:
-    """Whether the verdicts are stored ones that rested on stability and drift."""
-    return findings.summary.get("judged_by") == "stability"
 
 
 def of_variable(table: pd.DataFrame, variable: str | None) -> pd.DataFrame:

@@ -62,9 +62,10 @@ def _from_format_2(study: Study) -> Study:
     summary["options"] = study.options.record() | summary["options"]
     if unit := next(filter(None, (_UNIT.match(note.text) for note in findings.notes)), None):
         summary["unit"] = {"description": unit[1], "count": int(unit[2].replace(",", ""))}
-    tables = {
+    tables = findings.tables | {
         name: table.reindex(columns=list(dict.fromkeys([*table.columns, *TABLES[name].columns.split()])))
         for name, table in findings.tables.items()
+        if name in TABLES
     }
     notes = tuple(note for note in study.input_notes if not _OF_A_QUESTION.match(note.text))
     findings = replace(findings, tables=tables, summary=summary, notes=tuple(map(_marked, findings.notes)))

@@ -4,7 +4,8 @@ import dataclasses
 from collections.abc import Collection
 from typing import Any
 
-from topiccheck.checks.catalogue import TABLES
+import pandas as pd
+
 from topiccheck.checks.findings import Answer, Findings
 from topiccheck.checks.study import Study
 from topiccheck.corpus.texts import Texts
@@ -30,7 +31,7 @@ _RECORDS: dict[str, tuple[Any, str]] = {
     "run": (Run, "doc_topic topic_word assignments alpha beta model=family trace"),
     "state": (State, "run sweep arrays"),
     "shares": (Distributions, "observed row_weight prior"),
-    "findings": (Findings, " ".join(["arrays summary notes", *(f"{name}?" for name in TABLES)])),
+    "findings": (Findings, "arrays summary notes"),
     "note": (Note, "kind text affects? code?"),
 }
 _KINDS = {record: kind for kind, (record, _) in _RECORDS.items()}
@@ -38,18 +39,19 @@ _KINDS = {record: kind for kind, (record, _) in _RECORDS.items()}
 
 def to_record(value: Any) -> tuple[str, dict[str, Any]]:
     kind = _KINDS[type(value)]
-    fields = _fields(kind)
-    own = (
-        value.tables if isinstance(value, Findings) else [one.name for one in dataclasses.fields(value) if one.compare]
-    )
+    if isinstance(value, Findings):
+        return kind, {"arrays": value.arrays, "summary": value.summary, "notes": value.notes} | value.tables
+    fields, own = _fields(kind), [one.name for one in dataclasses.fields(value) if one.compare]
     assert set(own) <= set(fields.values()), f"the store has no name for a field of {kind}"
-    return kind, {stored: getattr(value, field) for stored, field in fields.items() if hasattr(value, field)}
+    return kind, {stored: getattr(value, field) for stored, field in fields.items()}
 
 
 def from_record(kind: str, content: dict[str, Any]) -> Any:
     """Raises unless every stored field finds its place, and none is missing."""
     content = upgrade_record(kind, content)
     (record, names), fields = _RECORDS[kind], _fields(kind)
+    if record is Findings:  # any table is kept under its name, whether or not a check still makes it
+        fields |= {name: name for name, item in content.items() if isinstance(item, pd.DataFrame)}
     _refuse(kind, "has the unknown", content.keys() - fields.keys())
     _refuse(kind, "lacks the", {name.split("=")[0] for name in names.split() if name[-1] != "?"} - content.keys())
     return record(**{fields[stored]: item for stored, item in content.items()})

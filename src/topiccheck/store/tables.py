@@ -29,7 +29,8 @@ def public_table(findings: Findings, name: str) -> pd.DataFrame:
     for topic, column in _NAME_COLUMNS.items():
         if names and topic in table:
             table[column] = pd.Series(["" if pd.isna(at) else names[at] for at in table[topic]], dtype="str")
-    return table.reindex(columns=list(dict.fromkeys([*TABLES[name].columns.split(), *table.columns]))).copy()
+    declared = TABLES[name].columns.split() if name in TABLES else []
+    return table.reindex(columns=list(dict.fromkeys([*declared, *table.columns]))).copy()
 
 
 def topic_names(findings: Findings) -> list[str]:

@@ -173,7 +173,7 @@ def rewrite(folder: Path, out: Path, progress: Progress | None, options: dict[st
         result = load(folder)
         if options:
             result = result.ask(progress=progress, **options)
-        elif result._study.coding.codes or "reproducibility" not in result._study.findings.topics:
+        else:
             try:
                 result = result.ask(progress=progress)
             except InputError as error:

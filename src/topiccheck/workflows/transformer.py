@@ -75,7 +75,7 @@ class TopicTransformer(TransformerMixin, BaseEstimator):
         self._run = topics_alone(model)
         self._seed = options.seed
         self.components_ = model.topic_word.dense()
-        self.stability_ = check_stability(ensemble, pairs, options).topics["stability"].to_numpy(float)
+        self.stability_ = check_stability(ensemble, pairs).topics["stability"].to_numpy(float)
         return self
 
     def transform(self, X: Any) -> np.ndarray:

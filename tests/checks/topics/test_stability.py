@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from topiccheck.checks.topics.fates import describe_fates
+from topiccheck.checks.topics.fates import commonest_fate
 from topiccheck.checks.topics.stability import check_stability
 from topiccheck.ensemble.align import best_match
 from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.options import Options
 
 RNG = np.random.default_rng(0)
 
@@ -22,7 +21,7 @@ def check(matrices, anchored=True):
     matches = np.stack(
         [np.arange(runs[0].n_topics), *(best_match(pairs.correlation(0, b)) for b in range(1, len(runs)))]
     )
-    return check_stability(Ensemble(runs[0], tuple(runs), matches, anchored), pairs, Options()), matches
+    return check_stability(Ensemble(runs[0], tuple(runs), matches, anchored), pairs), matches
 
 
 def test_the_worked_value():
@@ -51,9 +50,14 @@ def test_fates():
     mine = np.column_stack([parts[:, 0], parts[:, 1] + parts[:, 2], parts[:, 3], parts[:, 4], parts[:, 5]])
     other = np.column_stack([parts[:, 0], parts[:, 1], parts[:, 2], parts[:, 3] + parts[:, 4], parts[:, 6:]])
     found = check([mine, other, other])[0]
-    topics, fates = found.topics, describe_fates(found, [f"topic {topic}" for topic in range(5)])
-    assert fates == ["", "splits in two", "merges with topic 3", "merges with topic 2", "vanishes"]
-    assert topics["stability_level"][[0, 1, 4]].tolist() == ["stable", "shaky", "unstable"]
+    titles, stability = [f"topic {topic}" for topic in range(5)], found.topics["stability"]
+    assert [commonest_fate(own, titles) for own in found.arrays["fates"][1:]] == [
+        "splits in two",
+        "merges with topic 3",
+        "merges with topic 2",
+        "vanishes",
+    ]
+    assert stability[0] >= 0.8 > stability[1] >= 0.6 > stability[4]
 
 
 def test_only_the_given_model_s_pairs_count_and_no_match_scores_zero():

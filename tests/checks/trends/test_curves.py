@@ -46,15 +46,13 @@ def test_shares_are_weighted_means_by_fine_period_and_group_without_stray_dates(
         )
 
 
-def test_survey_weights_count_in_curves_and_trends():
+def test_survey_weights_count_in_curves():
     random = np.random.default_rng(8)
     columns = pd.DataFrame({"year": np.arange(1950, 1960).repeat(12), "weight": random.integers(0, 5, 120)})
     shares, lengths = random.dirichlet([1, 1], 120), random.integers(1, 50, 120)
     case = case_of(columns, shares, lengths, time="year", period="year", weights="weight")
     expected = np.average(shares[:, 0].reshape(10, 12), 1, (lengths * columns["weight"].to_numpy()).reshape(10, 12))
-    found = run_checks(case, ["trends.curves", "trends.periods"])
-    for table in (found.curves, found.trends):
-        np.testing.assert_allclose(table.query("topic == 0")["share"], expected)
+    np.testing.assert_allclose(run_checks(case, ["trends.curves"]).curves.query("topic == 0")["share"], expected)
 
 
 @pytest.mark.parametrize(

@@ -117,13 +117,18 @@ def test_intervals_cover_a_planted_effect_and_null_effects_are_rarely_found(n_un
     assert ((found["p_value"] <= 0.05) == ~found.eval("low <= 0 <= high")).all()
 
 
-def test_by_alone_gives_the_differences_of_the_trends_with_fdr_over_the_topics():
-    case = case_of(*sample(), by=["party", "house"], unit="speaker")
-    found, trends = effects.check.run(case), periods.check.run(case).trends.set_index(["period", "topic"])["share"]
+def test_by_alone_gives_each_groups_share_and_their_differences_with_fdr_over_the_topics():
+    columns, shares, weights = sample()
+    found = effects.check.run(case_of(columns, shares, weights, by=["party", "house"], unit="speaker"))
+    means = {}
+    for (column, group), rows in found.predictions.groupby(["column", "value"]):
+        means[group] = np.average(shares.dense(), axis=0, weights=weights * (columns[column] == group))
+        np.testing.assert_allclose(rows["estimate"], means[group], atol=1e-7)
+    assert set(found.joint_tests["term"]) == {"party", "house"}
     assert list(found.effects["term"].unique()) == ["party[T.lab]", "party[T.lib]", "house[T.lords]"]
     for term, rows in found.effects.groupby("term"):
-        difference = trends[term.split(".")[1][:-1]] - trends[rows["reference"].iloc[0]]
-        np.testing.assert_allclose(rows["estimate"], difference, atol=1e-9)
+        difference = means[term.split(".")[1][:-1]] - means[rows["reference"].iloc[0]]
+        np.testing.assert_allclose(rows["estimate"], difference, atol=1e-7)
         np.testing.assert_allclose(rows["fdr"], stats.false_discovery_control(rows["p_value"]))
     assert found.summary["effects"]["units"] == 30
 

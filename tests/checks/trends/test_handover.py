@@ -6,23 +6,23 @@ from scipy import sparse
 
 from topiccheck.checks.trends.handover import find_handovers, overlaps
 
-from support.seasons import draw_units, ensemble_of, own_words, succession, trends_of
+from support.seasons import curves_of, draw_units, ensemble_of, own_words, succession
 
 
 def handovers(trend, topic_word):
-    """The handovers and the trends, where the model is the truth. A word's name is its block of forty."""
+    """The handovers, where the model is the truth. A word's name is its block of forty."""
     shares, weights, time = draw_units(trend, 40, 5, np.random.default_rng(0))
     ensemble = ensemble_of(shares, shares, topic_word=topic_word)
-    trends = trends_of(ensemble, weights, [time])
+    moving = np.flatnonzero(curves_of(ensemble, weights, time).topics["moves"])
     vocabulary = [f"block{word // 40}" for word in range(topic_word.shape[1])]
-    return find_handovers(ensemble, weights, vocabulary, time, np.flatnonzero(trends.movement["moves"])), trends.trends
+    return find_handovers(ensemble, weights, vocabulary, time, moving)
 
 
 @pytest.mark.parametrize("background", [0, 0.6])
 @pytest.mark.parametrize("growth", [0, 0.7, -0.7])
 @pytest.mark.parametrize("gradual", [False, True])
 def test_only_the_planted_pair_is_a_handover(gradual, growth, background):
-    found, _ = handovers(succession(20, gradual, growth), own_words(6, background, kept=0.4))
+    found = handovers(succession(20, gradual, growth), own_words(6, background, kept=0.4))
     (row,) = found.handovers.itertuples()
     assert (row.early_topic, row.late_topic) == (0, 6)
     assert row.overlap == pytest.approx(0.4)
@@ -30,20 +30,11 @@ def test_only_the_planted_pair_is_a_handover(gradual, growth, background):
     assert row.shared_words.split() == ["block7"] * 10
 
 
-def test_the_combined_trend_is_the_sum_and_its_band_holds_the_whole_subject():
-    trend = succession(40, gradual=True)
-    found, trends = handovers(trend, own_words(6, kept=0.5))
-    combined, subject = found.handover_trends, trend[:, 0] + trend[:, 6]
-    np.testing.assert_allclose(combined["share"], trends.query("topic in (0, 6)").groupby("period")["share"].sum())
-    assert ((combined["low"] <= subject) & (subject <= combined["high"])).mean() >= 0.85
-    assert (combined["high"] - combined["low"]).max() < 0.2
-
-
 @pytest.mark.parametrize("other", [2, 5], ids=["both rise", "one is level"])
 def test_topics_with_common_words_are_no_handover_unless_one_gives_way(other):
     order = np.arange(7)
     order[[0, other]] = other, 0
-    found, _ = handovers(succession(20), own_words(6, kept=0.6)[order])
+    found = handovers(succession(20), own_words(6, kept=0.6)[order])
     assert found.handovers.empty
 
 

@@ -1,4 +1,4 @@
-"""Bands, movement and handovers through whole audits of texts whose truth is known."""
+"""Bands, change and handovers through whole audits of texts whose truth is known."""
 
 import numpy as np
 import pytest
@@ -29,5 +29,5 @@ def test_a_subject_that_the_model_splits_is_a_handover(gradual, growth, backgrou
 def test_unrelated_rising_and_falling_topics_with_common_words_are_no_handover():
     topic_word = own_words(6, background=0.4, kept=0)
     found, topics = audit_texts(changing_subject(False, 0, topic_word, np.random.default_rng(2)), topic_word)
-    assert found.movement["moves"][topics[1:5]].all()  # two fall and two rise
+    assert found.topics["moves"][topics[1:5]].all()  # two fall and two rise
     assert found.handovers.empty

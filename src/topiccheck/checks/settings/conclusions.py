@@ -60,7 +60,7 @@ class Followed:
         parts = [part[columns] for part in (changes, effects) if len(part)] or [changes[columns]]
         curves = curves[curves["topic"] < len(topics)]
         curves = curves[["topic", "period", "position", "share", "smooth", "low", "high"]]
-        events = saved[saved["event"].fillna("") != ""].set_index(["topic", "period"]).index
+        events = saved[saved["event"] != ""].set_index(["topic", "period"]).index
         in_event = curves.set_index(["topic", "period"]).index.isin(events)
         return cls(
             topics.reindex(columns=["topic", "counterparts", "correlation", "words", "share"]),

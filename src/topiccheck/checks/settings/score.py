@@ -38,7 +38,7 @@ def score_setting(case: Case) -> Scored:
     figures: dict[str, float | bool | None] = {
         "stability": found.summary["stability"] if several else math.nan,
         "stability_sd": pd.Series(pair_scores(pairs, pairs, ensemble.compared)).std(),
-        "stable_topics": (topics["stability_level"] == "stable").sum() if several else math.nan,
+        "stable_topics": (topics["stability"] >= options.stable_threshold).sum() if several else math.nan,
         "converged": check_convergence(runs).summary["converged"],
     }
     if corpus.holdout is not None and corpus.holdout.n_documents:

@@ -10,22 +10,18 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.stability import FOUND, SPLITS
 
 
-@declare("stability", reads=[], after=["topics.names", "topics.words", "topics.stability"])
+@declare("stability", reads=["stable_threshold"], after=["topics.names", "topics.words", "topics.stability"])
 def check(case: Case) -> Findings:
-    topics = case.found.topics
-    return Findings(topics=topics[["topic"]].assign(fate=describe_fates(case.found, case.titles)))
-
-
-def describe_fates(stability: Findings, titles: Sequence[str]) -> list[str]:
-    """[topic]. titles[topic] is how a fate names that topic."""
-    levels, fates = stability.topics["stability_level"], stability.arrays.get("fates")
-    return [
-        "" if fates is None or level == "stable" else _commonest(fates[topic], titles)
-        for topic, level in enumerate(levels)
+    topics, fates, titles = case.found.topics, case.found.arrays.get("fates"), case.titles
+    described = [
+        "" if fates is None or stability >= case.options.stable_threshold else commonest_fate(fates[topic], titles)
+        for topic, stability in enumerate(topics["stability"])
     ]
+    return Findings(topics=topics[["topic"]].assign(fate=described))
 
 
-def _commonest(fates: np.ndarray, titles: Sequence[str]) -> str:
+def commonest_fate(fates: np.ndarray, titles: Sequence[str]) -> str:
+    """From one topic's fates[pair of runs]. titles[topic] is how a sentence names that topic."""
     kinds = Counter(np.minimum(fates[fates != FOUND], 0).tolist())
     if not kinds:
         return "shifts to somewhat different documents"

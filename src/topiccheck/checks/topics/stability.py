@@ -11,34 +11,29 @@ from topiccheck.checks.topics.agreement import pair_scores
 from topiccheck.ensemble.align import Pairs, to_correlation
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
-from topiccheck.options import Options
 
 FOUND_AGAIN = 0.7  # the correlation from which two topics count as the same
 MARGIN = 0.1  # by which two topics together must correlate better than one, to count as a split or a merger
 FOUND, SPLITS, VANISHES = -1, -2, -3  # a fate from 0 up is the topic that this one merges with
 
 
-@declare("stability", "Checking stability", reads=["stable_threshold", "shaky_threshold"])
+@declare("stability", "Checking stability", reads=[])
 def check(case: Case) -> Findings:
-    return check_stability(case.ensemble, case.pairs, case.options)
+    return check_stability(case.ensemble, case.pairs)
 
 
-def check_stability(ensemble: Ensemble, pairs: Pairs, options: Options) -> Findings:
+def check_stability(ensemble: Ensemble, pairs: Pairs) -> Findings:
     """The array "correlation" is between two runs' versions, and "fates" is [topic, ordered pair of runs]."""
     matches, topics = ensemble.matches, np.arange(ensemble.reported.n_topics)
     if not ensemble.compared:
-        table = pd.DataFrame({"topic": topics, "stability": np.nan, "stability_level": "unknown"})
+        table = pd.DataFrame({"topic": topics, "stability": np.nan})
         note = Note(
             "omitted", "Stability was not checked, since there is one run. Use --runs 2 or more, or more models."
         )
         return Findings(topics=table, summary={"stability": None}, notes=(note,))
 
     versions = topic_stability(ensemble, pairs)
-    stability = versions.mean(axis=0)
-    levels = np.select(
-        [stability >= options.stable_threshold, stability >= options.shaky_threshold], ["stable", "shaky"], "unstable"
-    )
-    table = pd.DataFrame({"topic": topics, "stability": stability, "stability_level": levels})
+    table = pd.DataFrame({"topic": topics, "stability": versions.mean(axis=0)})
     arrays = {"versions_correlation": versions} if ensemble.anchored else {}
     if ensemble.sums is not None:  # the rest speaks of single topics
         return Findings(topics=table, arrays=arrays)

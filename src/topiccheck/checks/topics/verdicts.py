@@ -51,7 +51,7 @@ class _Point:
 
 @declare(
     "verdicts",
-    reads=[*OVER_TIME, "stable_threshold", "shaky_threshold"],
+    reads=[*OVER_TIME, "stable_threshold", "shaky_threshold", "fdr_threshold"],
     after=[
         *VERDICT_CHECKS[:-1],
         *("topics.convergence", "topics.keywords", "topics.suggestions", "parts.find", "parts.apart"),
@@ -159,11 +159,10 @@ def _over_time(case: Case) -> pd.DataFrame:
     found, table = case.found, pd.DataFrame(index=case.found.topics.index)
     if case.time is None:
         return table
-    drift, movement = (
-        one[one["variable"] == case.time.name].set_index("topic") for one in (found.drift, found.movement)
-    )
+    drift = found.drift[found.drift["variable"] == case.time.name].set_index("topic")
     table = table.join(drift[["level", "excess"]].rename(columns={"level": "drift"}))
-    table = table.join(movement[["moves", "shape_agreement"]])
+    table["moves"] = found.topics.get("curve_fdr", np.nan) <= case.options.fdr_threshold
+    table["shape_agreement"] = found.arrays.get("shape_agreement", np.nan)
     table["drift"], table["excess"] = table["drift"].fillna("untestable").astype(str), table["excess"].astype(float)
     partners: list[list[str]] = [[] for _ in table.index]
     for early, late in zip(found.handovers["early_topic"], found.handovers["late_topic"], strict=True):

@@ -6,6 +6,7 @@ from scipy import special, stats
 from topiccheck.checks.trends.scatter import Scatter
 from topiccheck.checks.trends.units import UnitCounts
 
+QUANTILE = 0.975  # for a 95% interval
 UNITS_FOR_TEST = 10
 USERS_FOR_TEST = 3.0  # effective units that use the topic
 OWN_PART = 0.25  # of a period's own variance that counts, where that exceeds what all periods imply

@@ -4,22 +4,23 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from topiccheck.checks.declare import TIME, Case, Table, declare
+from topiccheck.checks.declare import TIME, VARIABLES, Case, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends.bands import QUANTILE, UNITS_FOR_BAND, between_runs
-from topiccheck.checks.trends.chance import ROUNDING
+from topiccheck.checks.trends.chance import QUANTILE, ROUNDING
 from topiccheck.checks.trends.direction import LASTING, directions
 from topiccheck.checks.trends.events import find_events
-from topiccheck.checks.trends.movement import support
-from topiccheck.checks.trends.periods import MAX_GROUP_ROWS, READS, choose_groups, stacked
 from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scatter, stretch_of
 from topiccheck.checks.trends.smoothing import Smoother, fit_smooth
-from topiccheck.checks.trends.trace import narrowed, period_totals, trace_shares
+from topiccheck.checks.trends.trace import between_runs, narrowed, period_shares, period_totals, run_shares, support
+from topiccheck.checks.trends.units import gather_units
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
+READS = (*VARIABLES, "weights", "fdr_threshold")
+UNITS_FOR_BAND = 5
+MAX_GROUPS, MAX_GROUP_ROWS = 20, 2_000_000
 PEAK_TOKENS = 0.1  # of the median period's: one with less text is not named as a peak
 COLUMNS = "topic period documents share smooth low high units position start end no_topic event"
 CURVES = Table("curves", COLUMNS, "Each topic's share in fine periods, with a smooth curve and its band.", "with rows")
@@ -41,20 +42,24 @@ def check_curves(
     groupings: list[Variable],
     options: Options,
 ) -> Findings:
-    """weights and unit are [document]. A unit may span dates."""
+    """weights and unit are [document]. A unit may span dates.
+
+    The array "run_curves" is each single run's curve, [topic, run, period].
+    """
     fine = time.fine or time
     assert fine.outlying is not None
     assert fine.moment_labels is not None
     usual = (fine.codes >= 0) & ~fine.outlying[fine.codes] & (weights > 0)
     if (curves := trace_curves(ensemble, weights, narrowed(fine, usual), unit, options.fdr_threshold)) is None:
         return Findings()
-    (table, topics), parts = curves, []
-    notes, most = [], MAX_GROUP_ROWS // len(table)
+    (table, topics, runs), parts = curves, []
+    notes, most = list[Note](), MAX_GROUP_ROWS // len(table)
     for by in groupings:
-        groups = choose_groups(time, by, ensemble.reported.n_topics)[0]
+        groups, omitted = choose_groups(time, by, ensemble.reported.n_topics)
+        notes += omitted
         if len(groups) > most and fine.labels != time.labels:
             text = f'Only the {most} largest groups of "{by.name}" have curves, to stay within {MAX_GROUP_ROWS:,} rows.'
-            notes.append(Note("omitted", f"{text} A longer --period leaves room for more."))
+            notes.append(Note.omitted("no-room-for-curves", f"{text} A longer --period leaves room for more."))
             groups = np.sort(groups[np.argsort(-period_totals(weights, by)[groups], kind="stable")[:most]])
         for group in groups:
             inside = narrowed(fine, usual & (by.codes == group))
@@ -62,21 +67,47 @@ def check_curves(
                 parts.append(own[0].assign(by=by.name, group=by.labels[group]))
     span = [fine.moment_labels[moment] for moment in (fine.moment[usual].min(), fine.moment[usual].max())]
     summary = {"span": span, "curves_method": _method(len(np.unique(unit[usual])), len(ensemble.runs), options)}
-    group_curves = stacked(GROUP_CURVES, parts)
-    return Findings(curves=table, group_curves=group_curves, topics=topics, summary=summary, notes=tuple(notes))
+    tables = {"curves": table, "group_curves": GROUP_CURVES.stacked(parts), "topics": topics}
+    return Findings(tables, {"run_curves": runs} if len(ensemble.runs) > 1 else {}, summary, tuple(notes))
+
+
+def choose_groups(time: Variable, by: Variable, n_topics: int) -> tuple[np.ndarray, list[Note]]:
+    """The groups that get a curve: all of a few, or else the largest of those that last."""
+    n_groups, n_periods = len(by.labels), len(time.labels)
+    known = (time.codes >= 0) & (by.codes >= 0)
+    cells = np.unique(by.codes[known].astype(np.int64) * n_periods + time.codes[known])
+    spans = np.bincount(cells // n_periods, minlength=n_groups)
+    needed = 1 if n_groups <= MAX_GROUPS else min(n_periods, max(3, n_periods // 4))
+    by_size = np.argsort(-np.bincount(by.codes[known], minlength=n_groups), kind="stable")
+    largest = by_size[spans[by_size] >= needed][:MAX_GROUPS]
+    chosen = np.sort(largest[np.cumsum(spans[largest]) * n_topics <= MAX_GROUP_ROWS])
+    if len(chosen) == np.count_nonzero(spans):
+        return chosen, []
+    if len(largest) == 0:
+        cause = f"none of its {n_groups:,} groups has documents in {needed} or more of the {n_periods} periods"
+        text = f'There are no curves for each "{by.name}", because {cause}.'
+    else:
+        text = (
+            f'Only {len(chosen)} of the {n_groups:,} groups of "{by.name}" have their own curves: the largest that '
+            f"have documents in {needed} or more periods, up to {MAX_GROUPS} groups and {MAX_GROUP_ROWS:,} rows."
+        )
+    remedy = "To compare groups over time, give --by a column with fewer."
+    return chosen, [Note.omitted("groups-without-curves", f"{text} {remedy}")]
 
 
 def trace_curves(
     ensemble: Ensemble, weights: np.ndarray, time: Variable, unit: np.ndarray, threshold: float
-) -> tuple[pd.DataFrame, pd.DataFrame] | None:
-    """The rows of curves.csv and the columns of topics.csv, or None without any documents."""
+) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray] | None:
+    """The rows of curves.csv, the columns of topics.csv and the single runs' curves, or None without any documents."""
     assert time.moment_positions is not None
-    trace = trace_shares(ensemble, weights, time, unit)
-    if len(trace.units.sizes) == 0:
+    doc_topic, labels, tokens = ensemble.reported.doc_topic, np.array(time.labels), period_totals(weights, time)
+    by_period = gather_units(doc_topic, weights, time.codes, unit, len(labels))
+    if len(by_period.sizes) == 0:
         return None
-    tokens, share, labels = trace.tokens, trace.share, np.array(time.labels)
+    share, runs = period_shares(doc_topic, weights, time).T, run_shares(ensemble, weights, time)
     positions = period_totals(weights * time.moment_positions[time.moment], time) / tokens
-    units, stretch, counted = in_stretches(trace.units), stretch_of(len(tokens)), support(trace, ensemble.anchored)
+    units, stretch = in_stretches(by_period), stretch_of(len(tokens))
+    counted = 1.0 if ensemble.anchored else support(runs, tokens)
     scatter, held, starts = measure_scatter(units), units.per_period > 0, np.flatnonzero(np.diff(stretch, prepend=-1))
     events = find_events(scatter, counted, threshold)
 
@@ -86,9 +117,9 @@ def trace_curves(
 
     dates, shares = (
         joined(positions[:, None])[:, 0],
-        np.array([joined(one) for one in (share, *trace.runs.transpose(0, 2, 1))]),
+        np.array([joined(one) for one in (share, *runs.transpose(0, 2, 1))]),
     )
-    curves, changes = np.empty((5, *share.shape)), np.empty((3, share.shape[1]))
+    curves, changes = np.empty((5 + len(runs), *share.shape)), np.empty((3, share.shape[1]))
     patterns, pattern = np.unique(events.number == 0, axis=1, return_inverse=True)
     for number, usual in enumerate(patterns.T):  # the topics that leave out the same periods are fitted together
         alike, smoother = pattern.ravel() == number, Smoother(dates[usual], scatter.spread[usual], positions)
@@ -100,7 +131,8 @@ def trace_curves(
     no_topic = 1 - share.sum(axis=1)
     band = {"smooth": curves[0], "low": drawn * curves[3], "high": drawn * curves[4]}
     axis = {"position": positions, "start": np.asarray(time.positions), "end": np.asarray(time.ends)}
-    table = trace.table(**band, **axis, no_topic=np.where(no_topic > 1e-5, no_topic, 0), event=event)
+    observed = {"documents": period_totals(None, time), "share": share, "units": by_period.per_period}
+    table = _table(time, **observed, **band, **axis, no_topic=np.where(no_topic > 1e-5, no_topic, 0), event=event)
 
     candidates = np.where(tokens[:, None] >= PEAK_TOKENS * np.median(tokens), share, -1)
     varies = np.ptp(share, axis=0) > ROUNDING * share.max(axis=0)
@@ -111,14 +143,22 @@ def trace_curves(
         direction=tests.pop("direction"), change=change, change_low=drawn * low, change_high=drawn * high
     )
     crest = np.where(topics["direction"].isin(LASTING), labels[curves[0].argmax(axis=0)], "")
-    return table[COLUMNS.split()], topics.join(tests).assign(curve_peak=crest, event=largest)
+    singles = curves[5:].transpose(2, 0, 1).astype(np.float32)
+    return table, topics.join(tests).assign(curve_peak=crest, event=largest), singles
+
+
+def _table(time: Variable, **columns: np.ndarray) -> pd.DataFrame:
+    """A row per topic and period, in that order. Each column is [period] or [period, topic]."""
+    topic, period = np.indices(columns["share"].T.shape).reshape(2, -1)
+    values = {name: one[period] if one.ndim == 1 else one.T.ravel() for name, one in columns.items()}
+    return CURVES.of({"topic": topic, "period": pd.array(time.labels, "str")[period], **values})
 
 
 def _smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> tuple[np.ndarray, np.ndarray]:
     """From shares[1 + run, period, topic], the reported ones first.
 
-    Gives [5, shown, topic]: the curve, the band that the units alone give, and the whole band. Then [3, topic]: the
-    change from end to end, with an interval from the band at the ends by Zou and Donner's rule.
+    Gives [5 + run, shown, topic]: the curve, the band that the units alone give, the whole band, and each run's curve.
+    Then [3, topic]: the change from end to end, with an interval from the band at the ends by Zou and Donner's rule.
     """
     fit = fit_smooth(smoother, shares[0], scatter)
     runs = np.array([smoother.smooth(run, fit.kept).astype(np.float32) for run in shares[1:]])
@@ -133,7 +173,9 @@ def _smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> tuple[n
         np.sqrt(np.maximum(last**2 + first**2 - 2 * fit.ends * last * first, 0) + widening)
         for last, first in ((below[-1], above[0]), (above[-1], below[0]))
     )
-    return np.clip([fit.share, fit.low, fit.high, low, high], 0, 1), np.array([change, change - down, change + up])
+    singles = fit.share + runs - smoother.smooth(shares[0], fit.kept)  # a run with the reported shares is on the curve
+    curves = np.clip([fit.share, fit.low, fit.high, low, high, *singles], 0, 1)
+    return curves, np.array([change, change - down, change + up])
 
 
 def _event_labels(number: np.ndarray, periods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,11 +5,11 @@ import pandas as pd
 
 from topiccheck.checks.trends.chance import any_difference, false_discovery_rates, gradual_change, testable
 from topiccheck.checks.trends.events import Events
-from topiccheck.checks.trends.movement import thin_periods_joined
 from topiccheck.checks.trends.scatter import Scatter, measure_scatter
 from topiccheck.checks.trends.units import UnitCounts
 
 SLOW_SHAPES = 4
+STRETCH_UNITS = 5
 WEIGHTS = (0.35, 0.25, 0.2)  # the parts of the error rate for a steady change, slow shapes and any difference
 LEAST_LEG = 1 / 3  # of the curve's range: a smaller rise or fall is not named
 LEVEL_SWING, LEVEL_PEAK = 0.5, 2.5  # in mean shares: the most that a level topic's curve ranges, and its highest period
@@ -62,7 +62,7 @@ def _lasting_change(
 
     A test leaves out the events, and must pass both with and without the outlier that comes next.
     """
-    stretch, tests = thin_periods_joined(units), np.ones((2, len(WEIGHTS), len(events.p_value)))
+    stretch, tests = _thin_periods_joined(units), np.ones((2, len(WEIGHTS), len(events.p_value)))
     joined = units.joined(stretch)
     wide = measure_scatter(joined) if 1 < np.count_nonzero(joined.per_period) < len(joined.sizes) else None
     members = np.unique(stretch[units.per_period > 0])[:, None] == stretch[units.per_period > 0]
@@ -72,6 +72,19 @@ def _lasting_change(
         if wide is not None:
             p_values[2] = any_difference(wide.levelled(members @ left_out), support)
     return tests.max(axis=0) / np.array(WEIGHTS)[:, None], signs
+
+
+def _thin_periods_joined(units: UnitCounts) -> np.ndarray:
+    """[period]: its stretch, where periods are joined until each has a few units and so a variance of its own."""
+    stretch = np.zeros(units.n_periods, np.int64)
+    current = held = 0
+    left = len(units.sizes)
+    for period, count in enumerate(units.per_period):
+        if min(held, left) >= STRETCH_UNITS:
+            current, held = current + 1, 0
+        stretch[period] = current
+        held, left = held + count, left - count
+    return stretch
 
 
 def legs(smooth: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[int, ...]:

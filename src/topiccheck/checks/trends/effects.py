@@ -27,7 +27,7 @@ TABLES = (
     Table(
         "predictions",
         "topic column value estimate low high documents",
-        "Each topic's adjusted share at each value of each column of --effects.",
+        "Each topic's share in each group of --by, or its adjusted share at each value of each column of --effects.",
         "with rows",
     ),
     Table(
@@ -51,7 +51,7 @@ TABLES = (
     Table(
         "joint_tests",
         "topic term coefficients statistic df df_residual p_value fdr",
-        "One test for each term of --effects, of all its coefficients together.",
+        "One test for each column of --by or term of --effects, of all its coefficients together.",
         "with rows",
     ),
 )
@@ -62,7 +62,7 @@ ASKED = Need(lambda case: case.options.effects is not None or case.question.grou
     "trends", "Estimating effects", needs=[ASKED], tables=TABLES, reads=[*VARIABLES, "effects", "weights"], subset=True
 )
 def check(case: Case) -> Findings:
-    """--by alone gets effects and contrasts. Its groups' shares, and their test, are those of the trends."""
+    """Without a formula, each --by column is a formula of its own."""
     question, formula = case.question, case.options.effects
     designs, notes = question.designs, question.design_notes
     if not designs:
@@ -75,21 +75,15 @@ def check(case: Case) -> Findings:
         notes += _doubts(effects[effects["topic"] == 0])
         parts["effects"].append(effects if formula is not None else effects[effects["column"] != ""])
         parts["contrasts"] += predictions.contrasts()
-        if formula is not None:
-            parts["predictions"] += predictions.of_columns()
-            parts["group_predictions"] += predictions.of_groups()
-            parts["gaps"] += predictions.gaps()
-            parts["joint_tests"] += _joint_tests(design, estimates)
-    tables = {table.name: _joined(table, parts[table.name]) for table in TABLES}
+        parts["predictions"] += predictions.of_columns()
+        parts["group_predictions"] += predictions.of_groups()
+        parts["gaps"] += predictions.gaps()
+        parts["joint_tests"] += _joint_tests(design, estimates)
+    tables = {
+        table.name: table.stacked(parts[table.name]).sort_values("topic", kind="stable", ignore_index=True)
+        for table in TABLES
+    }
     return Findings(tables, summary=_summary(case), notes=tuple(dict.fromkeys(notes)))
-
-
-def _joined(table: Table, parts: list[pd.DataFrame]) -> pd.DataFrame:
-    if not (parts := [part for part in parts if len(part)]):
-        return table.of()
-    return (
-        pd.concat(parts).reindex(columns=table.columns.split()).sort_values("topic", kind="stable", ignore_index=True)
-    )
 
 
 def _joint_tests(design: Design, estimates: Estimates) -> Iterator[pd.DataFrame]:
@@ -130,13 +124,13 @@ def _summary(case: Case) -> dict[str, dict[str, object]]:
         f"gives the critical values of the {1 - LEVEL:.0%} intervals.{runs} Each term's p-values are adjusted "
         "over the topics (Benjamini and Hochberg 1995)."
     )
-    summary: dict[str, dict[str, object]] = {"effects": {"formula": asked, "units": units, "method": method}}
-    if formula is not None:
-        method = (
-            "A predicted share is the weighted mean of the fitted shares with a column set to one value and the others "
-            "as observed; contrasts and gaps are differences of these, with pointwise intervals from the same "
-            "covariance. We tested each term together with the interactions that contain it, by an ANOVA-type F "
-            "statistic on that covariance with Huynh-Feldt degrees of freedom."
-        )
-        summary["predictions"] = {"numbers": [one.name for one in columns if not one.labels], "method": method}
-    return summary
+    predicting = (
+        "A predicted share is the weighted mean of the fitted shares with a column set to one value and the others "
+        "as observed; contrasts and gaps are differences of these, with pointwise intervals from the same "
+        "covariance. We tested each term together with the interactions that contain it, by an ANOVA-type F "
+        "statistic on that covariance with Huynh-Feldt degrees of freedom."
+    )
+    return {
+        "effects": {"formula": asked, "units": units, "method": method},
+        "predictions": {"numbers": [one.name for one in columns if not one.labels], "method": predicting},
+    }

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special
 
-from topiccheck.checks.trends.bands import between_runs
 from topiccheck.checks.trends.chance import false_discovery_rates
 from topiccheck.checks.trends.ratio import Ratio
 from topiccheck.checks.trends.regression import Regression
+from topiccheck.checks.trends.trace import between_runs
 from topiccheck.ensemble.types import Ensemble
 
 LEVEL = 0.05

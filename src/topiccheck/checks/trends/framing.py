@@ -9,9 +9,8 @@ from scipy import sparse, special
 from topiccheck.checks.declare import VARIABLE, Case, Need, Table, declare
 from topiccheck.checks.drift.counts import Passages, split_by_topic
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends.bands import QUANTILE
-from topiccheck.checks.trends.chance import false_discovery_rates
-from topiccheck.checks.trends.periods import READS
+from topiccheck.checks.trends.chance import QUANTILE, false_discovery_rates
+from topiccheck.checks.trends.curves import READS
 from topiccheck.checks.trends.scatter import measure_scatter, unit_precision
 from topiccheck.checks.trends.units import UnitCounts, gather_units
 from topiccheck.corpus.types import Variable

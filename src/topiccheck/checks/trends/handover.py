@@ -1,17 +1,14 @@
 """Handovers: pairs of topics that are one subject in its earlier and its later words."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topiccheck.checks.declare import OVER_TIME, TIME, WORDS, Case, Table, declare
+from topiccheck.checks.declare import TIME, WORDS, Case, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.trends.bands import with_bands
+from topiccheck.checks.trends.curves import READS
 from topiccheck.checks.trends.direction import LASTING
-from topiccheck.checks.trends.periods import BANDS
-from topiccheck.checks.trends.trace import period_shares, period_totals, trace_shares
+from topiccheck.checks.trends.trace import period_shares, period_totals
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
@@ -23,19 +20,15 @@ MIN_RUNS = 0.25  # the share of the runs in which one topic must give way to the
 BACKGROUND_FACTOR = 2.0
 PROFILE_WORDS = 1000
 SHARED_WORDS = 10
-PAIR = "variable early_topic late_topic"
-HANDOVERS = Table("handovers", f"{PAIR} overlap turn shared_words", "One subject in early and late words.", "with rows")
-SUMS = Table("handover_trends", f"{PAIR} {BANDS}")
-
-
-@declare(
-    "trends",
-    needs=[TIME, WORDS],
-    tables=[HANDOVERS, SUMS],
-    reads=[*OVER_TIME, "weights"],
-    after=["trends.curves"],
-    subset=True,
+HANDOVERS = Table(
+    "handovers",
+    "variable early_topic late_topic overlap turn shared_words",
+    "One subject in early and late words.",
+    "with rows",
 )
+
+
+@declare("trends", needs=[TIME, WORDS], tables=[HANDOVERS], reads=READS, after=["trends.curves"], subset=True)
 def check(case: Case) -> Findings:
     moving = np.flatnonzero(np.isin(case.found.topics.get("direction", []), LASTING))
     return find_handovers(case.ensemble, case.question.weights, case.corpus.vocabulary, case.variables[0], moving)
@@ -51,8 +44,7 @@ def find_handovers(
     model = ensemble.reported
     if model.topic_word is None or model.n_topics < MIN_TOPICS or len(moving) < 2:
         return Findings(handovers=HANDOVERS.of())
-    trace = trace_shares(ensemble, weights, time, time.unit)
-    shares, tokens = trace.share.T, trace.tokens
+    shares, tokens = period_shares(model.doc_topic, weights, time), period_totals(weights, time)
     overlap = _overlaps_within_runs(ensemble, moving, weights, time) * gives_way(shares[moving], tokens)
     closest = (overlap == overlap.max(axis=0)) | (overlap == overlap.max(axis=1, keepdims=True))
     first, second = np.nonzero((overlap >= MIN_OVERLAP) & closest)
@@ -61,11 +53,8 @@ def find_handovers(
     early, late, profiles = moving[first], moving[second], distinctive_words(model.topic_word)
     turns = [time.labels[_turn(*pair)] for pair in zip(shares[early] * tokens, shares[late] * tokens, strict=True)]
     words = [_shared_words(profiles[pair], vocabulary) for pair in np.column_stack([early, late])]
-    share, runs, counts = (one[:, early] + one[:, late] for one in (trace.share, trace.runs, trace.units.counts))
-    sums = with_bands(replace(trace, share=share, runs=runs, units=replace(trace.units, counts=counts)))
     pairs = pd.DataFrame({"variable": time.name, "early_topic": early, "late_topic": late})
-    handovers = pairs.assign(overlap=overlap[first, second], turn=turns, shared_words=words)
-    return Findings(handovers=handovers, handover_trends=sums.join(pairs, on="topic")[SUMS.columns.split()])
+    return Findings(handovers=pairs.assign(overlap=overlap[first, second], turn=turns, shared_words=words))
 
 
 def _overlaps_within_runs(ensemble: Ensemble, topics: np.ndarray, weights: np.ndarray, time: Variable) -> np.ndarray:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import interpolate, special
 
-from topiccheck.checks.trends.bands import QUANTILE
+from topiccheck.checks.trends.chance import QUANTILE
 from topiccheck.checks.trends.scatter import Scatter
 
 MAX_SEGMENTS = 40

@@ -1,42 +1,53 @@
-"""The shares of each period or group, from which trends, curves and their tests all start."""
+"""The shares of each period, from which the curves and their tests start."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from topiccheck.checks.trends.units import UnitCounts, gather_units, sum_by_period
+from topiccheck.checks.trends.units import sum_by_period
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
 
-
-@dataclass(frozen=True)
-class Trace:
-    variable: Variable
-    tokens: np.ndarray  # [period]
-    share: np.ndarray  # [period, topic]
-    runs: np.ndarray  # float32 [run, topic, period], NaN where a run lacks the topic
-    units: UnitCounts
-
-    def table(self, **columns: np.ndarray) -> pd.DataFrame:
-        """A row per topic and period, in that order. Each further column is [period] or [period, topic]."""
-        topic, period = np.indices(self.share.T.shape).reshape(2, -1)
-        own = {"documents": period_totals(None, self.variable), "share": self.share, "units": self.units.per_period}
-        values = {name: one[period] if one.ndim == 1 else one.T.ravel() for name, one in (own | columns).items()}
-        return pd.DataFrame({"topic": topic, "period": pd.array(self.variable.labels, "str")[period], **values})
+TIE = 1e-12  # nats: closer values differ by rounding alone
 
 
-def trace_shares(ensemble: Ensemble, weights: np.ndarray, variable: Variable, unit: np.ndarray) -> Trace:
-    """weights and unit are [document]."""
-    doc_topic = ensemble.reported.doc_topic
-    runs = [
-        ensemble.gather(number, period_shares(run.doc_topic, weights, variable)).astype(np.float32)
-        for number, run in enumerate(ensemble.runs)
-    ]
-    units = gather_units(doc_topic, weights, variable.codes, unit, len(variable.labels))
-    share = period_shares(doc_topic, weights, variable).T
-    return Trace(variable, period_totals(weights, variable), share, np.array(runs), units)
+def run_shares(ensemble: Ensemble, weights: np.ndarray, time: Variable) -> np.ndarray:
+    """float32 [run, topic, period]: each run's own shares, which are NaN where it lacks the topic."""
+    each = (ensemble.gather(at, period_shares(run.doc_topic, weights, time)) for at, run in enumerate(ensemble.runs))
+    return np.array([shares.astype(np.float32) for shares in each])
+
+
+def between_runs(runs: np.ndarray) -> np.ndarray:
+    """The variance of runs[run, ...] between the runs that are not NaN, and 0 where fewer than two are."""
+    count = np.count_nonzero(~np.isnan(runs), axis=0)
+    mean = np.nansum(runs, axis=0, dtype=float) / np.maximum(count, 1)
+    return sum(np.nan_to_num(run - mean) ** 2 for run in runs) / np.maximum(count - 1, 1)
+
+
+def support(runs: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """Return a factor from 0 to 1 that shrinks a topic's test statistic when few runs show its change.
+
+    It is the mutual information of the runs' median shares over that of their mean shares. One run that merges a flat
+    topic with a moving one is enough to make the mean move, but not the median. runs is [run, topic, period].
+    """
+    median, mean = (
+        mutual_information(np.nan_to_num(average(runs, axis=0).T), tokens) for average in (np.nanmedian, np.nanmean)
+    )
+    return np.minimum(median / np.maximum(mean, TIE), 1)
+
+
+def mutual_information(shares: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """[topic]: MI in nats of the period with "this topic or another", from shares[period, topic] and tokens[period]."""
+    counts, total = shares * tokens[:, None], tokens.sum()
+    within = tokens @ _entropy(np.minimum(shares.astype(float), 1)) / total
+    return np.maximum(_entropy(np.minimum(counts.sum(axis=0) / total, 1)) - within, 0)
+
+
+def _entropy(share: np.ndarray) -> np.ndarray:
+    """As scipy.special.entr would give it, which takes several times as long as NumPy's logarithm."""
+    rest = 1 - share
+    return -share * np.log(np.maximum(share, 1e-300)) - rest * np.log(np.maximum(rest, 1e-300))
 
 
 def narrowed(time: Variable, inside: np.ndarray) -> Variable:

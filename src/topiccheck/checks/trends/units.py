@@ -1,4 +1,4 @@
-"""Each unit's tokens in each topic: the sample behind a trend's band and its test of movement."""
+"""Each unit's tokens in each topic: the sample behind a curve's band and its test of change."""
 
 from dataclasses import dataclass, replace
 

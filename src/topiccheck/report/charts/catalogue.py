@@ -16,7 +16,6 @@ from topiccheck.report.charts import effects as effect_charts
 from topiccheck.report.charts import framing as framing_chart
 from topiccheck.report.charts import model as model_charts
 from topiccheck.report.charts import predictions as predicted
-from topiccheck.report.charts import trends as trend_charts
 from topiccheck.report.charts import verdict_map as map_chart
 from topiccheck.report.charts.figure import Figure, as_keys, layout_name, records, with_own_colours
 from topiccheck.report.subjects import Subject, groupings, learned_subjects, subjects, time_variable, variables
@@ -56,13 +55,11 @@ KINDS = {
     "group_curves": Kind(curve_charts.group_curves, "both --time and --by", True, groupings),
     "part_curves": Kind(curve_charts.part_curves, "--time, and a topic with two clear parts", True, _time),
     "effects": Kind(effect_charts.effects, "--by or --effects", True, _effect_columns),
-    "predictions": Kind(predicted.predictions, "--effects", True, predicted.views),
+    "predictions": Kind(predicted.predictions, "--by or --effects", True, predicted.views),
     "gaps": Kind(predicted.gaps, '--effects where a number interacts, as "party * year"', True, predicted.gap_views),
     "framing": Kind(framing_chart.framing, "the documents' words, and two groups or eras of 3 units", True, _framed),
     "words": Kind(model_charts.words, "a model with its words", True),
-    "trend": Kind(trend_charts.trend, "--time or --by", True),
-    "group_trends": Kind(trend_charts.group_trends, "both --time and --by", True, groupings),
-    "handover": Kind(trend_charts.handover, "a topic that is part of a handover", True),
+    "handover": Kind(curve_charts.handover, "a topic that is part of a handover", True, _time),
     "drift": Kind(drift_charts.calibrated, f"{_DRIFT}, with enough documents to test the topic", True),
     "drift_mi": Kind(partial(drift_charts.replicated, statistic="mi"), _DRIFT, True),
     "drift_q": Kind(partial(drift_charts.replicated, statistic="q"), _DRIFT, True),

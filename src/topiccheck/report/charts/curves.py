@@ -18,40 +18,47 @@ from topiccheck.report.charts.figure import (
     tooltips,
     with_own_colours,
 )
-from topiccheck.report.charts.look import INK, LINE, WIDTH
+from topiccheck.report.charts.look import GREY, INK, LINE, WIDTH
 from topiccheck.report.charts.timeline import Timeline, curve_timeline
-from topiccheck.report.subjects import groupings, of_variable, time_variable, with_themes
+from topiccheck.report.subjects import groupings, topic_captions, with_themes
 
 MOST_GROUPS = 6
 GAP = 1.5  # times a group's usual step between periods: its line breaks at a longer one
+RUN_LEVELS = 400  # of height in a single run's line, which is about what a chart can show
 MOST_POINTS = 500_000  # in the groups' curves, over all topics: a very large model gets fewer groups
 
 SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
 _SHARES = {"share": "Observed|.3~p", "smooth": "Curve|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p"}
 
 
-def curve_table(findings: Findings, grouped: bool = False) -> pd.DataFrame:
-    """Every subject's curves. In a result from before there were any, the trends stand in, with no smoothing."""
-    if len(findings.curves):
-        table = with_themes(findings, "group_curves" if grouped else "curves")
-        return table.assign(event=table.reindex(columns=["event"])["event"].astype(object).fillna(""))
-    trends = of_variable(findings.group_trends if grouped else findings.trends, time_variable(findings))
-    return trends.assign(smooth=np.nan, event="")
-
-
 def curves(findings: Findings, variable: str | None) -> Figure | None:
-    table = curve_table(findings)
-    if table.empty:
+    if (table := with_themes(findings, "curves")).empty:
         return None
-    timeline = curve_timeline(findings)
+    timeline, runs = curve_timeline(findings), findings.arrays.get("run_curves", np.empty((0, 0, 0)))
+    spec, key, shares = _layers(timeline), _key(table, timeline, "the text"), _columns(table, timeline)
+    fields = [f"run{run}" for run in range(runs.shape[1])]
+
+    def columns(topic: int) -> Columns | None:
+        own = _coarse(runs[topic]) if topic < len(runs) else np.full(runs.shape[1:], np.nan)
+        return (shares(topic) or {}) | {field: rounded(run, 3) for field, run in zip(fields, own, strict=True)}
+
+    if fields:
+        grey = alt.Chart().transform_fold(fields).mark_line(color=GREY, strokeWidth=0.8, opacity=0.5)
+        spec.layer.insert(0, grey.encode(x=timeline.encoding, y=alt.Y("value:Q", axis=SHARE_AXIS), detail="key:N"))
+        key += " Where one curve is shown alone, each grey line is a single run."
     panels = in_panels(_layers(timeline, small=True), "subject", 2).resolve_scale(x="independent", y="independent")
     layouts = {"several": with_own_colours(_layers(timeline, colour="subject")), "several in panels": panels}
-    key = _key(table, timeline, "the text")
-    return Figure(_layers(timeline), "Share over time", key, _columns(table, timeline), layouts)
+    return Figure(spec, "Share over time", key, columns, layouts)
+
+
+def _coarse(shares: np.ndarray) -> np.ndarray:
+    """The single runs are most of a report's bytes, and fewer distinct values pack far smaller."""
+    step = np.nanmax(shares, initial=1e-9) / RUN_LEVELS
+    return np.round(shares / step) * step
 
 
 def group_curves(findings: Findings, variable: str | None) -> Figure | None:
-    table = curve_table(findings, grouped=True)
+    table = with_themes(findings, "group_curves")
     if table.empty or (table := table[table["by"] == variable]).empty:
         return None
     timeline = curve_timeline(findings)
@@ -75,9 +82,25 @@ def part_curves(findings: Findings, variable: str | None) -> Figure | None:
     timeline = curve_timeline(findings)
     table = findings.part_curves.merge(findings.parts[["topic", "part", "own_words"]])
     words = table["own_words"].str.split().str[:3].str.join(", ")
-    table = table.assign(group="Part " + table["part"].astype(str) + ": " + words, event=table.get("event", ""))
+    table = table.assign(group="Part " + table["part"].astype(str) + ": " + words)
     spec, key = with_own_colours(_layers(timeline, "group", grouped=True)), _key(table, timeline, "the text")
     return Figure(spec, "The two parts over time", key, _columns(table, timeline))
+
+
+def handover(findings: Findings, variable: str | None) -> Figure | None:
+    if findings.handovers.empty:
+        return None
+    timeline, captions, lines = curve_timeline(findings), topic_captions(findings), []
+    for pair in findings.handovers[["early_topic", "late_topic"]].to_numpy().tolist():
+        own = findings.curves[findings.curves["topic"].isin(pair)]
+        own = own.assign(group=[captions[topic] for topic in own["topic"]])
+        total = own.groupby(["period", "documents"], sort=False, as_index=False)[["share", "smooth"]].sum()
+        total = total.assign(group=f"Topics {pair[0]} and {pair[1]} together", event="")
+        lines += [part.assign(topic=topic) for topic in pair for part in (own, total)]
+    table = pd.concat(lines).drop_duplicates(["topic", "group", "period"])
+    key = "If the topics are one subject in earlier and later words, plot their sum. As a theme, it gets a band too."
+    spec = with_own_colours(_layers(timeline, "group", grouped=True))
+    return Figure(spec, "The handover", f"{key} {_key(table, timeline, 'the text')}", _columns(table, timeline))
 
 
 def largest(sizes: pd.Series, most: int) -> tuple[list[str], str]:
@@ -88,24 +111,21 @@ def largest(sizes: pd.Series, most: int) -> tuple[list[str], str]:
 
 def _key(table: pd.DataFrame, timeline: Timeline, whole: str) -> str:
     key = f"A point is the share of {whole} in one {timeline.period}."
-    if table["smooth"].notna().any():
-        key += " The line is a smooth curve through the points, and the band is its 95% interval."
-    elif table["low"].notna().any():
-        key += " The band is its 95% interval, where there are texts enough for one."
+    key += " The line is a smooth curve through the points, and the band is its 95% interval."
     if (table["event"] != "").any():
         key += " Any ring marks an event, which the curve leaves out."
     return f"{key} {timeline.aside}".strip()
 
 
 def _columns(table: pd.DataFrame, timeline: Timeline) -> Callable[[int], Columns | None]:
-    table = table.assign(slot=timeline.slots_of(table["period"]), event=(table["event"] != "").astype(int))
-    table = table[table["slot"] >= 0].filter(["topic", "group", "period", "documents", "slot", "event", *_SHARES])
+    table = table.assign(slot=timeline.x.index.get_indexer(table["period"]), event=(table["event"] != "").astype(int))
+    table = table.filter(["topic", "group", "period", "documents", "slot", "event", *_SHARES])
     rows_of = by_topic(_with_breaks(table) if "group" in table else table)
 
     def columns(topic: int) -> Columns | None:
         rows = rows_of(topic)
         result: Columns = {"group": as_keys(rows["group"])} if "group" in rows else {}
-        result |= {"x": timeline.x[rows["slot"]].tolist()} | {name: rounded(rows[name]) for name in _SHARES}
+        result |= {"x": timeline.x.to_numpy()[rows["slot"]].tolist()} | {name: rounded(rows[name]) for name in _SHARES}
         result |= {name: rows[name].tolist() for name in ("period", "documents", "event")}
         return result if len(rows["slot"]) else None
 
@@ -122,7 +142,6 @@ def _with_breaks(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _layers(timeline: Timeline, colour: str = "", small: bool = False, grouped: bool = False) -> alt.LayerChart:
-    """Where there is no smooth curve, the line joins the points."""
     axis = SHARE_AXIS | ({"tickCount": 3} if small else {})
     base = alt.Chart().encode(x=timeline.encoding)
     plain = {"color": alt.value(LINE)}
@@ -130,11 +149,10 @@ def _layers(timeline: Timeline, colour: str = "", small: bool = False, grouped: 
     size = np.interp(len(timeline.x), [20, 200], [34, 13]) * (0.6 if small else 1)
     details = tooltips(**{"group": "Group"} if grouped else {}, period="Period", **_SHARES, documents="Documents|,d")
     share = alt.Y("share:Q", axis=axis)
-    line = base.transform_calculate(line="isValid(datum.smooth) ? datum.smooth : datum.share")
     rings = base.transform_filter("datum.event").mark_point(size=round(size) + 70, color=INK, strokeWidth=1)
     return alt.layer(
         base.mark_area(opacity=0.14 if colour else 0.18).encode(y=alt.Y("low:Q", axis=axis), y2="high:Q", **filled),
-        line.mark_line(strokeWidth=2, strokeJoin="round").encode(y=alt.Y("line:Q", axis=axis), **stroked),
+        base.mark_line(strokeWidth=2, strokeJoin="round").encode(y=alt.Y("smooth:Q", axis=axis), **stroked),
         base.mark_point(filled=True, size=round(size), opacity=0.55).encode(y=share, tooltip=details, **dotted),
         rings.encode(y=share),
         width=WIDTH // 2 - 30 if small else WIDTH,

@@ -6,7 +6,7 @@ import numpy as np
 from topiccheck.checks.findings import Findings
 from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, rounded, tooltips
 from topiccheck.report.charts.look import GREY, INK, LINE, WIDTH
-from topiccheck.report.charts.timeline import trend_timeline
+from topiccheck.report.charts.timeline import drift_timeline
 from topiccheck.report.subjects import drift_variables, of_variable, time_variable, topic_captions
 
 MOST_WORDS = 12
@@ -62,15 +62,14 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
     if variable is None or table.empty:
         return None
     rows_of = by_topic(table[table["excess"] > 0].groupby("topic").head(MOST_WORDS))
-    timeline = trend_timeline(findings, variable) if variable == time_variable(findings) else None
+    timeline = drift_timeline(findings) if variable == time_variable(findings) and len(findings.curves) else None
 
     def columns(topic: int) -> Columns | None:
         rows = rows_of(topic)
         labels = [f"{word} · {peak}" if peak else word for word, peak in zip(rows["word"], rows["peak"], strict=True)]
         result: Columns = {"row": as_keys(labels), "excess": rounded(rows["excess"])}
         if timeline:
-            slots = timeline.slots_of(rows["peak"])
-            result["x"] = [float(timeline.x[slot]) if slot >= 0 else None for slot in slots]
+            result["x"] = [timeline.x.get(peak) for peak in rows["peak"]]
         return result if labels else None
 
     base = alt.Chart(width=WIDTH, height={"step": 21}).encode(

@@ -84,6 +84,8 @@ def predictions(findings: Findings, variable: str | None) -> Figure | None:
     label = table["value"] + (f" (where {by} is " + table["group"] + ")" if by else "")
     key = f"A dot is the share predicted if all texts were of this group, and its line is the 95% interval. {_HELD}"
     title = f"Adjusted share by {column}" + (f" and {by}" if by else "")
+    if findings.summary["options"]["effects"] is None:
+        title, key = f"Share by {column}", "A dot is the share of a group’s text, and its line is the 95% interval."
     return dot_figure(table.assign(effect=label), title, f"{key} {aside}".strip(), SHARE_AXIS)
 
 

@@ -100,9 +100,8 @@ def _curve_rows(fits: Fits) -> pd.DataFrame:
     if fits.curves.empty:
         return fits.curves
     timeline, saved = curve_timeline(fits.saved), fits.saved.curves.drop_duplicates("period")
-    x = np.interp(fits.curves["position"], saved["position"], timeline.x[timeline.slots_of(saved["period"])])
-    slots = timeline.slots_of(fits.curves["period"])
-    rows = fits.curves.assign(x=np.where(slots >= 0, timeline.x[slots], x.round(4)), finding=CURVE)
+    between = pd.Series(np.interp(fits.curves["position"], saved["position"], timeline.x).round(4), fits.curves.index)
+    rows = fits.curves.assign(x=fits.curves["period"].map(timeline.x).fillna(between), finding=CURVE)
     return rows.rename(columns={"line": "value"})
 
 

@@ -19,58 +19,27 @@ _HOUR, _DAY = 3_600_000, 86_400_000  # milliseconds
 
 @dataclass(frozen=True)
 class Timeline:
-    """A slot for each period on the axis, and an empty one in each gap, where lines break."""
-
-    periods: pd.Index  # [period]: the labels of those on the axis
-    slots: np.ndarray  # int [period]
-    x: np.ndarray  # float [slot]: decimal years, or milliseconds since 1970 on a short axis
+    x: pd.Series  # float, by the period's label: decimal years, or milliseconds since 1970 on a short axis
     encoding: alt.X
     period: str  # what one is called, as in "each month"
     aside: str  # a sentence on the outlying periods, or ""
 
-    def slots_of(self, labels: Any) -> np.ndarray:
-        """The slot of each period's label, or -1."""
-        return np.append(self.slots, -1)[self.periods.get_indexer(labels)]
-
-    def spread(self, values: np.ndarray, slots: np.ndarray) -> np.ndarray:
-        """float [slot]: each value in its slot, and NaN in the others."""
-        result = np.full(len(self.x) + 1, np.nan)
-        result[slots] = values
-        return result[:-1]
-
-    def labels(self) -> list[str]:
-        """[slot]: "" in a gap."""
-        labels = np.full(len(self.x), "", object)
-        labels[self.slots] = self.periods
-        return labels.tolist()
-
-
-def trend_timeline(findings: Findings, variable: str) -> Timeline:
-    """The periods of trends.csv. Each stands in the middle of the part of it that the dates cover."""
-    periods, curves = of_variable(findings.periods, variable), findings.curves
-    years = np.ptp(periods["position"].to_numpy(float)) / max(1, np.ptp(periods["step"].to_numpy(float)))
-    periods = periods[~periods["outlying"].astype(bool)]
-    start = periods["position"].to_numpy(float)
-    end = np.round(start + years, 9)
-    first, last = (curves["start"].min(), curves["end"].max()) if len(curves) else (-np.inf, np.inf)
-    middle = (np.maximum(start, first) + np.minimum(end, last)) / 2 if years else start
-    return _timeline(findings, periods["period"], start, middle, end, np.diff(periods["step"].to_numpy(float)) > 1)
-
 
 def curve_timeline(findings: Findings) -> Timeline:
-    """The periods of curves.csv, or those of the trends in a result without curves."""
-    curves = findings.curves
-    if curves.empty:
-        return trend_timeline(findings, str(time_variable(findings)))
-    periods = curves[curves["topic"] == curves["topic"].iloc[0]]
-    start, middle, end = periods[["start", "position", "end"]].to_numpy(float).T
-    return _timeline(findings, periods["period"], start, middle, end, np.zeros(len(start) - 1, bool))
+    """The periods of curves.csv."""
+    return _timeline(findings, findings.curves[findings.curves["topic"] == 0])
 
 
-def _timeline(
-    findings: Findings, labels: pd.Series, start: np.ndarray, middle: np.ndarray, end: np.ndarray, gaps: np.ndarray
-) -> Timeline:
+def drift_timeline(findings: Findings) -> Timeline:
+    """The longer periods of drift_words.csv. Each stands in the middle of the part of it that the dates cover."""
+    periods, curves = of_variable(findings.periods, time_variable(findings)), findings.curves
+    covered = periods[["start", "end"]].clip(curves["start"].min(), curves["end"].max())
+    return _timeline(findings, periods.assign(position=covered.mean(axis=1))[~periods["outlying"]])
+
+
+def _timeline(findings: Findings, periods: pd.DataFrame) -> Timeline:
     """An axis names a year or a day at its first moment, so a period of whole years or one day is drawn back to it."""
+    start, middle, end = periods[["start", "position", "end"]].to_numpy(float).T
     title, period = str(time_variable(findings)), _period_name(float(np.median(end - start)))
     if (start % 1 == 0).all() and (end % 1 == 0).all():
         positions = np.clip(middle - 0.5, start, np.maximum(start, end - 1)).round(4)
@@ -81,9 +50,7 @@ def _timeline(
     else:
         positions = _milliseconds(start if period == "day" else middle)
         encoding = _date_axis(positions, title, period == "hour")
-    slots = np.arange(len(start)) + np.concatenate([[0], np.cumsum(gaps)])
-    x = np.interp(np.arange(slots[-1] + 1), slots, positions)
-    return Timeline(pd.Index(labels, dtype=object), slots, x, encoding, period, _aside(findings))
+    return Timeline(pd.Series(positions, periods["period"]), encoding, period, _aside(findings))
 
 
 def on_time_axis(years: np.ndarray, title: str) -> tuple[np.ndarray, alt.X]:
@@ -137,7 +104,7 @@ def _date_axis(milliseconds: np.ndarray, title: str, hourly: bool) -> alt.X:
 
 def _aside(findings: Findings) -> str:
     periods = of_variable(findings.periods, time_variable(findings))
-    outlying = periods[periods["outlying"].astype(bool)]
+    outlying = periods[periods["outlying"]]
     if outlying.empty:
         return ""
     labels = outlying["period"].tolist()

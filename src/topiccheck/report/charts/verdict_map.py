@@ -11,7 +11,7 @@ from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.report.charts import look
 from topiccheck.report.charts.figure import Columns, Figure, rounded, tooltips, with_own_colours
 from topiccheck.report.prose.wording import beside, percent
-from topiccheck.report.subjects import judged_by_stability, of_variable, subjects, time_variable
+from topiccheck.report.subjects import of_variable, subjects, time_variable
 
 HEIGHT = 380
 LABEL_HEIGHT, DIGIT_WIDTH = 13, 7  # pixels
@@ -59,33 +59,29 @@ def _power(values: np.ndarray, exponent: float) -> np.ndarray:
 
 def _measures(findings: Findings, variable: str | None) -> dict[str, _Measure]:
     """By the name of their column, and in order of preference."""
-    topics, options, limits = findings.topics, findings.summary["options"], findings.summary.get("thresholds", {})
+    topics, options, limits = findings.topics, findings.summary["options"], findings.summary["thresholds"]
     over_time = variable == time_variable(findings)
 
     def column(name: str) -> np.ndarray:
         return topics.reindex(columns=[name])[name].to_numpy(float)
 
     def judged(name: str, meaning: str, power: int = _STRETCH) -> _Measure:
-        pairs = zip(("unreliable below", "sound from"), limits.get(name, ()), strict=False)
+        pairs = zip(("unreliable below", "sound from"), limits[name], strict=True)
         known = {text: limit for text, limit in pairs if pd.notna(limit)}
         return _Measure(name, f"{name.capitalize()} ({meaning})", column(name), known, power)
 
     change = "drift" if over_time else f"difference by {variable}"
     excess = of_variable(findings.drift, variable).set_index("topic")["excess"].reindex(topics["topic"]).to_numpy(float)
     drifts = {"drifts above": options["drift_threshold"], "strong above": options["strong_threshold"]}
-    stable = {"shaky below": options["stable_threshold"], "unstable below": options["shaky_threshold"]}
     measures = {
         "reproducibility": judged("reproducibility", "1: every audit reports it"),
         "continuity": judged("continuity", "1: the same subject early and late"),
-        "stability": _Measure("stability", "Stability (1: every run finds it)", column("stability"), stable),
         "excess": _Measure(change, f"{change[0].upper()}{change[1:]} (excess)", excess, drifts),
         "focus": judged("focus", "1: it has its passages to itself", 1),
         "share": _Measure("size", "Share of the text", column("share")),
     }
-    unused = {"stability": True, "continuity": not over_time, "excess": over_time}
-    if judged_by_stability(findings):
-        unused = dict.fromkeys(("reproducibility", "continuity", "focus"), True)
-    return {name: one for name, one in measures.items() if np.isfinite(one.values).any() and not unused.get(name)}
+    unused = "excess" if over_time else "continuity"
+    return {name: one for name, one in measures.items() if np.isfinite(one.values).any() and name != unused}
 
 
 def verdict_map(findings: Findings, variable: str | None) -> Figure | None:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +11,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.study import Study
-from topiccheck.errors import InputError
 from topiccheck.report.charts.catalogue import KINDS
-from topiccheck.report.charts.curves import curve_table
 from topiccheck.report.page import sparklines
 from topiccheck.report.page.differences import build_differences
 from topiccheck.report.page.drawings import Drawings
@@ -29,7 +28,7 @@ from topiccheck.report.subjects import drift_variables, groupings, time_variable
 
 # Points over all topics. Beyond them, the page leaves these charts to Python.
 MOST_RUN_POINTS, MOST_GROUP_POINTS = 500_000, 500_000
-_TOPIC_TABLES = ("drift", "movement", "eras", "keywords")
+_TOPIC_TABLES = ("drift", "eras", "keywords")
 
 
 def render_report(study: Study) -> str:
@@ -47,7 +46,10 @@ class Page:
 
     def __init__(self, study: Study) -> None:
         self.study, self.answer = study, build_answer(study.findings)
-        self._draw = Drawings(lambda name, variable: KINDS[name].build(study.findings, variable))
+        arrays = study.findings.arrays
+        kept = {name: one for name, one in arrays.items() if name != "run_curves" or one.size <= MOST_RUN_POINTS}
+        drawn = replace(study.findings, arrays=kept)
+        self._draw = Drawings(lambda name, variable: KINDS[name].build(drawn, variable))
         self._subjects = {row["link"]: row for row in self.answer.subjects}
         self.views = [*self._subjects, "model", "differences", "figure"]
 
@@ -76,23 +78,19 @@ class Page:
     def sources(self) -> Sources:
         """Its dates are cut into the periods of the curves."""
         study = self.study.narrowed
-        try:
-            time, by = study.question.time, study.question.groupings
-        except InputError:  # a stored result may rest on dates that are now refused as doubtful
-            time, by = None, []
-        return Sources(study.corpus, time.fine if time and len(study.findings.curves) else time, by)
+        time = study.question.time
+        return Sources(study.corpus, time and time.fine, study.question.groupings)
 
     @cached_property
     def quoted(self) -> dict[str, int]:
         """The row of each passage that a view names by its id."""
-        ids, shown = self.study.corpus.table["id"], self.study.findings.tables.get("part_passages", {"id": []})
+        ids, shown = self.study.corpus.table["id"], self.study.findings.part_passages
         return {ids.iloc[row]: row for row in np.flatnonzero(ids.isin(shown["id"])).tolist()}
 
     @cached_property
     def _context(self) -> dict[str, Any]:
         findings, corpus, subjects = self.study.findings, self.study.corpus, self.answer.subjects
         time, differences = time_variable(findings), build_differences(findings, subjects)
-        run_trends = findings.arrays.get(f"run_trends/{time}")
         by_topic = functools.cache(lambda table: _records_by_topic(with_themes(findings, table)))
         return {
             "answer": self.answer,
@@ -113,8 +111,7 @@ class Page:
             "has_figures": time is not None or differences.by_term or differences.tests,
             "sparklines": sparklines.sparklines(findings, len(subjects)),
             "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),
-            "single_runs": run_trends is not None and run_trends.size <= MOST_RUN_POINTS,
-            "group_curves": 2 * len(curve_table(findings)) * len(groupings(findings)) <= MOST_GROUP_POINTS,
+            "group_curves": 2 * len(findings.curves) * len(groupings(findings)) <= MOST_GROUP_POINTS,
             "extent": "whole" if corpus.texts is not None else "start" if any(corpus.excerpts or []) else "none",
             "draw": self._draw,
         }

@@ -6,24 +6,16 @@ from typing import Any
 
 from topiccheck.checks.findings import Findings
 from topiccheck.report.charts.curves import largest
-from topiccheck.report.charts.effects import effect_table
+from topiccheck.report.charts.effects import effect_table, numbers
 from topiccheck.report.charts.predictions import telling_views
-from topiccheck.report.subjects import Subject, groupings, of_variable, with_themes
+from topiccheck.report.subjects import Subject, with_themes
 
-MOST_ROWS = 15_000  # of one table, over all topics: a large model shows fewer terms and groups
-MOST_GROUPS = 50
+MOST_ROWS = 15_000  # of one table, over all topics: a large model shows fewer terms
+MOST_GROUPS = 8  # side by side
 MOST_LEADING = 6
 MOST_POINTS = 300_000  # of the predictions and gaps over all topics: a larger model leaves their charts to Python
 
 Record = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Shares:
-    groups: list[str]
-    largest: list[str]  # the few of them that fit side by side
-    by_topic: dict[int, dict[str, Record]]  # each group's row of trends.csv
-    aside: str  # says so, if groups are left out
 
 
 @dataclass(frozen=True)
@@ -33,7 +25,7 @@ class Differences:
     terms_left_out: int
     of_groups: bool  # some term is a plain contrast
     leading: list[Record]  # the largest clear difference between groups of each of a few usable topics
-    shares: dict[str, Shares]  # for each --by
+    shares: dict[str, dict[int, list[Record]]]  # by column and topic: the largest groups' rows of predictions.csv
     views: list[str]  # the variables of the charts of predictions and gaps
     tests: dict[int, dict[str, float]]  # each subject's false discovery rate for each term of the formula
 
@@ -54,7 +46,12 @@ def build_differences(findings: Findings, subjects: Sequence[Subject]) -> Differ
     # By the end of the interval that is nearer to zero, so that a small group's wild estimate does not lead.
     least = clear[["low", "high"]].astype(float).abs().min(axis=1)
     leading = clear.loc[least.sort_values(ascending=False).index].drop_duplicates("topic").head(MOST_LEADING)
-    shares = {name: _shares(findings, name, min(room, MOST_GROUPS)) for name in groupings(findings)}
+    shares: dict[str, dict[int, list[Record]]] = {}
+    for column, rows in findings.predictions.groupby("column", sort=False):
+        if column not in numbers(findings):
+            groups = largest(rows[rows["topic"] == 0].set_index("value")["documents"], MOST_GROUPS)[0]
+            rows = rows[rows["value"].isin(groups)].assign(low=rows["low"].clip(lower=0))
+            shares[column] = {topic: own.to_dict("records") for topic, own in rows.groupby("topic")}
     left_out, of_groups = len(terms) - len(by_term), bool(table["contrast"].any())
     tests: dict[int, dict[str, float]] = {}
     for row in with_themes(findings, "joint_tests").itertuples():
@@ -63,13 +60,3 @@ def build_differences(findings: Findings, subjects: Sequence[Subject]) -> Differ
     points = len(findings.predictions) + len(findings.group_predictions) + len(findings.gaps)
     shown = telling_views(findings) if points <= MOST_POINTS else []
     return Differences(by_term, by_subject, left_out, of_groups, leading.to_dict("records"), shares, shown, tests)
-
-
-def _shares(findings: Findings, name: str, most: int) -> Shares:
-    sizes = of_variable(findings.periods, name).set_index("period")["documents"]
-    groups, aside = largest(sizes, most)
-    table = of_variable(findings.trends, name)
-    by_topic: dict[int, dict[str, Record]] = {}
-    for record in table[table["period"].isin(groups)].to_dict("records"):
-        by_topic.setdefault(record["topic"], {})[record["period"]] = record
-    return Shares(groups, largest(sizes, min(most, 8))[0], by_topic, aside)

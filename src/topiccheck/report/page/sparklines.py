@@ -6,10 +6,10 @@ import numpy as np
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.direction import LASTING
-from topiccheck.report.charts.curves import curve_table
 from topiccheck.report.charts.figure import Rows, by_topic
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.wording import percent
+from topiccheck.report.subjects import with_themes
 
 WIDTH, HEIGHT = 200, 50
 MOST_POINTS, FEWEST_POINTS = 100, 25  # of one line
@@ -29,7 +29,7 @@ class Sparkline:
     """From zero to the subject's own peak."""
 
     observed: str  # an area
-    line: str  # the smooth curve, or the observed shares where there is none
+    line: str  # the smooth curve
     ends: tuple[float, float]  # the line's first and last share
     periods: tuple[str, str]  # its first and last
     extremes: tuple[float, float]  # its lowest and highest share
@@ -61,23 +61,19 @@ def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
 
     Neighbouring periods are averaged by their documents, so that a line has few points.
     """
-    table = curve_table(findings)
-    if table.empty or len((timeline := curve_timeline(findings)).x) < 2:
+    table = with_themes(findings, "curves")
+    if table.empty or len(x := curve_timeline(findings).x.to_numpy()) < 2:
         return [None] * subjects
-    table = table.assign(slot=timeline.slots_of(table["period"]))
-    rows_of = by_topic(table[table["slot"] >= 0].dropna(subset="share"))
+    rows_of = by_topic(table)
     sets = (findings.topics, findings.themes, findings.tables.get("subjects", findings.themes[:0]))
     directions = [word for own in sets for word in own.reindex(columns=["direction"])["direction"]]
     steps = int(np.clip(ALL_POINTS // subjects, FEWEST_POINTS, MOST_POINTS))
-    point = np.round((timeline.x - timeline.x[0]) / np.ptp(timeline.x) * steps).astype(int)
+    point = np.round((x - x[0]) / np.ptp(x) * steps).astype(int)
+    points, at = np.unique(point, return_inverse=True)
 
-    def sparkline(subject: int) -> Sparkline | None:
+    def sparkline(subject: int) -> Sparkline:
         rows = rows_of(subject)
-        if len(rows["slot"]) < 2:
-            return None
-        share, smooth, weights = (rows[name].astype(float) for name in ("share", "smooth", "documents"))
-        line = np.where(np.isnan(smooth), share, smooth)
-        points, at = np.unique(point[rows["slot"]], return_inverse=True)
+        share, line, weights = (rows[name].astype(float) for name in ("share", "smooth", "documents"))
         means = np.array([np.bincount(at, values * weights) / np.bincount(at, weights) for values in (share, line)])
         heights = np.round(HEIGHT * (1 - means / max(means.max(), 1e-12)), 1).tolist()
         across = (points * WIDTH // steps).tolist()

@@ -8,9 +8,7 @@ from topiccheck.notes import Note
 from topiccheck.report.prose.wording import counted, listed, percent
 from topiccheck.report.subjects import (
     Subject,
-    judged_by_stability,
     learned_subjects,
-    of_variable,
     subjects,
     time_variable,
 )
@@ -24,7 +22,6 @@ class Answer:
     scope: str  # what was modelled
     meaning: str  # of "sound", in plain words
     reading: str  # what has been checked by reading
-    rule: str  # by which the verdicts were given
     subjects: list[Subject]  # the topics, the themes and those learned from codes
     topics: list[Subject]
     themes: list[Subject]
@@ -35,7 +32,6 @@ class Answer:
     unread: list[Subject]  # the other sound topics
     findable: list[Subject]  # the topics and themes whose changes and differences may be given as findings
     pressing: list[Note]  # the warnings that can change a finding, those on the verdicts first
-    by_stability: bool  # the verdicts are an older result's
     provisional: bool  # the runs had not settled
 
 
@@ -58,7 +54,6 @@ def build_answer(findings: Findings) -> Answer:
         scope=_scope(findings, topics, by_verdict["sound"], aside),
         meaning=_meaning(findings),
         reading=_reading(len(confirmed), len(refuted)),
-        rule=verdict_rule(findings),
         subjects=every + learned_subjects(findings),
         topics=topics,
         themes=themes,
@@ -69,14 +64,11 @@ def build_answer(findings: Findings) -> Answer:
         unread=[row for row in by_verdict["sound"] if row.get("reading") not in ("confirmed", "not confirmed")],
         findable=[row for row in used if row["verdict"] == "sound" and row.get("reading") != "not confirmed"],
         pressing=sorted(pressing, key=lambda note: note.affects != "verdicts"),
-        by_stability=judged_by_stability(findings),
         provisional=provisional,
     )
 
 
 def _meaning(findings: Findings) -> str:
-    if judged_by_stability(findings):
-        return verdict_rule(findings)
     tests = ["comes back when the model is fitted again", "keeps its subject over time", "has passages of its own"]
     if time_variable(findings) is None:
         del tests[1]
@@ -102,10 +94,9 @@ def _headline(sound: int, total: int) -> str:
 
 def dated(findings: Findings) -> str:
     """As in " dated 1945 to 2026", or "" without dates."""
-    if (time := time_variable(findings)) is None:
+    if "span" not in findings.summary:
         return ""
-    periods = of_variable(findings.periods, time)
-    first, last = findings.summary.get("span") or periods.loc[~periods["outlying"].astype(bool), "period"].iloc[[0, -1]]
+    first, last = findings.summary["span"]
     return f" dated {first}" + (f" to {last}" if last != first else "")
 
 
@@ -127,7 +118,3 @@ def _scope(findings: Findings, topics: list[Subject], sound: list[Subject], asid
     if (outside := 1 - sum(row["share"] for row in topics)) > 0.005:
         sentences.append(f"{percent(outside)} of the text is in no topic, and shares are parts of all the text.")
     return " ".join(sentences)
-
-
-def verdict_rule(findings: Findings) -> str:
-    return str(findings.summary["verdict_rule"])

@@ -17,7 +17,7 @@ from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.references import Section, section
 from topiccheck.report.prose.validation import validation_sentences
 from topiccheck.report.prose.wording import counted, listed, number, percent, quoted
-from topiccheck.report.subjects import drift_variables, groupings, judged_by_stability, members, time_variable
+from topiccheck.report.subjects import drift_variables, groupings, members, time_variable
 
 MODELS = {
     "lda": "latent Dirichlet allocation (Blei, Ng and Jordan 2003) by collapsed Gibbs sampling",
@@ -52,7 +52,7 @@ def write_appendix(study: Study) -> tuple[Section, ...]:
         "Verdicts": (_measures, _verdicts),
         "Our changes to the topics": (_divisions, _themes, _set_aside),
         "Shares": (_shares,),
-        "Change over time": (_trends,),
+        "Change over time": (_curves,),
         "Differences": (_differences,),
         "Wording": (_framing, _drift),
     }
@@ -96,14 +96,11 @@ def _texts(study: Study, options: dict[str, Any]) -> list[str]:
 
 def _words(study: Study, options: dict[str, Any]) -> list[str]:
     corpus = study.corpus
-    if study.findings.summary.get("words_by_options"):
-        cutting = cutting_by_options(options)
-    elif corpus.rules is None or corpus.rules["origin"] == "model" or corpus.tokens is None:
+    if corpus.rules is None or corpus.rules["origin"] == "model" or corpus.tokens is None:
         return []
-    else:
-        cutting = ["We used a tokenizer of our own." if options["tokenizer"] else "", describe(corpus.rules)]
+    cutting = ["We used a tokenizer of our own." if options["tokenizer"] else "", describe(corpus.rules)]
     removed = [f"words seen fewer than {options['min_count']} times"] if (options["min_count"] or 1) > 1 else []
-    if options["cleanup"] and not study.findings.summary.get("words_by_options"):
+    if options["cleanup"]:
         removed.append("words that fail the clean-up rules of de Waal and Barnard (2008)")
     if len(corpus.vocabulary) == options["max_vocabulary"]:
         removed.append(f"all but the {options['max_vocabulary']:,} most frequent words")
@@ -216,22 +213,14 @@ def _stability(findings: Findings, options: dict[str, Any]) -> list[str]:
         return ["With a single run, the stability of the topics was not measured."]
     others = counted(summary["runs"] - 1, "other run")
     pairs = f"the model and its {others}" if summary["reported"] == "given" else "all pairs of runs"
-    sentences = [
+    return [
         "To measure stability (de Waal and Barnard 2008), we matched topics between runs by the Hungarian method "
         f"(Kuhn 1955) and correlated their shares over the documents. The mean correlation, over {pairs}, was "
         f"{number(summary['stability'])}."
     ]
-    if judged_by_stability(findings):
-        sentences.append(
-            "A topic counted as stable where its own mean correlation between runs reached "
-            f"{options['stable_threshold']:g}, and as unstable below {options['shaky_threshold']:g}."
-        )
-    return sentences
 
 
 def _measures(findings: Findings, options: dict[str, Any]) -> list[str]:
-    if judged_by_stability(findings):
-        return []
     known = findings.topics.reindex(columns=list(MEASURES)).notna().any()
     meanings = MEASURES.copy()
     if findings.summary["reported"] != "consensus":
@@ -240,8 +229,6 @@ def _measures(findings: Findings, options: dict[str, Any]) -> list[str]:
 
 
 def _verdicts(findings: Findings, options: dict[str, Any]) -> list[str]:
-    if judged_by_stability(findings):
-        return [findings.summary["verdict_rule"]]
     bars = findings.summary["thresholds"]
     sentences = [
         verdict_rule(bars["reproducibility"], bars["continuity"], f"{bars['focus'][1]:g} ({FOCUS_BAR})", options)
@@ -293,7 +280,7 @@ def _set_aside(findings: Findings, options: dict[str, Any]) -> list[str]:
 
 def _shares(findings: Findings, options: dict[str, Any]) -> list[str]:
     summary, sentences = findings.summary, []
-    cuts = [] if time_variable(findings) is None else [f"each {curve_timeline(findings).period}"]
+    cuts = [] if findings.curves.empty else [f"each {curve_timeline(findings).period}"]
     cuts += [f"each group of {quoted(groupings(findings))}"] if groupings(findings) else []
     if cuts:
         share = "share of the tokens" if summary["tokens"] else "mean share of the documents"
@@ -309,14 +296,8 @@ def _shares(findings: Findings, options: dict[str, Any]) -> list[str]:
     return sentences
 
 
-def _trends(findings: Findings, options: dict[str, Any]) -> list[str]:
-    if stated := _stated(findings, "curves"):
-        return [stated, _stated(findings, "events")]
-    if "effects" in findings.summary or findings.movement["p_value"].isna().all():
-        return []
-    usual = "We tested whether shares differ between periods by a quasi-binomial analysis of deviance over units."
-    rate = f"the false discovery rate over topics held to {options['fdr_threshold']:g} (Benjamini and Hochberg 1995)"
-    return [f"{(_stated(findings, 'movement') or usual).removesuffix('.')}, with {rate}."]
+def _curves(findings: Findings, options: dict[str, Any]) -> list[str]:
+    return [_stated(findings, "curves")]
 
 
 def _differences(findings: Findings, options: dict[str, Any]) -> list[str]:
@@ -350,7 +331,7 @@ def _drift(findings: Findings, options: dict[str, Any]) -> list[str]:
         f"{options['drift_threshold']:g} nats, and strongly at "
         f"{options['strong_threshold']:g}, with the false discovery rate held to {options['fdr_threshold']:g} "
         "(Benjamini and Hochberg 1995).",
-        "" if judged_by_stability(findings) else "These tests of wording did not decide the verdicts.",
+        "These tests of wording did not decide the verdicts.",
     ]
 
 

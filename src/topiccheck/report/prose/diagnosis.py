@@ -40,9 +40,9 @@ class Diagnosis:
 def diagnose(findings: Findings, answer: Answer) -> Diagnosis:
     """Topics that were set aside do not count."""
     used, sound = [row for rows in answer.by_verdict.values() for row in rows], answer.by_verdict["sound"]
-    measures, limits = [], {} if answer.by_stability else findings.summary.get("thresholds", {})
+    measures, limits = [], findings.summary["thresholds"]
     for name, question in _QUESTIONS.items():
-        if name in limits and (tested := [row for row in used if is_known(row[name])]):
+        if tested := [row for row in used if is_known(row[name])]:
             failing = sorted((row for row in tested if row[name] < limits[name][1]), key=lambda row: row[name])
             measures.append(Measure(name, question, len(tested), failing, *_remedy(name, findings)))
     matrix = findings.arrays.get("correlation")

@@ -9,7 +9,6 @@ from topiccheck.report.prose.answer import dated
 from topiccheck.report.prose.appendix import MODELS, fitted_topics, write_appendix
 from topiccheck.report.prose.references import Methods
 from topiccheck.report.prose.wording import counted, listed, quoted
-from topiccheck.report.subjects import judged_by_stability
 
 _QUALIFIED = {"verdicts": "ratings", "curves": "curves", "differences": "differences", "intervals": "intervals"}
 
@@ -48,15 +47,13 @@ def _verdicts(findings: Findings, options: dict[str, Any]) -> list[str]:
     if findings.summary["stability"] is None:
         return ["One run cannot show whether the topics are reproducible."]
     sound, caution, unreliable = (int((findings.topics["verdict"] == verdict).sum()) for verdict in VERDICTS)
-    tests = [f"stability between runs (a correlation of at least {options['stable_threshold']:g})"]
-    if not judged_by_stability(findings):
-        bars = {name: f"at least {high:g}" for name, (_, high) in findings.summary["thresholds"].items()}
-        between = "halves of the runs" if findings.summary["reported"] == "consensus" else "runs"
-        tests = [
-            f"reproducibility between {between} (a correlation of {bars['reproducibility']})",
-            *([f"continuity of subject over time ({bars['continuity']})"] if options["time"] else []),
-            f"concentration in particular documents (a focus of {bars['focus']})",
-        ]
+    bars = {name: f"at least {high:g}" for name, (_, high) in findings.summary["thresholds"].items()}
+    between = "halves of the runs" if findings.summary["reported"] == "consensus" else "runs"
+    tests = [
+        f"reproducibility between {between} (a correlation of {bars['reproducibility']})",
+        *([f"continuity of subject over time ({bars['continuity']})"] if options["time"] else []),
+        f"concentration in particular documents (a focus of {bars['focus']})",
+    ]
     return [
         f"We checked each topic for {listed(tests)}.",
         f"This rated {counted(sound, 'topic')} sound, {caution:,} in need of caution and {unreliable:,} unreliable.",

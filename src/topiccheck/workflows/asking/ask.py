@@ -11,9 +11,10 @@ from topiccheck.checks.stored import JUDGING, keep_verdicts
 from topiccheck.checks.study import Study
 from topiccheck.corpus.later_meta import with_meta
 from topiccheck.ensemble.workers import open_workers
+from topiccheck.errors import InputError
 from topiccheck.judgements.divided import follow_divisions
 from topiccheck.notes import Progress, announce
-from topiccheck.options import ASKABLE, RULES, Options
+from topiccheck.options import ASKABLE, RULES, GivenModel, Options, declared_in, flag
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 from topiccheck.workflows.asking.examine import examine, resolve
@@ -25,6 +26,8 @@ ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "words_by_options"
 
 def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -> Study:
     corpus, summary, divided = study.corpus, study.findings.summary, study.ensemble.divided
+    if not study.ensemble.anchored and (idle := [name for name in declared_in(GivenModel) if name in given]):
+        raise InputError(f"{flag(idle[0])} judges only a model that was given to check. Leave it out.")
     divide, n_fitted = _updated(study.options, given).divide or (), study.ensemble.reported.n_topics - len(divided)
     stored, notes = follow_divisions(study.options, divided, tuple(divide), n_fitted)
     options = _updated(stored, given)

@@ -18,7 +18,7 @@ from topiccheck.interop.plan import outlier_notes
 from topiccheck.interop.tools.function import as_recorded, call_runs
 from topiccheck.models.family import family
 from topiccheck.notes import Progress, announce
-from topiccheck.options import Options, takes
+from topiccheck.options import OF_AN_AUDIT, Common, Fitting, Options, Reading, takes
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 from topiccheck.workflows.asking.examine import coding_for_fit, examine, resolve
@@ -28,8 +28,9 @@ from topiccheck.workflows.result import Result
 
 
 @dataclass(frozen=True)
-class _Arguments(Options, Call):
+class _Arguments(Fitting, Reading, Common, Call):
     data: Any
+    keywords: Any = field(default=None, kw_only=True)
     model: Any = field(default="lda", kw_only=True)
 
 
@@ -46,7 +47,7 @@ def audit(
     options: the flags of `topiccheck audit`, with underscores for hyphens.
     """
     function = options.pop("model") if callable(options.get("model")) else None
-    return audit_titled(data, title_of(data), out, progress, Options().updated(options), function)
+    return audit_titled(data, title_of(data), out, progress, Options().updated(options, OF_AN_AUDIT), function)
 
 
 def audit_titled(

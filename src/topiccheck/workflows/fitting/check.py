@@ -14,7 +14,7 @@ from topiccheck.interop.match.assemble import assemble
 from topiccheck.interop.recognise import read_inputs
 from topiccheck.models.family import family
 from topiccheck.notes import Progress, announce
-from topiccheck.options import Common, Fitting, Options, declared_in, takes
+from topiccheck.options import Common, Fitting, GivenModel, Options, declared_in, takes
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
 from topiccheck.workflows.asking.examine import coding_for_fit, examine, resolve
@@ -25,7 +25,7 @@ from topiccheck.workflows.result import Result
 
 
 @dataclass(frozen=True)
-class _Arguments(Fitting, Common, Call):
+class _Arguments(GivenModel, Fitting, Common, Call):
     models: Any
     corpus: Any = field(default=None, kw_only=True)
     topic_words: Any = field(default=None, kw_only=True)
@@ -52,7 +52,7 @@ def check(
     out, progress, options: as for audit.
     """
     given = {name for name, value in options.items() if value is not None}
-    asked, stage = Options().updated(options, [*declared_in(Common, Fitting), "split"]), Stages(progress)
+    asked, stage = Options().updated(options, [*declared_in(Common, Fitting, GivenModel), "split"]), Stages(progress)
     family(asked.model)
     if asked.split:
         raise InputError("--split cannot change the documents of a fitted model. Leave it out, or use audit.")

@@ -69,7 +69,7 @@ def export_replication(study: Study, folder: Path) -> None:
         _require_free(folder)
         if not study.answers or "stored_rule" in study.findings.summary:
             logger.warning("This result is from an earlier release. The folder has its tables as they are made today.")
-            study = ask(study, {"stable_threshold": study.options.stable_threshold})
+            study = ask(study, {"drift_threshold": study.options.drift_threshold})
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "replication")

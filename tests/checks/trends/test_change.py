@@ -2,40 +2,26 @@ import dataclasses
 
 import numpy as np
 import pytest
-from scipy import stats
 
-from topiccheck.checks.trends.movement import mutual_information, shape_agreement
+from topiccheck.checks.trends.periods import shape_agreement
+from topiccheck.checks.trends.trace import mutual_information
 
-from support.seasons import draw_units, ensemble_of, groups, sampled, sizes_of, trends_of, waves, years
+from support.seasons import curves_of, draw_units, ensemble_of, sampled, sizes_of, waves, years
 
 
 def movement(shares, weights, variable):
-    return trends_of(ensemble_of(shares), weights, [variable]).movement
+    return curves_of(ensemble_of(shares), weights, variable).topics
 
 
 def test_mi_equals_its_plain_version():
     random = np.random.default_rng(0)
     counts = random.poisson(2, (7, 4)).astype(float)
     counts[2] = 0
-    for topic, mi in enumerate(mutual_information(counts, counts.sum(axis=1, keepdims=True))):
+    tokens = counts.sum(axis=1)
+    for topic, mi in enumerate(mutual_information(counts / np.maximum(tokens, 1)[:, None], tokens)):
         joint = np.column_stack([counts[:, topic], counts.sum(axis=1) - counts[:, topic]]) / counts.sum()
         independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
         assert mi == pytest.approx(np.sum(joint[joint > 0] * np.log(joint[joint > 0] / independent[joint > 0])))
-
-
-def test_p_value_and_excess_match_all_ways_to_divide_twelve_units():
-    random = np.random.default_rng(1)
-    sizes, share = random.integers(20, 200, 12).astype(float), random.beta(2, 4, 12)
-
-    def mi(*sides):
-        tokens, counts = (np.array([[values[side].sum()] for side in sides]) for values in (sizes, sizes * share))
-        return mutual_information(counts, tokens)[0]
-
-    exact = stats.permutation_test((np.arange(5), np.arange(5, 12)), mi, alternative="greater", vectorized=False)
-    row = movement(np.column_stack([share, 1 - share]), sizes, groups([0] * 5 + [1] * 7)).iloc[0]
-    assert row["mi"] == pytest.approx(exact.statistic, rel=1e-4)
-    assert row["p_value"] == pytest.approx(exact.pvalue, abs=0.03)
-    assert row["mi"] - row["excess"] == pytest.approx(exact.null_distribution.mean(), rel=0.1)
 
 
 @pytest.mark.parametrize(("concentration", "units", "parts"), [(1, 100, 1), (3, 30, 4), (30, 10, 1), (100, 5, 4)])
@@ -63,7 +49,7 @@ def test_a_flat_topic_does_not_move_because_one_run_merged_it_with_a_moving_one(
     runs = ensemble_of(shares, shares, shares, merged)
     mean = ensemble_of((3 * shares + merged) / 4)
     for ensemble, moves in ((mean, True), (dataclasses.replace(runs, reported=mean.reported), False)):
-        assert trends_of(ensemble, weights, [time]).movement["moves"][[0, 3]].tolist() == [True, moves]
+        assert curves_of(ensemble, weights, time).topics["moves"][[0, 3]].tolist() == [True, moves]
 
 
 def test_a_trend_is_found_with_one_unit_a_period():
@@ -71,17 +57,17 @@ def test_a_trend_is_found_with_one_unit_a_period():
     assert movement(*draw_units(waves(100, 4, 1.5, random), 1, 50, random))["moves"][:2].all()
 
 
-@pytest.mark.parametrize("variable", [years([0] * 40), years([0] * 4 + [1] * 4), groups(np.arange(40))])
-def test_one_period_few_units_or_a_group_for_each_unit_is_untestable(variable):
+@pytest.mark.parametrize("variable", [years([0] * 40), years([0] * 4 + [1] * 4)])
+def test_one_period_or_few_units_are_untestable(variable):
     shares = np.random.default_rng(6).dirichlet([1, 1], len(variable.codes))
     table = movement(shares, np.ones(len(shares)), variable)
-    assert table[["excess", "p_value", "fdr"]].isna().all(axis=None)
+    assert table[["curve_p", "curve_fdr"]].isna().all(axis=None)
     assert not table["moves"].any()
 
 
 def test_a_constant_topic_is_flat_and_an_unused_one_untestable():
     table = movement(np.tile([0.3, 0.7, 0], (60, 1)), np.arange(1.0, 61), years(np.arange(60) // 10))
-    np.testing.assert_array_equal(table["p_value"], [1, 1, np.nan])
+    np.testing.assert_array_equal(table["curve_p"], [1, 1, np.nan])
 
 
 def test_shape_agreement_is_the_mean_correlation_of_the_runs_that_have_the_topic():
@@ -100,13 +86,5 @@ def test_flat_topics_do_not_move_where_some_periods_have_a_few_long_units(concen
     random = np.random.default_rng(9)
     period, lengths = np.arange(12).repeat([6] * 6 + [100] * 6), np.repeat([2000.0, 30.0], [36, 600])
     samples = (sampled(np.tile(sizes_of(20, random), (636, 1)), lengths, concentration, random) for _ in range(30))
-    p_values = np.array([movement(shares, lengths, years(period))["p_value"] for shares in samples])
+    p_values = np.array([movement(shares, lengths, years(period))["curve_p"] for shares in samples])
     assert 0.005 <= (p_values <= 0.05).mean() <= 0.06
-
-
-def test_a_group_of_one_unit_does_not_make_a_topic_move():
-    shares = np.vstack([np.random.default_rng(10).dirichlet([20, 20], 20).repeat(2, axis=0), [1, 0]])
-    found = trends_of(ensemble_of(shares), np.ones(41), [groups([0, 1] * 20 + [2])])
-    assert not found.movement["moves"].any()
-    assert "g2" in found.notes[0].text
-    assert "g2" in set(found.trends["period"])
