@@ -12,7 +12,6 @@ import pytest
 
 import topiccheck as tc
 from topiccheck.live.app import Served, make_app
-from topiccheck.live.search import Index
 from topiccheck.live.uploads import LARGEST_REQUEST, MOST_BYTES
 from topiccheck.store.folder import claim
 
@@ -221,23 +220,3 @@ def test_it_gives_the_passages_of_the_command(server, study):
         found = server.ask("read/passages", {"subject": topic, "kind": kind, "count": 4, **asked}, result=study)
         read = audited().read(topic, period=period, group=group, ordinary=kind == "ordinary", count=4)
         assert [one["id"] for one in found["passages"]] == read["id"].tolist()
-
-
-def test_a_search_finds_phrases_as_whole_words():
-    texts = [
-        "Al-Qaida threatens Iraq’s ÉLITE.",
-        "The economy grows",
-        "Theft, economy",
-        "social. Security",
-        "経済成長は",
-    ]
-    for phrase, rows in [
-        *[(phrase, [0]) for phrase in ("al-qaida", "al qaida", "Iraq's", "elite", "threat")],
-        ('"the economy"', [1]),
-        ("the", [1]),
-        ("social security", []),
-        ("social. security", [3]),
-        ("成長", [4]),
-        ("?", []),
-    ]:
-        assert Index(texts).rows_with(phrase).tolist() == rows, phrase

@@ -10,7 +10,7 @@ from support import other_browsers
 from support.addresses import SUBJECTS, addresses, audited, topic_of
 from support.browser import DESK, POINTS, VIEW, assert_whole, chromium, downloaded, find, go, settle, visiting
 from support.live import opened
-from support.other_browsers import TAB, press, shown
+from support.other_browsers import END, TAB, press, shown
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -129,8 +129,11 @@ def test_the_main_paths_work_in_other_browsers(browser, tmp_path):
         assert shown(driver, "#found h2", "“al-qaida”").text.startswith("1 passage has")
         press(driver, "#found a", f"Topic {war}")
         shown(driver, f"figure[data-kind^=curves] {POINTS}")
-        shown(driver, "[data-field=name]").send_keys("War", TAB)
-        shown(driver, "#status", "Named topic")
+        shown(driver, "[data-field=name]").send_keys("Wa")
+        driver.refresh()  # before Enter
+        shown(driver, "body[data-ready] h1", ": Wa")
+        shown(driver, "[data-field=name]").send_keys(END, "r", TAB)
+        shown(driver, "#status", "“War”")
         press(driver, "button", "Divide it in two")
         shown(driver, "button", "Undo the division")
         press(driver, "body[data-ready] #undo:enabled")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from support import resources
 
-TAB = "\ue004"  # WebDriver's code for the key
+TAB, END = "\ue004", "\ue010"  # WebDriver's codes for the keys
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from topiccheck.judgements.spellings import NONE, read_subjects, subject_key
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
-# The coder's page adds rows of these two kinds below the passages. scripts/coder_work.js writes them.
+# The coder's page adds rows of these two kinds below the passages. scripts/coder/sheet.js writes them.
 SUBJECT, WORDS = "subject", "words"
 ONE_PERSON = 30  # two people differ on more than one of this many passages
 

@@ -295,10 +295,9 @@ def _draw() -> Response:
 def _coder() -> Response:
     sheet, study = _sheet(), _saved().now().study
     drawn = study, sheet.draw.ids, f"sheet-{sheet.number}"
-    coders = list(study.coding.codes)
     if "offline" in request.args:
         return jsonify(render_coder(*drawn))
-    return _html(render_coder(*drawn, template("live_coder.html"), coder=coders[0] if coders else "me"))
+    return _html(render_coder(*drawn, template("live_coder.html")))
 
 
 @routes.route("/work", methods=["GET", "POST"])

@@ -10,7 +10,7 @@ from topiccheck.report.page import shell
 
 
 def _own(*names: str) -> Markup:
-    """Our scripts or styles, as they are."""
+    """Our styles, as they are."""
     return Markup("\n".join((files(__package__) / name).read_text("utf-8") for name in names))
 
 

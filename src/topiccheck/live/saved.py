@@ -49,7 +49,7 @@ class Saved:
             return self._snapshot
 
     def state(self, now: Snapshot | None = None) -> dict[str, Any]:
-        """For scripts/live.js."""
+        """For scripts/report/saving.js."""
         now, last = now or self.now(), self._history()[-1:]
         values = judgements(now.study)
         return {

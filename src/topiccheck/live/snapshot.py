@@ -1,4 +1,4 @@
-"""A result as it is at one moment, with the answers to all that scripts/live.js reads."""
+"""A result as it is at one moment, with the answers to all that scripts/backing/source.js reads."""
 
 import functools
 import threading
@@ -56,7 +56,7 @@ class Snapshot:
     def passages(
         self, subject: int, kind: str, periods: Sequence[str], groups: Sequence[Sequence[str]], phrase: str, part: slice
     ) -> dict[str, Any]:
-        """As source.passages in offline.js, over all documents."""
+        """As source.passages in offline/source.js, over all documents."""
         sources, column, note = self.page.sources, self._column(subject), ""
         order = column.orders["ordinary" if kind == "ordinary" else "typical"]
         if kind in ("early", "late"):
@@ -84,7 +84,7 @@ class Snapshot:
         }
 
     def search(self, phrase: str, part: slice) -> dict[str, Any]:
-        """As source.search in offline.js, over all texts."""
+        """As source.search in offline/source.js, over all texts."""
         rows, doc_topic = self._texts.index(self.page).rows_with(phrase), self.study.ensemble.reported.doc_topic
         document = np.full(len(self.study.corpus.table), -1)
         document[self.study.corpus.rows] = np.arange(len(self.study.corpus.rows))

@@ -1,6 +1,10 @@
 // Talking to the server. Each address has the token, and the folder that this tab is about.
 
-const server = {
+import { all, make } from "../../report/page/scripts/elements.js";
+
+const MOST_KEPT_ALIVE = 30_000; // bytes. A browser allows 64 KiB for all such requests together, and two may overlap.
+
+export const server = {
   address(path, more = {}) {
     const settings = Object.entries({ ...Object.fromEntries(new URLSearchParams(location.search)), ...more });
     return `${path}?${new URLSearchParams(settings.filter(([, value]) => value !== null))}`;
@@ -9,14 +13,23 @@ const server = {
   // The page of a result or an unfinished fit. With null, the start page.
   page: (result = new URLSearchParams(location.search).get("result")) => server.address("./", { result, sheet: null }),
 
-  // With a body, which is JSON or a file, it posts.
+  // With a body, which is JSON or a file, it posts. A small request is sent in full even if the page closes meanwhile.
   async ask(path, more, body, method = body === undefined ? "GET" : "POST") {
-    const sent = body === undefined || body instanceof Blob ? { body } : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-    const response = await fetch(server.address(path, more), { method, ...sent }).catch(() => {
-      throw new Error("topiccheck is no longer running. Start it again with topiccheck open. What was saved is still in the folder.");
+    const sent =
+      body === undefined || body instanceof Blob
+        ? { body }
+        : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+    const keepalive = typeof sent.body === "string" && new Blob([sent.body]).size <= MOST_KEPT_ALIVE;
+    const response = await fetch(server.address(path, more), { method, keepalive, ...sent }).catch(() => {
+      throw new Error(
+        "topiccheck is no longer running. Start it again with topiccheck open. What was saved is still in the folder.",
+      );
     });
     if (response.ok) return response.json();
-    throw Object.assign(new Error(response.status === 413 ? "That is more than the page takes at once." : await response.text()), { status: response.status });
+    throw Object.assign(
+      new Error(response.status === 413 ? "That is more than the page takes at once." : await response.text()),
+      { status: response.status },
+    );
   },
 
   // Starts a job, shows its progress, and gives its `answer` and `notes`.
@@ -27,10 +40,13 @@ const server = {
     return job;
   },
 
-  working: (text, { stage } = {}) => [make("progress", { ariaLabel: text }), ` ${text}${stage ? `: ${stage.toLowerCase()}` : ""}…`],
+  working: (text, { stage } = {}) => [
+    make("progress", { ariaLabel: text }),
+    ` ${text}${stage ? `: ${stage.toLowerCase()}` : ""}…`,
+  ],
 
-  // What the next page should say and show.
-  leave: (note) => sessionStorage.setItem("topiccheck left", JSON.stringify(note)),
+  // Adds to what the next report in this tab should say, show and save.
+  leave: (note) => sessionStorage.setItem("topiccheck left", JSON.stringify({ ...server.left(), ...note })),
   left() {
     const note = JSON.parse(sessionStorage.getItem("topiccheck left"));
     sessionStorage.removeItem("topiccheck left");

@@ -1,7 +1,5 @@
 """The page in which a sheet is coded. It holds nothing of the model's answer, so it can be mailed to a second coder."""
 
-from typing import Any
-
 import numpy as np
 
 from topiccheck.checks.study import Study
@@ -15,7 +13,7 @@ from topiccheck.report.page.shell import render_fragment
 CONTEXT = 400  # characters of the text on each side of a passage
 
 
-def render_coder(study: Study, drawn: list[str], name: str, template: str = "coder.html", **more: Any) -> str:
+def render_coder(study: Study, drawn: list[str], name: str, template: str = "coder.html") -> str:
     """`name` is the sheet's, without its suffix. A template that extends ours may keep the coder's work elsewhere."""
     corpus = study.corpus
     documents = passage_ids(corpus).get_indexer(drawn)
@@ -36,7 +34,7 @@ def render_coder(study: Study, drawn: list[str], name: str, template: str = "cod
         ],
         "wordSets": [{"id": JOINT.join(words), "words": words} for words in sets],
     }
-    return render_fragment(template, task=task, **more)
+    return render_fragment(template, task=task, coders=list(study.coding.codes | study.coding.odd_words))
 
 
 def _neighbours(corpus: Corpus, rows: np.ndarray, step: int) -> list[str]:

@@ -29,7 +29,7 @@ class Drawings:
         return {"title": figure.title, "key": figure.key, "kind": kind, "parts": [{"subject": topic, "columns": own}]}
 
     def kind(self, name: str, variable: str | None) -> dict[str, Any]:
-        """For scripts/charts.js: the specs of a kind that can be drawn."""
+        """For scripts/charts/specs.js: the specs of a kind that can be drawn."""
         figure = self._figure(name, variable)
         assert figure is not None
         specs = {layout: figure.holding(ROWS, layout).to_dict(validate=False) for layout in ("one", *figure.layouts)}

@@ -27,7 +27,7 @@ _NEIGHBOUR = 0.01  # what the passage before or after is worth, as a part of the
 
 @dataclass(frozen=True)
 class Reading:
-    """For scripts/offline.js. A passage's place is its position among those that the page holds."""
+    """For scripts/offline/source.js. A passage's place is its position among those that the page holds."""
 
     index: dict[str, Any]  # what it needs to choose among passages without unpacking them
     blocks: list[list[dict[str, Any]]]  # the passages, in the order of the corpus

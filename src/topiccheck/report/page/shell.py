@@ -17,19 +17,20 @@ import vl_convert
 from markupsafe import Markup
 
 from topiccheck.report.charts import look
+from topiccheck.report.page.modules import import_map
 from topiccheck.report.prose import wording
 
 _as_json = functools.partial(json.dumps, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
 
 
 def packed(content: Any) -> str:
-    """A text, or else its JSON, compressed for scripts/unpack.js."""
+    """A text, or else its JSON, compressed for scripts/offline/unpack.js."""
     text = content if isinstance(content, str) else _as_json(content)
     return base64.b64encode(zlib.compress(text.encode(errors="replace"), 4)).decode()
 
 
 def _sources(folder: str, *names: str) -> Markup:
-    """Our own scripts or styles, as they are."""
+    """Our own styles, as they are."""
     return Markup("\n".join((files(__package__) / folder / name).read_text("utf-8") for name in names))
 
 
@@ -53,7 +54,7 @@ environment.filters.update(
     with_flags=wording.with_flags,
 )
 environment.tests["known"] = wording.is_known
-environment.globals.update(sources=_sources, dark=look.DARK)
+environment.globals.update(sources=_sources, import_map=import_map, dark=look.DARK)
 environment.policies["json.dumps_function"] = _as_json
 environment.policies["json.dumps_kwargs"] = {}
 

@@ -1,7 +1,13 @@
 // Files for the reader to keep.
 
-function download(name, href) {
+import { make } from "./elements.js";
+
+export function download(name, href) {
   make("a", { href, download: name }).click();
+}
+
+export function downloadText(name, text, type = "text/plain") {
+  download(name, URL.createObjectURL(new Blob([text], { type })));
 }
 
 // As in store/spreadsheet.py, an apostrophe keeps a spreadsheet from running a text as a formula.
@@ -11,7 +17,7 @@ function csvCell(value) {
   return `"${guard}${value.replaceAll('"', '""')}"`;
 }
 
-function downloadTable(name, headings, rows) {
+export function downloadTable(name, headings, rows) {
   const lines = [headings.join(","), ...rows.map((row) => row.map(csvCell).join(","))];
-  download(name, URL.createObjectURL(new Blob(["\ufeff", lines.join("\r\n"), "\r\n"], { type: "text/csv" })));
+  downloadText(name, `\ufeff${lines.join("\r\n")}\r\n`, "text/csv");
 }

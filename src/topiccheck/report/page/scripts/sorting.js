@@ -1,5 +1,8 @@
 // Sorts any table by a heading from parts.heading, and copies it for Word or a spreadsheet.
 
+import { copyButton } from "./clipboard.js";
+import { all, make, on } from "./elements.js";
+
 // Figures start from the largest, and what is unknown comes last.
 function sortTable(heading) {
   const descending = heading.ariaSort ? heading.ariaSort === "ascending" : heading.cellIndex > 0;
@@ -8,9 +11,10 @@ function sortTable(heading) {
   const body = heading.closest("table").tBodies[0];
   const sign = descending ? -1 : 1;
   const compare = ({ cell: a }, { cell: b }) => {
-    if (a.dataset.sort === undefined) return sign * a.textContent.localeCompare(b.textContent, undefined, { numeric: true });
+    if (a.dataset.sort === undefined)
+      return sign * a.textContent.localeCompare(b.textContent, undefined, { numeric: true });
     const [x, y] = [parseFloat(a.dataset.sort), parseFloat(b.dataset.sort)];
-    return isNaN(x) - isNaN(y) || sign * (x - y) || 0;
+    return Number.isNaN(x) - Number.isNaN(y) || sign * (x - y) || 0;
   };
   const rows = [...body.rows].map((row) => ({ row, cell: row.cells[heading.cellIndex] }));
   body.replaceChildren(...rows.sort(compare).map(({ row }) => row));
@@ -25,12 +29,19 @@ on("keydown", "th > [role=button]", (name, event) => {
 
 // The rows on show as a plain table, without the page's buttons and pictures.
 function plainTable(table) {
-  const cell = (one) => make(one.localName, { align: one.matches(".figure") ? "right" : "left" }, one.innerText.trim().replace(/\s*\n\s*/g, " · "));
-  const rows = [...table.rows].filter((row) => !row.hidden).map((row) => make("tr", {}, [...row.cells].filter((one) => !one.matches(".curve")).map(cell)));
+  const cell = (one) =>
+    make(
+      one.localName,
+      { align: one.matches(".figure") ? "right" : "left" },
+      one.innerText.trim().replace(/\s*\n\s*/g, " · "),
+    );
+  const rows = [...table.rows]
+    .filter((row) => !row.hidden)
+    .map((row) => make("tr", {}, [...row.cells].filter((one) => !one.matches(".curve")).map(cell)));
   return make("table", { border: 1, cellPadding: 4, style: "border-collapse: collapse" }, rows);
 }
 
-function offerTables(root) {
+export function offerTables(root) {
   for (const frame of all(".scroll:has(> table)", root)) {
     const plain = () => {
       const table = document.body.appendChild(plainTable(frame.querySelector("table")));

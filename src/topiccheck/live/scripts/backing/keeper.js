@@ -1,0 +1,63 @@
+// Where the live page keeps a coder's work: in the result's folder, after every change.
+
+import { byId } from "../../../report/page/scripts/elements.js";
+import { server } from "../server.js";
+
+const ANOTHER_TAB =
+  "Another tab had gone on with this sheet. This is its work, so check the passage that you just coded.";
+let revision = 0; // of the work that the server has
+let saving = Promise.resolve();
+let unsaved = null; // the newest work, until the server has it
+let underWay = null; // the work that was sent and is not answered yet
+let resume;
+
+// Only the newest work is sent, one request at a time.
+async function sendWork() {
+  if (!unsaved) return;
+  underWay = unsaved;
+  try {
+    const kept = await server.ask("work", {}, { revision, record: underWay });
+    revision = kept.revision;
+    if (unsaved === underWay || kept.record) unsaved = null;
+    if (kept.record) resume(kept.record, ANOTHER_TAB);
+  } finally {
+    underWay = null;
+  }
+}
+
+// A new sheet never opens under a name that has codes in the result, since someone else may be coding now.
+export const knownCoders = JSON.parse(byId("use").dataset.coders);
+
+export const keeper = {
+  lasting: true,
+  save(record) {
+    unsaved = structuredClone(record);
+    saving = saving.catch(() => {}).then(sendWork);
+    return saving;
+  },
+  async load() {
+    const kept = await server.ask("work");
+    revision = kept.revision;
+    return kept.record ?? { coder: knownCoders.length ? "" : "me" };
+  },
+  watch(adopt) {
+    resume = adopt;
+  },
+  async blankPage() {
+    const page = await server.ask("coder", { offline: "" });
+    return new DOMParser().parseFromString(page, "text/html").documentElement;
+  },
+};
+
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+// A page that closes cannot wait for its turn, so it names the revision that the request under way will make.
+addEventListener("pagehide", () => {
+  if (!unsaved || unsaved === underWay) return;
+  server.ask("work", {}, { revision: revision + (underWay ? 1 : 0), record: unsaved }).catch(() => {});
+});
+addEventListener("visibilitychange", async () => {
+  const kept = !document.hidden && !unsaved && (await server.ask("work").catch(() => null));
+  if (!kept || unsaved || kept.revision <= revision) return;
+  revision = kept.revision;
+  resume(kept.record);
+});

@@ -1,0 +1,39 @@
+// The live page asks the server for its views, data and passages. offline/source.js says what each function gives.
+
+import { make } from "../../../report/page/scripts/elements.js";
+import { failure, tell } from "../../../report/page/scripts/report/status.js";
+import { afterChanges, isWaiting, redraw, shownState } from "../report/shown.js";
+import { server } from "../server.js";
+
+async function readLive(path, more, body) {
+  try {
+    return await server.ask(path, { ...more, version: shownState.version }, body);
+  } catch (error) {
+    if (error.status === 409) await afterChanges().then(() => redraw());
+    else tell(failure(error));
+    return new Promise(() => {});
+  }
+}
+
+// The first search waits for the server to read all the texts.
+let prepared;
+export const prepareSearch = () => (prepared ??= server.job("read/prepare", {}, {}).catch(() => {}));
+
+async function searching(kind, asked) {
+  const sign = make("span", {}, server.working("Searching all the texts"));
+  const late = setTimeout(() => isWaiting() || tell(sign), 500);
+  await prepareSearch();
+  const found = await readLive(`read/${kind}`, {}, asked);
+  clearTimeout(late);
+  sign.remove();
+  return found;
+}
+
+export const source = {
+  live: true,
+  view: (name) => readLive("view", { name }),
+  data: (name) => readLive("data", { name }),
+  rows: (first, last) => readLive("read/rows", {}, { first, last }),
+  passages: (asked) => (asked.phrase ? searching("passages", asked) : readLive("read/passages", {}, asked)),
+  search: (asked) => searching("search", asked),
+};

@@ -1,0 +1,37 @@
+// The live page of a coder, whose codes can join the result at once.
+
+import "../../report/page/scripts/coder.js";
+import { addListed } from "../../report/page/scripts/coder/codebook.js";
+import { sheetRows } from "../../report/page/scripts/coder/sheet.js";
+import { sameName } from "../../report/page/scripts/coder/subjects.js";
+import { say } from "../../report/page/scripts/coder/task.js";
+import { hasName } from "../../report/page/scripts/coder/views.js";
+import { saveWork, work } from "../../report/page/scripts/coder/work.js";
+import { on } from "../../report/page/scripts/elements.js";
+import { tidy } from "../../report/page/scripts/words.js";
+import { knownCoders } from "./backing/keeper.js";
+import { server } from "./server.js";
+
+async function backToReport() {
+  const showProgress = (job) => say(server.working("Testing the topics against your codes", job));
+  const hasAnswers = work.codes.size > 0 || work.words.size > 0;
+  addListed();
+  if (hasAnswers && !hasName("Then press “Use my codes” again.")) return;
+  try {
+    await saveWork();
+    if (hasAnswers) {
+      showProgress();
+      const { answer } = await server.job("use", {}, { rows: sheetRows() }, showProgress);
+      server.leave(answer.done ? { said: answer } : {});
+    }
+    location.assign(`${server.page()}${work.codes.size ? "#validation" : ""}`);
+  } catch (error) {
+    say(error.message);
+  }
+}
+
+on("click", "[data-use]", backToReport);
+on("input", "#coder", (input) => {
+  const known = knownCoders.find((name) => sameName(name, tidy(input.value)));
+  say(known ? `The result has codes by “${known}” already. Use this name only if they are your own.` : "");
+});

@@ -1,0 +1,79 @@
+// Saves a change, and brings the page up to date with the result as it then is.
+
+import { button, byId, make } from "../../../report/page/scripts/elements.js";
+import { topics } from "../../../report/page/scripts/report/result.js";
+import { answerWith, tell } from "../../../report/page/scripts/report/status.js";
+import { adoptNames, current } from "../../../report/page/scripts/report/work.js";
+import { server } from "../server.js";
+import { inTurn, isWaiting, redraw, sayAfterRedraw, shownState } from "./shown.js";
+
+export let savedState = shownState; // the result as the server last told of it
+let outdated = false; // whether figures have changed since the page was drawn
+
+// The names and themes that the reader has seen as saved, or has sent. Whatever differs from them is still to be sent.
+export const seen = { name: [...shownState.names], theme: [...shownState.themes] };
+export const isUnsent = (field, topic) => current(field, topic) !== seen[field][topic];
+export const anyUnsent = () => topics.some((topic) => isUnsent("name", topic) || isUnsent("theme", topic));
+const isTyping = () => document.activeElement?.matches("[data-field], [data-theme-of]");
+
+export function showSaved({ done, warnings }) {
+  const offer = savedState.undo && !done.startsWith("Undone") ? [" ", button("Undo", undoLast)] : [];
+  const refresh = outdated ? [" ", button("Show the new figures", () => redraw())] : [];
+  tell(
+    done ? [`${done}. `, make("b", {}, "Saved."), ...offer, ...refresh] : "Nothing changed.",
+    warnings.map((text) => make("p", { className: "note warning" }, text)),
+  );
+}
+
+export function showUndo() {
+  Object.assign(byId("undo"), { disabled: !savedState.undo, title: savedState.undo?.done ?? "" });
+  byId("undo").lastElementChild.textContent = savedState.undo ? `: ${savedState.undo.done}` : "";
+}
+
+// New figures need a new page, which waits until the reader has stopped typing and all that was typed is saved.
+// New names show at once, except where the reader has typed another.
+export function catchUp(hash) {
+  if (isWaiting()) return;
+  if (outdated && !isTyping() && !anyUnsent()) return redraw(hash);
+  if (savedState.numbering !== shownState.numbering) return;
+  const names = [...savedState.names.entries()].filter(
+    ([topic, name]) => !isUnsent("name", topic) && name !== seen.name[topic],
+  );
+  for (const [topic, name] of names) seen.name[topic] = name;
+  if (names.length) adoptNames(names);
+}
+
+export function adoptState(state) {
+  const renamed = String(state.names) !== String(savedState.names); // a subject is tested against the topic of its name
+  outdated ||= state.version !== shownState.version || (renamed && state.coded);
+  savedState = state;
+  showUndo();
+}
+
+// To be called in turn.
+export async function sendChange(path, more, body, say) {
+  const { answer, notes } = await server.job(path, more, body, (job) => say(server.working("Saving", job)));
+  const warnings = path === "sheet" ? notes.filter(([, warns]) => warns).map(([text]) => text) : answer.warnings;
+  adoptState(answer);
+  say();
+  sayAfterRedraw({ done: answer.done, warnings });
+  showSaved({ done: answer.done, warnings });
+}
+
+// `body` is a function, since what it sends may depend on the changes before it.
+export async function saveChange(path, more, body, say, hash) {
+  say(server.working("Saving"));
+  await inTurn(() => sendChange(path, more, body(), say));
+  catchUp(hash);
+}
+
+export const undoLast = () =>
+  answerWith((say) => saveChange("undo", {}, () => ({ id: savedState.undo?.id ?? "" }), say));
+
+// Another tab or a command may have changed the result while this tab was out of sight.
+addEventListener("visibilitychange", async () => {
+  const state = !document.hidden && !isWaiting() && (await server.ask("state").catch(() => null));
+  if (!state || isWaiting()) return;
+  adoptState(state);
+  catchUp();
+});

@@ -1,0 +1,130 @@
+// The choices about the files, and what a fit with them would be like.
+
+import { copyButton } from "../../../report/page/scripts/clipboard.js";
+import { all, button, byId, make } from "../../../report/page/scripts/elements.js";
+import { server } from "../server.js";
+import { attempt, duration, showFault, showNotes } from "./messages.js";
+
+const counted = (number) => number.toLocaleString("en");
+const field = (name) => byId("choices").querySelector(`[name=${name}]`);
+
+function choices() {
+  const values = { by: all("[name=by]:checked").map(({ value }) => value) };
+  for (const { name, type, value, checked } of all("#choices [name]:not([name=by])"))
+    values[name] = type === "checkbox" ? checked : value.trim();
+  return values;
+}
+
+const stopWords = () =>
+  field("more_stopwords")
+    .value.split(/[\s,;]+/)
+    .filter(Boolean);
+
+function wordButton([word, count]) {
+  const pressed = button([make("span", { dir: "auto" }, word), " ", make("small", {}, counted(count))], () => {
+    const others = stopWords().filter((other) => other !== word);
+    pressed.ariaPressed = others.length === stopWords().length;
+    field("more_stopwords").value = [...others, ...(pressed.ariaPressed === "true" ? [word] : [])].join(", ");
+    lookAheadSoon(2500);
+  });
+  pressed.ariaPressed = stopWords().includes(word);
+  return pressed;
+}
+
+let [looking, lookAgain, lookTimer] = [false, false, 0];
+
+function lookAheadSoon(delay) {
+  clearTimeout(lookTimer);
+  lookTimer = setTimeout(lookAhead, delay);
+}
+
+// Each look reads all of the input, so only the newest choices wait for their turn.
+async function lookAhead() {
+  lookAgain = looking;
+  if (looking) return;
+  looking = true;
+  const asked = choices();
+  byId("outlook").ariaBusy = true;
+  byId("reading").replaceChildren(...server.working("Reading the texts"));
+  const { answer, notes, error } = await server.job("outlook", {}, asked).catch((error) => ({ error }));
+  looking = false;
+  if (lookAgain || JSON.stringify(asked) !== JSON.stringify(choices())) return lookAhead();
+  byId("outlook").ariaBusy = false;
+  byId("reading").replaceChildren();
+  byId("outlook").hidden = byId("run").disabled = Boolean(error);
+  showFault(error);
+  if (error) return;
+  byId("size").textContent =
+    `${counted(answer.documents)} passages with ${counted(answer.tokens)} words to count, ${counted(answer.vocabulary)} of them different.`;
+  byId("words").replaceChildren(...answer.words.map(wordButton));
+  byId("time").textContent =
+    `The model is fitted ${answer.runs} times with ${answer.topics} topics. Expect ${answer.seconds.map(duration).join(" to ")} on this machine.`;
+  byId("command").textContent = answer.command;
+  field("topics").placeholder = answer.topics;
+  showNotes(byId("notes"), notes);
+}
+
+function markColumns() {
+  const { text, time, by } = choices();
+  all("#rows th").forEach((heading) => {
+    const name = heading.firstChild.textContent;
+    heading.lastChild.textContent =
+      name === text ? "the texts" : name === time ? "the dates" : by.includes(name) ? "groups" : "";
+  });
+  for (const box of all("[name=by]")) {
+    box.parentElement.hidden = box.value === text;
+    box.checked &&= box.value !== text;
+  }
+}
+
+export async function offerChoices(plan) {
+  [byId("choosing").hidden, byId("fitting").hidden] = [false, true];
+  const { name, columns, rows, suggested } = (await server.job("first-rows", {}, {})).answer;
+  byId("source").textContent = name;
+  byId("rows").tHead.replaceChildren(
+    make(
+      "tr",
+      {},
+      columns.map((column) => make("th", { scope: "col" }, column, make("small"))),
+    ),
+  );
+  byId("rows").tBodies[0].replaceChildren(
+    ...rows.map((row) =>
+      make(
+        "tr",
+        {},
+        row.map((cell) => make("td", { dir: "auto", className: cell.length > 40 ? "long" : "" }, cell)),
+      ),
+    ),
+  );
+  for (const select of all("[data-columns]"))
+    select.append(...columns.map((value) => make("option", { value }, value)));
+  byId("groups").replaceChildren(
+    ...columns.map((value) =>
+      make(
+        "label",
+        {},
+        make("input", { type: "checkbox", name: "by", value, checked: plan.choices?.by.includes(value) }),
+        ` ${value}`,
+      ),
+    ),
+  );
+  for (const [option, value] of Object.entries(plan.choices ?? suggested)) {
+    if (option !== "by") field(option)[typeof value === "boolean" ? "checked" : "value"] = value;
+  }
+  byId("chosen").hidden = false;
+  byId("choices").onchange = () => {
+    markColumns();
+    lookAheadSoon(300);
+  };
+  byId("command").after(
+    " ",
+    copyButton("Copy", () => byId("command")),
+  );
+  byId("run").onclick = attempt(async () => {
+    await server.ask("fit/audit", {}, choices());
+    location.reload();
+  });
+  markColumns();
+  await lookAhead();
+}

@@ -1,0 +1,38 @@
+// What the start page says, at any of its stages.
+
+import { byId, make } from "../../../report/page/scripts/elements.js";
+
+export function showFault(error) {
+  byId("fault").textContent = error?.message ?? "";
+  byId("fault").hidden = !error;
+  if (error) byId("fault").scrollIntoView({ block: "nearest" });
+}
+
+// The action, with any failure shown in place of the last.
+export const attempt =
+  (action) =>
+  (...given) => {
+    showFault(null);
+    return action(...given).catch(showFault);
+  };
+
+export function showNotes(place, notes) {
+  const warnings = notes
+    .filter(([, warns]) => warns)
+    .map(([text]) => make("p", { className: "note warning" }, make("strong", {}, "Warning. "), text));
+  const choices = notes.filter(([, warns]) => !warns).map(([text]) => make("li", {}, text));
+  const folded = make(
+    "details",
+    { className: "more", open: place.querySelector("details")?.open },
+    make("summary", {}, "Choices made for you"),
+    make("ul", { className: "soft" }, choices),
+  );
+  place.replaceChildren(...warnings, ...(choices.length ? [folded] : []));
+}
+
+export function duration(seconds) {
+  const [unit, size] = seconds < 90 ? ["second", 1] : seconds < 5400 ? ["minute", 60] : ["hour", 3600];
+  const number = Math.max(1, Math.round(seconds / size));
+  const round = number > 12 ? 5 * Math.round(number / 5) : number;
+  return `${round} ${unit}${round > 1 ? "s" : ""}`;
+}

@@ -1,0 +1,66 @@
+// The spec of each <figure> of parts.html. They are those of report/page/drawings.py, as Python uses them.
+
+import { embedded } from "../elements.js";
+import { source } from "../offline/source.js";
+
+const { kinds, config, mostTogether } = await source.data("charts");
+const NARROW = 520;
+export const EMBED = { actions: false, renderer: "svg", tooltip: false, logLevel: 1 }; // log errors alone
+
+// How a chart names its subjects. A page that has topics sets these with nameChartsBy.
+const naming = { caption: () => "", tag: () => "", renamed: (row) => row };
+export const nameChartsBy = (functions) => Object.assign(naming, functions);
+
+// A source may leave a kind of chart until a view needs it.
+export async function loadKind({ dataset: { kind } }) {
+  kinds[kind] ??= await source.data(`chart/${kind}`);
+}
+
+// What report.charts.chart does in Python: the spec for these subjects, with their rows.
+export function readFigure(figure) {
+  const { title, key, layouts, columns: shared } = kinds[figure.dataset.kind];
+  const { parts, panels } = embedded(figure);
+  const rows = parts.flatMap(({ subject, columns: own }, order) => {
+    const columns = Object.entries({ ...shared, ...own });
+    const constants = subject === null ? {} : { subject: `${naming.tag(subject)} `, order };
+    const row = (_, at) => ({
+      ...Object.fromEntries(columns.map(([name, values]) => [name, values[at]])),
+      ...constants,
+    });
+    return columns[0][1].map(row).map(naming.renamed);
+  });
+  const layout = (parts.length > 1 ? "several" : "one") + (panels || parts.length > mostTogether ? " in panels" : "");
+  const spec = structuredClone(layouts[layout] ?? layouts.one);
+  const subject = parts.length === 1 && parts[0].subject !== null ? naming.caption(parts[0].subject) : "";
+  const description = ["Chart", title, subject].filter(Boolean).join(". ");
+  return { title, key, subject, rows, spec: { ...spec, config, description, datasets: { ...spec.datasets, rows } } };
+}
+
+// The encodings of a spec's layers.
+export const encodings = (spec) =>
+  spec.spec ? encodings(spec.spec) : (spec.layer?.flatMap(encodings) ?? [spec.encoding ?? {}]);
+
+export function fitted(spec, width) {
+  const labels = Math.min(260, 0.4 * width);
+  let beside = 70; // Vega cannot fit panels to a width, so leave this much for each one's axis
+  for (const channel of encodings(spec).flatMap(Object.values)) {
+    if (channel.legend?.columns) {
+      const columns = width < NARROW ? 1 : 2;
+      Object.assign(channel.legend, { columns, labelLimit: (width - 60) / columns - 45 });
+    }
+  }
+  for (const { x, y } of encodings(spec)) {
+    if (x?.axis?.tickCount && (width < NARROW || spec.columns > 1)) x.axis.tickCount = Math.min(x.axis.tickCount, 4);
+    if (y?.type !== "nominal" || !y.axis) continue;
+    y.axis.labelLimit = Math.min(labels, (spec.facet && y.axis.labelLimit) || labels);
+    beside = y.axis.labelLimit + 30;
+  }
+  if (spec.facet) {
+    spec.columns = width < NARROW ? 1 : spec.columns;
+    spec.spec.width = width / spec.columns - beside - spec.spacing;
+    spec.facet.header.labelLimit = spec.spec.width;
+    return spec;
+  }
+  const height = spec.height === spec.width ? width - beside : spec.height; // a square stays one
+  return { ...spec, width, height, autosize: { type: "fit-x", contains: "padding" } };
+}

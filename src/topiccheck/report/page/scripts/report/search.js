@@ -1,0 +1,151 @@
+// Filters the table of topics by verdict, and by a name, a number, a word or a phrase. Lists the passages that have it.
+
+import { button, byId, make } from "../elements.js";
+import { source } from "../offline/source.js";
+import { folded, patternOf, wordsOf } from "../words.js";
+import { addressOf, keepInAddress } from "./address.js";
+import { captionOf } from "./captions.js";
+import { percentText, showPassage } from "./passages.js";
+import { subjects, tableRows, topics } from "./result.js";
+import { current, nameOf } from "./work.js";
+
+const search = byId("search");
+const verdict = byId("verdict");
+const FOUND_AT_ONCE = 10;
+const LEAST_EXCESS = 0.03; // by which a topic's share of the passages found must exceed its share of all the text
+let vocabulary;
+let searches = 0;
+
+// Topic -> { phrase, score, said }, for the words of the vocabulary that fit.
+function topicsUsing(fits) {
+  const found = new Map();
+  for (const { word, uses } of vocabulary.filter(({ key }) => fits(key))) {
+    for (let at = 0; at < uses.length; at += 2) {
+      const [topic, score] = uses.slice(at, at + 2);
+      if (score > (found.get(topic)?.score ?? -1))
+        found.set(topic, {
+          phrase: word.replaceAll("_", " "),
+          score,
+          said: `has ${percentText(score)} of its uses here.`,
+        });
+    }
+  }
+  return found;
+}
+
+// The same, for the topics that have more of the passages with a phrase than of the others.
+function topicsIn(phrase, { shares }) {
+  const about = (share) => percentText(Math.round(100 * share));
+  const clear = topics.filter((topic) => shares[topic] - subjects[topic].share >= LEAST_EXCESS);
+  const said = (topic) =>
+    `is in passages that are about ${about(shares[topic])} this topic, which is ${about(subjects[topic].share)} of all the text.`;
+  return new Map(
+    clear.map((topic) => [topic, { phrase, score: 100 * (shares[topic] - subjects[topic].share), said: said(topic) }]),
+  );
+}
+
+// The vocabulary knows all the texts, so it comes first. It has no stop words, no rare words and few phrases.
+function topicsFor(phrase, found) {
+  const key = wordsOf(phrase).join(" ");
+  const exact = topicsUsing((word) => word === key);
+  if (exact.size) return exact;
+  if (found.total) return topicsIn(phrase, found);
+  return topicsUsing((word) => ` ${word}`.includes(` ${key}`));
+}
+
+function listFound(phrase, found, from = 0) {
+  const list = byId("found").querySelector(".passages");
+  const show = (passage) => {
+    const link =
+      passage.topic !== undefined &&
+      make("a", { href: addressOf(subjects[passage.topic].link, { phrase }) }, captionOf(passage.topic));
+    return showPassage(passage, undefined, phrase, link ? [`${percentText(passage.percent)} in `, link] : "");
+  };
+  const next = from + found.passages.length;
+  const more = button("More passages", async () => {
+    more.remove();
+    const [turn, further] = [searches, await source.search({ phrase, from: next, count: FOUND_AT_ONCE })];
+    if (turn === searches) listFound(phrase, further, next);
+  });
+  if (from === 0) list.replaceChildren();
+  list.append(
+    ...found.passages.map(show),
+    ...(next < found.total ? [Object.assign(more, { className: "screen" })] : []),
+  );
+  byId("found").querySelector("h2").textContent =
+    `${found.total.toLocaleString("en")} ${found.total === 1 ? "passage has" : "passages have"} “${phrase}”`;
+  byId("found").querySelector(".soft").textContent = found.note;
+}
+
+async function filterTable() {
+  const [turn, phrase] = [++searches, search.value.replace(/^[\s"'“”‘’„«»]+|[\s"'“”‘’«»]+$/g, "")];
+  const [sought, number] = [wordsOf(phrase).length > 0, Number(phrase.match(/^(?:topic\s*)?(\d+)$/i)?.[1])];
+  let using = new Map();
+  if (sought) {
+    vocabulary ??= (await source.data("search")).map(([word, ...uses]) => ({
+      word,
+      key: wordsOf(word).join(" "),
+      uses,
+    }));
+    const found = await source.search({ phrase, count: FOUND_AT_ONCE });
+    if (turn !== searches) return;
+    if (!topics.includes(number)) using = topicsFor(phrase, found);
+    listFound(phrase, found);
+  }
+  const inName = patternOf([phrase], true);
+  const scores = topics.map((topic) => {
+    const named =
+      number === topic ||
+      [nameOf(topic), current("theme", topic), subjects[topic].label].some((own) => folded(own).search(inName) >= 0);
+    const [row, hit] = [tableRows[topic], using.get(topic)];
+    const score = !sought ? 0 : named ? 101 : (hit?.score ?? -1);
+    row.hidden = score < 0 || (verdict.value !== "" && row.dataset.verdict !== verdict.value);
+    row.querySelector(".found").replaceChildren(...(hit ? [make("mark", {}, hit.phrase), ` ${hit.said}`] : []));
+    row.querySelector("a").href = addressOf(subjects[topic].link, { phrase: hit?.phrase });
+    return score;
+  });
+  const sortedBy = byId("table").querySelector("[aria-sort]");
+  if (sought || !sortedBy) {
+    sortedBy?.removeAttribute("aria-sort");
+    byId("table").tBodies[0].append(
+      ...topics.toSorted((a, b) => scores[b] - scores[a] || a - b).map((topic) => tableRows[topic]),
+    );
+  }
+  const count = tableRows.filter((row) => !row.hidden).length;
+  const filters = [sought && `matching “${phrase}”`, verdict.value && `with the verdict ${verdict.value}`].filter(
+    Boolean,
+  );
+  const why =
+    sought && !count
+      ? " Several words are sought as one phrase. No topic stands out in a phrase that is used everywhere."
+      : "";
+  byId("shown").textContent = filters.length
+    ? `Showing ${count} of ${topics.length} topics: those ${filters.join(" and ")}.${why}`
+    : "";
+  byId("found").hidden = !sought;
+  byId("overview").classList.toggle("searching", sought);
+}
+
+const filterSettings = () => ({ q: search.value, verdict: verdict.value });
+
+// Sets the filter to what an address says.
+export async function setFilter(settings) {
+  const wanted = [settings.get("q") ?? "", settings.get("verdict") ?? ""];
+  if (wanted[0] === search.value && wanted[1] === verdict.value && (searches || !wanted.join(""))) return;
+  [search.value, verdict.value] = wanted;
+  if (verdict.selectedIndex < 0) verdict.value = "";
+  await filterTable();
+}
+
+let typing;
+
+search.addEventListener("input", () => {
+  clearTimeout(typing);
+  if (byId("overview").hidden) location.hash = addressOf("search", filterSettings());
+  else keepInAddress(filterSettings(), "search");
+  typing = setTimeout(() => filterTable().then(() => scrollTo(0, 0)), 200);
+});
+verdict.addEventListener("change", () => {
+  keepInAddress(filterSettings(), search.value ? "search" : "topics");
+  filterTable();
+});

@@ -1,0 +1,20 @@
+// The buttons that parts.step makes.
+
+import { on } from "../elements.js";
+import { takeStep } from "../offline/steps.js";
+
+async function pressStep(element) {
+  const { action, topic, option } = element.dataset;
+  const [input, pressed] = [element.querySelector(":scope > :is(input, select)"), element.querySelector("button")];
+  if (input && !input.value.trim()) return input.focus();
+  if (pressed.ariaDisabled) return;
+  pressed.ariaDisabled = true;
+  await takeStep(
+    { action, topic: topic && Number(topic), option, value: input?.value.trim() },
+    element.querySelector("output"),
+  );
+  pressed.ariaDisabled = null;
+}
+
+on("click", ".step > button", (pressed) => pressStep(pressed.parentElement));
+on("keydown", ".step > input", (input, { key }) => key === "Enter" && pressStep(input.parentElement));
