@@ -81,14 +81,14 @@ def test_topics_and_themes_share_a_chart_or_get_panels(findings):
     names = ["Topic 4: w4a, w4b, w4c", "Navy", "War"]
     assert [name[2:].strip() for name in texts(rendered(together), "legend-label")] == names
     assert [name.strip() for name in texts(rendered(apart), "title-text")][:3] == names
-    for name, table in [(names[0], findings.curves.query("topic == 4")), ("War", findings.theme_curves)]:
+    for name, table in [(names[0], findings.curves.query("topic == 4")), ("War", findings.curves.query("topic == 6"))]:
         for field in ("share", "smooth", "low", "high"):
             drawn = [row[field] for row in rows(together) if row["subject"].strip() == name]
             np.testing.assert_allclose(drawn, table[field], rtol=2e-3)
 
 
 def test_effects_are_dots_with_intervals_and_hollow_where_they_may_be_chance(findings):
-    table = findings.effects
+    table = findings.effects.query("topic < 6")
     drawn = chart(findings, "effects", plain=True)
     for field in ("estimate", "low", "high"):
         np.testing.assert_allclose([row[field] for row in rows(drawn)], table[field], rtol=1e-3)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
+from topiccheck.checks.measures import measures
 from topiccheck.report.page.sparklines import sparklines
 from topiccheck.report.prose.wording import percent
 
@@ -13,7 +14,7 @@ def test_a_sparkline_runs_from_zero_to_its_peak_and_skips_outlying_periods():
     dates = [(str(year), year, year - 1800, year == 1925) for year in (1800, 1801, 1810, 1925)]
     findings = made_up_findings(topics=2, by=None, dates=dates)
     findings.curves["share"] = findings.curves["smooth"] = [0.1, 0.2, 0.0] * 2
-    line = sparklines(findings, 2)[1]
+    line = sparklines(findings, measures(findings))[1]
     assert (line.line, line.ends, line.periods) == ("M0 25 20 0 200 50", (0.1, 0.0), ("1800", "1810"))
 
 
@@ -30,7 +31,7 @@ def result():
 
 
 def test_a_sentence_quotes_its_line_and_an_event_counts_among_the_changes(result):
-    sea, fire, _ = sparklines(result._study.findings, 3)
+    sea, fire, _ = sparklines(result._study.findings, measures(result._study.findings))
     ends = result.curves.query("topic == 0")["smooth"].iloc[[0, -1]]
     assert sea.sentence == f"Rises, from {percent(ends.iloc[0])} to {percent(ends.iloc[1])}."
     assert fire.sentence.startswith("An event in 1911: ")

@@ -199,7 +199,8 @@ def _differences(topics, by, groups):
 def _theme(tables, topics, text):
     made = {}
     for name in tables.keys() & {"curves", "group_curves", "effects", "predictions", "joint_tests"}:
-        made[f"theme_{name}"] = tables[name].query("topic == 1").drop(columns="topic").assign(theme=f"War{text}")
+        own = tables[name].query("topic == 1").assign(topic=len(topics))
+        made[name] = pd.concat([tables[name], own], ignore_index=True)
     made["themes"] = topics[:1].drop(columns=["topic", "name"]).assign(theme=f"War{text}", topics="0 1")
     offer = {"topics": "1 2", "why": "Runs merge them.", "words": "", "share": 0.2, "verdict": "sound"}
     return made | {"suggested_themes": pd.DataFrame([offer])}

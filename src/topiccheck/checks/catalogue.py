@@ -2,7 +2,11 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
+from topiccheck.checks.declare import Table
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import CHECKED, CORRECTED, of_kind
 from topiccheck.checks.run import check_named
 
 # Modules of this package that declare a `check`. Each comes later than those in its `after`.
@@ -32,17 +36,36 @@ MODULES = (
     "parts.find",
     "parts.apart",
     "topics.verdicts",
-    "themes",
     "subjects.learned",
-    "subjects.trends",
+    "subjects.corrected",
+    "themes_and_subjects",
     "subjects.validation",
 )
 _DECLARED = [table for name in MODULES for table in check_named(name).tables]
 TABLES = {table.name: table for table in _DECLARED}
 assert len(TABLES) == len(_DECLARED), "two checks declare the same table"
+# What users see of a table of all measures: by its public name, that table and the kind of measure.
+_VIEWS = {name if kind == "topic" else f"{kind}_{name}": (name, kind) for kind in CHECKED for name in CHECKED[kind]}
+
+
+def _about(name: str, kind: str) -> Table:
+    corrected = CORRECTED if kind == "subject" and name in ("effects", "contrasts") else []
+    columns = [kind if column == "topic" else column for column in TABLES[name].columns.split()]
+    return Table(f"{kind}_{name}", " ".join(columns + corrected), f"As {name}, for each {kind}.", "with rows")
+
+
+TABLES |= {public: _about(name, kind) for public, (name, kind) in _VIEWS.items() if kind != "topic"}
+
+
+def view(findings: Findings, name: str) -> pd.DataFrame:
+    """The rows that users get under this name."""
+    source, kind = _VIEWS.get(name, (name, None))
+    if kind is None or (kind != "topic" and name in findings.tables):
+        return findings.tables[name]
+    return of_kind(findings, source, kind)
 
 
 def completed(findings: Findings) -> Findings:
     """With an empty table for each that is absent."""
-    absent = {name: table.of() for name, table in TABLES.items() if name not in findings.tables}
+    absent = {table.name: table.of() for table in _DECLARED if table.name not in findings.tables}
     return replace(findings, tables=absent | findings.tables)

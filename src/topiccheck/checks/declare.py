@@ -41,11 +41,6 @@ class Table:
         filled = [part for part in parts if len(part)] or [self.of()]
         return pd.concat(filled, ignore_index=True).reindex(columns=self.columns.split())
 
-    def about(self, kind: str, *more: str) -> "Table":
-        """The same for each "theme" or "subject", with any further columns."""
-        columns = " ".join([*(kind if column == "topic" else column for column in self.columns.split()), *more])
-        return Table(f"{kind}_{self.name}", columns, f"As {self.name}, for each {kind}.", "with rows")
-
 
 @dataclass(frozen=True)
 class Case:

@@ -1,16 +1,16 @@
-"""Finding the passages of any topic, theme or learned subject, in any period and group."""
+"""Finding the passages of any measure, in any period and group."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from topiccheck.checks.measures import Measure, find_measure, measures
 from topiccheck.checks.study import Study
-from topiccheck.checks.subjects.learned import learned_handles, passage_shares
+from topiccheck.checks.subjects.learned import learned_names, passage_shares
 from topiccheck.checks.topics.passages import choose, period_of
 from topiccheck.errors import InputError
 from topiccheck.models.distributions import Distributions
-from topiccheck.questions.lookup import find_subject
 from topiccheck.questions.units import column_values
 from topiccheck.questions.where import in_groups, in_period
 
@@ -21,8 +21,7 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
         raise InputError(f"--count must be a whole number of at least 1, but is {count!r}.")
     corpus, options, findings, question = study.corpus, study.options, study.findings, study.question
     time = question.time
-    others = [*findings.themes["theme"], *learned_handles(findings)]
-    own, topics = shares_of(study, find_subject(topic, findings.topics["name"].tolist(), others))
+    own, topics = shares_of(study, find_measure(measures(findings), topic))
     inside = in_period(question, period) & in_groups(question, group)
     random, kind = np.random.default_rng([options.seed, *topics]), "ordinary" if ordinary else "typical"
     shares = own.observed.sum(axis=1) * inside
@@ -36,12 +35,10 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
     return pd.DataFrame(columns | {"share": own.dense(documents).sum(axis=1), "text": corpus.passages(documents)})
 
 
-def shares_of(study: Study, subject: int) -> tuple[Distributions, np.ndarray]:
-    """The columns that add up to a subject, and their numbers. Subjects are topics, themes, then learned ones."""
-    findings = study.findings
-    members = [*map(str, findings.topics["topic"]), *findings.themes["topics"]]
-    if subject < len(members):
-        topics = np.array(members[subject].split(), int)
+def shares_of(study: Study, measure: Measure) -> tuple[Distributions, np.ndarray]:
+    """The columns of shares that add up to a measure, and their numbers."""
+    findings, topics = study.findings, np.array(measure["members"])
+    if len(topics):
         return study.ensemble.reported.doc_topic.take_columns(topics), topics
-    learned = np.array([subject - len(members)])
+    learned = np.array([learned_names(findings).index(measure["subject"])])
     return Distributions.from_matrix(passage_shares(findings, study.corpus)[:, learned]), learned

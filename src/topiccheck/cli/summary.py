@@ -8,7 +8,7 @@ from topiccheck.cli.terminal import printable
 if TYPE_CHECKING:
     import pandas as pd
 
-    from topiccheck.report.subjects import Subject
+    from topiccheck.checks.measures import Measure
     from topiccheck.workflows.comparing.comparison import Comparison
     from topiccheck.workflows.result import Result
 
@@ -52,11 +52,11 @@ def _listed(title: str, lines: list[str]) -> list[str]:
     return [title, *lines[:LISTED], *rest] if lines else []
 
 
-def _topic_line(row: "Subject") -> str:
+def _topic_line(row: "Measure") -> str:
     said = ": ".join(filter(None, (row["name"], " ".join(row["words"].split()[:7]))))
     remarks = [row["direction"]] if row["direction"].startswith(("rises", "falls")) else []
     remarks += [f"{'may hold' if row.get('in_turn') else 'holds'} two subjects"] if row.get("hides") else []
-    line = f"{'theme' if 'theme' in row else row['topic']:>6}  {said}".rstrip()
+    line = f"{'theme' if row['kind'] == 'theme' else row['topic']:>6}  {said}".rstrip()
     return f"{line}  ({'; '.join(remarks)})" if remarks else line
 
 

@@ -12,7 +12,7 @@ from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
 from topiccheck.live.search import Index
 from topiccheck.report.page.audit import Page
-from topiccheck.report.page.passages import FAINT, Column, subject_column
+from topiccheck.report.page.passages import FAINT, Ranking, rank_passages
 
 MOST_AT_ONCE = 400  # passages
 _BATCH = 4000  # texts that are unpacked at a time
@@ -106,10 +106,10 @@ class Snapshot:
     def _at(self, rows: np.ndarray) -> list[dict[str, Any]]:
         return self.page.sources.passages(rows, self.page.sources.texts(rows))
 
-    def _subject_column(self, subject: int) -> Column:
-        if not 0 <= subject < len(self.page.answer.subjects):
+    def _subject_column(self, subject: int) -> Ranking:
+        if not 0 <= subject < len(self.page.answer.measures):
             raise InputError(f"This result has no subject {subject}.")
-        return subject_column(self.study.narrowed, self.page.answer.subjects[subject], self.page.sources.time)
+        return rank_passages(self.study.narrowed, self.page.answer.measures[subject], self.page.sources.time)
 
 
 def numbering(study: Study) -> str:

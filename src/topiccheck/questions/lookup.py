@@ -9,7 +9,7 @@ from topiccheck.errors import InputError
 from topiccheck.questions.units import group_key
 
 
-def find_subject(wanted: Any, topics: Sequence[str], others: Sequence[str] = ()) -> int:
+def find_name(wanted: Any, topics: Sequence[str], others: Sequence[str] = ()) -> int:
     """Its place in [*topics, *others], which are the topics' names or "", then those of themes and learned subjects.
 
     A theme comes before a topic of the same name, which its number can still reach.

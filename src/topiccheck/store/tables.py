@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks.catalogue import TABLES
+from topiccheck.checks.catalogue import TABLES, view
 from topiccheck.checks.findings import Findings
 from topiccheck.corpus.types import Corpus
 from topiccheck.models.distributions import Distributions
@@ -19,13 +19,13 @@ def public_tables(findings: Findings) -> dict[str, pd.DataFrame]:
     return {
         name: public_table(findings, name)
         for name, table in TABLES.items()
-        if table.file == "always" or (table.file == "with rows" and len(findings.tables[name]))
+        if table.file == "always" or (table.file == "with rows" and len(view(findings, name)))
     }
 
 
 def public_table(findings: Findings, name: str) -> pd.DataFrame:
     """A copy, with its declared columns first, and the user's names for its topics."""
-    table, names = findings.tables[name].reset_index(drop=True), topic_names(findings)
+    table, names = view(findings, name).reset_index(drop=True), topic_names(findings)
     for topic, column in _NAME_COLUMNS.items():
         if names and topic in table:
             table[column] = pd.Series(["" if pd.isna(at) else names[at] for at in table[topic]], dtype="str")

@@ -70,7 +70,7 @@ class Followed:
 
 
 def judge(saved: Followed, fits: Mapping[str, Followed], fdr_threshold: float) -> pd.DataFrame:
-    """A row per subject, finding and fit, the saved one first. Only what the saved result showed has an `outcome`."""
+    """A row per measure, finding and fit, the saved one first. Only what the saved result showed has an `outcome`."""
     claimed = saved.estimates["fdr"] <= fdr_threshold
     own = saved.estimates.assign(fit=SAVED, correlation=1.0, size=1.0, outcome=np.where(claimed, HOLDS, ""))
     parts = [own.assign(shape=np.where(own["finding"] == CURVE, 1.0, np.nan))]
@@ -101,7 +101,7 @@ def judge(saved: Followed, fits: Mapping[str, Followed], fdr_threshold: float) -
 
 
 def _compare_curves(saved: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-    """[subject]: the slope of the other line on the saved one, and their correlation."""
+    """[measure]: the slope of the other line on the saved one, and their correlation."""
     rows, others = {}, dict(list(other.dropna(subset="line").groupby("topic")))
     for topic, own in saved.dropna(subset="line").groupby("topic"):
         if topic in others and len(own) > 1:
@@ -125,7 +125,7 @@ def _outcomes(table: pd.DataFrame) -> np.ndarray:
 
 
 def conclude(estimates: pd.DataFrame, aside: Collection[int]) -> pd.DataFrame:
-    """A row per subject and finding, from the rows of `judge`. The topics in `aside` get no conclusion."""
+    """A row per measure and finding, from the rows of `judge`. The topics in `aside` get no conclusion."""
     rows = [_conclusion(*own.to_dict("records")) for _, own in estimates.groupby(["topic", "finding"], sort=False)]
     unjudged = {"conclusion": ASIDE, "holds": pd.NA, "reason": "You set this topic aside."}
     return pd.DataFrame(row | unjudged if row["topic"] in aside else row for row in rows)

@@ -29,19 +29,19 @@ Group = tuple[int, ...]
 
 
 def follow(saved: Study, members: Sequence[Sequence[int]], case: Case) -> Findings:
-    """What another fit, perhaps of a sample, finds for each subject. members[subject] are the saved topics in it.
+    """What another fit, perhaps of a sample, finds for each measure. members[measure] are the saved topics in it.
 
-    In every table, `topic` is the subject. The table of topics also has its `counterparts` and their `correlation`.
+    In every table, `topic` is the measure. The table of topics also has its `counterparts` and their `correlation`.
     """
     case = _divided_alike(saved, case)
     groups, correlations = zip(*counterparts(*_common_shares(saved, case), members), strict=True)
     parts = []
     for together in _without_overlap(groups):
         found = run_checks(sum_case(case, together), CHECKS)
-        pairs = [(together.index(group), subject) for subject, group in enumerate(groups) if group in together]
-        subjects = pd.DataFrame(pairs, columns=["sum", "topic"])
+        pairs = [(together.index(group), measure) for measure, group in enumerate(groups) if group in together]
+        measures = pd.DataFrame(pairs, columns=["sum", "topic"])
         tables = {name: table.rename(columns={"topic": "sum"}) for name, table in found.tables.items() if len(table)}
-        parts.append({name: subjects.merge(table).drop(columns="sum") for name, table in tables.items()})
+        parts.append({name: measures.merge(table).drop(columns="sum") for name, table in tables.items()})
     tables = {name: pd.concat(part[name] for part in parts).sort_values("topic", kind="stable") for name in parts[0]}
     tables = {name: table.reset_index(drop=True) for name, table in tables.items()}
     listed = [" ".join(map(str, group)) for group in groups]
@@ -74,7 +74,7 @@ def _divided_alike(saved: Study, case: Case) -> Case:
 def counterparts(
     saved: Distributions, other: Distributions, members: Sequence[Sequence[int]]
 ) -> Iterator[tuple[Group, float]]:
-    """For each subject, the other model's topics whose sum is most like it, and their correlation over the documents.
+    """For each measure, the other model's topics whose sum is most like it, and their correlation over the documents.
 
     Both are [document, topic]. The sum begins with the closest topic, and takes the best further one while that helps.
     """

@@ -14,7 +14,6 @@ from topiccheck.checks.subjects.features import Features, describe, survey
 from topiccheck.checks.subjects.learner import Model, learn
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
-from topiccheck.judgements.spellings import subject_key
 from topiccheck.models.distributions import Distributions
 from topiccheck.notes import Note, announce
 from topiccheck.options import Options
@@ -57,12 +56,6 @@ def _top_words(corpus: Corpus, shares: np.ndarray) -> list[str]:
 def learned_names(findings: Findings) -> list[str]:
     """[subject]. There are none until enough is coded."""
     return list(findings.summary.get("subjects", {}).get("names", ()))
-
-
-def learned_handles(findings: Findings) -> list[str]:
-    """[subject]: the name to ask for it by. A topic or theme keeps its own, so that no script changes its meaning."""
-    taken = {subject_key(name) for name in (*findings.topics["name"].fillna(""), *findings.themes["theme"])}
-    return [name + MARK if subject_key(name) in taken else name for name in learned_names(findings)]
 
 
 def learned_shares(findings: Findings, corpus: Corpus) -> np.ndarray:

@@ -55,7 +55,7 @@ class Candidate:
     needs=[CODED],
     tables=[SUBJECTS, ERRORS, DISAGREEMENTS],
     reads=["coding", "names", "themes", "weights", "fdr_threshold", *VARIABLES],
-    after=["subjects.learned", "subjects.trends"],
+    after=["subjects.learned", "themes_and_subjects"],
 )
 def check(case: Case) -> Findings:
     codes = read_codes(case.coding, case.corpus)

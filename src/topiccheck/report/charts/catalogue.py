@@ -7,9 +7,9 @@ from functools import partial
 import altair as alt
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import CHECKED, Measure, find_measure, measures
 from topiccheck.corpus.columns import plain as folded
 from topiccheck.errors import InputError
-from topiccheck.questions.lookup import find_subject
 from topiccheck.report.charts import curves as curve_charts
 from topiccheck.report.charts import drift as drift_charts
 from topiccheck.report.charts import effects as effect_charts
@@ -18,7 +18,7 @@ from topiccheck.report.charts import model as model_charts
 from topiccheck.report.charts import predictions as predicted
 from topiccheck.report.charts import verdict_map as map_chart
 from topiccheck.report.charts.figure import Figure, as_keys, layout_name, records, with_own_colours
-from topiccheck.report.subjects import Subject, groupings, learned_subjects, subjects, time_variable, variables
+from topiccheck.report.variables import groupings, time_variable, variables
 
 
 def _time(findings: Findings) -> list[str]:
@@ -41,7 +41,7 @@ class Kind:
     variables: Callable[[Findings], Iterable[str | None]] = variables  # those that it can take, the default first
 
 
-_WHOLE_MODEL: Subject = {"topic": 0, "caption": "", "tag": ""}
+_WHOLE_MODEL: Measure = {"topic": 0, "kind": "topic", "caption": "", "tag": ""}
 _DRIFT = "the documents' words, and --time or --by with at least two periods or groups"
 KINDS = {
     "map": Kind(map_chart.verdict_map, "at least two runs, or a drift check"),
@@ -90,39 +90,36 @@ def chart(
             drawn += [_drawn(dots, chosen, min(len(chosen), 2), plain, panels)] if dots else []
             return drawn[0] if len(drawn) == 1 else with_own_colours(alt.vconcat(*drawn, spacing=30))
     figure = kind.build(findings, variable)
-    of_topics = all(one["topic"] < len(findings.topics) for one in chosen)
-    if figure and not (of_topics or figure.layouts or f"theme_{name}" in findings.tables):
+    if figure and any(one["kind"] != "topic" and name not in CHECKED["theme"] for one in chosen):
         raise InputError(f'The chart "{name}" is of topics only. For a theme or a subject, use curves or effects.')
-    columns = [own for subject in chosen if figure and (own := figure.columns(subject["topic"]))]
+    columns = [own for measure in chosen if figure and (own := figure.columns(measure["topic"]))]
     if figure is None or len(columns) < len(chosen):
         raise InputError(f'This result cannot give the chart "{name}", which needs {kind.needs}.')
     if not figure.layouts:
         each = [
-            figure.filled(records(own), subject["caption"], plain=plain)
-            for subject, own in zip(chosen, columns, strict=True)
+            figure.filled(records(own), measure["caption"], plain=plain)
+            for measure, own in zip(chosen, columns, strict=True)
         ]
-        named = (one.properties(title=subject["tag"]) for one, subject in zip(each, chosen, strict=True))
+        named = (one.properties(title=measure["tag"]) for one, measure in zip(each, chosen, strict=True))
         return each[0] if len(each) == 1 else alt.vconcat(*(named if plain else each))
     crowd = min(len(chosen), 2) if name == "effects" else len(chosen)  # its topics are rows, which never crowd
     return _drawn(figure, chosen, crowd, plain, panels)
 
 
-def _drawn(figure: Figure, chosen: list[Subject], crowd: int, plain: bool, panels: bool) -> alt.TopLevelMixin:
+def _drawn(figure: Figure, chosen: list[Measure], crowd: int, plain: bool, panels: bool) -> alt.TopLevelMixin:
     tags, columns = as_keys(one["tag"] for one in chosen), [figure.columns(one["topic"]) or {} for one in chosen]
     rows = [row for order, own in enumerate(columns) for row in records(own, subject=tags[order], order=order)]
     return figure.filled(rows, chosen[0]["caption"] if len(chosen) == 1 else "", layout_name(crowd, panels), plain)
 
 
-def _chosen(findings: Findings, name: str, topic: int | str | Iterable[int | str] | None) -> list[Subject]:
-    every, n_topics = subjects(findings) + learned_subjects(findings), len(findings.topics)
+def _chosen(findings: Findings, name: str, topic: int | str | Iterable[int | str] | None) -> list[Measure]:
+    every = measures(findings)
     if topic is None and name in ("effects", "predictions", "gaps"):
-        return every[:n_topics]
+        return every[: len(findings.topics)]
     given = list(topic) if isinstance(topic, Iterable) and not isinstance(topic, str) else [topic]
     if topic is None or not given:
         raise InputError(f'The chart "{name}" shows one topic or several. Say which, as in chart("{name}", topic=0).')
-    names = [row["name"] for row in every]
-    places = (find_subject(one, names[:n_topics], names[n_topics:]) for one in given)
-    return [every[place] for place in dict.fromkeys(places)]
+    return [every[number] for number in dict.fromkeys(find_measure(every, one)["topic"] for one in given)]
 
 
 def _variable(findings: Findings, name: str, given: str | None) -> str | None:

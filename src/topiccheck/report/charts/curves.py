@@ -1,4 +1,4 @@
-"""Charts of the curves: one subject or several, in all the text or in each group's."""
+"""Charts of the curves: one measure or several, in all the text or in each group's."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import measures
 from topiccheck.report.charts.figure import (
     Columns,
     Figure,
@@ -20,7 +21,7 @@ from topiccheck.report.charts.figure import (
 )
 from topiccheck.report.charts.look import GREY, INK, LINE, WIDTH
 from topiccheck.report.charts.timeline import Timeline, curve_timeline
-from topiccheck.report.subjects import groupings, topic_captions, with_themes
+from topiccheck.report.variables import groupings
 
 MOST_GROUPS = 6
 GAP = 1.5  # times a group's usual step between periods: its line breaks at a longer one
@@ -32,14 +33,15 @@ _SHARES = {"share": "Observed|.3~p", "smooth": "Curve|.3~p", "low": "Low end|.3~
 
 
 def curves(findings: Findings, variable: str | None) -> Figure | None:
-    if (table := with_themes(findings, "curves")).empty:
+    if (table := findings.curves).empty:
         return None
-    timeline, runs = curve_timeline(findings), findings.arrays.get("run_curves", np.empty((0, 0, 0)))
+    timeline = curve_timeline(findings)
+    runs = [own for name in ("run_curves", "run_curves/themes") for own in findings.arrays.get(name, ())]
     spec, key, shares = _layers(timeline), _key(table, timeline, "the text"), _columns(table, timeline)
-    fields = [f"run{run}" for run in range(runs.shape[1])]
+    fields = [f"run{run}" for run in range(len(runs[0]) if runs else 0)]
 
     def columns(topic: int) -> Columns | None:
-        own = _coarse(runs[topic]) if topic < len(runs) else np.full(runs.shape[1:], np.nan)
+        own = _coarse(runs[topic]) if topic < len(runs) else np.full((len(fields), len(timeline.x)), np.nan)
         return (shares(topic) or {}) | {field: rounded(run, 3) for field, run in zip(fields, own, strict=True)}
 
     if fields:
@@ -58,7 +60,7 @@ def _coarse(shares: np.ndarray) -> np.ndarray:
 
 
 def group_curves(findings: Findings, variable: str | None) -> Figure | None:
-    table = with_themes(findings, "group_curves")
+    table = findings.group_curves
     if table.empty or (table := table[table["by"] == variable]).empty:
         return None
     timeline = curve_timeline(findings)
@@ -90,7 +92,7 @@ def part_curves(findings: Findings, variable: str | None) -> Figure | None:
 def handover(findings: Findings, variable: str | None) -> Figure | None:
     if findings.handovers.empty:
         return None
-    timeline, captions, lines = curve_timeline(findings), topic_captions(findings), []
+    timeline, captions, lines = curve_timeline(findings), [row["caption"] for row in measures(findings)], []
     for pair in findings.handovers[["early_topic", "late_topic"]].to_numpy().tolist():
         own = findings.curves[findings.curves["topic"].isin(pair)]
         own = own.assign(group=[captions[topic] for topic in own["topic"]])

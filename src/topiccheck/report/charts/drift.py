@@ -4,10 +4,11 @@ import altair as alt
 import numpy as np
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import measures
 from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, rounded, tooltips
 from topiccheck.report.charts.look import GREY, INK, LINE, WIDTH
 from topiccheck.report.charts.timeline import drift_timeline
-from topiccheck.report.subjects import drift_variables, of_variable, time_variable, topic_captions
+from topiccheck.report.variables import drift_variables, of_variable, time_variable
 
 MOST_WORDS = 12
 
@@ -93,7 +94,7 @@ def replications(findings: Findings, variable: str | None, statistic: str) -> Fi
     table = of_variable(findings.drift, variable).dropna(subset=[statistic, f"{statistic}_rep_mean"])
     if table.empty or variable not in drift_variables(findings):
         return None
-    name, labels = _NAMES[statistic], topic_captions(findings)
+    name, labels = _NAMES[statistic], [row["caption"] for row in measures(findings)]
     columns: Columns = {
         "label": [labels[topic] for topic in table["topic"]],
         "link": [f"topic-{topic}" for topic in table["topic"]],

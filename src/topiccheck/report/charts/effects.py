@@ -6,11 +6,10 @@ import altair as alt
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.subjects.trends import CORRECTED
+from topiccheck.checks.measures import CORRECTED
 from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, in_panels, rounded, tooltips
 from topiccheck.report.charts.look import GREY, LINE, PAPER, WIDTH
 from topiccheck.report.prose.wording import listed
-from topiccheck.report.subjects import with_themes
 
 MOST_TERMS = 30
 DIFFERENCE_AXIS = {"title": "Difference (percentage points)", "labelExpr": "format(100 * datum.value, '.3~r')"}
@@ -23,12 +22,12 @@ def numbers(findings: Findings) -> list[str]:
 
 
 def effect_table(findings: Findings) -> pd.DataFrame:
-    """Every subject's differences in words (`effect`), and whether each is `beyond_chance`.
+    """Every measure's differences in words (`effect`), and whether each is `beyond_chance`.
 
     A `contrast` is one between groups. The other rows are coefficients that say something singly. `key` names a row
-    alike in any sample of the documents. Only learned subjects have corrected figures.
+    alike in any sample of the documents. Only learned measures have corrected figures.
     """
-    contrasts, gaps = with_themes(findings, "contrasts"), with_themes(findings, "gaps")
+    contrasts, gaps = findings.contrasts, findings.gaps
     parts = []
     if len(contrasts):
         parts.append(contrasts.assign(effect=_pair(contrasts), contrast=True))
@@ -62,7 +61,7 @@ def _pair(table: pd.DataFrame) -> pd.Series:
 def _coefficients(findings: Findings) -> pd.DataFrame:
     """Without the intercept and those of splines. An interaction makes a term conditional, and its words say so."""
     kept = ["topic", "term", *_FIGURES, *CORRECTED, "column", "reference"]
-    table = with_themes(findings, "effects").reindex(columns=kept)
+    table = findings.effects.reindex(columns=kept)
     joined = [column.split(":") for column in table["column"].unique() if ":" in column]  # in interactions
     in_spline = table["term"].astype("str").str.contains(r"\)\[\d+\]")
     table = table[table["estimate"].notna() & (table["column"] != "") & ~in_spline]

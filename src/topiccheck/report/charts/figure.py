@@ -19,7 +19,7 @@ Columns = dict[str, list[Any]]
 Rows = dict[str, np.ndarray]
 
 ROWS = {"name": "rows"}  # stands for the rows that come later
-MOST_TOGETHER = len(SERIES)  # more subjects than this get panels
+MOST_TOGETHER = len(SERIES)  # more measures than this get panels
 _LETTER = 7  # pixels
 
 
@@ -28,7 +28,7 @@ class Figure:
     spec: alt.TopLevelMixin  # without rows
     title: str
     key: str  # how to read it
-    # From a subject's number to its rows, or None where it has none. A chart of the whole model ignores the number.
+    # From a measure's number to its rows, or None where it has none. A chart of the whole model ignores the number.
     columns: Callable[[int], Columns | None]
     # Other specs, by layout_name. They also read each row's `subject`, and its place among them, `order`.
     layouts: dict[str, alt.TopLevelMixin] = field(default_factory=dict)
@@ -40,18 +40,18 @@ class Figure:
         return chart
 
     def filled(
-        self, rows: list[dict[str, Any]], subject: str = "", layout: str = "one", plain: bool = False
+        self, rows: list[dict[str, Any]], measure: str = "", layout: str = "one", plain: bool = False
     ) -> alt.TopLevelMixin:
         """As it stands alone, in a file or a notebook. The plain form leaves the title and key to a paper's caption."""
         chart = self.holding({"values": rows}, layout)
         if not plain:
-            text = [*textwrap.wrap(subject, 85), *textwrap.wrap(self.title, 85)]
+            text = [*textwrap.wrap(measure, 85), *textwrap.wrap(self.title, 85)]
             chart.title = {"text": text, "subtitle": textwrap.wrap(self.key, 115), "anchor": "start", "offset": 12}
         return chart
 
 
-def layout_name(subjects: int, panels: bool) -> str:
-    return ("several" if subjects > 1 else "one") + (" in panels" if panels or subjects > MOST_TOGETHER else "")
+def layout_name(measures: int, panels: bool) -> str:
+    return ("several" if measures > 1 else "one") + (" in panels" if panels or measures > MOST_TOGETHER else "")
 
 
 def _without_descriptions(chart: Any) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 from topiccheck.checks.findings import Findings
 from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, in_panels, rounded, tooltips
 from topiccheck.report.charts.look import GREY, LINE, PAPER, WIDTH
-from topiccheck.report.subjects import of_variable, time_variable, with_themes
+from topiccheck.report.variables import of_variable, time_variable
 
 MOST_PAIRS, MOST_WORDS = 3, 8
 EDGE = 50  # the largest ratio on the axis
@@ -15,7 +15,7 @@ _TICKS = [0.5, 1, 2, 5, 10, 20, EDGE]
 
 
 def framing(findings: Findings, variable: str | None) -> Figure | None:
-    table = of_variable(with_themes(findings, "framing"), variable)
+    table = of_variable(findings.framing, variable)
     if table.empty:
         return None
     table = table.assign(beyond_chance=table["fdr"] <= findings.summary["options"]["fdr_threshold"])

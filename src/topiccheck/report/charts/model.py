@@ -4,9 +4,9 @@ import altair as alt
 import numpy as np
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import measures
 from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, rounded, tooltips
 from topiccheck.report.charts.look import LINE, WIDTH
-from topiccheck.report.subjects import topic_captions
 
 MOST_WORDS = 15
 MOST_CELLS = 4000  # off the diagonal of the correlation matrix
@@ -39,7 +39,7 @@ def correlation(findings: Findings, variable: str | None) -> Figure | None:
     matrix = findings.arrays.get("correlation")
     if matrix is None or matrix.size == 0:
         return None
-    n_topics, labels = len(matrix), topic_captions(findings)
+    n_topics, labels = len(matrix), [row["caption"] for row in measures(findings)]
     diagonal = np.identity(n_topics) == 1
     others = np.sort(matrix[~diagonal & (matrix > FAINTEST_CELL)])
     faintest = float(others[-MOST_CELLS - 1]) if len(others) > MOST_CELLS else FAINTEST_CELL

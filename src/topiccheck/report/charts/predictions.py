@@ -21,7 +21,7 @@ from topiccheck.report.charts.figure import (
 )
 from topiccheck.report.charts.look import GREY, LINE, WIDTH
 from topiccheck.report.charts.timeline import on_time_axis
-from topiccheck.report.subjects import time_variable, with_themes
+from topiccheck.report.variables import time_variable
 
 _HELD = "The formula’s other columns keep their observed values."
 
@@ -64,7 +64,7 @@ def predictions(findings: Findings, variable: str | None) -> Figure | None:
     if variable not in (every := views(findings)):
         return None
     column, by = every[variable]
-    table, aside = with_themes(findings, "group_predictions" if by else "predictions"), ""
+    table, aside = findings.group_predictions if by else findings.predictions, ""
     table = table[table["column"] == column]
     table = table.assign(low=table["low"].clip(table["estimate"].clip(upper=0)))  # no share is below zero
     if by:
@@ -93,7 +93,7 @@ def gaps(findings: Findings, variable: str | None) -> Figure | None:
     if variable not in gap_views(findings):
         return None
     column, by = views(findings)[variable]
-    table = with_themes(findings, "gaps")
+    table = findings.gaps
     if (table := table[(table["column"] == by) & (table["along"] == column)]).empty:
         return None
     prefix = f"{by} = " if by in numbers(findings) else ""

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import find_measure, topics_and_themes
 from topiccheck.checks.settings.conclusions import CURVE, NO_FINDING, SAVED
 from topiccheck.checks.settings.persistence import PERSISTS
-from topiccheck.questions.lookup import find_subject
 from topiccheck.report.charts import look
 from topiccheck.report.charts.figure import Columns, Figure, as_keys, records, rounded, tooltips
 from topiccheck.report.charts.timeline import curve_timeline
-from topiccheck.report.subjects import subjects
 
 MOST_EFFECTS = 6
 CURVE_HEIGHT, GAP, ROW = 220, 24, 11  # pixels
@@ -22,13 +21,13 @@ _SHARES = ("value", "low", "high")
 
 @dataclass(frozen=True)
 class Fits:
-    """A saved result in other fits. In each table, `topic` is a number among the result's subjects."""
+    """A saved result in other fits. In each table, `topic` is a number among the result's measures."""
 
     saved: Findings
-    topics: pd.DataFrame  # a row per subject and fit
-    conclusions: pd.DataFrame  # per subject and finding
-    estimates: pd.DataFrame  # per subject, finding and fit
-    curves: pd.DataFrame  # per subject, fit and period
+    topics: pd.DataFrame  # a row per measure and fit
+    conclusions: pd.DataFrame  # per measure and finding
+    estimates: pd.DataFrame  # per measure, finding and fit
+    curves: pd.DataFrame  # per measure, fit and period
 
     @property
     def names(self) -> list[str]:
@@ -36,10 +35,8 @@ class Fits:
 
 
 def robustness_chart(fits: Fits, topic: int | str, plain: bool) -> alt.TopLevelMixin:
-    every = subjects(fits.saved)
-    names, n_topics = [subject["name"] for subject in every], len(fits.saved.topics)
-    number, figure = find_subject(topic, names[:n_topics], names[n_topics:]), robustness(fits)
-    return figure.filled(records(figure.columns(number) or {}), every[number]["caption"], plain=plain)
+    measure, figure = find_measure(topics_and_themes(fits.saved), topic), robustness(fits)
+    return figure.filled(records(figure.columns(measure["topic"]) or {}), measure["caption"], plain=plain)
 
 
 def robustness(fits: Fits) -> Figure:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.report.prose.wording import counted, listed
-from topiccheck.report.subjects import of_variable, time_variable
+from topiccheck.report.variables import of_variable, time_variable
 
 _YEARS_FOR_A_YEAR_AXIS = 6
 _TICKS = 9  # at most; labels that would overlap are dropped

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.report.charts import look
 from topiccheck.report.charts.figure import Columns, Figure, rounded, tooltips, with_own_colours
 from topiccheck.report.prose.wording import beside, percent
-from topiccheck.report.subjects import of_variable, subjects, time_variable
+from topiccheck.report.variables import of_variable, time_variable
 
 HEIGHT = 380
 LABEL_HEIGHT, DIGIT_WIDTH = 13, 7  # pixels
@@ -90,7 +91,7 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
     if len(measures) < 2:
         return None
     (x_field, x), (y_field, y) = measures.items()
-    topics, room = subjects(findings)[: len(findings.topics)], 0.1
+    topics, room = topics_and_themes(findings)[: len(findings.topics)], 0.1
     columns: Columns = {
         "label": [row["caption"] for row in topics],
         "tag": [f"{row['topic']} {row['name']}".strip() for row in topics],

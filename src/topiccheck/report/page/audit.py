@@ -24,7 +24,7 @@ from topiccheck.report.prose.answer import build_answer
 from topiccheck.report.prose.diagnosis import diagnose
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.report.prose.validation import coding_sentences
-from topiccheck.report.subjects import drift_variables, groupings, time_variable, with_themes
+from topiccheck.report.variables import drift_variables, groupings, time_variable
 
 # Points over all topics. Beyond them, the page leaves these charts to Python.
 MOST_RUN_POINTS, MOST_GROUP_POINTS = 500_000, 500_000
@@ -36,7 +36,7 @@ def render_report(study: Study) -> str:
     with alt.utils.schemapi.debug_mode(False):  # Altair would validate each part of each chart as it is made
         parcels = {name: packed(page.view(name)) for name in page.views}
         parcels |= {name: packed(page.data(name)) for name in ("result", "search", "charts")}
-    reading = gather_reading(study.narrowed, page.sources, page.answer.subjects, page.quoted.values())
+    reading = gather_reading(study.narrowed, page.sources, page.answer.measures, page.quoted.values())
     parcels |= {f"passages-{number}": packed(block) for number, block in enumerate(reading.blocks)}
     return page.whole(parcels=parcels | {"passages": packed(reading.index)})
 
@@ -46,12 +46,12 @@ class Page:
 
     def __init__(self, study: Study) -> None:
         self.study, self.answer = study, build_answer(study.findings)
-        arrays = study.findings.arrays
-        kept = {name: one for name, one in arrays.items() if name != "run_curves" or one.size <= MOST_RUN_POINTS}
-        drawn = replace(study.findings, arrays=kept)
+        drawn = study.findings
+        if np.size(drawn.arrays.get("run_curves", ())) > MOST_RUN_POINTS:
+            drawn = replace(drawn, arrays={name: one for name, one in drawn.arrays.items() if "run_curves" not in name})
         self._draw = Drawings(lambda name, variable: KINDS[name].build(drawn, variable))
-        self._subjects = {row["link"]: row for row in self.answer.subjects}
-        self.views = [*self._subjects, "model", "differences", "figure"]
+        self._measures = {row["link"]: row for row in self.answer.measures}
+        self.views = [*self._measures, "model", "differences", "figure"]
 
     def whole(self, template: str = "report.html", **more: Any) -> str:
         """The overview, with the styles and scripts that show every other view."""
@@ -61,11 +61,13 @@ class Page:
         """The HTML of one of `views`."""
         if name == "model":
             return render_fragment("model.html", diagnosis=diagnose(self.study.findings, self.answer), **self._context)
-        if name not in self._subjects:
+        if name not in self._measures:
             return render_fragment(f"{name}.html", **self._context)
-        row = self._subjects[name]
+        row = self._measures[name]
         own = {table: self._context["rows_of"](table, row["topic"]) for table in _TOPIC_TABLES}
-        return render_fragment("topic.html" if row["members"] else "subject.html", row=row, **own, **self._context)
+        return render_fragment(
+            "subject.html" if row["kind"] == "subject" else "topic.html", row=row, **own, **self._context
+        )
 
     def data(self, name: str) -> Any:
         """For JSON: "result", "search", "charts", or one kind of chart that a view has, as in "chart/curves/year"."""
@@ -89,9 +91,9 @@ class Page:
 
     @cached_property
     def _context(self) -> dict[str, Any]:
-        findings, corpus, subjects = self.study.findings, self.study.corpus, self.answer.subjects
-        time, differences = time_variable(findings), build_differences(findings, subjects)
-        by_topic = functools.cache(lambda table: _records_by_topic(with_themes(findings, table)))
+        findings, corpus, measures = self.study.findings, self.study.corpus, self.answer.measures
+        time, differences = time_variable(findings), build_differences(findings, measures)
+        by_topic = functools.cache(lambda table: _records_by_topic(findings.tables[table]))
         return {
             "answer": self.answer,
             "findings": findings,
@@ -109,7 +111,7 @@ class Page:
             "repairs": build_repairs(findings, self.answer),
             "differences": differences,
             "has_figures": time is not None or differences.by_term or differences.tests,
-            "sparklines": sparklines.sparklines(findings, len(subjects)),
+            "sparklines": sparklines.sparklines(findings, measures),
             "sparkline_size": (sparklines.WIDTH, sparklines.HEIGHT),
             "group_curves": 2 * len(findings.curves) * len(groupings(findings)) <= MOST_GROUP_POINTS,
             "extent": "whole" if corpus.texts is not None else "start" if any(corpus.excerpts or []) else "none",
@@ -118,7 +120,7 @@ class Page:
 
     def _result(self) -> dict[str, Any]:
         """The browser keeps a reader's names under `key`, which is the same whenever these topics are reported."""
-        subjects, time, split = self.answer.subjects, self.sources.time, self.study.options.split
+        measures, time, split = self.answer.measures, self.sources.time, self.study.options.split
         identity = repr([(row["top_words"], f"{row['share']:.5f}") for row in self.answer.topics])
         shown = ("link", "name", "top_words", "members", "label", "verdict", "caption", "tag")
         return {
@@ -130,7 +132,7 @@ class Page:
             "topics": len(self.answer.topics),
             "subjects": [
                 {name: row[name] for name in shown} | {"share": round(row["share"], 6), "marked": words}
-                for row, words in zip(subjects, marked_words(self.study, subjects), strict=True)
+                for row, words in zip(measures, marked_words(self.study, measures), strict=True)
             ],
             "periods": time.labels if time else [],
             "groupings": [{"name": by.name, "labels": by.labels} for by in self.sources.groupings],

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import Measure
 from topiccheck.report.charts.curves import largest
 from topiccheck.report.charts.effects import effect_table, numbers
 from topiccheck.report.charts.predictions import telling_views
-from topiccheck.report.subjects import Subject, with_themes
 
 MOST_ROWS = 15_000  # of one table, over all topics: a large model shows fewer terms
 MOST_GROUPS = 8  # side by side
@@ -21,27 +21,26 @@ Record = dict[str, Any]
 @dataclass(frozen=True)
 class Differences:
     by_term: dict[str, list[Record]]  # rows of effect_table, largest first
-    by_subject: dict[int, list[Record]]
+    by_measure: dict[int, list[Record]]
     terms_left_out: int
     of_groups: bool  # some term is a plain contrast
     leading: list[Record]  # the largest clear difference between groups of each of a few usable topics
     shares: dict[str, dict[int, list[Record]]]  # by column and topic: the largest groups' rows of predictions.csv
     views: list[str]  # the variables of the charts of predictions and gaps
-    tests: dict[int, dict[str, float]]  # each subject's false discovery rate for each term of the formula
+    tests: dict[int, dict[str, float]]  # each measure's false discovery rate for each term of the formula
 
 
-def build_differences(findings: Findings, subjects: Sequence[Subject]) -> Differences:
-    table, room = effect_table(findings), max(2, MOST_ROWS // len(subjects))
-    table = table[table["topic"] < len(subjects)]
+def build_differences(findings: Findings, measures: Sequence[Measure]) -> Differences:
+    table, room = effect_table(findings), max(2, MOST_ROWS // len(measures))
     terms = table["effect"].unique()
     by_term: dict[str, list[Record]] = {term: [] for term in terms[:room]}
-    by_subject: dict[int, list[Record]] = {}
+    by_measure: dict[int, list[Record]] = {}
     for record in table[table["effect"].isin(by_term)].to_dict("records"):
         by_term[record["effect"]].append(record)
-        by_subject.setdefault(record["topic"], []).append(record)
+        by_measure.setdefault(record["topic"], []).append(record)
     for records in by_term.values():
         records.sort(key=lambda record: -abs(record["estimate"]))
-    sound = [subject["topic"] for subject in subjects if subject["verdict"] == "sound" and not subject.get("set_aside")]
+    sound = [measure["topic"] for measure in measures if measure["verdict"] == "sound" and not measure["set_aside"]]
     clear = table[table["beyond_chance"] & table["contrast"] & table["topic"].isin(sound)]
     # By the end of the interval that is nearer to zero, so that a small group's wild estimate does not lead.
     least = clear[["low", "high"]].astype(float).abs().min(axis=1)
@@ -54,9 +53,8 @@ def build_differences(findings: Findings, subjects: Sequence[Subject]) -> Differ
             shares[column] = {topic: own.to_dict("records") for topic, own in rows.groupby("topic")}
     left_out, of_groups = len(terms) - len(by_term), bool(table["contrast"].any())
     tests: dict[int, dict[str, float]] = {}
-    for row in with_themes(findings, "joint_tests").itertuples():
-        if row.topic < len(subjects):
-            tests.setdefault(row.topic, {})[row.term] = row.fdr
+    for row in findings.joint_tests.itertuples():
+        tests.setdefault(row.topic, {})[row.term] = row.fdr
     points = len(findings.predictions) + len(findings.group_predictions) + len(findings.gaps)
     shown = telling_views(findings) if points <= MOST_POINTS else []
-    return Differences(by_term, by_subject, left_out, of_groups, leading.to_dict("records"), shares, shown, tests)
+    return Differences(by_term, by_measure, left_out, of_groups, leading.to_dict("records"), shares, shown, tests)

@@ -11,7 +11,7 @@ from topiccheck.report.charts.look import PAGE_CONFIG
 class Drawings:
     """Templates call it for a chart. It builds only those that they ask for.
 
-    A kind keeps the columns of the first subject. A drawing holds only those that differ, so not the dates again.
+    A kind keeps the columns of the first measure. A drawing holds only those that differ, so not the dates again.
     """
 
     def __init__(self, build: Callable[[str, str | None], Figure | None]) -> None:

@@ -30,7 +30,7 @@ def priorities(
     time: Variable | None,
     groupings: Sequence[Variable],
 ) -> pd.DataFrame:
-    """A row for each reason to hold a document: its `worth`, and whether it stands for the subject `overall`.
+    """A row for each reason to hold a document: its `worth`, and whether it stands for the measure `overall`.
 
     `shares` and `eras` (0 for early, 1 for late, or -1) are [documents], and `weights` covers the corpus.
     `orders` has the positions in `documents` of each kind of passage, the first to show first.

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.find_passages import shares_of
+from topiccheck.checks.measures import Measure
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.passages import choose
 from topiccheck.corpus.types import Variable
 from topiccheck.report.page.passage_priority import best_in_cells, priorities
 from topiccheck.report.page.sources import LONGEST, Sources
-from topiccheck.report.subjects import Subject
 
 # Bytes of text in UTF-8, before it is compressed, by the number of topics. A very large model's charts need the room.
 BUDGET = {30: 9_000_000, 60: 18_000_000, 200: 18_000_000, 500: 9_000_000}
 MOST_PASSAGES = 100_000
-MOST_DRAWS = 100_000  # over all subjects, for each way to cut the documents
+MOST_DRAWS = 100_000  # over all measures, for each way to cut the documents
 BLOCK_CHARACTERS = 200_000
-FAINT = 0.05  # below this share, a subject lists a passage only if it was chosen or drawn for that subject
+FAINT = 0.05  # below this share, a measure lists a passage only if it was chosen or drawn for that measure
 _NEIGHBOUR = 0.01  # what the passage before or after is worth, as a part of the passage's own worth
 
 
@@ -34,8 +34,8 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Column:
-    """The documents that have some of a subject's tokens."""
+class Ranking:
+    """The documents that have some of a measure's tokens, and the orders in which a reader gets them."""
 
     documents: np.ndarray
     shares: np.ndarray
@@ -43,14 +43,14 @@ class Column:
     orders: dict[str, np.ndarray]  # "typical" and "ordinary": positions in `documents`
 
 
-def gather_reading(study: Study, sources: Sources, subjects: Sequence[Subject], quoted: Iterable[int] = ()) -> Reading:
+def gather_reading(study: Study, sources: Sources, measures: Sequence[Measure], quoted: Iterable[int] = ()) -> Reading:
     """The `quoted` rows come before all others."""
-    columns = [subject_column(study, subject, sources.time) for subject in subjects]
+    rankings = [rank_passages(study, measure, sources.time) for measure in measures]
     budget = int(np.interp(len(study.findings.topics), list(BUDGET), list(BUDGET.values())))
     rows, stored = np.arange(len(study.corpus.table)), study.corpus.texts
     size = sum(map(len, study.corpus.excerpts or [])) if stored is None else stored.size
     complete = size <= budget and len(rows) <= MOST_PASSAGES
-    wanted = rows if complete else pd.unique(np.r_[np.fromiter(quoted, int), _most_wanted(sources, subjects, columns)])
+    wanted = rows if complete else pd.unique(np.r_[np.fromiter(quoted, int), _most_wanted(sources, measures, rankings)])
     texts = _fetch(sources, wanted, budget)
     held = np.array(sorted(texts), int)
     passages = sources.passages(held, [texts[row] for row in held.tolist()])
@@ -64,39 +64,39 @@ def gather_reading(study: Study, sources: Sources, subjects: Sequence[Subject], 
         "steps": np.diff(held, prepend=0).tolist(),  # from each passage's row to the next
         "starts": starts,
         "codes": {name: sources.of_rows(cut.codes, held) for name, cut in cuts.items()},
-        "subjects": [_mentions(column, place[study.corpus.rows], cuts, len(columns)) for column in columns],
+        "subjects": [_mentions(ranking, place[study.corpus.rows], cuts, len(rankings)) for ranking in rankings],
     }
     return Reading(index, [passages[start:end] for start, end in pairwise([*starts, len(passages)])])
 
 
-def subject_column(study: Study, subject: Subject, time: Variable | None) -> Column:
+def rank_passages(study: Study, measure: Measure, time: Variable | None) -> Ranking:
     """The orders are those of the command `passages`."""
-    own, columns = shares_of(study, subject["topic"])
+    own, numbers = shares_of(study, measure)
     observed, weights = own.observed.sum(axis=1), study.corpus.weights
-    at, random = np.flatnonzero(observed > 0), np.random.default_rng([study.options.seed, *columns])
+    at, random = np.flatnonzero(observed > 0), np.random.default_rng([study.options.seed, *numbers])
     shares = observed[at] + own.row_weight[at] * own.prior.sum()
     single = study.corpus.without_repeats(observed)
     typical = [choose(some, weights, len(at), "typical", random) for some in (single, observed - single)]  # copies last
     orders = {"typical": np.concatenate(typical), "ordinary": choose(observed, weights, len(at), "ordinary", random)}
     position = np.cumsum(observed > 0) - 1
-    return Column(at, shares, _eras(subject, time, at), {kind: position[order] for kind, order in orders.items()})
+    return Ranking(at, shares, _eras(measure, time, at), {kind: position[order] for kind, order in orders.items()})
 
 
-def _eras(subject: Subject, time: Variable | None, documents: np.ndarray) -> np.ndarray:
+def _eras(measure: Measure, time: Variable | None, documents: np.ndarray) -> np.ndarray:
     dates = (time and time.moment_labels) or []
-    if time is None or subject["early_until"] not in dates or subject["late_from"] not in dates:
+    if time is None or measure["early_until"] not in dates or measure["late_from"] not in dates:
         return np.full(len(documents), -1)
     moment = time.moment[documents]
-    early, late = moment <= dates.index(subject["early_until"]), moment >= dates.index(subject["late_from"])
+    early, late = moment <= dates.index(measure["early_until"]), moment >= dates.index(measure["late_from"])
     return np.select([moment < 0, early, late], [-1, 0, 1], -1)
 
 
-def _most_wanted(sources: Sources, subjects: Sequence[Subject], columns: Sequence[Column]) -> np.ndarray:
+def _most_wanted(sources: Sources, measures: Sequence[Measure], rankings: Sequence[Ranking]) -> np.ndarray:
     """Rows of the corpus, the most wanted first. Topics that are not sound or are set aside get fewer."""
     corpus, weights, wanted = sources.corpus, sources.corpus.weights, []
-    for subject, own in zip(subjects, columns, strict=True):
+    for measure, own in zip(measures, rankings, strict=True):
         table = priorities(own.documents, own.shares, own.orders, own.eras, weights, sources.time, sources.groupings)
-        if subject["verdict"] in ("caution", "unreliable") or subject.get("set_aside"):
+        if measure["verdict"] in ("caution", "unreliable") or measure["set_aside"]:
             table.loc[~table["overall"], "worth"] *= 0.6
         wanted.append(table)
     table = pd.concat(wanted)
@@ -121,26 +121,26 @@ def _fetch(sources: Sources, rows: np.ndarray, budget: int) -> dict[int, str]:
     return texts
 
 
-def _mentions(column: Column, place: np.ndarray, cuts: dict[str, Variable], n_subjects: int) -> dict[str, Any]:
-    """A subject's passages by their places, the most typical first, and lists of those drawn and of its two eras.
+def _mentions(ranking: Ranking, place: np.ndarray, cuts: dict[str, Variable], n_measures: int) -> dict[str, Any]:
+    """A measure's passages by their places, the most typical first, and lists of those drawn and of its two eras.
 
     place[document] is -1 where the page does not hold it.
     """
-    place, typical = place[column.documents], column.orders["typical"]
+    place, typical = place[ranking.documents], ranking.orders["typical"]
     typical = typical[place[typical] >= 0]
-    cells = {"all": np.zeros(len(place), int)} | {name: cut.codes[column.documents] for name, cut in cuts.items()}
+    cells = {"all": np.zeros(len(place), int)} | {name: cut.codes[ranking.documents] for name, cut in cuts.items()}
     drawn, bests = {}, []
     for name, cell in cells.items():
-        most = np.clip(MOST_DRAWS // (n_subjects * (max(cell.max(initial=0), 0) + 1)), 2, 100 if name == "all" else 12)
-        drawn[name] = _firsts(column.orders["ordinary"], cell, place >= 0, most)
-        bests.append(_firsts(column.orders["typical"], cell, place >= 0, 2))
-    clear = column.shares >= FAINT
-    eras = {name: typical[column.eras[typical] == era][:2] for era, name in enumerate(("early", "late"))}
+        most = np.clip(MOST_DRAWS // (n_measures * (max(cell.max(initial=0), 0) + 1)), 2, 100 if name == "all" else 12)
+        drawn[name] = _firsts(ranking.orders["ordinary"], cell, place >= 0, most)
+        bests.append(_firsts(ranking.orders["typical"], cell, place >= 0, 2))
+    clear = ranking.shares >= FAINT
+    eras = {name: typical[ranking.eras[typical] == era][:2] for era, name in enumerate(("early", "late"))}
     clear[np.concatenate([typical[:5], *bests, *drawn.values(), *eras.values()])] = True
     typical = typical[clear[typical]]
     return {
         "places": place[typical].tolist(),
-        "percents": np.round(100 * column.shares[typical]).astype(int).tolist(),
+        "percents": np.round(100 * ranking.shares[typical]).astype(int).tolist(),
         "lists": {name: place[chosen].tolist() for name, chosen in (drawn | eras).items()},
     }
 
@@ -148,7 +148,7 @@ def _mentions(column: Column, place: np.ndarray, cuts: dict[str, Variable], n_su
 def _firsts(order: np.ndarray, cell: np.ndarray, held: np.ndarray, most: int) -> np.ndarray:
     """The first of `order` in each cell, in that order. They end before the first that the page does not hold.
 
-    A later draw that the page happens to hold was probably kept for being typical, and would flatter the subject.
+    A later draw that the page happens to hold was probably kept for being typical, and would flatter the measure.
     """
     at, rank = best_in_cells(order, cell, most)
     first_gap = np.full(cell.max(initial=0) + 1, most)

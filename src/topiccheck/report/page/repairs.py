@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import Measure, members
 from topiccheck.report.prose.answer import Answer
-from topiccheck.report.subjects import Subject, members
 
 
 @dataclass(frozen=True)
 class Repairs:
-    open: list[Subject]  # topics that are not sound, hold two subjects or were not confirmed, the largest first
-    mended: list[tuple[Subject, list[Subject]]]  # each sound theme, with the weak topics that it took in
+    open: list[Measure]  # topics that are not sound, hold two subjects or were not confirmed, the largest first
+    mended: list[tuple[Measure, list[Measure]]]  # each sound theme, with the weak topics that it took in
     offered: list[dict[str, Any]]  # rows of suggested_themes.csv that are still to be tried, with their `members`
 
 
@@ -19,7 +19,7 @@ def build_repairs(findings: Findings, answer: Answer) -> Repairs:
     weak = {row["topic"]: row for row in answer.by_verdict["caution"] + answer.by_verdict["unreliable"]}
     sound = (theme for theme in answer.themes if theme["verdict"] == "sound")
     mended = [(theme, [weak.pop(topic) for topic in theme["members"] if topic in weak]) for theme in sound]
-    doubted = [row for row in answer.by_verdict["sound"] if row.get("hides") or row.get("reading") == "not confirmed"]
+    doubted = [row for row in answer.by_verdict["sound"] if row["hides"] or row["reading"] == "not confirmed"]
     aside, offered = {row["topic"] for row in answer.aside}, []
     for row in findings.suggested_themes.to_dict("records"):
         topics = members(row["topics"])

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import RULE
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.notes import Note
@@ -12,7 +13,6 @@ from topiccheck.report.charts.robustness import Fits, robustness
 from topiccheck.report.page.drawings import Drawings
 from topiccheck.report.page.shell import packed, render_fragment, render_page
 from topiccheck.report.prose.robustness import findings_shown, robustness_methods
-from topiccheck.report.subjects import subjects
 
 MOST_POINTS = 300_000  # in the charts of one page
 
@@ -20,10 +20,10 @@ MOST_POINTS = 300_000  # in the charts of one page
 def render_robustness(
     answer: str, table: pd.DataFrame, fits: Fits, summary: dict[str, Any], notes: Sequence[Note]
 ) -> str:
-    every, findings, draw = subjects(fits.saved), findings_shown(fits), Drawings(lambda *_: robustness(fits))
+    every, findings, draw = topics_and_themes(fits.saved), findings_shown(fits), Drawings(lambda *_: robustness(fits))
     # Where there is no room for every chart, themes come first, then named topics, then those with a finding.
     with_finding = {row["topic"] for row in findings}
-    ranked = sorted(every, key=lambda row: ("theme" not in row, not row["name"], row["topic"] not in with_finding))
+    ranked = sorted(every, key=lambda row: (row["kind"] != "theme", not row["name"], row["topic"] not in with_finding))
     room = MOST_POINTS * len(every) // (len(fits.curves) + len(fits.estimates))
     charts = {row["topic"]: draw("robustness", topic=row["topic"]) for row in ranked[: max(1, room)]}
     return render_page(
@@ -33,7 +33,7 @@ def render_robustness(
         notes=notes,
         findings=findings,
         fits=table.to_dict("records"),
-        subjects=every,
+        measures=every,
         counterparts={topic: own.to_dict("records") for topic, own in fits.topics.groupby("topic")},
         charts=charts,
         parcels={"charts": packed(draw.record())},

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from topiccheck.checks.measures import Measure
 from topiccheck.checks.study import Study
-from topiccheck.report.subjects import Subject
 
 MOST_WORDS = 60_000  # the most frequent, besides each topic's own list
 TOPICS_A_WORD, LEAST_PART = 3, 0.1
@@ -39,7 +39,7 @@ def search_index(study: Study) -> list[list[Any]]:
     return list(rows.values())
 
 
-def marked_words(study: Study, subjects: Sequence[Subject]) -> list[list[str]]:
+def marked_words(study: Study, subjects: Sequence[Measure]) -> list[list[str]]:
     """[subject]: the words that the browser marks in its passages, with the forms and spellings that count as them."""
     frequent = study.findings.topic_words.groupby("topic").head(MARKED_WORDS).groupby("topic")["word"].agg(list)
     forms: dict[str, list[str]] = {}

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import Measure
 from topiccheck.checks.trends.direction import LASTING
 from topiccheck.report.charts.figure import Rows, by_topic
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.wording import percent
-from topiccheck.report.subjects import with_themes
 
 WIDTH, HEIGHT = 200, 50
 MOST_POINTS, FEWEST_POINTS = 100, 25  # of one line
@@ -26,7 +26,7 @@ class Event:
 
 @dataclass(frozen=True)
 class Sparkline:
-    """From zero to the subject's own peak."""
+    """From zero to the measure's own peak."""
 
     observed: str  # an area
     line: str  # the smooth curve
@@ -56,34 +56,32 @@ class Sparkline:
         return " ".join(sentences)
 
 
-def sparklines(findings: Findings, subjects: int) -> list[Sparkline | None]:
-    """[subject]: None where there is no span of time to draw.
+def sparklines(findings: Findings, measures: list[Measure]) -> list[Sparkline | None]:
+    """[measure]: None where there is no span of time to draw.
 
     Neighbouring periods are averaged by their documents, so that a line has few points.
     """
-    table = with_themes(findings, "curves")
+    table = findings.curves
     if table.empty or len(x := curve_timeline(findings).x.to_numpy()) < 2:
-        return [None] * subjects
+        return [None] * len(measures)
     rows_of = by_topic(table)
-    sets = (findings.topics, findings.themes, findings.tables.get("subjects", findings.themes[:0]))
-    directions = [word for own in sets for word in own.reindex(columns=["direction"])["direction"]]
-    steps = int(np.clip(ALL_POINTS // subjects, FEWEST_POINTS, MOST_POINTS))
+    steps = int(np.clip(ALL_POINTS // len(measures), FEWEST_POINTS, MOST_POINTS))
     point = np.round((x - x[0]) / np.ptp(x) * steps).astype(int)
     points, at = np.unique(point, return_inverse=True)
 
-    def sparkline(subject: int) -> Sparkline:
-        rows = rows_of(subject)
+    def sparkline(measure: Measure) -> Sparkline:
+        rows = rows_of(measure["topic"])
         share, line, weights = (rows[name].astype(float) for name in ("share", "smooth", "documents"))
         means = np.array([np.bincount(at, values * weights) / np.bincount(at, weights) for values in (share, line)])
         heights = np.round(HEIGHT * (1 - means / max(means.max(), 1e-12)), 1).tolist()
         across = (points * WIDTH // steps).tolist()
         observed, curve = (" ".join(f"{x} {y:g}" for x, y in zip(across, own, strict=True)) for own in heights)
         area = f"M{across[0]} {HEIGHT} {observed}V{HEIGHT}"
-        periods, lasting = rows["period"], directions[subject] if directions[subject] in LASTING else ""
+        periods, lasting = rows["period"], measure["direction"] if measure["direction"] in LASTING else ""
         figures = (line[0], line[-1]), (periods[0], periods[-1]), (line.min(), line.max()), periods[line.argmax()]
         return Sparkline(area, f"M{curve}", *figures, _events(rows), lasting)
 
-    return [sparkline(subject) for subject in range(subjects)]
+    return [sparkline(measure) for measure in measures]
 
 
 def _events(rows: Rows) -> list[Event]:

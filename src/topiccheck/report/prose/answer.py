@@ -3,15 +3,11 @@
 from dataclasses import dataclass
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import Measure, measures
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.notes import Note
 from topiccheck.report.prose.wording import counted, listed, percent
-from topiccheck.report.subjects import (
-    Subject,
-    learned_subjects,
-    subjects,
-    time_variable,
-)
+from topiccheck.report.variables import time_variable
 
 
 @dataclass(frozen=True)
@@ -22,26 +18,26 @@ class Answer:
     scope: str  # what was modelled
     meaning: str  # of "sound", in plain words
     reading: str  # what has been checked by reading
-    subjects: list[Subject]  # the topics, the themes and those learned from codes
-    topics: list[Subject]
-    themes: list[Subject]
-    aside: list[Subject]
-    by_verdict: dict[str, list[Subject]]  # the topics
-    confirmed: list[Subject]  # the topics and themes that measure their names, by the user's codes
-    refuted: list[Subject]  # those that do not
-    unread: list[Subject]  # the other sound topics
-    findable: list[Subject]  # the topics and themes whose changes and differences may be given as findings
+    measures: list[Measure]
+    topics: list[Measure]
+    themes: list[Measure]
+    aside: list[Measure]
+    by_verdict: dict[str, list[Measure]]  # the topics
+    confirmed: list[Measure]  # the topics and themes that measure their names, by the user's codes
+    refuted: list[Measure]  # those that do not
+    unread: list[Measure]  # the other sound topics
+    findable: list[Measure]  # the topics and themes whose changes and differences may be given as findings
     pressing: list[Note]  # the warnings that can change a finding, those on the verdicts first
     provisional: bool  # the runs had not settled
 
 
 def build_answer(findings: Findings) -> Answer:
-    every, n_topics = subjects(findings), len(findings.topics)
-    topics, themes = every[:n_topics], every[n_topics : n_topics + len(findings.themes)]
-    aside = [row for row in topics if row.get("set_aside")]
-    used = sorted((row for row in topics + themes if not row.get("set_aside")), key=lambda row: -row["share"])
-    by_verdict = {one: [row for row in used if row["verdict"] == one and row["topic"] < n_topics] for one in VERDICTS}
-    confirmed, refuted = ([row for row in used if row.get("reading") == one] for one in ("confirmed", "not confirmed"))
+    every, n_topics = measures(findings), len(findings.topics)
+    topics, themes = ([row for row in every if row["kind"] == kind] for kind in ("topic", "theme"))
+    aside = [row for row in topics if row["set_aside"]]
+    used = sorted((row for row in topics + themes if not row["set_aside"]), key=lambda row: -row["share"])
+    by_verdict = {one: [row for row in used if row["verdict"] == one and row["kind"] == "topic"] for one in VERDICTS}
+    confirmed, refuted = ([row for row in used if row["reading"] == one] for one in ("confirmed", "not confirmed"))
     provisional = findings.summary.get("converged") is False
     headline = _headline(len(by_verdict["sound"]), n_topics - len(aside))
     if findings.summary["stability"] is None and not by_verdict["sound"]:
@@ -54,15 +50,15 @@ def build_answer(findings: Findings) -> Answer:
         scope=_scope(findings, topics, by_verdict["sound"], aside),
         meaning=_meaning(findings),
         reading=_reading(len(confirmed), len(refuted)),
-        subjects=every + learned_subjects(findings),
+        measures=every,
         topics=topics,
         themes=themes,
         aside=aside,
         by_verdict=by_verdict,
         confirmed=confirmed,
         refuted=refuted,
-        unread=[row for row in by_verdict["sound"] if row.get("reading") not in ("confirmed", "not confirmed")],
-        findable=[row for row in used if row["verdict"] == "sound" and row.get("reading") != "not confirmed"],
+        unread=[row for row in by_verdict["sound"] if row["reading"] not in ("confirmed", "not confirmed")],
+        findable=[row for row in used if row["verdict"] == "sound" and row["reading"] != "not confirmed"],
         pressing=sorted(pressing, key=lambda note: note.affects != "verdicts"),
         provisional=provisional,
     )
@@ -100,7 +96,7 @@ def dated(findings: Findings) -> str:
     return f" dated {first}" + (f" to {last}" if last != first else "")
 
 
-def _scope(findings: Findings, topics: list[Subject], sound: list[Subject], aside: list[Subject]) -> str:
+def _scope(findings: Findings, topics: list[Measure], sound: list[Measure], aside: list[Measure]) -> str:
     summary = findings.summary
     documents = counted(summary["documents"], "passage" if summary["options"]["split"] else "document")
     runs, texts = summary["runs"], documents + dated(findings)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import members
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics import continuity, grades, reproducibility
 from topiccheck.checks.topics.convergence import STRICT
@@ -17,7 +18,7 @@ from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.references import Section, section
 from topiccheck.report.prose.validation import validation_sentences
 from topiccheck.report.prose.wording import counted, listed, number, percent, quoted
-from topiccheck.report.subjects import drift_variables, groupings, members, time_variable
+from topiccheck.report.variables import drift_variables, groupings, time_variable
 
 MODELS = {
     "lda": "latent Dirichlet allocation (Blei, Ng and Jordan 2003) by collapsed Gibbs sampling",

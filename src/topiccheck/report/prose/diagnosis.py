@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import Measure
 from topiccheck.checks.topics.stability import FOUND_AGAIN
 from topiccheck.checks.topics.verdicts import ENOUGH_RUNS
 from topiccheck.options import ITERATIONS
 from topiccheck.report.prose.answer import Answer
 from topiccheck.report.prose.wording import counted, is_known, percent
-from topiccheck.report.subjects import Subject
 
 ALL_RIGHT, PARTLY = 2 / 3, 1 / 3  # of the topics' text, the part that is in sound ones
 
@@ -20,11 +20,11 @@ _QUESTIONS = {
 
 
 @dataclass(frozen=True)
-class Measure:
+class Criterion:
     name: str
     question: str
     tested: int
-    failing: list[Subject]
+    failing: list[Measure]
     remedy: str
     refit: tuple[int, str] | None = None  # the value and the option of a new fit that should help
 
@@ -33,27 +33,27 @@ class Measure:
 class Diagnosis:
     headline: str
     text: str
-    measures: list[Measure]
-    faint: list[tuple[Subject, float]]  # the sound topics on which the first two runs disagree, and their correlation
+    criteria: list[Criterion]
+    faint: list[tuple[Measure, float]]  # the sound topics on which the first two runs disagree, and their correlation
 
 
 def diagnose(findings: Findings, answer: Answer) -> Diagnosis:
     """Topics that were set aside do not count."""
     used, sound = [row for rows in answer.by_verdict.values() for row in rows], answer.by_verdict["sound"]
-    measures, limits = [], findings.summary["thresholds"]
+    criteria, limits = [], findings.summary["thresholds"]
     for name, question in _QUESTIONS.items():
         if tested := [row for row in used if is_known(row[name])]:
             failing = sorted((row for row in tested if row[name] < limits[name][1]), key=lambda row: row[name])
-            measures.append(Measure(name, question, len(tested), failing, *_remedy(name, findings)))
+            criteria.append(Criterion(name, question, len(tested), failing, *_remedy(name, findings)))
     matrix = findings.arrays.get("correlation")
     pairs = (
         [] if matrix is None or not matrix.size else [(row, float(matrix[row["topic"], row["topic"]])) for row in sound]
     )
     faint = sorted((pair for pair in pairs if pair[1] < FOUND_AGAIN), key=lambda pair: pair[1])
-    return Diagnosis(*_verdict(findings, answer, used), measures, faint)
+    return Diagnosis(*_verdict(findings, answer, used), criteria, faint)
 
 
-def _verdict(findings: Findings, answer: Answer, used: list[Subject]) -> tuple[str, str]:
+def _verdict(findings: Findings, answer: Answer, used: list[Measure]) -> tuple[str, str]:
     sound = answer.by_verdict["sound"]
     if findings.summary["stability"] is None and not sound:
         return "One run cannot show whether the model is all right", f"Fit it again with --runs {ENOUGH_RUNS}."

@@ -4,17 +4,17 @@ from typing import Any
 
 import pandas as pd
 
+from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import CONCLUSIONS, CURVE, RULE
 from topiccheck.checks.settings.follow import MATCHING
 from topiccheck.report.charts.robustness import Fits
 from topiccheck.report.prose.references import Methods, section
 from topiccheck.report.prose.wording import counted, listed, points
-from topiccheck.report.subjects import subjects
 
 
 def findings_shown(fits: Fits) -> list[dict[str, Any]]:
-    """The clear findings of the saved result, each with its subject's `caption` and what it `says`."""
-    every = subjects(fits.saved)
+    """The clear findings of the saved result, each with its measure's `caption` and what it `says`."""
+    every = topics_and_themes(fits.saved)
     rows = fits.conclusions[fits.conclusions["conclusion"].isin(CONCLUSIONS)].to_dict("records")
     return [
         row | {key: every[row["topic"]][key] for key in ("caption", "link", "verdict")} | {"says": _says(row)}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from topiccheck.checks.measures import find_measure, topics_and_themes
 from topiccheck.checks.study import Study
 from topiccheck.checks.subjects.draw import draw_passages, passage_ids, precision_advice
 from topiccheck.corpus.columns import counted, listing
@@ -18,7 +19,6 @@ from topiccheck.judgements.same_passages import Passages, carry_over
 from topiccheck.judgements.spellings import known_subjects
 from topiccheck.notes import Note, announce
 from topiccheck.options import Options
-from topiccheck.questions.lookup import find_subject
 from topiccheck.report.page.coder import render_coder
 from topiccheck.store.coding import CODING_FILE, DRAW_SUFFIX, read_coding, write_coding
 from topiccheck.store.disk import explain_disk, replacing
@@ -59,10 +59,8 @@ def sample(
 def _aimed_at(study: Study, given: Any) -> list[int]:
     """The topics of these numbers or names, and those of these themes."""
     wanted = [] if given is None else given if isinstance(given, list | tuple | np.ndarray) else [given]
-    topics, themes = study.findings.topics, study.findings.themes
-    members = [*map(str, topics["topic"]), *themes["topics"]]
-    places = [find_subject(name, topics["name"].tolist(), themes["theme"].tolist()) for name in wanted]
-    return [int(topic) for place in places for topic in members[place].split()]
+    every = topics_and_themes(study.findings)
+    return [topic for name in wanted for topic in find_measure(every, name)["members"]]
 
 
 def _free_paths(sheet: Path) -> tuple[Path, Path, Path]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from topiccheck.checks.declare import Case
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import SAVED
 from topiccheck.checks.settings.follow import follow
 from topiccheck.checks.study import Study
@@ -29,7 +30,6 @@ from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ASKABLE, RULES, RUNNING, Options, flag, in_groups
 from topiccheck.questions.question import Question
 from topiccheck.report.prose.appendix import fitted_topics
-from topiccheck.report.subjects import subjects
 from topiccheck.store.folder import FORMAT_FILE, result_folder
 from topiccheck.workflows.asking.examine import versions
 from topiccheck.workflows.comparing.comparison import write_comparison
@@ -85,7 +85,7 @@ def compare_saved(
     study = _with_question(result, given)
     options = fitting_options(study).updated({name: given[name] for name in OF_EVERY_FIT if name in given})
     changes, notes = _changes(study, options, lists, {name: given[name] for name in WORD_OPTIONS if name in given})
-    members = [subject["members"] for subject in subjects(study.findings)]
+    members = [measure["members"] for measure in topics_and_themes(study.findings)]
     with open_output(out) as output, open_workers(options) as workers:
         refits = list(_prepare(study, options, changes))
         for one in refits:

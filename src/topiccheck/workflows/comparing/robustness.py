@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import HOLDS, SAVED, Followed, conclude, judge
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.errors import InputError
@@ -15,7 +16,6 @@ from topiccheck.report.charts.effects import effect_table
 from topiccheck.report.charts.robustness import Fits, robustness_chart
 from topiccheck.report.page.robustness import render_robustness, render_robustness_summary
 from topiccheck.report.prose.robustness import answer
-from topiccheck.report.subjects import subjects, with_themes
 from topiccheck.workflows.comparing.comparison import Comparison
 
 
@@ -37,9 +37,9 @@ class Robustness(Comparison):
         summary: dict[str, Any],
         notes: Sequence[Note],
     ) -> "Robustness":
-        every = pd.DataFrame(subjects(findings))
+        every = pd.DataFrame(topics_and_themes(findings))
         every = every.assign(counterparts=[" ".join(map(str, own)) for own in every["members"]], correlation=1.0)
-        lines = with_themes(findings, "curves")
+        lines = findings.curves
         saved = Followed.of(every, lines, effect_table(findings), lines)
         followed = {name: Followed.of(one.topics, one.curves, effect_table(one), lines) for name, one in others.items()}
         estimates = judge(saved, followed, summary["options"]["fdr_threshold"])
@@ -102,7 +102,7 @@ class Robustness(Comparison):
 def _public(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     """With the user's names. A theme has its name and no number."""
     number = table["topic"].astype("Int64")
-    names = {subject["topic"]: subject["name"] for subject in subjects(findings)}
+    names = {measure["topic"]: measure["name"] for measure in topics_and_themes(findings)}
     table = table.assign(topic=number.mask(number >= len(findings.topics)), name=table["topic"].map(names))
     first = [column for column in ("topic", "name", "finding", "fit") if column in table]
     return table[list(dict.fromkeys([*first, *table.columns]))]

@@ -1,0 +1,104 @@
+"""A result's measures: its topics, then its themes, then its learned subjects. Each is a named column of shares.
+
+A measure's number is its place in that order. In each table that CHECKED names, the column `topic` has that number.
+"""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.subjects.learned import MARK, learned_names
+from topiccheck.judgements.spellings import subject_key
+from topiccheck.questions.lookup import find_name
+
+Measure = dict[str, Any]
+
+_OF_A_FORMULA = ("effects", "predictions", "contrasts", "group_predictions", "gaps", "joint_tests")
+_OF_SHARES = ("curves", "group_curves", *_OF_A_FORMULA, "passages")
+# The tables in which each kind of measure has rows. A learned subject has no tokens of its own, and so no framing.
+CHECKED = {"topic": (*_OF_SHARES, "framing"), "theme": (*_OF_SHARES, "framing"), "subject": _OF_SHARES}
+CORRECTED = ["corrected", "corrected_low", "corrected_high"]  # further columns of a subject's effects and contrasts
+
+# What a measure has in a column that its check did not fill.
+_TEXTS = ("name", "words", "label", "direction", "peak", "next_step", "keywords", "distinctive_words", "reading")
+_FIGURES = ("reproducibility", "continuity", "focus", "stability", "stability_holdout", "coherence", "exclusivity")
+_ABSENT = {
+    **dict.fromkeys([*_TEXTS, "early_words", "late_words", "early_until", "late_from", "hides", "in_turn"], ""),
+    **dict.fromkeys([*_FIGURES, "label_correlation", "shape_agreement", "change", "change_low", "change_high"], np.nan),
+    **dict.fromkeys(["close_call", "wording_changes", "set_aside"], False),
+}
+
+
+def measures(findings: Findings) -> list[Measure]:
+    """Each one's row of topics.csv, themes.csv or subjects.csv, where `topic` is its number as a measure.
+
+    Added are its `kind`, the topics that are its `members`, its `top_words`, its address on the page (`link`), its
+    `caption`, and a `tag` for a legend.
+    """
+    words = findings.topic_words.groupby("topic").head(10).groupby("topic")["word"].agg(list).to_dict()
+    rows = [_topic(row, words.get(row["topic"], [])) for row in findings.topics.to_dict("records")]
+    rows += [_theme(row, place) for place, row in enumerate(findings.themes.to_dict("records"))]
+    uses = Counter(row["name"] for row in rows)
+    rows = [row | {"tag": row["name"] if row["name"] and uses[row["name"]] == 1 else row["caption"]} for row in rows]
+    if learned_names(findings):
+        taken = set(map(subject_key, uses))
+        rows += [_subject(row, place, taken) for place, row in enumerate(findings.subjects.to_dict("records"))]
+    return [row | {"topic": number} for number, row in enumerate(rows)]
+
+
+def _topic(row: dict[str, Any], words: list[str]) -> Measure:
+    row, topic = _filled(row), row["topic"]
+    caption = ": ".join(filter(None, [f"Topic {topic}", row["name"] or ", ".join(words[:3])]))
+    return row | {"kind": "topic", "members": [topic], "top_words": words, "link": f"topic-{topic}", "caption": caption}
+
+
+def _theme(row: dict[str, Any], place: int) -> Measure:
+    names = {"name": row["theme"], "link": f"theme-{place}", "caption": f"Theme: {row['theme']}"}
+    own = {"kind": "theme", "members": members(row["topics"]), "top_words": row["words"].split()}
+    return _filled(row) | names | own
+
+
+def _subject(row: dict[str, Any], place: int, taken: set[str]) -> Measure:
+    """Its row also speaks of the topic that is closest to it, so that row is kept as it is under `learned`.
+
+    A topic or theme keeps its own name, so that no script changes its meaning when a subject is coded.
+    """
+    name, marked = row["subject"], row["subject"] + MARK
+    names = {"name": marked if subject_key(name) in taken else name, "tag": marked, "link": f"subject-{place}"}
+    own = {"kind": "subject", "members": [], "top_words": row["words"].split(), "learned": row}
+    return _filled(row) | names | own | {"caption": f"Learned subject: {name}", "verdict": "", "reading": ""}
+
+
+def _filled(row: dict[str, Any]) -> Measure:
+    return row | {column: absent for column, absent in _ABSENT.items() if pd.isna(row.get(column))}
+
+
+def topics_and_themes(findings: Findings) -> list[Measure]:
+    """The measures that are sums of topics, and so have runs and a verdict."""
+    return [measure for measure in measures(findings) if measure["members"]]
+
+
+def members(topics: str) -> list[int]:
+    return [int(number) for number in topics.split()]
+
+
+def find_measure(among: list[Measure], wanted: Any) -> Measure:
+    """The one that a user means by a number or a name."""
+    topics = [measure["name"] for measure in among if measure["kind"] == "topic"]
+    return among[find_name(wanted, topics, [measure["name"] for measure in among[len(topics) :]])]
+
+
+def of_kind(findings: Findings, name: str, kind: str) -> pd.DataFrame:
+    """The rows that one kind of measure has in a table. A theme or a subject has its name in place of a number."""
+    table, themes = findings.tables[name], findings.themes["theme"].tolist()
+    every = {"topic": [""] * len(findings.topics), "theme": themes, "subject": learned_names(findings)}
+    first = sum(len(every[earlier]) for earlier in list(every)[: list(every).index(kind)])
+    table = table[table["topic"].between(first, first + len(every[kind]) - 1)]
+    table = table if kind == "subject" else table.drop(columns=CORRECTED, errors="ignore")
+    if kind == "topic":
+        return table
+    names = pd.array([every[kind][number - first] for number in table["topic"]], "str")
+    return table.assign(topic=names).rename(columns={"topic": kind})
