@@ -21,7 +21,7 @@ from topiccheck.checks.subjects.correction import Corrections, Evidence, correct
 from topiccheck.checks.subjects.draw import draw_passages, passage_ids
 from topiccheck.checks.subjects.features import describe, survey
 from topiccheck.checks.subjects.learner import learn
-from topiccheck.checks.subjects.reading import Measure
+from topiccheck.checks.subjects.reading import CodedMeasure
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.judgements.coding import Coding
 from topiccheck.questions.question import Question
@@ -98,7 +98,9 @@ def readings(reader, codes):
     for area, other in product(best, best):
         cases = {"the right name": [area]} if area == other else {"a wrong name": [other], "joined": [area, other]}
         for case, areas in cases.items():
-            measure = Measure.of(shares[codes.documents], [best[one] for one in areas], codes, codes.weights(weights))
+            measure = CodedMeasure.of(
+                shares[codes.documents], [best[one] for one in areas], codes, codes.weights(weights)
+            )
             yield case, measure.judge(area, codes.subjects.index(area))[0]
 
 

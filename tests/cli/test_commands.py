@@ -32,7 +32,7 @@ def test_audit_writes_what_the_library_returns(tmp_path):
     assert "Of 3 topics" in done.stdout
     assert "seed 1" in done.stderr
     expected = tc.audit("texts.csv", time="year", by="party", topics=3, runs=4, iterations=40)
-    for table in ("topics", "topic_words", "drift", "drift_words", "curves"):
+    for table in ("topics", "topic_words", "drift", "drift_words", "predictions"):
         written = (
             pd.read_csv(
                 f"out/{table}.csv",

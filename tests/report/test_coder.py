@@ -131,4 +131,4 @@ def test_the_report_says_what_poor_codes_cannot_show(audited, rows, cell, overvi
     land = result.topics["topic"][result.topics["name"] != "Navy"].tolist()
     page = Page(result.ask(codes=["none", sheet], themes={"Land": land})._study)
     assert overview in page.whole(parcels={})
-    assert topic in page.view(page.answer.themes[0]["link"])
+    assert topic in page.view(page.overview.themes[0]["link"])

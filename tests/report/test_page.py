@@ -258,6 +258,6 @@ def test_the_page_forbids_requests_and_follows_a_dark_system(browser, report):
 
 def test_lack_of_convergence_comes_before_any_verdict():
     findings = made_up_findings(time=None, by=None, converged=False)
-    findings = replace(findings, notes=(Note("warning", "Still improving.", "verdicts"), *findings.notes))
+    findings = replace(findings, notes=(Note.warning("not-converged", "Still improving.", "verdicts"), *findings.notes))
     body = render_report(replace(made_up_study(time=None, by=None), findings=findings)).partition("<body>")[2]
     assert body.index("Still improving.") < body.index("sound, so far") < body.index("Two documents are empty")

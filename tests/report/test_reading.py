@@ -12,7 +12,7 @@ from support.findings import made_up_study
 
 def gathered(study):
     page = Page(study)
-    found = reading.gather_reading(study, page.sources, page.answer.measures)
+    found = reading.gather_reading(study, page.sources, page.overview.measures)
     return found.index, [passage for block in found.blocks for passage in block]
 
 

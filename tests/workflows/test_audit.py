@@ -73,7 +73,7 @@ def test_a_new_question_gives_what_a_new_audit_would(saved):
 def test_choices_are_stored():
     summary = tc.audit(FRAME, time="year", runs=1, iterations=5).summary
     assert (summary["options"]["topics"], summary["options"]["period"], summary["options"]["seed"]) == (15, "year", 1)
-    assert "still improving" in summary["notes"][0]["text"]
+    assert summary["notes"][0]["code"] == "not-converged"
     assert summary["stability"] is None
 
 

@@ -15,6 +15,7 @@ from topiccheck.models import gap
 from topiccheck.options import Options
 
 from support.generated import dated_corpus, lda_corpus
+from support.notes import codes
 
 CORPUS = lda_corpus(5, documents=200, topics=4, words=150, length=50, alpha=0.1)
 DATA = CORPUS.frame().assign(kind=CORPUS.doc_topic.argmax(axis=1))
@@ -44,7 +45,7 @@ def test_a_row_for_each_setting(grid):
 def test_a_smaller_vocabulary_lowers_perplexity_and_brings_a_warning(grid):
     whole, half = (grid.table.query(f"vocabulary == {kept}")["perplexity"].to_numpy() for kept in (100, 50))
     assert (half < whole).all()
-    assert any(note.kind == "warning" and "across vocabularies" in note.text for note in grid.notes)
+    assert "perplexity-across-vocabularies" in codes(grid)
 
 
 def test_a_setting_scores_as_its_audit_does():

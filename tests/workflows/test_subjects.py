@@ -15,6 +15,7 @@ from topiccheck.cli.commands import app
 from topiccheck.report.page.audit import Page
 
 from support.generated import made_up_words
+from support.notes import codes, note
 from support.resources import package
 
 AREAS = ["corn", "navy", "church", "railways", "poor law"]
@@ -41,10 +42,6 @@ AREA = TEXTS.set_index("id")["area"]
 
 def filled(sheet):
     return sheet.assign(subjects=AREA[sheet["id"]].to_numpy())
-
-
-def notes(result):
-    return " ".join(note["text"] for note in result.summary["notes"])
 
 
 def full_coding(documents):
@@ -160,7 +157,7 @@ def test_codes_that_were_not_drawn_teach_but_correct_nothing(audit):
     assert result.subjects["correlation"].min() > 0.7
     assert result.subjects[["corrected", "low", "high"]].isna().all(axis=None)
     assert result.subject_effects["corrected"].isna().all()
-    assert "were not drawn by topiccheck sample" in notes(result)
+    assert "topiccheck sample" in note(result, "not-corrected")
 
 
 def test_too_few_codes_are_not_enough(audit, topic_of, tmp_path):
@@ -171,7 +168,7 @@ def test_too_few_codes_are_not_enough(audit, topic_of, tmp_path):
     assert result.subjects["coded"].sum() == 20
     assert result.subjects[["correlation", "precision", "share", "corrected"]].isna().all(axis=None)
     assert result.subject_documents.empty
-    assert "Not enough is coded" in notes(result)
+    assert "20 passages" in note(result, "too-few-codes")
     result.save(tmp_path)
 
 
@@ -215,13 +212,13 @@ def wordless():
 
 def test_an_array_of_embeddings_teaches_and_is_kept(wordless, tmp_path, caplog):
     result, texts, vectors = wordless
-    assert "follow the codes poorly" in notes(result)
+    assert "poorly-learned" in codes(result)
     result.ask(embeddings=vectors).save(tmp_path)
     result = tc.load(tmp_path).ask(divide=0)
     assert result.subjects["accuracy"].min() > 0.9
     assert (result.apply(texts[:20], embeddings=vectors[:20])[AREAS].idxmax(axis=1) == texts["area"][:20]).all()
     assert "corn" not in result.apply(texts[:20])
-    assert "no learned subjects" in caplog.text
+    assert "subjects-not-applied" in codes(caplog)
     assert result.ask(embeddings=vectors[::-1]).subjects["accuracy"].max() < 0.5
     for wrong, message in ((vectors[1:], "each of the 400 documents"), (vectors * np.nan, "p0"), ([["a"]], "numbers")):
         with pytest.raises(tc.InputError, match=message):

@@ -17,7 +17,7 @@ from topiccheck.ensemble.workers import Workers
 from topiccheck.judgements.coding import Coding
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
-from topiccheck.notes import Progress
+from topiccheck.notes import Note, Progress
 from topiccheck.options import Options
 from topiccheck.questions.question import Question
 from topiccheck.stages import Stages
@@ -126,16 +126,16 @@ class Case:
 @dataclass(frozen=True)
 class Need:
     met: Callable[[Case], object]
-    otherwise: str = ""  # the note that says what was not checked, and what would let it be
+    otherwise: Note | None = None  # it says what was not checked, and what would let it be
 
 
 VARIABLE = Need(lambda case: case.variables)
-TIME = Need(lambda case: case.time, "Change over time was not checked. Name a column of dates or years with --time.")
-WORDS = Need(lambda case: case.ensemble.reported.topic_word)
-TOKENS = Need(
-    lambda case: case.corpus.tokens and case.ensemble.reported.assignments is not None,
-    "Drift was not checked. It needs the documents' words (--corpus) and the topics' (--topic-words).",
+TIME = Need(
+    lambda case: case.time,
+    Note.omitted("no-time", "Change over time was not checked. Name a column of dates or years with --time."),
 )
+WORDS = Need(lambda case: case.ensemble.reported.topic_word)
+TOKENS = Need(lambda case: case.corpus.tokens and case.ensemble.reported.assignments is not None)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from topiccheck.checks.findings import Answer, Findings, merge
 from topiccheck.checks.subset import Subset
 from topiccheck.corpus.columns import find_column
 from topiccheck.fingerprint import fingerprint
-from topiccheck.notes import Note
 
 # All that a verdict rests on, for weighing a set of topics without the other checks.
 VERDICT_CHECKS = tuple(
@@ -50,7 +49,7 @@ def run_checks(case: Case, names: Iterable[str]) -> Findings:
 
 def _run(check: Check, case: Case) -> Findings:
     if unmet := next((need for need in check.needs if not need.met(case)), None):
-        return Findings(notes=(Note("omitted", unmet.otherwise),) if unmet.otherwise else ())
+        return Findings(notes=(unmet.otherwise,) if unmet.otherwise else ())
     with case.stage(check.stage, check.title):
         return check.run(case)
 

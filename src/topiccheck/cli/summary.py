@@ -16,29 +16,29 @@ LISTED = 12
 
 
 def print_result(result: "Result", out: Path) -> None:
-    from topiccheck.report.prose.answer import build_answer
+    from topiccheck.report.prose.overview import build_overview
 
-    summary, answer = result.summary, build_answer(result._study.findings)
+    summary, overview = result.summary, build_overview(result._study.findings)
     size = f"{summary['documents']:,} documents" + (f", {summary['tokens']:,} tokens" if summary["tokens"] else "")
     lines = [f"{size}, {summary['runs']} {'run' if summary['runs'] == 1 else 'runs'}."]
     if summary["stability"] is not None:
         lines[0] += f" Stability {summary['stability']:.2f}."
-    if answer.provisional:
+    if overview.provisional:
         lines.append("The runs had not converged, so these verdicts may change with more --iterations.")
-    lines += [f"Warning: {note.text}" for note in answer.pressing[answer.provisional :]]
-    sound, caution, unreliable = answer.by_verdict.values()
+    lines += [f"Warning: {note.text}" for note in overview.pressing[overview.provisional :]]
+    sound, caution, unreliable = overview.by_verdict.values()
     counts = f"{len(sound)} sound, {len(caution)} to use with caution, {len(unreliable)} unreliable"
-    counts += f", {len(answer.aside)} set aside" if answer.aside else ""
-    lines += [f"Of {len(answer.topics):,} topics: {counts}.", f"{answer.meaning} {answer.reading}"]
+    counts += f", {len(overview.aside)} set aside" if overview.aside else ""
+    lines += [f"Of {len(overview.topics):,} topics: {counts}.", f"{overview.meaning} {overview.reading}"]
     for title, rows in {
-        "Confirmed by reading:": answer.confirmed,
-        "Sound, and not yet read:": answer.unread,
-        "Not confirmed by reading:": answer.refuted,
+        "Confirmed by reading:": overview.confirmed,
+        "Sound, and not yet read:": overview.unread,
+        "Not confirmed by reading:": overview.refuted,
         "Caution:": [] if sound else caution,
         "Unreliable:": unreliable,
     }.items():
         lines += _listed(title, [_topic_line(row) for row in rows])
-    lines += _listed("Themes:", [f"  {row['name']} ({row['topics']}): {row['verdict']}" for row in answer.themes])
+    lines += _listed("Themes:", [f"  {row['name']} ({row['topics']}): {row['verdict']}" for row in overview.themes])
     worth = result.suggested_themes.query("verdict == 'sound' and not_sound != ''")
     if result.themes.empty and len(worth):
         sums = ", ".join(worth["topics"].str.replace(" ", "+").head(LISTED))

@@ -107,9 +107,9 @@ class Snapshot:
         return self.page.sources.passages(rows, self.page.sources.texts(rows))
 
     def _subject_column(self, subject: int) -> Ranking:
-        if not 0 <= subject < len(self.page.answer.measures):
+        if not 0 <= subject < len(self.page.overview.measures):
             raise InputError(f"This result has no subject {subject}.")
-        return rank_passages(self.study.narrowed, self.page.answer.measures[subject], self.page.sources.time)
+        return rank_passages(self.study.narrowed, self.page.overview.measures[subject], self.page.sources.time)
 
 
 def numbering(study: Study) -> str:

@@ -14,6 +14,7 @@ from topiccheck.corpus.types import Tokens, Variable
 
 from support.generated import dated_corpus, lda_corpus
 from support.information import cross, drift_of, plain_mi, plain_parts, plain_q
+from support.notes import codes
 
 CHANGED = dated_corpus(change=0.1, empty=5)
 
@@ -112,7 +113,7 @@ def test_the_grade_depends_on_neither_the_topics_size_nor_the_period():
 def test_levels_follow_the_thresholds(options, level):
     found = drift_of(CHANGED, replications=20, **options)
     assert found.drift["level"][0] == level
-    assert bool(found.notes) == (level == "unclear")
+    assert codes(found) == ["fdr-too-low"] * (level == "unclear")
 
 
 def test_one_long_speech_leads_the_papers_ranking_but_not_ours():

@@ -30,7 +30,7 @@ def test_a_few_held_out_documents_do_not_make_noise_look_stable():
     noise = lda_corpus(0, documents=300, topics=1, words=300, length=30, beta=5).frame()
     summary = tc.audit(noise, model="gap", topics=30, runs=4, iterations=30, holdout=0.02).summary
     assert summary["stability_holdout"] < 0.4  # aligning anew on these six documents would find agreement by chance
-    assert any("Few documents are held out" in note["text"] for note in summary["notes"])
+    assert "few-held-out" in [one["code"] for one in summary["notes"]]
 
 
 def test_one_run_has_a_perplexity_but_no_stability():

@@ -4,6 +4,8 @@ import pandas as pd
 
 from topiccheck.checks.topics.common_words import check, common_words
 
+from support.notes import note
+
 
 def test_only_words_with_weight_in_most_topics_are_common():
     rows = []
@@ -12,6 +14,6 @@ def test_only_words_with_weight_in_most_topics_are_common():
         rows += [(topic, word, p) for word, p in sorted(own.items(), key=lambda pair: -pair[1])]
     table = pd.DataFrame(rows, columns=["topic", "word", "probability"])
     assert common_words(table).to_dict() == {"herr": 5}
-    [note] = check.run(SimpleNamespace(found=SimpleNamespace(topic_words=table))).notes
-    assert "herr (5 of 6)" in note.text
-    assert note.text.endswith('--more-stopwords "herr".')
+    text = note(check.run(SimpleNamespace(found=SimpleNamespace(topic_words=table))), "common-words")
+    assert "herr (5 of 6)" in text
+    assert text.endswith('--more-stopwords "herr".')

@@ -5,6 +5,7 @@ from topiccheck.checks.topics.convergence import check_convergence
 
 from support.generated import lda_corpus
 from support.lda import fit, settings
+from support.notes import codes, note
 
 
 @pytest.mark.parametrize(("iterations", "converged"), [(1, False), (10, False), (600, True)])
@@ -12,5 +13,6 @@ def test_warns_only_while_the_likelihood_climbs(iterations, converged):
     runs = fit(lda_corpus().tokens, settings(iterations=iterations))
     found = check_convergence(runs)
     assert found.summary == {"converged": converged}
-    assert [f"after {iterations} iterations" in note.text for note in found.notes] == [True] * (not converged)
+    assert codes(found) == ["not-converged"] * (not converged)
+    assert converged or str(iterations) in note(found, "not-converged")
     np.testing.assert_array_equal(found.traces.groupby("run")["sweep"].max(), [iterations] * 4)

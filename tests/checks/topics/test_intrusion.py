@@ -5,6 +5,8 @@ import pytest
 import topiccheck as tc
 from topiccheck.checks.topics.intrusion import JOINT, word_sets
 
+from support.notes import note
+
 
 def test_each_topic_is_scored_by_its_own_sets():
     random = np.random.default_rng(0)
@@ -24,4 +26,4 @@ def test_each_topic_is_scored_by_its_own_sets():
     table = asked.intrusion.set_axis(asked.topics["words"].str[:2]).sort_index()
     assert table[["answers", "found"]].to_numpy().tolist() == [[2, 2], [2, 2], [2, 0]]
     assert table["low"]["aa"] == pytest.approx(2 / (2 + 1.96**2), abs=1e-4)
-    assert any("Left out 1 answer" in note["text"] for note in asked.summary["notes"])
+    assert "1 answer" in note(asked, "word-test-of-other-topics")

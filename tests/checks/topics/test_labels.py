@@ -5,6 +5,7 @@ from topiccheck.checks.topics import labels
 from topiccheck.models.distributions import Distributions
 from topiccheck.options import Options
 
+from support.notes import codes
 from support.resources import package
 
 OPTIONS = Options(label="kind")
@@ -63,4 +64,4 @@ def test_many_topics_cannot_memorise_meaningless_labels():
 def test_one_label_is_explained():
     found = check(planted(3, 3)[0], np.zeros(600, int))
     assert found.summary == {}
-    assert [note.kind for note in found.notes] == ["omitted"]
+    assert codes(found) == ["too-few-labels"]

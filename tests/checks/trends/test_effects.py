@@ -9,6 +9,7 @@ from topiccheck.checks.trends.ratio import Ratio
 from topiccheck.models.distributions import Distributions
 from topiccheck.questions.question import Question
 
+from support.notes import codes, note
 from support.seasons import case_of, planted_effects
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -27,10 +28,6 @@ def sample(n=240, n_units=30, seed=0):
     }
     shares = Distributions.from_counts(sparse.csr_array(counts), np.array([0.1, 0.5, 1]))
     return pd.DataFrame(columns), shares, counts.sum(axis=1) + 1
-
-
-def texts(found):
-    return " ".join(note.text for note in found.notes)
 
 
 @pytest.mark.parametrize(
@@ -150,19 +147,19 @@ def test_a_group_of_one_unit_is_left_out_and_named(asked):
     found = effects.check.run(case)
     assert set(found.effects["reference"]) <= {"con", ""}
     assert found.summary["effects"]["units"] == 29
-    assert "fewer than 3 units: a lone voice" in texts(periods.check.run(case) if "by" in asked else found)
+    assert "a lone voice" in note(periods.check.run(case) if "by" in asked else found, "small-groups")
 
 
 def test_the_units_own_column_adjusts_the_others_and_gets_no_interval():
     found = effects.check.run(case_of(*sample(), effects="C(speaker) + age", unit="speaker"))
     assert set(found.effects.dropna()["term"]) == {"age"}
-    assert "depend on a single unit" in texts(found)
+    assert "effects-of-one-unit" in codes(found)
 
 
 def test_a_larger_unit_is_suggested_only_where_a_column_holds_one():
-    assert "Use --unit speaker" in texts(effects.check.run(case_of(*sample(), by="party")))
-    assert not texts(effects.check.run(case_of(*sample(), by="party", unit="speaker")))
-    assert not texts(effects.check.run(case_of(*sample(), by="house")))
+    assert "--unit speaker" in note(effects.check.run(case_of(*sample(), by="party")), "larger-unit")
+    assert not codes(effects.check.run(case_of(*sample(), by="party", unit="speaker")))
+    assert not codes(effects.check.run(case_of(*sample(), by="house")))
 
 
 def test_of_very_many_groups_the_largest_are_compared():
@@ -170,7 +167,7 @@ def test_of_very_many_groups_the_largest_are_compared():
     shares = np.random.default_rng(4).dirichlet([1, 1], len(group))
     found = effects.check.run(case_of({"town": group}, shares, np.ones(len(group)), by="town"))
     assert (found.effects["term"].nunique(), found.effects["reference"][0]) == (49, "10")
-    assert "50 largest of the 60 groups" in texts(found)
+    assert "50 largest of the 60" in note(found, "too-many-groups")
 
 
 def test_a_constant_or_unused_topic_has_no_effect():

@@ -57,7 +57,7 @@ def test_a_group_of_one_unit_is_named_and_makes_no_topic_differ():
     case = case_of({"party": ["a", "b"] * 20 + ["lone"]}, shares, np.ones(41), by="party")
     found = run_checks(case, ["trends.periods", "trends.effects"])
     assert found.joint_tests["fdr"].gt(0.05).tolist() == [True, True]
-    assert "lone" in found.notes[0].text
+    assert "lone" in note(found, "small-groups")
     assert found.periods["documents"].tolist() == [20, 20, 1]
 
 

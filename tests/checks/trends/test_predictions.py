@@ -7,6 +7,7 @@ from topiccheck.checks.trends import effects, regression
 from topiccheck.errors import InputError
 
 from support.interactions import coverage, planted_interaction, with_weights
+from support.notes import note
 from support.seasons import case_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -26,10 +27,6 @@ SHARES, LENGTHS = RANDOM.dirichlet([2, 3], 240), RANDOM.integers(5, 50, 240)
 
 def found(formula, columns=COLUMNS, lengths=LENGTHS, shares=SHARES, weights=None, **options):
     return effects.check.run(with_weights(case_of(columns, shares, lengths, effects=formula, **options), weights))
-
-
-def texts(findings):
-    return " ".join(note.text for note in findings.notes)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +115,7 @@ def test_a_groups_curve_ends_where_its_texts_do():
     assert lords["value"].tolist() == ["1983", "1985", "1990", "1995", "2000", "2002"]
     assert lords["documents"].sum() == 120
     assert set(made.gaps["value"]) == set(lords["value"])
-    assert "lords (1983 to 2002)" in texts(made)
+    assert "lords (1983 to 2002)" in note(made, "predicted-beyond-texts")
 
 
 def test_a_condition_makes_two_groups_or_a_step_in_a_curve():
@@ -148,7 +145,7 @@ def test_by_alone_gives_every_pair_of_groups():
 def test_a_default_spline_too_fine_for_a_group_becomes_stiffer():
     made = found("house * s(age)", COLUMNS.assign(age=np.where(ROWS < 120, ROWS, ROWS % 6 * 20)))
     assert made.joint_tests["coefficients"].tolist()[:3] == [5, 8, 4]
-    assert "s(age) has df=4" in texts(made)
+    assert "df=4" in note(made, "simpler-spline")
 
 
 def test_a_weight_counts_as_so_many_copies_in_the_same_unit_and_its_scale_is_nothing():

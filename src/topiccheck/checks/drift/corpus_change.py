@@ -4,7 +4,7 @@ import numpy as np
 
 from topiccheck.checks.declare import TOKENS, VARIABLE, VARIABLES, Case, Table, declare
 from topiccheck.checks.drift.calibrated import MIN_UNITS, permute_units
-from topiccheck.checks.drift.counts import Passages, WordCounts, map_topics, split_by_topic
+from topiccheck.checks.drift.counts import PassageTokens, WordCounts, map_topics, split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex, cut_eras
 from topiccheck.checks.drift.published import draw_seeds, published_columns, replicate_margins
 from topiccheck.checks.drift.topic import CORPUS_PERMUTING, CORPUS_REPLICATING, stream
@@ -38,14 +38,14 @@ def check_corpus_change(
     """Mimno and Blei's Figure 1, and the share of the change that lies between topics. assignments is [token]."""
     tokens, assignments = tokens_in_topics(tokens, assignments, n_topics)
     documents, units = np.arange(tokens.n_documents), UnitIndex.of(variable)
-    as_topics = Passages(Tokens(assignments.astype(np.int32), tokens.starts, n_topics), documents)
+    as_topics = PassageTokens(Tokens(assignments.astype(np.int32), tokens.starts, n_topics), documents)
     topics_by_unit = as_topics.count_by(units.of_document)
     del as_topics
     if not len(topics_by_unit.codes):
         return Findings(corpus_change=CHANGE.of(), summary={"change_carried": {variable.name: None}})
 
     by_period = {
-        "words": Passages(tokens, documents).count_by(variable.codes),
+        "words": PassageTokens(tokens, documents).count_by(variable.codes),
         "topics": topics_by_unit.merge(units.period[topics_by_unit.codes]),
     }
     rows = []
@@ -66,7 +66,7 @@ def _replicate(table: WordCounts, seeds: np.ndarray, workers: Workers) -> np.nda
 
 
 def _change_carried(
-    topics_by_unit: WordCounts, topics: list[Passages], units: UnitIndex, options: Options, workers: Workers
+    topics_by_unit: WordCounts, topics: list[PassageTokens], units: UnitIndex, options: Options, workers: Workers
 ) -> float | None:
     """E1 / (E1 + E2): the excesses of the two terms of MI((w,k),t) = MI(k,t) + sum_k P(k) MI(w,t|k)."""
     if len(topics_by_unit.codes) < MIN_UNITS:
@@ -82,7 +82,7 @@ def _change_carried(
 
 
 def _within_topic(
-    topic: int, passages: Passages, unit: np.ndarray, eras: np.ndarray, seed: int, replications: int
+    topic: int, passages: PassageTokens, unit: np.ndarray, eras: np.ndarray, seed: int, replications: int
 ) -> tuple[float, float]:
     return _weighted_excess(topic, passages.count_by(unit), eras, seed, replications)
 

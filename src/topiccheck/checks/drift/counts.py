@@ -40,7 +40,7 @@ class WordCounts:
 
 
 @dataclass(frozen=True)
-class Passages:
+class PassageTokens:
     """Some or all of the tokens of some documents, such as those assigned to one topic."""
 
     tokens: Tokens
@@ -71,7 +71,7 @@ def _runs(rising: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rising[starts], np.append(starts, len(rising))
 
 
-def split_by_topic(tokens: Tokens, assignments: np.ndarray, n_topics: int) -> list[Passages]:
+def split_by_topic(tokens: Tokens, assignments: np.ndarray, n_topics: int) -> list[PassageTokens]:
     """[topic]: the tokens that assignments[token] gives it. Those in no topic, which have n_topics, are left out."""
     # Transposing is a stable counting sort that keeps repeated entries, and needs no int64 for each token.
     entries = (tokens.words, assignments.astype(np.int32), tokens.starts.astype(np.int32))
@@ -79,15 +79,15 @@ def split_by_topic(tokens: Tokens, assignments: np.ndarray, n_topics: int) -> li
     topics = []
     for start, end in zip(by_topic.indptr[:-2], by_topic.indptr[1:-1], strict=True):
         documents, starts = _runs(by_topic.indices[start:end])
-        topics.append(Passages(Tokens(by_topic.data[start:end], starts, tokens.n_words), documents))
+        topics.append(PassageTokens(Tokens(by_topic.data[start:end], starts, tokens.n_words), documents))
     return topics
 
 
 def map_topics(
-    workers: Workers, check: Callable[..., T], topics: Iterable[tuple[int, Passages]], *args: Any
+    workers: Workers, check: Callable[..., T], topics: Iterable[tuple[int, PassageTokens]], *args: Any
 ) -> Iterator[T]:
     """Yield check(topic, passages, *args) for each topic in order, from tasks of a few topics each."""
-    chunks: list[list[tuple[int, Passages]]] = []
+    chunks: list[list[tuple[int, PassageTokens]]] = []
     size = CHUNK_TOKENS
     for topic, passages in topics:
         if size >= CHUNK_TOKENS:
@@ -99,5 +99,5 @@ def map_topics(
         yield from results
 
 
-def _check_chunk(check: Callable[..., T], chunk: list[tuple[int, Passages]], *args: Any) -> list[T]:
+def _check_chunk(check: Callable[..., T], chunk: list[tuple[int, PassageTokens]], *args: Any) -> list[T]:
     return [check(topic, passages, *args) for topic, passages in chunk]

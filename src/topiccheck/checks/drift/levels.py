@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
-from topiccheck.checks.declare import TOKENS, VARIABLE, VARIABLES, Case, Table, declare
-from topiccheck.checks.drift.counts import Passages, map_topics, split_by_topic
+from topiccheck.checks.declare import TOKENS, VARIABLE, VARIABLES, Case, Need, Table, declare
+from topiccheck.checks.drift.counts import PassageTokens, map_topics, split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex
 from topiccheck.checks.drift.topic import TopicDrift, check_topic
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.trends.chance import false_discovery_rates
 from topiccheck.corpus.types import Tokens, Variable
 from topiccheck.ensemble.workers import Workers
 from topiccheck.notes import Note, Progress
@@ -29,11 +29,12 @@ DRIFT = Table(
 )
 DRIFT_WORDS = Table("drift_words", "variable topic word mi excess peak", "Mismatching words, worst first.", "always")
 ERAS = Table("eras", "variable topic era first last tokens words")  # top words in each era, or in the largest groups
+_NO_TOKENS = "Drift was not checked. It needs the documents' words (--corpus) and the topics' (--topic-words)."
 
 
 @declare(
     "drift",
-    needs=[VARIABLE, TOKENS],
+    needs=[VARIABLE, Need(TOKENS.met, Note.omitted("no-drift", _NO_TOKENS))],
     tables=[DRIFT, DRIFT_WORDS, ERAS],
     reads=[*VARIABLES, "replications", "drift_threshold", "strong_threshold", "fdr_threshold"],
 )
@@ -85,7 +86,7 @@ def check_drift(
 
 
 def _check_topics(
-    topics: list[Passages], variable: Variable, options: Options, workers: Workers, advance: Callable[[int], None]
+    topics: list[PassageTokens], variable: Variable, options: Options, workers: Workers, advance: Callable[[int], None]
 ) -> list[TopicDrift]:
     """Check every topic, then permute further for any that fails the FDR only for want of permutations."""
     arguments = workers.share(UnitIndex.of(variable)), options.seed, options.replications
@@ -108,9 +109,7 @@ def _check_topics(
 def _false_discovery_rates(results: list[TopicDrift]) -> np.ndarray:
     """[topic]: Benjamini and Hochberg's adjusted p-values over the topics that could be tested, else NaN."""
     rates = np.array([result.columns.get("p_value", np.nan) for result in results])
-    tested = ~np.isnan(rates)
-    rates[tested] = stats.false_discovery_control(rates[tested])
-    return rates.round(12)  # a rate of exactly 0.05 must not fail by a rounding error
+    return false_discovery_rates(rates).round(12)  # a rate of exactly 0.05 must not fail by a rounding error
 
 
 def _level(row: dict[str, Any], options: Options) -> str:
@@ -127,4 +126,4 @@ def _warnings(options: Options) -> tuple[Note, ...]:
     if options.fdr_threshold >= LOWEST_FDR:
         return ()
     text = f"Permutations stop at a false discovery rate of {LOWEST_FDR}, so a topic that drifts may be called unclear."
-    return (Note("warning", f"{text} Raise --fdr-threshold to {LOWEST_FDR} or more."),)
+    return (Note.warning("fdr-too-low", f"{text} Raise --fdr-threshold to {LOWEST_FDR} or more."),)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from topiccheck.checks.drift.calibrated import MIN_UNITS, Permuted, permute_units
-from topiccheck.checks.drift.counts import Passages, WordCounts
+from topiccheck.checks.drift.counts import PassageTokens, WordCounts
 from topiccheck.checks.drift.eras import Era, UnitIndex, cut_eras, describe_eras
 from topiccheck.checks.drift.published import draw_seeds, published_columns, replicate_margins, word_information
 
@@ -29,7 +29,7 @@ class TopicDrift:
 
 
 def check_topic(
-    topic: int, passages: Passages, units: UnitIndex, seed: int, replications: int, limit: int
+    topic: int, passages: PassageTokens, units: UnitIndex, seed: int, replications: int, limit: int
 ) -> TopicDrift:
     by_unit = passages.count_by(units.of_document)
     columns = {"tokens": by_unit.sizes.sum(), "units": len(by_unit.codes)}

@@ -47,7 +47,7 @@ def holdout_warnings(holdout: Tokens) -> tuple[Note, ...]:
     if holdout.n_documents >= FEW_DOCUMENTS:
         return ()
     text = f"Few documents are held out ({holdout.n_documents}), so the figures on them are rough. Raise --holdout."
-    return (Note("warning", text),)
+    return (Note.warning("few-held-out", text),)
 
 
 def holdout_stability(

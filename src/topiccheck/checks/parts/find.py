@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topiccheck.checks.declare import Case, Need, Table, declare
-from topiccheck.checks.drift.counts import Passages, map_topics, split_by_topic
+from topiccheck.checks.declare import TOKENS, Case, Table, declare
+from topiccheck.checks.drift.counts import PassageTokens, map_topics, split_by_topic
 from topiccheck.checks.findings import Findings
 from topiccheck.ensemble import parts
 from topiccheck.ensemble.divide import divided_shares, reported_parts
@@ -31,13 +31,7 @@ _METHOD = (
 )
 
 
-@declare(
-    "parts",
-    "Looking for two parts in each topic",
-    needs=[Need(lambda case: case.corpus.tokens and case.ensemble.reported.assignments is not None)],
-    tables=[PARTS],
-    reads=[],
-)
+@declare("parts", "Looking for two parts in each topic", needs=[TOKENS], tables=[PARTS], reads=[])
 def check(case: Case) -> Findings:
     """The array "parts/T" is [2, passage]: the rows with a share of topic T, and how much of it is the first part."""
     tokens, assignments, n_topics = case.state
@@ -79,11 +73,11 @@ def _columns(doc_topic: Distributions) -> Callable[[int], Distributions]:
     return lambda topic: Distributions(by_topic[:, [topic]].tocsr(), doc_topic.row_weight, doc_topic.prior[[topic]])
 
 
-def _search(topic: int, own: Passages, seed: int) -> parts.Search:
+def _search(topic: int, own: PassageTokens, seed: int) -> parts.Search:
     return parts.search(own.tokens, parts.stream(seed, topic))
 
 
-def _describe(own: Passages, cut: parts.Cut, vocabulary: list[str]) -> tuple[list[str], list[str], float]:
+def _describe(own: PassageTokens, cut: parts.Cut, vocabulary: list[str]) -> tuple[list[str], list[str], float]:
     """Each part's most frequent words, those that most set it apart, and how far both use the topic's leading words."""
     counts = np.array([np.bincount(own.tokens.words, part) for part in (cut.by_token, 1 - cut.by_token)])
     rates = counts / counts.sum(axis=1, keepdims=True)

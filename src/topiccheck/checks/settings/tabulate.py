@@ -83,15 +83,17 @@ def _agreement(first: Scored, other: Scored) -> float:
 
 
 def _warnings(table: pd.DataFrame) -> list[Note]:
-    texts = []
+    notes = []
     if unsettled := int(table["converged"].eq(False).sum()):
-        texts.append(
+        text = (
             f"The runs were still improving when they ended, in {unsettled} of {len(table)} settings, so their figures "
             "and the recommendation may change. Raise --iterations."
         )
+        notes.append(Note.warning("settings-not-converged", text))
     if table["vocabulary"].nunique() > 1 and table["perplexity"].notna().any():
-        texts.append(
+        text = (
             "Do not compare perplexity across vocabularies: it falls whenever words are removed, whether or not the "
             "model is better. Compare their stability instead."
         )
-    return [Note("warning", text) for text in texts]
+        notes.append(Note.warning("perplexity-across-vocabularies", text))
+    return notes

@@ -19,14 +19,14 @@ DISAGREEMENTS = Table(
 
 
 @dataclass(frozen=True)
-class Agreement:
+class CoderAgreement:
     passages: int  # with several coders
     overall: float
     subjects: np.ndarray  # [subject]
     differences: pd.DataFrame  # as DISAGREEMENTS
 
 
-def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> Agreement:
+def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> CoderAgreement:
     """A subject's alpha is nominal, for ticked or not. So is the overall one, where each passage has one subject.
 
     With several subjects in a passage, two coders who share some of them agree in part.
@@ -47,10 +47,10 @@ def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> Agree
     table = DISAGREEMENTS.of(rows)
     table["text"] = corpus.passages(ids.get_indexer(table["id"]))
     if len(shared) < MIN_DOUBLE:
-        return Agreement(len(shared), np.nan, np.full(len(subjects), np.nan), table)
+        return CoderAgreement(len(shared), np.nan, np.full(len(subjects), np.nan), table)
     ticked, units = np.array(ticks, float), np.array(passage_of)
     overall = alpha(*(part.sum() for part in _squares(ticked / ticked.sum(axis=1, keepdims=True), units)))
-    return Agreement(len(shared), float(overall), alpha(*_squares(ticked[:, :-1], units)), table)
+    return CoderAgreement(len(shared), float(overall), alpha(*_squares(ticked[:, :-1], units)), table)
 
 
 def alpha(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:

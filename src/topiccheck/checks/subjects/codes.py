@@ -61,10 +61,14 @@ def read_codes(coding: Coding, corpus: Corpus) -> Codes:
     if not why and (others := int((~drawn).sum())):
         cause = "come after a stretch of empty rows, or were not drawn" if sample.out_of_turn else "were not drawn"
         text = f"The corrected figures leave out {counted(others, 'coded passage')} that {cause} by topiccheck sample."
-        notes.append(Note("choice", f"{text} Those codes still teach the learner and test the topics."))
+        notes.append(
+            Note.choice("codes-outside-sample", f"{text} Those codes still teach the learner and test the topics.")
+        )
     if not why and sample.skipped:
         text = f"The corrected figures assume that {counted(sample.skipped, 'skipped passage')} would be like the rest."
-        notes.append(Note("warning", f"{text} Fill in the sheet's empty rows, with none where no subject fits."))
+        notes.append(
+            Note.warning("skipped-passages", f"{text} Fill in the sheet's empty rows, with none where no subject fits.")
+        )
     described = [f"{name} {coding.definitions.get(name, '')}" for name in names]
     return Codes(names, described, documents, shares / coders, ticked / coders, drawn, chances, why, tuple(notes))
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from topiccheck.checks.declare import Table
-from topiccheck.checks.subjects.reading import TO_JUDGE, Measure
+from topiccheck.checks.subjects.reading import TO_JUDGE, CodedMeasure
 from topiccheck.checks.trends.chance import false_discovery_rates
 from topiccheck.corpus.types import Variable
 
@@ -21,7 +21,9 @@ ERRORS = Table(
 )
 
 
-def compare_errors(measures: Mapping[int, Measure], variables: Sequence[Variable], threshold: float) -> pd.DataFrame:
+def compare_errors(
+    measures: Mapping[int, CodedMeasure], variables: Sequence[Variable], threshold: float
+) -> pd.DataFrame:
     """measures is by subject. A row per subject, variable and group, with a test for each subject and variable."""
     tests = []
     for subject, measure in measures.items():

@@ -20,7 +20,7 @@ BLOCK = 20_000  # passages
 
 
 @dataclass(frozen=True)
-class Passages:
+class PassageFeatures:
     words: sparse.csr_array  # float32 [passage, word]: tf-idf, in rows of length 1
     topics: np.ndarray  # float32 [passage, topic]: the roots of the shares
     embeddings: np.ndarray  # float32 [passage, dimension], in rows of length 1. Without any, no columns.
@@ -35,7 +35,7 @@ class Features:
     embeddings: np.ndarray | None  # [document, dimension]
     idf: np.ndarray  # float32 [word]
 
-    def of(self, documents: np.ndarray) -> Passages:
+    def of(self, documents: np.ndarray) -> PassageFeatures:
         """`documents` are rising."""
         words = sparse.csr_array((len(documents), 0), dtype=np.float32)
         if self.tokens is not None:
@@ -45,7 +45,7 @@ class Features:
         vectors = np.empty((len(documents), 0)) if self.embeddings is None else self.embeddings[documents]
         vectors = vectors.astype(np.float32)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
-        return Passages(words, np.sqrt(self.doc_topic.dense(documents), dtype=np.float32), vectors)
+        return PassageFeatures(words, np.sqrt(self.doc_topic.dense(documents), dtype=np.float32), vectors)
 
     def blocks(self) -> list[np.ndarray]:
         count = self.doc_topic.shape[0]
@@ -57,7 +57,7 @@ class Background:
     """What the corpus shows without any codes."""
 
     pool: np.ndarray  # int64, rising: a random part of the documents
-    passages: Passages  # those
+    passages: PassageFeatures  # those
     directions: np.ndarray  # float32 [word, direction]: words that are used alike lie close together
     kin: sparse.csr_array  # float32 [word, form]: half of a word is itself, and half is its stem
     forms: pd.Index  # [form]: the words, and then their stems with a hyphen

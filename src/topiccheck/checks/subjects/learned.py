@@ -91,7 +91,13 @@ def with_subjects(
         try:
             vectors = embed(name, corpus, options.jobs) if vectors is None else vectors
         except InputError as error:
-            announce([Note("warning", f"The new documents get their topics, but no learned subjects. {error}")])
+            announce(
+                [
+                    Note.warning(
+                        "subjects-not-applied", f"The new documents get their topics, but no learned subjects. {error}"
+                    )
+                ]
+            )
             return table
         if vectors.shape[1] != len(model.embeddings):
             raise InputError(

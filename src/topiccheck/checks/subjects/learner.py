@@ -14,7 +14,7 @@ import numpy as np
 from scipy import linalg, optimize, special
 
 from topiccheck.checks.subjects.codes import Codes
-from topiccheck.checks.subjects.features import Background, Features, Passages, spread
+from topiccheck.checks.subjects.features import Background, Features, PassageFeatures, spread
 
 FOLDS = 5
 MAX_TAUGHT = 5_000  # coded passages. More gain little, and time grows with their cube.
@@ -34,11 +34,11 @@ class Model:
     embeddings: np.ndarray
     base: np.ndarray
 
-    def scores(self, passages: Passages) -> np.ndarray:
+    def scores(self, passages: PassageFeatures) -> np.ndarray:
         dense = passages.topics @ self.topics + passages.embeddings @ self.embeddings
         return passages.words @ self.words + dense + self.base
 
-    def shares(self, passages: Passages) -> np.ndarray:
+    def shares(self, passages: PassageFeatures) -> np.ndarray:
         return special.softmax(self.scores(passages), axis=1)
 
 
@@ -77,7 +77,7 @@ def learn(features: Features, background: Background, codes: Codes, tokens: np.n
         own.append(_from_labels(background, labels))
     models, frequencies = combined(), [own[0].base for own in sources]
 
-    def in_context(fold: int, passages: Passages) -> np.ndarray:
+    def in_context(fold: int, passages: PassageFeatures) -> np.ndarray:
         return _with_neighbours(models[fold].scores(passages), frequencies[fold])
 
     around, places = _around(documents, len(tokens))
@@ -96,7 +96,7 @@ def learn(features: Features, background: Background, codes: Codes, tokens: np.n
 
 
 def _regressions(
-    coded: Passages, background: Background, shares: np.ndarray, weights: np.ndarray, kept: list[np.ndarray]
+    coded: PassageFeatures, background: Background, shares: np.ndarray, weights: np.ndarray, kept: list[np.ndarray]
 ) -> list[list[Model]]:
     """[fold][source]. Ridge regression is solved in its dual form, since there are fewer codes than words."""
     pool, directions, kin = background.passages, background.directions, background.kin
@@ -183,11 +183,11 @@ def _mixed(models: list[Model], mixture: np.ndarray) -> Model:
     return Model(*map(np.asarray, sums))
 
 
-def _blank(passages: Passages, width: int) -> Model:
+def _blank(passages: PassageFeatures, width: int) -> Model:
     sizes = passages.words.shape[1], passages.topics.shape[1], passages.embeddings.shape[1]
     words, topics, embeddings = (np.zeros((size, width), np.float32) for size in sizes)
     return Model(words, topics, embeddings, np.zeros(width, np.float32))
 
 
-def _take(passages: Passages, keep: np.ndarray) -> Passages:
-    return Passages(passages.words[keep], passages.topics[keep], passages.embeddings[keep])
+def _take(passages: PassageFeatures, keep: np.ndarray) -> PassageFeatures:
+    return PassageFeatures(passages.words[keep], passages.topics[keep], passages.embeddings[keep])

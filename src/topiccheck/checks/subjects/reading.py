@@ -19,7 +19,7 @@ Z = special.ndtri(0.975)
 
 
 @dataclass(frozen=True)
-class Figure:
+class Interval:
     """With its 95% interval."""
 
     value: float = np.nan
@@ -28,7 +28,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Measure:
+class CodedMeasure:
     """A topic or theme in the coded passages."""
 
     shares: np.ndarray  # [coded]
@@ -37,19 +37,19 @@ class Measure:
     weights: np.ndarray  # [coded]
 
     @classmethod
-    def of(cls, doc_topic: np.ndarray, members: list[int], codes: Codes, weights: np.ndarray) -> "Measure":
+    def of(cls, doc_topic: np.ndarray, members: list[int], codes: Codes, weights: np.ndarray) -> "CodedMeasure":
         """doc_topic is [coded, topic], and the measure is the sum of its `members`."""
         shares = doc_topic[:, members].sum(axis=1)
         return cls(shares, (shares > 0) & (shares >= doc_topic.max(axis=1).clip(max=PRESENT)), codes, weights)
 
-    def figures(self, subject: int) -> dict[str, Figure]:
+    def figures(self, subject: int) -> dict[str, Interval]:
         ticked, enough = self.codes.ticked[:, subject], len(self.shares) >= MIN_CODED
         figures = {
             "correlation": correlation(self.shares, self.codes.shares[:, subject], self.weights),
             "precision": proportion(ticked, self.weights * self.holds),
             "recall": proportion(self.holds, self.weights * ticked),
         }
-        return figures if enough else dict.fromkeys(figures, Figure())
+        return figures if enough else dict.fromkeys(figures, Interval())
 
     def judge(self, name: str, subject: int | None) -> tuple[str, str]:
         """The reading and its reason. `subject` is the coded one that has this name, if any."""
@@ -105,29 +105,29 @@ def effective_size(weights: np.ndarray) -> float:
     return float(weights.sum() ** 2 / max(weights @ weights, 1e-300))
 
 
-def proportion(values: np.ndarray, weights: np.ndarray) -> Figure:
+def proportion(values: np.ndarray, weights: np.ndarray) -> Interval:
     """The weighted mean of values from 0 to 1, with Wilson's interval."""
     if not weights.any():
-        return Figure()
+        return Interval()
     mean, size = float(np.clip(weights @ values / weights.sum(), 0, 1)), effective_size(weights)
     middle, reach = mean + Z**2 / size / 2, Z * np.sqrt(mean * (1 - mean) / size + (Z / size / 2) ** 2)
-    return Figure(mean, *np.clip(np.array([middle - reach, middle + reach]) / (1 + Z**2 / size), 0, 1))
+    return Interval(mean, *np.clip(np.array([middle - reach, middle + reach]) / (1 + Z**2 / size), 0, 1))
 
 
-def correlation(shares: np.ndarray, coded: np.ndarray, weights: np.ndarray) -> Figure:
+def correlation(shares: np.ndarray, coded: np.ndarray, weights: np.ndarray) -> Interval:
     """Pearson's, weighted. Few passages have any one subject, so its interval is a jackknife's, on Fisher's scale."""
     fewer = min(np.count_nonzero(coded), np.count_nonzero(coded < 1))
     if fewer < MIN_PASSAGES:
-        return Figure()
+        return Interval()
     x, y = (values - weights @ values / weights.sum() for values in (shares, coded))
     terms = weights * np.array([np.ones(len(x)), x, y, x * x, y * y, x * y])
     # The sums over all passages, and then without each in turn.
     total, of_x, of_y, xx, yy, xy = terms.sum(axis=1, keepdims=True) - np.pad(terms, ((0, 0), (1, 0)))
     spread = np.sqrt(np.maximum(xx - of_x**2 / total, 0) * np.maximum(yy - of_y**2 / total, 0))
     if spread[0] < 1e-9:
-        return Figure()
+        return Interval()
     found = np.clip((xy - of_x * of_y / total) / np.maximum(spread, 1e-9), -1, 1)
     fisher = np.arctanh(found * (1 - 1e-9))
     reach = special.stdtrit(fewer - 1, 0.975) * np.sqrt((len(x) - 1) * fisher[1:].var())
     low, high = np.tanh([fisher[0] - reach, fisher[0] + reach])
-    return Figure(float(found[0]), min(low, found[0]), max(high, found[0]))
+    return Interval(float(found[0]), min(low, found[0]), max(high, found[0]))

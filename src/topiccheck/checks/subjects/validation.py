@@ -20,7 +20,7 @@ from topiccheck.checks.subjects.reading import (
     MIN_PASSAGES,
     NOT_CONFIRMED,
     NOT_ENOUGH,
-    Measure,
+    CodedMeasure,
     correlation,
 )
 from topiccheck.corpus.columns import counted, listing
@@ -44,7 +44,7 @@ class Candidate:
 
     key: dict[str, Any]  # its number under "topic", or its name under "theme"
     members: list[int]
-    measure: Measure
+    measure: CodedMeasure
     subject: int | None  # the one that has its name
     reading: str
     reason: str
@@ -60,7 +60,13 @@ class Candidate:
 def check(case: Case) -> Findings:
     codes = read_codes(case.coding, case.corpus)
     if len(codes.documents) == 0:
-        return Findings(notes=(Note("omitted", "None of the coded passages is among the modelled documents."),))
+        return Findings(
+            notes=(
+                Note.omitted(
+                    "no-coded-passage-modelled", "None of the coded passages is among the modelled documents."
+                ),
+            )
+        )
     weights = codes.weights(case.corpus.weights)
     candidates = _candidates(case, codes, weights)
     chosen = _matches(candidates, codes, weights)
@@ -101,7 +107,7 @@ def _candidates(case: Case, codes: Codes, weights: np.ndarray) -> list[Candidate
     every += [({"theme": theme}, theme, members) for theme, members in case.themes.items()]
     places, candidates = {subject_key(name): place for place, name in enumerate(codes.subjects)}, []
     for key, name, members in every:
-        measure, subject = Measure.of(doc_topic, members, codes, weights), places.get(subject_key(name))
+        measure, subject = CodedMeasure.of(doc_topic, members, codes, weights), places.get(subject_key(name))
         candidates.append(Candidate(key, members, measure, subject, *measure.judge(name, subject)))
     return candidates
 
@@ -155,21 +161,25 @@ def _notes(table: pd.DataFrame, codes: Codes, learned: bool) -> list[Note]:
     count, names, notes = len(codes.documents), table["subject"], []
     if count < MIN_CODED:
         text = f"Not enough is coded to test a topic or learn a subject: {counted(count, 'passage')}"
-        return [Note("omitted", f"{text}, of at least {MIN_CODED}. A few hundred give useful figures.")]
+        return [Note.omitted("too-few-codes", f"{text}, of at least {MIN_CODED}. A few hundred give useful figures.")]
     if not learned:
-        return [Note("omitted", "Every coded passage says none, so there is no subject to learn.")]
+        return [Note.omitted("no-subject-coded", "Every coded passage says none, so there is no subject to learn.")]
     if codes.why_not_corrected:
-        notes.append(Note("omitted", f"There are no corrected figures. {codes.why_not_corrected}"))
+        notes.append(Note.omitted("not-corrected", f"There are no corrected figures. {codes.why_not_corrected}"))
     more = "Code more, in a sample that --topic aims at them"
-    doubts = (
-        (table["coded"] < MIN_PASSAGES, f"Not enough passages have these subjects to learn them (under {MIN_PASSAGES})",
-         f"Their learned shares and curves are guesses. {more}."),
-        (table["accuracy"] < FOLLOWS, f"These learned subjects follow the codes poorly (correlation under {FOLLOWS})",
-         f"Their curves and effects are too flat. {more}, or try --embeddings auto."),
-        (table["agreement"] < AGREED, f"The coders often differ on these subjects (alpha under {AGREED})",
-         "Read disagreements.csv, and sharpen the definitions."),
-        (table["named"] & (table["uneven"] != ""), "The topics of these subjects err differently by group or period",
-         "That bends their differences and curves. See subject_errors.csv, and use the learned subjects."),
-    )  # fmt: skip
-    texts = (f"{doubt}: {listing(names[which], 10)}. {remedy}" for which, doubt, remedy in doubts if which.any())
-    return notes + [Note("warning", text) for text in texts]
+
+    def warn(code: str, which: pd.Series, doubt: str, remedy: str) -> None:
+        if which.any():
+            notes.append(Note.warning(code, f"{doubt}: {listing(names[which], 10)}. {remedy}"))
+
+    doubt = f"Not enough passages have these subjects to learn them (under {MIN_PASSAGES})"
+    warn("rare-subjects", table["coded"] < MIN_PASSAGES, doubt, f"Their learned shares and curves are guesses. {more}.")
+    doubt = f"These learned subjects follow the codes poorly (correlation under {FOLLOWS})"
+    remedy = f"Their curves and effects are too flat. {more}, or try --embeddings auto."
+    warn("poorly-learned", table["accuracy"] < FOLLOWS, doubt, remedy)
+    doubt = f"The coders often differ on these subjects (alpha under {AGREED})"
+    warn("coders-differ", table["agreement"] < AGREED, doubt, "Read disagreements.csv, and sharpen the definitions.")
+    doubt = "The topics of these subjects err differently by group or period"
+    remedy = "That bends their differences and curves. See subject_errors.csv, and use the learned subjects."
+    warn("uneven-errors", table["named"] & (table["uneven"] != ""), doubt, remedy)
+    return notes

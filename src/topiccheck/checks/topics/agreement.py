@@ -33,17 +33,17 @@ def agree(
     a: Run, b: Run, align: str = "overlap", matching: str = "hungarian", score: str = "correlation", top_words: int = 10
 ) -> Agreement:
     """The defaults are de Waal and Barnard's. Both runs have the same documents, and the same words if any."""
-    measures = _Measures(a, b)
-    closeness = getattr(measures, align) * (-1 if align in DISTANCES else 1)
+    matrices = _Matrices(a, b)
+    closeness = getattr(matrices, align) * (-1 if align in DISTANCES else 1)
     topics, matches = _greedy(closeness) if matching == "greedy" else linear_sum_assignment(closeness, maximize=True)
     if score == "cooccurrence":
         return _cooccurrence(a.doc_topic, b.doc_topic, topics, matches)
     if score == "jaccard":
-        first, second = (_top_words(words, top_words) for words in measures.words)
+        first, second = (_top_words(words, top_words) for words in matrices.words)
         pairs = [(first[topic], second[match]) for topic, match in zip(topics, matches, strict=True)]
         scores = np.array([len(x & y) / max(len(x | y), 1) for x, y in pairs])
     else:
-        scores = getattr(measures, score)[topics, matches]
+        scores = getattr(matrices, score)[topics, matches]
     return Agreement(topics, matches, scores, float(scores.mean()))
 
 
@@ -54,7 +54,7 @@ def pair_scores(aligned: Pairs, scored: Pairs, pairs: list[tuple[int, int]]) -> 
 
 
 @dataclass
-class _Measures:
+class _Matrices:
     """Matrices [topic of a, topic of b] under the names that users give them, each computed when it is first needed."""
 
     a: Run

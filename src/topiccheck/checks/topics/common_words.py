@@ -23,7 +23,7 @@ def check(case: Case) -> Findings:
         f"Some words lead most topics, and so tell none apart: {named}. If they are forms of address or the like, "
         f'fit again without them: --more-stopwords "{listing(common.index[:LEADING], LEADING).replace(", ", ",")}".'
     )
-    return Findings(notes=(Note("warning", text),))
+    return Findings(notes=(Note.warning("common-words", text),))
 
 
 def common_words(topic_words: pd.DataFrame) -> pd.Series:

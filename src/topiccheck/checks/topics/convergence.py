@@ -43,4 +43,6 @@ def check_convergence(runs: Sequence[Run], limit: float = STRICT) -> Findings:
         f"The runs were still improving when they ended after {sweeps:,} iterations: the log-likelihood {how}. "
         f"Topics and verdicts may change. Try --iterations {max(2 * sweeps, 1000)}."
     )
-    return Findings(traces=traces, summary={"converged": False}, notes=(Note("warning", warning, "verdicts"),))
+    return Findings(
+        traces=traces, summary={"converged": False}, notes=(Note.warning("not-converged", warning, "verdicts"),)
+    )

@@ -21,7 +21,7 @@ LEAST_FOCUS = 0.02
 
 @dataclass(frozen=True)
 class Grade:
-    measure: str
+    criterion: str
     value: float  # NaN where it could not be measured, which calls for caution
     noise: float
     limits: tuple[float, float]
@@ -52,12 +52,12 @@ def thresholds(case: Case, topics: pd.DataFrame) -> dict[str, tuple[float, float
 
 
 def grade_topics(case: Case, topics: pd.DataFrame) -> list[list[Grade]]:
-    """[topic][measure]. Without --time there is no continuity to grade."""
+    """[topic][criterion]. Without --time there is no continuity to grade."""
     limits = thresholds(case, topics)
     topics = topics.assign(focus_noise=FOCUS_NOISE * limits["focus"][1])
-    measures = [name for name in limits if case.time is not None or name != "continuity"]
+    criteria = [name for name in limits if case.time is not None or name != "continuity"]
     return [
-        [Grade(name, row[name], row[f"{name}_noise"], limits[name]) for name in measures]
+        [Grade(name, row[name], row[f"{name}_noise"], limits[name]) for name in criteria]
         for row in topics.to_dict("records")
     ]
 

@@ -58,7 +58,7 @@ def check(case: Case) -> Findings:
                     scored.append((topic_of[words - {intruder}], coder, intruder == plain(picked)))
                     break
     text = f"Left out {counted(given - len(scored), 'answer')} of the word test, which asked about other topics' words."
-    notes = (Note("omitted", text),) if given > len(scored) else ()
+    notes = (Note.omitted("word-test-of-other-topics", text),) if given > len(scored) else ()
     if not scored:
         return Findings(notes=notes)
     frame = pd.DataFrame(scored, columns=["topic", "coder", "found"])

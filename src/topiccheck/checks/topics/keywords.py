@@ -56,7 +56,7 @@ def check(case: Case) -> Findings:
         f"{listing([names[topic] for topic in lost.index[lost]], 20)}. Read their passages, and see keywords.csv."
     )
     table = KEYWORDS.of(rows).astype({"main_topic": "Int64"})
-    return Findings(topics=topics, keywords=table, notes=(Note("warning", text),) if lost.any() else ())
+    return Findings(topics=topics, keywords=table, notes=(Note.warning("keywords-lost", text),) if lost.any() else ())
 
 
 def on_keywords(tokens: Tokens, inside: np.ndarray, keywords: list[int]) -> float:

@@ -31,7 +31,7 @@ def check_labels(doc_topic: Distributions, codes: np.ndarray, labels: list[str],
     present, known = np.unique(known, return_inverse=True)
     if len(present) < 2:
         text = f'Topics were not compared with "{options.label}", since the modelled documents have under two labels.'
-        return Findings(notes=(Note("omitted", text),))
+        return Findings(notes=(Note.omitted("too-few-labels", text),))
 
     overlap, correlation = compare_columns(shares, indicators(known, len(present)))
     topics, matched = linear_sum_assignment(overlap, maximize=True)

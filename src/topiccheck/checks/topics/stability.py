@@ -27,8 +27,8 @@ def check_stability(ensemble: Ensemble, pairs: Pairs) -> Findings:
     matches, topics = ensemble.matches, np.arange(ensemble.reported.n_topics)
     if not ensemble.compared:
         table = pd.DataFrame({"topic": topics, "stability": np.nan})
-        note = Note(
-            "omitted", "Stability was not checked, since there is one run. Use --runs 2 or more, or more models."
+        note = Note.omitted(
+            "one-run", "Stability was not checked, since there is one run. Use --runs 2 or more, or more models."
         )
         return Findings(topics=table, summary={"stability": None}, notes=(note,))
 

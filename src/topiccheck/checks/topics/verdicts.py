@@ -66,7 +66,7 @@ def check(case: Case) -> Findings:
     rows, sum_steps, doubts = [], _sum_steps(case, titles), _unclear_divisions(case)
     for topic, grades in zip(topics.itertuples(), grade_topics(case, topics), strict=True):
         points = [*_keyword_points(topic, case), *doubts[topic.topic]]
-        points += [_POINTS[grade.measure](grade, topic, case) for grade in grades]
+        points += [_POINTS[grade.criterion](grade, topic, case) for grade in grades]
         worst = max(point.grade for point in points)
         close = max(point.at(1) for point in points) != max(point.at(-1) for point in points)
         points.sort(key=lambda point: (-point.grade, bool(point.of and point.of.close), _on_runs(point)))
@@ -93,13 +93,13 @@ def _next_step(topic: Any, points: list[_Point], to_add: str | None) -> str:
     """The points are in order, the worst first."""
     first = points[0]
     if getattr(topic, "hides", ""):
-        if first.grade and first.of and first.of.measure == "continuity":
+        if first.grade and first.of and first.of.criterion == "continuity":
             return first.step  # which divides it too
         return f"Read both parts, and if they are two subjects, divide it: {_divide(topic)}."
     if not first.grade:
         return _HANDOVER_STEP if getattr(topic, "handover", "") else ""
     # A thin topic passes when it is added to any strong one, so that alone is no ground for a theme.
-    split = any(point.grade and point.of and point.of.measure != "focus" for point in points)
+    split = any(point.grade and point.of and point.of.criterion != "focus" for point in points)
     return to_add if to_add and split and first.of else first.step
 
 
@@ -175,7 +175,9 @@ def _over_time(case: Case) -> pd.DataFrame:
 def _figure(grade: Grade) -> str:
     low, high = grade.limits
     shown = beside_threshold(grade.value, low if grade.value < (low + high) / 2 else high, 2)
-    return f"({grade.measure} {shown})" if grade.grade == SOUND else f"({grade.measure} {shown}; sound from {high:g})"
+    return (
+        f"({grade.criterion} {shown})" if grade.grade == SOUND else f"({grade.criterion} {shown}; sound from {high:g})"
+    )
 
 
 def _read(topic: Any, case: Case) -> str:
@@ -300,10 +302,10 @@ def _close_call(points: list[_Point], worst: int) -> str:
     nearly_sound = max(point.at(1) for point in points) == SOUND
     deciding = (lambda point: point.grade == worst) if nearly_sound else (lambda point: point.at(-1) > CAUTION)
     close = [point.of for point in points if point.of and point.of.close and deciding(point)]
-    names = " and ".join(f"{grade.measure} (give or take {max(grade.noise, 0.01):.2f})" for grade in close)
+    names = " and ".join(f"{grade.criterion} (give or take {max(grade.noise, 0.01):.2f})" for grade in close)
     text = (
         f"It is a close call between {'sound and caution' if nearly_sound else 'caution and unreliable'}, on {names}."
     )
-    if all(grade.measure == "reproducibility" for grade in close):
+    if all(grade.criterion == "reproducibility" for grade in close):
         return f"{text} More --runs would probably settle it."
     return f"{text} That rests on the texts, so more --runs would not settle it."

@@ -23,7 +23,9 @@ def check(case: Case) -> Findings:
     share = model.doc_topic.mean(corpus.weights)
     topics = pd.DataFrame({"topic": np.arange(model.n_topics), "share": share})
     if model.topic_word is None:
-        note = Note("omitted", "Topics have no words, coherence or exclusivity. Give their words with --topic-words.")
+        note = Note.omitted(
+            "no-topic-words", "Topics have no words, coherence or exclusivity. Give their words with --topic-words."
+        )
         return Findings(
             topics=topics.assign(words="", distinctive_words="", coherence=np.nan, exclusivity=np.nan), notes=(note,)
         )

@@ -98,15 +98,16 @@ def _doubts(effects: pd.DataFrame) -> list[Note]:
     """On the coefficients that rest on few units."""
     few = (effects["critical"] > WIDE) & (effects["column"] != "")
     names = effects["term"].str.replace(r"(?<=\))\[\d+\]", "", regex=True)  # a spline is named once
-    doubts = (
-        (effects["low"].isna(), "depend on a single unit, so they have no interval", ""),
-        (few, "rest mostly on a few units, so their intervals are wide", " To find no difference there shows little."),
-    )
-    return [
-        Note("warning", f"These effects {doubt}: {listing(names[which].unique())}.{more}", "differences")
-        for which, doubt, more in doubts
-        if which.any()
-    ]
+    notes = []
+    if (alone := effects["low"].isna()).any():
+        text = f"These effects depend on a single unit, so they have no interval: {listing(names[alone].unique())}."
+        notes.append(Note.warning("effects-of-one-unit", text, "differences"))
+    if few.any():
+        text = f"These effects rest mostly on a few units, so their intervals are wide: {listing(names[few].unique())}."
+        notes.append(
+            Note.warning("effects-of-few-units", f"{text} To find no difference there shows little.", "differences")
+        )
+    return notes
 
 
 def _summary(case: Case) -> dict[str, dict[str, object]]:

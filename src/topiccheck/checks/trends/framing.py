@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from topiccheck.checks.declare import VARIABLE, Case, Need, Table, declare
-from topiccheck.checks.drift.counts import Passages, split_by_topic
+from topiccheck.checks.declare import TOKENS, VARIABLE, Case, Table, declare
+from topiccheck.checks.drift.counts import PassageTokens, split_by_topic
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.trends.chance import QUANTILE, false_discovery_rates
 from topiccheck.checks.trends.curves import READS
@@ -27,10 +27,9 @@ FRAMING = Table(
     "Within each topic, the words that one group or era uses more than another.",
     "with rows",
 )
-ASSIGNED = Need(lambda case: case.corpus.tokens and case.ensemble.reported.assignments is not None)
 
 
-@declare("trends", "Comparing wordings", needs=[VARIABLE, ASSIGNED], tables=[FRAMING], reads=READS, subset=True)
+@declare("trends", "Comparing wordings", needs=[VARIABLE, TOKENS], tables=[FRAMING], reads=READS, subset=True)
 def check(case: Case) -> Findings:
     question, parts, threshold = case.question, [], case.options.fdr_threshold
     survey = question.weights / np.maximum(case.corpus.weights, 1)
@@ -61,7 +60,7 @@ def check(case: Case) -> Findings:
     return Findings(framing=table, summary={"framing": {"method": _method(threshold)}})
 
 
-def _word_rates(passages: Passages) -> tuple[np.ndarray, Distributions]:
+def _word_rates(passages: PassageTokens) -> tuple[np.ndarray, Distributions]:
     """The topic's most frequent words, and [passage, word]: each one's part of the topic's tokens there."""
     tokens = passages.tokens
     totals = np.bincount(tokens.words, minlength=tokens.n_words)

@@ -43,7 +43,11 @@ class Predictions:
             if len(column.labels) > MAX_PAIRED:
                 pairs = pairs[: len(column.labels) - 1]
                 text = f'"{column.name}" has over {MAX_PAIRED} groups, so contrasts.csv compares each with the first'
-                self.notes.append(Note("omitted", f"{text} alone. For another, write C({column.name}, ref='GROUP')."))
+                self.notes.append(
+                    Note.omitted(
+                        "contrasts-with-first-only", f"{text} alone. For another, write C({column.name}, ref='GROUP')."
+                    )
+                )
             reference, group = np.array(pairs).T
             rows = {"column": column.name, "group": column.named(group), "reference": column.named(reference)}
             yield self._table(rows, self._rest(column) * (column.parts[group] - column.parts[reference]), tested=True)
@@ -65,7 +69,7 @@ class Predictions:
                     f'Some groups of "{by.name}" have texts in only a part of "{column.name}": {listing(beyond)}. '
                     "Their adjusted shares and contrasts extend their curves beyond that. Rely on their gaps instead."
                 )
-                self.notes.append(Note("warning", text, "differences"))
+                self.notes.append(Note.warning("predicted-beyond-texts", text, "differences"))
 
     def gaps(self) -> Iterator[pd.DataFrame]:
         """Along a number, a pair's last row also has the change since its first."""
@@ -114,7 +118,9 @@ class Predictions:
             return np.unique(np.searchsorted(np.cumsum(sizes) / sizes.sum(), QUANTILES))
         if len(sizes) > most:
             table = "gaps.csv" if most == MAX_GAPS else "group_predictions.csv"
-            self.notes.append(Note("omitted", f'{table} has the {most} largest groups of "{by.name}" alone.'))
+            self.notes.append(
+                Note.omitted("largest-groups-predicted", f'{table} has the {most} largest groups of "{by.name}" alone.')
+            )
         return np.sort(np.argsort(-sizes, kind="stable")[:most])
 
     def _points_of(self, column: DesignColumn, by: DesignColumn, groups: list[int]) -> np.ndarray:

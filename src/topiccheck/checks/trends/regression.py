@@ -27,7 +27,7 @@ class Errors:
 
 
 @dataclass(frozen=True)
-class Fit:
+class Solution:
     """An estimate is a [direction] vector times `projected`."""
 
     projected: np.ndarray  # [direction, topic]
@@ -77,7 +77,7 @@ class Regression:
         """[coefficient, topic]."""
         return self.back @ self.project(doc_topic)
 
-    def fit(self, doc_topic: Distributions) -> Fit:
+    def fit(self, doc_topic: Distributions) -> Solution:
         projected, (loadings, alone) = self.project(doc_topic), self._loadings()
         mean, (n_directions, n_topics) = np.maximum(doc_topic.mean(self.weights), 1e-9), projected.shape
         covariance, distance = np.zeros((n_topics, n_directions, n_directions)), np.empty(len(self.sizes))
@@ -104,7 +104,7 @@ class Regression:
             covariance[topic] += np.outer(score, score)
         noise = noisy_size(distance, self.lengths) / self.lengths
         model = WorkingModel(self.basis[self.cell_row], loadings, self.unit, self.sizes, noise)
-        return Fit(projected, covariance, alone, model, self.back)
+        return Solution(projected, covariance, alone, model, self.back)
 
     def added_by(self, own: np.ndarray) -> np.ndarray:
         """[estimate, direction]: what those with own[coefficient] add to the other coefficients and a constant."""
@@ -131,7 +131,7 @@ class Regression:
             yield cells, doc_topic.take_rows(documents).sum_rows(cell - start, cells.stop - start, parts).dense()
 
     def _loadings(self) -> tuple[np.ndarray, np.ndarray]:
-        """[cell, direction]: a residual's weight in its unit's score. Then Fit.alone."""
+        """[cell, direction]: a residual's weight in its unit's score. Then Solution.alone."""
         root, counts = np.sqrt(self.sizes)[:, None], np.bincount(self.unit)
         adjusted, alone = self.basis[self.cell_row] * root, np.zeros(self.back.shape)
         for count in np.unique(counts):

@@ -81,7 +81,7 @@ def fit_smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> Smoo
     for _ in range(STEPS):  # Fisher scoring
         slope = np.sin(2 * angle) * scale
         working = angle + (shares + below - np.sin(angle) ** 2 * scale) / slope
-        fit = _Fit(smoother, working, (scatter.within / slope**2).sum(axis=0), scatter)
+        fit = _Spline(smoother, working, (scatter.within / slope**2).sum(axis=0), scatter)
         angle += STEP * (np.clip(smoother.basis @ fit.coefficients / smoother.root, *limits) - angle)
 
     own = np.where(scatter.units[:, None] > 1, scatter.own / slope**2, (working - angle) ** 2)
@@ -101,7 +101,7 @@ def fit_smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> Smoo
     return Smooth(share, low, high, ends.clip(-1, 1), fit.kept)
 
 
-class _Fit:
+class _Spline:
     """The spline through values[period, topic]. within[topic] is their units' sum of squares inside the periods."""
 
     def __init__(self, smoother: Smoother, values: np.ndarray, within: np.ndarray, scatter: Scatter) -> None:

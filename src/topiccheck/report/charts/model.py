@@ -90,12 +90,12 @@ def convergence(findings: Findings, variable: str | None) -> Figure | None:
         "sweep": traces["sweep"].tolist(),
         "fit": rounded(traces["log_likelihood"], 7),
     }
-    measure = "log posterior" if findings.summary["options"]["model"] == "gap" else "log-likelihood"
+    quantity = "log posterior" if findings.summary["options"]["model"] == "gap" else "log-likelihood"
     spec = alt.Chart(width=WIDTH, height=300).mark_line(color=LINE, strokeWidth=1, opacity=0.6)
     spec = spec.encode(
         x=alt.X("sweep:Q", scale={"nice": False, "zero": False}, axis={"title": "Iteration", "tickCount": 5}),
         y=alt.Y(
-            "fit:Q", scale={"zero": False}, axis={"title": f"Fit to the text ({measure} per word)", "tickCount": 5}
+            "fit:Q", scale={"zero": False}, axis={"title": f"Fit to the text ({quantity} per word)", "tickCount": 5}
         ),
         detail="run:N",
         tooltip=tooltips(run="Run", sweep="Iteration|,d", fit="Fit|.4f"),

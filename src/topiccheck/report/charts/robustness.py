@@ -20,7 +20,7 @@ _SHARES = ("value", "low", "high")
 
 
 @dataclass(frozen=True)
-class Fits:
+class Refits:
     """A saved result in other fits. In each table, `topic` is a number among the result's measures."""
 
     saved: Findings
@@ -34,12 +34,12 @@ class Fits:
         return self.topics["fit"].unique().tolist()
 
 
-def robustness_chart(fits: Fits, topic: int | str, plain: bool) -> alt.TopLevelMixin:
+def robustness_chart(fits: Refits, topic: int | str, plain: bool) -> alt.TopLevelMixin:
     measure, figure = find_measure(topics_and_themes(fits.saved), topic), robustness(fits)
     return figure.filled(records(figure.columns(measure["topic"]) or {}), measure["caption"], plain=plain)
 
 
-def robustness(fits: Fits) -> Figure:
+def robustness(fits: Refits) -> Figure:
     """The curves stand above the effects. Each has its own scales, on its own part of the height."""
     curves, effects = _curve_rows(fits), _effect_rows(fits)
     rows = pd.concat([part for part in (curves, effects) if len(part)]).merge(
@@ -92,7 +92,7 @@ def robustness(fits: Fits) -> Figure:
     return Figure(spec, "In every fit", " ".join(key), columns)
 
 
-def _curve_rows(fits: Fits) -> pd.DataFrame:
+def _curve_rows(fits: Refits) -> pd.DataFrame:
     """A sample may have other periods than the whole, so each is placed by its position among the saved ones."""
     if fits.curves.empty:
         return fits.curves
@@ -102,7 +102,7 @@ def _curve_rows(fits: Fits) -> pd.DataFrame:
     return rows.rename(columns={"line": "value"})
 
 
-def _effect_rows(fits: Fits) -> pd.DataFrame:
+def _effect_rows(fits: Refits) -> pd.DataFrame:
     effects = fits.conclusions[fits.conclusions["finding"] != CURVE]
     clear_first = effects.sort_values("conclusion", key=lambda words: words == NO_FINDING, kind="stable")
     shown = clear_first.groupby("topic").head(MOST_EFFECTS)[["topic", "finding"]]
@@ -111,7 +111,7 @@ def _effect_rows(fits: Fits) -> pd.DataFrame:
     )
 
 
-def _curves(fits: Fits, base: alt.Chart, marked: alt.Chart) -> alt.LayerChart:
+def _curves(fits: Refits, base: alt.Chart, marked: alt.Chart) -> alt.LayerChart:
     x = curve_timeline(fits.saved).encoding.copy(deep=True)
     x["axis"] = x.to_dict()["axis"] | {"orient": "top", "title": None}
     axis = {"title": "Share of the text", "format": ".3~%", "tickCount": 5, "orient": "left"}
@@ -133,7 +133,7 @@ def _curves(fits: Fits, base: alt.Chart, marked: alt.Chart) -> alt.LayerChart:
     ).transform_filter("isValid(datum.x)")
 
 
-def _effects(fits: Fits, base: alt.Chart, marked: alt.Chart, top: int, bottom: int) -> alt.LayerChart:
+def _effects(fits: Refits, base: alt.Chart, marked: alt.Chart, top: int, bottom: int) -> alt.LayerChart:
     axis = {"title": "Difference in share, in points", "orient": "bottom", "tickCount": 7, "grid": False}
     axis["labelExpr"] = "format(100 * datum.value, '~g')"
     labels = {"title": None, "orient": "left", "labelLimit": 210, "domain": False, "ticks": False}

@@ -1,4 +1,4 @@
-"""The map: every topic as a point, placed by two of the measures behind its verdict."""
+"""The map: every topic as a point, placed by two of the figures behind its verdict."""
 
 from dataclasses import dataclass, field
 
@@ -21,7 +21,7 @@ _STRETCHED_TICKS = [0, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 1]
 
 
 @dataclass(frozen=True)
-class _Measure:
+class _Axis:
     name: str
     title: str
     values: np.ndarray  # float [topic]
@@ -58,7 +58,7 @@ def _power(values: np.ndarray, exponent: float) -> np.ndarray:
     return np.sign(values) * np.abs(values) ** exponent
 
 
-def _measures(findings: Findings, variable: str | None) -> dict[str, _Measure]:
+def _axes(findings: Findings, variable: str | None) -> dict[str, _Axis]:
     """By the name of their column, and in order of preference."""
     topics, options, limits = findings.topics, findings.summary["options"], findings.summary["thresholds"]
     over_time = variable == time_variable(findings)
@@ -66,43 +66,43 @@ def _measures(findings: Findings, variable: str | None) -> dict[str, _Measure]:
     def column(name: str) -> np.ndarray:
         return topics.reindex(columns=[name])[name].to_numpy(float)
 
-    def judged(name: str, meaning: str, power: int = _STRETCH) -> _Measure:
+    def judged(name: str, meaning: str, power: int = _STRETCH) -> _Axis:
         pairs = zip(("unreliable below", "sound from"), limits[name], strict=True)
         known = {text: limit for text, limit in pairs if pd.notna(limit)}
-        return _Measure(name, f"{name.capitalize()} ({meaning})", column(name), known, power)
+        return _Axis(name, f"{name.capitalize()} ({meaning})", column(name), known, power)
 
     change = "drift" if over_time else f"difference by {variable}"
     excess = of_variable(findings.drift, variable).set_index("topic")["excess"].reindex(topics["topic"]).to_numpy(float)
     drifts = {"drifts above": options["drift_threshold"], "strong above": options["strong_threshold"]}
-    measures = {
+    axes = {
         "reproducibility": judged("reproducibility", "1: every audit reports it"),
         "continuity": judged("continuity", "1: the same subject early and late"),
-        "excess": _Measure(change, f"{change[0].upper()}{change[1:]} (excess)", excess, drifts),
+        "excess": _Axis(change, f"{change[0].upper()}{change[1:]} (excess)", excess, drifts),
         "focus": judged("focus", "1: it has its passages to itself", 1),
-        "share": _Measure("size", "Share of the text", column("share")),
+        "share": _Axis("size", "Share of the text", column("share")),
     }
     unused = "excess" if over_time else "continuity"
-    return {name: one for name, one in measures.items() if np.isfinite(one.values).any() and name != unused}
+    return {name: one for name, one in axes.items() if np.isfinite(one.values).any() and name != unused}
 
 
 def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
-    every = _measures(findings, variable)
-    measures = dict(list(every.items())[:2])
-    if len(measures) < 2:
+    every = _axes(findings, variable)
+    axes = dict(list(every.items())[:2])
+    if len(axes) < 2:
         return None
-    (x_field, x), (y_field, y) = measures.items()
+    (x_field, x), (y_field, y) = axes.items()
     topics, room = topics_and_themes(findings)[: len(findings.topics)], 0.1
     columns: Columns = {
         "label": [row["caption"] for row in topics],
         "tag": [f"{row['topic']} {row['name']}".strip() for row in topics],
         **{name: [row[name] for row in topics] for name in ("topic", "link", "verdict")},
-        **{name: rounded(one.values, 6) for name, one in measures.items()},
+        **{name: rounded(one.values, 6) for name, one in axes.items()},
         f"{x_field}_shown": x.texts(),
         f"{y_field}_shown": y.texts(),
         "gap": rounded(_gaps(x.places(room)[0], y.places()[0]), 3),
     }
-    details = {f"{name}_shown": name.capitalize() for name in measures}
-    focus = None if "focus" in measures else every.get("focus")
+    details = {f"{name}_shown": name.capitalize() for name in axes}
+    focus = None if "focus" in axes else every.get("focus")
     if focus:
         details["focus_shown"] = "Focus"
         columns |= {"focus_shown": focus.texts(), "thin": (focus.values < focus.limits.get("sound from", 0)).tolist()}
@@ -146,10 +146,10 @@ def _gaps(across: np.ndarray, up: np.ndarray) -> np.ndarray:
     return gaps
 
 
-def _thresholds(channel: str, name: str, measure: _Measure) -> list[alt.Chart]:
-    if not measure.limits:
+def _thresholds(channel: str, name: str, axis: _Axis) -> list[alt.Chart]:
+    if not axis.limits:
         return []
-    rows = [{name: value, "text": f"{text} {value:.3g}"} for text, value in measure.limits.items()]
+    rows = [{name: value, "text": f"{text} {value:.3g}"} for text, value in axis.limits.items()]
     base = alt.Chart({"values": rows}).encode(**{channel: f"{name}:Q"})
     place = {"y": HEIGHT - 4, "angle": 270, "align": "left"} if channel == "x" else {"x": "width", "align": "right"}
     text = base.mark_text(color=look.SOFT, dy=-7, fontStyle="italic", fontSize=11, **place)

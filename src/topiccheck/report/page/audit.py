@@ -20,9 +20,9 @@ from topiccheck.report.page.repairs import build_repairs
 from topiccheck.report.page.search import marked_words, search_index
 from topiccheck.report.page.shell import packed, render_fragment, render_page
 from topiccheck.report.page.sources import Sources
-from topiccheck.report.prose.answer import build_answer
 from topiccheck.report.prose.diagnosis import diagnose
 from topiccheck.report.prose.methods import write_methods
+from topiccheck.report.prose.overview import build_overview
 from topiccheck.report.prose.validation import coding_sentences
 from topiccheck.report.variables import drift_variables, groupings, time_variable
 
@@ -36,7 +36,7 @@ def render_report(study: Study) -> str:
     with alt.utils.schemapi.debug_mode(False):  # Altair would validate each part of each chart as it is made
         parcels = {name: packed(page.view(name)) for name in page.views}
         parcels |= {name: packed(page.data(name)) for name in ("result", "search", "charts")}
-    reading = gather_reading(study.narrowed, page.sources, page.answer.measures, page.quoted.values())
+    reading = gather_reading(study.narrowed, page.sources, page.overview.measures, page.quoted.values())
     parcels |= {f"passages-{number}": packed(block) for number, block in enumerate(reading.blocks)}
     return page.whole(parcels=parcels | {"passages": packed(reading.index)})
 
@@ -45,12 +45,12 @@ class Page:
     """Each part is made when it is first asked for, and what parts share is kept."""
 
     def __init__(self, study: Study) -> None:
-        self.study, self.answer = study, build_answer(study.findings)
+        self.study, self.overview = study, build_overview(study.findings)
         drawn = study.findings
         if np.size(drawn.arrays.get("run_curves", ())) > MOST_RUN_POINTS:
             drawn = replace(drawn, arrays={name: one for name, one in drawn.arrays.items() if "run_curves" not in name})
         self._draw = Drawings(lambda name, variable: KINDS[name].build(drawn, variable))
-        self._measures = {row["link"]: row for row in self.answer.measures}
+        self._measures = {row["link"]: row for row in self.overview.measures}
         self.views = [*self._measures, "model", "differences", "figure"]
 
     def whole(self, template: str = "report.html", **more: Any) -> str:
@@ -60,7 +60,9 @@ class Page:
     def view(self, name: str) -> str:
         """The HTML of one of `views`."""
         if name == "model":
-            return render_fragment("model.html", diagnosis=diagnose(self.study.findings, self.answer), **self._context)
+            return render_fragment(
+                "model.html", diagnosis=diagnose(self.study.findings, self.overview), **self._context
+            )
         if name not in self._measures:
             return render_fragment(f"{name}.html", **self._context)
         row = self._measures[name]
@@ -91,11 +93,11 @@ class Page:
 
     @cached_property
     def _context(self) -> dict[str, Any]:
-        findings, corpus, measures = self.study.findings, self.study.corpus, self.answer.measures
+        findings, corpus, measures = self.study.findings, self.study.corpus, self.overview.measures
         time, differences = time_variable(findings), build_differences(findings, measures)
         by_topic = functools.cache(lambda table: _records_by_topic(findings.tables[table]))
         return {
-            "answer": self.answer,
+            "overview": self.overview,
             "findings": findings,
             "coding_sentences": lambda: coding_sentences(self.study),
             "rows_of": lambda table, topic: by_topic(table).get(topic, []),
@@ -108,7 +110,7 @@ class Page:
             "groupings": groupings(findings),
             "drift_variables": drift_variables(findings),
             "handovers": findings.handovers.to_dict("records"),
-            "repairs": build_repairs(findings, self.answer),
+            "repairs": build_repairs(findings, self.overview),
             "differences": differences,
             "has_figures": time is not None or differences.by_term or differences.tests,
             "sparklines": sparklines.sparklines(findings, measures),
@@ -120,16 +122,16 @@ class Page:
 
     def _result(self) -> dict[str, Any]:
         """The browser keeps a reader's names under `key`, which is the same whenever these topics are reported."""
-        measures, time, split = self.answer.measures, self.sources.time, self.study.options.split
-        identity = repr([(row["top_words"], f"{row['share']:.5f}") for row in self.answer.topics])
+        measures, time, split = self.overview.measures, self.sources.time, self.study.options.split
+        identity = repr([(row["top_words"], f"{row['share']:.5f}") for row in self.overview.topics])
         shown = ("link", "name", "top_words", "members", "label", "verdict", "caption", "tag")
         return {
             "key": hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16],
             "title": self.study.findings.summary.get("title") or "",
             "part": "" if not split else "paragraph" if split == "paragraph" else "part",
             "divided": list(self.study.options.divide or ()),
-            "aside": [row["topic"] for row in self.answer.aside],
-            "topics": len(self.answer.topics),
+            "aside": [row["topic"] for row in self.overview.aside],
+            "topics": len(self.overview.topics),
             "subjects": [
                 {name: row[name] for name in shown} | {"share": round(row["share"], 6), "marked": words}
                 for row, words in zip(measures, marked_words(self.study, measures), strict=True)

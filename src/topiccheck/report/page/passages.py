@@ -26,7 +26,7 @@ _NEIGHBOUR = 0.01  # what the passage before or after is worth, as a part of the
 
 
 @dataclass(frozen=True)
-class Reading:
+class HeldPassages:
     """For scripts/offline/source.js. A passage's place is its position among those that the page holds."""
 
     index: dict[str, Any]  # what it needs to choose among passages without unpacking them
@@ -43,7 +43,9 @@ class Ranking:
     orders: dict[str, np.ndarray]  # "typical" and "ordinary": positions in `documents`
 
 
-def gather_reading(study: Study, sources: Sources, measures: Sequence[Measure], quoted: Iterable[int] = ()) -> Reading:
+def gather_reading(
+    study: Study, sources: Sources, measures: Sequence[Measure], quoted: Iterable[int] = ()
+) -> HeldPassages:
     """The `quoted` rows come before all others."""
     rankings = [rank_passages(study, measure, sources.time) for measure in measures]
     budget = int(np.interp(len(study.findings.topics), list(BUDGET), list(BUDGET.values())))
@@ -66,7 +68,7 @@ def gather_reading(study: Study, sources: Sources, measures: Sequence[Measure], 
         "codes": {name: sources.of_rows(cut.codes, held) for name, cut in cuts.items()},
         "subjects": [_mentions(ranking, place[study.corpus.rows], cuts, len(rankings)) for ranking in rankings],
     }
-    return Reading(index, [passages[start:end] for start, end in pairwise([*starts, len(passages)])])
+    return HeldPassages(index, [passages[start:end] for start, end in pairwise([*starts, len(passages)])])
 
 
 def rank_passages(study: Study, measure: Measure, time: Variable | None) -> Ranking:

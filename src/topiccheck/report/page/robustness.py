@@ -9,7 +9,7 @@ from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import RULE
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.notes import Note
-from topiccheck.report.charts.robustness import Fits, robustness
+from topiccheck.report.charts.robustness import Refits, robustness
 from topiccheck.report.page.drawings import Drawings
 from topiccheck.report.page.shell import packed, render_fragment, render_page
 from topiccheck.report.prose.robustness import findings_shown, robustness_methods
@@ -18,7 +18,7 @@ MOST_POINTS = 300_000  # in the charts of one page
 
 
 def render_robustness(
-    answer: str, table: pd.DataFrame, fits: Fits, summary: dict[str, Any], notes: Sequence[Note]
+    answer: str, table: pd.DataFrame, fits: Refits, summary: dict[str, Any], notes: Sequence[Note]
 ) -> str:
     every, findings, draw = topics_and_themes(fits.saved), findings_shown(fits), Drawings(lambda *_: robustness(fits))
     # Where there is no room for every chart, themes come first, then named topics, then those with a finding.
@@ -43,7 +43,7 @@ def render_robustness(
     )
 
 
-def render_robustness_summary(answer: str, fits: Fits, notes: Sequence[Note]) -> str:
+def render_robustness_summary(answer: str, fits: Refits, notes: Sequence[Note]) -> str:
     return render_fragment(
         "robustness_answer.html", answer=answer, findings=findings_shown(fits), notes=notes, charts={}
     )

@@ -1,4 +1,4 @@
-"""What the page knows of words: the topics that use each, and how a subject's own may be written in a passage."""
+"""What the page knows of words: the topics that use each, and how a measure's own may be written in a passage."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -39,17 +39,17 @@ def search_index(study: Study) -> list[list[Any]]:
     return list(rows.values())
 
 
-def marked_words(study: Study, subjects: Sequence[Measure]) -> list[list[str]]:
-    """[subject]: the words that the browser marks in its passages, with the forms and spellings that count as them."""
+def marked_words(study: Study, measures: Sequence[Measure]) -> list[list[str]]:
+    """[measure]: the words that the browser marks in its passages, with the forms and spellings that count as them."""
     frequent = study.findings.topic_words.groupby("topic").head(MARKED_WORDS).groupby("topic")["word"].agg(list)
     forms: dict[str, list[str]] = {}
     for language in (study.corpus.rules or {}).get("languages", []):
         for form, word in [*language["lemmas"].items(), *language["spellings"].items()]:
             forms.setdefault(word, []).append(form)
     marked = []
-    for subject in subjects:
-        words = {word for topic in subject["members"] for word in frequent.get(topic, [])}
+    for measure in measures:
+        words = {word for topic in measure["members"] for word in frequent.get(topic, [])}
         for name in ("words", "distinctive_words", "early_words", "late_words", "keywords"):
-            words.update(subject[name].split())
+            words.update(measure[name].split())
         marked.append(sorted(words.union(*(forms.get(word, []) for word in words))))
     return marked

@@ -28,7 +28,7 @@ IN_BLOCKS = (
     "for speed, the sampler was not exact: it worked on blocks of documents and words at once, and renewed the topics’ "
     "totals only between such rounds (Yan, Xu and Qi 2009)"
 )
-MEASURES = {
+CRITERIA = {
     "reproducibility": "the lowest of three correlations over documents, between the topic and its closest match in "
     "the consensus of each half of the runs, and between those two matches, averaged over up to "
     f"{reproducibility.MOST_SPLITS} random splits (its standard error is taken as {reproducibility.NOISE} times their "
@@ -50,7 +50,7 @@ def write_appendix(study: Study) -> tuple[Section, ...]:
     parts = {
         "Model": (_model, _sampler, _keywords, _convergence),
         "Consensus and stability": (_consensus, _stability, _evaluation),
-        "Verdicts": (_measures, _verdicts),
+        "Verdicts": (_criteria, _verdicts),
         "Our changes to the topics": (_divisions, _themes, _set_aside),
         "Shares": (_shares,),
         "Change over time": (_curves,),
@@ -221,9 +221,9 @@ def _stability(findings: Findings, options: dict[str, Any]) -> list[str]:
     ]
 
 
-def _measures(findings: Findings, options: dict[str, Any]) -> list[str]:
-    known = findings.topics.reindex(columns=list(MEASURES)).notna().any()
-    meanings = MEASURES.copy()
+def _criteria(findings: Findings, options: dict[str, Any]) -> list[str]:
+    known = findings.topics.reindex(columns=list(CRITERIA)).notna().any()
+    meanings = CRITERIA.copy()
     if findings.summary["reported"] != "consensus":
         meanings["reproducibility"] = "its mean correlation, over documents, with its matches in the other runs"
     return [f"A topic’s {name} is {meaning}." for name, meaning in meanings.items() if known[name]]

@@ -7,9 +7,9 @@ import pandas as pd
 from topiccheck.checks.settings.recommend import RULE
 from topiccheck.checks.topics.grades import CONTINUITY, REPRODUCIBILITY
 from topiccheck.report.prose.appendix import (
+    CRITERIA,
     FOCUS_BAR,
     IN_BLOCKS,
-    MEASURES,
     MODELS,
     cutting_by_options,
     selection,
@@ -64,7 +64,7 @@ def _scores(table: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
             "We pooled each setting’s runs into a consensus, and counted its sound topics and their share of the text.",
             *(
                 f"A topic’s {name} is {text}."
-                for name, text in MEASURES.items()
+                for name, text in CRITERIA.items()
                 if name != "continuity" or options["time"]
             ),
             verdict_rule(REPRODUCIBILITY, CONTINUITY, FOCUS_BAR, options),

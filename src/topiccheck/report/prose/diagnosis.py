@@ -7,7 +7,7 @@ from topiccheck.checks.measures import Measure
 from topiccheck.checks.topics.stability import FOUND_AGAIN
 from topiccheck.checks.topics.verdicts import ENOUGH_RUNS
 from topiccheck.options import ITERATIONS
-from topiccheck.report.prose.answer import Answer
+from topiccheck.report.prose.overview import Overview
 from topiccheck.report.prose.wording import counted, is_known, percent
 
 ALL_RIGHT, PARTLY = 2 / 3, 1 / 3  # of the topics' text, the part that is in sound ones
@@ -37,9 +37,9 @@ class Diagnosis:
     faint: list[tuple[Measure, float]]  # the sound topics on which the first two runs disagree, and their correlation
 
 
-def diagnose(findings: Findings, answer: Answer) -> Diagnosis:
+def diagnose(findings: Findings, overview: Overview) -> Diagnosis:
     """Topics that were set aside do not count."""
-    used, sound = [row for rows in answer.by_verdict.values() for row in rows], answer.by_verdict["sound"]
+    used, sound = [row for rows in overview.by_verdict.values() for row in rows], overview.by_verdict["sound"]
     criteria, limits = [], findings.summary["thresholds"]
     for name, question in _QUESTIONS.items():
         if tested := [row for row in used if is_known(row[name])]:
@@ -50,17 +50,17 @@ def diagnose(findings: Findings, answer: Answer) -> Diagnosis:
         [] if matrix is None or not matrix.size else [(row, float(matrix[row["topic"], row["topic"]])) for row in sound]
     )
     faint = sorted((pair for pair in pairs if pair[1] < FOUND_AGAIN), key=lambda pair: pair[1])
-    return Diagnosis(*_verdict(findings, answer, used), criteria, faint)
+    return Diagnosis(*_verdict(findings, overview, used), criteria, faint)
 
 
-def _verdict(findings: Findings, answer: Answer, used: list[Measure]) -> tuple[str, str]:
-    sound = answer.by_verdict["sound"]
+def _verdict(findings: Findings, overview: Overview, used: list[Measure]) -> tuple[str, str]:
+    sound = overview.by_verdict["sound"]
     if findings.summary["stability"] is None and not sound:
         return "One run cannot show whether the model is all right", f"Fit it again with --runs {ENOUGH_RUNS}."
     held = sum(row["share"] for row in sound)
     part = held / (sum(row["share"] for row in used) or 1)
     count = f"It has {counted(len(sound), 'sound topic')} of {len(used):,}, with {percent(held)} of the text."
-    if answer.provisional:
+    if overview.provisional:
         return "It is too early to say whether the model is all right", f"{count} But the runs had not settled."
     if part >= ALL_RIGHT:
         weak = " A few weak topics are usual. Repair them or leave them out." if len(sound) < len(used) else ""

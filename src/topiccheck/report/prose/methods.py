@@ -5,8 +5,8 @@ from typing import Any
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.grades import VERDICTS
-from topiccheck.report.prose.answer import dated
 from topiccheck.report.prose.appendix import MODELS, fitted_topics, write_appendix
+from topiccheck.report.prose.overview import dated
 from topiccheck.report.prose.references import Methods
 from topiccheck.report.prose.wording import counted, listed, quoted
 

@@ -7,12 +7,12 @@ import pandas as pd
 from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import CONCLUSIONS, CURVE, RULE
 from topiccheck.checks.settings.follow import MATCHING
-from topiccheck.report.charts.robustness import Fits
+from topiccheck.report.charts.robustness import Refits
 from topiccheck.report.prose.references import Methods, section
 from topiccheck.report.prose.wording import counted, listed, points
 
 
-def findings_shown(fits: Fits) -> list[dict[str, Any]]:
+def findings_shown(fits: Refits) -> list[dict[str, Any]]:
     """The clear findings of the saved result, each with its measure's `caption` and what it `says`."""
     every = topics_and_themes(fits.saved)
     rows = fits.conclusions[fits.conclusions["conclusion"].isin(CONCLUSIONS)].to_dict("records")
@@ -34,7 +34,7 @@ def _says(row: dict[str, Any]) -> str:
     return f"{what}: {points(row['estimate'])} points{others}"
 
 
-def answer(fits: Fits) -> str:
+def answer(fits: Refits) -> str:
     others = f"{counted(len(fits.names) - 1, 'other fit')} ({'; '.join(fits.names[1:])})"
     if not (rows := findings_shown(fits)):
         return f"The saved result has no clear change over time and no clear effect to follow through {others}."
@@ -46,7 +46,7 @@ def _tally(rows: list[dict[str, Any]]) -> str:
     return listed(f"{conclusions.count(word):,} {word}" for word in CONCLUSIONS)
 
 
-def robustness_methods(table: pd.DataFrame, fits: Fits, summary: dict[str, Any]) -> Methods:
+def robustness_methods(table: pd.DataFrame, fits: Refits, summary: dict[str, Any]) -> Methods:
     options, rows = summary["options"], findings_shown(fits)
     sentences = [
         f"To test robustness, we fitted the texts again with topiccheck {summary['versions']['topiccheck']}, changing "

@@ -13,7 +13,7 @@ from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.report.charts.effects import effect_table
-from topiccheck.report.charts.robustness import Fits, robustness_chart
+from topiccheck.report.charts.robustness import Refits, robustness_chart
 from topiccheck.report.page.robustness import render_robustness, render_robustness_summary
 from topiccheck.report.prose.robustness import answer
 from topiccheck.workflows.comparing.comparison import Comparison
@@ -26,7 +26,7 @@ class Robustness(Comparison):
     `recommendation` says which findings hold. `table` has a row per fit, and `topics` one per topic or theme and fit.
     """
 
-    _fits: Fits = field(repr=False)
+    _fits: Refits = field(repr=False)
 
     @classmethod
     def of(
@@ -50,7 +50,7 @@ class Robustness(Comparison):
             ).sort_values("topic", kind="stable", ignore_index=True)
             for name in ("topics", "curves")
         )
-        fits = Fits(findings, topics, conclude(estimates, aside), estimates, curves)
+        fits = Refits(findings, topics, conclude(estimates, aside), estimates, curves)
         found = topics[(topics["correlation"] >= PERSISTS) & (topics["topic"] < len(findings.topics))]
         counts = {
             "topics_found": found,

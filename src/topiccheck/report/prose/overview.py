@@ -11,7 +11,7 @@ from topiccheck.report.variables import time_variable
 
 
 @dataclass(frozen=True)
-class Answer:
+class Overview:
     """After `aside`, no list has a topic that the user has set aside, and each has the largest first."""
 
     headline: str
@@ -31,7 +31,7 @@ class Answer:
     provisional: bool  # the runs had not settled
 
 
-def build_answer(findings: Findings) -> Answer:
+def build_overview(findings: Findings) -> Overview:
     every, n_topics = measures(findings), len(findings.topics)
     topics, themes = ([row for row in every if row["kind"] == kind] for kind in ("topic", "theme"))
     aside = [row for row in topics if row["set_aside"]]
@@ -45,7 +45,7 @@ def build_answer(findings: Findings) -> Answer:
     elif provisional:
         headline += ", so far"
     pressing = [note for note in findings.notes if note.kind == "warning" and note.affects]
-    return Answer(
+    return Overview(
         headline=headline,
         scope=_scope(findings, topics, by_verdict["sound"], aside),
         meaning=_meaning(findings),
