@@ -10,7 +10,8 @@ import pytest
 import topiccheck as tc
 from topiccheck.report.page.audit import Page
 
-from support import browser
+from support import browser, other_browsers
+from support.other_browsers import press, shown
 
 WORDS = {
     "Navy": "ship navy fleet sailor harbour anchor cannon admiral frigate convoy mast",
@@ -46,6 +47,19 @@ def test_the_page_holds_nothing_of_the_models_answer(audited):
     assert task["subjects"] == [{"name": name, "definition": ""} for name in sorted(WORDS)]
     for passage in task["passages"]:
         assert (bool(passage["before"]), bool(passage["after"])) == (passage["id"][-1] != "1", passage["id"][-1] != "3")
+
+
+@pytest.mark.parametrize("opened", [other_browsers.firefox, other_browsers.webkit])
+def test_the_file_works_and_remembers_in_other_browsers(audited, opened):
+    with opened() as driver:
+        driver.get((audited / "sheet.html").as_uri())
+        shown(driver, "body[data-ready] #coder").send_keys("Ann")
+        press(driver, "button", "Go to the passages")
+        press(driver, "#none")
+        shown(driver, "#count", "1 of 90")
+        driver.refresh()
+        assert shown(driver, "#place", "Passage").text == "Passage 2 of 90"
+        assert "Ann" in shown(driver, "#whose").text
 
 
 def test_from_an_audit_to_a_downloaded_sheet_and_back(audited):

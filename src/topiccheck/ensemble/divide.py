@@ -159,7 +159,7 @@ def _divided(run: Run, topics: np.ndarray, found: Cut) -> Run:
         alpha[topics], alpha[run.n_topics :] = _in_two(alpha[topics], found.size)
     if words is not None:
         first, second = (_leaning_words(words.take_rows(topics), part) for part in (found.by_word, 1 - found.by_word))
-        words = _stacked(_with_rows(words, topics, first), second)
+        words = Distributions.stacked([_with_rows(words, topics, first), second])
     shares = divided_shares(run.doc_topic, topics, found.by_document, found.size)
     return replace(run, doc_topic=shares, topic_word=words, alpha=alpha)
 
@@ -171,15 +171,10 @@ def _leaning_words(rows: Distributions, leaning: np.ndarray) -> Distributions:
     return replace(rows, observed=part.astype(rows.observed.dtype))
 
 
-def _stacked(above: Distributions, below: Distributions) -> Distributions:
-    observed = sparse.vstack([above.observed, below.observed], format="csr")
-    return Distributions(observed, np.append(above.row_weight, below.row_weight), above.prior)
-
-
 def _with_rows(words: Distributions, topics: np.ndarray, rows: Distributions) -> Distributions:
     order = np.arange(words.shape[0])
     order[topics] = len(order) + np.arange(len(topics))
-    return _stacked(words, rows).take_rows(order)
+    return Distributions.stacked([words, rows]).take_rows(order)
 
 
 def _match_parts(run: Run, divided: np.ndarray, matches: np.ndarray, topic: int, weights: np.ndarray) -> None:

@@ -1,6 +1,6 @@
 """Rows of probabilities, such as documents' shares or topics' words, kept in memory that grows with the tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +34,12 @@ class Distributions:
         """The matrix as it is."""
         observed = sparse.csr_array(matrix, dtype=float)
         return cls(observed, np.zeros(observed.shape[0]), np.zeros(observed.shape[1]))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Distributions"]) -> "Distributions":
+        """The rows of all the parts, which must have the same prior."""
+        observed = sparse.vstack([part.observed for part in parts], format="csr")
+        return cls(observed, np.concatenate([part.row_weight for part in parts]), parts[0].prior)
 
     @property
     def shape(self) -> tuple[int, int]:

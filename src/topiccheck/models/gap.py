@@ -95,7 +95,7 @@ def infer(run: Run, tokens: Tokens, seed: int, sweeps: int = INFERENCE_STEPS) ->
         doc_topic = poisson.padded(np.ones((rows.stop - rows.start, run.n_topics)))
         poisson.update_documents(*block, doc_topic, word_topic, poisson.padded(alpha), steps, word_topic[:0])
         parts.append(_pooled(doc_topic[:, : run.n_topics], alpha))
-    inferred = dataclasses.replace(run, doc_topic=_stacked(parts))
+    inferred = dataclasses.replace(run, doc_topic=Distributions.stacked(parts))
     return dataclasses.replace(inferred, assignments=draw_assignments(inferred, tokens, seed))
 
 
@@ -139,9 +139,4 @@ def _pooled(weights: np.ndarray, prior: np.ndarray) -> Distributions:
         parts.append(
             Distributions(sparse.csr_array(kept.astype(np.float32)), (1 - kept.sum(axis=1)) / prior.sum(), prior)
         )
-    return _stacked(parts)
-
-
-def _stacked(parts: Sequence[Distributions]) -> Distributions:
-    observed = sparse.vstack([part.observed for part in parts], format="csr")
-    return Distributions(observed, np.concatenate([part.row_weight for part in parts]), parts[0].prior)
+    return Distributions.stacked(parts)

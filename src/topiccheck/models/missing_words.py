@@ -65,5 +65,4 @@ def _with_remainder(doc_topic: Distributions) -> Distributions:
 def _with_usual_words(topic_word: Distributions, tokens: Tokens) -> Distributions:
     """One more row for the text in no topic, with the words of the corpus at large."""
     usual = sparse.csr_array(histogram(tokens.words, tokens.n_words)[None] / len(tokens.words))
-    observed = sparse.vstack([topic_word.observed, usual], format="csr")
-    return Distributions(observed, np.append(topic_word.row_weight, 0), topic_word.prior)
+    return Distributions.stacked([topic_word, Distributions(usual, np.zeros(1), topic_word.prior)])

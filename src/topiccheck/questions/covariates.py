@@ -9,7 +9,6 @@ from scipy import interpolate
 
 from topiccheck.corpus.columns import counted, listing, plain
 from topiccheck.corpus.dates.column import Dates, is_blank
-from topiccheck.corpus.dates.periods import find_outlying
 from topiccheck.corpus.dates.spellings import YEAR
 from topiccheck.corpus.numbers import column_numbers, mostly_numbers
 from topiccheck.corpus.types import Corpus
@@ -19,6 +18,7 @@ from topiccheck.options import Options
 from topiccheck.questions.conditions import Condition, meets
 from topiccheck.questions.formula import GROUPINGS, Factor
 from topiccheck.questions.units import column_values, group_codes
+from topiccheck.questions.variables import outlying_dates
 
 _OPERATORS = {"^": np.power, "**": np.power, "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 _MISSING_CODE = re.compile(r"-1|-?[789]|-?9+[789]|-?77+|-?88+")  # what surveys write for "no answer"
@@ -80,8 +80,7 @@ def _missing_codes(name: str, numbers: np.ndarray, distinct: np.ndarray) -> list
 def _dated(corpus: Corpus, dates: Dates) -> Covariate:
     """Years, whole or decimal. A date far from all the others counts as missing: one slip would decide a slope."""
     date = dates.codes[corpus.rows]
-    texts = pd.DataFrame({"text": corpus.source[corpus.rows], "date": date})[date >= 0].drop_duplicates()
-    far = find_outlying(dates, np.bincount(texts["date"], minlength=len(dates.year)))
+    far = outlying_dates(corpus, dates)
     return Covariate(np.where(far[date], -1, date), [], dates.middles - 0.5 * (dates.precision >= YEAR).all())
 
 

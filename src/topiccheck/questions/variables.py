@@ -148,7 +148,7 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
         notes.append(
             _left_out("missing-dates", corpus, date < 0, f'a missing or impossible date in "{name}"{examples}')
         )
-    far = periods.find_outlying(dates, _per_date(corpus.source[corpus.rows], date, dates))
+    far = outlying_dates(corpus, dates)
     units = _per_date(unit, date, dates)
     length = options.period or periods.choose_length(dates, units, far)
     time = _cut(name, dates, _precise_enough(corpus, dates, date, length, name, notes), length, unit, far)
@@ -200,6 +200,11 @@ def _cut(
         ends=described.ends,
         moment_positions=np.clip(dates.middles[moments], described.positions[home], described.ends[home]),
     )
+
+
+def outlying_dates(corpus: Corpus, dates: Dates) -> np.ndarray:
+    """bool [date]: whether it lies far from those of the other texts."""
+    return periods.find_outlying(dates, _per_date(corpus.source[corpus.rows], dates.codes[corpus.rows], dates))
 
 
 def _per_date(owner: np.ndarray, date: np.ndarray, dates: Dates) -> np.ndarray:
