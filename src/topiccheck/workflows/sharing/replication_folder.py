@@ -44,7 +44,7 @@ from topiccheck.workflows.sharing.remake import (
     find_documents,
 )
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 _NAMING_FILES = ("meta", "word_list", "codes", "embeddings")
 _CONTENTS = {
     "replicate.py": "The script.",
