@@ -17,7 +17,8 @@ from topiccheck.report.charts import framing as framing_chart
 from topiccheck.report.charts import model as model_charts
 from topiccheck.report.charts import predictions as predicted
 from topiccheck.report.charts import verdict_map as map_chart
-from topiccheck.report.charts.figure import Figure, as_keys, layout_name, records, with_own_colours
+from topiccheck.report.charts.figure import Figure, as_keys, layout_name
+from topiccheck.report.charts.marks import with_own_colours
 from topiccheck.report.variables import groupings, time_variable, variables
 
 
@@ -92,14 +93,10 @@ def chart(
     figure = kind.build(findings, variable)
     if figure and any(one["kind"] != "topic" and name not in CHECKED["theme"] for one in chosen):
         raise InputError(f'The chart "{name}" is of topics only. For a theme or a subject, use curves or effects.')
-    columns = [own for measure in chosen if figure and (own := figure.columns(measure["topic"]))]
-    if figure is None or len(columns) < len(chosen):
+    if figure is None or any(figure.columns(one["topic"]) is None for one in chosen):
         raise InputError(f'This result cannot give the chart "{name}", which needs {kind.needs}.')
     if not figure.layouts:
-        each = [
-            figure.filled(records(own), measure["caption"], plain=plain)
-            for measure, own in zip(chosen, columns, strict=True)
-        ]
+        each = [figure.filled(figure.records(one["topic"]), one["caption"], plain=plain) for one in chosen]
         named = (one.properties(title=measure["tag"]) for one, measure in zip(each, chosen, strict=True))
         return each[0] if len(each) == 1 else alt.vconcat(*(named if plain else each))
     crowd = min(len(chosen), 2) if name == "effects" else len(chosen)  # its topics are rows, which never crowd
@@ -107,8 +104,8 @@ def chart(
 
 
 def _drawn(figure: Figure, chosen: list[Measure], crowd: int, plain: bool, panels: bool) -> alt.TopLevelMixin:
-    tags, columns = as_keys(one["tag"] for one in chosen), [figure.columns(one["topic"]) or {} for one in chosen]
-    rows = [row for order, own in enumerate(columns) for row in records(own, subject=tags[order], order=order)]
+    tags = as_keys(one["tag"] for one in chosen)
+    rows = [row for at, one in enumerate(chosen) for row in figure.records(one["topic"], subject=tags[at], order=at)]
     return figure.filled(rows, chosen[0]["caption"] if len(chosen) == 1 else "", layout_name(crowd, panels), plain)
 
 

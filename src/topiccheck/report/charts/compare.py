@@ -5,14 +5,17 @@ from functools import partial
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.checks.settings.recommend import NEARLY, RULE
-from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.errors import InputError
 from topiccheck.report.charts import look
-from topiccheck.report.charts.figure import Columns, Figure, records, rounded, tooltips
+from topiccheck.report.charts.figure import Figure, tooltips
+from topiccheck.report.charts.marks import (
+    by_verdict,
+)
 
 AXIS_TITLES = {
     "topics": "Number of topics",
@@ -23,6 +26,7 @@ AXIS_TITLES = {
     "model": "Model",
 }
 MOST_LINEAGES = 50
+_OF_A_TOPIC = {"topics": "Number of topics", "topic": "Topic", "words": "Words"}  # for tooltips
 
 
 def _curve(
@@ -35,15 +39,10 @@ def _curve(
     table = table.sort_values(along, kind="stable")
     lines = table["series"] if along == "topics" else table[others].astype(str).agg(_combination, axis=1)
     spread = table.get(f"{column}_sd", pd.Series(0, table.index)).fillna(0)
-    columns: Columns = {
-        "x": table[along].tolist(),
-        "line": lines.tolist() if others else [""] * len(table),
-        "value": rounded(table[column]),
-        "spread": rounded(spread),
-        "recommended": ["yes" if chosen else "no" for chosen in table["recommended"]],
-        "settled": ["no" if unsettled else "yes" for unsettled in table["converged"].eq(False)],
-    }
-    names = list(dict.fromkeys(columns["line"]))
+    rows = pd.DataFrame({"x": table[along], "line": lines if others else "", "value": table[column], "spread": spread})
+    rows["recommended"] = np.where(table["recommended"], "yes", "no")
+    rows["settled"] = np.where(table["converged"].eq(False), "no", "yes")
+    names = rows["line"].unique().tolist()
     legend = {"orient": "top", "columns": 1 if max(map(len, names)) > 20 else 2, "labelLimit": 320} if others else None
     colour = alt.Color("line:N", scale={"domain": names, "range": look.SERIES}, title=None, legend=legend)
     shape = alt.Shape("line:N", scale={"domain": names}, title=None, legend=legend)
@@ -62,18 +61,18 @@ def _curve(
     if others:
         fields["line"] = "Series"
     if column == "score" and along == "topics":
-        columns["needed"] = rounded(NEARLY * table.groupby("series")["score"].transform("max"))
+        rows["needed"] = NEARLY * table.groupby("series")["score"].transform("max")
         fields["needed"] = "A near tie from|,.3~r"
     details = tooltips(**fields, recommended="Recommended", settled="Settled")
     layers = [
         base.mark_line().encode(color=colour),
         base.mark_point(filled=True, size=75, opacity=1).encode(color=colour, shape=shape, tooltip=details),
     ]
-    if "no" in columns["settled"]:
+    if "no" in set(rows["settled"]):
         hollow = base.transform_filter("datum.settled == 'no'")
         layers.append(hollow.mark_point(filled=True, size=24, opacity=1, color=look.PAPER).encode(shape=shape))
         key += " At a hollow point, the runs had not settled."
-    if "needed" in columns:
+    if "needed" in rows:
         layers.append(base.mark_line(strokeDash=[4, 4], strokeWidth=1).encode(y="needed:Q", color=colour))
         key += f" The dashed line is at {NEARLY:.0%} of the best score: the points above it are nearly tied."
     if spread.any():
@@ -85,7 +84,7 @@ def _curve(
         key += " A ring marks the recommended number of topics."
     if not zero and table["vocabulary"].nunique() > 1:
         key += " It cannot be compared across vocabularies."
-    return Figure(alt.layer(*layers, width=look.WIDTH, height=260), title, key, lambda _: columns)
+    return Figure(alt.layer(*layers, width=look.WIDTH, height=260), title, key, rows)
 
 
 def _combination(values: pd.Series) -> str:
@@ -103,12 +102,8 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
     shown = lineages.sort_values(["span", "stability"], ascending=False).head(MOST_LINEAGES)
     shown = shown.sort_values(["start", "span"], ascending=[True, False])
     topics = topics.set_index("lineage").loc[shown.index].reset_index()
-    columns: Columns = {
-        "row": [f"{lineage}|{' '.join(shown['words'][lineage].split()[:3])}" for lineage in topics["lineage"]],
-        "verdict": topics["verdict"].tolist(),
-        "stability": rounded(topics["stability"]),
-        **{name: topics[name].tolist() for name in ("topics", "topic", "words", "lineage")},
-    }
+    labels = [f"{lineage}|{' '.join(shown['words'][lineage].split()[:3])}" for lineage in topics["lineage"]]
+    details = {"lineage": "Lineage", **_OF_A_TOPIC, "verdict": "Verdict", "stability": "Stability|.2f"}
     sizes = sorted(table["topics"].unique().tolist())
     label = "slice(datum.value, indexof(datum.value, '|') + 1)"  # the number only keeps rows with the same words apart
     base = alt.Chart().encode(
@@ -117,19 +112,7 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
         ),
         y=alt.Y("row:N", sort=None, axis={"title": None, "labelExpr": label, "grid": True, "labelLimit": 210}),
     )
-    shown_as = {"title": None, "legend": {"orient": "top"}}
-    points = base.mark_point(filled=True, size=90, opacity=1).encode(
-        color=alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown_as),
-        shape=alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown_as),
-        tooltip=tooltips(
-            lineage="Lineage",
-            topics="Number of topics",
-            topic="Topic",
-            words="Words",
-            verdict="Verdict",
-            stability="Stability|.2f",
-        ),
-    )
+    points = base.mark_point(filled=True, size=90, opacity=1).encode(tooltip=tooltips(**details), **by_verdict())
     key = (
         "Each row follows one topic as the number of topics grows. The line goes on while the next model has a topic "
         f"in the same documents (a correlation of {PERSISTS} or more). A long row does not depend on the number chosen."
@@ -140,7 +123,7 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
         key += f" Series: {series}."
     line = base.mark_line(color=look.GREY).encode(detail="row:N")
     spec = alt.layer(line, points, width=look.WIDTH, height=18 * len(shown))
-    return Figure(spec, "Which topics persist", key, lambda _: columns)
+    return Figure(spec, "Which topics persist", key, topics[list(details)].assign(row=labels))
 
 
 def _coherence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -> Figure | None:
@@ -151,10 +134,7 @@ def _coherence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any
         return None
     means = topics.groupby("topics", as_index=False)[["coherence", "exclusivity"]].mean()
     rows = pd.concat([means.assign(topic="mean", words=""), topics.astype({"topic": str})])
-    columns: Columns = {
-        **{name: rows[name].tolist() for name in ("topics", "topic", "words")},
-        **{name: rounded(rows[name]) for name in ("coherence", "exclusivity")},
-    }
+    details = _OF_A_TOPIC | {"coherence": "Coherence|.3f", "exclusivity": "Exclusivity|.3f"}
     sizes, legend = means["topics"].tolist(), {"title": "Number of topics", "orient": "top", "symbolOpacity": 1}
     base = alt.Chart().encode(
         x=alt.X("coherence:Q", scale={"zero": False}, axis={"title": "Coherence (NPMI)", "tickCount": 6}),
@@ -163,13 +143,7 @@ def _coherence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any
     points = base.encode(
         color=alt.Color("topics:N", scale={"domain": sizes, "range": look.SERIES}, legend=legend),
         shape=alt.Shape("topics:N", scale={"domain": sizes}, legend=legend),
-        tooltip=tooltips(
-            topics="Number of topics",
-            topic="Topic",
-            words="Words",
-            coherence="Coherence|.3f",
-            exclusivity="Exclusivity|.3f",
-        ),
+        tooltip=tooltips(**details),
     )
     is_mean = "datum.topic == 'mean'"
     layers = [
@@ -184,7 +158,9 @@ def _coherence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any
     )
     if table["series"].nunique() > 1:
         key += f" Series: {series}."
-    return Figure(alt.layer(*layers, width=look.WIDTH, height=300), "Coherence and exclusivity", key, lambda _: columns)
+    return Figure(
+        alt.layer(*layers, width=look.WIDTH, height=300), "Coherence and exclusivity", key, rows[list(details)]
+    )
 
 
 def _agreement(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -> Figure | None:
@@ -258,4 +234,4 @@ def comparison_chart(
     build, needs = KINDS[name]
     if (figure := build(table, topics, summary)) is None:
         raise InputError(f'This comparison cannot give the chart "{name}", which needs {needs}.')
-    return figure.filled(records(figure.columns(0) or {}), plain=plain)
+    return figure.filled(figure.records(), plain=plain)

@@ -2,10 +2,11 @@
 
 import altair as alt
 import numpy as np
+import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import measures
-from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, rounded, tooltips
+from topiccheck.report.charts.figure import Figure, as_keys, tooltips
 from topiccheck.report.charts.look import GREY, INK, LINE, WIDTH
 from topiccheck.report.charts.timeline import drift_timeline
 from topiccheck.report.variables import drift_variables, of_variable, time_variable
@@ -41,38 +42,27 @@ def _reference(
 ) -> Figure | None:
     if draws is None or variable not in drift_variables(findings):
         return None
-    observed = of_variable(findings.drift, variable).set_index("topic")[field].astype(float).to_dict()
-
-    def columns(topic: int) -> Columns | None:
-        values = draws[topic][np.isfinite(draws[topic])]
-        if not (len(values) and np.isfinite(observed[topic])):
-            return None
-        return {"row": ["Observed"] + [row] * len(values), "value": rounded([observed[topic], *values])}
-
+    observed = of_variable(findings.drift, variable)[field].to_numpy(float)
+    values = np.column_stack([observed, draws])
+    topic, draw = np.nonzero(np.isfinite(values) & np.isfinite(observed)[:, None])
+    rows = pd.DataFrame({"topic": topic, "row": np.where(draw, row, "Observed"), "value": values[topic, draw]})
     x = alt.X("value:Q", scale={"zero": False, "padding": 14}, axis=_AXES["q" if field == "q" else "mi"])
     base = alt.Chart().encode(x=x, y=_ROWS, tooltip=tooltips(row="Kind", value="Value|,.4~r"))
     strokes = base.transform_filter("datum.row != 'Observed'").mark_tick(color=GREY, opacity=0.6, size=18)
     diamond = base.transform_filter("datum.row == 'Observed'").mark_point(
         shape="diamond", filled=True, size=150, color=LINE, opacity=1
     )
-    return Figure(alt.layer(diamond, strokes, width=WIDTH, height=60), title, key, columns)
+    return Figure(alt.layer(diamond, strokes, width=WIDTH, height=60), title, key, rows.set_index("topic"))
 
 
 def drift_words(findings: Findings, variable: str | None) -> Figure | None:
     table = of_variable(findings.drift_words, variable)
     if variable is None or table.empty:
         return None
-    rows_of = by_topic(table[table["excess"] > 0].groupby("topic").head(MOST_WORDS))
+    table = table[table["excess"] > 0].groupby("topic").head(MOST_WORDS).set_index("topic")
+    labels = (" · ".join(filter(None, pair)) for pair in zip(table["word"], table["peak"], strict=True))
+    rows = table[["excess"]].assign(row=as_keys(labels))
     timeline = drift_timeline(findings) if variable == time_variable(findings) and len(findings.curves) else None
-
-    def columns(topic: int) -> Columns | None:
-        rows = rows_of(topic)
-        labels = [f"{word} · {peak}" if peak else word for word, peak in zip(rows["word"], rows["peak"], strict=True)]
-        result: Columns = {"row": as_keys(labels), "excess": rounded(rows["excess"])}
-        if timeline:
-            result["x"] = [timeline.x.get(peak) for peak in rows["peak"]]
-        return result if labels else None
-
     base = alt.Chart(width=WIDTH, height={"step": 21}).encode(
         y=alt.Y("row:N", sort=None, axis={"title": None, "grid": timeline is not None}),
         tooltip=tooltips(row="Word and peak", excess="Excess|.2~r"),
@@ -80,13 +70,14 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
     if timeline is None:
         x = alt.X("excess:Q", axis={"title": "The word's part of the excess", "tickCount": 4})
         key = "The words most tied to one group, each with the group where it stands out."
-        return Figure(base.mark_bar(color=LINE, size=12).encode(x=x), f"Words that differ by {variable}", key, columns)
+        return Figure(base.mark_bar(color=LINE, size=12).encode(x=x), f"Words that differ by {variable}", key, rows)
+    rows["x"] = table["peak"].map(timeline.x)
     size = alt.Size("excess:Q", scale={"range": [15, 260]}, legend=None)
     spec = base.mark_circle(color=LINE, opacity=0.85, invalid="break-paths-show-domains").encode(
         timeline.encoding, size
     )
     key = "The words most tied to one time, each at the period where it peaks. A larger point adds more to the drift."
-    return Figure(spec, "When the mismatching words peak", f"{key} {timeline.aside}".strip(), columns)
+    return Figure(spec, "When the mismatching words peak", f"{key} {timeline.aside}", rows)
 
 
 def replications(findings: Findings, variable: str | None, statistic: str) -> Figure | None:
@@ -94,14 +85,10 @@ def replications(findings: Findings, variable: str | None, statistic: str) -> Fi
     table = of_variable(findings.drift, variable).dropna(subset=[statistic, f"{statistic}_rep_mean"])
     if table.empty or variable not in drift_variables(findings):
         return None
-    name, labels = _NAMES[statistic], [row["caption"] for row in measures(findings)]
-    columns: Columns = {
-        "label": [labels[topic] for topic in table["topic"]],
-        "link": [f"topic-{topic}" for topic in table["topic"]],
-        "observed": rounded(table[statistic]),
-        "replicated": rounded(table[f"{statistic}_rep_mean"]),
-    }
-    top = 1.05 * float(table[[statistic, f"{statistic}_rep_mean"]].max(axis=None)) or 1
+    name = _NAMES[statistic]
+    rows = table.set_index("topic")[[statistic, f"{statistic}_rep_mean"]].set_axis(["observed", "replicated"], axis=1)
+    rows = rows.join(pd.DataFrame(measures(findings))[["caption", "link"]]).rename(columns={"caption": "label"})
+    top = 1.05 * float(rows[["observed", "replicated"]].max(axis=None)) or 1
     scale, axis = {"domain": [0, top], "nice": False}, _AXES[statistic]
     points = alt.Chart().mark_point(color=LINE, size=40)
     points = points.encode(
@@ -115,7 +102,7 @@ def replications(findings: Findings, variable: str | None, statistic: str) -> Fi
         f"Each point is a topic. On the dashed line, its words vary with {variable} only as much as the model expects."
     )
     spec = alt.layer(points, diagonal, width=420, height=300)
-    return Figure(spec, f"Observed and replicated {name}, by {variable}", key, lambda _: columns)
+    return Figure(spec, f"Observed and replicated {name}, by {variable}", key, rows.reset_index(drop=True))
 
 
 def words_and_topics(findings: Findings, variable: str | None, statistic: str) -> Figure | None:
@@ -124,12 +111,10 @@ def words_and_topics(findings: Findings, variable: str | None, statistic: str) -
     table = table[table["statistic"] == statistic]
     if table.empty or variable not in drift_variables(findings):
         return None
-    columns: Columns = {
-        "row": [f"{level.capitalize()}, {kind}" for level in table["level"] for kind in ("observed", "replicated")],
-        "value": [rounded([value])[0] for value in table[["observed", "rep_mean"]].to_numpy(float).ravel()],
-        "observed": [True, False] * len(table),
-    }
-    scale = {"domainMax": 1.3 * float(table[["observed", "rep_mean"]].max(axis=None)) or 1}  # room for the figures
+    names = [f"{level.capitalize()}, {kind}" for level in table["level"] for kind in ("observed", "replicated")]
+    values = table[["observed", "rep_mean"]].to_numpy(float).ravel()
+    rows = pd.DataFrame({"row": names, "value": values, "observed": [True, False] * len(table)})
+    scale = {"domainMax": 1.3 * float(values.max()) or 1}  # room for the figures
     x = alt.X("value:Q", scale=scale, axis=_AXES[statistic])
     base = alt.Chart().encode(x=x, y=_ROWS, tooltip=tooltips(row="Kind", value="Value|,.4~r"))
     bars = base.mark_bar(size=16).encode(alt.ColorValue(GREY, condition={"test": "datum.observed", "value": LINE}))
@@ -138,4 +123,4 @@ def words_and_topics(findings: Findings, variable: str | None, statistic: str) -
     )
     key = f"How closely single words and whole topics are tied to {variable}, each beside what chance alone would give."
     spec = alt.layer(bars, figures, width=WIDTH, height={"step": 26})
-    return Figure(spec, f"Words against topics: {_NAMES[statistic]}, by {variable}", key, lambda _: columns)
+    return Figure(spec, f"Words against topics: {_NAMES[statistic]}, by {variable}", key, rows)

@@ -7,12 +7,17 @@ import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import CORRECTED
-from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, in_panels, rounded, tooltips
-from topiccheck.report.charts.look import GREY, LINE, PAPER, WIDTH
+from topiccheck.report.charts.figure import Figure, as_keys
+from topiccheck.report.charts.look import WIDTH
+from topiccheck.report.charts.marks import (
+    BAND,
+    DIFFERENCE_AXIS,
+    dots,
+    in_panels,
+)
 from topiccheck.report.prose.wording import listed
 
 MOST_TERMS = 30
-DIFFERENCE_AXIS = {"title": "Difference (percentage points)", "labelExpr": "format(100 * datum.value, '.3~r')"}
 _FIGURES = ["estimate", "low", "high", "fdr"]
 
 
@@ -97,37 +102,24 @@ def effects(findings: Findings, variable: str | None) -> Figure | None:
 def dot_figure(table: pd.DataFrame, title: str, key: str, axis: dict) -> Figure:
     """A dot for each `effect`. Differences also have `fdr` and `beyond_chance`."""
     terms, tested = table["effect"].unique(), "fdr" in table
-    table = table.assign(place=pd.Index(terms).get_indexer(table["effect"]))
-    rows_of = by_topic(table[table["place"] < MOST_TERMS])
-
-    def columns(topic: int) -> Columns | None:
-        rows = rows_of(topic)
-        figures = {name: [rounded([value])[0] for value in rows[name]] for name in _FIGURES if name in rows}
-        others: Columns = {name: rows[name].tolist() for name in ("place", "beyond_chance") if name in rows}
-        return {"effect": as_keys(rows["effect"]), **figures, **others} if len(rows["effect"]) else None
-
+    table = table.assign(place=pd.Index(terms).get_indexer(table["effect"]), effect=as_keys(table["effect"]))
+    rows = table[table["place"] < MOST_TERMS].set_index("topic").filter(["effect", *_FIGURES, "place", "beyond_chance"])
     if len(terms) > MOST_TERMS:
         key += f" These are the first {MOST_TERMS} of {len(terms):,} terms."
     several = in_panels(_dots("subject", axis, tested), "effect", 1, "place").resolve_scale(x="independent")
     apart = in_panels(_dots("effect", axis, tested), "subject", 1).resolve_axis(x="independent")
     layouts = {"several": several if tested else apart, "several in panels": several if len(terms) == 1 else apart}
-    return Figure(_dots("effect", axis, tested), title, key, columns, layouts)
+    return Figure(_dots("effect", axis, tested), title, key, rows, layouts)
 
 
 def _dots(rows: str, axis: dict, tested: bool) -> alt.LayerChart:
-    axis = axis | {"tickCount": 5, "grid": False}
     labels: dict[str, object] = {"title": None, "grid": True, "labelLimit": 0}
     if rows == "effect":
         labels |= {"labelExpr": r"split(replace(datum.label, / (\(where|\(change|against(?!.*\())( )/, '\n$1 '), '\n')"}
-    base = alt.Chart().encode(y=alt.Y(f"{rows}:N", sort=None, axis=labels))
-    fill, details = alt.FillValue(LINE), {"estimate": "Share|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p"}
+    details = {"effect": "Term", "estimate": "Share|.3~p", **BAND}
     if tested:
-        fill = alt.FillValue(PAPER, condition={"test": "datum.beyond_chance", "value": LINE})
-        details = {"estimate": "Difference|+.3~p", "low": "Low end|+.3~p", "high": "High end|+.3~p"}
+        details |= {"estimate": "Difference|+.3~p", "low": "Low end|+.3~p", "high": "High end|+.3~p"}
         details |= {"fdr": "False discovery rate|.2~g"}
-    dots = base.mark_point(color=LINE, size=50, opacity=1).encode(
-        x=alt.X("estimate:Q", axis=axis, scale={"padding": 10}), fill=fill, tooltip=tooltips(effect="Term", **details)
-    )
-    intervals = base.mark_rule(color=LINE, strokeWidth=2).encode(x=alt.X("low:Q", axis=axis), x2="high:Q")
-    zero = alt.Chart().mark_rule(color=GREY).encode(x=alt.datum(0))
-    return alt.layer(zero, intervals, dots, width=WIDTH - 150, height={"step": 34 if rows == "effect" else 22})
+    y, axis = alt.Y(f"{rows}:N", sort=None, axis=labels), axis | {"tickCount": 5, "grid": False}
+    layers = dots(y, ["estimate", "low", "high"], axis, {"padding": 10}, 0, details)
+    return layers.properties(width=WIDTH - 150, height={"step": 34 if rows == "effect" else 22})

@@ -3,24 +3,20 @@
 Field names are always ours. Users' text is only ever a value in a row, or the literal text of a title.
 """
 
-import math
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from topiccheck.report.charts.look import DASHES, SERIES, SHAPES
-
-Columns = dict[str, list[Any]]
-Rows = dict[str, np.ndarray]
+from topiccheck.report.charts.look import SERIES
 
 ROWS = {"name": "rows"}  # stands for the rows that come later
 MOST_TOGETHER = len(SERIES)  # more measures than this get panels
-_LETTER = 7  # pixels
 
 
 @dataclass(frozen=True)
@@ -28,10 +24,30 @@ class Figure:
     spec: alt.TopLevelMixin  # without rows
     title: str
     key: str  # how to read it
-    # From a measure's number to its rows, or None where it has none. A chart of the whole model ignores the number.
-    columns: Callable[[int], Columns | None]
-    # Other specs, by layout_name. They also read each row's `subject`, and its place among them, `order`.
+    # A column for each field. If the index is named "topic", each measure has its own rows, under its number.
+    rows: pd.DataFrame
+    # Other specs, by layout_name. They also read the name of each row's measure, `subject`, and its place, `order`.
     layouts: dict[str, alt.TopLevelMixin] = field(default_factory=dict)
+    exact: tuple[str, ...] = ("x",)  # the fields that are not rounded
+
+    def columns(self, topic: int = 0) -> dict[str, list[Any]] | None:
+        """One measure's rows as JSON values, or None if it has none. A chart of the whole model ignores the number."""
+        places: Any = self._places.get(topic, []) if self.rows.index.name == "topic" else np.arange(len(self.rows))
+        if not len(places):
+            return None
+        return {name: _as_json(values[places], name in self.exact) for name, values in self._arrays.items()}
+
+    def records(self, topic: int = 0, **constants: Any) -> list[dict[str, Any]]:
+        columns = self.columns(topic) or {}
+        return [dict(zip(columns, row, strict=True)) | constants for row in zip(*columns.values(), strict=True)]
+
+    @cached_property
+    def _places(self) -> dict[int, np.ndarray]:
+        return self.rows.groupby(level="topic").indices
+
+    @cached_property
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return {name: column.to_numpy() for name, column in self.rows.items()}
 
     def holding(self, data: dict[str, Any], layout: str = "one") -> alt.TopLevelMixin:
         chart = self.layouts.get(layout, self.spec).copy(deep=True)
@@ -40,13 +56,18 @@ class Figure:
         return chart
 
     def filled(
-        self, rows: list[dict[str, Any]], measure: str = "", layout: str = "one", plain: bool = False
+        self, rows: list[dict[str, Any]], caption: str = "", layout: str = "one", plain: bool = False
     ) -> alt.TopLevelMixin:
         """As it stands alone, in a file or a notebook. The plain form leaves the title and key to a paper's caption."""
         chart = self.holding({"values": rows}, layout)
         if not plain:
-            text = [*textwrap.wrap(measure, 85), *textwrap.wrap(self.title, 85)]
-            chart.title = {"text": text, "subtitle": textwrap.wrap(self.key, 115), "anchor": "start", "offset": 12}
+            text = [*textwrap.wrap(caption, 85), *textwrap.wrap(self.title, 85)]
+            chart.title = {
+                "text": text,
+                "subtitle": textwrap.wrap(self.key.strip(), 115),
+                "anchor": "start",
+                "offset": 12,
+            }
         return chart
 
 
@@ -66,52 +87,16 @@ def _without_descriptions(chart: Any) -> None:
         chart.mark.aria = False
 
 
-def in_panels(chart: alt.TopLevelMixin, name: str, columns: int, order: str = "order") -> alt.FacetChart:
-    """A panel for each value of the field `name`."""
-    header = {"title": None, "labelAnchor": "start", "labelPadding": 2, "labelFontWeight": "bold"}
-    header |= {"labelExpr": _in_lines("datum.value", int(chart.width / _LETTER)), "labelBaseline": "bottom"}
-    panel = alt.Facet(f"{name}:N", sort={"field": order, "op": "min"}, header=header)
-    return chart.facet(panel, data=ROWS, columns=columns, spacing=18)
-
-
-def series(name: str) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-    """The channels of lines, bands and points by which the field's values differ, in grey too. No name is cut."""
-    sign = f"{list(SHAPES.values())}[datum.index % {len(SHAPES)}]"
-    legend = {"orient": "top", "columns": 2, "labelLimit": 0, "labelExpr": _in_lines(f"{sign} + ' ' + datum.label", 40)}
-    legend |= {"symbolType": "stroke", "symbolSize": 900, "symbolOpacity": 1, "symbolStrokeWidth": 2.2}
-    shown, hidden = {"title": None, "sort": None, "legend": legend}, {"sort": None, "legend": None}
-    lines = {
-        "stroke": alt.Stroke(f"{name}:N", scale={"range": SERIES}, **shown),
-        "strokeDash": alt.StrokeDash(f"{name}:N", scale={"range": DASHES}, **shown),
-    }
-    bands = {"color": alt.Color(f"{name}:N", scale={"range": SERIES}, **hidden)}
-    return lines, bands, bands | {"shape": alt.Shape(f"{name}:N", scale={"range": list(SHAPES)}, **hidden)}
-
-
-def _in_lines(text: str, letters: int) -> str:
-    """From Vega's expression for a text, one for its lines of at most so many letters."""
-    line = rf"regexp('(.{{1,{letters}}})(\\s+|$)|(\\S{{{letters}}})', 'g')"
-    return rf"split(trim(replace({text}, {line}, '$1$3\n')), '\n')"
-
-
-def with_own_colours(chart: alt.LayerChart) -> alt.LayerChart:
-    """Beside other charts it would otherwise share their colours and legend. Each layer needs every series' rows."""
-    return chart.resolve_scale(**dict.fromkeys(("color", "stroke", "strokeDash", "shape"), "independent"))
-
-
-def records(columns: Columns, **constants: Any) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) | constants for row in zip(*columns.values(), strict=True)]
-
-
-def rounded(values: Any, figures: int = 4) -> list[float | None]:
-    """For JSON: this many significant figures of the largest value, and None for what is not finite."""
-    values = np.asarray(values, float)
+def _as_json(values: np.ndarray, exact: bool) -> list[Any]:
+    """A fraction gets four significant figures unless it is `exact`, and becomes None if it is not finite."""
+    if values.dtype.kind != "f":
+        return values.tolist()
     finite = np.isfinite(values)
-    largest = np.abs(values[finite]).max(initial=0)
-    decimals = figures - 1 - math.floor(math.log10(largest)) if largest > 1e-12 else 0
-    result = values.round(decimals).astype(object)
-    result[~finite] = None
-    return result.tolist()
+    numbers = np.where(finite, values, 0).astype(float)
+    if not exact:
+        scale = 10 ** np.maximum(3 - np.floor(np.log10(np.maximum(np.abs(numbers), 1e-300))), 0)
+        numbers = np.round(numbers * scale) / scale
+    return np.where(finite, numbers.astype(object), np.array(None)).tolist()
 
 
 def as_keys(texts: Iterable[str]) -> list[str]:
@@ -129,10 +114,3 @@ def tooltips(**fields: str) -> list[alt.Tooltip]:
         for field, text in fields.items()
         for title, _, form in [text.partition("|")]
     ]
-
-
-def by_topic(frame: pd.DataFrame) -> Callable[[int], Rows]:
-    """Quick access to each topic's rows of a table, as arrays."""
-    arrays = {name: column.to_numpy() for name, column in frame.items()}
-    rows = frame.groupby("topic").indices
-    return lambda topic: {name: values[rows.get(topic, [])] for name, values in arrays.items()}

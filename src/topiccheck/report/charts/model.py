@@ -2,10 +2,11 @@
 
 import altair as alt
 import numpy as np
+import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import measures
-from topiccheck.report.charts.figure import Columns, Figure, as_keys, by_topic, rounded, tooltips
+from topiccheck.report.charts.figure import Figure, as_keys, tooltips
 from topiccheck.report.charts.look import LINE, WIDTH
 
 MOST_WORDS = 15
@@ -17,21 +18,15 @@ FAINTEST_CELL = 0.05
 def words(findings: Findings, variable: str | None) -> Figure | None:
     if findings.topic_words.empty:
         return None
-    rows_of = by_topic(findings.topic_words.groupby("topic").head(MOST_WORDS))
-
-    def columns(topic: int) -> Columns | None:
-        rows = rows_of(topic)
-        return (
-            {"word": as_keys(rows["word"]), "probability": rounded(rows["probability"])} if len(rows["word"]) else None
-        )
-
+    rows = findings.topic_words.groupby("topic").head(MOST_WORDS).set_index("topic")
+    rows["word"] = as_keys(rows["word"])
     spec = alt.Chart(width=WIDTH, height={"step": 19}).mark_bar(color=LINE, size=11)
     spec = spec.encode(
         x=alt.X("probability:Q", axis={"title": "Share of the topic's words", "format": ".3~%", "tickCount": 4}),
         y=alt.Y("word:N", sort=None, axis={"title": None}),
         tooltip=tooltips(word="Word", probability="Share|.3~p"),
     )
-    return Figure(spec, "Most frequent words", "How often the topic uses each word, over the whole corpus.", columns)
+    return Figure(spec, "Most frequent words", "How often the topic uses each word, over the whole corpus.", rows)
 
 
 def correlation(findings: Findings, variable: str | None) -> Figure | None:
@@ -39,18 +34,13 @@ def correlation(findings: Findings, variable: str | None) -> Figure | None:
     matrix = findings.arrays.get("correlation")
     if matrix is None or matrix.size == 0:
         return None
-    n_topics, labels = len(matrix), [row["caption"] for row in measures(findings)]
+    n_topics, labels = len(matrix), np.array([row["caption"] for row in measures(findings)])
     diagonal = np.identity(n_topics) == 1
     others = np.sort(matrix[~diagonal & (matrix > FAINTEST_CELL)])
     faintest = float(others[-MOST_CELLS - 1]) if len(others) > MOST_CELLS else FAINTEST_CELL
     first, second = np.nonzero((diagonal & np.isfinite(matrix)) | (matrix > faintest))
-    columns: Columns = {
-        "first": first.tolist(),
-        "second": second.tolist(),
-        "first_label": [labels[topic] for topic in first],
-        "second_label": [labels[topic] for topic in second],
-        "correlation": rounded(matrix[first, second], 3),
-    }
+    rows = pd.DataFrame({"first": first, "second": second, "correlation": matrix[first, second]})
+    rows = rows.assign(first_label=labels[first], second_label=labels[second])
     scale = {"domain": [-0.5, n_topics - 0.5], "nice": False, "zero": False}
     axis = {"format": "d", "tickMinStep": 1, "tickCount": min(n_topics, 10), "grid": False}
     shade = {"domain": [0, 1], "range": [0, 1], "clamp": True}
@@ -75,7 +65,7 @@ def correlation(findings: Findings, variable: str | None) -> Figure | None:
         "a strong diagonal and little else. One run can miss a topic that most runs find, so a sound topic may be "
         f"faint here. Correlations of {faintest:.2f} or less are left blank."
     )
-    return Figure(spec, "Two runs, topic by topic", key, lambda _: columns)
+    return Figure(spec, "Two runs, topic by topic", key, rows)
 
 
 def convergence(findings: Findings, variable: str | None) -> Figure | None:
@@ -85,11 +75,7 @@ def convergence(findings: Findings, variable: str | None) -> Figure | None:
     if len(sweeps) < 2:
         return None
     traces = traces[traces["sweep"].isin(sweeps[:: -(1 + len(sweeps) // MOST_SWEEPS)])]
-    columns: Columns = {
-        "run": traces["run"].tolist(),
-        "sweep": traces["sweep"].tolist(),
-        "fit": rounded(traces["log_likelihood"], 7),
-    }
+    rows = traces[["run", "sweep"]].assign(fit=traces["log_likelihood"].round(6))
     quantity = "log posterior" if findings.summary["options"]["model"] == "gap" else "log-likelihood"
     spec = alt.Chart(width=WIDTH, height=300).mark_line(color=LINE, strokeWidth=1, opacity=0.6)
     spec = spec.encode(
@@ -104,4 +90,4 @@ def convergence(findings: Findings, variable: str | None) -> Figure | None:
         "Each line is one run, after the first tenth of its iterations. Lines that have levelled off have settled. "
         "Lines that still climb at the right need more iterations."
     )
-    return Figure(spec, "Whether the runs settled", key, lambda _: columns)
+    return Figure(spec, "Whether the runs settled", key, rows, exact=("fit",))

@@ -6,20 +6,16 @@ import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.corpus.columns import plain
-from topiccheck.report.charts.curves import MOST_GROUPS, SHARE_AXIS, largest
-from topiccheck.report.charts.effects import DIFFERENCE_AXIS, dot_figure, numbers
-from topiccheck.report.charts.figure import (
-    Columns,
-    Figure,
-    as_keys,
-    by_topic,
-    in_panels,
-    rounded,
-    series,
-    tooltips,
-    with_own_colours,
+from topiccheck.report.charts.curves import MOST_GROUPS
+from topiccheck.report.charts.effects import dot_figure, numbers
+from topiccheck.report.charts.figure import Figure
+from topiccheck.report.charts.marks import (
+    BAND,
+    DIFFERENCE_AXIS,
+    SHARE_AXIS,
+    largest,
+    line_figure,
 )
-from topiccheck.report.charts.look import GREY, LINE, WIDTH
 from topiccheck.report.charts.timeline import on_time_axis
 from topiccheck.report.variables import time_variable
 
@@ -68,12 +64,9 @@ def predictions(findings: Findings, variable: str | None) -> Figure | None:
     table = table[table["column"] == column]
     table = table.assign(low=table["low"].clip(table["estimate"].clip(upper=0)))  # no share is below zero
     if by:
-        table = table[table["by"] == by]
-        sizes = table[table["topic"] == 0].groupby("group", sort=False)["documents"].sum()
-        groups, aside = largest(sizes, MOST_GROUPS)
-        table = table[table["group"].isin(groups)]
-        if column in numbers(findings) and by not in numbers(findings):  # in the colours of the groups' own curves
-            table = table.sort_values("group", key=lambda names: -names.map(sizes), kind="stable")
+        table, aside = largest(table[table["by"] == by], "group", MOST_GROUPS)
+        if column not in numbers(findings) or by in numbers(findings):  # only lines of groups need their usual colours
+            table = table.sort_index()
         table = table.assign(series=f"{by} = " + table["group"] if by in numbers(findings) else table["group"])
     if column in numbers(findings):
         key = "The line is the share that the formula predicts, and the band is its 95% interval."
@@ -112,35 +105,6 @@ def _curves(findings: Findings, table: pd.DataFrame, column: str, title: str, ke
     else:
         along = {"title": column, "grid": False, "tickCount": 8, "format": "~g" if values[-1] < 10_000 else ",~r"}
         positions, x = values, alt.X("x:Q", axis=along, scale={"zero": False, "nice": False, "padding": 8})
-    rows_of, grouped = by_topic(table.assign(x=positions[place], value=values[place].round(6))), "series" in table
-
-    def columns(topic: int) -> Columns | None:
-        rows = rows_of(topic)
-        result: Columns = {"series": as_keys(rows["series"])} if grouped else {}
-        result |= {name: rows[name].tolist() for name in ("x", "value", "documents") if name in rows}
-        return result | {name: rounded(rows[name]) for name in ("estimate", "low", "high")} if len(rows["x"]) else None
-
-    def layers(colour: str = "", small: bool = False) -> alt.LayerChart:
-        base, y, one = alt.Chart().encode(x=x), axis | {"grid": True, "tickCount": 3 if small else 5}, alt.value(LINE)
-        stroked, filled, dotted = series(colour) if colour else ({"stroke": one}, {"color": one}, {"color": one})
-        figures = {"estimate": "Estimate|.3~p", "low": "Low end|.3~p", "high": "High end|.3~p"}
-        details = tooltips(**{"series": "Group"} if grouped else {}, value="Value|~r", **figures)
-        line = alt.Y("estimate:Q", axis=y)
-        seen = alt.OpacityValue(0, condition={"test": "datum.documents > 0", "value": 0.8})
-        return alt.layer(
-            alt.Chart().mark_rule(color=GREY).encode(y=alt.datum(0)),
-            base.mark_area(opacity=0.15).encode(y=alt.Y("low:Q", axis=y), y2="high:Q", **filled),
-            base.mark_line(strokeWidth=2, strokeJoin="round").encode(y=line, **stroked),
-            base.mark_point(filled=True, size=12 if small else 22).encode(
-                y=line, opacity=seen, tooltip=details, **dotted
-            ),
-            width=WIDTH // 2 - 30 if small else WIDTH,
-            height=130 if small else 260,
-        )
-
-    own = "series" if grouped else ""
-    panels = in_panels(layers(own, small=True), "subject", 2).resolve_scale(x="independent", y="independent")
-    layouts = {"several": panels if grouped else with_own_colours(layers("subject")), "several in panels": panels}
-    if grouped:
-        layouts["one in panels"] = in_panels(layers(small=True), "series", 2).resolve_scale(x="independent")
-    return Figure(with_own_colours(layers(own)), title, key, columns, layouts)
+    rows = table.assign(x=positions[place], value=values[place].round(6))
+    details = {"value": "Value|~r", "estimate": "Estimate|.3~p", **BAND}
+    return line_figure(rows, title, key, x, axis, details, "series" if "series" in table else "")

@@ -11,12 +11,16 @@ from topiccheck.checks.measures import find_measure, topics_and_themes
 from topiccheck.checks.settings.conclusions import CURVE, NO_FINDING, SAVED
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.report.charts import look
-from topiccheck.report.charts.figure import Columns, Figure, as_keys, records, rounded, tooltips
+from topiccheck.report.charts.figure import Figure, as_keys, tooltips
+from topiccheck.report.charts.marks import (
+    BAND,
+    DIFFERENCE_AXIS,
+    SHARE_AXIS,
+)
 from topiccheck.report.charts.timeline import curve_timeline
 
 MOST_EFFECTS = 6
 CURVE_HEIGHT, GAP, ROW = 220, 24, 11  # pixels
-_SHARES = ("value", "low", "high")
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Refits:
 
 def robustness_chart(fits: Refits, topic: int | str, plain: bool) -> alt.TopLevelMixin:
     measure, figure = find_measure(topics_and_themes(fits.saved), topic), robustness(fits)
-    return figure.filled(records(figure.columns(measure["topic"]) or {}), measure["caption"], plain=plain)
+    return figure.filled(figure.records(measure["topic"]), measure["caption"], plain=plain)
 
 
 def robustness(fits: Refits) -> Figure:
@@ -45,31 +49,13 @@ def robustness(fits: Refits) -> Figure:
     rows = pd.concat([part for part in (curves, effects) if len(part)]).merge(
         fits.topics[["topic", "fit", "correlation"]]
     )
-    rows = rows.reindex(columns=["topic", "fit", "finding", "period", "x", *_SHARES, "correlation"])
-    own_rows = dict(list(rows.groupby("topic")))
-
-    def columns(topic: int) -> Columns:
-        own = own_rows.get(topic, rows[:0])
-        texts = {
-            "fit": own["fit"].tolist(),
-            "finding": as_keys(own["finding"]),
-            "period": own["period"].fillna("").tolist(),
-        }
-        x = [None if np.isnan(value) else value for value in own["x"].tolist()]
-        found = ["yes" if correlation >= PERSISTS else "no" for correlation in own["correlation"]]
-        return {**texts, "x": x, "found": found, **{name: rounded(own[name]) for name in _SHARES}}
-
+    found = np.where(rows["correlation"] >= PERSISTS, "yes", "no")
+    rows = rows.set_index("topic").reindex(columns=["fit", "finding", "period", "x", "value", "low", "high"])
+    rows = rows.assign(finding=as_keys(rows["finding"]), period=rows["period"].astype(object).fillna(""), found=found)
     shown = {"title": None, "legend": {"orient": "top", "columns": 3, "labelLimit": 170, "symbolOpacity": 1}}
     colours = [look.INK, *np.resize(look.SERIES, len(fits.names) - 1).tolist()]
-    details = tooltips(
-        fit="Fit",
-        finding="Finding",
-        period="Period",
-        value="Share or difference|.3~p",
-        low="Low end|.3~p",
-        high="High end|.3~p",
-        found="Topic found",
-    )
+    figures = {"value": "Share or difference|.3~p", **BAND}
+    details = tooltips(fit="Fit", finding="Finding", period="Period", **figures, found="Topic found")
     base = alt.Chart().encode(
         color=alt.Color("fit:N", scale={"domain": fits.names, "range": colours}, **shown),
         opacity=alt.condition("datum.found == 'yes'", alt.value(1), alt.value(0.3)),
@@ -89,7 +75,7 @@ def robustness(fits: Refits) -> Figure:
             key.append(f"At most {MOST_EFFECTS} effects are drawn, the clear ones first.")
     key.append(f"A pale fit has no topic or sum of topics that correlates with this one at {PERSISTS} or more.")
     spec = alt.layer(*parts, width=look.WIDTH, height=int(height)).resolve_scale(x="independent", y="independent")
-    return Figure(spec, "In every fit", " ".join(key), columns)
+    return Figure(spec, "In every fit", " ".join(key), rows)
 
 
 def _curve_rows(fits: Refits) -> pd.DataFrame:
@@ -114,8 +100,7 @@ def _effect_rows(fits: Refits) -> pd.DataFrame:
 def _curves(fits: Refits, base: alt.Chart, marked: alt.Chart) -> alt.LayerChart:
     x = curve_timeline(fits.saved).encoding.copy(deep=True)
     x["axis"] = x.to_dict()["axis"] | {"orient": "top", "title": None}
-    axis = {"title": "Share of the text", "format": ".3~%", "tickCount": 5, "orient": "left"}
-    axis |= {"titleAnchor": "end", "titleAlign": "center", "titleY": CURVE_HEIGHT / 2}
+    axis = SHARE_AXIS | {"orient": "left", "titleAnchor": "end", "titleAlign": "center", "titleY": CURVE_HEIGHT / 2}
     scale = {"range": [CURVE_HEIGHT, 0]}
     value, saved = alt.Y("value:Q", axis=axis, scale=scale), f"datum.fit == '{SAVED}'"
     band = alt.Chart().transform_filter(saved).mark_area(opacity=0.12, color=look.INK)
@@ -134,8 +119,7 @@ def _curves(fits: Refits, base: alt.Chart, marked: alt.Chart) -> alt.LayerChart:
 
 
 def _effects(fits: Refits, base: alt.Chart, marked: alt.Chart, top: int, bottom: int) -> alt.LayerChart:
-    axis = {"title": "Difference in share, in points", "orient": "bottom", "tickCount": 7, "grid": False}
-    axis["labelExpr"] = "format(100 * datum.value, '~g')"
+    axis = DIFFERENCE_AXIS | {"orient": "bottom", "tickCount": 7, "grid": False}
     labels = {"title": None, "orient": "left", "labelLimit": 210, "domain": False, "ticks": False}
     labels["labelExpr"] = "split(replace(datum.value, ' (', '\\n('), '\\n')"  # what is in brackets gets its own line
     rows = {

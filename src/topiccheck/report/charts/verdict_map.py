@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.measures import topics_and_themes
-from topiccheck.checks.topics.grades import VERDICTS
+from topiccheck.checks.measures import measures
 from topiccheck.report.charts import look
-from topiccheck.report.charts.figure import Columns, Figure, rounded, tooltips, with_own_colours
+from topiccheck.report.charts.figure import Figure, tooltips
+from topiccheck.report.charts.marks import (
+    by_verdict,
+    with_own_colours,
+)
 from topiccheck.report.prose.wording import beside, percent
 from topiccheck.report.variables import of_variable, time_variable
 
@@ -37,13 +40,10 @@ class _Axis:
 
     def channel(self, room: float = 0.05) -> dict[str, object]:
         axis: dict[str, object] = {"title": self.title, "grid": False, "tickCount": 6, "labelOverlap": "greedy"}
-        axis |= (
-            {"format": ".3~%"}
-            if self.name == "size"
-            else {"values": _STRETCHED_TICKS, "format": ".2~f"}
-            if self.power > 1
-            else {}
-        )
+        if self.name == "size":
+            axis["format"] = ".3~%"
+        elif self.power > 1:
+            axis |= {"values": _STRETCHED_TICKS, "format": ".2~f"}
         scale = {"type": "pow", "exponent": self.power, "domain": self.places(room)[1], "nice": False, "zero": False}
         return {"scale": scale, "axis": axis}
 
@@ -91,26 +91,22 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
     if len(axes) < 2:
         return None
     (x_field, x), (y_field, y) = axes.items()
-    topics, room = topics_and_themes(findings)[: len(findings.topics)], 0.1
-    columns: Columns = {
-        "label": [row["caption"] for row in topics],
-        "tag": [f"{row['topic']} {row['name']}".strip() for row in topics],
-        **{name: [row[name] for row in topics] for name in ("topic", "link", "verdict")},
-        **{name: rounded(one.values, 6) for name, one in axes.items()},
-        f"{x_field}_shown": x.texts(),
-        f"{y_field}_shown": y.texts(),
-        "gap": rounded(_gaps(x.places(room)[0], y.places()[0]), 3),
-    }
+    topics, room = pd.DataFrame(measures(findings)[: len(findings.topics)]), 0.1
+    rows = topics[["topic", "link", "verdict"]].assign(
+        label=topics["caption"],
+        tag=(topics["topic"].astype(str) + " " + topics["name"]).str.strip(),
+        gap=_gaps(x.places(room)[0], y.places()[0]),
+        **{name: one.values.round(6) for name, one in axes.items()},
+        **{f"{name}_shown": one.texts() for name, one in axes.items()},
+    )
     details = {f"{name}_shown": name.capitalize() for name in axes}
     focus = None if "focus" in axes else every.get("focus")
     if focus:
         details["focus_shown"] = "Focus"
-        columns |= {"focus_shown": focus.texts(), "thin": (focus.values < focus.limits.get("sound from", 0)).tolist()}
+        rows = rows.assign(focus_shown=focus.texts(), thin=focus.values < focus.limits["sound from"])
     base = alt.Chart().encode(x=alt.X(f"{x_field}:Q", **x.channel(room)), y=alt.Y(f"{y_field}:Q", **y.channel()))
-    shown = {"title": None, "legend": {"orient": "top"}}
     points = base.mark_point(filled=True, size=80 if len(topics) <= 100 else 36, opacity=0.85).encode(
-        color=alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown),
-        shape=alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown),
+        **by_verdict(),
         tooltip=tooltips(label="Topic", verdict="Verdict", **details),
     )
     # A label gets the room up to the next point: all of it, or else its number, or else nothing.
@@ -124,15 +120,15 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
     if missing := int(np.isnan(x.values + y.values).sum()):
         key += f" Not shown, for lack of a figure: {missing:,} of the topics."
     rings = []
-    if any(columns.get("thin", [])):
+    if any(rows.get("thin", [])):
         key += " A ring marks a topic with too little focus, which calls for caution wherever it lies."
-        ring = alt.Stroke("ring:N", scale={"range": [look.INK]}, **shown)
+        ring = alt.Stroke("ring:N", scale={"range": [look.INK]}, title=None, legend={"orient": "top"})
         thin = base.transform_filter("datum.thin").transform_calculate(ring="'too little focus'")
         rings.append(thin.mark_point(size=230, strokeWidth=1, opacity=1).encode(stroke=ring))
     spec = alt.layer(points, tags, *rings, *_thresholds("x", x_field, x), *_thresholds("y", y_field, y))
     spec = with_own_colours(spec)
     title = f"{x.name[0].upper()}{x.name[1:]} against {y.name}"
-    return Figure(spec.properties(width=look.WIDTH, height=HEIGHT), title, key, lambda _: columns)
+    return Figure(spec.properties(width=look.WIDTH, height=HEIGHT), title, key, rows, exact=tuple(axes))
 
 
 def _gaps(across: np.ndarray, up: np.ndarray) -> np.ndarray:

@@ -8,12 +8,11 @@ from typing import Any
 
 import altair as alt
 import numpy as np
-import pandas as pd
 
 from topiccheck.checks.study import Study
 from topiccheck.report.charts.catalogue import KINDS
 from topiccheck.report.page import sparklines
-from topiccheck.report.page.differences import build_differences
+from topiccheck.report.page.differences import build_differences, records_by
 from topiccheck.report.page.drawings import Drawings
 from topiccheck.report.page.passages import gather_reading
 from topiccheck.report.page.repairs import build_repairs
@@ -95,7 +94,7 @@ class Page:
     def _context(self) -> dict[str, Any]:
         findings, corpus, measures = self.study.findings, self.study.corpus, self.overview.measures
         time, differences = time_variable(findings), build_differences(findings, measures)
-        by_topic = functools.cache(lambda table: _records_by_topic(findings.tables[table]))
+        by_topic = functools.cache(lambda table: records_by(findings.tables[table]))
         return {
             "overview": self.overview,
             "findings": findings,
@@ -139,10 +138,3 @@ class Page:
             "periods": time.labels if time else [],
             "groupings": [{"name": by.name, "labels": by.labels} for by in self.sources.groupings],
         }
-
-
-def _records_by_topic(table: pd.DataFrame) -> dict[int, list[dict[str, Any]]]:
-    records: dict[int, list[dict[str, Any]]] = {}
-    for record in table.to_dict("records"):
-        records.setdefault(record["topic"], []).append(record)
-    return records

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import Measure
-from topiccheck.report.charts.curves import largest
 from topiccheck.report.charts.effects import effect_table, numbers
+from topiccheck.report.charts.marks import largest
 from topiccheck.report.charts.predictions import telling_views
 
 MOST_ROWS = 15_000  # of one table, over all topics: a large model shows fewer terms
@@ -27,34 +29,36 @@ class Differences:
     leading: list[Record]  # the largest clear difference between groups of each of a few usable topics
     shares: dict[str, dict[int, list[Record]]]  # by column and topic: the largest groups' rows of predictions.csv
     views: list[str]  # the variables of the charts of predictions and gaps
-    tests: dict[int, dict[str, float]]  # each measure's false discovery rate for each term of the formula
+    tests: dict[int, list[Record]]  # each measure's rows of joint_tests.csv
 
 
 def build_differences(findings: Findings, measures: Sequence[Measure]) -> Differences:
     table, room = effect_table(findings), max(2, MOST_ROWS // len(measures))
     terms = table["effect"].unique()
-    by_term: dict[str, list[Record]] = {term: [] for term in terms[:room]}
-    by_measure: dict[int, list[Record]] = {}
-    for record in table[table["effect"].isin(by_term)].to_dict("records"):
-        by_term[record["effect"]].append(record)
-        by_measure.setdefault(record["topic"], []).append(record)
-    for records in by_term.values():
-        records.sort(key=lambda record: -abs(record["estimate"]))
+    shown = table[table["effect"].isin(terms[:room])]
+    by_size = records_by(shown.sort_values("estimate", key=abs, ascending=False, kind="stable"), "effect")
     sound = [measure["topic"] for measure in measures if measure["verdict"] == "sound" and not measure["set_aside"]]
     clear = table[table["beyond_chance"] & table["contrast"] & table["topic"].isin(sound)]
     # By the end of the interval that is nearer to zero, so that a small group's wild estimate does not lead.
     least = clear[["low", "high"]].astype(float).abs().min(axis=1)
     leading = clear.loc[least.sort_values(ascending=False).index].drop_duplicates("topic").head(MOST_LEADING)
-    shares: dict[str, dict[int, list[Record]]] = {}
-    for column, rows in findings.predictions.groupby("column", sort=False):
-        if column not in numbers(findings):
-            groups = largest(rows[rows["topic"] == 0].set_index("value")["documents"], MOST_GROUPS)[0]
-            rows = rows[rows["value"].isin(groups)].assign(low=rows["low"].clip(lower=0))
-            shares[column] = {topic: own.to_dict("records") for topic, own in rows.groupby("topic")}
-    left_out, of_groups = len(terms) - len(by_term), bool(table["contrast"].any())
-    tests: dict[int, dict[str, float]] = {}
-    for row in findings.joint_tests.itertuples():
-        tests.setdefault(row.topic, {})[row.term] = row.fdr
+    groups = findings.predictions[~findings.predictions["column"].isin(numbers(findings))]
+    by_column = groups.assign(low=groups["low"].clip(lower=0)).groupby("column", sort=False)
     points = len(findings.predictions) + len(findings.group_predictions) + len(findings.gaps)
-    shown = telling_views(findings) if points <= MOST_POINTS else []
-    return Differences(by_term, by_measure, left_out, of_groups, leading.to_dict("records"), shares, shown, tests)
+    return Differences(
+        by_term={term: by_size[term] for term in terms[:room]},
+        by_measure=records_by(shown),
+        terms_left_out=len(terms[room:]),
+        of_groups=bool(table["contrast"].any()),
+        leading=leading.to_dict("records"),
+        shares={column: records_by(largest(rows, "value", MOST_GROUPS)[0].sort_index()) for column, rows in by_column},
+        views=telling_views(findings) if points <= MOST_POINTS else [],
+        tests=records_by(findings.joint_tests),
+    )
+
+
+def records_by(table: pd.DataFrame, column: str = "topic") -> dict[Any, list[Record]]:
+    records: dict[Any, list[Record]] = {}
+    for record in table.to_dict("records"):
+        records.setdefault(record[column], []).append(record)
+    return records

@@ -10,6 +10,7 @@ from topiccheck.checks.settings.conclusions import RULE
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.notes import Note
 from topiccheck.report.charts.robustness import Refits, robustness
+from topiccheck.report.page.differences import records_by
 from topiccheck.report.page.drawings import Drawings
 from topiccheck.report.page.shell import packed, render_fragment, render_page
 from topiccheck.report.prose.robustness import findings_shown, robustness_methods
@@ -34,7 +35,7 @@ def render_robustness(
         findings=findings,
         fits=table.to_dict("records"),
         measures=every,
-        counterparts={topic: own.to_dict("records") for topic, own in fits.topics.groupby("topic")},
+        counterparts=records_by(fits.topics),
         charts=charts,
         parcels={"charts": packed(draw.record())},
         rule=RULE,

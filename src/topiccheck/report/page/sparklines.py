@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import Measure
 from topiccheck.checks.trends.direction import LASTING
-from topiccheck.report.charts.figure import Rows, by_topic
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.wording import percent
 
@@ -64,30 +64,30 @@ def sparklines(findings: Findings, measures: list[Measure]) -> list[Sparkline | 
     table = findings.curves
     if table.empty or len(x := curve_timeline(findings).x.to_numpy()) < 2:
         return [None] * len(measures)
-    rows_of = by_topic(table)
     steps = int(np.clip(ALL_POINTS // len(measures), FEWEST_POINTS, MOST_POINTS))
     point = np.round((x - x[0]) / np.ptp(x) * steps).astype(int)
     points, at = np.unique(point, return_inverse=True)
 
-    def sparkline(measure: Measure) -> Sparkline:
-        rows = rows_of(measure["topic"])
-        share, line, weights = (rows[name].astype(float) for name in ("share", "smooth", "documents"))
+    def sparkline(measure: Measure, rows: pd.DataFrame) -> Sparkline:
+        share, line, weights = (rows[name].to_numpy(float) for name in ("share", "smooth", "documents"))
         means = np.array([np.bincount(at, values * weights) / np.bincount(at, weights) for values in (share, line)])
         heights = np.round(HEIGHT * (1 - means / max(means.max(), 1e-12)), 1).tolist()
         across = (points * WIDTH // steps).tolist()
         observed, curve = (" ".join(f"{x} {y:g}" for x, y in zip(across, own, strict=True)) for own in heights)
         area = f"M{across[0]} {HEIGHT} {observed}V{HEIGHT}"
-        periods, lasting = rows["period"], measure["direction"] if measure["direction"] in LASTING else ""
+        periods, lasting = rows["period"].tolist(), measure["direction"] if measure["direction"] in LASTING else ""
         figures = (line[0], line[-1]), (periods[0], periods[-1]), (line.min(), line.max()), periods[line.argmax()]
         return Sparkline(area, f"M{curve}", *figures, _events(rows), lasting)
 
-    return [sparkline(measure) for measure in measures]
+    return [sparkline(measures[number], rows) for number, rows in table.groupby("topic")]
 
 
-def _events(rows: Rows) -> list[Event]:
+def _events(rows: pd.DataFrame) -> list[Event]:
     events = []
-    for label in filter(None, dict.fromkeys(rows["event"])):
-        periods, share, smooth = (rows[name][rows["event"] == label] for name in ("period", "share", "smooth"))
+    for label in filter(None, rows["event"].unique()):
+        periods, share, smooth = (
+            rows[name][rows["event"] == label].to_numpy() for name in ("period", "share", "smooth")
+        )
         at = np.abs(share - smooth).argmax()
         events.append(Event(label.replace("..", " to "), periods.tolist(), share[at], smooth[at]))
     return sorted(events, key=lambda event: -abs(event.share - event.usual))

@@ -21,7 +21,7 @@ export function tagOf(subject) {
 
 // A row of a chart's data.
 export function renamedRow(row) {
-  for (const field of ["label", "first_label", "second_label", "panel"]) {
+  for (const field of ["label", "first_label", "second_label"]) {
     const topic = row[field]?.match(/^Topic (\d+)(:| ?$)/)?.[1];
     if (topic) row[field] = captionOf(Number(topic));
   }

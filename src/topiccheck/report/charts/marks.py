@@ -1,0 +1,123 @@
+"""The ways of drawing that several charts share: lines with bands, dots with intervals, verdicts, and panels."""
+
+from functools import partial
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.topics.grades import VERDICTS
+from topiccheck.report.charts import look
+from topiccheck.report.charts.figure import ROWS, Figure, as_keys, tooltips
+
+SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
+DIFFERENCE_AXIS = {"title": "Difference (percentage points)", "labelExpr": "format(100 * datum.value, '.3~r')"}
+BAND = {"low": "Low end|.3~p", "high": "High end|.3~p"}  # for tooltips
+_LETTER = 7  # pixels
+
+
+def line_figure(
+    rows: pd.DataFrame, title: str, key: str, x: alt.X, axis: dict, details: dict[str, str], series: str = ""
+) -> Figure:
+    """A line with its band and points, or one for each value of the field `series`. `details` is for the tooltips.
+
+    The line is `smooth` through the points `share`, or else both are `estimate`. Fields like `run0` are grey lines.
+    """
+    details = {series: "Group"} | details if series else details
+    draw = partial(_lines, rows, x, axis, tooltips(**details))
+    panels = in_panels(draw(series, small=True), "subject", 2).resolve_scale(x="independent", y="independent")
+    layouts = {"several": panels if series else with_own_colours(draw("subject")), "several in panels": panels}
+    if series:
+        layouts["one in panels"] = in_panels(draw("", small=True), series, 2).resolve_scale(x="independent")
+        rows = rows.assign(**{series: as_keys(rows[series])})
+    fields = dict.fromkeys([*details, "x", *rows.filter(regex=r"^(documents|event|run\d+)$")])
+    return Figure(
+        with_own_colours(draw(series)), title, key, rows.set_index("topic")[list(fields)], layouts, ("x", "value")
+    )
+
+
+def _lines(
+    rows: pd.DataFrame, x: alt.X, axis: dict, details: list[alt.Tooltip], colour: str, small: bool = False
+) -> alt.LayerChart:
+    axis = axis | {"grid": True, "tickCount": 3 if small else 5}
+    base, one = alt.Chart().encode(x=x), alt.value(look.LINE)
+    stroked, filled, dotted = _series(colour) if colour else ({"stroke": one}, {"color": one}, {"color": one})
+    line, point = (alt.Y(f"{name if name in rows else 'estimate'}:Q", axis=axis) for name in ("smooth", "share"))
+    size = round(np.interp(rows["x"].nunique(), [20, 200], [34, 13]) * (0.6 if small else 1))
+    seen = alt.OpacityValue(0, condition={"test": "datum.documents > 0", "value": 0.55})
+    layers = [
+        alt.Chart().mark_rule(color=look.GREY).encode(y=alt.datum(0)),
+        base.mark_area(opacity=0.15).encode(y=alt.Y("low:Q", axis=axis), y2="high:Q", **filled),
+        base.mark_line(strokeWidth=2, strokeJoin="round").encode(y=line, **stroked),
+        base.mark_point(filled=True, size=size).encode(y=point, opacity=seen, tooltip=details, **dotted),
+    ]
+    if "event" in rows:
+        rings = base.transform_filter("datum.event").mark_point(size=size + 70, color=look.INK, strokeWidth=1)
+        layers.append(rings.encode(y=point))
+    if not colour and (runs := list(rows.filter(regex=r"^run\d+$"))):
+        grey = base.transform_fold(runs).mark_line(color=look.GREY, strokeWidth=0.8, opacity=0.5)
+        layers.insert(0, grey.encode(y=alt.Y("value:Q", axis=axis), detail="key:N"))
+    return alt.layer(*layers, width=look.WIDTH // 2 - 30 if small else look.WIDTH, height=130 if small else 280)
+
+
+def _series(name: str) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """The channels of lines, bands and points by which the field's values differ, in grey too. No name is cut."""
+    sign = f"{list(look.SHAPES.values())}[datum.index % {len(look.SHAPES)}]"
+    legend = {"orient": "top", "columns": 2, "labelLimit": 0, "labelExpr": _in_lines(f"{sign} + ' ' + datum.label", 40)}
+    legend |= {"symbolType": "stroke", "symbolSize": 900, "symbolOpacity": 1, "symbolStrokeWidth": 2.2}
+    shown, hidden = {"title": None, "sort": None, "legend": legend}, {"sort": None, "legend": None}
+    lines = {
+        "stroke": alt.Stroke(f"{name}:N", scale={"range": look.SERIES}, **shown),
+        "strokeDash": alt.StrokeDash(f"{name}:N", scale={"range": look.DASHES}, **shown),
+    }
+    bands = {"color": alt.Color(f"{name}:N", scale={"range": look.SERIES}, **hidden)}
+    return lines, bands, bands | {"shape": alt.Shape(f"{name}:N", scale={"range": list(look.SHAPES)}, **hidden)}
+
+
+def dots(y: alt.Y, fields: list[str], axis: dict, scale: dict, even: float, details: dict[str, str]) -> alt.LayerChart:
+    """`fields` place a dot and its interval's two ends. It is hollow if it may be chance. A rule stands at `even`."""
+    base, (dot, low, high) = alt.Chart().encode(y=y), (f"{name}:Q" for name in fields)
+    fill = alt.FillValue(look.LINE, condition={"test": "datum.beyond_chance === false", "value": look.PAPER})
+    points = base.mark_point(color=look.LINE, size=50, opacity=1)
+    return alt.layer(
+        alt.Chart().mark_rule(color=look.GREY).encode(x=alt.datum(even)),
+        base.mark_rule(color=look.LINE, strokeWidth=2).encode(x=alt.X(low, axis=axis), x2=high),
+        points.encode(x=alt.X(dot, axis=axis, scale=scale), fill=fill, tooltip=tooltips(**details)),
+    )
+
+
+def by_verdict() -> dict[str, Any]:
+    """The channels that give a point the colour and shape of its `verdict`."""
+    shown = {"title": None, "legend": {"orient": "top"}}
+    return {
+        "color": alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown),
+        "shape": alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown),
+    }
+
+
+def largest(rows: pd.DataFrame, field: str, most: int) -> tuple[pd.DataFrame, str]:
+    """The rows of the groups with the most documents, the largest first, and a sentence if that leaves any out."""
+    sizes = rows.groupby(field, sort=False)["documents"].sum()
+    rows = rows[rows[field].isin(sizes.nlargest(most).index)]
+    rows = rows.sort_values(field, key=lambda groups: -groups.map(sizes), kind="stable")
+    return rows, f"These are the {most} largest of {len(sizes):,} groups." if len(sizes) > most else ""
+
+
+def in_panels(chart: alt.TopLevelMixin, name: str, columns: int, order: str = "order") -> alt.FacetChart:
+    """A panel for each value of the field `name`."""
+    header = {"title": None, "labelAnchor": "start", "labelPadding": 2, "labelFontWeight": "bold"}
+    header |= {"labelExpr": _in_lines("datum.value", int(chart.width / _LETTER)), "labelBaseline": "bottom"}
+    panel = alt.Facet(f"{name}:N", sort={"field": order, "op": "min"}, header=header)
+    return chart.facet(panel, data=ROWS, columns=columns, spacing=18)
+
+
+def _in_lines(text: str, letters: int) -> str:
+    """From Vega's expression for a text, one for its lines of at most so many letters."""
+    line = rf"regexp('(.{{1,{letters}}})(\\s+|$)|(\\S{{{letters}}})', 'g')"
+    return rf"split(trim(replace({text}, {line}, '$1$3\n')), '\n')"
+
+
+def with_own_colours(chart: alt.LayerChart) -> alt.LayerChart:
+    """Beside other charts it would otherwise share their colours and legend. Each layer needs every series' rows."""
+    return chart.resolve_scale(**dict.fromkeys(("color", "stroke", "strokeDash", "shape"), "independent"))
