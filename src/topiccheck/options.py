@@ -55,6 +55,9 @@ class Common:
     id: str | None = _option(None, INPUT, "COL", 'The column of document ids. Default: "id", else the row number.')
     meta: Any = _option(None, INPUT, "TABLE", "A table of further columns, joined by id.", object)
     encoding: str | None = _option(None, INPUT, "NAME", "The files' encoding, such as cp1252. Default: detected.")
+    verbatim: bool = _option(
+        False, INPUT, "", "Take cells and lines as they are, with no guess at speakers, markup or headers.", bool
+    )
     date_format: str | None = _option(
         None, INPUT, "FORMAT", "How dates are written, such as %d/%m/%Y, or excel, unix, unix-ms or number."
     )

@@ -57,6 +57,10 @@ def words(data, **options):
     return texts(corpus.tokens, corpus.vocabulary)
 
 
+def passages(corpus):
+    return corpus.passages(range(len(corpus.rows)))
+
+
 def warned(corpus):
     return [note.code for note in corpus.notes if note.kind == "warning"]
 

@@ -70,7 +70,8 @@ def find_column(columns: Iterable[str], name: str) -> str | None:
 def no_column(place: str, name: str, columns: Sequence[str], flag: str, guess: str | None = None) -> InputError:
     guess = guess or next(iter(difflib.get_close_matches(name, columns, 1)), None)
     if guess:
-        remedy = f'Try {flag} "{listing([guess])}".' if " " in guess else f"Try {flag} {listing([guess])}."
+        whole = _CONTROL.sub(" ", guess[:500])  # a name that is cut short could not be typed
+        remedy = f"Try {flag} {whole}." if re.fullmatch(r"[\w.-]+", whole) else f'Try {flag} "{whole}".'
     else:
         remedy = f"Name one of them with {flag}" + (", or add it with --meta." if flag != "--text" else ".")
     return InputError(f'{place} has no column "{name}". It has: {listing(columns, 20)}. {remedy}')

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from topiccheck.corpus.columns import TableBuilder, as_text, find_column, listing, plain
-from topiccheck.corpus.read.decoding import suffix
+from topiccheck.corpus.read.files import suffix
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_records, source_name
 from topiccheck.corpus.text import vocabulary_words

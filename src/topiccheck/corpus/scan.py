@@ -103,7 +103,8 @@ def _read_texts(
 ) -> Scan:
     forms, columns, texts, token_lists = FormReader(rules, options), TableBuilder(), TextWriter(), False
     source, excerpts, fingerprints, origins, speakers = [], [], [], [], []
-    cleaning: Cleaning = "none" if rules.origin == "model" else "all" if rules.drop_markup else "notices"
+    as_written = rules.origin == "model" or options.verbatim
+    cleaning: Cleaning = "none" if as_written else "all" if rules.drop_markup else "notices"
     split, by_turn, n_transcripts = options.split, bool(options.split) or asks_for_speaker(options), 0
     for number, item in enumerate(inputs):
         if progress:

@@ -14,7 +14,8 @@ import numpy as np
 from scipy import sparse
 
 from topiccheck.corpus.read.counts import holds_counts
-from topiccheck.corpus.read.decoding import decoded, display_name, open_bytes, peek
+from topiccheck.corpus.read.decoding import decoded
+from topiccheck.corpus.read.files import display_name, open_bytes, peek
 from topiccheck.corpus.read.tables import is_binary_table, is_path
 from topiccheck.errors import InputError
 from topiccheck.interop.documents import read_corpus, texts_of_meta

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import GUARD, as_text, find_column, listing, plain
-from topiccheck.corpus.read.decoding import suffix
+from topiccheck.corpus.read.files import suffix
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_table, source_name
 from topiccheck.errors import InputError

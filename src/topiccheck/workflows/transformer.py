@@ -2,10 +2,12 @@
 
 import warnings
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from topiccheck import limits
 from topiccheck.build import corpus_from_tokens
@@ -16,17 +18,11 @@ from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.consensus import topics_alone
 from topiccheck.ensemble.fit import fit_ensemble, settings_of
 from topiccheck.ensemble.workers import open_workers
-from topiccheck.errors import InputError, import_extra
+from topiccheck.errors import InputError
 from topiccheck.models.family import infer
 from topiccheck.models.run import Run
 from topiccheck.options import ITERATIONS, Options
 from topiccheck.stages import Stages
-
-if not TYPE_CHECKING:
-    import_extra("sklearn", "sklearn", "TopicTransformer")
-
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 
 class TopicTransformer(TransformerMixin, BaseEstimator):

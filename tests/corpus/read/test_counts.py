@@ -7,7 +7,6 @@ from scipy import io, sparse
 
 from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.corpus.read.counts import matrix_tokens, parse_counts
-from topiccheck.corpus.read.decoding import open_text
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
@@ -28,7 +27,7 @@ def test_every_format_gives_back_the_matrix(tmp_path_factory, matrix):
     lda_c = saved(folder, "counts.dat", "\r\n".join(lines))
     io.mmwrite(folder / "counts.mtx", sparse.coo_array(matrix.astype(float)))
     for path in (uci, lda_c, folder / "counts.mtx"):
-        with open_text(path, None) as text:
+        with path.open() as text:
             assert np.array_equal(parse_counts(text, "counts")[0].counts().toarray(), matrix)
     for source in (matrix, sparse.csc_matrix(matrix), pairs):
         assert np.array_equal(matrix_tokens(source).counts().toarray(), matrix)

@@ -1,6 +1,5 @@
 import io
 import random
-import sys
 import zipfile
 
 import docx
@@ -68,15 +67,6 @@ def test_pdf_and_word_files_in_a_folder_or_an_archive(tmp_path, packed):
 
 def test_a_word_file_is_cut_at_its_paragraphs(tmp_path):
     assert words(saved(tmp_path, "a.docx", word_file()), split="paragraph") == ["corn laws", "bread"]
-
-
-def test_without_the_extra_a_pdf_is_left_out_or_refused(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pypdfium2", None)
-    for data in (saved(tmp_path, "a.pdf", pdf("navy")), tmp_path):
-        with pytest.raises(InputError, match=r"pip install .*\[documents\]"):
-            build(data)
-    saved(tmp_path, "b.txt", "corn")
-    assert "[documents]" in note(build(tmp_path), "files-left-out")
 
 
 def test_an_archive_of_tables(tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topiccheck.build import build_corpus, encode_corpus
-from topiccheck.corpus.read.formats import FileReader
+from topiccheck.corpus.read.formats.reader import FileReader
 from topiccheck.corpus.read.markup import without_markup
 from topiccheck.corpus.read.notices import split_notices
 from topiccheck.corpus.read.tagged import dialect_of, tagged_records
@@ -17,7 +17,7 @@ from topiccheck.corpus.text.rules import Rules
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
-from support.inputs import build, saved, texts, words
+from support.inputs import build, passages, saved, texts, words
 from support.notes import note
 
 BODIES = ["The navy sails.\n\nGREY: It is a café.", "Corn laws."]
@@ -76,10 +76,6 @@ def word_file(text):
         document.add_paragraph(paragraph)
     document.save(buffer := io.BytesIO())
     return buffer.getvalue()
-
-
-def passages(corpus):
-    return corpus.passages(range(len(corpus.rows)))
 
 
 @pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\n"), ("utf-16", "\r\n"), ("utf-8-sig", "\r")])
@@ -157,7 +153,7 @@ def test_damaged_xml_is_refused_or_named(tmp_path):
     with pytest.raises(InputError, match=r"not well-formed XML .*line 1"):
         build(saved(tmp_path, "a.xml", tei("<p>navy")))
     saved(tmp_path, "b.txt", "corn")
-    assert "as damaged XML or HTML: a.xml" in note(build(tmp_path), "files-left-out")
+    assert "password: a.xml" in note(build(tmp_path), "files-left-out")
 
 
 def test_other_xml_gives_a_row_for_the_element_that_is_named(tmp_path):
@@ -171,7 +167,7 @@ def test_other_xml_gives_a_row_for_the_element_that_is_named(tmp_path):
         ["a", "1805", "Times"],
         ["b", "1806", "Times"],
     ]
-    assert words(path) == ["navy ships corn laws"]
+    assert words(path, text="all") == ["navy ships corn laws"]
     with pytest.raises(InputError, match='no element "speech"'):
         build(path, text="speech")
 
@@ -283,7 +279,7 @@ ARTICLES = st.lists(st.lists(SENTENCES, min_size=1, max_size=4).map("\n\n".join)
 
 
 def records(text, name="a.txt"):
-    return FileReader(Options(), typed=True).records(text, name, "")
+    return FileReader(Options(), typed=True).records(io.BytesIO(text.encode()), name, "")
 
 
 def ris(bodies):
@@ -339,7 +335,7 @@ def test_a_damaged_file_raises_only_input_errors(whole, data):
         if dialect := dialect_of(stream := io.StringIO(text)):
             assert all(tagged_records(stream, dialect))
     except InputError as error:
-        assert str(error).startswith(("a.txt ", "a "))  # noqa: PT017
+        assert str(error).startswith(("a.txt", "a "))  # noqa: PT017
 
 
 @pytest.mark.parametrize("export", [nexis, segmented_nexis, dutch_nexis])

@@ -8,7 +8,7 @@ from topiccheck.corpus.read.tables import read_table
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 
-from support.inputs import saved
+from support.inputs import build, saved, words
 from support.notes import note
 
 PIECES = ["navy", "corn laws", "1805", " ", '"', '"', '""', "'", ",", ", ", ";", "\t", "\n", "\n\n", "é"]
@@ -80,7 +80,14 @@ def test_paragraphs_in_quotes_stay_one_text_without_a_warning(tmp_path, separato
     assert (table["text"].tolist(), notes) == ([text, "corn"], [])
 
 
-def test_a_single_column_keeps_empty_texts_and_names_joined_lines(tmp_path):
-    table, notes = read(tmp_path, 'text\n"navy\ncorn"\n""\n\ngold\n')
-    assert table["text"].tolist() == ["navy\ncorn", "", "gold"]
+def test_a_single_column_keeps_empty_texts_and_the_lines_that_a_program_quoted(tmp_path):
+    table, notes = read(tmp_path, 'text\n"navy\ncorn"\n""\n\n"gold, silver"\n')
+    assert table["text"].tolist() == ["navy\ncorn", "", "gold, silver"]
     assert "line 2" in note(notes, "quote-spans-lines")
+
+
+def test_stray_quotes_in_a_single_column_lose_no_row(tmp_path):
+    path = saved(tmp_path, "a.csv", 'text\nrum\n"navy\ncorn\ngold"\ntea\n')
+    with pytest.raises(InputError, match=r"line 3: .*--verbatim"):
+        build(path)
+    assert words(path, verbatim=True) == ["rum", "navy corn gold", "tea"]

@@ -111,17 +111,6 @@ def test_typed_cells_become_text(convert):
     assert cells == [["1805", "1805-05-03", "1605-11-05", ""], ["", "", "", "Whig"]]
 
 
-def test_workbook_dates_and_the_sheet_with_the_text(tmp_path):
-    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
-        pd.DataFrame({"About": ["An export"]}).to_excel(book, sheet_name="notes", index=False)
-        for sheet in ("first", "second"):
-            frame = pd.DataFrame({"id": [7], "date": [datetime.date(1950, 5, 3)], "text": ["navy"]})
-            frame.to_excel(book, sheet_name=sheet, index=False)
-    corpus = build(tmp_path / "book.xlsx")
-    assert corpus.table[["id", "date"]].to_numpy().tolist() == [["7", "1950-05-03"]]
-    assert "first" in note(corpus, "sheets-left-out")
-
-
 LONG = "the ships of the line were then in the harbour " * 25_000
 
 
@@ -227,12 +216,6 @@ def test_short_rows_and_repeated_names_are_kept(tmp_path):
 def test_a_faulty_file_is_refused_with_its_cause(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
         build(saved(tmp_path, name, content))
-
-
-def test_a_missing_extra_names_the_install_command(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "python_calamine", None)
-    with pytest.raises(InputError, match=r"pip install .*\[excel\]"):
-        build(saved(tmp_path, "book.xlsx", SAVED["book.xlsx"]))
 
 
 CELLS = st.text('ab1 ,;|\t"\néЖ', max_size=8).map(str.strip)

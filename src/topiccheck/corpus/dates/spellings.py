@@ -2,11 +2,14 @@
 
 import datetime
 import re
+import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
+from babel import Locale
 from dateutil import parser
 
 HOUR, DAY, MONTH, QUARTER, YEAR, DECADE = range(6)  # precisions
@@ -27,28 +30,33 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _HOUR = re.compile(r"(?<![\d:+-])(\d\d?):\d\d[\d:.,]* ?(?:([ap])\.?m\b)?|^\d{8}[t _-]?(\d\d)")
-_MONTH_NAMES = """
-jan january janvier januar januari enero gennaio janeiro
-feb february février fevrier februar februari febrero febbraio fevereiro
-mar march mars märz maart marzo março
-apr april avril abril aprile
-may mai mei mayo maggio maio
-jun june juin juni junio giugno junho
-jul july juillet juli julio luglio julho
-aug august août aout augustus agosto
-sep sept september septembre septiembre settembre setembro
-oct october octobre oktober octubre ottobre outubro
-nov november novembre noviembre novembro
-dec december décembre decembre dezember diciembre dicembre dezembro
-"""
+# No two of these give one name to different months, as Croatian and Polish do.
+_LANGUAGES = "en de de_AT fr es it pt nl ca gl sv da nb is fi et lv lt pl cs sk sl hu ro bg ru uk el tr id"
 
 
-class _Calendar(parser.parserinfo):
-    MONTHS = [tuple(line.split()) for line in _MONTH_NAMES.strip().splitlines()]  # noqa: RUF012
-    JUMP = [*parser.parserinfo.JUMP, "de", "er", "the"]  # noqa: RUF012
+@cache
+def _parser() -> parser.parser:
+    """It knows the months in full, abbreviated, without accents, and cut short where that leaves no doubt."""
+    locales = [Locale.parse(language) for language in _LANGUAGES.split()]
+    months = {"mrz": 3}
+    for locale in locales:
+        for widths in locale.months.values():
+            for number, name in (*widths["wide"].items(), *widths["abbreviated"].items()):
+                months[_unaccented(re.findall(r"\w+", name)[-1])] = number
+    starts = {(name[:end], number) for name, number in months.items() for end in range(3, len(name))}
+    meanings = Counter(start for start, _ in starts)
+    months = {start: number for start, number in starts if meanings[start] == 1} | months
+    days = {
+        word for one in locales for day in one.days["format"]["wide"].values() for word in _unaccented(day).split("-")
+    }
+
+    names = [tuple(name for name in months if months[name] == number) for number in range(1, 13)]
+    skipped = [*parser.parserinfo.JUMP, "de", "del", "den", "er", "le", "the", "г", "r", *days]
+    return parser.parser(type("Calendar", (parser.parserinfo,), {"MONTHS": names, "JUMP": skipped})())
 
 
-_PARSER = parser.parser(_Calendar())
+def _unaccented(text: str) -> str:
+    return "".join(one for one in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(one))
 
 
 def without_clock(value: str) -> str:
@@ -154,10 +162,11 @@ def _from_parts(year: str, month: str | None, day: str | None) -> Date:
 
 def _named_month(value: str) -> Date:
     """dateutil fills gaps from a default, so two defaults show which parts were written."""
-    if not (re.search(r"(?<!\d)\d{4}(?!\d)|\d{8}t", value) and re.search(r"[a-z]{3}|\d{8}t", value)):
+    if not (re.search(r"(?<!\d)\d{4}(?!\d)|\d{8}t", value) and re.search(r"[^\W\d]{3}|\d{8}t", value)):
         raise ValueError(value)
+    value = re.sub(r"(?<=\d)\. ", " ", _unaccented(value))
     with warnings.catch_warnings(action="ignore"):
-        a, b = (_PARSER.parse(value, default=datetime.datetime(2000 + 4 * n, n, n), ignoretz=True) for n in (1, 3))
+        a, b = (_parser().parse(value, default=datetime.datetime(2000 + 4 * n, n, n), ignoretz=True) for n in (1, 3))
     if a.year != b.year or f"{a.year:04}" not in value:
         raise ValueError(value)
     if a.month != b.month:

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from topiccheck.corpus.read.decoding import peek
+from topiccheck.corpus.read.files import peek
 from topiccheck.errors import InputError
 
-_ENTRY = re.compile(r"^\s*@[a-z]+ *[{(][^\n,=]*,\s*[\w-]+ *=", re.IGNORECASE | re.MULTILINE)
+_ENTRY = re.compile(r"^\s*@[a-z][a-z -]*[{(][^\n,=]*,\s*[\w-]+ *=", re.IGNORECASE | re.MULTILINE)
+# Databases write types such as "Conference Paper" and "book-chapter", which the parser would take for comments.
+_TYPE = re.compile(r"^[ \t]*@[A-Za-z][\w -]*?(?=\s*[{(][^\n,=]*,\s*[\w-]+\s*=)", re.MULTILINE)
+_UNPARSED = re.compile(r"^\s*@.*[{(]|^\s*(title|abstract)\s*=", re.IGNORECASE | re.MULTILINE)
 # A command that only says how its words look. pylatexenc drops the words of those that it does not know.
 _WRAPPER = re.compile(r"\\(?!begin|end|frac|sqrt|[hv]space|foot)[A-Za-z]{4,}\*?(?=\{[^}])")
 
@@ -34,7 +37,8 @@ def bibtex_records(text: IO[str], name: str) -> Iterator[dict[str, str]]:
         except (LookupError, ValueError, TypeError, AttributeError, RecursionError) as error:
             raise _unreadable(name, line) from error
 
-    for block in bibtexparser.parse_string(text.read()).blocks:
+    source = _TYPE.sub(lambda kind: re.sub("[ -]+", "_", kind[0].strip()), text.read())
+    for block in bibtexparser.parse_string(source).blocks:
         entry, line = block, (block.start_line or 0) + 1
         if isinstance(block, model.DuplicateBlockKeyBlock | model.DuplicateFieldKeyBlock):
             entry = block.ignore_error_block or block
@@ -42,6 +46,8 @@ def bibtex_records(text: IO[str], name: str) -> Iterator[dict[str, str]]:
             fields = {field.key.lower(): plain(str(field.value), line).strip('"') for field in entry.fields}
             yield {"key": entry.key, "entry_type": entry.entry_type.lower()} | fields
         elif isinstance(entry, model.ParsingFailedBlock):
+            raise _unreadable(name, line)
+        if isinstance(entry, model.ImplicitComment) and _UNPARSED.search(entry.comment):
             raise _unreadable(name, line)
 
 

@@ -62,7 +62,7 @@ def cleaned(
     for kind, (what, noun) in _REMOVED.items():
         if counts[kind]:
             message = f"Removed {what} from {counted(counts[kind], noun)} in {name}, such as {shown[kind]}."
-            notes.append(Note.choice(f"{kind}-removed", message))
+            notes.append(Note.choice(f"{kind}-removed", f"{message} --verbatim keeps them."))
     if counts["kept"] > min(counts["texts"], _SAMPLE) / 10:
         message = f"Many texts in {name} hold a copyright line or a placeholder, such as {shown['kept']}."
         notes.append(

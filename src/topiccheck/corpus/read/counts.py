@@ -10,7 +10,7 @@ from scipy import sparse
 
 from topiccheck import limits
 from topiccheck.corpus.columns import as_text, listing
-from topiccheck.corpus.read.decoding import peek
+from topiccheck.corpus.read.files import peek
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import is_path, source_name
 from topiccheck.corpus.types import Tokens

@@ -2,15 +2,16 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import IO, Any
 
 from topiccheck.corpus.columns import find_column, listing
 from topiccheck.corpus.read import quoting
-from topiccheck.corpus.read.decoding import peek
+from topiccheck.corpus.read.files import peek
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 
@@ -18,6 +19,7 @@ HEAD_ROWS = 50  # a header is looked for this far down
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"  # in a table of one column, a comma is part of the text
+_QUOTED_WITH_CAUSE = re.compile(r'(?m)(?:^|[,;\t])"[^"\n,;]*[,;][^"\n]*"(?:$|[,;\t])')
 
 csv.field_size_limit(2**31 - 1)
 
@@ -33,14 +35,30 @@ def header_with(rows: Sequence[Sequence[str]], key: str | None) -> int | None:
     if not found:
         return None
     number = max(found, key=lambda number: width(rows[number]))
-    under_a_header = any(width(row) >= width(rows[number]) for row in rows[:number])
-    return None if under_a_header and any(cell.strip().isdigit() for cell in rows[number]) else number
+    above = [row for row in rows[:number] if width(row) >= width(rows[number])]
+    adjoining = takewhile(lambda row: width(row) >= width(rows[number]), reversed(rows[:number]))
+    among_data = len(list(adjoining)) > 1 or (above and any(cell.strip().isdigit() for cell in rows[number]))
+    return None if among_data else number
 
 
 def header_by_shape(rows: Sequence[Sequence[str]]) -> int:
     """The first row that is about as wide as most."""
     usual = _usual_width(rows)[0]
     return next((number for number, row in enumerate(rows) if width(row) >= max(min(usual, 2), usual - 1)), 0)
+
+
+def is_prose(cell: str) -> bool:
+    return cell.count(" ") >= 4
+
+
+def lacks_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row is one more of the rest: it has a text, and ids or dates that are written like theirs."""
+    shapes = quoting.column_shapes(rows[1:])
+    alike = all(at < len(rows[0]) and quoting.shape(rows[0][at]) == shape for at, shape in shapes.items())
+    # A survey's header has sentences too, but they are questions, or stand beside titles such as "Timestamp".
+    sentences = [cell for cell in rows[0] if is_prose(cell) and not re.search(r"[?:]\s*$", cell)]
+    recurs = any(cell and cell in row for cell in rows[0] for row in rows[1:])
+    return alike and bool(sentences) and (bool(shapes) or recurs or width(rows[0]) == 1)
 
 
 def has_header(text: IO[str], key: str) -> bool:
@@ -64,7 +82,9 @@ def looks_like_table(text: IO[str], key: str) -> bool:
     )
 
 
-def read_rows(text: IO[str], name: str, key: str | None, notes: list[Note]) -> Iterator[tuple[int, list[str]]]:
+def read_rows(
+    text: IO[str], name: str, key: str | None, notes: list[Note], trust_quotes: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line and its cells, from the header on."""
     heads = _heads(text)
     separator = max(heads, key=lambda s: (_header_fit(heads[s], key), _regularity(heads[s])))
@@ -80,8 +100,10 @@ def read_rows(text: IO[str], name: str, key: str | None, notes: list[Note]) -> I
         pass
     first = titles.line_num + 1
     shapes = quoting.column_shapes(rows[header + 1 :])
-    quoted = _quotes_enclose(_quoted_rows(text, separator, first), name, separator, shapes, notes)
+    spans = _spans(_quoted_rows(text, separator, first), separator, shapes)
     text.seek(0)
+    spans.needed = bool(_QUOTED_WITH_CAUSE.search(peek(text, 1 << 20)))
+    quoted = (trust_quotes and spans.bad is None) or _quotes_enclose(spans, name, separator, notes)
     lines = islice(text, first - 1, None)
     if quoted:
         yield from _quoted_rows(lines, separator, first)
@@ -142,35 +164,41 @@ def _quoted_rows(lines: Iterable[str], separator: str, first: int) -> Iterator[t
         raise _BadQuote(line) from error
 
 
-def _quotes_enclose(
-    rows: Iterator[tuple[int, list[str]]], name: str, separator: str, shapes: dict[int, str], notes: list[Note]
-) -> bool:
-    """Whether quotation marks enclose cells. Many programs write tabs without quoting, so one may be just that."""
-    spans, n_columns, bad = quoting.Spans(), 0, None
+def _spans(rows: Iterator[tuple[int, list[str]]], separator: str, shapes: dict[int, str]) -> quoting.Spans:
+    spans, n_columns = quoting.Spans(), 0
     try:
         for line, row in rows:
             n_columns = n_columns or len(row)
             quoting.judge(spans, line, row, n_columns, separator, shapes)
     except _BadQuote as error:
-        bad = error.args[0]
-    if bad is None and len(spans.texts) >= 3 * len(spans.swallowing):
-        # Many texts that span lines show a program that quotes with care.
-        if doubtful := sorted(spans.swallowing + spans.doubtful * (len(spans.texts) < 20)):
+        spans.bad = error.args[0]
+    return spans
+
+
+def _quotes_enclose(spans: quoting.Spans, name: str, separator: str, notes: list[Note]) -> bool:
+    """Whether quotation marks enclose cells. Many programs write tabs without quoting, so one may be just that."""
+    bad, unsure = spans.bad, sorted(spans.swallowing + spans.doubtful)
+    if bad is None and len(spans.texts) >= 3 * len(spans.swallowing) and (spans.careful or not unsure):
+        if unsure and len(spans.texts) < 20:
             text = (
-                f"In {name}, a text in quotation marks runs over lines that may be rows of their own (from line "
-                f"{listing(doubtful)}). It was read as one text. If they are rows, remove the mark that opens it."
+                f"{name} quotes its cells, so lines between quotation marks were read as one text (from line "
+                f"{listing(unsure)}). If they are rows of their own, remove the mark that opens them."
             )
-            notes.append(Note.warning("quote-spans-lines", text))
+            notes.append(Note.choice("quote-spans-lines", text))
         return True
-    first = spans.swallowing[0] if spans.swallowing else bad
-    if separator in ("\t", _NO_SEPARATOR) and not spans.texts and (bad or not spans.escaped):
+    if separator in ("\t", _NO_SEPARATOR) and not spans.texts and (bad or (spans.swallowing and not spans.escaped)):
+        first = spans.swallowing[0] if spans.swallowing else bad
         text = f"Read each line of {name} as a row, and the quotation mark on line {first} as text."
-        notes.append((Note.choice if bad else Note.warning)("quote-as-text", text))
+        notes.append(Note.choice("quote-as-text", text))
         return False
-    fault = "does not close it" if bad else "takes in the rows that follow"
+    if bad:
+        raise InputError(
+            f"{name}, line {bad}: a quotation mark opens a cell and does not close it. Put the whole cell in "
+            'quotes and write each quotation mark inside it twice (""), or save the table as xlsx or JSON Lines.'
+        )
     raise InputError(
-        f"{name}, line {bad or first}: a quotation mark opens a cell and {fault}. Put the whole cell in "
-        'quotes and write each quotation mark inside it twice (""), or save the table as xlsx or JSON Lines.'
+        f"{name}, line {(spans.swallowing or unsure)[0]}: a quotation mark opens a cell and takes in the rows that "
+        "follow. If they are rows, remove that mark. If they are the lines of one text, add --verbatim."
     )
 
 

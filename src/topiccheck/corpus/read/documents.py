@@ -5,16 +5,19 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Literal
 
 import narwhals as nw
 import pandas as pd
 
 from topiccheck.corpus.columns import Record, as_text, find_column, no_column, plain
-from topiccheck.corpus.read import counts, folders, formats, tables
+from topiccheck.corpus.read import counts, folders, tables
 from topiccheck.corpus.read.cleaning import Cleaning, cleaned
-from topiccheck.corpus.read.decoding import decoded, display_name, guess_warning, open_bytes, peek, suffix
+from topiccheck.corpus.read.decoding import decoded, guess_warning
 from topiccheck.corpus.read.delimited import has_header, looks_like_table
+from topiccheck.corpus.read.files import display_name, open_bytes, peek, suffix
+from topiccheck.corpus.read.formats import unknown
+from topiccheck.corpus.read.formats.reader import START, SUFFIXES, FileReader, is_binary_document
 from topiccheck.corpus.read.nested import from_bytes, is_objects
 from topiccheck.corpus.read.references import find_field
 from topiccheck.corpus.read.tables import TABLE_SUFFIXES
@@ -67,7 +70,7 @@ def read_documents(
     source: Any, alone: bool, options: Options, notes: list[Note], cleaning: Cleaning
 ) -> Iterator[Document]:
     """The documents of one input. `alone` says that it is the only one."""
-    name, reader = tables.source_name(source, "the input"), formats.FileReader(options, typed=cleaning == "all")
+    name, reader = tables.source_name(source, "the input"), FileReader(options, typed=cleaning == "all")
     documents = join_sentences(_documents(source, alone, reader, notes), name, notes)
     by_speaker = asks_for_speaker(options) and "speaker" not in reader.of_meta
     for text, record in cleaned(documents, name, options.text_columns, cleaning, notes):
@@ -77,7 +80,7 @@ def read_documents(
     notes += reader.notes()
 
 
-def _documents(source: Any, alone: bool, reader: formats.FileReader, notes: list[Note]) -> Iterator[Document]:
+def _documents(source: Any, alone: bool, reader: FileReader, notes: list[Note]) -> Iterator[Document]:
     options = reader.options
     column = options.text_columns[0]
     if counts.is_matrix(source):
@@ -105,7 +108,7 @@ def _is_frame(data: Any) -> bool:
 
 def _are_paths(items: list[Any]) -> bool:
     """Strings may be texts. They are paths if each exists or is named like a file."""
-    named = (*TABLE_SUFFIXES, *folders.LAID_OUT, *formats.SUFFIXES, ".txt", ".zip")
+    named = (*TABLE_SUFFIXES, *folders.LAID_OUT, *SUFFIXES, ".txt", ".zip")
     return any(isinstance(item, os.PathLike) for item in items) or all(
         len(item) < 1000 and (item == "-" or os.path.exists(item) or suffix(item) in named) for item in items
     )
@@ -178,49 +181,59 @@ def _holds_objects(cell: Any) -> bool:
     return isinstance(cell, Mapping) or is_objects(cell)
 
 
-def _file(path: Any, alone: bool, reader: formats.FileReader, notes: list[Note]) -> Iterator[Document]:
+def _file(path: Any, alone: bool, reader: FileReader, notes: list[Note]) -> Iterator[Document]:
     name, options = display_name(path), reader.options
     column = options.text_columns[0]
     with open_bytes(path) as stream:
-        if (whole := folders.laid_out_text(stream, name)) is not None:
-            yield from _whole_file(whole, path, alone, reader, notes)
+        if is_binary_document(stream, name):
+            yield from _whole_file(stream, path, alone, reader, notes)
             return
         if tables.is_binary_table(stream):
             yield from _texts(tables.stream_records(stream, path, options, column, notes), name, options, notes)
             return
         guesses: list[str] = []
         with decoded(stream, name, options.encoding, guesses) as text:
-            notes += guess_warning(guesses)
             if counts.holds_counts(text):
                 raise CountsFound(*counts.parse_counts(text, name))
-            start = peek(text, 2**20)
-            table = suffix(path) in TABLE_SUFFIXES or tables.is_json(text, path)
-            prose = not table and os.fspath(path) != "-" and options.text == Options.text
-            prose = prose and not tables.holds_references(text)
-            known = (not table and reader.knows(start, name)) or (prose and reader.turns(start))
-            if known and not has_header(text, column):
-                yield from _whole_file(reader.whole(text, name), path, alone, reader, notes)
-            elif not prose or looks_like_table(text, column):
+            layout = _layout(text, path, alone, reader)
+            notes += guess_warning(guesses) if layout != "whole" else []
+            if layout == "table":
                 yield from _texts(tables.text_records(text, path, options, column, notes), name, options, notes)
-            elif alone and not options.split:
-                notes.append(
-                    Note.choice("line-documents", f'{name} has no header with "text", so each line is one document.')
-                )
+            elif layout == "lines":
+                message = f'{name} has no header with "text", so each line is one document.'
+                notes.append(Note.choice("line-documents", message))
                 yield from ((line, {}) for line in text if line.strip())
-            else:
-                yield from _whole_file(reader.whole(text, name), path, alone, reader, notes)
+        if layout == "whole":
+            stream.seek(0)
+            yield from _whole_file(stream, path, alone, reader, notes)
 
 
-def _whole_file(text: str, path: Any, alone: bool, reader: formats.FileReader, notes: list[Note]) -> Iterator[Document]:
+def _layout(text: IO[str], path: Any, alone: bool, reader: FileReader) -> Literal["table", "lines", "whole"]:
+    """Whether a text file is a table, has a document on each line, or must be read as a whole."""
+    name, options, start = display_name(path), reader.options, peek(text, START)
+    column = options.text_columns[0]
+    if suffix(path) in TABLE_SUFFIXES or tables.is_json(text, path):
+        return "table"
+    prose = os.fspath(path) != "-" and options.text == Options.text and not tables.holds_references(text)
+    if (reader.knows(start, name) or (prose and reader.turns(start))) and not has_header(text, column):
+        return "whole"
+    unknown.refuse_pictures(start, name)
+    unknown.refuse_structure(start, name, options.verbatim, tables_too=False)
+    if not prose or looks_like_table(text, column) or (unknown.is_tabbed(start) and not options.verbatim):
+        return "table"
+    return "lines" if alone and not options.split else "whole"
+
+
+def _whole_file(stream: IO[bytes], path: Any, alone: bool, reader: FileReader, notes: list[Note]) -> Iterator[Document]:
     """The only input cannot be one document. If it is a transcript, each turn is one."""
     name, options = display_name(path), reader.options
-    records = reader.records(text, Path(path).as_posix(), Path(path).parent.name)
+    records = reader.records(stream, Path(path).as_posix(), Path(path).parent.name)
     if alone and len(records) > 1:
         records = [record | {"id": record["id"].removeprefix(f"{Path(path).as_posix()}:")} for record in records]
         records = [{key: one[key] for key in one if not re.fullmatch(r"folder|name_\d", key)} for one in records]
     documents = list(_texts(records, name, options, notes))
     first, record = documents[0]
-    if not text.strip():
+    if not any(str(text).strip() for text, _ in documents):
         notes.append(Note.warning("no-text-in-file", f"Found no text in {name}. A scan needs OCR first."))
     elif alone and len(documents) == 1 and not options.split:
         if isinstance(first, Turns):
@@ -228,6 +241,7 @@ def _whole_file(text: str, path: Any, alone: bool, reader: formats.FileReader, n
             turns = enumerate(zip(first.speakers, first.texts, strict=True), 1)
             documents = [(turn, record | {"id": number, "speaker": speaker}) for number, (speaker, turn) in turns]
         else:
-            advice = f"Cut it into several with --split sentences.{reader.hint}"
-            notes.append(Note.warning("single-document", f"{name} is a single document. {advice}"))
+            notes.append(
+                Note.warning("single-document", f"{name} is a single document. Cut it with --split sentences.")
+            )
     yield from documents

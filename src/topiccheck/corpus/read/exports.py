@@ -15,7 +15,7 @@ def without_survey_headers(records: Iterable[Record], name: str, notes: list[Not
     skipped = max((number + 1 for number in range(min(2, len(first))) if _is_survey_header(first[number:])), default=0)
     if skipped:
         text = f"Skipped {counted(skipped, 'row')} under the header of {name}, where a survey describes its questions."
-        notes.append(Note.choice("survey-header", text))
+        notes.append(Note.choice("survey-header", f"{text} --verbatim keeps them."))
     yield from first[skipped:]
     yield from rest
 

@@ -7,23 +7,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import Any
 
 from topiccheck.corpus.columns import Record, counted, listing, questions
-from topiccheck.corpus.read import archives, pdf, tables, word
-from topiccheck.corpus.read.decoding import (
-    FilePath,
-    NotText,
-    WrongEncoding,
-    decoded,
-    guess_warning,
-    open_bytes,
-    open_text,
-    suffix,
-)
+from topiccheck.corpus.read import archives, parlamint, tables
+from topiccheck.corpus.read.decoding import WrongEncoding, decoded
 from topiccheck.corpus.read.delimited import has_header
 from topiccheck.corpus.read.file_names import name_columns
-from topiccheck.corpus.read.formats import FileReader
+from topiccheck.corpus.read.files import Damaged, FilePath, NotText, UnknownStructure, open_bytes, peek, suffix
+from topiccheck.corpus.read.formats import unknown
+from topiccheck.corpus.read.formats.reader import FileReader
 from topiccheck.corpus.read.references import find_field, other_names
 from topiccheck.corpus.read.tables import TABLE_SUFFIXES
 from topiccheck.errors import InputError
@@ -34,9 +27,10 @@ Files = dict[str, FilePath]  # by their paths within the folder
 
 LAID_OUT = (".pdf", ".docx")
 
+_CAUSES: dict[type, str] = {Damaged: "as damaged or locked by a password", UnknownStructure: "as not plain text"}
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", ".ds_store"}
 _ABOUT_THE_DATA = re.compile(
-    r"(.*/)?(read_?me|licen[cs]e|codebook|citation|changelog)[^/]*|.*\.(png|jpe?g|gif|svg)", re.IGNORECASE
+    r"(.*/)?(\d*read_?me|licen[cs]e|codebook|citation|changelog)[^/]*|.*\.(png|jpe?g|gif|svg)", re.IGNORECASE
 )
 
 
@@ -63,12 +57,17 @@ def list_files(path: FilePath, notes: list[Note]) -> Files | None:
 def tables_in(path: FilePath, options: Options, notes: list[Note]) -> list[FilePath]:
     """The tables of a folder or an archive, unless it is one of texts. Web of Science names its tables .txt."""
     column, said = options.text_columns[0], list[Note]()
-    headers = [*other_names(column), "AB"]
+    headers, reader = [*other_names(column), "AB"], FileReader(options, typed=True)
 
     def is_table(file: FilePath) -> bool:
         if suffix(file) == ".txt":
-            with suppress(InputError), open_text(file, options.encoding) as text:
-                return tables.holds_references(text) or any(has_header(text, name) for name in headers)
+            with suppress(InputError), open_bytes(file) as stream, decoded(stream, "", options.encoding) as text:
+                start = peek(text, 100_000)
+                tabbed = unknown.is_tabbed(start) and not (
+                    options.verbatim or reader.knows(start, "") or reader.turns(start)
+                )
+                listed = tabbed or parlamint.table_of(text, file) or tables.holds_references(text)
+                return bool(listed) or any(has_header(text, name) for name in headers)
         return suffix(file) in TABLE_SUFFIXES
 
     def has_texts(file: FilePath) -> bool:
@@ -77,6 +76,8 @@ def tables_in(path: FilePath, options: Options, notes: list[Note]) -> list[FileP
         return False
 
     files = _without_side_files(list_files(path, said) or {}, options, said)
+    described = {name: match[1] for name in files if (match := parlamint.SIDE_TABLE.fullmatch(name))}
+    files = {name: file for name, file in files.items() if f"{described.get(name)}.txt" not in files}
     about = {name for name in files if _ABOUT_THE_DATA.fullmatch(name)}
     data = {name: file for name, file in files.items() if is_table(file) and (name not in about or has_texts(file))}
     rest = [name for name in files if name not in data]
@@ -89,14 +90,6 @@ def tables_in(path: FilePath, options: Options, notes: list[Note]) -> list[FileP
     return list(data.values())
 
 
-def laid_out_text(stream: IO[bytes], name: str) -> str | None:
-    """The text of a PDF or Word file, or None for another kind."""
-    if pdf.is_pdf(stream):
-        return pdf.read_pdf(stream, name)
-    archives.require_plain_packing(stream, name)
-    return word.read_word(stream, name) if word.is_word(stream) else None
-
-
 def folder_records(
     folder: FilePath, files: Files, alone: bool, reader: FileReader, notes: list[Note]
 ) -> Iterator[Record]:
@@ -105,26 +98,31 @@ def folder_records(
     files = _without_side_files(files, options, notes)
     transcribed = {os.path.splitext(name)[0] for name in files if suffix(name) == ".txt"}
     left_out: dict[str, list[str]] = {}  # by cause
-    guesses: list[str] = []
+    unread: dict[str, NotText] = {}  # files that may well hold documents
     scans, records = [], []
     for name, file in files.items():
-        text, cause = None, "since a .txt file has the same name"
-        if suffix(name) not in LAID_OUT or os.path.splitext(name)[0] not in transcribed:
-            text, cause = _text_or_cause(file, name, reader, guesses)
         path = name if alone else f"{Path(folder).name}/{name}"
-        try:
-            found = [] if text is None else reader.records(text, path, path.rpartition("/")[0])
-        except NotText as error:
-            found, cause = [], "as damaged XML or HTML"
-            notes += [] if cause in left_out else [Note.warning("damaged-markup", str(error))]
-        if not found:
-            left_out.setdefault(cause, []).append(name)
+        beside_text = suffix(name) != ".txt" and os.path.splitext(name)[0] in transcribed
+        if suffix(name) in LAID_OUT and beside_text:
+            left_out.setdefault("since a .txt file has the same name", []).append(name)
             continue
-        if suffix(name) == ".pdf" and not (text or "").strip():
+        try:
+            found = _file_records(file, path, reader)
+        except NotText as error:
+            if isinstance(error, WrongEncoding) and (suffix(file) == ".txt" or (options.encoding and not suffix(file))):
+                raise
+            left_out.setdefault(_CAUSES.get(type(error), "as not plain text"), []).append(name)
+            if type(error) in _CAUSES and not beside_text:
+                unread[name] = error
+            continue
+        if suffix(name) == ".pdf" and not str(found[0].get(options.text_columns[0], "")).strip():
             scans.append(name)
         named = name_columns(PurePosixPath(path).name, dated=options.meta is None)
         records.append({"id": path} | {key: value for key, value in named.items() if key in found[0]})
         yield from found
+    if len(unread) > len(records):  # what was read is then no more than a note beside the real texts
+        others = f" Nor can {counted(len(unread) - 1, 'other file')} in {folder} be read as a text." * (len(unread) > 1)
+        raise InputError(f"{next(iter(unread.values()))}{others}")
     omissions = [
         f"Left out {counted(len(names), 'file')} in {folder}, {cause}: {listing(names, 20)}."
         for cause, names in left_out.items()
@@ -134,41 +132,20 @@ def folder_records(
     if scans:
         text = f"Found no text in {counted(len(scans), 'PDF file')}: {listing(scans)}. A scan needs OCR first."
         notes.append(Note.warning("no-text-in-file", text))
-    notes += [
-        *([Note.warning("files-left-out", " ".join(omissions))] if omissions else []),
-        *guess_warning(guesses),
-        *_name_notes(records, options),
-    ]
+    if omissions:
+        example = f" For example, {next(iter(unread.values()))}" if unread else ""
+        notes.append(Note.warning("files-left-out", " ".join(omissions) + example))
+    notes += _name_notes(records, options)
 
 
-def _text_or_cause(file: FilePath, name: str, reader: FileReader, guesses: list[str]) -> tuple[str | None, str]:
-    options = reader.options
+def _file_records(file: FilePath, name: str, reader: FileReader) -> list[Record]:
     if suffix(file) in TABLE_SUFFIXES:
-        return None, "as tables among texts (name one as the input, or as --meta, to use it)"
+        pattern = os.path.join(os.path.dirname(file), f"*{suffix(file)}")
+        raise UnknownStructure(f'{name} is a table among texts. To read the tables, give "{pattern}" as the input.')
     if isinstance(file, Path) and not file.is_file():
-        return None, "as not plain text"
+        raise NotText(name)
     with open_bytes(file) as stream:
-        try:
-            if (text := laid_out_text(stream, name)) is not None:
-                return text, ""
-        except NotText:
-            return None, "as damaged or locked by a password"
-        except InputError:
-            if not pdf.is_pdf(stream):
-                raise
-            return None, 'since PDF files need the "documents" extra (pip install ".[documents]")'
-        try:
-            guessed: list[str] = []
-            with decoded(stream, name, options.encoding, guessed) as lines:
-                text = reader.whole(lines, name)
-        except WrongEncoding:
-            if suffix(file) == ".txt" or (options.encoding and not suffix(file)):
-                raise
-            return None, "as not plain text"
-        except NotText:
-            return None, "as not plain text"
-    guesses += guessed
-    return text, ""
+        return reader.records(stream, name, name.rpartition("/")[0])
 
 
 def _name_notes(records: list[dict[str, str]], options: Options) -> list[Note]:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from topiccheck.corpus.columns import as_text, plain
-from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, open_bytes
+from topiccheck.corpus.read.decoding import decoded
+from topiccheck.corpus.read.files import FilePath, display_name, open_bytes
 from topiccheck.corpus.read.tables import is_binary_table, is_path
 from topiccheck.corpus.read.workbooks import read_sheets
 from topiccheck.errors import InputError

@@ -10,7 +10,7 @@ from typing import Any
 from lxml import etree
 
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.read.decoding import NotText
+from topiccheck.corpus.read.files import Damaged
 
 Element = Any
 PARAGRAPH, LINE, JOIN = "\u2029", "\u2028", "\uffff"  # what an element puts between texts. JOIN takes spaces away.
@@ -34,25 +34,38 @@ _TAG = re.compile(
     r"|(!--[^<>]*-->|!\[CDATA\[|!(?i:doctype)[^<>]*>|\?xml[^<>]*>))?"
 )
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});|&(?:amp;)+")
+_NAMED_ENTITY = re.compile(rb"&(\w{1,30});")
 _XML_ENTITIES = ("amp", "lt", "gt", "quot", "apos")
 
 
-def parse_xml(text: str, name: str) -> Element:
-    """No entity is fetched, and no DTD. Those that HTML names are known, as are the plain ones of the file itself."""
+def parse_xml(source: str | bytes, name: str) -> Element:
+    """Bytes are read in the encoding that they declare.
 
-    def known(entity: re.Match[str]) -> str:
-        letters = "" if entity[1] in _XML_ENTITIES else own.get(entity[1], html5.get(f"{entity[1]};", ""))
-        return html.escape(letters) or entity[0]
+    No entity is fetched, and no DTD. Those that HTML names are known, as are the plain ones of the file itself.
+    """
 
-    declared = re.findall(r"""<!ENTITY\s+(\w+)\s+["']([^"'<]{1,100})["']\s*>""", text[:100_000])
-    own = {key: html.unescape(value) for key, value in declared}
+    def known(entity: re.Match[bytes]) -> bytes:
+        key = entity[1].decode()
+        letters = "" if key in _XML_ENTITIES else html5.get(f"{key};", "")
+        return own.get(entity[1]) or "".join(f"&#{ord(letter)};" for letter in letters).encode() or entity[0]
+
+    data, encoding = (source, None) if isinstance(source, bytes) else (source.encode(errors="replace"), "utf-8")
+    own: dict[bytes, bytes] = {}
+    declared = re.findall(rb"""<!ENTITY\s+(\w+)\s+["']([^"'<]{1,100})["']\s*>""", data[:100_000])
+    own = {key: _NAMED_ENTITY.sub(known, value) for key, value in declared}
     parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
+        encoding=encoding,
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        remove_comments=True,
+        remove_pis=True,
     )
     try:
-        root = etree.fromstring(re.sub(r"&(\w{1,30});", known, text.strip()).encode(errors="replace"), parser)
+        root = etree.fromstring(_NAMED_ENTITY.sub(known, data.strip()), parser)
     except etree.XMLSyntaxError as error:
-        raise NotText(f"{name} is not well-formed XML ({error.msg}). Mend that place, or export it again.") from error
+        remedy = "export it again" if encoding else "name its --encoding, if that is not the one that it declares"
+        raise Damaged(f"{name} is not well-formed XML ({error.msg}). Mend that place, or {remedy}.") from error
     etree.strip_elements(root, etree.Entity, with_tail=False)
     return root
 
@@ -62,13 +75,26 @@ def parse_html(text: str, name: str) -> Element:
     text = re.sub(r"(?i)</(?:html|body)\s*>", "", text)  # the parser would ignore what follows
     root = etree.fromstring(text.replace("\0", "").encode(errors="replace") or b" ", parser)
     if fatal := parser.error_log.filter_from_fatals():
-        raise NotText(f"{name} holds HTML that cannot be read ({listing([fatal[0].message])}). Save it as plain text.")
+        raise Damaged(f"{name} holds HTML that cannot be read ({listing([fatal[0].message])}). Save it as plain text.")
     return etree.Element("html") if root is None else root
 
 
 def tag(element: Element) -> str:
     """Its name, without a namespace."""
     return element.tag.rpartition("}")[2].rpartition(":")[2]
+
+
+def is_html_tag(name: str) -> bool:
+    return name.lower() in _INLINE | _BLOCKS | _HEADINGS | _UNREAD | {"br", "meta"} or name.startswith("jats:")
+
+
+def with_class(root: Element, name: str) -> list[Element]:
+    return root.xpath(".//*[contains(concat(' ', @class, ' '), $name)]", name=f" {name} ")
+
+
+def class_text(root: Element, name: str) -> str:
+    """The text of the first element of this class."""
+    return next(map(html_text, with_class(root, name)), "")
 
 
 def text_of(root: Element, spacing: Spacing) -> str:

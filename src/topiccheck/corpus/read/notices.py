@@ -2,7 +2,7 @@
 
 import re
 
-ABSTRACT = re.compile(r"(.*[. _])?abstracts?([ _](note|text))?|ab|n2")
+ABSTRACT = re.compile(r"(.*[. _])?abstracts?([ _](note|text|inverted_index))?|ab|n2")
 
 _NO_ABSTRACT = re.compile(
     r"(?i)\W*(no abstract( (is )?(available|provided|found))?|abstract (is )?(not |un)available|none available)\W*"

@@ -16,9 +16,16 @@ class Spans:
     doubtful: list[int] = field(default_factory=list)
     swallowing: list[int] = field(default_factory=list)
     escaped: bool = False  # whether one has a doubled quotation mark, as a program that quotes would write it
+    needed: bool = False  # whether some cell on one line is quoted because it holds a separator
+    bad: int | None = None  # the line of a quoted cell that does not end as it should
+
+    @property
+    def careful(self) -> bool:
+        """Whether a program put the quotation marks there. Stray ones seldom make so many pairs."""
+        return self.escaped or self.needed or len(self.texts) + len(self.doubtful) >= 5
 
 
-def _shape(cell: str) -> str:
+def shape(cell: str) -> str:
     return re.sub(r"\d+", "9", cell.strip().strip('"')) if len(cell) < 60 else ""
 
 
@@ -27,9 +34,9 @@ def column_shapes(rows: Iterable[Sequence[str]]) -> dict[int, str]:
     shapes: dict[int, Counter[str]] = {}
     for _, row in zip(range(_SAMPLE), rows, strict=False):
         for column, cell in enumerate(row):
-            shapes.setdefault(column, Counter())[_shape(cell)] += 1
+            shapes.setdefault(column, Counter())[shape(cell)] += 1
     usual = {column: (*counts.most_common(1)[0], counts.total()) for column, counts in shapes.items()}
-    return {column: shape for column, (shape, n, total) in usual.items() if "9" in shape and n >= 0.8 * total}
+    return {column: form for column, (form, n, total) in usual.items() if "9" in form and n >= 0.8 * total}
 
 
 def judge(spans: Spans, line: int, row: Sequence[str], width: int, separator: str, shapes: dict[int, str]) -> None:
@@ -56,7 +63,7 @@ def _doubt(row: Sequence[str], column: int, width: int, separator: str, shapes: 
     def is_key(cells: list[str], start: int, at: int) -> bool:
         """Prose too has lines such as "1805, the year" and "1,000 men", but their numbers do not count on."""
         value, after = cells[at - start], cells[at - start + 1 :]
-        if _shape(value) != shapes[at]:
+        if shape(value) != shapes[at]:
             return False
         steps = _number(value) - _number(row[at]) if at < len(row) else 0
         prose = not tabs and (value.startswith(" ") or bool(after and re.match(r" |\d{3}\b", after[0])))
@@ -68,7 +75,7 @@ def _doubt(row: Sequence[str], column: int, width: int, separator: str, shapes: 
     alike = sum(map(resembles_a_row, later)) + resembles_a_row(first, column)
     # If the quote closes before the last row's key, that key lands in another column.
     keys = [(shapes[at], _number(row[at]) + len(later)) for at in shapes if at < column and later]
-    alike += any((_shape(value), _number(value)) in keys for value in row[column + 1 :]) and len(first) > 1
+    alike += any((shape(value), _number(value)) in keys for value in row[column + 1 :]) and len(first) > 1
     parted = [len(cells) > 1 and bool(cells[0]) and (tabs or not cells[1].startswith(" ")) for cells in later]
     in_step = bool(later) and len(first) >= width - column and len(later[-1]) == column + 1
     in_step &= all(len(cells) >= width for cells in later[:-1]) and all(parted[: len(later) - (column == 0)])

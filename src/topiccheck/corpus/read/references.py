@@ -9,9 +9,9 @@ from topiccheck.notes import Note
 from topiccheck.options import Options
 
 _FIELDS = {
-    "abstract": ("abstract", "ab", "n2", "abstract note"),
+    "abstract": ("abstract", "ab", "n2", "abstract note", "abstract_inverted_index"),
     "title": ("title", "ti", "t1", "article title", "document title"),
-    "year": ("year", "py", "publication year", "pubyear"),
+    "year": ("year", "py", "publication year", "pubyear", "publication_year"),
     "doi": ("doi", "di", "do"),
     "authors": ("authors", "author", "au"),
     "source": ("source title", "journal", "publication title", "jt", "jf", "t2", "jo", "so"),

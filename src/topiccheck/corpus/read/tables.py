@@ -2,39 +2,30 @@
 
 import os
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 import narwhals as nw
 import pandas as pd
 
-from topiccheck.corpus.columns import Record, TableBuilder, counted, distinct_names, listing, questions
-from topiccheck.corpus.read import archives, bibtex, delimited, tagged
-from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, guess_warning, open_bytes, peek, suffix
+from topiccheck.corpus.columns import Record, TableBuilder, counted, distinct_names, find_column, listing, questions
+from topiccheck.corpus.read import archives, bibtex, delimited, openalex, parlamint, statistical, tagged
+from topiccheck.corpus.read.decoding import decoded, guess_warning
 from topiccheck.corpus.read.exports import without_survey_headers
+from topiccheck.corpus.read.files import FilePath, display_name, open_bytes, peek, suffix
 from topiccheck.corpus.read.frames import frame_records
 from topiccheck.corpus.read.json_files import json_records
 from topiccheck.corpus.read.nested import flattened
 from topiccheck.corpus.read.parquet import parquet_records
-from topiccheck.corpus.read.workbooks import read_sheets, sheet_rows
+from topiccheck.corpus.read.workbooks import read_sheets, table_sheets
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 REFERENCE_SUFFIXES = (".ris", ".bib", ".nbib", ".ciw", ".enw")
-TABLE_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".parquet",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
-    *JSON_SUFFIXES,
-    *REFERENCE_SUFFIXES,
-)
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".dta", ".sav", ".zsav", ".rds", ".rda", ".rdata")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", *_WORKBOOK_SUFFIXES, *JSON_SUFFIXES, *REFERENCE_SUFFIXES)
 
 
 def is_path(source: Any) -> bool:
@@ -74,7 +65,7 @@ def read_records(source: Any, options: Options, key: str | None, notes: list[Not
 
 
 def is_binary_table(stream: IO[bytes]) -> bool:
-    return peek(stream, 4) in (b"PAR1", b"PK\3\4", b"\xd0\xcf\x11\xe0")
+    return peek(stream, 4) in (b"PAR1", b"PK\3\4", b"\xd0\xcf\x11\xe0") or bool(statistical.program_of(stream))
 
 
 def is_json(text: IO[str], path: FilePath) -> bool:
@@ -94,8 +85,12 @@ def stream_records(
     if peek(stream, 4) == b"PAR1":
         yield from _tidy(parquet_records(stream, name, _needed(options, key)), name, options, key, notes)
     elif is_binary_table(stream):
-        rows = sheet_rows(read_sheets(stream, name), name, key, notes)
-        yield from without_survey_headers(_row_records(rows, name, options, key, notes), name, notes)
+        sheets = read_sheets(stream, name, options.encoding)
+        headers = table_sheets(sheets, name, key, notes)
+        for title, header in headers.items():
+            rows = enumerate((row if any(row) else [] for row in sheets[title][header:]), header + 1)
+            for record in _row_records(rows, name, options, key, notes):
+                yield record if len(headers) == 1 or find_column(record, "sheet") else record | {"sheet": title}
     else:
         guesses: list[str] = []
         with decoded(stream, name, options.encoding, guesses) as text:
@@ -114,15 +109,17 @@ def text_records(
             return tagged.tagged_records(text, dialect)
         if suffix(path) == ".bib" or bibtex.is_bibtex(text):
             return bibtex.bibtex_records(text, name)
-    rows = delimited.read_rows(text, name, key, notes)
-    return without_survey_headers(_row_records(rows, name, options, key, notes), name, notes)
+    if speeches := parlamint.table_of(text, path):
+        return parlamint.parlamint_records(text, speeches, name, options.encoding)
+    return _row_records(delimited.read_rows(text, name, key, notes, options.verbatim), name, options, key, notes)
 
 
 def _tidy(
     records: Iterator[Record], name: str, options: Options, key: str | None, notes: list[Note]
 ) -> Iterator[Record]:
     """For the formats whose cells may be any value."""
-    return without_survey_headers(flattened(records, name, _needed(options, key), options.encoding, notes), name, notes)
+    records = flattened(map(openalex.with_abstract, records), name, _needed(options, key), options.encoding, notes)
+    return records if options.verbatim else without_survey_headers(records, name, notes)
 
 
 def _needed(options: Options, key: str | None) -> list[str | None]:
@@ -130,6 +127,19 @@ def _needed(options: Options, key: str | None) -> list[str | None]:
 
 
 def _row_records(
+    rows: Iterator[tuple[int, list[str]]], name: str, options: Options, key: str | None, notes: list[Note]
+) -> Iterator[Record]:
+    """For the formats that have a header, and rows of text under it."""
+    head = list(islice(rows, delimited.HEAD_ROWS))
+    cells = [row for _, row in head]
+    if cells and key == options.text_columns[0] and not find_column(cells[0], key) and delimited.lacks_header(cells):
+        notes.append(Note.choice("no-header", f"{name} has no header, so its columns are column_1 and so on."))
+        head.insert(0, (head[0][0], [""] * len(cells[0])))
+    records = map(openalex.with_abstract, _under_header(chain(head, rows), name, options, key, notes))
+    return records if options.verbatim else without_survey_headers(records, name, notes)
+
+
+def _under_header(
     rows: Iterator[tuple[int, list[str]]], name: str, options: Options, key: str | None, notes: list[Note]
 ) -> Iterator[Record]:
     line, header = next(rows, (1, []))
@@ -142,7 +152,7 @@ def _row_records(
     for line, row in rows:
         filled = delimited.width(row)
         blank = filled == 0 and (len(names) > 1 or not row)  # in a single column, "" is an empty text
-        if row == header:
+        if row == header and named:
             repeats.append(line)
         if blank or row == header or (filled == 1 and row[0] == "```"):  # a fence, if pasted from Markdown
             continue

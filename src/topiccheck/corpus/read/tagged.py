@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from topiccheck.corpus.read.decoding import peek, plain_spaces
+from topiccheck.corpus.read.files import peek, plain_spaces
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,14 @@ def dialect_of(text: IO[str]) -> Dialect | None:
 def tagged_records(text: IO[str], dialect: Dialect) -> Iterator[dict[str, str]]:
     """A column for each tag. A record that lacks its closing ER is kept, and so is every repeat of a tag."""
     fields: dict[str, list[str]] = {}
-    tag = None
+    tag, two_spaces = None, False
     for line in text:
         line = plain_spaces(line).lstrip("\ufeff").rstrip()  # files that were joined keep their marks
         match = dialect.field.fullmatch(line)
+        if match and match[1] == "TY":
+            two_spaces = line.startswith("TY  ")
+        elif two_spaces and line[2:4] == " -" and line != "ER -":  # an abstract goes on with "UK - a large market"
+            match = None
         if match and match[1] == dialect.first_tag and match[1] not in fields:
             fields = fields if _CONTENT & fields.keys() else {}  # Ovid writes lines after ER
         elif match and match[1] in (dialect.first_tag, "ER") and fields:

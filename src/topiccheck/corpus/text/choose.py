@@ -51,7 +51,7 @@ def asked_rules(options: Options) -> Rules:
         phrases=read_items(() if options.phrases is None else options.phrases, options.encoding, "--phrases"),
         lemmas=options.lemmas,
         strict=bool(options.cleanup),
-        drop_markup=not pretokenized,
+        drop_markup=not (pretokenized or options.verbatim),
         short_names=True,
         stop_patterns=[word for word in [*(own or ()), *more] if "*" in word and word.strip("*")],
     )

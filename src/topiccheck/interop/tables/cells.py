@@ -14,7 +14,8 @@ import pandas as pd
 from topiccheck.corpus.columns import GUARD, as_text, listing, plain
 from topiccheck.corpus.numbers import mostly_numbers, read_numbers
 from topiccheck.corpus.read import delimited, tables
-from topiccheck.corpus.read.decoding import FilePath, decoded, display_name, open_bytes, peek
+from topiccheck.corpus.read.decoding import decoded
+from topiccheck.corpus.read.files import FilePath, display_name, open_bytes, peek
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 

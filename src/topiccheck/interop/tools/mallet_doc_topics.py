@@ -13,7 +13,7 @@ from scipy import sparse
 from topiccheck import limits
 from topiccheck.corpus.columns import listing
 from topiccheck.corpus.metadata import repeated
-from topiccheck.corpus.read.decoding import peek
+from topiccheck.corpus.read.files import peek
 from topiccheck.errors import InputError
 from topiccheck.interop.documents import spread_texts, spread_tokens
 from topiccheck.interop.match.evidence import same_fit

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.read.decoding import decoded, peek
+from topiccheck.corpus.read.decoding import decoded
+from topiccheck.corpus.read.files import peek
 from topiccheck.errors import InputError
 from topiccheck.options import Options
 

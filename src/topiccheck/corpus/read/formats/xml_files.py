@@ -50,16 +50,13 @@ def xml_records(root: Element, columns: Sequence[str]) -> Iterator[Record]:
     yield from (_record(element, texts) for element in root.iter() if element in chosen or element in like)
 
 
-def likely_records(root: Element) -> str | None:
-    """The name of the repeated element that holds the most text."""
-    counts, lengths = Counter[str](), Counter[str]()
-    for element in root.iter():
-        counts[tag(element)] += 1
-        lengths[tag(element)] += len((element.text or "").strip())
-    return next((name for name, _ in lengths.most_common(1) if counts[name] > 1), None)
-
-
 def _named(root: Element, column: str) -> list[Element]:
+    """An attribute of this name counts as an element, if there is no such element."""
+    if not any(find_column([name.rpartition("}")[2]], column) for name in {one.tag for one in root.iter()}):
+        for element in list(root.iter()):
+            if key := find_column(element.attrib, column):
+                element.append(element.makeelement(key))
+                element[-1].text = element.attrib.pop(key)
     names = {name for name in {one.tag for one in root.iter()} if find_column([name.rpartition("}")[2]], column)}
     return [one for one in root.iter(*names) if next(one.iterancestors(*names), None) is None] if names else []
 

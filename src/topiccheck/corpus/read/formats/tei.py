@@ -16,8 +16,9 @@ _UNREAD = set(
     "note del fw figDesc desc speaker stage castList titlePage surplus metamark index teiHeader rdg am rt "
     "listPerson listPlace listOrg".split()
 )
-_PREFERRED = ("corr", "reg", "expan", "lem")
-_NOT_THE_SOURCE = {"author", "person", "editor", "note", "respStmt", "provenance", "acquisition", "adminInfo"}
+_PREFERRED = ("corr", "reg", "expan", "ex", "lem")
+_LONGEST_RANGE = 10  # years, beyond which a range says too little to be a date
+_NOT_THE_SOURCE = set("author person editor title note respStmt provenance acquisition adminInfo binding".split())
 _DATED = {"sourceDesc", "creation", "correspAction", "settingDesc"}
 
 
@@ -37,8 +38,8 @@ def tei_records(root: Element) -> Iterator[Record]:
 def _spacing(element: Element) -> str | None:
     name, parent = tag(element), element.getparent()
     if tag(parent) in ("choice", "app", "rdgGrp"):
-        best = next((one for one in parent if tag(one) in _PREFERRED), parent[0])
-        element.tail = None
+        best = max(parent, key=_preference)
+        element.tail = parent.text = None
         return "" if element is best else None
     if name in _UNREAD or (name.startswith("div") and element.get("type", "").lower() in ("titlepage", "contents")):
         return None
@@ -49,6 +50,12 @@ def _spacing(element: Element) -> str | None:
     if name in ("lb", "pb", "cb"):
         return JOIN if element.get("break") == "no" else " " if name != "lb" else LINE
     return PARAGRAPH if name in _BLOCKS else " " if name in ("w", "s", "l", "line", "addrLine", "label") else ""
+
+
+def _preference(reading: Element) -> tuple[bool, bool]:
+    """The editor's own reading is best, wherever in a group it stands. A remark on the readings is none of them."""
+    chosen = tag(reading) in _PREFERRED or (tag(reading) == "rdgGrp" and reading.find(".//{*}lem") is not None)
+    return chosen, tag(reading) not in ("note", "wit", "witDetail")
 
 
 def _plain(element: Element) -> str:
@@ -102,5 +109,12 @@ def _date(header: Element, body: Element) -> str:
 
 
 def _written(date: Element) -> str:
-    values = (date.get(name) for name in ("when", "when-iso", "value", "from", "notBefore", "notAfter"))
-    return next(filter(None, values), " ".join("".join(date.itertext()).split()))
+    """A short range counts from its start. A long one, or one that is open at an end, gives no date."""
+    values = {name.removesuffix("-iso"): value for name, value in date.attrib.items()}
+    if exact := values.get("when") or values.get("value"):
+        return exact
+    first, last = values.get("from") or values.get("notBefore"), values.get("to") or values.get("notAfter")
+    if not (first or last):
+        return " ".join("".join(date.itertext()).split())
+    years = [int(year) for year in re.findall(r"\d{4}", f"{first} {last or values.get('from')}")]
+    return first if first and len(years) == 2 and years[1] - years[0] <= _LONGEST_RANGE else ""

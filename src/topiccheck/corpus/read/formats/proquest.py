@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from topiccheck.corpus.columns import Record, find_column
-from topiccheck.corpus.read.nexis import news_date
+from topiccheck.corpus.read.formats.nexis import news_date
 
 _RULE = re.compile(r"^_{20,}+[^\S\n]*$", re.M)
 _NUMBER = re.compile(r"\s*+Document \d+ of \d+[^\S\n]*\n")

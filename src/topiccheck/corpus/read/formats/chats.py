@@ -1,0 +1,69 @@
+"""The chats that WhatsApp and Zoom save as text: a time and a name begin each message."""
+
+import re
+from collections.abc import Iterator
+
+from topiccheck.corpus.columns import Record
+
+_WHATSAPP = re.compile(
+    r"^[\u200e\u200f]?\[?(?P<day>\d{1,4}[./-] ?\d\d?[./-] ?\d{2,4})\.?,? (?:[^\W\d]{1,6} ){0,2}"
+    r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.]\d\d)?(?: ?(?P<half>[AaPp])\.? ?[Mm]\.?| [^\W\d][^\d\n\]:-]{0,12}?)?"
+    r'(?:\]:? | [-–] )(?:(?P<speaker>[^\n:"“]{1,80}):(?!//))?',
+    re.M,
+)
+# What the app writes in place of a picture or a call. An iPhone puts an invisible mark before any such words.
+_NO_WORDS = re.compile(
+    r"\A\u200e.*|\A<[^<>\n]+>$|\A\S+\.\w{3,4} \([\w ]+\)$|\u200e?<[^\W\d]+(?: [^\W\d]+){2,}\.?>\Z|\u200e<[^<>\n]+>"
+    r"|\u200e\w+ omitted$|\A(?:null|This message was deleted|You deleted this message|Missed \w+ call)\.?\Z",
+    re.M,
+)
+_ZOOM = re.compile(
+    r"^(?:(?P<day>\d{4}-\d\d-\d\d) )?(?P<time>\d\d:\d\d:\d\d)[ \t]+(?:From|Von|De|Da|Van)[ \t]+"
+    r"(?P<speaker>[^\n]{1,200}?)(?: +(?:[Tt]o|[Aa]n|Aan|[aAàÀ]|[Pp]ara) +[^\n:]{1,200}?)? ?:(?=\s)",
+    re.M,
+)
+_ZOOM_QUOTE = re.compile(r'\A(?:Replying to ".*"$|(?:Reacted to|Removed a .* reaction from) ".*".*$)', re.M)
+
+
+def is_whatsapp(start: str) -> bool:
+    """Most of its dated lines name someone. In a diary they do not."""
+    if not _WHATSAPP.match(start.lstrip()):
+        return False
+    named = [bool(stamp["speaker"]) for stamp in _WHATSAPP.finditer(start)]
+    return sum(named) >= len(named) / 2
+
+
+def whatsapp_messages(text: str) -> Iterator[Record]:
+    """A dated line that names nobody is the app's own notice. Dates are written as the phone's country has them."""
+    messages = list(_messages(_WHATSAPP, text.lstrip()))
+    days = [re.findall(r"\d+", stamp["day"]) for stamp, _ in messages]
+    day_first, month_first = (any(12 < int(day[at]) < 32 for day in days) for at in (0, 1))
+    for (stamp, words), (first, second, year) in zip(messages, days, strict=True):
+        if len(first) == 4:
+            date = f"{first}-{second:0>2}-{year:0>2}"
+        elif day_first != month_first:
+            month, day = (second, first) if day_first else (first, second)
+            date = f"{year:0>4}-{month:0>2}-{day:0>2}".replace("00", "20", len(year) == 2)
+        else:  # --time asks which comes first
+            date = f"{first}/{second}/{'20' * (len(year) == 2)}{year}"
+        hour = int(stamp["hour"]) % 12 + 12 * (stamp["half"] in "Pp") if stamp["half"] else int(stamp["hour"])
+        if stamp["speaker"] and (words := _NO_WORDS.sub("", words).strip()):
+            speaker = stamp["speaker"].strip("~ \u200e\u202a\u202c")
+            yield {"text": words, "date": f"{date} {hour:02}:{stamp['minute']}", "speaker": speaker}
+
+
+def is_zoom_chat(start: str) -> bool:
+    return bool(_ZOOM.match(start.lstrip()))
+
+
+def zoom_messages(text: str) -> Iterator[Record]:
+    for stamp, words in _messages(_ZOOM, text.lstrip()):
+        if words := _ZOOM_QUOTE.sub("", words).strip():
+            date = f"{stamp['day']} {stamp['time']}" if stamp["day"] else ""
+            yield {"text": words, "date": date, "speaker": stamp["speaker"].strip()}
+
+
+def _messages(beginning: re.Pattern[str], text: str) -> Iterator[tuple[re.Match[str], str]]:
+    stamps = list(beginning.finditer(text))
+    for stamp, end in zip(stamps, [*(one.start() for one in stamps[1:]), len(text)], strict=True):
+        yield stamp, text[stamp.end() : end].strip()
