@@ -33,8 +33,8 @@ def test_the_paragraph_states_the_settings_and_results():
         "pooled all their topics",
         "reproducibility is",
         "continuity is",
-        "reproducibility of at least 0.9, continuity of at least 0.85 and focus of at least 0.2 (",
-        "more than one standard error below 0.7",
+        "A topic is sound if it passes.",
+        "The bar for focus was 0.2,",
         "Two documents are empty.",
         "2 topics into 1 theme",
         "We smoothed the shares.",
@@ -56,6 +56,8 @@ def test_the_paragraph_is_short_and_every_citation_has_a_reference():
     assert 120 < len(methods.paragraph.split()) < 230
     for fact in ["1 theme", "set 1 topic aside", "had not converged", "“party”"]:
         assert fact in methods.paragraph
+    for bar in ["reproducibility of 0.9 or more", "continuity of 0.85 or more", "reproducibility is below 0.6"]:
+        assert bar in methods.text
     assert not re.search("plainly|owns|None|nan|sentences:", methods.text)
     for citation in re.findall(
         r"(?:de )?[A-Z][\w, ]+? \(?(?:19|20)\d\d(?=[);])", methods.text.partition("References")[0]

@@ -175,7 +175,9 @@ def _topics(random, topics, runs, words, extras, text):
 
 def _judged(table, words, time, text):
     topic = table["topic"]
-    table = table.assign(reproducibility=table["stability"] ** 0.3, focus=0.4, close_call=topic == 1, next_step="")
+    table = table.assign(
+        reproducibility=table["stability"] ** 0.3, focus=0.4, continuity=np.nan, close_call=topic == 1, next_step=""
+    )
     if time:
         table = table.assign(peak="1805", direction="rises", change=0.02, change_low=0.01, change_high=0.03)
     if time and words:

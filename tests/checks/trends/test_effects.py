@@ -88,7 +88,8 @@ def test_variances_equal_plain_cr2_on_the_documents(unit, block, monkeypatch):
     for inside in (design.unit == one for one in np.unique(design.unit)):
         correction = linalg.inv(linalg.sqrtm(np.eye(inside.sum()) - x[inside] @ solver[:, inside]))
         expected += (solver[:, inside] @ correction @ (y - x @ solver @ y)[inside]) ** 2
-    np.testing.assert_allclose(regression.Regression(design, 1.0 * weights).fit(shares).variance, expected, rtol=1e-5)
+    fitted = regression.Regression(design, 1.0 * weights)
+    np.testing.assert_allclose(fitted.fit(shares).errors(fitted.back).variance, expected, rtol=1e-5)
 
 
 def test_the_ratio_of_an_estimate_to_its_error_matches_simulation():

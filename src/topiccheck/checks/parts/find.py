@@ -10,6 +10,7 @@ from scipy import sparse
 from topiccheck.checks.declare import TOKENS, Case, Table, declare
 from topiccheck.checks.drift.counts import PassageTokens, map_topics, split_by_topic
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.topics.words import best_words, words_apart
 from topiccheck.ensemble import parts
 from topiccheck.ensemble.divide import divided_shares, reported_parts
 from topiccheck.models.distributions import Distributions
@@ -82,10 +83,5 @@ def _describe(own: PassageTokens, cut: parts.Cut, vocabulary: list[str]) -> tupl
     counts = np.array([np.bincount(own.tokens.words, part) for part in (cut.by_token, 1 - cut.by_token)])
     rates = counts / counts.sum(axis=1, keepdims=True)
     leading = rates[:, np.argsort(-rates.sum(axis=0), kind="stable")[:COMPARED]]
-
-    def best(scores: np.ndarray) -> str:
-        top = [word for word in np.argsort(-scores, kind="stable")[:LISTED] if scores[word] > 0]
-        return " ".join(vocabulary[word].replace(" ", "_") for word in top)
-
-    leads = rates * np.log((rates + 1e-4) / (rates[::-1] + 1e-4))
-    return list(map(best, rates)), list(map(best, leads)), float(leading.min(axis=0).sum() / leading.mean(axis=0).sum())
+    overlap = float(leading.min(axis=0).sum() / leading.mean(axis=0).sum())
+    return [best_words(own, vocabulary, LISTED) for own in rates], words_apart(rates, vocabulary, LISTED), overlap

@@ -53,7 +53,7 @@ class Followed:
         changes = topics.reindex(columns=["topic", "direction", *_OF_A_CURVE]).rename(columns=_OF_A_CURVE)
         changes = changes[changes["topic"].isin(curves["topic"])]
         changes = changes.assign(finding=CURVE, key=CURVE, clear=changes["p_value"] <= LEVEL)
-        effects = effects[effects["topic"] < len(topics)]
+        effects = effects[effects["topic"] < len(topics)]  # a learned subject is not followed
         clear = (effects["low"] > 0) | (effects["high"] < 0)
         effects = effects.assign(finding=effects["effect"], direction="", clear=clear)
         columns = ["topic", "finding", "key", "direction", "estimate", "low", "high", "fdr", "clear"]

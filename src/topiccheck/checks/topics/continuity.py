@@ -13,6 +13,7 @@ from topiccheck.checks.declare import OVER_TIME, TIME, Case, declare
 from topiccheck.checks.drift.counts import WordCounts, split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.topics.words import words_apart
 from topiccheck.kernels import poisson
 
 UNITS_FOR_CONTINUITY = 6
@@ -112,10 +113,6 @@ def _describe(topic: WordCounts, moment: np.ndarray, vocabulary: list[str], date
     if not len(topic.codes):
         return ("",) * 4
     early, late = _ends(topic, moment)
-    rates = [topic.counts @ side / topic.sizes[side].sum() for side in (early, late)]
-    words = []
-    for own, other in (rates, rates[::-1]):
-        lead = own * np.log((own + 1e-4) / (other + 1e-4))
-        best = [row for row in np.argsort(-lead, kind="stable")[:WORDS] if lead[row] > 0]
-        words.append(" ".join(vocabulary[word].replace(" ", "_") for word in topic.words[best]))
+    rates = np.array([topic.counts @ side / topic.sizes[side].sum() for side in (early, late)])
+    words = words_apart(rates, [vocabulary[word] for word in topic.words], WORDS)
     return *words, dates[moment[topic.codes[early]].max()], dates[moment[topic.codes[late]].min()]

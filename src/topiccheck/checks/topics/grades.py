@@ -10,7 +10,7 @@ from topiccheck.checks.declare import Case
 from topiccheck.options import Options
 
 VERDICTS = ("sound", "caution", "unreliable")
-SOUND, CAUTION, UNRELIABLE = range(3)
+SOUND, CAUTION = 0, 1  # a grade is a place in VERDICTS
 
 REPRODUCIBILITY = (0.6, 0.9)  # unreliable below the first, and sound from the second
 CONTINUITY = (0.6, 0.85)

@@ -6,6 +6,7 @@ from scipy import stats
 
 from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.topics.words import top_words
 from topiccheck.corpus.columns import counted, plain
 from topiccheck.models.distributions import Distributions
 from topiccheck.notes import Note
@@ -29,7 +30,7 @@ def word_sets(topic_word: Distributions | None, vocabulary: list[str], seed: int
     """
     if topic_word is None:
         return []
-    tops, random = _top_words(topic_word), np.random.default_rng(seed)
+    tops, random = top_words(topic_word, SETS * OWN)[0], np.random.default_rng(seed)
     pool, rounds = np.unique(tops), [list[list[str]]() for _ in range(SETS)]
     for topic in random.permutation(len(tops)):
         foreign = np.setdiff1d(pool, tops[topic])
@@ -46,7 +47,7 @@ def check(case: Case) -> Findings:
     topic_word, vocabulary = case.ensemble.reported.topic_word, case.corpus.vocabulary
     topic_of = {
         frozenset(plain(vocabulary[word]) for word in top[turn::SETS]): topic
-        for topic, top in enumerate([] if topic_word is None else _top_words(topic_word))
+        for topic, top in enumerate([] if topic_word is None else top_words(topic_word, SETS * OWN)[0])
         for turn in range(SETS)
     }
     scored, given = [], 0
@@ -67,12 +68,6 @@ def check(case: Case) -> Findings:
     summary = {"coders": int(frame["coder"].nunique()), "topics": len(table), "answers": len(frame)}
     summary["found"] = int(frame["found"].sum())
     return Findings(intrusion=table, summary={"intrusion": summary}, notes=notes)
-
-
-def _top_words(topic_word: Distributions) -> np.ndarray:
-    """int [topic, rank]."""
-    blocks = (np.argsort(-block, axis=1, kind="stable")[:, : SETS * OWN].copy() for _, block in topic_word.blocks())
-    return np.vstack(list(blocks))
 
 
 def _score(found: int, answers: int) -> tuple[float, float, float]:

@@ -1,6 +1,6 @@
 """A topic's top words, and the two scores of them that reviewers ask for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -35,11 +35,7 @@ def check(case: Case) -> Findings:
 def describe_words(topic_word: Distributions, vocabulary: list[str], tokens: Tokens | None) -> Findings:
     """Exclusivity is the mean over the top words of p(word | topic) / the sum of that over all topics."""
     n_topics = topic_word.shape[0]
-    tops, probabilities = [], []
-    for _, block in topic_word.blocks():
-        tops.append(np.argsort(-block, axis=1, kind="stable")[:, :LISTED].copy())
-        probabilities.append(np.take_along_axis(block, tops[-1], axis=1))
-    top, probability = np.vstack(tops), np.vstack(probabilities)
+    top, probability = top_words(topic_word, LISTED)
     spelled = np.array(vocabulary, dtype=object)
     words, scored = spelled[top], top[:, :SCORED]
     everywhere = topic_word.mean(np.ones(n_topics)) * n_topics
@@ -58,8 +54,27 @@ def describe_words(topic_word: Distributions, vocabulary: list[str], tokens: Tok
     return Findings(topics=pd.DataFrame(topics), topic_words=pd.DataFrame(listed))
 
 
-def _joined(words: np.ndarray) -> str:
+def top_words(topic_word: Distributions, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """[topic, rank]: its most probable words, and their probabilities."""
+    tops, probabilities = [], []
+    for _, block in topic_word.blocks():
+        tops.append(np.argsort(-block, axis=1, kind="stable")[:, :count].copy())
+        probabilities.append(np.take_along_axis(block, tops[-1], axis=1))
+    return np.vstack(tops), np.vstack(probabilities)
+
+
+def _joined(words: Iterable[str]) -> str:
     return " ".join(word.replace(" ", "_") for word in words)
+
+
+def best_words(scores: np.ndarray, vocabulary: Sequence[str], count: int) -> str:
+    """Up to `count` words with the highest scores[word] above zero."""
+    return _joined(vocabulary[word] for word in np.argsort(-scores, kind="stable")[:count] if scores[word] > 0)
+
+
+def words_apart(rates: np.ndarray, vocabulary: Sequence[str], count: int) -> list[str]:
+    """From rates[2, word]: for each of two sides, the words that most set it apart from the other."""
+    return [best_words(lead, vocabulary, count) for lead in rates * np.log((rates + 1e-4) / (rates[::-1] + 1e-4))]
 
 
 def frex(topic_word: Distributions, everywhere: np.ndarray) -> Iterator[np.ndarray]:

@@ -7,7 +7,6 @@ those of working_model.py.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import linalg, sparse
@@ -34,7 +33,6 @@ class Solution:
     covariance: np.ndarray  # [topic, direction, direction]: CR2, before the working model scales it
     alone: np.ndarray  # [direction, direction]: spans the estimates that a single unit decides
     model: WorkingModel
-    back: np.ndarray  # [coefficient, direction]
 
     def errors(self, directions: np.ndarray) -> Errors:
         """Of [estimate, direction]."""
@@ -43,16 +41,6 @@ class Solution:
         scale = np.array([scale for scale, _ in found])
         plain = np.array([(directions @ one * directions).sum(axis=1) for one in self.covariance]).T.clip(0)
         return Errors(plain * scale[:, None], scale, [ratio for _, ratio in found])
-
-    @cached_property
-    def variance(self) -> np.ndarray:
-        """[coefficient, topic]."""
-        return self.errors(self.back).variance
-
-    @cached_property
-    def ratios(self) -> list[Ratio | None]:
-        """[coefficient]."""
-        return self.errors(self.back).ratios
 
 
 class Regression:
@@ -72,10 +60,6 @@ class Regression:
         orthogonal, self.triangle = np.linalg.qr(design.matrix * root)
         self.basis = orthogonal / root  # [row, direction]: spans the design, and is orthonormal under the weights
         self.back = linalg.solve_triangular(self.triangle, np.eye(len(self.triangle)))  # [coefficient, direction]
-
-    def coefficients(self, doc_topic: Distributions) -> np.ndarray:
-        """[coefficient, topic]."""
-        return self.back @ self.project(doc_topic)
 
     def fit(self, doc_topic: Distributions) -> Solution:
         projected, (loadings, alone) = self.project(doc_topic), self._loadings()
@@ -104,7 +88,7 @@ class Regression:
             covariance[topic] += np.outer(score, score)
         noise = noisy_size(distance, self.lengths) / self.lengths
         model = WorkingModel(self.basis[self.cell_row], loadings, self.unit, self.sizes, noise)
-        return Solution(projected, covariance, alone, model, self.back)
+        return Solution(projected, covariance, alone, model)
 
     def added_by(self, own: np.ndarray) -> np.ndarray:
         """[estimate, direction]: what those with own[coefficient] add to the other coefficients and a constant."""

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.report.prose.wording import counted, listed
+from topiccheck.corpus.columns import counted
+from topiccheck.report.prose.wording import listed
 from topiccheck.report.variables import of_variable, time_variable
 
 _YEARS_FOR_A_YEAR_AXIS = 6

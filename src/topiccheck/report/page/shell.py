@@ -16,6 +16,7 @@ import jinja2
 import vl_convert
 from markupsafe import Markup
 
+from topiccheck.corpus.columns import counted
 from topiccheck.report.charts import look
 from topiccheck.report.page.modules import import_map
 from topiccheck.report.prose import wording
@@ -47,7 +48,7 @@ environment.filters.update(
     beside=wording.beside,
     percent=wording.percent,
     points=wording.points,
-    counted=wording.counted,
+    counted=counted,
     listed=wording.listed,
     known=wording.is_known,
     advised_fits=wording.advised_fits,

@@ -3,7 +3,7 @@
 A check that states its own method does so in the summary, beside the constants that the statement rests on.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from topiccheck.checks.findings import Findings
@@ -11,13 +11,14 @@ from topiccheck.checks.measures import members
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics import continuity, grades, reproducibility
 from topiccheck.checks.topics.convergence import STRICT
+from topiccheck.corpus.columns import counted
 from topiccheck.corpus.text import describe
 from topiccheck.corpus.text.split import describe_split
 from topiccheck.ensemble.settling import CLIMB
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.references import Section, section
 from topiccheck.report.prose.validation import validation_sentences
-from topiccheck.report.prose.wording import counted, listed, number, percent, quoted
+from topiccheck.report.prose.wording import listed, number, percent, quoted
 from topiccheck.report.variables import drift_variables, groupings, time_variable
 
 MODELS = {
@@ -31,11 +32,11 @@ IN_BLOCKS = (
 CRITERIA = {
     "reproducibility": "the lowest of three correlations over documents, between the topic and its closest match in "
     "the consensus of each half of the runs, and between those two matches, averaged over up to "
-    f"{reproducibility.MOST_SPLITS} random splits (its standard error is taken as {reproducibility.NOISE} times their "
+    f"{reproducibility.MOST_SPLITS} random splits (its noise is taken as {reproducibility.NOISE} times their "
     "standard deviation)",
     "continuity": "the correlation between the documents’ shares as inferred from the words of its earliest and of its "
     "latest quarter of tokens, divided by the mean of the same figure over up to "
-    f"{continuity.MOST_SHUFFLES} permutations of the dates among the units (whose spread gives its standard error)",
+    f"{continuity.MOST_SHUFFLES} permutations of the dates among the units (whose spread gives its noise)",
     "focus": "(s − m) / (1 − m), where s is its share of a document, averaged over its own tokens, and m its share of "
     "the corpus",
 }
@@ -45,86 +46,59 @@ FOCUS_BAR = (
 )
 
 
-def write_appendix(study: Study) -> tuple[Section, ...]:
-    findings, options = study.findings, study.findings.summary["options"]
-    parts = {
-        "Model": (_model, _sampler, _keywords, _convergence),
-        "Consensus and stability": (_consensus, _stability, _evaluation),
-        "Verdicts": (_criteria, _verdicts),
-        "Our changes to the topics": (_divisions, _themes, _set_aside),
-        "Shares": (_shares,),
-        "Change over time": (_curves,),
-        "Differences": (_differences,),
-        "Wording": (_framing, _drift),
+def write_appendix(study: Study) -> list[Section]:
+    findings, summary = study.findings, study.findings.summary
+    options, corpus = summary["options"], study.corpus
+    stated = {
+        check: summary.get(check, {}).get("method", "") for check in ("effects", "predictions", "framing", "subjects")
     }
-    sections = [
-        section("Texts", *_texts(study, options)),
-        section("Words", *_words(study, options)),
-        *(
-            section(heading, *(sentence for part in own for sentence in part(findings, options)))
-            for heading, own in parts.items()
-        ),
-        section("Validation", *validation_sentences(study), _stated(findings, "subjects")),
+
+    def said(*parts: Callable[[Findings, dict[str, Any]], list[str]]) -> list[str]:
+        return [sentence for part in parts for sentence in part(findings, options)]
+
+    ours = corpus.tokens is not None and corpus.rules is not None and corpus.rules["origin"] != "model"
+    return [
+        section("Texts", *selection(options), *said(_left_out)),
+        section("Words", *(vocabulary(describe(corpus.rules), options, len(corpus.vocabulary)) if ours else ())),
+        section("Model", *said(_model, _sampler, _keywords, _convergence)),
+        section("Consensus and stability", *said(_consensus, _stability, _evaluation)),
+        section("Verdicts", *said(_verdicts)),
+        section("Our changes to the topics", *said(_divisions, _themes, _set_aside)),
+        section("Shares", *said(_shares)),
+        section("Change over time", summary.get("curves_method", "")),
+        section("Differences", stated["effects"], stated["predictions"]),
+        section("Wording", stated["framing"], *said(_drift)),
+        section("Validation", *validation_sentences(study), stated["subjects"]),
         section("Warnings from topiccheck", *(note.text for note in findings.notes if note.kind == "warning")),
-        section("Software", _software(findings.summary["versions"])),
+        section("Software", _software(summary["versions"])),
     ]
-    return tuple(one for one in sections if one.text)
 
 
-def _stated(findings: Findings, check: str) -> str:
-    """The method that a check has stated for itself, or ""."""
-    return (findings.summary.get(check) or {}).get("method") or findings.summary.get(f"{check}_method", "")
-
-
-def selection(options: dict[str, Any], texts: str = "the original texts") -> list[str]:
+def selection(options: dict[str, Any]) -> list[str]:
     """What the documents were."""
-    sentences = [f"We kept the rows with {quoted(options['where'])}."] if options.get("where") else []
+    sentences = [f"We kept the rows with {quoted(options['where'])}."] if options["where"] else []
     if options["split"]:
-        sentences.append(f"The documents were the {describe_split(options['split'])} of {texts}.")
-    if options.get("drop_copies"):
+        sentences.append(f"The documents were the {describe_split(options['split'])} of the original texts.")
+    if options["drop_copies"]:
         sentences.append("Of texts that were the same or nearly so, we kept only the first.")
     return sentences
 
 
-def _texts(study: Study, options: dict[str, Any]) -> list[str]:
-    sentences = selection(options)
-    if dropped := study.findings.summary["documents_dropped"]:
-        cause = f"had fewer than {counted(options['min_length'] or 1, 'token')} in the vocabulary"
-        copies = " or were repeated" if options.get("drop_copies") else ""
-        sentences.append(f"We left out {counted(dropped, 'document')} that {cause}{copies}.")
-    return sentences
+def _left_out(findings: Findings, options: dict[str, Any]) -> list[str]:
+    dropped, copies = findings.summary["documents_dropped"], " or were repeated" if options["drop_copies"] else ""
+    cause = f"had fewer than {counted(options['min_length'] or 1, 'token')} in the vocabulary"
+    return [f"We left out {counted(dropped, 'document')} that {cause}{copies}."] if dropped else []
 
 
-def _words(study: Study, options: dict[str, Any]) -> list[str]:
-    corpus = study.corpus
-    if corpus.rules is None or corpus.rules["origin"] == "model" or corpus.tokens is None:
-        return []
-    cutting = ["We used a tokenizer of our own." if options["tokenizer"] else "", describe(corpus.rules)]
+def vocabulary(cutting: str, options: dict[str, Any], size: int) -> list[str]:
+    """How texts became words, as the corpus's rules describe it in `cutting`, and which were then removed."""
     removed = [f"words seen fewer than {options['min_count']} times"] if (options["min_count"] or 1) > 1 else []
     if options["cleanup"]:
         removed.append("words that fail the clean-up rules of de Waal and Barnard (2008)")
-    if len(corpus.vocabulary) == options["max_vocabulary"]:
-        removed.append(f"all but the {options['max_vocabulary']:,} most frequent words")
-    return [*cutting, f"We removed {listed(removed)}."] if removed else cutting
-
-
-def cutting_by_options(options: dict[str, Any]) -> list[str]:
-    """How texts became words, where the rules themselves were not kept."""
-    own_list = str(options["stopwords"]).strip().lower() not in ("none", "false")
-    steps = {
-        "cut texts into words with a tokenizer of our own": options["tokenizer"],
-        "took the texts as already cut into words": options["pretokenized"],
-        "counted words under their dictionary forms": options.get("lemmas"),
-        "kept the phrases on our own list as single words": options["phrases"],
-        "kept phrases that were learned from the corpus as single words": options.get("find_phrases"),
-        f"removed topiccheck’s stop words for the language {quoted([options['language']])}": options["stopwords"]
-        is None,
-        "removed our own list of stop words": own_list,
-        "removed further words of our choosing": options.get("more_stopwords"),
-        "applied the clean-up rules of de Waal and Barnard (2008)": options["cleanup"],
-    }
-    done = [step for step, taken in steps.items() if taken]
-    return [f"We {listed(done)}."] if done else []
+    if size == options["max_vocabulary"]:
+        removed.append(f"all but the {size:,} most frequent words")
+    own = "We used a tokenizer of our own." if options["tokenizer"] else ""
+    return [own, cutting, f"We removed {listed(removed)}." if removed else ""]
 
 
 def fitted_topics(findings: Findings) -> int:
@@ -221,18 +195,16 @@ def _stability(findings: Findings, options: dict[str, Any]) -> list[str]:
     ]
 
 
-def _criteria(findings: Findings, options: dict[str, Any]) -> list[str]:
-    known = findings.topics.reindex(columns=list(CRITERIA)).notna().any()
-    meanings = CRITERIA.copy()
-    if findings.summary["reported"] != "consensus":
-        meanings["reproducibility"] = "its mean correlation, over documents, with its matches in the other runs"
-    return [f"A topic’s {name} is {meaning}." for name, meaning in meanings.items() if known[name]]
-
-
 def _verdicts(findings: Findings, options: dict[str, Any]) -> list[str]:
-    bars = findings.summary["thresholds"]
+    summary, meanings = findings.summary, CRITERIA.copy()
+    if summary["reported"] != "consensus":
+        meanings["reproducibility"] = "its mean correlation, over documents, with its matches in the other runs"
     sentences = [
-        verdict_rule(bars["reproducibility"], bars["continuity"], f"{bars['focus'][1]:g} ({FOCUS_BAR})", options)
+        f"A topic’s {name} is {text}." for name, text in meanings.items() if findings.topics[name].notna().any()
+    ]
+    sentences += [
+        summary["verdict_rule"],
+        f"The bar for focus was {summary['thresholds']['focus'][1]:g}, which is {FOCUS_BAR}.",
     ]
     if options.get("keywords"):
         sentences.append(
@@ -241,22 +213,11 @@ def _verdicts(findings: Findings, options: dict[str, Any]) -> list[str]:
     return sentences
 
 
-def verdict_rule(back: Sequence[float], same: Sequence[float], focus: str, options: Mapping[str, Any]) -> str:
-    """`back` and `same` are the lower and upper thresholds of reproducibility and of continuity."""
-    bars = {"reproducibility": back} | ({"continuity": same} if options["time"] else {})
-    sound = [f"{name} of at least {high:g}" for name, (_, high) in bars.items()]
-    unreliable = [f"its {name} was more than one standard error below {low:g}" for name, (low, _) in bars.items()]
-    return (
-        f"We rated a topic sound if it had {listed([*sound, f'focus of at least {focus}'])}. We rated it unreliable "
-        f"if {' or '.join(unreliable)}. Any other topic called for caution."
-    )
-
-
 def _divisions(findings: Findings, options: dict[str, Any]) -> list[str]:
     if not (divided := options.get("divide")):
         return []
     steps = (f"topic {topic} into {topic} and {new}" for new, topic in enumerate(divided, fitted_topics(findings)))
-    return [_stated(findings, "parts"), f"We divided {listed(steps)}, and checked each part as a topic."]
+    return [findings.summary["parts"]["method"], f"We divided {listed(steps)}, and checked each part as a topic."]
 
 
 def _themes(findings: Findings, options: dict[str, Any]) -> list[str]:
@@ -295,18 +256,6 @@ def _shares(findings: Findings, options: dict[str, Any]) -> list[str]:
         described = f"{unit['description']} ({counted(unit['count'], 'unit')})"
         sentences.append(f"Tests and intervals treat documents of one unit as dependent. The unit was {described}.")
     return sentences
-
-
-def _curves(findings: Findings, options: dict[str, Any]) -> list[str]:
-    return [_stated(findings, "curves")]
-
-
-def _differences(findings: Findings, options: dict[str, Any]) -> list[str]:
-    return [_stated(findings, "effects"), _stated(findings, "predictions")]
-
-
-def _framing(findings: Findings, options: dict[str, Any]) -> list[str]:
-    return [_stated(findings, "framing")]
 
 
 def _software(versions: Mapping[str, str]) -> str:

@@ -5,18 +5,10 @@ from typing import Any
 import pandas as pd
 
 from topiccheck.checks.settings.recommend import RULE
-from topiccheck.checks.topics.grades import CONTINUITY, REPRODUCIBILITY
-from topiccheck.report.prose.appendix import (
-    CRITERIA,
-    FOCUS_BAR,
-    IN_BLOCKS,
-    MODELS,
-    cutting_by_options,
-    selection,
-    verdict_rule,
-)
+from topiccheck.corpus.columns import counted
+from topiccheck.report.prose.appendix import CRITERIA, FOCUS_BAR, IN_BLOCKS, MODELS, selection, vocabulary
 from topiccheck.report.prose.references import Methods, section
-from topiccheck.report.prose.wording import counted, listed, quoted
+from topiccheck.report.prose.wording import listed, quoted
 
 _VARIED = {"vocabulary": "{}% of the vocabulary", "documents": "{}% of the documents"}
 _PRIORS = ("alpha", "beta")
@@ -43,12 +35,9 @@ def comparison_methods(table: pd.DataFrame, summary: dict[str, Any]) -> Methods:
     if len(best := table[table["recommended"]]):
         rule = RULE if best["score"].iloc[0] > 0 else "With no sound topic, we went by perplexity."
         sentences.append(f"{rule} This favoured {counted(best['topics'].iloc[0], 'topic')}.")
-    rare = f"We removed words seen fewer than {options['min_count']} times." if (options["min_count"] or 1) > 1 else ""
-    appendix = (
-        section("Texts", *selection(options), *cutting_by_options(options), rare),
-        section("Scores", *_scores(table, summary)),
-    )
-    return Methods(summary["versions"]["topiccheck"], " ".join(sentences), tuple(one for one in appendix if one.text))
+    words = vocabulary(summary["words_method"], options, summary["vocabulary"])
+    appendix = [section("Texts", *selection(options), *words), section("Scores", *_scores(table, summary))]
+    return Methods(summary["versions"]["topiccheck"], " ".join(sentences), appendix)
 
 
 def _scores(table: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
@@ -67,7 +56,8 @@ def _scores(table: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
                 for name, text in CRITERIA.items()
                 if name != "continuity" or options["time"]
             ),
-            verdict_rule(REPRODUCIBILITY, CONTINUITY, FOCUS_BAR, options),
+            summary["verdict_rule"],
+            f"The bar for focus was {FOCUS_BAR}.",
         ]
     if "perplexity" in known:
         held = counted(summary["documents_holdout"], "further document")

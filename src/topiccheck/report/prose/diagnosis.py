@@ -6,9 +6,10 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import Measure
 from topiccheck.checks.topics.stability import FOUND_AGAIN
 from topiccheck.checks.topics.verdicts import ENOUGH_RUNS
+from topiccheck.corpus.columns import counted
 from topiccheck.options import ITERATIONS
 from topiccheck.report.prose.overview import Overview
-from topiccheck.report.prose.wording import counted, is_known, percent
+from topiccheck.report.prose.wording import is_known, percent
 
 ALL_RIGHT, PARTLY = 2 / 3, 1 / 3  # of the topics' text, the part that is in sound ones
 

@@ -5,10 +5,11 @@ from typing import Any
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.grades import VERDICTS
+from topiccheck.corpus.columns import counted
 from topiccheck.report.prose.appendix import MODELS, fitted_topics, write_appendix
 from topiccheck.report.prose.overview import dated
 from topiccheck.report.prose.references import Methods
-from topiccheck.report.prose.wording import counted, listed, quoted
+from topiccheck.report.prose.wording import listed, quoted
 
 _QUALIFIED = {"verdicts": "ratings", "curves": "curves", "differences": "differences", "intervals": "intervals"}
 

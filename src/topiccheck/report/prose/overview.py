@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import Measure, measures
 from topiccheck.checks.topics.grades import VERDICTS
+from topiccheck.corpus.columns import counted
 from topiccheck.notes import Note
-from topiccheck.report.prose.wording import counted, listed, percent
+from topiccheck.report.prose.wording import listed, percent
 from topiccheck.report.variables import time_variable
 
 

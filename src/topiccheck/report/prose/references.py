@@ -158,15 +158,6 @@ WORKS = (
     ),
     Work("misc", "Minka, T.", 2000, "Estimating a {Dirichlet} distribution", "Technical report"),
     Work(
-        "inproceedings",
-        "Reimers, N.; Gurevych, I.",
-        2019,
-        "{Sentence-BERT}: sentence embeddings using {Siamese} {BERT}-networks",
-        "Proceedings of the 2019 Conference on Empirical Methods in Natural Language Processing and the 9th "
-        "International Joint Conference on Natural Language Processing",
-        pages="3982–3992",
-    ),
-    Work(
         "article",
         "Suwa, H.",
         2024,
@@ -200,7 +191,11 @@ class Methods:
 
     version: str  # of topiccheck
     paragraph: str
-    appendix: tuple[Section, ...]
+    sections: list[Section]
+
+    @property
+    def appendix(self) -> list[Section]:
+        return [one for one in self.sections if one.text]
 
     @property
     def works(self) -> list[Work]:

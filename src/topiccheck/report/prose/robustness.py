@@ -7,9 +7,10 @@ import pandas as pd
 from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import CONCLUSIONS, CURVE, RULE
 from topiccheck.checks.settings.follow import MATCHING
+from topiccheck.corpus.columns import counted
 from topiccheck.report.charts.robustness import Refits
 from topiccheck.report.prose.references import Methods, section
-from topiccheck.report.prose.wording import counted, listed, points
+from topiccheck.report.prose.wording import listed, points
 
 
 def findings_shown(fits: Refits) -> list[dict[str, Any]]:
@@ -61,4 +62,4 @@ def robustness_methods(table: pd.DataFrame, fits: Refits, summary: dict[str, Any
         sentences.append(
             f"In {unsettled} of the {len(table)} fits, the log-likelihood was still rising when the runs ended."
         )
-    return Methods(summary["versions"]["topiccheck"], " ".join(sentences), (section("Robustness", MATCHING, RULE),))
+    return Methods(summary["versions"]["topiccheck"], " ".join(sentences), [section("Robustness", MATCHING, RULE)])

@@ -1,7 +1,8 @@
 """Who coded how many passages, and how those were drawn: for the report and for a paper's methods."""
 
 from topiccheck.checks.study import Study
-from topiccheck.report.prose.wording import counted, listed, number
+from topiccheck.corpus.columns import counted
+from topiccheck.report.prose.wording import listed, number
 
 
 def validation_sentences(study: Study) -> list[str]:

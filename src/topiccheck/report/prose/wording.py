@@ -47,10 +47,6 @@ def points(difference: Any) -> str:
     return f"{100 * difference:+z.{decimals}f}".replace("-", "−")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
-
-
 def with_flags(text: str) -> Markup:
     """Escaped for HTML, with each command and --flag set as code, so that no line ends in the middle of a flag."""
     flag = r"--[a-z][a-z-]*"

@@ -14,6 +14,7 @@ from topiccheck.checks.heldout.holdout import holdout_warnings
 from topiccheck.checks.settings.score import Scored, score_setting
 from topiccheck.checks.settings.tabulate import tabulate
 from topiccheck.checks.topics.grades import state_rule
+from topiccheck.corpus.text import describe
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.fit import choose_settings
@@ -107,6 +108,8 @@ def compare(
             "documents": len(corpus.rows),
             "documents_holdout": 0 if corpus.holdout is None else corpus.holdout.n_documents,
             "variables": [variable.name for variable in trials[0].question.variables],
+            "vocabulary": len(corpus.vocabulary),
+            "words_method": describe(corpus.rules),
             "verdict_rule": state_rule(chosen, chosen.runs == 1),
             "settings_in_blocks": sum(in_blocks(trial.tokens, trial.settings) for trial in trials),
             "options": chosen.record() | axes,
