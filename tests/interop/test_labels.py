@@ -9,9 +9,11 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
+from topiccheck.interop.recognise import read_inputs
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.missing_words import with_words
 from topiccheck.models.run import Run
+from topiccheck.options import Options
 
 from support.generated import lda_corpus
 from support.notes import codes, note
@@ -61,6 +63,67 @@ def test_labels_in_files(tmp_path):
     np.save(tmp_path / "array.npy", LABELS)
     for path in tmp_path.iterdir():
         np.testing.assert_array_equal(shares_of(tc.check(path)), ONE_HOT)
+
+
+def read(content, **options):
+    model = read_inputs(content, None, None, Options(**options))[0][0]
+    return model.labels, model.run.doc_topic.dense().tolist(), model
+
+
+def test_a_label_in_several_spellings_is_one_topic():
+    written = pd.Series(["farming", "Farming.", "**Farming**", "Farming", "Farming", "Navy", "None"])
+    labels, shares, model = read(written)
+    assert (labels, shares) == (["Farming", "Navy"], [[1, 0]] * 5 + [[0, 1], [0, 0]])
+    assert "farming as Farming" in note(model, "labels-respelt")
+    assert len(read(written, verbatim=True)[0]) == 6
+
+
+@pytest.mark.parametrize("join", ["; ".join, ", ".join, "|".join, "\n".join, json.dumps, repr, list])
+@pytest.mark.parametrize("saved_as", ["frame", "jsonl"])
+def test_several_labels_share_a_document(tmp_path, join, saved_as):
+    cells = [["Corn laws", "Money"], ["Navy", "Money"], ["Navy"], ["Corn laws"], ["Navy"]]
+    frame = pd.DataFrame({"id": list("abcde"), "label": list(map(join, cells))})
+    frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    labels, shares, _ = read(frame if saved_as == "frame" else tmp_path / "a.jsonl")
+    assert (labels, shares[:3]) == (["Corn laws", "Money", "Navy"], [[0.5, 0.5, 0], [0, 0.5, 0.5], [0, 0, 1]])
+
+
+def test_a_name_with_commas_is_one_label():
+    names = ["Health", "Health, Safety and Work", "Law, Crime, and Family", "tax, bank", "tax, trade"]
+    assert read(names * 2)[0] == names
+
+
+def test_topicgpts_topics_are_those_of_its_responses():
+    responses = ['[1] Navy: It says "[1] ships".', "[1] Corn: Bread.\n    [2] Wheat: Too.\n[1] Navy: Yes.", "Error"]
+    frame = pd.DataFrame({"id": list("abc"), "text": ["ships", "bread", "gold"], "label": "x", "responses": responses})
+    labels, shares, model = read(frame)
+    assert (labels, shares) == (["Corn", "Navy"], [[0, 1], [0.5, 0.5], [0, 0]])
+    assert "responses" in note(model, "label-column")
+
+
+def test_gensims_tables(tmp_path):
+    pairs = [[(0, np.float32(0.75)), (2, np.float32(0.25))], [(1, 1.0), None], [(0, 0.5), (1, 0.5)]]
+    spread, listed = pd.DataFrame(pairs), pd.DataFrame({"topics": [list(filter(None, own)) for own in pairs]})
+    for frame in (spread, listed):
+        frame.to_csv(tmp_path / "a.csv")
+        assert read(frame)[1] == read(tmp_path / "a.csv")[1] == [[0.75, 0, 0.25], [0, 1, 0], [0.5, 0.5, 0]]
+    dominant = {"Document_No": [0, 1, 2], "Dominant_Topic": [1.0, 0.0, 1.0], "Topic_Perc_Contrib": [0.9, 0.5, 0.7]}
+    pd.DataFrame(dominant).to_csv(tmp_path / "a.csv")
+    assert read(tmp_path / "a.csv")[:2] == (None, [[0, 1], [1, 0], [0, 1]])
+
+
+def test_row_numbers_are_ids():
+    long = pd.DataFrame({"document": [3, 1, 2, 3, 4], "topic": [1, 1, 2, 2, 2], "gamma": [0.5, 1, 1, 0.5, 1]})
+    meta = {"year": [1901, 1902, 1903, 1904]}
+    documents = tc.check(long, meta=meta).documents
+    assert documents[["id", "year", "topic_0"]].to_numpy(float).tolist() == [
+        [1, 1901, 1],
+        [2, 1902, 0],
+        [3, 1903, 0.5],
+        [4, 1904, 0],
+    ]
+    with pytest.raises(tc.InputError, match="row numbers in another order"):
+        tc.check(pd.DataFrame({"id": [3, 1, 2, 4], "topic": [0, 1, 0, 1]}), meta=meta)
 
 
 @pytest.fixture(scope="module")

@@ -89,7 +89,14 @@ def join_meta(
         meta = meta.drop(columns=shared).reindex(rows, fill_value="").reset_index(drop=True)
     else:
         _require_same_length(meta, len(columns), name, ids is not None)
-        doubt = ids is not None or (id_column is not None and _is_shuffled(meta[id_column].tolist()))
+        if ids is not None and is_shuffled(ids):
+            raise InputError(
+                f"The documents' ids are row numbers in another order ({listing(ids)}), and {name} has no ids, so its "
+                "rows could follow either. Give it a column id."
+            )
+        doubt = ids not in (None, filled(None, len(meta))) or (
+            id_column is not None and is_shuffled(meta[id_column].tolist())
+        )
         text = f"Joined {name} by position, since {'it has' if ids else 'the documents have'} no ids to join by."
         notes.append(
             (Note.warning if doubt else Note.choice)(
@@ -159,7 +166,7 @@ def _require_same_length(meta: pd.DataFrame, n_rows: int, name: str, have_ids: b
         )
 
 
-def _is_shuffled(ids: list[str]) -> bool:
+def is_shuffled(ids: list[str]) -> bool:
     """Whether ids are the row numbers in another order."""
     return any(
         set(ids) == set(numbers) and ids != numbers

@@ -74,7 +74,7 @@ def read_plain(
     if hasattr(model, "columns"):
         return share_table.read_shares(cells.read_model_table(model, name, options), options)
     if labels.is_labels(model := _unstreamed(model)):
-        return labels.read_labels(model, name)
+        return labels.read_labels(model, name, options.verbatim)
     if len(getattr(model, "shape", ())) == 1 and not sparse.issparse(model):  # a column that holds each row
         model = list(model)
     if is_pairs(model):

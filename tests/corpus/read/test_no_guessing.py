@@ -57,6 +57,10 @@ def test_other_structures_are_refused_unless_they_are_to_be_read_as_they_are(tmp
     assert "navy" in build(tmp_path, verbatim=True).vocabulary
 
 
+def test_a_text_in_pieces_of_which_some_are_objects():
+    assert passages(build([{"text": ["the na", {"type": "bold", "text": "vy"}]}])) == ["the navy"]
+
+
 def test_a_note_beside_many_tables_is_not_taken_for_the_corpus(tmp_path):
     saved(tmp_path, "search.txt", "what I searched for")
     for name in "ab":

@@ -64,6 +64,8 @@ def cell_text(value: Any, place: str, column: str) -> Text:
             f'{place} holds objects in "{column}", and not texts. Their fields are: {listing(inner, 20)}. '
             f"Try --text {listing([longest])}."
         )
+    if isinstance(value, SEQUENCES) and any(isinstance(item, Mapping) for item in value):
+        return rich_text(value)
     if isinstance(value, SEQUENCES):
         items = (item if isinstance(item, str) else cell_text(item, place, column) for item in value)
         return [word for item in items for word in ([item] if isinstance(item, str) else item)]
@@ -71,6 +73,12 @@ def cell_text(value: Any, place: str, column: str) -> Text:
     if text and type(value).__str__ is object.__str__ and not isinstance(value, numbers.Number):
         raise InputError(f"{place} holds a {type(value).__name__} in place of a text. Give strings or lists of words.")
     return text
+
+
+def rich_text(pieces: Iterable[Any]) -> str:
+    """Strings, among which a bold word or a link is an object such as {"type": "bold", "text": "navy"}."""
+    texts = (piece.get("text", f" {as_text(piece)} ") if isinstance(piece, Mapping) else piece for piece in pieces)
+    return "".join(map(str, texts))
 
 
 def join_sentences(documents: Iterable[Document], name: str, notes: list[Note]) -> Iterator[Document]:

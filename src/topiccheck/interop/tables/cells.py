@@ -99,15 +99,19 @@ def read_model_table(source: Any, name: str, options: Options) -> ModelTable:
 def read_stream(stream: IO[bytes], path: FilePath, options: Options) -> ModelTable:
     name = display_name(path)
     if peek(stream, 4) == b"PAR1":
-        return _of_frame(tables.read_table(path, options, None), name)
+        return _of_records(path, options)
     if not tables.is_binary_table(stream):
         with decoded(stream, name, options.encoding) as text:
             if tables.is_json(text, path):
-                return _of_frame(tables.read_table(path, options, None), name)
+                return _of_records(path, options)
             return _of_rows(delimited.read_numbers(text, name), name)
     rows = max(tables.read_sheets(stream, name).values(), key=lambda rows: sum(map(len, rows)), default=[])
     first = delimited.header_by_shape(rows[: delimited.HEAD_ROWS])
     return _of_rows(enumerate(rows[first:], first + 1), name)
+
+
+def _of_records(path: FilePath, options: Options) -> ModelTable:
+    return _of_frame(pd.DataFrame(list(tables.read_records(path, options, None, [])), dtype=object), display_name(path))
 
 
 def _of_rows(rows: Rows, name: str) -> ModelTable:
@@ -145,7 +149,9 @@ def _is_header(columns: list[TableColumn]) -> bool:
     titles = _numbers(np.array([column.title for column in numeric], _TEXT))
     if np.isinf(titles).any() or not numeric:
         return True
-    if len(columns) == 2 and not columns[0].title and columns[0].numbers[0] == 0:  # a Series, as pandas writes it
+    if (
+        not columns[0].title and columns[0].numbers[0] == 0 and (len(columns) == 2 or len(numeric) == 1)
+    ):  # pandas' index
         return True
     titles = titles[~np.isnan(titles)]
     if len(titles) < 2 or (titles % 1 != 0).any() or len(set(titles)) < len(titles):
@@ -171,9 +177,15 @@ def _of_frame(source: Any, name: str) -> ModelTable:
         elif pd.api.types.is_float_dtype(cells):
             values = cells.to_numpy(float, na_value=np.nan)
         else:
-            values = np.array(list(map(as_text, cells)), _TEXT)
+            values = np.array(list(map(_written, cells)), _TEXT)
         columns.append(TableColumn(re.sub(r"^Unnamed: \d+$", "", as_text(title)), values))
     return ModelTable(name, columns)
+
+
+def _written(cell: Any) -> str:
+    """A list of labels or of pairs keeps its brackets, as it would in a CSV file."""
+    cell = cell.tolist() if isinstance(cell, np.ndarray) else cell
+    return as_text(repr(cell) if isinstance(cell, list | tuple) else cell)
 
 
 def _numbers(cells: np.ndarray) -> np.ndarray:

@@ -10,10 +10,12 @@ from scipy import sparse
 
 from topiccheck import limits
 from topiccheck.corpus.columns import counted, listing, plain, questions
-from topiccheck.corpus.metadata import repeated
+from topiccheck.corpus.metadata import is_shuffled, repeated
 from topiccheck.errors import InputError
 from topiccheck.interop.tables.cells import ModelTable, TableColumn, numbered, topic_order
 from topiccheck.interop.tables.table_rows import counts_rows, id_column, is_ours, read_ids, read_metadata
+from topiccheck.interop.tools import topicgpt
+from topiccheck.interop.tools.gensim_pairs import pair_matrix, written_pairs
 from topiccheck.interop.tools.labels import BERTOPIC, LABELS, outlier_column, own_labels, read_labels
 from topiccheck.interop.types import Documents, Foreign
 from topiccheck.models.distributions import Distributions
@@ -27,6 +29,8 @@ _DOCUMENT_INFO = (
     *("document", "name", "customname", "representation", "representative_docs"),
     *("top_n_words", "probability", "representative_document"),
 )
+_LABEL_TITLES = ("topic", "dominant_topic", "dominant topic", "cluster", "label", "topics", "labels")
+_DOMINANT_INFO = ("topic_perc_contrib", "perc_contribution", "keywords", "topic_keywords")  # beside gensim's labels
 _TOLERANCE = 0.03  # by which rounded shares may miss 1
 
 
@@ -59,8 +63,13 @@ def as_matrix(values: Any, name: str) -> Any:
 def find_shares(table: ModelTable, options: Options) -> ShareTable:
     key, topic, value = id_column(table, options), table.find("topic"), table.find(*VALUE_TITLES)
     topics, notes = _topic_columns(table, key, options)
+    if paired := _paired_shares(table, key, options):
+        return paired
     if key and topic and value and not (len(topics) > 1 and _sum_to_one(topics)):  # a row per document and topic
         weights, rows, labels = pivot(table, key, topic, value)
+        if is_shuffled(TableColumn(key.title, key.cells[rows]).texts()):  # the pairs may be sorted in any way
+            order = np.argsort(key.numbers[rows])
+            weights, rows = weights[order], rows[order]
         others = [
             TableColumn(column.title, column.cells[rows]) for column in table.columns if column not in (topic, value)
         ]
@@ -77,6 +86,19 @@ def find_shares(table: ModelTable, options: Options) -> ShareTable:
     if is_ours(table) and ((outside := 1 - weights.sum(axis=1)) > _TOLERANCE).any():  # we write no column for outliers
         weights, labels = np.column_stack([outside.clip(0), weights]), ["-1", *labels]
     return ShareTable(weights, labels, key, rest, notes)
+
+
+def _paired_shares(table: ModelTable, key: TableColumn | None, options: Options) -> ShareTable | None:
+    """gensim's pairs of a topic and its share, saved in one column or spread over several."""
+    pairs = {
+        column: found for column in table.columns if not column.is_numeric and (found := written_pairs(column.texts()))
+    }
+    if not pairs:
+        return None
+    documents = [[pair for cell in row for pair in cell] for row in zip(*pairs.values(), strict=True)]
+    weights = pair_matrix(documents, table.name, options.topics or 0)
+    rest = replace(table, columns=[column for column in table.columns if column not in pairs])
+    return ShareTable(weights, list(map(str, range(weights.shape[1]))), None if key in pairs else key, rest, [])
 
 
 def read_shares(table: ModelTable, options: Options) -> Foreign:
@@ -105,7 +127,11 @@ def without_outliers(doc_topic: Distributions, labels: list[str]) -> tuple[Distr
 
 def read_label_table(table: ModelTable, options: Options) -> Foreign | None:
     """A row for each document with its one topic, such as BERTopic's get_document_info. None for any other table."""
-    topic = table.find("topic", "cluster", "label")
+    topic = table.find(*_LABEL_TITLES)
+    if not table.find("topic") and (assigned := topicgpt.assigned_topics(table)):
+        responses, prompts, texts = map(table.find, topicgpt.COLUMNS)
+        topic = TableColumn("responses", np.array(assigned, object))
+        return _of_labels(table, topic, [responses, prompts, texts], options, LABELS, texts.texts() if texts else None)
     if table.find("topic") and table.find("count") and table.find("representation"):
         raise InputError(f"{table.name} is BERTopic's list of topics. Give model.get_document_info(texts) instead.")
     if topic and (texts := table.find("document")) and table.find("top_n_words", "representation"):
@@ -116,12 +142,15 @@ def read_label_table(table: ModelTable, options: Options) -> Foreign | None:
     topic = topic or (free[0] if len(free) == 1 and not numbered(free[0].title.removeprefix("0")) else None)
     if topic is None or topic.is_fractional or (key and table.find(*VALUE_TITLES) and repeated(key.texts())):
         return None
+    if _paired_shares(table, key, options):
+        return None
     shares = [column for column in _topic_columns(table, key, options)[0] if column is not topic]
     if len(_numbered_series(shares, table.name)) > 1 or sum(column.is_fractional for column in shares) > 1:
         return None
-    if (len(shares) > 1 and _sum_to_one(shares)) or not (topic.is_numeric or table.find("topic", "cluster", "label")):
+    if (len(shares) > 1 and _sum_to_one(shares)) or not (topic.is_numeric or table.find(*_LABEL_TITLES)):
         return None
-    return _of_labels(table, topic, [table.find(*VALUE_TITLES)], options, LABELS, None)
+    theirs = [table.find(title) for title in _DOMINANT_INFO if plain(topic.title).startswith("dominant")]
+    return _of_labels(table, topic, [table.find(*VALUE_TITLES), *theirs], options, LABELS, None)
 
 
 def _of_labels(
@@ -132,7 +161,13 @@ def _of_labels(
     source: str,
     texts: list[str] | None,
 ) -> Foreign:
-    read, notes = read_labels(topic.texts(), table.name), list[Note]()
+    read = read_labels(topic.texts(), table.name, options.verbatim)
+    notes = list(read.notes)
+    if len(table.columns) > 2:
+        text = f'Took the topics from the column "{listing([topic.title])}" of {table.name}.'
+        notes.append(
+            Note.choice("label-column", text + ' To use another, name it "topic".' * (plain(topic.title) != "topic"))
+        )
     rest = replace(table, columns=[column for column in table.columns if column not in (topic, *unused)])
     key = id_column(rest, options) if rest.columns else None
     documents = replace(read.documents, ids=read_ids(key, rest, notes), columns=read_metadata(key, rest, len(table)))

@@ -11,7 +11,7 @@ from topiccheck.interop.tables.cells import ModelTable, TableColumn
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
-_ID_TITLES = ("id", "doc_id", "docid", "document_id", "document", "doc", "filename", "file", "path")
+_ID_TITLES = ("id", "doc_id", "docid", "document_id", "document_no", "document", "doc", "filename", "file", "path")
 
 
 def id_column(table: ModelTable, options: Options) -> TableColumn | None:
@@ -37,7 +37,7 @@ def counts_rows(column: TableColumn) -> bool:
 
 
 def read_ids(key: TableColumn | None, table: ModelTable, notes: list[Note]) -> list[str] | None:
-    if key is None or (not key.title and counts_rows(key)):
+    if key is None or (plain(key.title) in ("", "document_no") and counts_rows(key)):
         return None
     ids = key.texts()
     if all(re.fullmatch(r"\d+\.0", name) for name in ids):  # whole numbers that passed through floats

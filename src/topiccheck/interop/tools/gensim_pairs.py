@@ -1,11 +1,15 @@
 """gensim's lists: for each document, pairs of a topic and its share, or of a word and its weight."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from topiccheck.errors import InputError
+
+_PAIR = re.compile(r"[(\[](?:np\.int\d+\()?(\d+)\)?,? (?:np\.float\d+\()?(\d*\.\d+(?:e-\d+)?|\de-\d+)\)?[)\]]")
 
 
 def is_pairs(documents: Any) -> bool:
@@ -18,6 +22,14 @@ def is_pairs(documents: Any) -> bool:
         for pairs in documents[:1000]
         for pair in pairs
     )
+
+
+def written_pairs(cells: Sequence[str]) -> list[list[tuple[int, float]]] | None:
+    """The pairs in a column whose cells are like "(0, 0.5)" or "[(0, 0.5), (3, 0.4)]". None for any other column."""
+    if any(_PAIR.sub("", cell).strip("[], ") for cell in cells):
+        return None
+    pairs = [[(int(topic), float(share)) for topic, share in _PAIR.findall(cell)] for cell in cells]
+    return pairs if any(pairs) else None
 
 
 def pair_matrix(documents: list[Any], name: str, width: int) -> sparse.csr_array:

@@ -80,6 +80,8 @@ def _field(value: str) -> str:
 def _body(part: Message, name: str, decode: Callable[[bytes, str | None], str]) -> str:
     if part.get_content_disposition() == "attachment":
         return ""
+    if transfer := part.get("Content-Transfer-Encoding"):  # with a space after it, the library would not know it
+        part.replace_header("Content-Transfer-Encoding", str(transfer).strip())
     content = part.get_payload() if part.is_multipart() else part.get_payload(decode=True)
     if isinstance(content, list):
         texts = list(filter(str.strip, (_body(one, name, decode) for one in content if isinstance(one, Message))))

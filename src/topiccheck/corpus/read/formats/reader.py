@@ -219,7 +219,7 @@ class FileReader:
             if recognises(start):
                 return kind, records(spaced)
         if gutenberg.is_gutenberg(start):
-            return "books from Project Gutenberg, without its licence", gutenberg.gutenberg_records(text)
+            return "books from Project Gutenberg, without its licence", gutenberg.gutenberg_records(spaced)
         if turns := self.turns(text):
             return _TURNS, [{"text": turns}]
         return "", [{"text": text}]

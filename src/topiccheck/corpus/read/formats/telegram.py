@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from topiccheck.corpus.columns import Record
+from topiccheck.corpus.columns import Record, as_text
 from topiccheck.corpus.read.markup import Element, class_text, with_class
 from topiccheck.corpus.read.nested import is_objects
+from topiccheck.corpus.read.text_cells import rich_text
 
 
 def telegram_chats(value: Any) -> list[Record]:
@@ -21,11 +22,10 @@ def telegram_chats(value: Any) -> list[Record]:
 
 
 def telegram_messages(chats: list[Record]) -> Iterator[Record]:
-    """Those that have words. A text with bold words or links comes as a list of pieces."""
+    """Those that have words."""
     for number, chat in enumerate(chats, 1):
         for message in chat["messages"]:
-            pieces = message["text"] if isinstance(message.get("text"), list) else [message.get("text") or ""]
-            text = "".join(str(piece.get("text", "") if isinstance(piece, dict) else piece) for piece in pieces)
+            text = rich_text(message["text"]) if isinstance(message.get("text"), list) else as_text(message.get("text"))
             record = {key: cell for key, cell in message.items() if not isinstance(cell, list | dict)}
             if len(chats) > 1 and "id" in record:  # each chat counts its own messages
                 record["id"] = f"{number}:{record['id']}"

@@ -17,7 +17,15 @@ _SIGNATURES = {
     "a CHAT transcript": r"@(UTF8|Begin)\n",
     "a TextGrid": r'File type = "ooTextFile',
 }
-_SUFFIXES = {".yaml": "YAML", ".yml": "YAML", ".toml": "TOML", ".sql": "SQL", ".vert": "vertical", ".vrt": "vertical"}
+_SUFFIXES = {
+    ".mbox": "a damaged mailbox",
+    ".yaml": "YAML",
+    ".yml": "YAML",
+    ".toml": "TOML",
+    ".sql": "SQL",
+    ".vert": "vertical",
+    ".vrt": "vertical",
+}
 _ROW = re.compile(r"(?=[^\s:]*\d)(?=\S*[^\W\d])[^\s:]+\t|[^\t:]+\t[^\t]+\t+\S")  # an id and a text, or three cells
 _KEY = re.compile(r"^[ \t#-]*([@\\*%]?[A-Za-z_][\w-]*)(?= ?[:=;{])", re.MULTILINE)
 
