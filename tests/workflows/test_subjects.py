@@ -261,3 +261,20 @@ def test_a_sentence_model_in_a_folder_reads_each_text_once(wordless, tmp_path, m
     (tmp_path / "empty").mkdir()
     with pytest.raises(tc.InputError, match="Cannot load the sentence model"):
         result.ask(embeddings=tmp_path / "empty")
+
+
+def test_a_name_runs_no_check_of_shares_and_a_theme_none_of_topics_or_subjects(coded, monkeypatch):
+    themed, ran, real = coded.ask(themes={"Land": [0, 1]}), [], run._run
+
+    def record(check, case):
+        ran.append((check.run.__module__.removeprefix("topiccheck.checks."), case.ensemble.sums is not None))
+        return real(check, case)
+
+    monkeypatch.setattr(run, "_run", record)
+    themed.ask(names={2: "Sea"})
+    assert ("topics.verdicts", False) in ran
+    assert not [name for name, _ in ran if name.startswith(("trends.", "themes_and", "subjects.corrected"))]
+    other = themed.ask(themes={"Trade": [2, 3], "Soil": [4, 5]})
+    assert {of_sums for name, of_sums in ran if name.startswith(("trends.", "subjects.corrected"))} == {True}
+    for table in ("curves", "effects", "subject_curves", "subject_effects"):
+        pd.testing.assert_frame_equal(getattr(other, table), getattr(coded, table))

@@ -13,9 +13,7 @@ from topiccheck.checks.settings.recommend import NEARLY, RULE
 from topiccheck.errors import InputError
 from topiccheck.report.charts import look
 from topiccheck.report.charts.figure import Figure, tooltips
-from topiccheck.report.charts.marks import (
-    by_verdict,
-)
+from topiccheck.report.charts.marks import by_verdict
 
 AXIS_TITLES = {
     "topics": "Number of topics",

@@ -9,12 +9,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import CORRECTED
 from topiccheck.report.charts.figure import Figure, as_keys
 from topiccheck.report.charts.look import WIDTH
-from topiccheck.report.charts.marks import (
-    BAND,
-    DIFFERENCE_AXIS,
-    dots,
-    in_panels,
-)
+from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, dots, in_panels
 from topiccheck.report.prose.wording import listed
 
 MOST_TERMS = 30

@@ -7,10 +7,7 @@ import pandas as pd
 from topiccheck.checks.findings import Findings
 from topiccheck.report.charts.figure import Figure, as_keys
 from topiccheck.report.charts.look import WIDTH
-from topiccheck.report.charts.marks import (
-    dots,
-    in_panels,
-)
+from topiccheck.report.charts.marks import dots, in_panels
 from topiccheck.report.variables import of_variable, time_variable
 
 MOST_PAIRS, MOST_WORDS = 3, 8

@@ -9,13 +9,7 @@ from topiccheck.corpus.columns import plain
 from topiccheck.report.charts.curves import MOST_GROUPS
 from topiccheck.report.charts.effects import dot_figure, numbers
 from topiccheck.report.charts.figure import Figure
-from topiccheck.report.charts.marks import (
-    BAND,
-    DIFFERENCE_AXIS,
-    SHARE_AXIS,
-    largest,
-    line_figure,
-)
+from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, SHARE_AXIS, largest, line_figure
 from topiccheck.report.charts.timeline import on_time_axis
 from topiccheck.report.variables import time_variable
 

@@ -12,11 +12,7 @@ from topiccheck.checks.settings.conclusions import CURVE, NO_FINDING, SAVED
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.report.charts import look
 from topiccheck.report.charts.figure import Figure, as_keys, tooltips
-from topiccheck.report.charts.marks import (
-    BAND,
-    DIFFERENCE_AXIS,
-    SHARE_AXIS,
-)
+from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, SHARE_AXIS
 from topiccheck.report.charts.timeline import curve_timeline
 
 MOST_EFFECTS = 6

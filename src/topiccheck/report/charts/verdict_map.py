@@ -10,10 +10,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import measures
 from topiccheck.report.charts import look
 from topiccheck.report.charts.figure import Figure, tooltips
-from topiccheck.report.charts.marks import (
-    by_verdict,
-    with_own_colours,
-)
+from topiccheck.report.charts.marks import by_verdict, with_own_colours
 from topiccheck.report.prose.wording import beside, percent
 from topiccheck.report.variables import of_variable, time_variable
 
