@@ -65,9 +65,8 @@ def test_a_note_beside_many_tables_is_not_taken_for_the_corpus(tmp_path):
     saved(tmp_path, "search.txt", "what I searched for")
     for name in "ab":
         saved(tmp_path, f"{name}.csv", "text\nnavy\n")
-    with pytest.raises(InputError) as refusal:
-        build(tmp_path)
-    assert words(re.search('give "(.*)"', str(refusal.value))[1]) == ["navy", "navy"]
+    assert words(tmp_path) == ["navy", "navy"]
+    assert "search.txt" in note(build(tmp_path), "files-not-tables")
 
 
 def test_a_cell_that_says_text_is_no_header(tmp_path):
@@ -125,7 +124,7 @@ def test_a_number_in_a_cue_is_text_and_a_ruby_reading_is_not(tmp_path, numbered)
 
 
 def test_a_stray_byte_in_utf_8_is_refused_with_its_line(tmp_path):
-    with pytest.raises(InputError, match="line 4, is not valid UTF-8"):
+    with pytest.raises(InputError, match="(?i)line 4, is not valid UTF-8"):
         build(saved(tmp_path, "a.csv", "text\nGröße\nBürger\n".encode() + b"caf\xe9\n"))
 
 

@@ -218,7 +218,7 @@ def _layout(text: IO[str], path: Any, alone: bool, reader: FileReader) -> Litera
     if (reader.knows(start, name) or (prose and reader.turns(start))) and not has_header(text, column):
         return "whole"
     unknown.refuse_pictures(start, name)
-    unknown.refuse_structure(start, name, options.verbatim, tables_too=False)
+    unknown.refuse_structure(start, name, options.verbatim)
     if not prose or looks_like_table(text, column) or (unknown.is_tabbed(start) and not options.verbatim):
         return "table"
     return "lines" if alone and not options.split else "whole"

@@ -40,7 +40,7 @@ def display_name(path: FilePath) -> str:
 
 def suffix(path: FilePath) -> str:
     """The extension that tells the format: ".csv" for Speeches.CSV.gz."""
-    return Path(re.sub(r"\.(gz|bz2|xz)$", "", os.fspath(path).lower())).suffix
+    return os.path.splitext(re.sub(r"\.(gz|bz2|xz)$", "", os.fspath(path).lower()))[1]
 
 
 @contextmanager

@@ -55,7 +55,10 @@ def list_files(path: FilePath, notes: list[Note]) -> Files | None:
 
 
 def tables_in(path: FilePath, options: Options, notes: list[Note]) -> list[FilePath]:
-    """The tables of a folder or an archive, unless it is one of texts. Web of Science names its tables .txt."""
+    """The tables of a folder or an archive, if they outnumber its other files, or have the column that --text names.
+
+    Web of Science and ParlaMint name their tables .txt.
+    """
     column, said = options.text_columns[0], list[Note]()
     headers, reader = [*other_names(column), "AB"], FileReader(options, typed=True)
 
@@ -81,7 +84,9 @@ def tables_in(path: FilePath, options: Options, notes: list[Note]) -> list[FileP
     about = {name for name in files if _ABOUT_THE_DATA.fullmatch(name)}
     data = {name: file for name, file in files.items() if is_table(file) and (name not in about or has_texts(file))}
     rest = [name for name in files if name not in data]
-    if not data or (set(rest) - about and (options.text == Options.text or not any(map(has_texts, data.values())))):
+    texts = {os.path.splitext(name)[0] for name in set(rest) - about}
+    outnumbered = sum(os.path.splitext(name)[0] not in texts for name in data) > len(texts)
+    if not (outnumbered or (options.text != Options.text and any(map(has_texts, data.values())))):
         return []
     if rest:
         text = f"Left out {counted(len(rest), 'file')} in {path}, as not tables of texts: {listing(rest, 20)}."
@@ -140,8 +145,7 @@ def folder_records(
 
 def _file_records(file: FilePath, name: str, reader: FileReader) -> list[Record]:
     if suffix(file) in TABLE_SUFFIXES:
-        pattern = os.path.join(os.path.dirname(file), f"*{suffix(file)}")
-        raise UnknownStructure(f'{name} is a table among texts. To read the tables, give "{pattern}" as the input.')
+        raise UnknownStructure(f"{name} is a table among texts. Name it as the input, or as --meta, to use it.")
     if isinstance(file, Path) and not file.is_file():
         raise NotText(name)
     with open_bytes(file) as stream:

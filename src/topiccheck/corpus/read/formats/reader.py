@@ -97,8 +97,9 @@ class FileReader:
         if not self.typed:
             return None
         text = plain_spaces(text)
-        if not (turns := transcripts.typed_turns(text, self._wants_speakers)):
-            self._headings |= dict.fromkeys(f"{label[1]}:" for label in transcripts.recurring_labels(text))
+        labels = transcripts.recurring_labels(text, self._wants_speakers)
+        if not (turns := transcripts.typed_turns(text, labels, self._wants_speakers)):
+            self._headings |= dict.fromkeys(label[1] for label in labels)
         return turns
 
     def records(self, stream: IO[bytes], name: str, folder: str) -> list[Record]:
@@ -133,7 +134,7 @@ class FileReader:
             remedy = " If the names are headings, --verbatim keeps them." * (kind == _TURNS)
             notes.append(Note.choice("file-format", text + remedy))
         if self._headings:
-            text = f"Kept the labels that begin paragraphs as words: {listing(self._headings)}"
+            text = f"Kept the labels that begin paragraphs as words: {listing(self._headings)}."
             notes.append(Note.choice("labels-kept", f"{text} If they are speakers, add --by speaker."))
         return notes
 

@@ -4,7 +4,7 @@ import html
 import re
 from itertools import groupby, pairwise
 
-from topiccheck.corpus.read.formats.transcripts import typed_turns
+from topiccheck.corpus.read.formats.transcripts import recurring_labels, typed_turns
 from topiccheck.corpus.read.text_cells import Turns
 
 _TIMING = re.compile(r"^[ \t]*+(?:\d+:)?\d\d?:\d\d?(?:[.,]\d+)?[ \t]*-->.*", re.M)
@@ -41,7 +41,7 @@ def subtitle_text(text: str, guess: bool, sure: bool) -> str | Turns:
     whole, names = "\n".join(words.strip() for _, words in cues), [_NAMED.match(words) for _, words in cues]
     if guess and sum(map(bool, names)) > max(1, len(cues) / 2):
         return _turns([(m[1], cue[1][m.end() :]) if m else cue for m, cue in zip(names, cues, strict=True)])
-    if guess and (turns := typed_turns(whole, sure)):
+    if guess and (turns := typed_turns(whole, recurring_labels(whole, sure), sure)):
         return _turns(list(zip(turns.speakers, turns.texts, strict=True)))
     return " ".join(whole.split())
 

@@ -28,7 +28,7 @@ _ROLE = re.compile(
 Labels = list[regex.Match[str]]
 
 
-def recurring_labels(text: str, sure: bool = False) -> Labels:
+def recurring_labels(text: str, sure: bool) -> Labels:
     """The words and colons that begin its paragraphs, if two each begin several and they run through most of it."""
     if not sure and text.count(":") + text.count("：") < 4:
         return []
@@ -45,9 +45,9 @@ def recurring_labels(text: str, sure: bool = False) -> Labels:
     return labels if len(regular) > 1 and throughout else []
 
 
-def typed_turns(text: str, sure: bool) -> Turns | None:
+def typed_turns(text: str, labels: Labels, sure: bool) -> Turns | None:
     """Unless we are sure of a transcript, its labels must be plainly those of people. Else they may be headings."""
-    if not (labels := recurring_labels(text, sure)):
+    if not labels:
         return None
     ends = [label.start() for label in labels[1:]] + [len(text)]
     turns = [(label[1], text[label.end() : end]) for label, end in zip(labels, ends, strict=True)]

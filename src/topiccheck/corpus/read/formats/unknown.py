@@ -41,9 +41,9 @@ def refuse_pictures(start: str, name: str) -> None:
         raise NotText(f"{name} is a picture or a program, and not a text.")
 
 
-def refuse_structure(start: str, name: str, verbatim: bool, tables_too: bool = True) -> None:
+def refuse_structure(start: str, name: str, verbatim: bool) -> None:
     found = (kind for kind, signature in _SIGNATURES.items() if re.match(rf"\s*{signature}", start[:10_000]))
-    kind = next(found, _SUFFIXES.get(suffix(name), "a table" if tables_too and is_tabbed(start) else ""))
+    kind = next(found, _SUFFIXES.get(suffix(name)))
     if kind and not verbatim:
         keys = Counter(_KEY.findall(start[:100_000]) if kind != "RTF" else ())
         parts = f", with parts such as {listing([key for key, _ in keys.most_common(8)], 8)}" if keys else ""
