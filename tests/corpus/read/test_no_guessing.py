@@ -124,7 +124,7 @@ def test_a_number_in_a_cue_is_text_and_a_ruby_reading_is_not(tmp_path, numbered)
 
 
 def test_a_stray_byte_in_utf_8_is_refused_with_its_line(tmp_path):
-    with pytest.raises(InputError, match="(?i)line 4, is not valid UTF-8"):
+    with pytest.raises(InputError, match=r"(?i)line 4, is not valid UTF-8"):
         build(saved(tmp_path, "a.csv", "text\nGröße\nBürger\n".encode() + b"caf\xe9\n"))
 
 

@@ -198,7 +198,7 @@ def _quotes_enclose(spans: quoting.Spans, name: str, separator: str, notes: list
         )
     raise InputError(
         f"{name}, line {(spans.swallowing or unsure)[0]}: a quotation mark opens a cell and takes in the rows that "
-        "follow. If they are rows, remove that mark. If they are the lines of one text, add --verbatim."
+        "follow. If they are rows, remove that mark. If they are one text, add --verbatim or save the table as xlsx."
     )
 
 
