@@ -14,6 +14,7 @@ import pandas as pd
 from topiccheck.build import build_corpus
 from topiccheck.corpus.columns import TableBuilder, find_column, plain
 from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
+from topiccheck.corpus.read.files import UnknownStructure
 from topiccheck.corpus.read.references import find_field
 from topiccheck.corpus.read.tables import read_records
 from topiccheck.corpus.read.text_cells import Turns
@@ -58,21 +59,25 @@ def first_rows(source: Path) -> dict[str, Any]:
     }
 
 
-def _beginning(source: Path) -> tuple[pd.DataFrame, bool]:
+def _beginning(source: Path, column: str = "text") -> tuple[pd.DataFrame, bool]:
     """As the audit would read it, and whether it is transcripts. A table's texts may have a name not yet chosen."""
-    inputs, options, columns, spoken = list_inputs(source, Options(), []), Options(), TableBuilder(), False
+    inputs, options, columns, spoken = list_inputs(source, Options(), []), Options(text=column), TableBuilder(), False
     try:
         documents = (one for item in inputs for one in read_documents(item, len(inputs) == 1, options, [], "all"))
         first = list(islice(documents, ROWS_READ))
-        records = [record | {"text": str(text)} for text, record in first]
+        records = [record | {column: str(text)} for text, record in first]
         spoken = sum(isinstance(text, Turns) for text, _ in first) > len(first) / 2
-        if not any(record["text"] for record in records):  # the reader would miss the column only at the table's end
+        if not any(record[column] for record in records):  # the reader would miss the column only at the table's end
             raise InputError(f"{source.name} begins with no texts.")
     except CountsFound:
         raise InputError("This file holds counts of words, not texts. Give it to topiccheck audit.") from None
+    except UnknownStructure as error:
+        if error.likely and column == "text":
+            return _beginning(source, error.likely)
+        raise
     except InputError as error:
         try:
-            records = list(islice(read_records(inputs[0], options, None, []), ROWS_READ))
+            records = list(islice(read_records(inputs[0], options, column, []), ROWS_READ))
         except InputError:
             raise error from None
     if not records:

@@ -169,6 +169,7 @@ def test_pubmed_gives_the_articles_own_title_and_id(tmp_path):
     corpus = build(saved(tmp_path, "a.xml", formats.pubmed(BODIES[1:])), text=["title", "abstract"])
     assert passages(corpus)[0] == "On rum\n\nThe corn laws."
     assert corpus.table[["id", "year", "journal"]].iloc[0].tolist() == ["1", "1998", "The Lancet"]
+    assert passages(build(tmp_path / "a.xml")) == BODIES[1:]
 
 
 def test_openalex_in_a_data_frame_and_without_an_abstract():

@@ -9,6 +9,7 @@ import pytest
 
 from topiccheck.corpus.dates.column import read_dates
 from topiccheck.errors import InputError
+from topiccheck.live.preview import first_rows
 
 from support.inputs import build, passages, saved, words
 from support.notes import codes, note
@@ -24,6 +25,7 @@ UNKNOWN = {
     "markup.dat": "<ALL>\n" + "".join(f"<DOC><NO>a</NO><STORY>{text}</STORY></DOC>\n" for text in TEXTS) + "</ALL>",
     "wrapped.json": json.dumps({"status": [{"ok": 1}], "response": {"docs": RECORDS}}),
     "by_id.json": json.dumps(dict(zip("ab", RECORDS, strict=True))),
+    "links.json": json.dumps([record | {"cites": ["https://example.org/W1"] * 9} for record in RECORDS]),
     "nested.jsonl": "\n".join(json.dumps({"post": record}) for record in RECORDS),
     "no_header.txt": "".join(f"speech{number}\t{text}\n" for number, text in enumerate(TEXTS)),
     "no_header.csv": "\n".join(TEXTS),
@@ -40,6 +42,12 @@ def test_the_advice_in_a_question_gives_every_text(tmp_path, name, in_folder):
         build(source)
     advice = re.search(r'Try --text (?:"(.*)"|(\S*\w))', str(refusal.value))
     assert passages(build(source, text=advice[1] or advice[2])) == TEXTS
+
+
+@pytest.mark.parametrize("name", ["elements.xml", "wrapped.json", "no_header.txt"])
+def test_the_start_page_suggests_what_gives_every_text(tmp_path, name):
+    source = saved(tmp_path, name, UNKNOWN[name])
+    assert passages(build(source, text=first_rows(source)["suggested"]["text"])) == TEXTS
 
 
 @pytest.mark.parametrize(
@@ -115,6 +123,13 @@ def test_no_guest_of_a_meeting_speaks_as_the_interviewer(tmp_path):
     corpus = build(saved(tmp_path, "a.vtt", cues(*said)), where="speaker!=Interviewer")
     assert corpus.table["speaker"].tolist() == ["", *guests]
     assert passages(corpus) == ["unnamed voice", *["navy"] * 5]
+
+
+@pytest.mark.parametrize("form", ["{}: navy\n", "{}: navy\nand corn\n\n", "{}  0:03\nnavy\n\n"])
+def test_nor_does_one_in_a_typed_transcript(tmp_path, form):
+    guests = ["Ann Lee (she/her)", "Ann Lee (she/her)", "iPhone", "jane doe"]
+    text = "".join(form.format(name) for guest in guests for name in ("Interviewer", guest))
+    assert build(saved(tmp_path, "a.txt", text), where="speaker!=Interviewer").table["speaker"].tolist() == guests
 
 
 @pytest.mark.parametrize("numbered", [False, True])

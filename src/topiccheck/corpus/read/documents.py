@@ -34,6 +34,7 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 
+_LINK = re.compile(r"https?://\S+")
 _WORD_COLUMNS = ("word", "term", "token", "feature", "lemma", "ngram")
 _COUNT_COLUMNS = ("count", "n", "freq", "frequency", "tf")
 
@@ -137,7 +138,7 @@ def _texts(records: Iterable[Record], name: str, options: Options, notes: list[N
             cells.append(cell if isinstance(cell, str | Turns) else cell_text(cell, name, key or asked))
         if None in found.values():
             written = {other: as_text(cell) for other, cell in record.items() if not _holds_objects(cell)}
-            others |= {other: max(others.get(other, 0), len(cell)) for other, cell in written.items()}
+            others |= {other: max(others.get(other, 0), len(_LINK.sub("", cell))) for other, cell in written.items()}
             labels = [cell for cell in written.values() if cell and not cell.isdecimal()]
             numbers = numbers and len(" ".join(labels).split()) <= 1
         if len(cells) > 1:
@@ -151,7 +152,7 @@ def _texts(records: Iterable[Record], name: str, options: Options, notes: list[N
                 "as a matrix: audit(table.fillna(0).to_numpy(int), word_list=list(table.columns))."
             )
         if column is None and others:
-            likely = max(others, key=others.__getitem__)
+            likely = max(others, key=lambda one: others[one])
             guess = likely if others[likely] > 10 and not any(found.values()) else None
             raise no_column(name, asked, [*filter(None, found.values()), *others], "--text", guess)
         if column is None:

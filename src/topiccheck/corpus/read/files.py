@@ -33,6 +33,10 @@ class Damaged(NotText):
 class UnknownStructure(NotText):
     """A file has fields or columns, and we cannot tell which of them hold its text."""
 
+    def __init__(self, message: str, likely: str | None = None) -> None:
+        super().__init__(message)
+        self.likely = likely  # the value of --text that the message advises
+
 
 def display_name(path: FilePath) -> str:
     return "standard input" if os.fspath(path) == "-" else os.fspath(path)

@@ -104,7 +104,7 @@ def folder_records(
     transcribed = {os.path.splitext(name)[0] for name in files if suffix(name) == ".txt"}
     left_out: dict[str, list[str]] = {}  # by cause
     unread: dict[str, NotText] = {}  # files that may well hold documents
-    scans, records = [], []
+    scans, records, n_documents = [], [], 0
     for name, file in files.items():
         path = name if alone else f"{Path(folder).name}/{name}"
         beside_text = suffix(name) != ".txt" and os.path.splitext(name)[0] in transcribed
@@ -124,10 +124,12 @@ def folder_records(
             scans.append(name)
         named = name_columns(PurePosixPath(path).name, dated=options.meta is None)
         records.append({"id": path} | {key: value for key, value in named.items() if key in found[0]})
+        n_documents += len(found)
         yield from found
-    if len(unread) > len(records):  # what was read is then no more than a note beside the real texts
+    if len(unread) > n_documents:  # what was read is then no more than a note beside the real texts
         others = f" Nor can {counted(len(unread) - 1, 'other file')} in {folder} be read as a text." * (len(unread) > 1)
-        raise InputError(f"{next(iter(unread.values()))}{others}")
+        first = next(iter(unread.values()))
+        raise UnknownStructure(f"{first}{others}", getattr(first, "likely", None))
     omissions = [
         f"Left out {counted(len(names), 'file')} in {folder}, {cause}: {listing(names, 20)}."
         for cause, names in left_out.items()

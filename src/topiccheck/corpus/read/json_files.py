@@ -81,7 +81,7 @@ def _json_table(value: Any, key: str) -> Iterable[Any]:
             _has(row, key) or row.keys() == rows[0].keys() for row in rows
         ):
             return ({"id": name} | row if not find_column(row, "id") else row for name, row in value.items())
-        return max(_tables_within(value), key=lambda rows: len(str(rows)), default=[value])
+        return next((rows for rows in _tables_within(value) if 2 * len(str(rows)) > len(str(value))), [value])
     if not find_column(value, key) or not all(isinstance(cells, dict | list) for cells in value.values()):
         return [value]
     # By column: {column: [cell]}, or {column: {row: cell}} as pandas writes it.

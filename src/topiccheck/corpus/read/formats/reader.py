@@ -195,7 +195,7 @@ class FileReader:
         if kind == "PPSResponse" and find_column(columns, "text"):
             return "news from Factiva", factiva.factiva_xml_records(root)
         if kind == "PubmedArticleSet" and all(find_field(["text", *pubmed.COLUMNS], one) for one in columns):
-            return "references from PubMed", pubmed.pubmed_records(root)
+            return "references from PubMed", pubmed.pubmed_records(root, columns)
         if records := list(xml_files.xml_records(root, columns)):
             return "XML", records
         raise unknown.xml_question(root, name, columns[0])

@@ -34,14 +34,16 @@ def recurring_labels(text: str, sure: bool) -> Labels:
         return []
     labels = [label for label in _LABEL.finditer(text) if not _NO_SPEAKER.fullmatch(label[1])]
     counts = Counter(label[1].casefold() for label in labels)
-    # Where nearly every line has one, "iPhone" or "jane doe" is a name too. Elsewhere it may begin a wrapped line.
+    # Where nearly every line or paragraph has one, "iPhone" or "jane doe" is a name too. Else it may begin a sentence.
+    paragraphs = {0, *(gap.end() for gap in re.finditer(r"\n(?:[^\S\n]*+\n)+", text.rstrip()))}
+    opening = paragraphs.intersection(label.start() for label in labels)
     if len(labels) < 0.9 * len(re.findall(r"\S.*", text)):
-        labels = [label for label in labels if counts[label[1].casefold()] > 1 or _is_name(label[1])]
+        trusted = opening if len(opening) >= 0.9 * len(paragraphs) else set()
+        labels = [one for one in labels if counts[one[1].casefold()] > 1 or _is_name(one[1]) or one.start() in trusted]
     regular = [count for count in counts.values() if count > 1]
     if sure or not labels:
         return labels
-    n_paragraphs = len(re.findall(r"\n[^\S\n]*+\n\s*", text)) + 1
-    throughout = labels[0].start() < len(text) / 3 and sum(regular) >= max(0.6 * len(labels), n_paragraphs / 5)
+    throughout = labels[0].start() < len(text) / 3 and sum(regular) >= max(0.6 * len(labels), len(paragraphs) / 5)
     return labels if len(regular) > 1 and throughout else []
 
 

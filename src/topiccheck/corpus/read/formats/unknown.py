@@ -15,6 +15,7 @@ _SIGNATURES = {
     "LaTeX": r"(%.*\n\s*)*+\\documentclass",
     "CoNLL-U": r"(#.*\n)*+1(\t[^\t\n]+){9}\n",
     "a CHAT transcript": r"@(UTF8|Begin)\n",
+    "a web archive": r"WARC/\d",
     "a TextGrid": r'File type = "ooTextFile',
 }
 _SUFFIXES = {
@@ -62,10 +63,9 @@ def xml_question(root: Element, name: str, asked: str) -> UnknownStructure:
             words[part.rpartition("}")[2]] += sum(word.strip(".,;:!?").isalpha() for word in text.split())
             times[part.rpartition("}")[2]] += 1
     parts = [f"{part} ({counted(n, 'word')} in {times[part]:,})" for part, n in words.most_common(8) if n]
-    advice = (
-        f"Try --text {words.most_common(1)[0][0]} for a document from each, or --text {tag(root)} for one from all."
-    )
-    return UnknownStructure(
-        f'{name} is XML of a kind that is not known, and has no element "{asked}". '
-        + (f"Its words are in: {listing(parts, 8)}. {advice}" if parts else "It holds no words.")
-    )
+    question = f'{name} is XML of a kind that is not known, and has no element "{asked}".'
+    if not parts:
+        return UnknownStructure(f"{question} It holds no words.")
+    likely = words.most_common(1)[0][0]
+    advice = f"Try --text {likely} for a document from each, or --text {tag(root)} for one from all."
+    return UnknownStructure(f"{question} Its words are in: {listing(parts, 8)}. {advice}", likely)
