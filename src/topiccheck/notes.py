@@ -40,8 +40,8 @@ class Note:
         return cls("omitted", text, "", code)
 
     def record(self) -> dict[str, str]:
-        """As summary.json lists it."""
-        return {"kind": self.kind, "code": self.code, "text": self.text}
+        """As summary.json lists it. A note that an earlier release stored has no code."""
+        return {"kind": self.kind} | ({"code": self.code} if self.code else {}) | {"text": self.text}
 
 
 def announce(notes: Iterable[Note]) -> None:

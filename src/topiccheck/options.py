@@ -165,11 +165,6 @@ class Fitting:
         (), QUESTIONS, None, "Conditions on the documents of curves and effects, as `where` sets in ask.", tuple
     )
     no_texts: bool = _option(False, CHECKS, "", "Keep only the start of each text in the result.", bool)
-    themes: Any = _option(None, CHECKS, "FILE", "Topics to add together: a table with topic and theme.", object)
-    names: Any = _option(None, CHECKS, "FILE", "Your names for topics: a table with topic and name.", object)
-    divide: Any = _option(None, CHECKS, "N", "Divide a topic in two. May be repeated.", **_TOPICS)
-    set_aside: Any = _option(None, CHECKS, "N", "Leave a topic out of the findings. May be repeated.", **_TOPICS)
-    codes: Any = _option(None, CHECKS, "SHEET", "A coded sheet. Repeat it for further coders.", object, several=True)
     embeddings: Any = _option(
         None, CHECKS, "MODEL", "A sentence model to learn subjects with: auto, a hub name or a folder.", object
     )
@@ -184,7 +179,20 @@ class GivenModel:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Common, Reading, Fitting, GivenModel):
+class Judging:
+    """The options that add to the log of judgements. They are read once, and no study keeps them."""
+
+    themes: Any = _option(None, CHECKS, "FILE", "Topics to add together: a table with topic and theme.", object)
+    names: Any = _option(None, CHECKS, "FILE", "Your names for topics: a table with topic and name.", object)
+    divide: Any = _option(None, CHECKS, "N", "Divide a topic in two. May be repeated.", **_TOPICS)
+    set_aside: Any = _option(None, CHECKS, "N", "Leave a topic out of the findings. May be repeated.", **_TOPICS)
+    codes: Any = _option(None, CHECKS, "SHEET", "A coded sheet. Repeat it for further coders.", object, several=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Common, Reading, Fitting, GivenModel, Judging):
+    """A request, checked. A study stores its values in parts, and puts them together again for the checks."""
+
     keywords: Any = _option(
         None, MODEL, "FILE", 'Words to start topics from, in lines like "health: nhs, care".', object
     )
@@ -220,8 +228,8 @@ class Options(Common, Reading, Fitting, GivenModel):
         return dataclasses.replace(self, **values)
 
     def record(self) -> dict[str, Any]:
-        """The options as JSON values. An object that JSON cannot hold is described by its type."""
-        return {name: _plain(getattr(self, name)) for name in RULES}
+        """Return all the options as JSON values."""
+        return recorded({name: getattr(self, name) for name in RULES})
 
 
 _FIELDS = sorted(dataclasses.fields(Options), key=lambda field: GROUPS.index(field.metadata["rule"].group))
@@ -257,6 +265,15 @@ def in_groups(*groups: str) -> list[str]:
 
 OF_AN_AUDIT = [name for name in RULES if name not in declared_in(GivenModel)]
 ASKABLE = [*in_groups(QUESTIONS, CHECKS), "meta", "where", "date_format", "jobs", "scheduler", "executor"]
+JUDGING = declared_in(Judging)
+OF_THE_QUESTION = [name for name in ASKABLE if name not in (*JUDGING, "where")]  # a question's `where` is `subset`
+OF_THE_FIT = [name for name in RULES if name not in (*JUDGING, *OF_THE_QUESTION)]
+OF_ONE_MACHINE = ("jobs", "scheduler", "executor")  # which no store keeps
+
+
+def recorded(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return options as JSON values. An object that JSON cannot hold is described by its type."""
+    return {name: _plain(value) for name, value in values.items()}
 
 
 def _checked(name: str, rule: Rule, value: Any) -> Any:

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import topiccheck as tc
 from topiccheck.cli.commands import app
-from topiccheck.workflows.fitting import audit
+from topiccheck.workflows.fitting import fitter
 
 from support.generated import dated_corpus
 
@@ -82,7 +82,7 @@ def test_compare_takes_lists():
     ],
 )
 def test_bad_input_exits_2_before_fitting(monkeypatch, tmp_path, arguments, message):
-    monkeypatch.setattr(audit, "fit_ensemble", None)
+    monkeypatch.setattr(fitter, "fit_ensemble", None)
     done = run("audit", *arguments, "--out", "out")
     assert done.exit_code == 2
     assert message in done.stderr

@@ -113,11 +113,11 @@ def test_a_doubtful_table_is_refused_with_its_line(tmp_path, content, message):
         read(tmp_path, content)
 
 
-def test_own_labels_become_names_unless_the_user_has_others():
+def test_own_labels_become_names_until_the_user_gives_others():
     result = tc.check(R)
     assert result.topics["name"].tolist() == ["V1", "V2", "V3"]
     assert "0 is V1" in note(result, "topics-renumbered")
-    assert tc.check(R, names={0: "Navy"}).topics["name"].tolist() == ["Navy", "", ""]
+    assert tc.check(R, names={0: "Navy"}).topics["name"].tolist() == ["Navy", "V2", "V3"]
 
 
 def test_rows_of_separators_are_empty_documents_only_where_the_metadata_has_them(tmp_path):

@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor, wait
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -16,7 +17,7 @@ from topiccheck.live.uploads import LARGEST_REQUEST, MOST_BYTES
 from topiccheck.store.folder import claim
 
 from support.addresses import addresses, audited, topic_of
-from support.live import Refused, opened
+from support.live import Refused, opened, sheet_work
 
 CHOICES = {"text": "text", "time": "year", "by": ["party"], "split": "paragraph", "topics": "4", "runs": "2"}
 
@@ -151,8 +152,11 @@ def test_a_second_tab_and_a_command_lose_no_judgement(server, root, study):
     with pytest.raises(Refused, match="nothing was undone"):
         server.job("undo", {"id": mine["undo"]["id"]}, result=study)
     server.job("report", {}, result=study)
-    with claim(root / study), pytest.raises(Refused, match="Another topiccheck command is writing"):
-        server.step("name", result=study, topic=3, value="Meanwhile")
+    with ThreadPoolExecutor() as beside, claim(root / study):  # a step waits for a command that is writing
+        meanwhile = beside.submit(server.step, "name", result=study, topic=3, value="Meanwhile")
+        assert not wait([meanwhile], 0.5).done
+    assert meanwhile.result()["names"][3] == "Meanwhile"
+    server.step("name", result=study, topic=3, value="")
     tc.load(root / study).ask(names=["From a tab", "From another", "From a command", ""]).save(root / study)
     server.step("name", stale, study, topic=3, value="Last")
     assert tc.load(root / study).topics["name"].tolist() == ["From a tab", "From another", "From a command", "Last"]
@@ -163,9 +167,13 @@ def test_a_second_tab_and_a_command_lose_no_judgement(server, root, study):
 
 def test_a_coders_second_tab_replaces_no_work(server, study):
     sheet = {"result": study, "sheet": server.job("draw", {}, result=study)}
-    assert server.ask("work", {"revision": 0, "record": {"codes": [["1#1", ["war"]]]}}, **sheet) == {"revision": 1}
-    answer = server.ask("work", {"revision": 0, "record": {"codes": []}}, **sheet)
-    assert answer["record"] == server.ask("work", **sheet)["record"] == {"codes": [["1#1", ["war"]]]}
+    blank, work = server.ask("work", **sheet), sheet_work("Ann", {"1#1": ["war"]})
+    kept = server.ask("work", {"revision": blank["revision"], "record": work}, **sheet)
+    assert "record" not in kept
+    answer = server.ask("work", {"revision": blank["revision"], "record": sheet_work("Ann", {})}, **sheet)
+    assert answer == server.ask("work", **sheet) == kept | {"record": work}
+    closing = {"revision": blank["revision"], "before": work, "record": sheet_work("Ann", {"1#1": []})}
+    assert "record" not in server.ask("work", closing, **sheet)
 
 
 # Counts the moves of files from the one that commits a save.
@@ -180,7 +188,7 @@ os.replace = replace
 
 
 def test_a_kill_during_a_save_loses_nothing(tmp_path):
-    """The server ends with no cleaning up: before the save is committed, and twice while its files are put in place."""
+    """The server ends with no cleaning up: before its tables are committed, and twice while they are put in place."""
     audited().ask(names=["Kept", "", "", ""]).save(folder := tmp_path / "dying")
     names = ["Kept", "", "", ""]
     for topic, moves in enumerate((1, 3, 9), 1):
@@ -189,9 +197,9 @@ def test_a_kill_during_a_save_loses_nothing(tmp_path):
             with pytest.raises(OSError):  # noqa: PT011 (each system has its own for a lost connection)
                 server.step("name", topic=topic, value=f"Name {topic}")
             assert server.process.wait() == 9
-        names[topic] = f"Name {topic}" if moves > 1 else ""
+        before, names[topic] = list(names), f"Name {topic}"
         assert tc.load(folder).topics["name"].tolist() == names
-        assert pd.read_csv(folder / "topics.csv")["name"].fillna("").tolist() == names
+        assert pd.read_csv(folder / "topics.csv")["name"].fillna("").tolist() == (names if moves > 1 else before)
 
 
 def test_a_stopped_fit_goes_on_and_a_new_one_replaces_nothing(server, root):

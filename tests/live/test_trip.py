@@ -80,7 +80,7 @@ def test_a_whole_study(tmp_path):
 
         go(page, "next", "topics")
         page.get_by_label("Ask a formula").first.fill("party + s(year)")
-        step(page, "Ask a formula", "Asked the formula")
+        step(page, "Ask a formula", "the formula. Saved")
         assert_whole(page)
 
         go(page, "next", "topics")

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.judgements.names import read_names, read_themes
+from topiccheck.judgements.names import read_labels
 from topiccheck.notes import Note
 from topiccheck.options import Options
 from topiccheck.report.page.audit import render_report
@@ -134,8 +134,8 @@ def test_names_survive_a_reload_reach_the_figure_and_are_read_back(visit, report
         files[name] = tmp_path / f"my-{name}.csv"
         files[name].write_bytes(downloaded(page, page.locator(f"[data-download={name[:-1]}]")).read_bytes())
     assert pd.read_csv(files["names"])["name"][1] == f"'{names[1]}"  # which no spreadsheet runs
-    assert read_names(files["names"], 6, Options()) == [names.get(topic, "") for topic in range(6)]
-    assert read_themes(files["themes"], 6, Options()) == {"War": (0,), "@sea; <b>": (1, 4)}
+    assert read_labels(files["names"], "name", 6, Options()) == names
+    assert read_labels(files["themes"], "theme", 6, Options()) == {0: "War", 1: "@sea; <b>", 4: "@sea; <b>"}
 
     go(page, "figure", "A figure")
     page.wait_for_selector("#composed .chart[role=img]")

@@ -13,8 +13,9 @@ from topiccheck.errors import InputError
 from topiccheck.options import Options
 from topiccheck.store.archive import load_study, mark_store, save_study
 from topiccheck.store.folder import Draft
+from topiccheck.store.log import append_log
 
-from support.studies import assert_same, random_study, speeches
+from support.studies import assert_same, random_study, speeches, study_of
 
 TEXT = st.text('a "\\\n\0é海😀', max_size=4)
 VALUES = {
@@ -45,6 +46,7 @@ def tables(draw):
 def saved(study, folder):
     (folder / "store").mkdir()
     mark_store(folder)
+    append_log(folder, study.log)
     save_study(study, Draft(folder))
     return folder
 
@@ -73,9 +75,9 @@ def test_a_model_that_is_one_of_the_runs_is_kept_once(tmp_path):
 
 
 def test_options_that_belong_to_one_process_are_left_behind(tmp_path):
-    options = Options(tokenizer=lambda text: [text], scheduler="tcp://old:1", jobs=64, names={0: "Navy"}, meta=tmp_path)
-    study = replace(random_study(names=["Navy", "", ""]), options=options)
-    expected = Options(tokenizer="<function>", names=["Navy", "", ""], meta=str(tmp_path))
+    options = Options(tokenizer=lambda text: [text], scheduler="tcp://old:1", jobs=64, meta=tmp_path)
+    study = study_of(options, (made_up := random_study()).corpus, made_up.ensemble, made_up.findings)
+    expected = Options(tokenizer="<function>", meta=str(tmp_path))
     assert load_study(saved(study, tmp_path)).options == expected
 
 
@@ -93,7 +95,9 @@ def rewritten(folder, change, name="study.npz"):
 
 
 def test_an_option_that_the_store_lacks_gets_its_default(tmp_path):
-    study = load_study(rewritten(tmp_path, lambda study: study["options"]["options"].pop("seed")))
+    study = load_study(
+        rewritten(tmp_path, lambda model: model["fit"]["fit"]["settings"]["dict"].pop("seed"), "model.npz")
+    )
     assert (study.options.seed, study.options.topics) == (Options().seed, 3)
 
 
@@ -105,8 +109,12 @@ def test_an_option_that_the_store_lacks_gets_its_default(tmp_path):
             lambda study: study["findings"]["findings"].update(moves=None),
             "findings has the unknown field moves",
         ),
-        ("model.npz", lambda study: study["corpus"]["corpus"].pop("holdout"), "corpus lacks the field holdout"),
-        ("model.npz", lambda study: study.update(name="another"), "of two results"),
+        (
+            "model.npz",
+            lambda study: study["fit"]["fit"]["corpus"]["corpus"].pop("holdout"),
+            "corpus lacks the field holdout",
+        ),
+        ("model.npz", lambda study: study.update(pair="another"), "of two results"),
     ],
 )
 def test_a_field_is_never_lost_in_silence(name, change, message, tmp_path):
@@ -115,13 +123,13 @@ def test_a_field_is_never_lost_in_silence(name, change, message, tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    (saved(random_study(), tmp_path) / "store" / "topiccheck.json").write_text('{"format_version": 4}')
+    (saved(random_study(), tmp_path) / "store" / "topiccheck.json").write_text('{"format_version": 5}')
     (tmp_path / "store" / "study.npz").rename(tmp_path / "store" / "another.layout")
-    with pytest.raises(InputError, match=r"version 4, from a newer topiccheck.*Upgrade"):
+    with pytest.raises(InputError, match=r"version 5, from a newer topiccheck.*Upgrade"):
         load_study(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["study.npz", "model.npz", "topiccheck.json"])
+@pytest.mark.parametrize("name", ["study.npz", "model.npz", "topiccheck.json", "judgements.sqlite"])
 def test_a_missing_or_shortened_file_is_reported(name, tmp_path):
     path = saved(random_study(), tmp_path) / "store" / name
     whole = path.read_bytes()

@@ -17,7 +17,7 @@ def small_blocks(monkeypatch):
 
 
 def true_shares(study):
-    frame = documents_frame(study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares)
+    frame = documents_frame(study.corpus, study.ensemble.reported.doc_topic, study.fit.holdout_shares)
     return frame.filter(like="topic_").to_numpy()
 
 

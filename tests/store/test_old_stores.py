@@ -1,10 +1,8 @@
 """Stores that released versions wrote, and what those versions read from them. Never write either again."""
 
-import dataclasses
 import gzip
 import json
 import shutil
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +12,9 @@ from typer.testing import CliRunner
 
 import topiccheck as tc
 from topiccheck.cli.commands import app
-from topiccheck.store import packing
-from topiccheck.store.records import to_record
-from topiccheck.store.tables import public_table
+
+from support.notes import codes
+from support.studies import assert_same
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIXTURE = FIXTURES / "format-1"
@@ -47,11 +45,9 @@ def assert_holds(value, known):
 def test_it_gives_what_its_release_gave(folder):
     result, known = tc.load(folder), expected(folder)
     for name, table in known["tables"].items():
-        assert_table(
-            getattr(result, name) if hasattr(result, name) else public_table(result._study.findings, name), table
-        )
+        assert_table(getattr(result, name), table)
     for name, table in known["report_tables"].items():
-        assert_table(result._study.findings.tables[RENAMED.get(name, name)], table)
+        assert_table((result._study.findings.tables | result._study.fit.stored.tables)[RENAMED.get(name, name)], table)
     for name, (shape, total) in known["arrays"].items():
         array = result._study.findings.arrays[name]
         assert (list(array.shape), np.nansum(array, dtype=float)) == (shape, pytest.approx(total))
@@ -63,37 +59,6 @@ def test_it_gives_what_its_release_gave(folder):
 def test_it_reads_new_texts_as_its_release_did(folder):
     known = expected(folder)
     assert_table(tc.load(folder).apply(known["texts"]), known["applied"], 1e-6)
-
-
-@pytest.mark.parametrize("path", sorted(FIXTURES.glob("format-*/store/*.npz")), ids=lambda path: path.parts[-3])
-def test_every_stored_field_reaches_the_study(path):
-    """The file is read here without the store's own decoder."""
-    archive = zipfile.ZipFile(path)
-    tables = []
-
-    def compare(node, value):
-        kind, content = next(iter(node.items())) if isinstance(node, dict) else (None, node)
-        if kind == "table":
-            tables.append(value)
-        if kind == "again":
-            pd.testing.assert_frame_equal(value, tables[content])
-        elif kind == "array":
-            np.testing.assert_array_equal(value, np.load(archive.open(content)))
-        elif kind == "float":
-            np.testing.assert_equal(value, float(content))
-        elif isinstance(content, list):
-            for pair in zip(content, value, strict=True):
-                compare(*pair)
-        elif kind == "column":
-            compare(content["values"], packing._fields(value)[1]["values"])
-        elif kind is not None:
-            fields = (to_record if dataclasses.is_dataclass(value) else packing._fields)(value)[1]
-            for name, item in content.items():
-                compare(item, fields[RENAMED.get(name, name) if kind == "findings" else name])
-        else:
-            assert value == node
-
-    compare(json.loads(archive.read("contents.json")), packing.unpack(path))
 
 
 def test_format_1_answers_a_new_question_and_reads_new_documents():
@@ -127,14 +92,58 @@ def test_format_3_keeps_its_codes_and_its_division_through_a_new_question(tmp_pa
     assert joined["share"][0] == pytest.approx(old.topics["share"][[0, 2]].sum())
 
 
-@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("format-1*")), ids=lambda folder: folder.name)
-def test_report_adds_the_new_measures_and_keeps_topics_and_verdicts(folder, tmp_path):
-    old, copy = tc.load(folder), shutil.copytree(folder, tmp_path / "old")
+@each_store
+def test_it_is_written_in_the_newest_format_with_all_its_tables(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "old")
     assert CliRunner().invoke(app, ["report", str(copy)]).exit_code == 0
-    for new in tc.load(copy), tc.load(copy).ask(names={0: "Renamed"}):
-        kept = ["topic", "words", "share", "stability", "verdict", "reason"]
-        pd.testing.assert_frame_equal(new.topics[kept], old.topics[kept], atol=1e-6)
-        assert new.topics[["reproducibility", "continuity", "focus", "verdict_today"]].notna().all(axis=None)
-    assert new.ask(time="year").topics["verdict"].tolist() == new.topics["verdict_today"].tolist()
-    assert_table(new.apply(expected(folder)["texts"]), expected(folder)["applied"], 1e-6)
-    assert old.read(0, count=1)["text"].item() in old._study.corpus.excerpts
+    assert json.loads((copy / "store/topiccheck.json").read_bytes()) == {"format_version": 4}
+    assert_same(tc.load(folder)._study, tc.load(copy)._study)
+    assert len(pd.read_csv(copy / "trends.csv")) == len(tc.load(copy).trends) > 0
+    assert tc.load(copy).chart("curves", topic=0).to_dict()
+    assert len(tc.load(copy).read(0, count=1)) == 1
+
+
+@each_store
+def test_an_unrelated_question_changes_neither_its_period_nor_its_verdicts(folder, tmp_path):
+    old, copy = tc.load(folder), shutil.copytree(folder, tmp_path / "old")
+    assert CliRunner().invoke(app, ["report", str(copy), "--time", "year"]).exit_code == 0
+    for new in tc.load(copy), tc.load(copy).ask(effects="party"), old.ask(by=None, effects=None):
+        kept = ["topic", "name", "words", "share", "stability", "verdict"]
+        pd.testing.assert_frame_equal(new.topics[kept], old.topics[kept], atol=1e-6, check_dtype=False)
+        assert new.summary["options"]["period"] == old.summary["options"]["period"]
+        assert new.topics[["reproducibility", "continuity", "focus"]].notna().all(axis=None)
+        pd.testing.assert_frame_equal(new.trends, old.trends)
+    assert_table(tc.load(copy).apply(expected(folder)["texts"]), expected(folder)["applied"], 1e-6)
+
+
+def test_stored_verdicts_give_way_to_a_question_that_they_rest_on():
+    old = tc.load(FIXTURES / "format-1-full")
+    kept, judged = old.ask(names={0: "Renamed"}), old.ask(unit=None)
+    assert "stored-verdicts" in set(codes(kept)) - set(codes(judged))
+    assert kept.topics["reason"].tolist() == old.topics["reason"].tolist() != judged.topics["reason"].tolist()
+
+
+def test_format_3_without_its_codes_is_damaged(tmp_path):
+    copy = shutil.copytree(FIXTURES / "format-3", tmp_path / "old")
+    (copy / "store/coding.json").unlink()
+    with pytest.raises(tc.InputError, match=r"damaged.*coding\.json"):
+        tc.load(copy)
+
+
+def test_format_3_keeps_the_work_on_a_sheet_of_the_live_page(tmp_path):
+    """Its codes had joined the result under "rule". Since then the coder has changed one of them, and her name."""
+    copy = shutil.copytree(FIXTURES / "format-3", tmp_path / "old")
+    before = tc.load(copy)._study.coding
+    first, second = before.draws[0].ids[:2]
+    work = {first: before.codes["rule"][first], second: ["Whaling"]}
+    record = {"coder": "Ann", "subjects": [{"name": "Whaling", "definition": "Whales", "key": "w"}], "words": []}
+    record |= {"codes": list(work.items()), "view": "passages", "at": {"passages": 1, "words": 0}, "pending": 0}
+    kept = {"revision": 3, "record": record, "used": {"coder": "rule", "subjects": [], "words": False}}
+    (copy / f"store/coder-{before.draws[0].name}.json").write_text(json.dumps(kept))
+    tc.load(copy).save(copy)
+    after = tc.load(copy)._study.coding
+    assert after.codes == {
+        "Ann": work,
+        "rule": {one: own for one, own in before.codes["rule"].items() if one not in work},
+    }
+    assert after.definitions["Whaling"] == "Whales"

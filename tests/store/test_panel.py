@@ -69,6 +69,8 @@ def test_apply_gives_themes_and_whole_texts(result, tmp_path):
 def test_a_texts_learned_subjects_are_the_mean_of_its_parts_that_have_them(result):
     study, parts = result._study, result.documents
     learned = pd.DataFrame({"id": parts["id"], "year": parts["topic_1"].astype("float32")})
-    panel = Panel.of(study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares, study.options, learned)
+    panel = Panel.of(
+        study.corpus, study.ensemble.reported.doc_topic, study.fit.holdout_shares, study.topics.themes, learned
+    )
     table = panel.by_text(study.corpus.source).frame()
     np.testing.assert_allclose(table["year (learned)"], table["topic_1"], atol=1e-6)

@@ -42,10 +42,10 @@ def test_the_summary_is_strict_json():
 
 def test_each_row_has_its_own_shares():
     study = random_study(n_rows=6, party="Whig")
-    frame = documents_frame(study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares)
+    frame = documents_frame(study.corpus, study.ensemble.reported.doc_topic, study.fit.holdout_shares)
     assert " ".join(frame) == "id tokens dropped party holdout main_topic topic_0 topic_1 topic_2"
     assert frame["holdout"].tolist() == [False, False, False, True, False, False]
     shares = frame[["topic_0", "topic_1", "topic_2"]].to_numpy()
     assert np.isnan(shares[1]).all()
     np.testing.assert_array_equal(shares[[0, 2, 4, 5]], study.ensemble.reported.doc_topic.dense())
-    np.testing.assert_array_equal(shares[[3]], study.holdout_shares.dense())
+    np.testing.assert_array_equal(shares[[3]], study.fit.holdout_shares.dense())

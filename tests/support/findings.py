@@ -6,7 +6,6 @@ from scipy import sparse
 
 from topiccheck.checks.catalogue import completed
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.study import Study
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.texts import keep_texts
 from topiccheck.corpus.types import Corpus, Tokens
@@ -15,6 +14,8 @@ from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 from topiccheck.options import Options
+
+from support.studies import study_of
 
 DRAWS = 100
 GROUPS = ("Whig", "Tory", "Radical")
@@ -51,7 +52,7 @@ def made_up_study(topics=6, periods=12, time="year", by="party", groups=GROUPS, 
         texts, rules = keep_texts(map(speech, number)), Rules([]).record()
         corpus = Corpus(pd.DataFrame(table), number, number, tokens, vocabulary, texts=texts, rules=rules)
     ensemble = Ensemble(run, (run,), np.arange(topics)[None], anchored=True)
-    return Study(Options(time=time, by=by or (), iterations=1000), corpus, ensemble, findings)
+    return study_of(Options(time=time, by=by or (), iterations=1000), corpus, ensemble, findings)
 
 
 def made_up_findings(

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import parse_qs, urlencode, urlsplit
 
+from topiccheck.live.app import Served, make_app
+
 MAIN = "from topiccheck.cli.commands import main; main()"
 
 
@@ -59,6 +61,13 @@ class Server:
             "step", {"action": action, "numbering": state["numbering"], "seen": seen, **step}, result=result
         )
 
+    def code(self, sheet, coder, codes, words=(), result="."):
+        """Add to the work on a sheet, as its coder's page would."""
+        kept = self.ask("work", sheet=sheet, result=result)
+        before = kept["record"] or {"codes": [], "words": []}
+        record = sheet_work(coder, dict(before["codes"]) | codes, dict(before["words"]) | dict(words))
+        assert "record" not in self.ask("work", kept | {"record": record}, sheet=sheet, result=result)
+
     def upload(self, files):
         """Of a dict from name to bytes. Gives the new study's name."""
         result = self.ask("upload", {"files": [[name, len(content)] for name, content in files.items()]})
@@ -73,6 +82,19 @@ class Server:
         return fit
 
 
+class InProcess(Server):
+    """The same server without a socket, so that a test can make its disk fail."""
+
+    def __init__(self, root):
+        served = Served(root)
+        vars(self).update(served=served, client=make_app(served).test_client())
+
+    def send(self, path, body=None, **query):
+        sent = {"data" if isinstance(body, bytes) else "json": body, "method": "GET" if body is None else "POST"}
+        response = self.client.open(f"/{path}", query_string=query | {"token": self.served.token}, **sent)
+        return response.status_code, response.data, response.headers
+
+
 @contextmanager
 def opened(*arguments, cwd=None, before="pass"):
     """The real command, killed at the end. `before` is Python that its process runs first."""
@@ -85,3 +107,10 @@ def opened(*arguments, cwd=None, before="pass"):
             yield Server(address[0], process)
         finally:
             process.kill()
+
+
+def sheet_work(coder, codes, words=()):
+    """A coder's work as their page sends it. `codes` has each passage's subjects, and `words` each pick."""
+    subjects = [{"name": name, "definition": "", "key": ""} for name in sorted(set().union(*codes.values()))]
+    answers = {"codes": sorted(map(list, codes.items())), "words": sorted(map(list, dict(words).items()))}
+    return {"coder": coder, "subjects": subjects, **answers, "view": "passages", "at": {}, "drafts": {}}

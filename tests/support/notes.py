@@ -16,5 +16,5 @@ def _notes(source):
     if hasattr(source, "get_records"):
         return [(getattr(record, "code", ""), record.getMessage()) for record in source.records]
     if hasattr(source, "run_shares"):
-        return [(one["code"], one["text"]) for one in source.summary["notes"]]
+        return [(one.get("code"), one["text"]) for one in source.summary["notes"]]
     return [(one.code, one.text) for one in getattr(source, "notes", source)]

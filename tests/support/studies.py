@@ -1,20 +1,21 @@
 """A study made of random numbers, for tests of writing and reading that need no fit."""
 
 import dataclasses
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from topiccheck.checks.catalogue import completed
-from topiccheck.checks.findings import Findings
-from topiccheck.checks.study import Study
+from topiccheck.checks.findings import Answer, Findings
+from topiccheck.checks.study import Fit, Study, name_of_fit
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
-from topiccheck.options import Options
+from topiccheck.options import OF_THE_FIT, OF_THE_QUESTION, Options
 
 
 def random_shares(rng, n_rows, n_columns):
@@ -53,18 +54,33 @@ def random_study(seed=0, n_rows=12, n_topics=3, names=None, **columns):
         topic_words=pd.DataFrame({"topic": [0, 0], "word": ["café", "=sum"], "probability": rng.random(2)}),
         arrays={"mi_rep/a/b": rng.random((2, n_topics, 2), np.float32)},
         summary={"documents": len(rows), "stability": float("nan"), "seconds": {"fit": float(seed)}},
-        notes=(Note("warning", "Dates are far apart."),),
+        notes=(Note.warning("far-apart", "Dates are far apart."),),
     )
     runs = (run(), run())
     ensemble = Ensemble(runs[0], runs, np.tile(np.arange(n_topics), (2, 1)), anchored=True)
-    options = Options(topics=n_topics, by=("party",), phrases=("corn laws",), seed=seed)
-    return Study(options, corpus, ensemble, completed(findings), random_shares(rng, len(held), n_topics))
+    options = Options(topics=n_topics, by=("party",), phrases=["corn laws"], seed=seed)
+    return study_of(
+        options, corpus, ensemble, completed(findings), holdout_shares=random_shares(rng, len(held), n_topics)
+    )
+
+
+def study_of(options, corpus, ensemble, findings, **of_the_fit):
+    """A study with no judgements, whose findings count as today's."""
+    settings, asked = ({name: getattr(options, name) for name in part} for part in (OF_THE_FIT, OF_THE_QUESTION))
+    labels = [""] * ensemble.reported.n_topics
+    fit = Fit(name_of_fit(ensemble), settings, corpus, ensemble, labels, **of_the_fit)
+    return Study(fit, asked, findings=findings, answers={"made up": Answer("", Findings(), {})})
 
 
 def assert_same(a, b):
     """Equal in value and in type, all the way down."""
     if isinstance(a, np.generic):
         a = a.item()
+    if isinstance(a, Study):  # its options are stored as plain values, without the number of jobs
+        a, b = (
+            replace(one, fit=replace(one.fit, settings=one.options.record() | {"jobs": None}), asked={})
+            for one in (a, b)
+        )
     assert type(a) is type(b)
     if isinstance(a, pd.DataFrame):
         pd.testing.assert_frame_equal(a.reset_index(drop=True), b, check_exact=True)

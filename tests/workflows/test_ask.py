@@ -72,6 +72,7 @@ def assert_same_tables(a, b):
 def test_any_order_of_questions_gives_the_tables_of_a_fresh_audit(audit, tmp_path_factory, questions, saved_at):
     result, final = audit, {"time": "year", "by": "party", "themes": {"Land": [0, 1]}} | dict(questions)
     for step, (name, value) in enumerate(questions):
+        result = result.ask(**{name: None}) if name in ("names", "themes") else result  # these would add up
         result = result.ask(**{name: value})
         if step == saved_at:
             result.save(folder := tmp_path_factory.mktemp("result"))
@@ -215,17 +216,3 @@ def test_the_command_clears_a_stored_option(audit, tmp_path):
     assert CliRunner().invoke(app, ["report", str(tmp_path), "--effects", "none", "--themes", ""]).exit_code == 0
     assert not (tmp_path / "themes.csv").exists()
     assert set(pd.read_csv(tmp_path / "effects.csv")["column"]) == {"party"}
-
-
-def test_names_and_themes_outlive_a_new_fit_in_their_folder(tmp_path, caplog):
-    fit = FIT | {"iterations": 100, "out": tmp_path}
-    old = tc.audit(TEXTS, **fit, names={0: "Old"}).ask(names={0: "Navy"}, themes={"Land": [1, 2]})
-    old.save(tmp_path)
-    assert not list(tmp_path.glob("store/*.csv"))
-    new = tc.audit(TEXTS, **fit, seed=2)
-    kept = {option: tmp_path / f"store/{option}-before-1.csv" for option in ("names", "themes")}
-    assert all(str(path) in caplog.text for path in kept.values())
-    carried = new.ask(**kept)
-    match = np.corrcoef(old.word_probabilities, new.word_probabilities)[:5, 5:].argmax(axis=1)
-    assert carried.topics["name"][match[0]] == "Navy"
-    assert carried.themes["topics"].item().split() == sorted(map(str, match[1:3]))

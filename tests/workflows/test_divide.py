@@ -7,11 +7,10 @@ from typer.testing import CliRunner
 
 import topiccheck as tc
 from topiccheck.cli.commands import app
-from topiccheck.judgements.divided import follow_divisions
-from topiccheck.options import Options
 from topiccheck.store.tables import public_tables
 
 from support.joined import joined_corpus
+from support.notes import note
 
 TRUTH = joined_corpus(documents=400, topics=3)
 FIT = {"topics": 3, "runs": 4, "iterations": 80, "replications": 10, "jobs": 1}
@@ -107,17 +106,19 @@ def test_names_and_themes_follow_a_division_and_its_undoing(whole, topic):
     assert tables(divided.ask(divide=None)) == tables(named)
 
 
-def test_undoing_one_division_loses_no_name_and_leaves_the_others_their_own():
-    options = Options(names=["Health", "Army", "Pensions", "Navy"], set_aside=[3], themes=[[2, "Old age"]])
-    kept, notes = follow_divisions(options, (0, 1), (1,), 2)
-    assert (kept.names, kept.set_aside, kept.themes) == (["Health + Pensions", "Army", "Navy"], (2,), None)
-    assert "Old age" in notes[1].text
-    assert "topic 3 is now topic 2" in notes[2].text
+def test_undoing_one_division_loses_no_name_and_leaves_the_others_their_own(whole, caplog):
+    names = ["Health", "Army", "Third", "Pensions", "Navy"]
+    kept = whole.ask(divide=[0, 1], names=names, set_aside=4, themes={"Old age": [3]}).ask(divide=["none", 1])
+    assert kept.topics["name"].tolist() == ["Health + Pensions", "Army", "Third", "Navy"]
+    assert (kept.topics["set_aside"].tolist(), len(kept.themes)) == ([False, False, False, True], 0)
+    assert "Old age" in note(caplog, "left-theme")
+    turned = kept.ask(divide=["none", 2, 1])
+    assert turned.topics["name"][1:].tolist() == ["Army", "Third (part 1)", "Third (part 2)", "Navy"]
 
 
 @pytest.mark.parametrize("option", ["divide", "set_aside"])
 def test_a_topic_that_does_not_exist_is_refused_before_any_fit(whole, option, monkeypatch):
-    monkeypatch.setattr("topiccheck.workflows.fitting.audit.fit_ensemble", None)
+    monkeypatch.setattr("topiccheck.workflows.fitting.fitter.fit_ensemble", None)
     for asking in (whole.ask, lambda **given: tc.audit(TRUTH.frame(), **FIT, **given)):
         with pytest.raises(tc.InputError, match="must be a topic from 0 to 2, but is 3"):
             asking(**{option: 3})

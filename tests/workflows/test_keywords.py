@@ -9,7 +9,7 @@ from topiccheck.corpus.keywords import read_keywords
 from topiccheck.models import lda
 from topiccheck.models.family import State
 from topiccheck.options import Options
-from topiccheck.workflows.fitting import audit as workflow
+from topiccheck.workflows.fitting import fitter as workflow
 
 from support.generated import dated_corpus
 from support.lda import settings

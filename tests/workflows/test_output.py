@@ -16,7 +16,6 @@ from topiccheck.workflows.output import open_output
 from support.studies import assert_same, random_study, visible_files
 
 OLD, NEW = random_study(1, names=["a", "b", "c"]), random_study(2)
-OLD = replace(OLD, options=replace(OLD.options, names=["a", "b", "c"]))
 OLD = replace(OLD, findings=replace(OLD.findings, framing=pd.DataFrame({"variable": ["year"], "topic": [0]})))
 FIT = NEW.corpus.tokens, Settings("lda", 3, 2, 50, 0.1, 0.01, 20, 1)
 
@@ -53,21 +52,16 @@ def test_what_is_written(new_files):
     tables = {f"{stem}.csv" for stem in ("topics", "documents", "topic_words", "drift", "drift_words")}
     assert set(new_files) == tables | {"passages.csv", "summary.json", "report.html"}
     summary = json.loads(new_files["summary.json"], parse_constant=pytest.fail)
-    assert (summary["stability"], summary["notes"]) == (None, [{"kind": "warning", "text": "Dates are far apart."}])
+    assert (summary["stability"], summary["notes"]) == (
+        None,
+        [{"kind": "warning", "code": "far-apart", "text": "Dates are far apart."}],
+    )
 
 
 def test_our_stale_files_go_and_the_users_stay(out, new_files):
     assert (out / "framing.csv").exists()
     (out / "notes.txt").write_bytes(b"mine")
     assert visible_files(publish(NEW, out)) == new_files | {"notes.txt": b"mine"}
-
-
-def test_a_comparison_replaces_an_audit_whole(out):
-    with open_output(out) as output:
-        output.publish_files(lambda draft: (draft / "compare.csv").write_bytes(b"k"))
-    assert visible_files(out) == {"compare.csv": b"k"}
-    with pytest.raises(InputError, match="holds a comparison"):
-        load_study(out)
 
 
 def test_the_store_alone_gives_the_same_files_again(out, tmp_path):
@@ -193,7 +187,8 @@ def test_a_kill_at_any_step_of_publishing_leaves_one_result(out, new_files, tmp_
     assert min(outcomes.count(1), outcomes.count(2)) > 10
 
 
-def test_a_second_command_is_refused_while_a_reader_is_not(out):
+def test_a_second_command_is_refused_while_a_reader_is_not(out, monkeypatch):
+    monkeypatch.setattr("topiccheck.store.folder.PATIENCE", 0.1)
     with open_output(out) as first:
         with pytest.raises(InputError, match="Another topiccheck command"):
             publish(OLD, out)

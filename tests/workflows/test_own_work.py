@@ -7,7 +7,7 @@ import pytest
 import topiccheck as tc
 from topiccheck.checks.topics.keywords import on_keywords
 from topiccheck.corpus.types import Tokens
-from topiccheck.judgements.names import read_themes
+from topiccheck.judgements.names import read_labels
 from topiccheck.options import Options
 
 from support.generated import dated_corpus
@@ -44,7 +44,7 @@ def test_a_given_model_holds_names_against_its_words_too(result):
 
 
 def test_a_file_for_other_topics_is_refused_unless_that_would_lose_a_fit(result):
-    with pytest.raises(tc.InputError, match="No topic here has the words"):
+    with pytest.raises(tc.InputError, match='left out: "Climate"'):
         result.ask(names=STRANGE)
     fitted = tc.audit(TRUTH.frame(), **FIT, names=STRANGE, themes=STRANGE)
     assert set(fitted.topics["name"]) == {""}
@@ -59,12 +59,12 @@ def test_the_fits_own_file_passes_in_silence_and_one_without_words_says_where_it
 
 @pytest.mark.parametrize("line", ["0, 3: Welfare", "0 3: Welfare", "0 and 3 - Welfare", "Welfare: 0, 3", "0+3=Welfare"])
 def test_a_line_may_put_several_topics_in_a_theme(tmp_path, line):
-    assert read_themes(saved(tmp_path, "themes.txt", line), 4, Options()) == {"Welfare": (0, 3)}
+    assert read_labels(saved(tmp_path, "themes.txt", line), "theme", 4, Options()) == {0: "Welfare", 3: "Welfare"}
 
 
 def test_a_number_that_may_be_a_topic_or_a_part_of_the_name_is_refused(tmp_path):
     with pytest.raises(tc.InputError, match="Put a colon after the topics"):
-        read_themes(saved(tmp_path, "themes.txt", "0, 3 Welfare"), 4, Options())
+        read_labels(saved(tmp_path, "themes.txt", "0, 3 Welfare"), "theme", 4, Options())
 
 
 def test_a_functions_series_is_read_by_its_index():

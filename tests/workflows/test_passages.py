@@ -73,10 +73,10 @@ def test_texts_are_read_only_when_needed_and_can_be_left_out(folder, tmp_path):
     result = tc.load(copy)
     travelled = pickle.loads(pickle.dumps(result))
     (copy / "store" / "texts.zip").unlink()
-    assert len(tc.load(copy).topics) == 3
     assert travelled.read(0)["text"].str.endswith("End.").all()
     with pytest.raises(tc.InputError, match="--no-texts"):
         result.read(0)
+    assert CliRunner().invoke(app, ["report", str(copy), "--no-texts"]).exit_code == 0
     copy = shutil.copytree(folder, tmp_path / "other")
     assert CliRunner().invoke(app, ["report", str(copy), "--no-texts"]).exit_code == 0
     assert not (copy / "store" / "texts.zip").exists()

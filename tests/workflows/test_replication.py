@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.workflows.sharing.remake import replicate
+from topiccheck.workflows.sharing.remake import remake
 
 from support.studies import speeches, table_files
 
@@ -64,7 +64,7 @@ def test_a_moved_folder_remakes_the_tables_with_every_judgement(judged, tmp_path
     remade, original = tc.load(moved / "remade"), tc.load(judged / "result")
     for name in ("topics", "themes", "effects", "documents", "subjects"):
         pd.testing.assert_frame_equal(getattr(remade, name), getattr(original, name), check_dtype=False, atol=1e-6)
-    assert (len(remade.topics), remade.topics["name"][0], remade._study.options.set_aside) == (3, "Navy", (2,))
+    assert (len(remade.topics), remade.topics["name"][0], remade.summary["options"]["set_aside"]) == (3, "Navy", [2])
     assert (len(remade._study.coding.coded), len(remade.subjects)) == (60, 1)
 
 
@@ -80,7 +80,7 @@ def test_a_changed_figure_is_found(judged, tmp_path):
     table = pd.read_csv(folder / "tables" / "effects.csv")
     table.loc[1, "estimate"] += 0.001
     table.to_csv(folder / "tables" / "effects.csv", index=False, encoding="utf-8-sig")
-    matches, lines = replicate(folder)
+    matches, lines = remake(folder)
     assert not matches
     assert "tables/effects.csv" in lines[0]
     assert any(line.startswith('effects.csv: differs in "estimate", first in line 3') for line in lines)
@@ -93,12 +93,12 @@ def test_texts_that_may_not_be_shared_are_checked_by_their_checksums(tmp_path):
     tc.audit(source, no_texts=True, split=15, where="year>1800", **QUICK).export("replication", folder)
     assert " ".join(data["text"].iloc[-1].split()[:5]) not in (folder / "documents.jsonl").read_text("utf-8")
     with pytest.raises(tc.InputError, match=r"replicate\.py speeches\.csv"):
-        replicate(folder)
-    assert replicate(folder, [source])[0]
+        remake(folder)
+    assert remake(folder, [source])[0]
     data.loc[119, "text"] = data["text"][0]
     data.to_csv(source, index=False)
     with pytest.raises(tc.InputError, match="changed or missing"):
-        replicate(folder, [source])
+        remake(folder, [source])
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_texts_that_may_not_be_shared_are_checked_by_their_checksums(tmp_path):
 )
 def test_other_kinds_of_result_are_remade(make, tmp_path):
     make().export("replication", tmp_path)
-    matches, lines = replicate(tmp_path)
+    matches, lines = remake(tmp_path)
     assert matches, lines
 
 

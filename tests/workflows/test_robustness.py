@@ -112,16 +112,17 @@ def test_fitting_again_with_more_stop_words_equals_an_audit_of_the_input(tmp_pat
     data, options = speeches(), QUICK | {"topics": 3, "iterations": 20, "by": "party", "holdout": 0.2}
     data.loc[7, "text"] = "ship ship"
     changes = {"more_stopwords": ["ship"], "keywords": {"Farms": ["corn", "wheat"]}}
-    first = tc.audit(data, more_stopwords=["navy"], names={1: "Old"}, **options)
+    first = tc.audit(data, more_stopwords=["navy"], out=tmp_path / "first", **options)
     first.sample(20)
-    again = refit(first, tmp_path, **changes)
+    again = refit(tmp_path / "first", tmp_path / "again", **changes)
     fresh = tc.audit(data, **options, **changes | {"more_stopwords": ["navy", "ship"]})
     assert not {"ship", "navy"} & set(again.word_probabilities)
     assert again.topics["name"].tolist() == ["Farms", "", ""]
     assert again.documents["dropped"][7] == fresh.documents["dropped"][7] != ""
-    assert len(tc.load(tmp_path)._study.coding.draws) == 1
+    assert len(tc.load(tmp_path / "again")._study.coding.draws) == 1
     options["holdout"] = 0
-    again = refit(tc.audit(data, more_stopwords=["navy"], **options), **changes)
+    tc.audit(data, more_stopwords=["navy"], out=tmp_path / "first", **options)
+    again = refit(tmp_path / "first", **changes)
     fresh = tc.audit(data, **options, **changes | {"more_stopwords": ["navy", "ship"]})
     for name in ("documents", "topics", "effects"):
         pd.testing.assert_frame_equal(getattr(again, name), getattr(fresh, name))

@@ -13,10 +13,11 @@ from topiccheck.checks.subjects.draw import random_sample
 from topiccheck.cli.commands import app
 from topiccheck.errors import InputError
 from topiccheck.judgements.coding import Coding
-from topiccheck.store.coding import CODING_FILE, read_coding
+from topiccheck.judgements.log import Entry
 from topiccheck.workflows.asking.codes import add_codes
 
 from support import resources
+from support.notes import note
 from support.studies import speeches
 
 QUICK = {"topics": 3, "runs": 2, "iterations": 30, "jobs": 1}
@@ -56,7 +57,15 @@ SHEET = filled(TEXTS[["id", "text"]])
 
 
 def read(study, given, coding=None):
-    return add_codes(coding or Coding(), given, study.corpus, study.options)
+    """The coding that a study has once it is given these codes, after any that it had."""
+    study = study.with_entries(Entry(tuple((coding or Coding()).changes_since(Coding()))))
+    return study.with_entries(
+        Entry(tuple(add_codes(study.judgements, given, study.fit.passages, study.options)))
+    ).coding
+
+
+def stored(folder):
+    return tc.load(folder)._study.coding
 
 
 def saved(frame, path, **how):
@@ -75,7 +84,7 @@ def test_a_sheet_is_blind_and_a_later_draw_extends_it(folder, tmp_path):
     assert list(first) == ["id", "text", "subjects"]
     assert set(first["subjects"]) == {""}
     second = tc.load(folder).sample(count=200, topic="navy")
-    draws = read_coding(folder / CODING_FILE).draws
+    draws = stored(folder).draws
     assert [draw.ids for draw in draws] == [first["id"].str.lstrip("'").tolist(), second["id"].tolist()]
     assert sorted(draws[0].ids + draws[1].ids) == sorted(IDS)
     assert draws[1].topics == (0,)
@@ -87,9 +96,9 @@ def test_a_draw_from_python_reaches_the_store(tmp_path):
     result.save(tmp_path)
     second = result.ask(by="party").sample(count=10)
     third = result.sample(count=10)
-    stored = [draw.ids for draw in tc.load(tmp_path)._study.coding.draws]
-    assert stored == [sheet["id"].tolist() for sheet in (first, second, third)]
-    assert len({passage for ids in stored for passage in ids}) == 30
+    drawn = [draw.ids for draw in stored(tmp_path).draws]
+    assert drawn == [sheet["id"].tolist() for sheet in (first, second, third)]
+    assert len({passage for ids in drawn for passage in ids}) == 30
 
 
 @pytest.mark.parametrize("taken", ["a.csv", "a.html"])
@@ -98,7 +107,7 @@ def test_nothing_overwrites_a_sheet(folder, tmp_path, taken):
     with pytest.raises(InputError, match="exists"):
         tc.load(folder).sample(out=tmp_path / "a.csv")
     assert (tmp_path / taken).read_text() == "mine"
-    assert not (folder / CODING_FILE).exists()
+    assert not stored(folder).draws
 
 
 def test_passages_keep_a_users_column(folder, tmp_path):
@@ -229,23 +238,24 @@ def test_coders_are_told_apart(study, tmp_path, caplog):
     assert "agree on 120 of 120" in caplog.text
 
 
-def test_changed_or_cleared_codes_are_kept_beside_the_new(folder, tmp_path):
+def test_changed_or_cleared_codes_come_back_with_undo(folder, tmp_path):
     sheet = filled(tc.load(folder).sample(count=20))
     assert run("report", folder, "--codes", saved(sheet, tmp_path / "ann.csv")).exit_code == 0
     corrected = sheet.assign(subjects=["Corn", *[""] * 19])
     assert "changes the codes" in run("report", folder, "--codes", saved(corrected, tmp_path / "ann.csv")).output
     now = {"ann": codes_of(sheet) | {sheet["id"][0]: ["Corn"]}}
-    assert read_coding(folder / CODING_FILE).codes == now
-    assert read_coding(folder / "store/coding-before-1.json").codes == {"ann": codes_of(sheet)}
-    assert "coding-before-2.json" in run("report", folder, "--codes", "none").output
-    assert not tc.load(folder)._study.coding.codes
-    assert tc.load(folder).ask(codes=folder / "store/coding-before-2.json")._study.coding.codes == now
+    assert stored(folder).codes == now
+    assert run("report", folder, "--codes", "none").exit_code == 0
+    assert not stored(folder).codes
+    for earlier in (now, {"ann": codes_of(sheet)}):
+        assert run("undo", folder).exit_code == 0
+        assert stored(folder).codes == earlier
 
 
 def test_codes_and_chances_outlive_a_new_fit(folder, tmp_path, caplog):
     sheet = saved(filled(tc.load(folder).sample(out=tmp_path / "a.csv", count=60, topic=1)), tmp_path / "ann.csv")
     tc.load(folder).ask(codes=sheet).save(folder)
-    before, elsewhere = read_coding(folder / CODING_FILE), tc.audit(TEXTS, **QUICK | {"seed": 3})
+    before, elsewhere = stored(folder), tc.audit(TEXTS, **QUICK | {"seed": 3})
     for result in (
         elsewhere.ask(codes=sheet),
         elsewhere.ask(codes=folder),
@@ -256,5 +266,5 @@ def test_codes_and_chances_outlive_a_new_fit(folder, tmp_path, caplog):
         assert coding.draws[0].chances.tolist() == before.draws[0].chances.tolist()
         assert len(random_sample(coding.draws, coding.coded).ids) == 60
     assert not tc.audit(speeches(seed=5).assign(id=IDS), out=folder, **QUICK)._study.coding.codes
-    assert "other texts" in caplog.text
-    assert read_coding(folder / "store/coding-before-1.json").includes(before)
+    assert "60 passages" in note(caplog, "codes-of-other-texts")
+    assert tc.audit(TEXTS, out=folder, **QUICK)._study.coding.codes == before.codes

@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 
 import topiccheck as tc
-from topiccheck.judgements.names import read_themes
+from topiccheck.judgements.log import Entry, Log
+from topiccheck.judgements.names import read_labels
+from topiccheck.judgements.topics import THEME, Topics
 from topiccheck.options import Options
-from topiccheck.workflows.fitting import audit as workflow
+from topiccheck.workflows.fitting import fitter as workflow
 
 from support.generated import dated_corpus
 
@@ -60,7 +62,9 @@ def test_themes_as_people_write_them(source, tmp_path):
     if isinstance(source, str):
         text, source = source, tmp_path / ("themes.json" if source[0] == "{" else "themes.csv")
         source.write_text(text, "utf-8-sig")
-    assert read_themes(source, 4, Options()) == {"Sea": (0, 3), "Land, air": (1,)}
+    topics = Topics(Log(), "fit", [""] * 4)
+    entry = Entry(tuple(topics.setting(THEME, read_labels(source, "theme", 4, Options()))))
+    assert Topics(Log((entry,)), "fit", [""] * 4).themes == {"Sea": [0, 3], "Land, air": [1]}
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
 from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.state import Judgements
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
 from topiccheck.notes import Note, Progress
@@ -52,7 +53,7 @@ class Case:
     workers: Workers
     stage: Stages = field(default_factory=lambda: Stages(None))
     found: Findings = field(default_factory=Findings)
-    coding: Coding = field(default_factory=Coding)
+    judgements: Judgements = field(default_factory=Judgements)
     embeddings: dict[str, np.ndarray] = field(default_factory=dict)  # [document, dimension], by the option's value
     scope: str = ""  # tells this set's answers from those of other sets
     earlier: Mapping[str, Answer] = field(default_factory=dict)  # from the last question, by scope and check
@@ -68,8 +69,8 @@ class Case:
 
     def of(self, scope: str, ensemble: Ensemble, names: list[str] | None = None) -> "Case":
         """The same question about another set of shares, such as themes."""
-        options = replace(self.options, names=names, set_aside=None)
-        return replace(self, scope=f"{self.scope}{scope}/", ensemble=ensemble, options=options, found=Findings())
+        judged = replace(self.judgements, names=names or [], set_aside=[])
+        return replace(self, scope=f"{self.scope}{scope}/", ensemble=ensemble, judgements=judged, found=Findings())
 
     def of_shares(self, scope: str, shares: Distributions) -> "Case":
         """The same about shares that no runs stand behind."""
@@ -78,11 +79,11 @@ class Case:
 
     @property
     def themes(self) -> dict[str, list[int]]:
-        """Each theme's topics."""
-        themes: dict[str, list[int]] = {}
-        for topic, theme in self.options.themes or ():
-            themes.setdefault(theme, []).append(topic)
-        return themes
+        return self.judgements.themes
+
+    @property
+    def coding(self) -> Coding:
+        return self.judgements.coding
 
     @property
     def corpus(self) -> Corpus:
@@ -147,7 +148,7 @@ class Check:
     title: str | None = None  # for the progress bar, unless the check reports its own
     needs: Sequence[Need] = ()  # the first that is not met leaves its note, and the tables stay empty
     tables: Sequence[Table] = ()
-    reads: Sequence[str] | None = None  # askable options, or "coding". None: it sees all, and always runs.
+    reads: Sequence[str] | None = None  # askable options, or fields of Judgements. None: it sees all, and always runs.
     after: Sequence[str] = ()  # the checks whose findings it sees in `case.found`
     runs: Sequence[str] = ()  # the checks that it runs on another set, whose reads are its own too
     subset: bool = False  # it sees only the documents that a question's --where keeps

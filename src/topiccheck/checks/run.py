@@ -74,9 +74,9 @@ def _inputs(case: Case, check: Check) -> list[Any] | None:
 
 
 def _input(case: Case, name: str) -> Any:
-    """An option, with the content of any column behind it that --meta may have replaced."""
-    if name == "coding":
-        return case.coding
+    """A kind of judgement, or an option with the content of any column behind it that --meta may have replaced."""
+    if name in vars(case.judgements):
+        return getattr(case.judgements, name)
     value, corpus = getattr(case.options, name), case.corpus
     if name in ("time", "by", "unit", "label", "weights"):
         named = [column for column in corpus.added if find_column(np.ravel(value or []), column)]

@@ -1,39 +1,34 @@
-"""Verdicts that an earlier release stored. They stand until the user asks for new ones."""
+"""What an earlier release found and today's checks would not make again. A fit keeps it as plain data."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.notes import Note, announce
-
-# Asking with one of these is asking for a new verdict.
-JUDGING = {"time", "unit", "date_format", "stable_threshold", "shaky_threshold", "drift_threshold", "strong_threshold"}
+from topiccheck.notes import Note
+from topiccheck.options import Options
 
 
-def keep_verdicts(stored: Findings, new: Findings) -> Findings:
-    """The new findings, with today's verdicts set beside any that an earlier rule gave.
+@dataclass(frozen=True)
+class Stored:
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # by the names that they had
+    verdicts: dict[str, list[str]] = field(default_factory=dict)  # the columns `verdict` and `reason`
+    rule: str = ""  # by which those verdicts were given
+    asked: dict[str, Any] = field(default_factory=dict)  # the options that they rest on
 
-    The summary's `stored_rule` describes that rule. A topic that has since been divided gets today's verdict.
-    """
-    if "stored_rule" not in stored.summary:
-        return new
-    old, today = stored.topics.reindex(new.topics.index), new.topics
-    kept = np.isclose(old["share"], today["share"])
-    if stored.summary.get("judged_by") != "stability":
-        kept &= old["verdict"] != today["verdict"]
-    if not kept.any():
-        return new
-    topics = today.assign(verdict_today=today["verdict"], reason_today=today["reason"])
-    topics.loc[kept, ["verdict", "reason"]] = old.loc[kept, ["verdict", "reason"]]
-    topics.loc[kept, ["close_call", "next_step"]] = False, ""
-    rule = f"These verdicts were stored by an earlier topiccheck, {stored.summary['stored_rule']}."
-    sound = (today["verdict"] == "sound").sum()
-    text = f"{rule} The column verdict_today has today's, by which {sound} of {len(topics)} topics are sound."
-    announce(notes := [Note("warning", f"{text} A new audit reports only those.")])
-    carried = {
-        key: stored.summary[key] for key in ("stored_rule", "judged_by", "verdict_rule") if key in stored.summary
-    }
-    return replace(
-        new, tables=new.tables | {"topics": topics}, summary=new.summary | carried, notes=(*new.notes, *notes)
-    )
+    def restore(self, findings: Findings, options: Options, divided: tuple[int, ...]) -> Findings:
+        """Put the stored verdicts in place of today's, unless the question now differs in what they rest on."""
+        if not self.verdicts or any(getattr(options, name) != value for name, value in self.asked.items()):
+            return findings
+        topics, kept = findings.topics.copy(), pd.DataFrame(self.verdicts).drop(list(divided), errors="ignore")
+        differing = (topics["verdict"][kept.index] != kept["verdict"]).sum()
+        topics.loc[kept.index, list(kept)] = kept
+        topics.loc[kept.index, ["close_call", "next_step"]] = False, ""
+        text = (
+            f"These verdicts were stored by an earlier topiccheck, under the rule of that time. Today's rule would "
+            f"change {differing} of them. A new audit gives today's, and so does a change of --time or --unit."
+        )
+        note = (Note.warning if differing else Note.choice)("stored-verdicts", text)
+        summary, notes = findings.summary | {"verdict_rule": self.rule}, (*findings.notes, note)
+        return replace(findings, tables=findings.tables | {"topics": topics}, summary=summary, notes=notes)

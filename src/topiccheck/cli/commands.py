@@ -25,6 +25,7 @@ from topiccheck.options import (
     Common,
     Fitting,
     GivenModel,
+    Judging,
     Reading,
     declared_in,
     in_groups,
@@ -98,7 +99,7 @@ def audit(inputs: Inputs, out: Out, quiet: Quiet = False, **flags: Any) -> None:
 
 
 @app.command()
-@with_flags([*declared_in(Common, Fitting, GivenModel), "split"])
+@with_flags([*declared_in(Common, Fitting, GivenModel, Judging), "split"])
 def check(
     models: Annotated[
         list[str],
@@ -183,9 +184,21 @@ def report(
     with watched(quiet) as progress:
         from topiccheck.workflows.result import rewrite
 
-        result = rewrite(folder, out or folder, progress, given(flags))
+        asked = given(flags)
+        result = rewrite(
+            folder, out or folder, lambda old: old.ask(progress=progress, **asked) if asked else old, **asked
+        )
     if not quiet:
         print_result(result, out or folder)
+
+
+@app.command()
+def undo(folder: Folder, quiet: Quiet = False) -> None:
+    """Take back the last judgement or change of the question, whether it was made here or in the page."""
+    with watched(quiet) as progress:
+        from topiccheck.workflows.result import rewrite
+
+        rewrite(folder, folder, lambda old: old.undo(progress=progress))
 
 
 @app.command()

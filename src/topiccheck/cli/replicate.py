@@ -28,13 +28,13 @@ def run(folder: Path, inputs: list[Path]) -> int:
     try:
         from topiccheck import InputError
         from topiccheck.cli.terminal import printable, watched
-        from topiccheck.workflows.sharing.remake import replicate
+        from topiccheck.workflows.sharing.remake import remake
     except ImportError as error:
         print(f"{error}. First run: python -m pip install -r requirements.txt", file=sys.stderr)
         return 2
     with watched(quiet=not sys.stderr.isatty()) as progress:
         try:
-            matches, lines = replicate(folder, inputs, progress)
+            matches, lines = remake(folder, inputs, progress)
         except InputError as error:
             print(printable(str(error)), file=sys.stderr)
             return 2

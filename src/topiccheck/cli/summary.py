@@ -18,7 +18,7 @@ LISTED = 12
 def print_result(result: "Result", out: Path) -> None:
     from topiccheck.report.prose.overview import build_overview
 
-    summary, overview = result.summary, build_overview(result._study.findings)
+    summary, overview = result.summary, build_overview(result._presentable.findings)
     size = f"{summary['documents']:,} documents" + (f", {summary['tokens']:,} tokens" if summary["tokens"] else "")
     lines = [f"{size}, {summary['runs']} {'run' if summary['runs'] == 1 else 'runs'}."]
     if summary["stability"] is not None:
@@ -39,7 +39,7 @@ def print_result(result: "Result", out: Path) -> None:
     }.items():
         lines += _listed(title, [_topic_line(row) for row in rows])
     lines += _listed("Themes:", [f"  {row['name']} ({row['topics']}): {row['verdict']}" for row in overview.themes])
-    worth = result.suggested_themes.query("verdict == 'sound' and not_sound != ''")
+    worth = result._presentable.findings.suggested_themes.query("verdict == 'sound' and not_sound != ''")
     if result.themes.empty and len(worth):
         sums = ", ".join(worth["topics"].str.replace(" ", "+").head(LISTED))
         lines.append(f"Some weak topics would be sound as sums: {sums}. See suggested_themes.csv and --themes.")

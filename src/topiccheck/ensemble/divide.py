@@ -33,6 +33,11 @@ def with_divisions(
     return ensemble
 
 
+def undivided(ensemble: Ensemble) -> Ensemble:
+    """Return the ensemble as it was fitted."""
+    return undivided(_undo(ensemble)) if ensemble.divisions else ensemble
+
+
 def reported_parts(
     own: Tokens, documents: np.ndarray, found: Search, counts: sparse.csr_array, share: Distributions
 ) -> Cut:

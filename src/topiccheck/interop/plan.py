@@ -1,6 +1,5 @@
 """What a check does with a given model: which runs it adds, and what it tells the user about that."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -110,16 +109,12 @@ def unused_notes(first: Foreign, corpus: Corpus, n_models: int, options: Options
     return notes
 
 
-def with_names(first: Foreign, options: Options) -> tuple[Options, list[Note]]:
-    names = first.labels if options.names is None else options.names
-    if first.labels is None:
-        return replace(options, names=names), []
-    if first.source == labels.BERTOPIC and not first.labels[0].isdecimal():  # the user's names for the same numbers
-        return replace(options, names=names), []
+def label_notes(first: Foreign) -> list[Note]:
+    if first.labels is None or (first.source == labels.BERTOPIC and not first.labels[0].isdecimal()):
+        return []  # BERTopic's names are the user's own, for the same numbers
     pairs = listing((f"{topic} is {label}" for topic, label in enumerate(first.labels)), 3)
-    kept = " Its own labels are in the column name." if options.names is None else " So do those of --names."
-    text = f"Topic numbers count from 0, unlike the labels in {first.name}: {pairs}.{kept}"
-    return replace(options, names=names), [Note.choice("topics-renumbered", text)]
+    text = f"Topic numbers count from 0, also in --names, unlike the labels in {first.name}: {pairs}."
+    return [Note.choice("topics-renumbered", f"{text} Its own labels are in the column name until you give another.")]
 
 
 def with_assignments(run: Run, corpus: Corpus, seed: int) -> tuple[Run, list[Note]]:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import GUARD, as_text, find_column, listing, plain
+from topiccheck.corpus.columns import GUARD, as_text, find_column, listing
 from topiccheck.corpus.read.files import suffix
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_table, source_name
 from topiccheck.errors import InputError
-from topiccheck.judgements.other_fit import Entry, Fit, by_numbers, by_words, unchecked_note
+from topiccheck.judgements.other_fit import Line, Words, by_numbers, by_words, unchecked_note
+from topiccheck.notes import Note
 from topiccheck.options import Options
 
 _TOPIC = r"(?:topic[ _]?)?-?\d{1,9}(?:\.0+)?"
@@ -24,39 +25,56 @@ _NUMBERED_LINE = re.compile(
 _UNCLEAR_LINE = re.compile(rf"{_TOPIC}(?:{_AND}\d{{1,3}})+ +(?!and\b)[^\W\d][^:=]*$", re.IGNORECASE)
 
 
-def read_names(source: Any, n_topics: int, options: Options, fit: Fit | None = None) -> list[str]:
-    """A name for each topic, or "". The source is a table, lines such as "3, Navy", a dict, or a list in order.
+def read_labels(
+    source: Any, kind: str, n_topics: int, options: Options, words: Words | None = None, notes: list[Note] | None = None
+) -> dict[int, str]:
+    """Return the name or the theme of each topic that the source speaks of.
 
-    A table with a column `words` is held against the topics of the `fit`, once there is one.
+    A table with a column `words` is held against the topics' `words`. Before a fit there are none, so only its
+    numbers are checked.
     """
-    names = _labels(source, _entries(source, "name", options), n_topics, "name", fit)
-    return [names.get(topic, "") for topic in range(n_topics)]
-
-
-def read_themes(source: Any, n_topics: int, options: Options, fit: Fit | None = None) -> dict[str, tuple[int, ...]]:
-    """Each theme's topics. The source may also go from a theme to its topics: a dict, or lines such as "Sea: 3, 7"."""
-    if not (entries := _entries(source, "theme", options)):
-        place = source_name(source, "themes")
-        raise InputError(f"{place} puts no topic in a theme. Give a table with the columns topic and theme.")
-    themes, spellings = dict[str, tuple[int, ...]](), dict[str, str]()
-    for topic, theme in _labels(source, entries, n_topics, "theme", fit).items():
-        theme = spellings.setdefault(plain(theme).removesuffix("."), theme)
-        themes[theme] = tuple(sorted((*themes.get(theme, ()), topic)))
-    return themes
-
-
-def _labels(source: Any, entries: list[Entry], n_topics: int, kind: str, fit: Fit | None) -> dict[int, str]:
-    place = source_name(source, f"{kind}s")
-    if fit is None:  # then an entry with words may yet find its topic under another number
-        entries = [entry for entry in entries if not entry.words or max(entry.topics) < n_topics]
-    if fit is None or fit.topic_word is None:
-        return _labelled(by_numbers(entries), place, n_topics, kind)
-    if any(entry.words for entry in entries):
-        return _labelled(by_words(entries, fit, place, kind), place, n_topics, kind)
-    labels = _labelled(by_numbers(entries), place, n_topics, kind)
-    if labels and is_path(source):
-        fit.notes.append(unchecked_note(list(labels.items()), fit, place, kind))
+    lines, place = _read_lines(source, kind, options), source_name(source, f"{kind}s")
+    if words is None or notes is None:  # a line with words may yet find its topic under another number
+        lines = [line for line in lines if not line.words or max(line.topics) < n_topics]
+        return _labelled(by_numbers(lines), place, n_topics, kind)
+    if any(line.words for line in lines):
+        return _labelled(by_words(lines, words, place, kind, notes), place, n_topics, kind)
+    labels = _labelled(by_numbers(lines), place, n_topics, kind)
+    if is_path(source):
+        notes.append(unchecked_note(labels, words, place, kind))
     return labels
+
+
+def _read_lines(source: Any, kind: str, options: Options) -> list[Line]:
+    """Read "name"s or "theme"s from a table, from lines such as "3, Navy", from a dict, or from a list in order.
+
+    Themes may also go from a theme to its topics, as in "Sea: 3, 7". A blank label says nothing, except that a dict
+    uses it to take a label away.
+    """
+    lines, place = [], source_name(source, f"{kind}s")
+    for topics, label, *words in _rows(source, kind, options):
+        is_list = isinstance(label, list | tuple | set | range | np.ndarray)
+        if kind == "theme" and _listed(label) and (is_list or not _listed(topics)):
+            topics, label = label, topics
+        if not (label := GUARD.sub("", " ".join(as_text(label).split()))) and not _is_dict(source, kind):
+            continue
+        if not _listed(topics):
+            raise InputError(
+                f'{place} names topic "{listing([as_text(topics)])}", which is not a number. '
+                "Use the numbers in topics.csv."
+            )
+        numbers = [int(float(re.sub("^topic[ _]?", "", one))) for one in _listed(topics)]
+        lines.append(Line(numbers, label, GUARD.sub("", as_text(words[0])) if words else ""))
+    if not lines and is_path(source):
+        raise InputError(
+            f"{place} gives no topic a {kind}. Give a table with the columns topic and {kind}. "
+            f"To remove all {kind}s, use --{kind}s none."
+        )
+    return lines
+
+
+def _is_dict(source: Any, kind: str) -> bool:
+    return isinstance(source, Mapping) and kind not in source
 
 
 def _listed(value: Any) -> list[str]:
@@ -75,24 +93,6 @@ def _labelled(pairs: Iterable[tuple[int, str]], place: str, n_topics: int, kind:
         if labels.setdefault(topic, label) != label:
             raise InputError(f"{place} gives topic {topic} two {kind}s. Keep one.")
     return labels
-
-
-def _entries(source: Any, kind: str, options: Options) -> list[Entry]:
-    entries = []
-    for topics, label, *words in _rows(source, kind, options):
-        is_list = isinstance(label, list | tuple | set | range | np.ndarray)
-        if kind == "theme" and _listed(label) and (is_list or not _listed(topics)):
-            topics, label = label, topics
-        if not (label := GUARD.sub("", " ".join(as_text(label).split()))):
-            continue
-        if not _listed(topics):
-            raise InputError(
-                f'{source_name(source, kind + "s")} names topic "{listing([as_text(topics)])}", which is not a number. '
-                "Use the numbers in topics.csv."
-            )
-        numbers = [int(float(re.sub("^topic[ _]?", "", one))) for one in _listed(topics)]
-        entries.append(Entry(numbers, label, GUARD.sub("", as_text(words[0])) if words else ""))
-    return entries
 
 
 def _rows(source: Any, kind: str, options: Options) -> Iterable[Any]:

@@ -1,14 +1,11 @@
 """Names and themes that were written for another fit, whose topics have other numbers. Their words show that."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
 from topiccheck.corpus.columns import listing
-from topiccheck.errors import InputError
 from topiccheck.notes import Note
 
 Words = list[list[str]]  # [topic]: its most probable words
@@ -17,81 +14,70 @@ SAME, MARGIN = 0.6, 0.3  # of the listed words: those that the topic must have, 
 
 
 @dataclass(frozen=True)
-class Entry:
+class Line:
+    """One row of a file of names or themes."""
+
     topics: list[int]
     label: str
     words: str  # as the file lists them, if it does
 
 
-@dataclass(frozen=True)
-class Fit:
-    """The topics that names and themes are held against."""
-
-    topic_word: Callable[[], Iterator[tuple[slice, np.ndarray]]] | None  # gives [topic, word] in blocks of topics
-    vocabulary: list[str]
-    refuse: bool  # a file with nothing for these topics. After a fit that would lose the fit, so it gets a warning.
-    notes: list[Note] = field(default_factory=list)
-
-    @cached_property
-    def words(self) -> Words:
-        assert self.topic_word is not None
-        tops = (np.argsort(-row, kind="stable")[:LEADING] for _, block in self.topic_word() for row in block)
-        return [_split(" ".join(self.vocabulary[word].replace(" ", "_") for word in top)) for top in tops]
+def by_numbers(lines: list[Line]) -> list[tuple[int, str]]:
+    return [(topic, line.label) for line in lines for topic in line.topics]
 
 
-def by_numbers(entries: list[Entry]) -> list[tuple[int, str]]:
-    return [(topic, entry.label) for entry in entries for topic in entry.topics]
-
-
-def unchecked_note(pairs: list[tuple[int, str]], fit: Fit, place: str, kind: str) -> Note:
+def unchecked_note(labels: dict[int, str], words: Words, place: str, kind: str) -> Note:
     """For a file that lists no words, so that nothing shows which fit it was written for."""
-    given = (f'"{label}" to topic {topic} ({" ".join(fit.words[topic][:3])})' for topic, label in pairs)
+    given = (f'"{label}" to topic {topic} ({" ".join(words[topic][:3])})' for topic, label in labels.items())
     text = f"{place} has no column words, so its {kind}s went by their numbers: {listing(given)}."
-    return Note("choice", f"{text} Numbers differ from one fit to the next, so see that they are this fit's.")
+    text += " Numbers differ from one fit to the next, so see that they are this fit's."
+    return Note.choice("labels-by-number", text)
 
 
-def by_words(entries: list[Entry], fit: Fit, place: str, kind: str) -> list[tuple[int, str]]:
-    """Pairs of a topic and its label. An entry with words goes to the one topic that has them, or is left out."""
-    pairs, carried, lost, taken = [], [], [], dict[int, Entry]()
-    found = [(entry, *_find(entry, fit.words)) for entry in entries]
-    for entry, topics, likeness in sorted(found, key=lambda one: -one[2]):
-        rivals = [taken[topic] for topic in topics if topic in taken and taken[topic].topics != entry.topics]
-        if not topics or any(rival.label != entry.label for rival in rivals):
-            lost.append(f'"{entry.label}"')
+def by_words(lines: list[Line], words: Words, place: str, kind: str, notes: list[Note]) -> list[tuple[int, str]]:
+    """Pairs of a topic and its label. A line with words goes to the one topic that has them, or is left out."""
+    pairs, carried, lost, taken = [], [], [], dict[int, Line]()
+    found = [(line, *_find(line, words)) for line in lines]
+    for line, topics, likeness in sorted(found, key=lambda one: -one[2]):
+        rivals = [taken[topic] for topic in topics if topic in taken and taken[topic].topics != line.topics]
+        if not topics or any(rival.label != line.label for rival in rivals):
+            lost.append(f'"{line.label}"')
             continue
-        pairs += [(topic, entry.label) for topic in topics]
-        taken |= dict.fromkeys(topics, entry)
+        pairs += [(topic, line.label) for topic in topics]
+        taken |= dict.fromkeys(topics, line)
         if likeness < np.inf:
-            carried.append(f'"{entry.label}" to topic {listing(map(str, topics))}')
-    other = f"{place} was written for other topics, as its column words shows: those of another fit, or undivided."
-    remedy = "To go by the numbers alone, remove that column."
-    if not pairs and fit.refuse:
-        raise InputError(f"{other} No topic here has the words of any of its {kind}s. {remedy}")
+            carried.append(f'"{line.label}" to topic {listing(map(str, topics))}')
     if carried or lost:
-        said = [other]
+        said = [f"{place} was written for other topics, as its column words shows: those of another fit, or undivided."]
         if carried:
             said.append(f"Each {kind} went to the topic that has its words: {listing(carried, 50)}. Read them again.")
         if lost:
             said.append(f"No one topic has the words of these, so they were left out: {listing(lost, 50)}.")
-        fit.notes.append(Note("warning", " ".join([*said, remedy])))
+        said.append("To go by the numbers alone, remove that column.")
+        notes.append(Note.warning("labels-of-another-fit" if pairs else "no-label-matches", " ".join(said)))
     return pairs
 
 
-def _find(entry: Entry, words: Words) -> tuple[list[int], float]:
-    """The entry's topics in this fit, and how sure that is: infinite if it is of this fit."""
-    listed = _split(entry.words)[:SHOWN]
-    own = [words[topic] for topic in entry.topics if 0 <= topic < len(words)]
-    if not listed or (len(entry.topics) == 1 and own and set(own[0][: len(listed)]) == set(listed)):
-        return entry.topics, np.inf
-    if len(entry.topics) > 1:  # the words of a sum cannot say which topic is which
-        held = len(own) == len(entry.topics) and np.isin(listed, np.concatenate(own)).mean() >= SAME
-        return (entry.topics, np.inf) if held else ([], 0.0)
-    counts = np.array([*(len(set(listed).intersection(topic)) for topic in words), 0])
+def topic_with(listed: list[str], words: Words) -> int | None:
+    """Return the one topic that clearly has most of these words, if there is one."""
+    counts = np.array([*(len(set(listed).intersection(topic)) for topic in words), 0, 0])
     second, best = np.argsort(counts, kind="stable")[-2:]
-    if counts[best] < round(SAME * len(listed), 6) or counts[best] - counts[second] < round(MARGIN * len(listed), 6):
-        return [], 0.0
-    return [int(best)], counts[best] / len(listed)
+    enough = counts[best] >= max(1, round(SAME * len(listed), 6))
+    return int(best) if enough and counts[best] - counts[second] >= round(MARGIN * len(listed), 6) else None
 
 
-def _split(words: str) -> list[str]:
+def split_words(words: str) -> list[str]:
     return re.findall(r"[^\s,;]+", words.casefold())
+
+
+def _find(line: Line, words: Words) -> tuple[list[int], float]:
+    """The line's topics in this fit, and how sure that is: infinite if it is of this fit."""
+    listed = split_words(line.words)[:SHOWN]
+    own = [words[topic] for topic in line.topics if 0 <= topic < len(words)]
+    if not listed or (len(line.topics) == 1 and own and set(own[0][: len(listed)]) == set(listed)):
+        return line.topics, np.inf
+    if len(line.topics) > 1:  # the words of a sum cannot say which topic is which
+        held = len(own) == len(line.topics) and np.isin(listed, np.concatenate(own)).mean() >= SAME
+        return (line.topics, np.inf) if held else ([], 0.0)
+    topic = topic_with(listed, words)
+    return ([], 0.0) if topic is None else ([topic], len(set(listed).intersection(words[topic])) / len(listed))

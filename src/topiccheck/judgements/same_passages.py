@@ -4,15 +4,12 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from topiccheck.corpus.columns import counted, listing, plain
+from topiccheck.corpus.columns import plain
 from topiccheck.corpus.scan import excerpt
 from topiccheck.corpus.types import Corpus
-from topiccheck.judgements.coding import Coding
-from topiccheck.notes import Note
 
 ALIKE = 0.85  # of the letters. It allows for a corrected slip, or for accents lost in saving.
 MOST_CHANGED = 0.1  # of the passages. With more, they are other texts under the same ids.
@@ -23,13 +20,29 @@ class Passages:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self.ids = set(corpus.table["id"].tolist())
-        self._document = {passage: at for at, passage in enumerate(corpus.table["id"].iloc[corpus.rows].tolist())}
+
+    @cached_property
+    def ids(self) -> set[str]:
+        return set(self._corpus.table["id"].tolist())
+
+    @cached_property
+    def _document(self) -> dict[str, int]:
+        return {passage: at for at, passage in enumerate(self._corpus.table["id"].iloc[self._corpus.rows].tolist())}
 
     def marks(self, ids: Iterable[str]) -> dict[str, str]:
         """A checksum for each of these whose text is known."""
         starts = {passage: self._start(passage) for passage in ids}
         return {passage: checksum(start) for passage, start in starts.items() if start}
+
+    def is_unchanged(self, passage: str, mark: str) -> bool:
+        """Whether its text is still the one that got this mark, as far as both are known."""
+        return not mark or self.marks([passage]).get(passage, mark) == mark
+
+    def are_these(self, ids: list[str], marks: dict[str, str]) -> bool:
+        """Whether a sample with these ids and marks was drawn from this corpus's texts."""
+        now = self.marks(marks)
+        changed = sum(mark != marks[passage] for passage, mark in now.items())
+        return not self.ids.isdisjoint(ids) and changed <= MOST_CHANGED * len(now)
 
     def find(self, written: str, text: str, likely: Collection[str]) -> str | None:
         """The passage that a row means. The coder read the text, so where it and the id differ, the text decides."""
@@ -64,24 +77,6 @@ class Passages:
         for passage in self._corpus.table["id"].tolist():
             found[_as_saved(passage)].append(passage)
         return found
-
-
-def carry_over(coding: Coding, corpus: Corpus, place: str = "This folder") -> tuple[Coding, list[Note]]:
-    """As much of an earlier fit's coding as speaks of this corpus's texts."""
-    used, passages = coding.drawn | coding.coded, Passages(corpus)
-    now = passages.marks(coding.marks)
-    changed = sorted(passage for passage, mark in now.items() if mark != coding.marks[passage])
-    if used and (used.isdisjoint(passages.ids) or len(changed) > MOST_CHANGED * len(now)):
-        text = (
-            f"{place} has a coded sample of other texts, or of texts that were cut or numbered otherwise, so it is "
-            "not used. If the passages are the same, give your sheets again with --codes."
-        )
-        return Coding(), [Note("warning", text)]
-    if not (lost := coding.coded.intersection(changed)):
-        return replace(coding, marks=coding.marks | now), []
-    codes = {coder: {one: own[one] for one in own if one not in lost} for coder, own in coding.codes.items()}
-    text = f"Left out the codes of {counted(len(lost), 'passage')} whose text has changed: {listing(sorted(lost))}."
-    return replace(coding, codes=codes, marks=coding.marks | now), [Note("warning", text)]
 
 
 def checksum(text: str) -> str:

@@ -7,8 +7,6 @@ from difflib import SequenceMatcher
 
 from topiccheck.corpus.columns import listing, plain
 from topiccheck.errors import InputError
-from topiccheck.judgements.coding import Coding
-from topiccheck.options import Options
 
 NONE = "none"
 MOST_SUBJECTS = 500
@@ -18,16 +16,6 @@ _SEPARATOR = re.compile(r"[;；؛\n]")
 
 def subject_key(name: str) -> str:
     return plain(name).replace("; ", ";").removesuffix(".")
-
-
-def known_subjects(coding: Coding, options: Options) -> dict[str, str]:
-    """The user's names for topics and themes, and the subjects of earlier sheets, with any definitions.
-
-    They come in order of name, which tells a coder nothing about the model.
-    """
-    names = [*(options.names or ()), *(theme for _, theme in options.themes or ()), *coding.definitions]
-    spelling = {subject_key(name): name for name in names if subject_key(name) not in ("", NONE)}
-    return {spelling[key]: coding.definitions.get(spelling[key], "") for key in sorted(spelling)}
 
 
 def read_subjects(cells: Sequence[tuple[str, str]], known: Iterable[str], place: str) -> list[list[str]]:

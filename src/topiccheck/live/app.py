@@ -9,23 +9,25 @@ from typing import Any
 from flask import Blueprint, Flask, Response, abort, current_app, jsonify, request, send_file
 from werkzeug.exceptions import BadRequest, HTTPException
 
+from topiccheck.corpus.columns import counted
 from topiccheck.errors import InputError
 from topiccheck.live import preview, uploads
 from topiccheck.live.fits import Fits
-from topiccheck.live.folders import Home, has_result, new_folder, read_plan, within
+from topiccheck.live.folders import Home, new_folder, read_plan, within
 from topiccheck.live.guards import guard
 from topiccheck.live.jobs import Jobs
 from topiccheck.live.pages import template
 from topiccheck.live.saved import Saved
-from topiccheck.live.sheets import Sheet, sheet_for, sheets_of
+from topiccheck.live.sheets import keep_work, live_sheet, sheet_for, sheets_of
 from topiccheck.live.snapshot import MOST_AT_ONCE, Snapshot
 from topiccheck.live.steps import take_step
 from topiccheck.notes import Progress
 from topiccheck.report.page.coder import render_coder
 from topiccheck.report.page.shell import render_fragment
 from topiccheck.store.disk import explain_disk
+from topiccheck.store.folder import has_result
 from topiccheck.workflows.asking.ask import ask
-from topiccheck.workflows.fitting.other_words import why_not_recut
+from topiccheck.workflows.fitting.other_words import why_no_other_words
 from topiccheck.workflows.output import RESULT_FILES
 from topiccheck.workflows.result import Result
 
@@ -84,8 +86,8 @@ def _snapshot() -> Snapshot:
     return now
 
 
-def _sheet() -> Sheet:
-    return Sheet(_folder(), _saved().now().study, request.args.get("sheet", 0, int))
+def _sheet_number() -> int:
+    return request.args.get("sheet", 0, int)
 
 
 class _Body(dict[str, Any]):
@@ -126,10 +128,10 @@ def _page() -> Response:
         "folder": str(folder),
         "name": home.name(folder),
         "fits": fits.family(folder),
-        "sheets": sheets_of(folder, now.study),
+        "sheets": sheets_of(now.study),
         "files": [name for name in RESULT_FILES if (folder / name).exists()],
         "has_start": not has_result(home.root),
-        "recut": not why_not_recut(now.study),
+        "other_words": not why_no_other_words(now.study),
     }
     with now.drawing:
         return _html(now.page.whole(template("live.html"), parcels={}, live=live))
@@ -236,6 +238,8 @@ def _read(kind: str) -> Response:
 @routes.get("/file/<name>")
 def _file(name: str) -> Response:
     path = within(_folder(), name) if name in RESULT_FILES else abort(404)
+    if name != "report.html" and has_result(_folder()):
+        _saved().write_tables()
     return send_file(path, as_attachment=True) if path.is_file() else abort(404)
 
 
@@ -262,7 +266,7 @@ def _undo() -> Response:
 @routes.post("/report")
 def _report() -> Response:
     saved = _saved()
-    return _job(lambda _: saved.write_report())
+    return _job(lambda _: saved.write_files())
 
 
 @routes.post("/replication")
@@ -283,18 +287,13 @@ def _replication() -> Response:
 def _draw() -> Response:
     saved, topic = _saved(), _body().get("topic")
     _snapshot()
-
-    def draw(_: Progress) -> int:
-        with saved.drawing() as study:
-            return sheet_for(saved.folder, study, topic)
-
-    return _job(draw)
+    return _job(lambda _: sheet_for(saved, topic))
 
 
 @routes.get("/coder")
 def _coder() -> Response:
-    sheet, study = _sheet(), _saved().now().study
-    drawn = study, sheet.draw.ids, f"sheet-{sheet.number}"
+    study = _saved().stored()
+    drawn = study, live_sheet(study, _sheet_number()).draw.ids, f"sheet-{_sheet_number()}"
     if "offline" in request.args:
         return jsonify(render_coder(*drawn))
     return _html(render_coder(*drawn, template("live_coder.html")))
@@ -303,14 +302,18 @@ def _coder() -> Response:
 @routes.route("/work", methods=["GET", "POST"])
 def _work() -> Response:
     if request.method == "GET":
-        return jsonify(_sheet().kept())
-    return jsonify(_sheet().keep(_body()["revision"], _body()["record"]))
+        sheet = live_sheet(_saved().stored(), _sheet_number())
+        return jsonify({"revision": sheet.revision(), "record": sheet.record()})
+    return jsonify(keep_work(_saved(), _sheet_number(), _body()))
 
 
 @routes.post("/use")
 def _use_codes() -> Response:
-    saved, sheet, rows = _saved(), _sheet(), _body()["rows"]
-    return _job(lambda progress: saved.change(lambda study: sheet.use(study, rows, progress)))
+    """The codes are in the log already, so this only works out the figures."""
+    saved = _saved()
+    codes = (live_sheet(saved.stored(), _sheet_number()).record() or {}).get("codes", ())
+    done = f"Used the codes of {counted(len(codes), 'passage')}"
+    return _job(lambda _: saved.change(lambda study: study) | {"done": done})
 
 
 @routes.post("/sheet")
@@ -319,5 +322,4 @@ def _add_sheet() -> Response:
     saved, name = _saved(), uploads.safe_name(request.args["name"]).name
     with explain_disk(path := new_folder(saved.folder, "codes") / name, "Then try again."):
         path.write_bytes(request.get_data())
-    done = f"Added the codes of {name}"
-    return _job(lambda progress: saved.change(lambda study: (ask(study, {"codes": path}, progress), done)))
+    return _job(lambda progress: saved.change(lambda study: ask(study, {"codes": path}, progress)))

@@ -1,20 +1,18 @@
 """The long work: a first audit, a fit with other words or settings, and the test of robustness."""
 
-import shutil
 import threading
 from pathlib import Path
 from typing import Any
 
 import topiccheck as tc
 from topiccheck.errors import InputError, import_extra
-from topiccheck.live.folders import PLAN_FILE, Home, has_result, new_folder, read_plan, within, write_json
+from topiccheck.live.folders import PLAN_FILE, Home, new_folder, read_plan, within, write_json
 from topiccheck.live.jobs import Job, Jobs
 from topiccheck.live.preview import audit_options, word_list
-from topiccheck.live.sheets import WORK_FILES
 from topiccheck.live.uploads import uploaded
 from topiccheck.notes import Progress
 from topiccheck.options import Options
-from topiccheck.store.folder import STORE
+from topiccheck.store.folder import has_result
 from topiccheck.workflows.fitting.refit import refit
 
 _CHANGES = {
@@ -107,9 +105,7 @@ class Fits:
         elif plan["kind"] == "robustness":
             tc.compare(self._earlier(folder), out=folder, progress=progress)
         else:
-            refit(tc.load(self._earlier(folder)), folder, progress, **_changes(plan["option"], plan["value"]))
-            for work in self._earlier(folder).glob(WORK_FILES.format("*")):  # so that a coder goes on where they were
-                shutil.copy(work, folder / STORE)
+            refit(self._earlier(folder), folder, progress, **_changes(plan["option"], plan["value"]))
 
     def _earlier(self, folder: Path) -> Path:
         return within(self._home.study_of(folder), read_plan(folder)["of"])

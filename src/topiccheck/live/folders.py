@@ -15,7 +15,7 @@ from werkzeug.security import safe_join
 
 from topiccheck.errors import InputError
 from topiccheck.store.disk import explain_disk, replacing
-from topiccheck.store.folder import STUDY_FILE, current_path
+from topiccheck.store.folder import has_result
 
 PLAN_FILE = "topiccheck-plan.json"
 
@@ -63,19 +63,11 @@ def new_folder(parent: Path, stem: str, first: int = 1) -> Path:
                 continue
 
 
-def has_result(folder: Path) -> bool:
-    return current_path(folder, STUDY_FILE).exists()
-
-
 def read_plan(folder: Path) -> dict[str, Any]:
-    return read_json(folder / PLAN_FILE, {})
-
-
-def read_json(path: Path, otherwise: Any) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return json.loads((path := folder / PLAN_FILE).read_bytes())
     except (FileNotFoundError, NotADirectoryError):
-        return otherwise
+        return {}
     except ValueError as error:
         raise InputError(f"{path} is damaged ({error}). Copy it again from a backup, or move it away.") from error
 

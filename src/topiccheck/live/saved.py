@@ -2,118 +2,133 @@
 
 import threading
 import time
-import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
-from topiccheck.live.folders import read_json, write_json
-from topiccheck.live.snapshot import Snapshot, numbering
-from topiccheck.live.steps import judgements, with_judgements
+from topiccheck.judgements.log import Change, Entry
+from topiccheck.live.snapshot import Snapshot
 from topiccheck.notes import Progress, logger
 from topiccheck.report.page.audit import render_report
 from topiccheck.store.archive import load_study
-from topiccheck.store.coding import CODING_FILE
 from topiccheck.store.folder import STUDY_FILE, current_path
+from topiccheck.store.log import append_log, read_log
+from topiccheck.workflows.asking.ask import ask
+from topiccheck.workflows.asking.examine import presentable, up_to_date
+from topiccheck.workflows.asking.judge import undo
 from topiccheck.workflows.output import Output, open_output
 
-HISTORY_FILE = "store/history.json"
-MOST_UNDONE = 200
-# The page takes far longer to write than the tables, so it follows when the user pauses. An old one would mislead.
-AWAITED_REPORT = (
-    "<!doctype html><title>topiccheck</title><p>The result has just been changed, and this report is being written "
-    "again. If it does not come, run <code>topiccheck report</code> or <code>topiccheck open</code> with this folder."
+# report.html takes far longer to write than the tables, so it follows when the user pauses. Until then the last one
+# stays whole, and ends with this, which a browser shows above it.
+OUT_OF_DATE = (
+    '<p role="alert" style="position: fixed; inset: 0 0 auto; z-index: 99; margin: 0; padding: .6em 1em; color: black; '
+    'background: gold">This report lacks the latest changes to its study. To bring it up to date, run '
+    "<code>topiccheck report</code> or <code>topiccheck open</code> with its folder.</p>"
 )
+CODERS_PAUSE = 60  # seconds after a coder's last key, when the files are brought up to date
 
 
 class Saved:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._writing, self._loading, self._reporting = threading.RLock(), threading.RLock(), threading.Lock()
-        self._snapshot: Snapshot | None = None
-        self._stamp: list[Any] = []
+        self._stamp: Any = None
         self._held = False
         self._timer: threading.Timer | None = None
-        if self._awaits_report():
-            self._report_after(5)
+        self._snapshot: Snapshot | None = None
+        if self.stored().log.ids != self._written or self._report_is_old():
+            self._write_after(5)
+
+    def stored(self) -> Study:
+        """Return the study with all of the folder's log. This is quick, since its findings may lag behind that log."""
+        with self._loading:
+            if not self._held and (stamp := self._read_stamp()) != self._stamp:
+                self._adopt(load_study(self.folder), stamp)
+            if not (log := read_log(self.folder, self._study.log)).ids <= self._study.log.ids:
+                self._study: Study = self._study.with_entries(*log.entries)
+            return self._study
 
     def now(self) -> Snapshot:
-        """What the folder holds. While we write, readers get what it held before."""
+        """Return what the folder holds, with its figures. While we write, readers get what it held before."""
         with self._loading:
-            if self._snapshot is None or (not self._held and self._read_stamp() != self._stamp):
-                stamp = self._read_stamp()
-                self._snapshot, self._stamp = Snapshot(load_study(self.folder), self._snapshot), stamp
+            if self._snapshot is None or (not self._held and self._snapshot.study is not self.stored()):
+                self._study = presentable(up_to_date(self._study))
+                self._snapshot = Snapshot(self._study, self._snapshot)
             return self._snapshot
 
     def state(self, now: Snapshot | None = None) -> dict[str, Any]:
         """For scripts/report/saving.js."""
-        now, last = now or self.now(), self._history()[-1:]
-        values = judgements(now.study)
+        now = now or self.now()
+        last = now.study.log.last_step(now.study.fit.name)
         return {
             "version": now.version,
             "numbering": now.numbering,
             "coded": bool(now.study.coding.codes),
-            "names": values["names"],
-            "themes": values["themes"],
-            "undo": next(({"id": one["id"], "done": one["done"]} for one in last if _can_undo(one, now.study)), None),
+            "names": now.study.topics.names,
+            "themes": now.study.topics.theme_of,
+            "undo": last and {"id": last.id, "done": last.what},
         }
 
-    def change(self, step: Callable[[Study], tuple[Study, str]]) -> dict[str, Any]:
-        """Save what `step` makes of the stored study, and remember how to take it back."""
+    def change(self, step: Callable[[Study], Study]) -> dict[str, Any]:
+        """Save what `step` makes of the stored study, and say what was done."""
         with self._holding() as (output, study):
-            new, done = step(study)
-            before, after = judgements(study), judgements(new)
-            changed = [name for name in after if after[name] != before[name]]
-            if changed:
-                self._publish(output, new)
-                entry: dict[str, Any] = {"id": uuid.uuid4().hex, "done": done, "numbering": numbering(new)}
-                entry |= {"before": {name: before[name] for name in changed}, "after": {n: after[n] for n in changed}}
-                write_json(self.folder / HISTORY_FILE, [*self._history(), entry][-MOST_UNDONE:])
-        warnings = [
-            note.text for note in new.findings.notes if note.kind == "warning" and note not in study.findings.notes
-        ]
-        return self.state() | {"done": done if changed else "", "warnings": warnings}
+            new, start = step(study), time.perf_counter()
+            if new.log.ids != self._written:
+                report = self.folder / "report.html"
+                page = report.read_text("utf-8").removesuffix(OUT_OF_DATE) + OUT_OF_DATE if report.exists() else None
+                self._publish(output, new, page)
+                self._write_after(min(3 + 20 * (time.perf_counter() - start), 30))
+        fresh = [note for note in new.findings.notes if note.kind == "warning" and note not in study.findings.notes]
+        done = next((entry.what for entry in new.log.entries if entry.id not in study.log.ids), "")
+        return self.state() | {"done": done, "warnings": [note.text for note in fresh]}
 
     def undo(self, which: str, progress: Progress) -> dict[str, Any]:
-        with self._holding() as (output, study):
-            history = self._history()
-            if not history or history[-1]["id"] != which or not _can_undo(history[-1], study):
+        """`which` is the entry that the page showed as the last."""
+
+        def step(study: Study) -> Study:
+            if (last := study.log.last_step(study.fit.name)) is None or last.id != which:
                 raise InputError("The result was changed since then, so nothing was undone. Reload the page.")
-            self._publish(output, with_judgements(study, history[-1]["before"], progress))
-            write_json(self.folder / HISTORY_FILE, history[:-1])
-        return self.state() | {"done": f"Undone: {history[-1]['done']}", "warnings": []}
+            return ask(undo(study), {}, progress)
 
-    @contextmanager
-    def drawing(self) -> Iterator[Study]:
-        """For a draw of passages, which holds the folder by itself."""
-        with self._writing:
-            yield self.now().study
+        done = next((entry.what for entry in self.stored().log.entries if entry.id == which), "")
+        return self.change(step) | {"done": f"Undone: {done}"}
 
-    def write_report(self) -> None:
-        """If it is awaited. Nothing is held while the page is made, and it is dropped if a step came meanwhile."""
-        with self._reporting:
-            with self._writing:
-                if not self._awaits_report():
-                    return
-                study = self.now().study
-            page = render_report(study)
-            with self._holding() as (output, stored):
-                if stored.findings is study.findings:
-                    output.publish(stored, page)
-                    self._stamp = self._read_stamp()
-                else:
-                    self._report_after(2)
+    def add(self, changes: list[Change]) -> Study:
+        """Add a coder's work to the log at once. The figures follow when they are next needed."""
+        with self._loading:
+            if changes:
+                append_log(self.folder, self.stored().log.extended([Entry(tuple(changes))]))
+                self._write_after(CODERS_PAUSE)
+            return self.stored()
+
+    def write_tables(self) -> None:
+        """Bring the tables up to date with the log."""
+        if self.stored().log.ids != self._written:
+            self.change(lambda study: study)
+
+    def write_files(self) -> None:
+        """Bring the tables and report.html up to date. Nothing is held while the page is being made."""
+        while True:  # until no step comes while the page is being made
+            with self._reporting:
+                with self._writing:
+                    if self.stored().log.ids == self._written and not self._report_is_old():
+                        return
+                    study = self.now().study
+                page = render_report(study)
+                with self._holding() as (output, stored):
+                    if stored is study:
+                        return self._publish(output, study, page)
 
     def close(self) -> None:
         if self._timer:
             self._timer.cancel()
         try:
-            self.write_report()
+            self.write_files()
         except InputError as error:
-            logger.warning("%s was not written again: %s", self.folder / "report.html", error)
+            logger.warning("The files in %s were not written again: %s", self.folder, error)
 
     @contextmanager
     def _holding(self) -> Iterator[tuple[Output, Study]]:
@@ -125,33 +140,30 @@ class Saved:
             finally:
                 self._held = False
 
-    def _publish(self, output: Output, study: Study) -> None:
-        start = time.perf_counter()
-        self._snapshot = Snapshot(output.publish(study, AWAITED_REPORT), self._snapshot)
-        self._stamp = self._read_stamp()
-        self._report_after(min(3 + 20 * (time.perf_counter() - start), 30))
+    def _publish(self, output: Output, study: Study, page: str | None) -> None:
+        written = output.publish(study, page)
+        with self._loading:
+            self._adopt(written, self._read_stamp())
+            self._snapshot = Snapshot(written, self._snapshot)
 
-    def _report_after(self, seconds: float) -> None:
+    def _adopt(self, study: Study, stamp: Any) -> None:
+        """Take this as the study whose tables are in the folder."""
+        self._study, self._written, self._stamp = study, study.seen, stamp
+
+    def _write_after(self, seconds: float) -> None:
         if self._timer:
             self._timer.cancel()
         self._timer = threading.Timer(seconds, self.close)
         self._timer.daemon = True
         self._timer.start()
 
-    def _awaits_report(self) -> bool:
+    def _report_is_old(self) -> bool:
         path = self.folder / "report.html"
-        return path.is_file() and path.stat().st_size == len(AWAITED_REPORT)
+        return path.is_file() and path.read_bytes().endswith(OUT_OF_DATE.encode())
 
-    def _read_stamp(self) -> list[Any]:
-        """It changes whenever anyone saves."""
-        paths = [path for path in (current_path(self.folder, STUDY_FILE), self.folder / CODING_FILE) if path.exists()]
-        return [(status.st_ino, status.st_mtime_ns, status.st_size) for status in map(Path.stat, paths)]
-
-    def _history(self) -> list[dict[str, Any]]:
-        return read_json(self.folder / HISTORY_FILE, [])
-
-
-def _can_undo(entry: dict[str, Any], study: Study) -> bool:
-    """Only if that would lose nothing that a command has saved since."""
-    now = judgements(study)
-    return entry["numbering"] == numbering(study) and all(now[name] == own for name, own in entry["after"].items())
+    def _read_stamp(self) -> Any:
+        """It changes whenever anyone saves the tables."""
+        with suppress(OSError):  # a command is moving the file, or it is gone, which loading will explain
+            status = current_path(self.folder, STUDY_FILE).stat()
+            return status.st_ino, status.st_mtime_ns, status.st_size
+        return time.time_ns()

@@ -5,17 +5,18 @@ import signal
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import altair as alt
 import waitress
 
 from topiccheck.errors import InputError
 from topiccheck.live.app import Served, make_app
-from topiccheck.live.folders import has_result, read_plan
+from topiccheck.live.folders import read_plan
 from topiccheck.live.jobs import keep_in_job
 from topiccheck.live.uploads import LARGEST_REQUEST
 from topiccheck.notes import logger
-from topiccheck.store.folder import STORE, result_folder
+from topiccheck.store.folder import STORE, has_result, result_folder
 
 STUDIES = Path("topiccheck-studies")
 
@@ -47,10 +48,18 @@ def serve(folder: Path | None, port: int, ready: Callable[[str], None]) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     alt.utils.schemapi.disable_debug_mode()  # Altair would validate each part of each chart as it is made
     if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for ending in ("SIGTERM", "SIGHUP", "SIGBREAK"):  # a closed terminal sends one of the last two
+            if hasattr(signal, ending):
+                signal.signal(getattr(signal, ending), _end_once)
     ready(f"http://127.0.0.1:{server.effective_port}/?token={served.token}")
     server.run()  # until Ctrl-C
     for fit in served.fits.latest.values():
         fit.stop()
     for saved in list(served.opened.values()):
         saved.close()
+
+
+def _end_once(number: int, frame: Any) -> None:
+    """End as after Ctrl-C. A closing terminal may send its signal twice, which must not cut the last writing short."""
+    signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt

@@ -39,7 +39,8 @@ class Snapshot:
         self.study, self.page, self.drawing = study, Page(study), threading.Lock()
         self.numbering = numbering(study)
         # A page that was drawn from another version would read the wrong subject or period. Names change neither.
-        self.version = fingerprint([self.numbering, study.options.record() | {"names": None}, study.coding.codes])
+        options = study.options.record() | study.topics.as_options() | {"names": None}
+        self.version = fingerprint([self.numbering, options, study.coding.codes])
         same_texts = earlier is not None and earlier.study.corpus.texts is study.corpus.texts is not None
         self._texts: AllTexts = earlier._texts if earlier and same_texts else AllTexts()
         if earlier and same_texts and earlier.version == self.version and "sources" in vars(earlier.page):

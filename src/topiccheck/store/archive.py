@@ -1,16 +1,16 @@
 """A study in a result folder's store, and back."""
 
-import dataclasses
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from topiccheck.checks.catalogue import completed
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
-from topiccheck.fingerprint import fingerprint
-from topiccheck.options import Options
-from topiccheck.store.coding import CODING_FILE, read_coding
+from topiccheck.judgements.log import Log
+from topiccheck.options import OF_ONE_MACHINE, recorded
+from topiccheck.store import migrations
 from topiccheck.store.folder import (
     FORMAT_FILE,
     MODEL_FILE,
@@ -20,13 +20,18 @@ from topiccheck.store.folder import (
     Draft,
     current_path,
     finish_quietly,
+    has_comparison,
+    has_result,
     result_folder,
 )
-from topiccheck.store.migrations import upgrade
+from topiccheck.store.log import LOG_FILE, SMALLEST_PAGE, damaged_log, read_log
 from topiccheck.store.packing import DAMAGE, pack, unpack
-from topiccheck.store.tables import topic_names
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = migrations.NEWEST
+
+
+class DamagedFit(InputError):
+    """The fit or the findings cannot be read. Unlike the judgements, a new audit can make them again."""
 
 
 def mark_store(folder: Path) -> None:
@@ -35,36 +40,20 @@ def mark_store(folder: Path) -> None:
 
 
 def save_study(study: Study, draft: Draft) -> None:
-    """The two files of a study name their model alike, so that those of two results are never read as one."""
-    model: dict[str, object] = {
-        "corpus": study.corpus,
-        "ensemble": study.ensemble,
-        "holdout_shares": study.holdout_shares,
-    }
-    model |= {"embeddings": study.embeddings} if study.embeddings else {}
-    name = fingerprint(model)
-    if draft.lacks(MODEL_FILE, name):
-        pack(model | {"name": name}, draft.path / MODEL_FILE)
-    rest = {"findings": study.findings, "input_notes": study.input_notes, "answers": study.answers}
-    pack(rest | {"options": _portable_options(study), "name": name}, draft.path / STUDY_FILE)
+    """Write the fit, and the question with its findings. The log is not replaced, so it is no part of a draft."""
+    fit = replace(study.fit, settings=_portable(study.fit.settings))
+    if draft.lacks(MODEL_FILE, fit):
+        pack({"fit": fit, "pair": draft.sources[MODEL_FILE]}, draft.path / MODEL_FILE)
+    rest = {"asked": _portable(study.asked), "findings": study.findings, "answers": study.answers}
+    # Both files hold the same `pair`, so that the files of two results are never read as one.
+    pack(rest | {"seen": sorted(study.seen), "pair": draft.sources[MODEL_FILE]}, draft.path / STUDY_FILE)
     if study.corpus.texts is not None and draft.lacks(TEXTS_FILE, study.corpus.texts):
         with open(draft.path / TEXTS_FILE, "wb") as file:
             study.corpus.texts.write(file)
 
 
-def _read_study(folder: Path) -> Study:
-    version, study = _known_version(folder), unpack(current_path(folder, STUDY_FILE))
-    if isinstance(study, dict):
-        model = unpack(current_path(folder, MODEL_FILE))
-        if study.pop("name") != model.pop("name"):
-            raise ValueError("its files are of two results")
-        study = Study(**study, **model)
-    if not isinstance(study, Study):
-        raise TypeError("it holds no study")
-    return upgrade(dataclasses.replace(study, findings=completed(study.findings)), version)
-
-
-def load_study(folder: str | os.PathLike[str]) -> Study:
+def load_study(folder: str | os.PathLike[str], needs_texts: bool = True) -> Study:
+    """Return the study as it is stored. Its log may have entries that its findings have not yet seen."""
     folder = result_folder(folder)
     finish_quietly(folder)
     try:
@@ -72,19 +61,58 @@ def load_study(folder: str | os.PathLike[str]) -> Study:
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError) as error:
-        raise InputError(_why_absent(folder, error.filename)) from error
+        raise DamagedFit(_why_absent(folder, error.filename)) from error
     except PermissionError as error:
         raise InputError(f"Cannot read {error.filename}. Ask its owner for permission.") from error
     except DAMAGE as error:
-        raise InputError(
+        raise DamagedFit(
             f"The store in {folder} is damaged ({error}). Copy {folder / STORE} again from its source or a backup, "
             "or repeat the command that made it."
         ) from error
-    study = dataclasses.replace(study, coding=read_coding(folder / CODING_FILE))
     if study.corpus.texts is None:
         return study
-    texts = dataclasses.replace(study.corpus.texts, source=current_path(folder, TEXTS_FILE).resolve())
-    return dataclasses.replace(study, corpus=dataclasses.replace(study.corpus, texts=texts))
+    texts = replace(study.corpus.texts, source=current_path(folder, TEXTS_FILE).resolve())
+    if needs_texts:
+        texts.take([])  # which says so if they are missing
+    return replace(study, fit=replace(study.fit, corpus=replace(study.corpus, texts=texts)))
+
+
+def stored_work(folder: Path | None) -> tuple[Log, Study | None]:
+    """Return what a new result in this folder takes over: the log, and the study if one can be read."""
+    if folder is None:
+        return Log(), None
+    try:
+        study = load_study(folder, needs_texts=False)
+    except DamagedFit:
+        return read_log(folder), None
+    return study.log, study
+
+
+def load_log(folder: Path, known: Log | None = None) -> Log:
+    """Return a result's log, without reading the rest of it where that can be helped."""
+    if _known_version(folder) < FORMAT_VERSION:
+        return load_study(folder, needs_texts=False).log
+    return _whole_log(folder, frozenset(), known)
+
+
+def _read_study(folder: Path) -> Study:
+    if (version := _known_version(folder)) < FORMAT_VERSION:
+        study = migrations.read_old_study(folder, version)
+        return study.with_entries(*read_log(folder).entries)
+    rest, model = (unpack(current_path(folder, name)) for name in (STUDY_FILE, MODEL_FILE))
+    if rest.pop("pair") != model["pair"]:
+        raise ValueError("its files are of two results")
+    seen = frozenset(rest.pop("seen"))
+    return Study(model["fit"], log=_whole_log(folder, seen), seen=seen, **rest)
+
+
+def _whole_log(folder: Path, seen: frozenset[str], known: Log | None = None) -> Log:
+    log, path = read_log(folder, known), folder / LOG_FILE
+    if has_result(folder) and not (path.exists() and (size := path.stat().st_size) and size % SMALLEST_PAGE == 0):
+        raise damaged_log(folder, "it is missing or cut short")
+    if not seen <= log.ids:
+        raise damaged_log(folder, "it is older than the tables")
+    return log
 
 
 def _known_version(folder: Path) -> int:
@@ -102,7 +130,7 @@ def _known_version(folder: Path) -> int:
 def _why_absent(folder: Path, missing: str) -> str:
     if not os.path.isdir(folder / STORE):
         return f"{folder} holds no topiccheck result. Give the folder that was the --out of an audit or a check."
-    if os.path.exists(folder / "compare.csv"):
+    if has_comparison(folder):
         return f"{folder} holds a comparison, which keeps no model. Run topiccheck audit with the setting you chose."
     return (
         f"{missing} is missing: the store is damaged, or its command has not finished. "
@@ -110,12 +138,6 @@ def _why_absent(folder: Path, missing: str) -> str:
     )
 
 
-def _portable_options(study: Study) -> Options:
-    """The options without what belongs to one process or machine. A function or frame leaves only its type's name."""
-    values = study.options.record()
-    values.update(executor=None, scheduler=None, jobs=None)
-    if study.options.names is not None:
-        values["names"] = topic_names(study.findings) or None
-    if isinstance(study.options.phrases, tuple):
-        values["phrases"] = study.options.phrases
-    return Options(**values)
+def _portable(options: dict[str, Any]) -> dict[str, Any]:
+    """Leave out what belongs to one machine. A function or a data frame leaves only the name of its type."""
+    return recorded({name: value for name, value in options.items() if name not in OF_ONE_MACHINE})

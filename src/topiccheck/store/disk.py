@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -55,3 +56,18 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def require_ours(path: Path, mark: re.Pattern[bytes]) -> None:
+    """Refuse a path that is taken, unless by a file that begins as ours do. Make its folder."""
+    with explain_disk(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give --out the name of a file.")
+        if os.path.lexists(path) and (path.is_symlink() or not path.is_file() or not mark.match(_start(path))):
+            raise InputError(f"{path} exists, and topiccheck did not write it. Move it away, or choose another --out.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _start(path: Path) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(4096)

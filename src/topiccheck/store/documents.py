@@ -31,8 +31,8 @@ def write_documents(study: Study, folder: Path) -> list[Note]:
     """Write documents.csv, and for a very large study document_topics.csv, with a note that says so."""
     doc_topic = study.ensemble.reported.doc_topic
     columns = share_columns(doc_topic)
-    table = described_rows(study.corpus, doc_topic, study.holdout_shares)
-    blocks = _share_blocks(share_sources(study.corpus, doc_topic, study.holdout_shares), len(table), len(columns))
+    table = described_rows(study.corpus, doc_topic, study.fit.holdout_shares)
+    blocks = _share_blocks(share_sources(study.corpus, doc_topic, study.fit.holdout_shares), len(table), len(columns))
     if len(table) * len(columns) <= MAX_WIDE_CELLS:
         _write_wide(guarded(table), columns, blocks, folder / WIDE_FILE)
         return []
@@ -42,19 +42,20 @@ def write_documents(study: Study, folder: Path) -> list[Note]:
         f"{len(table):,} documents by {len(columns):,} topics are too many shares for {WIDE_FILE}. {LONG_FILE} lists "
         f"each document's largest share and all others of {SMALLEST_LISTED:.0%} or more. The store keeps every share."
     )
-    return [Note("choice", text)]
+    return [Note.choice("long-documents-table", text)]
 
 
 def write_panels(study: Study, draft: Draft) -> list[Note]:
     """Write text_shares.csv after --split, and theme_documents.csv where there are themes, if they have changed."""
-    options, fit = study.options, (study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares)
-    if options.themes and draft.lacks(THEMES_FILE, *fit, options.themes):
+    fit = (study.corpus, study.ensemble.reported.doc_topic, study.fit.holdout_shares)
+    if study.topics.themes and draft.lacks(THEMES_FILE, *fit, study.topics.themes):
         write_csv(Panel.of_study(study).theme_frame(), draft.path / THEMES_FILE)
-    if options.split is None:
+    if study.options.split is None:
         return []
     if len(np.unique(study.corpus.source)) * study.ensemble.reported.n_topics > MAX_WIDE_CELLS:
-        return [Note("omitted", f"There are too many shares for {TEXTS_FILE}. In Python, result.text_shares has them.")]
-    if draft.lacks(TEXTS_FILE, *fit, options.themes, study.findings.subject_documents):
+        text = f"There are too many shares for {TEXTS_FILE}. In Python, result.text_shares has them."
+        return [Note.omitted("too-many-text-shares", text)]
+    if draft.lacks(TEXTS_FILE, *fit, study.topics.themes, study.findings.subject_documents):
         texts = Panel.of_study(study).by_text(study.corpus.source)
         head, columns = guarded(texts.table[["id", "tokens"]]), share_columns(texts.shares)
         blocks = _share_blocks([(texts.rows, texts.shares)], len(head), len(columns))

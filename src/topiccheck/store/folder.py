@@ -34,6 +34,11 @@ _LEDGER = "store/written.json"
 _SOURCES = "store/sources.json"  # for each file, the fingerprint of what it was made from
 _STORED = (TEXTS_FILE, MODEL_FILE, STUDY_FILE)
 _VERSION = version("topiccheck")
+PATIENCE = 8  # seconds to wait for another writer, which is most often the live page saving a step
+_NOT_WRITTEN = (
+    "Your names and codes are safe, and no earlier table or checkpoint was touched. "
+    "Then run the same command again, or `topiccheck report` if it only added to a result."
+)
 _LOCK = "store/topiccheck.lock"
 _DRAFT, _READY, _RETIRED = "store/draft", "store/ready", "store/retired"
 
@@ -44,15 +49,23 @@ def result_folder(path: str | os.PathLike[str]) -> Path:
     return folder.parent if folder.name == STORE and os.path.exists(folder.parent / FORMAT_FILE) else folder
 
 
+def has_result(folder: Path) -> bool:
+    return current_path(folder, STUDY_FILE).exists()
+
+
+def has_comparison(folder: Path) -> bool:
+    return "compare.json" in _ledger(current_path(folder, _LEDGER).parent.parent)
+
+
 @contextmanager
-def claim(folder: Path) -> Iterator[None]:
+def claim(folder: Path, wait: bool = True) -> Iterator[None]:
     """Be the only writer in the folder. If nothing gets written, leave no trace."""
     store = folder / STORE
     with explain_disk(folder):
         _require_our_store(folder)
         created = [path for path in (store, *store.parents) if not path.exists()]
         store.mkdir(parents=True, exist_ok=True)
-        lock = _lock(folder)
+        lock = _lock(folder, PATIENCE if wait else 0)
     try:
         yield
     finally:
@@ -99,7 +112,7 @@ def replace_result(folder: Path, write: Callable[[Draft], None]) -> None:
     """Make what `write` puts in a draft the result. The caller holds the claim."""
     draft = (new := Draft(folder / _DRAFT, folder)).path
     try:
-        with explain_disk(folder, "Then run the same command again. No earlier result or checkpoint was touched."):
+        with explain_disk(folder, _NOT_WRITTEN):
             (draft / STORE).mkdir(parents=True)
             write(new)
             names = [*(path.name for path in sorted(draft.iterdir())), *_STORED]
@@ -132,7 +145,7 @@ def finish(folder: Path) -> None:
 def finish_quietly(folder: Path) -> None:
     """The same for a reader, who goes on without it where the folder is read-only, busy or blocked."""
     if os.path.exists(folder / _READY):
-        with suppress(InputError), claim(folder):
+        with suppress(InputError), claim(folder, wait=False):
             finish(folder)
 
 
@@ -180,8 +193,8 @@ def _require_our_store(folder: Path) -> None:
         raise InputError(f"{store} is not topiccheck's own store. Move or rename it, or choose another --out.")
 
 
-def _lock(folder: Path) -> filelock.BaseFileLock:
-    lock = filelock.FileLock(folder / _LOCK, blocking=False)
+def _lock(folder: Path, patience: float) -> filelock.BaseFileLock:
+    lock = filelock.FileLock(folder / _LOCK, timeout=patience)
     try:
         lock.acquire()
     except filelock.Timeout as error:

@@ -1,78 +1,161 @@
-"""Bringing a study of an earlier store format up to date as it is loaded. No other module knows those formats."""
+"""Numbered steps from each store format to the next. No other module knows an old format.
 
-import re
+A store is migrated in memory each time that it is read, and reaches the newest format on disk when it is next written.
+Between the steps, a study is a dict of its stored parts.
+"""
+
+import json
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from topiccheck.checks.catalogue import TABLES
-from topiccheck.checks.study import Study
-from topiccheck.corpus.text.choose import format_1_rules
-from topiccheck.notes import Note
+from topiccheck.checks.catalogue import completed
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.stored import Stored
+from topiccheck.checks.study import Fit, Study, name_of_fit
+from topiccheck.corpus.keywords import keyword_names
+from topiccheck.corpus.text.choose import plain_rules
+from topiccheck.errors import InputError
+from topiccheck.fingerprint import fingerprint
+from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.live_sheet import LiveSheet
+from topiccheck.judgements.log import Change, Entry, Log
+from topiccheck.judgements.topics import ASIDE, NAME, THEME, YES
+from topiccheck.models.run import Run
+from topiccheck.options import OF_THE_FIT, OF_THE_QUESTION, Options
+from topiccheck.store.coding import read_coding
+from topiccheck.store.folder import MODEL_FILE, STORE, STUDY_FILE, current_path
+from topiccheck.store.packing import unpack
+from topiccheck.store.records import from_record
 
-_UNIT = re.compile(r"The unit is (.*): ([\d,]+) units?\.")
-# The notes on a question, which formats 1 and 2 kept among those on the fit.
-_OF_A_QUESTION = re.compile(
-    r'The unit is |With the day as the unit|Cut "|All dates in "|Curves are by |".*" has (one|the) value|'
-    r"Found [\d,]+ documents? (with (no value in|a missing or impossible date|a date in)|dated )|.*, which gave .* to "
-)
+Parts = dict[str, Any]
+# The fields that records gained over time, with what their absence meant.
+_ADDED: dict[str, Parts] = {
+    "corpus": {"texts": None, "rules": None, "added": ()},
+    "ensemble": {"pooled": None, "divisions": ()},
+    "note": {"affects": "", "code": ""},
+}
+_ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "sampler")
+_BEHIND_A_VERDICT = ("time", "unit", "date_format", "stable_threshold", "shaky_threshold")
 
 
-def upgrade_record(kind: str, content: dict[str, Any]) -> dict[str, Any]:
-    """A record as it was stored, before it becomes one of our types."""
-    if kind == "findings" and "excerpts" in content:  # format 1 kept the starts of four typical passages
-        content["passages"] = content.pop("excerpts").assign(kind="typical")
-    return content
+def read_old_study(folder: Path, version: int) -> Study:
+    parts = unpack(current_path(folder, STUDY_FILE), _old_record)
+    if "corpus" not in parts:  # format 3 kept the fit in a file of its own
+        model = unpack(current_path(folder, MODEL_FILE), _old_record)
+        if parts["name"] != model["name"]:
+            raise ValueError("its files are of two results")
+        parts |= model
+    for number in range(version + 1, NEWEST + 1):
+        parts = _STEPS[number](parts, folder)
+    return Study(**parts)
 
 
-def upgrade(study: Study, version: int) -> Study:
-    return _from_format_2(study) if version < 3 else study
+def _old_record(kind: str, content: Parts) -> Any:
+    if kind in ("study", "options", "answer"):
+        return content
+    if kind == "findings":  # its tables stood beside its other fields
+        own = {name: content.pop(name) for name in ("arrays", "summary", "notes")}
+        return Findings(content, **own)
+    return from_record(kind, _ADDED.get(kind, {}) | content)
 
 
-def _from_format_1(study: Study) -> Study:
-    """It kept no rules for words, judged topics by stability and drift, and tested change by permutation."""
-    findings, options = study.findings, study.options
-    rule = "A topic is sound if it is stable between runs, and unreliable if it is unstable."
-    if (findings.periods["variable"] == options.time).sum() > 1 and len(findings.drift):
-        rule = (
-            "A topic is sound if it is stable between runs, keeps its words over time and does not hand over to or "
-            "from a topic of similar vocabulary. It is unreliable if it is unstable or drifts strongly."
-        )
-    summary: dict[str, Any] = {
-        "judged_by": "stability",
-        "verdict_rule": rule,
-        "stored_rule": "for which a sound topic had to be stable between single runs and steady in its words",
-        "movement_method": "We tested whether shares differ by permuting whole units.",
-        "words_by_options": findings.summary["reported"] != "given" and any(study.corpus.excerpts or []),
+def _to_format_2(parts: Parts, folder: Path) -> Parts:
+    """Format 1 kept only the starts of four typical passages, and chose its periods by another rule."""
+    findings = parts["findings"]
+    tables = {name: table for name, table in findings.tables.items() if name != "excerpts"}
+    findings = replace(findings, tables=tables | {"passages": findings.excerpts.assign(kind="typical")})
+    options = parts["options"] | {"period": findings.summary["options"]["period"]}
+    return parts | {"findings": findings, "options": options}
+
+
+def _to_format_3(parts: Parts, folder: Path) -> Parts:
+    """Formats 1 and 2 had other rules for a verdict, and mixed the notes on the question with those on the fit."""
+    corpus, findings = parts["corpus"], parts["findings"]
+    summary = findings.summary | {"stored_rule": True}
+    if corpus.rules is None:  # it was fitted under format 1, which kept no rules for words
+        corpus = replace(corpus, rules=plain_rules(_options(parts["options"])).record())
+    if "verdict_rule" not in summary:
+        summary["verdict_rule"] = "A topic is sound if it is stable between runs, and unreliable if it is unstable."
+        if parts["options"]["time"] and len(findings.drift):
+            summary["verdict_rule"] += (
+                " It must also keep its words over time, and is unreliable if it drifts strongly."
+            )
+    return parts | {"corpus": corpus, "findings": replace(findings, summary=summary), "input_notes": ()}
+
+
+def _to_format_4(parts: Parts, folder: Path) -> Parts:
+    """Until then the options held the question and the judgements of topics, and the codes had files of their own."""
+    old, findings, ensemble = parts["options"], parts["findings"], parts["ensemble"]
+    options, summary = _options(old), dict(findings.summary)
+    retired = ("trends", "group_trends", "movement")
+    stored = Stored({name: table for name, table in findings.tables.items() if name in retired})
+    if summary.pop("stored_rule", None):
+        verdicts = findings.topics.sort_values("topic")[["verdict", "reason"]].to_dict("list")
+        asked = {name: getattr(options, name) for name in _BEHIND_A_VERDICT}
+        stored = Stored(stored.tables, verdicts, summary["verdict_rule"], asked)
+    n_fitted = ensemble.reported.n_topics - len(ensemble.divisions)
+    fit = Fit(
+        name_of_fit(ensemble),
+        {name: getattr(options, name) for name in OF_THE_FIT},
+        parts["corpus"],
+        ensemble,
+        [*keyword_names(options.keywords or []), *[""] * n_fitted][:n_fitted],
+        {key: summary[key] for key in _ABOUT_THE_FIT if key in summary},
+        parts["input_notes"],
+        parts["holdout_shares"],
+        parts.get("embeddings", {}),
+        stored,
+    )
+    study = Study(fit, {name: getattr(options, name) for name in OF_THE_QUESTION})
+    for topic in ensemble.divided:
+        study = _with(study, study.topics.dividing(topic)[0])
+    given = {
+        NAME: {topic: name for topic, name in enumerate(old.get("names") or ()) if name},
+        THEME: dict(old.get("themes") or ()),
+        ASIDE: dict.fromkeys(old.get("set_aside") or (), YES),
     }
-    if "verdict_today" in findings.topics:  # it was asked again, with the later test
-        del summary["movement_method"]
-    corpus = replace(study.corpus, rules=format_1_rules(options).record())
-    return replace(study, corpus=corpus, findings=replace(findings, summary=findings.summary | summary))
+    study = _with(study, [change for kind, values in given.items() for change in study.topics.setting(kind, values)])
+    study = _with_coding(study, folder, needed=not {"validation", "intrusion"}.isdisjoint(summary))
+    tables = {name: table for name, table in findings.tables.items() if name not in retired}
+    findings = completed(replace(findings, tables=tables, summary=summary))
+    return {"fit": fit, "asked": study.asked, "log": study.log, "findings": findings, "seen": study.log.ids}
 
 
-def _from_format_2(study: Study) -> Study:
-    """It named the unit only in a note."""
-    if study.corpus.rules is None:  # of format 1, or first stored in it
-        judged_again = "thresholds" in study.findings.summary and "verdict_today" not in study.findings.topics
-        older = _from_format_1(study)
-        summary = study.findings.summary | {"words_by_options": older.findings.summary["words_by_options"]}
-        study = replace(older, findings=replace(study.findings, summary=summary)) if judged_again else older
-    findings = study.findings
-    summary = {"stored_rule": "whose rule was less strict"} | findings.summary
-    summary["options"] = study.options.record() | summary["options"]
-    if unit := next(filter(None, (_UNIT.match(note.text) for note in findings.notes)), None):
-        summary["unit"] = {"description": unit[1], "count": int(unit[2].replace(",", ""))}
-    tables = findings.tables | {
-        name: table.reindex(columns=list(dict.fromkeys([*table.columns, *TABLES[name].columns.split()])))
-        for name, table in findings.tables.items()
-        if name in TABLES
-    }
-    notes = tuple(note for note in study.input_notes if not _OF_A_QUESTION.match(note.text))
-    findings = replace(findings, tables=tables, summary=summary, notes=tuple(map(_marked, findings.notes)))
-    return replace(study, findings=findings, input_notes=notes)
+def _with_coding(study: Study, folder: Path, needed: bool) -> Study:
+    """The codes were in coding.json, and the work on each sheet of the live page in a file of its own."""
+    if not (path := folder / STORE / "coding.json").exists():
+        if needed:
+            raise InputError(f"The store in {folder} is damaged: {path} held its codes, and is missing. Copy it again.")
+        return study
+    coding, sheets = read_coding(path), []
+    for draw in coding.draws:
+        if (path := folder / STORE / f"coder-{draw.name}.json").exists() and (kept := json.loads(path.read_bytes())):
+            sheets += LiveSheet(Log(), study.fit.passages, draw).changes_to(kept["record"]) if kept["record"] else []
+            # What "Use my codes" had copied from the sheet now stays with the sheet, and must not count twice.
+            used = coding.codes.get((kept["used"] or {}).get("coder", ""), {})
+            for passage, _ in (kept["record"] or {}).get("codes", ()):
+                used.pop(passage, None)
+    return _with(study, [*coding.changes_since(Coding()), *sheets])
 
 
-def _marked(note: Note) -> Note:
-    if "were still improving" in note.text:
-        return replace(note, affects="verdicts")
-    return replace(note, affects="differences") if "are too narrow" in note.text else note
+def _with(study: Study, changes: list[Change]) -> Study:
+    """The entry's id comes from its content, so that reading the same store twice gives the same entry."""
+    entry = Entry(tuple(changes), who="", when="", id=fingerprint(json.dumps(changes)))
+    return study.with_entries(entry) if changes else study
+
+
+def _options(stored: Parts) -> Options:
+    return Options(**{name: value for name, value in stored.items() if name in (*OF_THE_FIT, *OF_THE_QUESTION)})
+
+
+_STEPS: dict[int, Callable[[Parts, Path], Parts]] = {2: _to_format_2, 3: _to_format_3, 4: _to_format_4}
+NEWEST = max(_STEPS)
+
+
+def transformer_state(state: Parts) -> Parts:
+    """Bring a pickled TopicTransformer up to date. The first release had one sampler, and another name for a field."""
+    if "model" in vars(run := state.get("_run", Run)):
+        state = state | {"_run": replace(run, family=run.model)}
+    return {"exact": True} | state

@@ -9,6 +9,7 @@ that stands earlier in the tree. Any other key is a kind in records.py.
 import json
 import math
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from scipy import sparse
 from topiccheck.store.disk import replacing
 from topiccheck.store.records import from_record, to_record
 
+Build = Callable[[str, dict[str, Any]], Any]
 TREE = "contents.json"
 
 # What zipfile, json, NumPy and our own types raise on a file that is cut short, altered or not ours.
@@ -35,8 +37,8 @@ def pack(value: Any, path: Path) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def unpack(path: Path) -> Any:
-    """Raises one of DAMAGE unless the file is whole."""
+def unpack(path: Path, build: Build = from_record) -> Any:
+    """Raises one of DAMAGE unless the file is whole. `build` makes a value from a record's kind and its fields."""
     with zipfile.ZipFile(path) as archive:
         # Every checksum comes first: an array with an altered header would not be read far enough to reach its own.
         if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()) or archive.testzip():
@@ -46,7 +48,7 @@ def unpack(path: Path) -> Any:
             for name in archive.namelist()
             if name != TREE
         }
-        return _decode(json.loads(archive.read(TREE)), arrays, [])
+        return _decode(json.loads(archive.read(TREE)), arrays, [], build)
 
 
 def _encode(value: Any, arrays: dict[int, tuple[str, np.ndarray]], tables: dict[int, int]) -> Any:
@@ -85,9 +87,9 @@ def _fields(value: Any) -> tuple[str, dict[str, Any]]:
     return to_record(value)
 
 
-def _decode(node: Any, arrays: dict[str, np.ndarray], tables: list[pd.DataFrame]) -> Any:
+def _decode(node: Any, arrays: dict[str, np.ndarray], tables: list[pd.DataFrame], build: Build) -> Any:
     if isinstance(node, list):
-        return [item if type(item) is str else _decode(item, arrays, tables) for item in node]
+        return [item if type(item) is str else _decode(item, arrays, tables, build) for item in node]
     if not isinstance(node, dict):
         return node
     [(kind, content)] = node.items()
@@ -98,8 +100,8 @@ def _decode(node: Any, arrays: dict[str, np.ndarray], tables: list[pd.DataFrame]
     if kind == "again":
         return tables[content]
     if kind == "tuple":
-        return tuple(_decode(content, arrays, tables))
-    fields = {name: _decode(item, arrays, tables) for name, item in content.items()}
+        return tuple(_decode(content, arrays, tables, build))
+    fields = {name: _decode(item, arrays, tables, build) for name, item in content.items()}
     if kind == "csr":
         return sparse.csr_array((fields["data"], fields["indices"], fields["indptr"]), shape=fields["shape"])
     if kind == "column":
@@ -107,4 +109,4 @@ def _decode(node: Any, arrays: dict[str, np.ndarray], tables: list[pd.DataFrame]
     if kind == "table":
         tables.append(pd.DataFrame(fields))
         return tables[-1]
-    return fields if kind == "dict" else from_record(kind, fields)
+    return fields if kind == "dict" else build(kind, fields)

@@ -11,7 +11,6 @@ from topiccheck.checks.subjects.learned import MARK
 from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.align import indicator
 from topiccheck.models.distributions import Distributions
-from topiccheck.options import Options
 from topiccheck.store.tables import share_columns, share_sources
 
 
@@ -22,7 +21,7 @@ class Panel:
     table: pd.DataFrame  # [row]: id, tokens, then any other columns
     rows: np.ndarray  # rising: those that have shares
     shares: Distributions  # [one of `rows`, topic]
-    themes: tuple[tuple[int, str], ...]  # each topic that has a theme, with that theme
+    themes: dict[str, list[int]]  # each theme's topics
     subjects: pd.DataFrame  # [row]: a column for each learned subject
 
     @classmethod
@@ -31,7 +30,7 @@ class Panel:
         corpus: Corpus,
         doc_topic: Distributions,
         holdout: Distributions | None,
-        options: Options,
+        themes: dict[str, list[int]],
         subjects: pd.DataFrame | None = None,
     ) -> "Panel":
         """A row per input document or part. `subjects` is as subject_documents.csv, or empty."""
@@ -47,12 +46,12 @@ class Panel:
             .reset_index(drop=True)
             .reindex(table.index)
         )
-        return cls(table, np.sort(np.concatenate(rows)), doc_topic, tuple(options.themes or ()), subjects)
+        return cls(table, np.sort(np.concatenate(rows)), doc_topic, themes, subjects)
 
     @classmethod
     def of_study(cls, study: Study) -> "Panel":
-        fit = (study.corpus, study.ensemble.reported.doc_topic, study.holdout_shares)
-        return cls.of(*fit, study.options, study.findings.subject_documents)
+        fit = (study.corpus, study.ensemble.reported.doc_topic, study.fit.holdout_shares)
+        return cls.of(*fit, study.topics.themes, study.findings.subject_documents)
 
     def by_text(self, source: np.ndarray) -> "Panel":
         """A row per whole text: the mean of its parts, weighted by their tokens. source[row] is its text.
@@ -73,9 +72,9 @@ class Panel:
 
     def theme_columns(self) -> pd.DataFrame:
         """theme_NAME for each theme: the sum of its topics' shares."""
-        names, theme = list(dict.fromkeys(name for _, name in self.themes)), np.full(self.shares.shape[1], -1)
-        for topic, name in self.themes:
-            theme[topic] = names.index(name)
+        names, theme = list(self.themes), np.full(self.shares.shape[1], -1)
+        for number, topics in enumerate(self.themes.values()):
+            theme[topics] = number
         members, shares = indicator(theme, len(names)), self.shares
         sums = Distributions(shares.observed @ members, shares.row_weight, shares.prior @ members)
         return self._spread(sums, [f"theme_{name}" for name in names]).astype(float).round(8)

@@ -25,12 +25,16 @@ def public_tables(findings: Findings) -> dict[str, pd.DataFrame]:
 
 def public_table(findings: Findings, name: str) -> pd.DataFrame:
     """A copy, with its declared columns first, and the user's names for its topics."""
-    table, names = view(findings, name).reset_index(drop=True), topic_names(findings)
+    table = with_names(view(findings, name), findings)
+    return table.reindex(columns=list(dict.fromkeys([*TABLES[name].columns.split(), *table.columns])))
+
+
+def with_names(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    table, names = table.reset_index(drop=True).copy(), topic_names(findings)
     for topic, column in _NAME_COLUMNS.items():
         if names and topic in table:
             table[column] = pd.Series(["" if pd.isna(at) else names[at] for at in table[topic]], dtype="str")
-    declared = TABLES[name].columns.split() if name in TABLES else []
-    return table.reindex(columns=list(dict.fromkeys([*declared, *table.columns]))).copy()
+    return table
 
 
 def topic_names(findings: Findings) -> list[str]:

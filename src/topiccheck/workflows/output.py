@@ -1,42 +1,45 @@
 """The --out folder, from before the input is read until the result is in place."""
 
-import dataclasses
 import json
 import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from topiccheck.checks.catalogue import TABLES
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Tokens
+from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.models.family import Settings
 from topiccheck.notes import Progress, announce, logger
 from topiccheck.options import RULES, Options
 from topiccheck.report.page.audit import render_report
 from topiccheck.store import documents
-from topiccheck.store.archive import mark_store, save_study
+from topiccheck.store.archive import mark_store, save_study, stored_work
 from topiccheck.store.checkpoints import Checkpoints, fit_key
-from topiccheck.store.coding import keep_coding
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.documents import LONG_FILE, TEXTS_FILE, THEMES_FILE, WIDE_FILE, write_documents, write_panels
-from topiccheck.store.earlier_names import keep_earlier_names
 from topiccheck.store.folder import (
     CHECKPOINTS,
     FORMAT_FILE,
     Draft,
     claim,
     finish,
+    has_comparison,
+    has_result,
     replace_result,
     require_replaceable,
     result_folder,
 )
+from topiccheck.store.log import LOG_FILE, append_log
 from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
-from topiccheck.store.tables import public_tables, summary_record
+from topiccheck.store.tables import public_tables, summary_record, with_names
+from topiccheck.workflows.asking.examine import presentable, up_to_date
+from topiccheck.workflows.asking.inherit import inherit
 
 RESULT_FILES = (
     *(f"{name}.csv" for name, table in TABLES.items() if table.file != "never"),
@@ -80,10 +83,20 @@ class Output:
         self._fits.append(fit)
         return fit
 
+    def save(self, study: Study) -> Study:
+        """Publish a study together with the judgements that the folder has, and return what was written."""
+        with open_workers(study.options) as workers:
+            study = inherit(study, *stored_work(self.folder), workers)
+        return self.publish(up_to_date(study))
+
     def publish(self, study: Study, page: str | None = None) -> Study:
-        """Gives the study with any notes on its files. `page` is written as report.html, in place of a new one."""
+        """Write a study that has the folder's log. `page` is written as report.html, in place of a new one.
+
+        The log is written first and by itself. If the tables then fail, whoever next opens the study finds the
+        judgements, and works the tables out again. The study comes back with any notes on its files.
+        """
         if self.folder is not None:
-            announce(keep_coding(study.coding, self.folder))
+            append_log(self.folder, study.log)
         written = [study]
         self._replace(lambda draft: written.append(_write_study(study, draft, page)))
         return written[-1]
@@ -99,7 +112,6 @@ class Output:
         def write_marked(draft: Draft) -> None:
             mark_store(draft.path)
             write(draft)
-            announce(keep_earlier_names(folder, draft))
 
         replace_result(folder, write_marked)
         for fit in self._fits:
@@ -111,7 +123,7 @@ class Output:
 
 
 @contextmanager
-def open_output(out: str | os.PathLike[str] | None, *inputs: Any) -> Iterator[Output]:
+def open_output(out: str | os.PathLike[str] | None, *inputs: Any, comparing: bool = False) -> Iterator[Output]:
     """Lock the folder, and refuse at once if a result could not go there.
 
     `inputs` are whatever the workflow will read, and its Options. No file among them is ever replaced.
@@ -123,6 +135,9 @@ def open_output(out: str | os.PathLike[str] | None, *inputs: Any) -> Iterator[Ou
     _require_inputs_elsewhere(folder, inputs)
     with claim(folder):
         finish(folder)
+        if (has_result(folder) or (folder / LOG_FILE).exists()) if comparing else has_comparison(folder):
+            there, new = ("a result", "a comparison") if comparing else ("a comparison", "a result")
+            raise InputError(f"{folder} holds {there}, which {new} would replace. Choose another --out.")
         with explain_disk(folder):
             require_replaceable(folder, RESULT_FILES)
         yield Output(folder)
@@ -155,15 +170,16 @@ def _write_study(study: Study, draft: Draft, page: str | None) -> Study:
     folder, notes = draft.path, []
     save_study(study, draft)
     long = len(study.corpus.table) * study.ensemble.reported.n_topics > documents.MAX_WIDE_CELLS
-    if long or draft.lacks(WIDE_FILE, study.corpus, study.ensemble.reported, study.holdout_shares):
+    if long or draft.lacks(WIDE_FILE, study.corpus, study.ensemble.reported, study.fit.holdout_shares):
         notes = write_documents(study, folder)
     notes += write_panels(study, draft)
     announce(notes)
-    findings = dataclasses.replace(study.findings, notes=tuple(dict.fromkeys([*study.findings.notes, *notes])))
-    for stem, table in public_tables(findings).items():
+    findings = replace(study.findings, notes=tuple(dict.fromkeys([*study.findings.notes, *notes])))
+    stored = {name: with_names(table, findings) for name, table in study.fit.stored.tables.items() if len(table)}
+    for stem, table in (public_tables(findings) | stored).items():
         if draft.lacks(f"{stem}.csv", table):
             write_csv(table, folder / f"{stem}.csv")
     (folder / "summary.json").write_text(json.dumps(summary_record(findings), indent=2, allow_nan=False), "ascii")
-    study = dataclasses.replace(study, findings=findings) if notes else study
-    (folder / "report.html").write_text(render_report(study) if page is None else page, "utf-8", UNENCODABLE)
+    study = replace(study, findings=findings) if notes else study
+    (folder / "report.html").write_text(page or render_report(presentable(study)), "utf-8", UNENCODABLE)
     return study

@@ -3,11 +3,11 @@
 import copy
 import os
 import re
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -16,15 +16,18 @@ from topiccheck.checks.declare import Table
 from topiccheck.checks.find_passages import read_passages
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
-from topiccheck.notes import Progress, logger
+from topiccheck.notes import Progress
+from topiccheck.options import JUDGING
 from topiccheck.store.archive import load_study
+from topiccheck.store.disk import require_ours
 from topiccheck.store.folder import result_folder
 from topiccheck.store.panel import Panel
 from topiccheck.store.spreadsheet import rewrite_csv
-from topiccheck.store.tables import documents_frame, public_table, share_columns
+from topiccheck.store.tables import documents_frame, public_table, share_columns, with_names
 from topiccheck.workflows.asking.ask import ask
+from topiccheck.workflows.asking.examine import presentable, up_to_date
+from topiccheck.workflows.asking.judge import undo
 from topiccheck.workflows.output import open_output
-from topiccheck.workflows.sharing.export import require_ours
 
 
 class Result:
@@ -33,14 +36,22 @@ class Result:
     def __init__(self, study: Study, folder: Path | None = None) -> None:
         self._study, self._folder = study, folder
 
-    if TYPE_CHECKING:  # the tables, which are added below
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        """A table that only an earlier release made. Today's are added below."""
+        if name.startswith("_") or name not in self._study.fit.stored.tables:
+            raise AttributeError(f"'Result' object has no attribute {name!r}")
+        return with_names(self._study.fit.stored.tables[name], self._study.findings)
 
-        def __getattr__(self, name: str) -> pd.DataFrame: ...
+    @cached_property
+    def _presentable(self) -> Study:
+        return presentable(self._study)
 
     @cached_property
     def documents(self) -> pd.DataFrame:
         """A row per input document or part, with its topic shares."""
-        return documents_frame(self._study.corpus, self._study.ensemble.reported.doc_topic, self._study.holdout_shares)
+        return documents_frame(
+            self._study.corpus, self._study.ensemble.reported.doc_topic, self._study.fit.holdout_shares
+        )
 
     @cached_property
     def text_shares(self) -> pd.DataFrame:
@@ -91,11 +102,15 @@ class Result:
         """
         from topiccheck.report.charts.catalogue import chart
 
-        return chart(self._study.findings, name, topic, variable, plain=plain, panels=panels)
+        return chart(self._presentable.findings, name, topic, variable, plain=plain, panels=panels)
 
     def ask(self, *, progress: Progress | None = None, **options: Any) -> "Result":
         """Ask the same runs a new question, with the options of `topiccheck report`. None clears an option."""
         return Result(ask(self._study, options, progress), self._folder)
+
+    def undo(self, *, progress: Progress | None = None) -> "Result":
+        """Take back the last judgement or change of the question, wherever it was made."""
+        return Result(ask(undo(self._study), {}, progress), self._folder)
 
     def sample(
         self,
@@ -111,8 +126,7 @@ class Result:
         """
         from topiccheck.workflows.asking.sample import sample
 
-        sheet, coding = sample(self._study, self._folder, out, count, topic, seed)
-        self._study = replace(self._study, coding=coding)
+        sheet, self._study = sample(self._study, self._folder, out, count, topic, seed)
         return sheet
 
     def apply(self, data: Any, *, out: str | os.PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
@@ -131,9 +145,9 @@ class Result:
         export(self._study, format, out)
 
     def save(self, out: str | os.PathLike[str]) -> None:
-        """Write the tables, the report and the store into a folder."""
+        """Write the tables, the report and the store into a folder. Judgements that are already there stay."""
         with open_output(out) as output:
-            output.publish(self._study)
+            output.save(self._study)
         self._folder = output.folder
 
     def __repr__(self) -> str:
@@ -144,7 +158,7 @@ class Result:
     def _repr_html_(self) -> str:
         from topiccheck.report.page.notebook import render_summary
 
-        return render_summary(self._study.findings)
+        return render_summary(self._presentable.findings)
 
 
 def _table(table: Table) -> property:
@@ -157,7 +171,7 @@ for _declared in filter(lambda table: table.doc, TABLES.values()):
 
 def load(folder: str | os.PathLike[str]) -> Result:
     """Open a result from the folder that it was saved in."""
-    return Result(load_study(folder), result_folder(folder))
+    return Result(up_to_date(load_study(folder)), result_folder(folder))
 
 
 def write_passages(table: pd.DataFrame, out: Path) -> None:
@@ -165,18 +179,10 @@ def write_passages(table: pd.DataFrame, out: Path) -> None:
     rewrite_csv(table, out)
 
 
-def rewrite(folder: Path, out: Path, progress: Progress | None, options: dict[str, Any]) -> Result:
-    """load, ask and save, with the folder held throughout so that no other command's result is lost."""
-    with open_output(
-        out, options.get("names"), options.get("themes"), options.get("meta"), options.get("codes")
-    ) as output:
-        result = load(folder)
-        if options:
-            result = result.ask(progress=progress, **options)
-        else:
-            try:
-                result = result.ask(progress=progress)
-            except InputError as error:
-                logger.warning("The result is written as it was stored, without today's measures: %s", error)
-        output.publish(result._study)
-    return result
+def rewrite(folder: Path, out: Path, change: Callable[[Result], Result], **options: Any) -> Result:
+    """Load, change and save, with the folder held throughout. `options` may name files, which are never replaced."""
+    with open_output(out, *(options.get(name) for name in (*JUDGING, "meta"))) as output:
+        study = change(Result(load_study(folder, needs_texts=not options.get("no_texts"))))._study
+        return Result(
+            output.publish(up_to_date(study)) if result_folder(folder) == output.folder else output.save(study)
+        )

@@ -1,7 +1,6 @@
 """The consensus model as a scikit-learn transformer."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,9 +19,9 @@ from topiccheck.ensemble.fit import fit_ensemble, settings_of
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.models.family import infer
-from topiccheck.models.run import Run
 from topiccheck.options import ITERATIONS, Options
 from topiccheck.stages import Stages
+from topiccheck.store.migrations import transformer_state
 
 
 class TopicTransformer(TransformerMixin, BaseEstimator):
@@ -85,9 +84,7 @@ class TopicTransformer(TransformerMixin, BaseEstimator):
         return np.array([f"topic_{topic}" for topic in range(len(self.components_))], object)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({"exact": True} | state)  # version 0.1.0 had no other sampler
-        if "model" in vars(run := state.get("_run", Run)):  # pickled by version 0.1.0
-            self._run = replace(run, family=run.model)
+        super().__setstate__(transformer_state(state))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

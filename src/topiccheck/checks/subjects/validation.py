@@ -102,7 +102,7 @@ def check(case: Case) -> Findings:
 def _candidates(case: Case, codes: Codes, weights: np.ndarray) -> list[Candidate]:
     """The topics, and then the themes."""
     doc_topic = case.ensemble.reported.doc_topic.dense(codes.documents)
-    names = case.options.names or [""] * doc_topic.shape[1]
+    names = case.judgements.names or [""] * doc_topic.shape[1]
     every: list[tuple[dict[str, Any], str, list[int]]] = [({"topic": at}, one, [at]) for at, one in enumerate(names)]
     every += [({"theme": theme}, theme, members) for theme, members in case.themes.items()]
     places, candidates = {subject_key(name): place for place, name in enumerate(codes.subjects)}, []

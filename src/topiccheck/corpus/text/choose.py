@@ -57,8 +57,8 @@ def asked_rules(options: Options) -> Rules:
     )
 
 
-def format_1_rules(options: Options) -> Rules:
-    """How the texts of a store without rules were cut. Its vocabulary shows which words were removed."""
+def plain_rules(options: Options) -> Rules:
+    """The fewest rules, for texts whose own are not known. The vocabulary shows which words were removed."""
     return Rules(
         [folding_language((options.language or "en").strip().lower().replace("_", "-").split("-")[0])],
         origin="model",
@@ -72,7 +72,7 @@ def format_1_rules(options: Options) -> Rules:
 
 def matching_rules(options: Options, vocabulary: list[str]) -> Rules:
     """For another tool's vocabulary: few rules, since its own are not known, and its spelling of each word."""
-    rules = format_1_rules(options)
+    rules = plain_rules(options)
     spellings = {fold(word): word for word in vocabulary if not word.isascii() and word == word.lower()}
     spellings = {key: word for key, word in spellings.items() if key != word}
     for word in vocabulary:

@@ -55,6 +55,6 @@ def language(code: str) -> Language:
 
 
 def folding_language(code: str) -> Language:
-    """The few rules of format 1 stores. They also suit other tools' vocabularies, whose rules are not known."""
+    """Few rules, which suit a vocabulary whose own rules are not known."""
     apostrophe = {"en": "possessive", "fr": "ends", "it": "ends", "ca": "ends"}.get(code, "joins")
     return Language(code, "fold", apostrophe)

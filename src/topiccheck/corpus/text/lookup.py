@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from topiccheck.corpus.text.choose import format_1_rules
+from topiccheck.corpus.text.choose import plain_rules
 from topiccheck.corpus.text.detect_language import by_language
 from topiccheck.corpus.text.forms import GIVEN, Memo, find_forms, find_pieces, prepared
 from topiccheck.corpus.text.languages import folding_language
@@ -23,8 +23,8 @@ Place = tuple[int, int, str]  # start, end, word
 class _Finder:
     def __init__(self, record: dict[str, Any] | None) -> None:
         self.record = record
-        # An older store's language is not known here. Where each apostrophe ends a word, both l'état and king's match.
-        rules = Rules.of(record) if record else replace(format_1_rules(Options()), languages=[folding_language("fr")])
+        # Without rules the language is unknown. If each apostrophe ends a word, both l'état and king's match.
+        rules = Rules.of(record) if record else replace(plain_rules(Options()), languages=[folding_language("fr")])
         self._rules = replace(rules, segmented=rules.segmented and can_segment())
         self._cutters = [Cutter(rules, number) for number in range(len(rules.languages))]
         self._trees = phrase_trees(self._rules, self._cutters)

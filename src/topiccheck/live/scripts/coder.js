@@ -1,8 +1,7 @@
-// The live page of a coder, whose codes can join the result at once.
+// The live page of a coder, whose codes count as soon as they are given.
 
 import "../../report/page/scripts/coder.js";
 import { addListed } from "../../report/page/scripts/coder/codebook.js";
-import { sheetRows } from "../../report/page/scripts/coder/sheet.js";
 import { sameName } from "../../report/page/scripts/coder/subjects.js";
 import { say } from "../../report/page/scripts/coder/task.js";
 import { hasName } from "../../report/page/scripts/coder/views.js";
@@ -21,8 +20,8 @@ async function backToReport() {
     await saveWork();
     if (hasAnswers) {
       showProgress();
-      const { answer } = await server.job("use", {}, { rows: sheetRows() }, showProgress);
-      server.leave(answer.done ? { said: answer } : {});
+      const { answer } = await server.job("use", {}, {}, showProgress);
+      server.leave({ said: answer });
     }
     location.assign(`${server.page()}${work.codes.size ? "#validation" : ""}`);
   } catch (error) {

@@ -128,7 +128,7 @@ class Page:
             "key": hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16],
             "title": self.study.findings.summary.get("title") or "",
             "part": "" if not split else "paragraph" if split == "paragraph" else "part",
-            "divided": list(self.study.options.divide or ()),
+            "divided": list(self.study.ensemble.divided),
             "aside": [row["topic"] for row in self.overview.aside],
             "topics": len(self.overview.topics),
             "subjects": [

@@ -7,7 +7,6 @@ from topiccheck.checks.subjects.draw import passage_ids
 from topiccheck.checks.topics.intrusion import JOINT, word_sets
 from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.same_passages import checksum
-from topiccheck.judgements.spellings import known_subjects
 from topiccheck.report.page.shell import render_fragment
 
 CONTEXT = 400  # characters of the text on each side of a passage
@@ -29,8 +28,7 @@ def render_coder(study: Study, drawn: list[str], name: str, template: str = "cod
             for passage, text, earlier, later in zip(ids, texts, before, after, strict=True)
         ],
         "subjects": [
-            {"name": subject, "definition": definition}
-            for subject, definition in known_subjects(study.coding, study.options).items()
+            {"name": subject, "definition": definition} for subject, definition in study.judgements.subjects.items()
         ],
         "wordSets": [{"id": JOINT.join(words), "words": words} for words in sets],
     }

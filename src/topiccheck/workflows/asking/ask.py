@@ -1,72 +1,57 @@
-"""A new question about a finished study. Nothing is fitted, and only the checks whose inputs changed run again."""
+"""A new question about a finished study, or new judgements. Nothing is fitted."""
 
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from topiccheck.checks.declare import Case
-from topiccheck.checks.stored import JUDGING, keep_verdicts
 from topiccheck.checks.study import Study
+from topiccheck.corpus.columns import listing
 from topiccheck.corpus.later_meta import with_meta
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
-from topiccheck.judgements.divided import follow_divisions
 from topiccheck.notes import Progress, announce
-from topiccheck.options import ASKABLE, RULES, GivenModel, Options, declared_in, flag
-from topiccheck.questions.question import Question
+from topiccheck.options import ASKABLE, JUDGING, QUESTIONS, GivenModel, Options, declared_in, flag, in_groups
 from topiccheck.stages import Stages
-from topiccheck.workflows.asking.examine import examine, resolve
+from topiccheck.workflows.asking.examine import examine
+from topiccheck.workflows.asking.judge import Step, after_clearing
 from topiccheck.workflows.asking.no_texts import without_texts
-
-ADDING_UP = ("divide", "set_aside")  # each question adds to those that are stored
-ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "words_by_options", "sampler")
 
 
 def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -> Study:
-    corpus, summary, divided = study.corpus, study.findings.summary, study.ensemble.divided
+    """`given` has options of `topiccheck report`. None, "none" or "" clears one."""
+    Options().updated(dict.fromkeys(given), ASKABLE)  # names a misspelt option
     if not study.ensemble.anchored and (idle := [name for name in declared_in(GivenModel) if name in given]):
         raise InputError(f"{flag(idle[0])} judges only a model that was given to check. Leave it out.")
-    divide, n_fitted = _updated(study.options, given).divide or (), study.ensemble.reported.n_topics - len(divided)
-    stored, notes = follow_divisions(study.options, divided, tuple(divide), n_fitted)
-    options = _updated(stored, given)
-    if "codes" in given:  # they add to the stored coding, which "none" empties
-        options = replace(options, codes="none" if given["codes"] is None else given["codes"])
+    before, study = study.asked, _with_question(study, {name: given[name] for name in given if name not in JUDGING})
+    with open_workers(study.options) as workers:
+        step = Step(study, workers, asked_before=_replaced(before, study.asked))
+        step.said += [_change_in_words(name, study.asked[name]) for name in step.asked_before]
+        step.judge_topics(given)
+        step.add_codes(given)
+        return examine(step.study, workers, Stages(progress), step.remarks)
+
+
+def _with_question(study: Study, given: dict[str, Any]) -> Study:
+    """Here `where` is the option `subset`, since the fit keeps the `where` that chose its documents."""
+    values = {"subset" if name == "where" else name: after_clearing(name, value)[1] for name, value in given.items()}
+    if values.get("time", study.options.time) != study.options.time:
+        values = {"period": None} | values
+    options, corpus = study.options.updated(values), study.corpus
     if "meta" in given:
-        corpus, joined = with_meta(corpus, options)
-        announce(joined)
+        corpus, notes = with_meta(corpus, options)
+        announce(notes)
     if options.no_texts and not study.options.no_texts:
-        corpus = without_texts(corpus)
+        corpus, study = without_texts(corpus), replace(study, answers={})  # or passages would linger in the answers
         announce(corpus.notes[len(study.corpus.notes) :])
-    question = Question(corpus, options)
-    announce(resolve(question))
-    stage = Stages(progress, {key: spent for key, spent in summary["seconds"].items() if key in ("read", "fit")})
-    earlier = study.answers if corpus.texts is study.corpus.texts else {}  # or passages would linger in them
-    with open_workers(options) as workers:
-        case = Case(question, study.ensemble, options, workers, stage, coding=study.coding, earlier=earlier)
-        case = replace(case, embeddings=study.embeddings)
-        described = {key: summary[key] for key in ABOUT_THE_FIT if key in summary}
-        new = examine(case, study.input_notes, study.holdout_shares, saved=True, **described)
-    announce(notes)
-    new.findings.summary["seconds"] = summary["seconds"] | stage.seconds  # a check that did not run keeps its time
-    return replace(new, findings=keep_verdicts(study.findings, new.findings)) if JUDGING.isdisjoint(given) else new
+    fit = study.fit if corpus is study.corpus else replace(study.fit, corpus=corpus)
+    return replace(study, fit=fit, asked=study.asked | {name: getattr(options, name) for name in values})
 
 
-def _updated(stored: Options, given: dict[str, Any]) -> Options:
-    """None, "none" or "" clears an option. Here `where` is the option `subset`, since the fit keeps its own."""
-    values: dict[str, Any] = {"period": None} if "time" in given else {}
-    for name, value in given.items():
-        if name in RULES and RULES[name].repeats and value is not None:
-            items = list(value) if isinstance(value, list | tuple | range | np.ndarray | pd.Series) else [value]
-            value = list(getattr(stored, name) or ()) if name in ADDING_UP else []
-            for item in items:
-                value = [] if _clears(item) else [*value, item]
-            value = value or None
-        values[name] = None if _clears(value) else value
-    options = stored.updated(values, ASKABLE)
-    return replace(options, where=stored.where, subset=options.where) if "where" in given else options
+def _replaced(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    """Return the earlier values of the options that have changed, for Undo to put back."""
+    return {name: before[name] for name in in_groups(QUESTIONS) if before[name] != after[name]}
 
 
-def _clears(value: Any) -> bool:
-    return isinstance(value, str) and value.strip().lower() in ("", "none")
+def _change_in_words(name: str, value: Any) -> str:
+    what = {"effects": "formula", "subset": "condition", "by": "grouping", "time": "column of dates"}.get(name, name)
+    shown = listing(value) if isinstance(value, tuple) else value
+    return f"Made “{shown}” the {what}" if shown else f"Removed the {what}"

@@ -1,10 +1,9 @@
-"""Putting a question to a set of topics: every check that the corpus and the runs can support."""
+"""Putting a study's question to its topics: every check that the corpus and the runs can support."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from topiccheck.checks.catalogue import MODULES
@@ -12,22 +11,17 @@ from topiccheck.checks.declare import Case
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.run import run_checks
 from topiccheck.checks.study import Study
-from topiccheck.checks.subjects.embeddings import require_embeddings, with_embeddings
+from topiccheck.checks.subjects.embeddings import with_embeddings
 from topiccheck.checks.subset import Subset
-from topiccheck.corpus.keywords import keyword_names
-from topiccheck.corpus.types import Corpus
+from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.divide import with_divisions
-from topiccheck.judgements.coding import Coding
-from topiccheck.judgements.divided import require_topics
-from topiccheck.judgements.names import read_names, read_themes
-from topiccheck.judgements.other_fit import Fit
-from topiccheck.models.distributions import Distributions
+from topiccheck.ensemble.workers import Workers, open_workers
 from topiccheck.models.family import infer
-from topiccheck.notes import Note, announce
-from topiccheck.options import ITERATIONS, Options
+from topiccheck.notes import Note, Progress, announce
+from topiccheck.options import ITERATIONS
 from topiccheck.questions.question import Question
 from topiccheck.questions.variables import read_groups
-from topiccheck.workflows.asking.codes import add_codes, stored_coding
+from topiccheck.stages import Stages
 
 _VERSIONS = {"python": platform.python_version()} | {
     package: version(package) for package in ("topiccheck", "numba", "numpy", "scipy", "pandas")
@@ -43,56 +37,70 @@ def resolve(question: Question) -> list[Note]:
     return [*subset.notes, *subset.question.notes, *on_the_formula]
 
 
-def with_judgements(options: Options, n_topics: int, fit: Fit | None = None) -> Options:
-    """With the names and the themes as plain lists. A file that lists its topics' words is held against the `fit`."""
-    names = [""] * n_topics if options.names is None else read_names(options.names, n_topics, options, fit)
-    for topic, name in enumerate(keyword_names(options.keywords or [])):
-        names[topic] = names[topic] or name
-    themes = {} if options.themes is None else read_themes(options.themes, n_topics, options, fit)
-    pairs = [[topic, theme] for theme, topics in themes.items() for topic in topics]
-    return replace(options, names=names if any(names) else None, themes=pairs or None)
+def up_to_date(study: Study, progress: Progress | None = None) -> Study:
+    """Return the study with findings that have seen all of its log."""
+    return study if study.seen == study.log.ids else _examined_quietly(study, progress)
 
 
-def coding_for_fit(folder: Path | None, corpus: Corpus, options: Options, n_topics: int) -> Coding:
-    """The folder's codes and the given ones. A faulty sheet, or file of names or themes, is refused before the fit."""
-    require_embeddings(corpus, options)
-    require_topics(options, n_topics)
-    judged, coding = with_judgements(options, n_topics + len(options.divide or ())), stored_coding(folder, corpus)
-    return coding if options.codes is None else add_codes(coding, options.codes, corpus, judged)
+def presentable(study: Study) -> Study:
+    """Return the study with findings of today's checks, which pages and charts need. An old store has none."""
+    text = (
+        "This result is from an earlier release, and these figures were worked out again by today's methods. "
+        "Its tables stay as they were stored until you ask it something."
+    )
+    return study if study.answers else _examined_quietly(study, None, Note.choice("worked-out-again", text))
+
+
+def _examined_quietly(study: Study, progress: Progress | None, *remarks: Note) -> Study:
+    with open_workers(study.options) as workers:
+        return examine(study, workers, Stages(progress), remarks, study.findings.notes)
+
+
+def as_divided(study: Study, workers: Workers) -> Study:
+    """Return the study with the divisions that its log asks for."""
+    ensemble = with_divisions(study.ensemble, study.corpus.tokens, study.topics.divided, study.options.seed, workers)
+    if ensemble is study.ensemble:
+        return study
+    return replace(study, fit=replace(study.fit, ensemble=ensemble, holdout_shares=None))
 
 
 def examine(
-    case: Case, notes: Sequence[Note] = (), held: Distributions | None = None, saved: bool = False, **described: Any
+    study: Study,
+    workers: Workers,
+    stage: Stages,
+    remarks: Sequence[Note] = (),
+    said: Iterable[Note] = (),
+    compared: Sequence[tuple[Any, Pairs]] = (),
 ) -> Study:
-    """`notes` are about the fit, and were announced already. `described` goes into the summary.
+    """Return the study with new findings. Only the checks whose inputs have changed run again.
 
-    `held` are the shares of the held-out documents, if they are known. With a `saved` fit, a refusal loses nothing.
+    `remarks` join the findings' notes. Notes that were `said` already are not announced again.
     """
-    corpus, options = case.corpus, replace(case.options, iterations=case.options.iterations or ITERATIONS)
-    with case.stage("divide"):
-        ensemble = with_divisions(case.ensemble, corpus.tokens, options.divide or (), options.seed, case.workers)
-    held = held if ensemble is case.ensemble else None
-    topic_word = ensemble.reported.topic_word
-    fit = Fit(topic_word.blocks if topic_word else None, corpus.vocabulary, refuse=saved)
-    options = with_judgements(options, ensemble.reported.n_topics, fit)
-    coding = case.coding if options.codes is None else add_codes(case.coding, options.codes, corpus, options)
-    options = replace(options, codes=None)
-    case = replace(case, ensemble=ensemble, options=options, coding=coding, found=Findings(summary=described))
-    case = with_embeddings(case)
-    found = run_checks(case, MODULES)
-    announce([*fit.notes, *found.notes])
-    summary = _summary(case) | {"seconds": dict(case.stage.seconds)} | found.summary | described
-    # A fit that had not converged is said before anything else.
-    first = found.notes[:1] if summary["converged"] is False else ()
-    every = dict.fromkeys([*first, *corpus.notes, *resolve(case.question), *notes, *fit.notes, *found.notes])
-    if held is None and corpus.holdout is not None:
-        held = infer(ensemble.reported, corpus.holdout, options.seed).doc_topic
-    found = replace(found, summary=summary, notes=tuple(every))
-    return Study(case.options, corpus, ensemble, found, held, tuple(notes), case.answers, case.coding, case.embeddings)
+    with stage("divide"):
+        study = as_divided(study, workers)
+    fit, options, known = study.fit, study.options, set(said)
+    on_the_question = resolve(study.question)
+    announce(note for note in on_the_question if note not in known)
+    recorded = replace(options, iterations=options.iterations or ITERATIONS)
+    case = Case(study.question, fit.ensemble, recorded, workers, stage, Findings(summary=fit.about), study.judgements)
+    case = with_embeddings(replace(case, embeddings=fit.embeddings, earlier=study.answers, compared=list(compared)))
+    found = fit.stored.restore(run_checks(case, MODULES), options, fit.ensemble.divided)
+    announce(note for note in (*remarks, *found.notes) if note not in known)
+    seconds = study.findings.summary.get("seconds", {}) | stage.seconds  # a check that did not run keeps its time
+    summary = _summary(case, study) | {"seconds": seconds} | found.summary | fit.about
+    first = found.notes[:1] if summary["converged"] is False else ()  # that is said before anything else
+    notes = dict.fromkeys([*first, *fit.corpus.notes, *on_the_question, *fit.notes, *remarks, *found.notes])
+    if fit.holdout_shares is None and fit.corpus.holdout is not None:
+        fit = replace(fit, holdout_shares=infer(fit.ensemble.reported, fit.corpus.holdout, options.seed).doc_topic)
+    if case.embeddings is not fit.embeddings:
+        fit = replace(fit, embeddings=case.embeddings)
+    asked, findings = study.asked | {"embeddings": case.options.embeddings}, replace(found, notes=tuple(notes))
+    return Study(fit, asked, study.log, replace(findings, summary=summary), case.answers, study.log.ids)
 
 
-def _summary(case: Case) -> dict[str, Any]:
+def _summary(case: Case, study: Study) -> dict[str, Any]:
     corpus, ensemble, within = case.corpus, case.ensemble, Subset.of(case.question).question
+    options = replace(case.options, period=within.time.period_length if within.time else None)
     summary = {
         "documents": len(corpus.rows),
         "documents_dropped": int((corpus.table["dropped"] != "").sum()),
@@ -103,7 +111,7 @@ def _summary(case: Case) -> dict[str, Any]:
         "stability": None,
         "reported": "run" if ensemble.anchored else "consensus",
         "consensus": None if ensemble.anchored else "one to one" if ensemble.pooled is None else "pooled",
-        "options": replace(case.options, period=within.time.period_length if within.time else None).record(),
+        "options": options.record() | study.topics.as_options(),
         "versions": versions(),
     }
     if within.variables or case.options.effects:

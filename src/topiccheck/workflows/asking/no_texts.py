@@ -19,7 +19,8 @@ def without_texts(corpus: Corpus) -> Corpus:
             table.loc[long, name] = table.loc[long, name].map(excerpt)
             cut.append(name)
     if cut:
-        notes.append(Note("choice", f"--no-texts also cut the long cells of these columns: {listing(cut, 20)}."))
+        text = f"--no-texts also cut the long cells of these columns: {listing(cut, 20)}."
+        notes.append(Note.choice("columns-cut", text))
     starts, source = corpus.excerpts or [], corpus.source[corpus.rows]
     whole = np.array([bool(start) and not start.endswith("…") for start in starts], bool)
     if whole.any() and (n_whole := len(np.setdiff1d(source[whole], source[~whole]))):
@@ -28,5 +29,5 @@ def without_texts(corpus: Corpus) -> Corpus:
             f"{counted(n_whole, 'text')}. If you may not pass those on, share only topics.csv, curves.csv, effects.csv "
             "and the charts."
         )
-        notes.append(Note("warning", text))
+        notes.append(Note.warning("whole-texts-kept", text))
     return replace(corpus, table=table, texts=None, notes=(*corpus.notes, *notes))

@@ -14,15 +14,16 @@ from topiccheck.checks.study import Study
 from topiccheck.checks.subjects.draw import draw_passages, passage_ids, precision_advice
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.errors import InputError
-from topiccheck.judgements.coding import Coding
-from topiccheck.judgements.same_passages import Passages, carry_over
-from topiccheck.judgements.spellings import known_subjects
+from topiccheck.judgements.coding import Coding, coding_of
+from topiccheck.judgements.log import Entry, Log
 from topiccheck.notes import Note, announce
 from topiccheck.options import Options
 from topiccheck.report.page.coder import render_coder
-from topiccheck.store.coding import CODING_FILE, DRAW_SUFFIX, read_coding, write_coding
+from topiccheck.store.archive import load_log
+from topiccheck.store.coding import DRAW_SUFFIX, write_coding
 from topiccheck.store.disk import explain_disk, replacing
-from topiccheck.store.folder import FORMAT_FILE, claim
+from topiccheck.store.folder import FORMAT_FILE, claim, has_result
+from topiccheck.store.log import append_log
 from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
 from topiccheck.workflows.output import RESULT_FILES
 
@@ -33,8 +34,8 @@ _ADVICE = "For passages that are fit to read, audit with --split sentences."
 
 def sample(
     study: Study, folder: Path | None, out: str | os.PathLike[str] | None, count: Any, topic: Any, seed: Any
-) -> tuple[pd.DataFrame, Coding]:
-    """The sheet, and the study's coding with the new draw. `folder` is where the study is stored, if anywhere."""
+) -> tuple[pd.DataFrame, Study]:
+    """The sheet, and the study with the new draw. `folder` is where the study is stored, if anywhere."""
     if not isinstance(count, int | np.integer):
         raise InputError(f"--count must be a whole number, but is {count!r}.")
     if study.corpus.texts is None and not any(study.corpus.excerpts or ()):
@@ -42,18 +43,22 @@ def sample(
     topics = _aimed_at(study, topic)
     seed = None if seed is None else Options(seed=seed).seed
     paths = None if out is None else _free_paths(Path(out).expanduser())
-    with _stored(study, folder) as stored:
-        earlier = study.coding if stored is None else study.coding.with_draws(stored)
+    with _stored(folder) as stored:
+        earlier = coding_of(stored.extended(study.log.entries), study.fit.passages)
         draw = draw_passages(study, int(count), topics, seed, earlier.draws)
-        coding = earlier.with_draws(Coding((draw,), marks=Passages(study.corpus).marks(draw.ids)))
+        coding = earlier.with_draws(Coding((draw,), marks=study.fit.passages.marks(draw.ids)))
+        # The entry also has any earlier draw that either the folder or the result in memory lacks.
+        names = {one.name for one in coding_of(stored, study.fit.passages).draws}
+        in_both = Coding(tuple(one for one in study.coding.draws if one.name in names))
+        entry = Entry(tuple(Coding().with_draws(coding).changes_since(in_both)))
         texts = study.corpus.passages(passage_ids(study.corpus).get_indexer(draw.ids))
         sheet = pd.DataFrame({"id": draw.ids, "text": [_fitted(text) for text in texts], "subjects": ""})
-        if paths is not None:
-            _write(sheet, render_coder(study, draw.ids, paths[0].stem), coding, *paths)
-        if stored is not None and folder is not None:
-            write_coding(stored.with_draws(coding), folder / CODING_FILE)
-    announce(_notes(study, coding, texts, int(count)))
-    return sheet, coding
+        with _written(sheet, study, coding, paths):
+            if folder is not None and has_result(folder):
+                append_log(folder, stored.extended([entry]))
+    study = study.with_entries(entry)
+    announce(_notes(study, texts, int(count)))
+    return sheet, study
 
 
 def _aimed_at(study: Study, given: Any) -> list[int]:
@@ -79,58 +84,61 @@ def _free_paths(sheet: Path) -> tuple[Path, Path, Path]:
 
 
 @contextmanager
-def _stored(study: Study, folder: Path | None) -> Iterator[Coding | None]:
-    """The folder's coding, held so that no other command changes it. None unless the folder has these texts."""
-    if folder is None or not (folder / FORMAT_FILE).exists():
-        yield None
+def _stored(folder: Path | None) -> Iterator[Log]:
+    """The folder's log, held so that two commands never draw the same passages."""
+    if folder is None or not has_result(folder):
+        yield Log()
         return
     with claim(folder):
-        coding = read_coding(folder / CODING_FILE)
-        yield None if carry_over(coding, study.corpus)[1] else coding
+        yield load_log(folder)
 
 
 def _fitted(text: str) -> str:
     return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"
 
 
-def _write(sheet: pd.DataFrame, page: str, coding: Coding, sheet_path: Path, page_path: Path, draw_path: Path) -> None:
-    """All three files, or none, so that the same command can be tried again."""
+@contextmanager
+def _written(
+    sheet: pd.DataFrame, study: Study, coding: Coding, paths: tuple[Path, Path, Path] | None
+) -> Iterator[None]:
+    """Write the three files. If that or the caller fails, none stays, so that the same command can be tried again."""
     try:
-        write_coding(Coding().with_draws(coding), draw_path)
-        with explain_disk(page_path), replacing(page_path) as file:
-            file.write(page.encode(errors=UNENCODABLE))
-        write_csv(sheet, sheet_path)
+        if paths is not None:
+            write_coding(Coding().with_draws(coding), paths[2])
+            with explain_disk(paths[1]), replacing(paths[1]) as file:
+                file.write(render_coder(study, coding.draws[-1].ids, paths[0].stem).encode(errors=UNENCODABLE))
+            write_csv(sheet, paths[0])
+        yield
     except InputError:
-        draw_path.unlink(missing_ok=True)
-        page_path.unlink(missing_ok=True)
+        for path in paths or ():
+            path.unlink(missing_ok=True)
         raise
 
 
-def _notes(study: Study, coding: Coding, texts: list[str], count: int) -> list[Note]:
-    draw, drawn, notes = coding.draws[-1], len(coding.drawn), []
+def _notes(study: Study, texts: list[str], count: int) -> Iterator[Note]:
+    draw, drawn = study.coding.draws[-1], len(study.coding.drawn)
     if len(texts) < count:
-        notes.append(Note("choice", f"Only {counted(len(texts), 'passage')} could be drawn."))
+        yield Note.choice("few-left-to-draw", f"Only {counted(len(texts), 'passage')} could be drawn.")
     if drawn > len(texts):
-        notes.append(
-            Note("choice", f"This sheet extends the sample, and has none of its {drawn - len(texts):,} passages.")
-        )
+        text = f"This sheet extends the sample, and has none of its {drawn - len(texts):,} passages."
+        yield Note.choice("sample-extended", text)
     if not draw.topics:
-        notes.append(Note("choice", precision_advice(drawn, len(draw.population))))
-    if subjects := known_subjects(coding, study.options):
-        notes.append(Note("choice", f"The subjects so far: {listing(subjects, 40)}. A coder can add more."))
+        yield Note.choice("sample-precision", precision_advice(drawn, len(draw.population)))
+    if subjects := study.judgements.subjects:
+        yield Note.choice("subjects-so-far", f"The subjects so far: {listing(subjects, 40)}. A coder can add more.")
     else:
         text = (
             "No topic has a name yet, so the coder starts without subjects. A topic is tested against the subject that "
             "has its name: give those with --names, before or after the coding."
         )
-        notes.append(Note("choice", text))
+        yield Note.choice("no-subjects-yet", text)
     usual = np.median([len(text.split()) for text in texts])
     if study.corpus.texts is None and any(text.endswith("…") for text in texts):
         text = "This result kept only the start of each text (--no-texts), so the coder cannot read whole passages."
-        notes.append(Note("warning", text))
+        yield Note.warning("passages-cut-short", text)
     elif isinstance(study.options.split, int):
-        notes.append(Note("warning", f"--split {study.options.split} cut these passages in mid-sentence. {_ADVICE}"))
+        text = f"--split {study.options.split} cut these passages in mid-sentence."
+        yield Note.warning("passages-cut-mid-sentence", f"{text} {_ADVICE}")
     elif usual > LONG_PASSAGE:
         text = f"Half of these passages have over {usual:,.0f} words, which are slow to code and hold many subjects."
-        notes.append(Note("warning", f"{text} {_ADVICE}"))
-    return notes
+        yield Note.warning("passages-long", f"{text} {_ADVICE}")

@@ -3,52 +3,31 @@
 import itertools
 import os
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any
 
 from topiccheck.build import build_corpus
-from topiccheck.checks.declare import Case
 from topiccheck.checks.heldout.holdout import holdout_warnings
-from topiccheck.checks.settings.score import Scored, score_setting
+from topiccheck.checks.settings.score import score_setting
 from topiccheck.checks.settings.tabulate import tabulate
 from topiccheck.checks.topics.grades import state_rule
 from topiccheck.corpus.text import describe
-from topiccheck.corpus.types import Corpus, Tokens
-from topiccheck.ensemble.capacity import require_memory
+from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.fit import choose_settings
 from topiccheck.ensemble.grid import AXES, read_axes, reduce_corpus
-from topiccheck.ensemble.waves import fit_in_waves
-from topiccheck.ensemble.workers import Workers, open_workers
-from topiccheck.models.family import Settings, in_blocks
+from topiccheck.models.family import in_blocks
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ITERATIONS, RULES, Common, Options, Reading, declared_in, takes
 from topiccheck.questions.question import Question
-from topiccheck.questions.variables import read_groups
-from topiccheck.workflows.asking.examine import versions
+from topiccheck.workflows.asking.examine import resolve, versions
 from topiccheck.workflows.comparing.compare_saved import compare_saved, saved_result
 from topiccheck.workflows.comparing.comparison import Comparison, write_comparison
-from topiccheck.workflows.fitting.audit import title_of
-from topiccheck.workflows.output import Call, Output, open_output
+from topiccheck.workflows.fitting.fitter import Plan, open_fitter, title_of
+from topiccheck.workflows.output import Call
 
 ALLOWED = declared_in(Common, Reading)
 HOLDOUT = 0.2
-
-
-@dataclass(frozen=True)
-class _Trial:
-    """One setting, checked and ready to fit."""
-
-    asked: dict[str, Any]  # its value on each axis, with None for a default prior
-    settings: Settings
-    corpus: Corpus
-    question: Question
-
-    @property
-    def tokens(self) -> Tokens:
-        assert self.corpus.tokens is not None
-        return self.corpus.tokens
 
 
 @dataclass(frozen=True)
@@ -94,29 +73,30 @@ def compare(
     axes = read_axes(lists)
     given = Options().updated(options | ({"holdout": HOLDOUT} if options.get("holdout") is None else {}), ALLOWED)
     given = replace(given, iterations=given.iterations or ITERATIONS)  # one length, or settings would differ in it too
-    with open_output(out, data, given) as output, open_workers(given) as workers:
+    with open_fitter(out, progress, given, data, comparing=True) as fitter:
         corpus, chosen = build_corpus(data, given, progress)
         axes, choices = _with_topics(axes, corpus, chosen)
-        trials, notes = _prepare(axes, corpus, chosen, workers)
-        notes = list(dict.fromkeys([*corpus.notes, *choices, *notes]))
+        grid = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+        plans, questions, notes = _prepare(grid, corpus, chosen)
+        cases, notes = fitter.cases(plans, questions), list(dict.fromkeys([*corpus.notes, *choices, *notes]))
         announce(notes)
-        scored = list(_score_trials(trials, chosen, workers, output, progress))
-        table, topic_table, recommendation, warnings = tabulate([(t.asked, t.settings) for t in trials], scored)
+        settings = [(asked, plan.job[1]) for asked, plan in zip(grid, plans, strict=True)]
+        table, topic_table, recommendation, warnings = tabulate(settings, list(map(score_setting, cases)))
         announce(warnings)
         summary = {
             "title": title_of(data),
             "documents": len(corpus.rows),
             "documents_holdout": 0 if corpus.holdout is None else corpus.holdout.n_documents,
-            "variables": [variable.name for variable in trials[0].question.variables],
+            "variables": [variable.name for variable in questions[0].variables],
             "vocabulary": len(corpus.vocabulary),
             "words_method": describe(corpus.rules),
             "verdict_rule": state_rule(chosen, chosen.runs == 1),
-            "settings_in_blocks": sum(in_blocks(trial.tokens, trial.settings) for trial in trials),
+            "settings_in_blocks": sum(in_blocks(*plan.job) for plan in plans),
             "options": chosen.record() | axes,
             "versions": versions(),
         }
         comparison = Comparison(recommendation, table, topic_table, summary, (*warnings, *notes))
-        output.publish_files(partial(write_comparison, comparison))
+        fitter.output.publish_files(partial(write_comparison, comparison))
     return comparison
 
 
@@ -127,45 +107,26 @@ def _with_topics(axes: dict[str, list], corpus: Corpus, options: Options) -> tup
     middle = choose_settings(corpus, options)[0].topics
     topics = sorted({min(max(2, number), len(corpus.rows)) for number in (middle // 2, middle, 2 * middle)})
     text = f"Trying {', '.join(map(str, topics))} topics, from the corpus's size. List your own with --topics."
-    return axes | {"topics": topics}, [Note("choice", text)]
+    return axes | {"topics": topics}, [Note.choice("topics-tried", text)]
 
 
 def _prepare(
-    axes: dict[str, list], corpus: Corpus, options: Options, workers: Workers
-) -> tuple[list[_Trial], list[Note]]:
-    """Everything that can refuse a setting happens here, before the first of them is fitted."""
-    notes = [] if corpus.holdout is None else list(holdout_warnings(corpus.holdout))
+    grid: list[dict[str, Any]], corpus: Corpus, options: Options
+) -> tuple[list[Plan], list[Question], list[Note]]:
+    """Return a plan and a question for each setting. Whatever can refuse one does so before the first is fitted."""
     whole = Question(corpus, options)
-    notes += whole.notes
-    # Every part of the corpus is cut into the periods of the whole.
-    periods = replace(options, period=whole.time.period_length if whole.time else None)
+    notes = [*(() if corpus.holdout is None else holdout_warnings(corpus.holdout)), *whole.notes]
+    periods = replace(options, period=whole.time.period_length if whole.time else None)  # for every part of the corpus
     parts = {}
-    for kept in itertools.product(axes["vocabulary"], axes["documents"]):
+    for kept in dict.fromkeys((asked["vocabulary"], asked["documents"]) for asked in grid):
         part = reduce_corpus(corpus, *kept, options.seed)
-        parts[kept] = part, Question(part, options if len(part.rows) == len(corpus.rows) else periods)
-        parts[kept][1].variables  # noqa: B018
-        if options.label is not None:
-            read_groups(part, options.label)
-
-    trials: list[_Trial] = []
-    earlier: Counter[tuple[str, int]] = Counter()
-    for values in itertools.product(*axes.values()):
-        asked = dict(zip(axes, values, strict=True))
-        part, question = parts[asked["vocabulary"], asked["documents"]]
-        own = options.updated({name: value for name, value in asked.items() if name in RULES})
-        settings, _, remarks = choose_settings(part, own)
-        require_memory(part, settings, workers)
-        notes += remarks
-        # Runs that start from the same random numbers stay alike, which would pass for agreement between settings.
-        kind = settings.model, settings.topics
-        trials.append(_Trial(asked, replace(settings, seed=settings.seed + earlier[kind]), part, question))
-        earlier[kind] += 1
-    return trials, notes
-
-
-def _score_trials(
-    trials: list[_Trial], options: Options, workers: Workers, output: Output, progress: Progress | None
-) -> Iterator[Scored]:
-    fits = [(trial.tokens, trial.settings) for trial in trials]
-    for trial, fitted in zip(trials, fit_in_waves(fits, workers, output.checkpoints, progress), strict=True):
-        yield score_setting(Case.of_fit(trial.question, fitted, options, workers))
+        parts[kept] = Question(part, options if len(part.rows) == len(corpus.rows) else periods)
+        resolve(parts[kept])
+    plans, earlier = [], Counter[tuple[str, int | None]]()
+    questions = [parts[asked["vocabulary"], asked["documents"]] for asked in grid]
+    for asked, question in zip(grid, questions, strict=True):
+        plan = Plan.of(question.corpus, options.updated({name: own for name, own in asked.items() if name in RULES}))
+        plans.append(plan.with_seed(options.seed + earlier[plan.options.model, plan.options.topics]))
+        earlier[plan.options.model, plan.options.topics] += 1
+        notes += plan.notes
+    return plans, questions, notes

@@ -1,14 +1,13 @@
 """tc.compare of a saved result: its texts fitted again with one setting changed at a time."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from topiccheck.checks.declare import Case
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import SAVED
@@ -16,15 +15,10 @@ from topiccheck.checks.settings.follow import follow
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.convergence import STRICT, check_convergence
 from topiccheck.corpus.text.lemmas import has_lemmas
-from topiccheck.corpus.types import Corpus, Tokens
-from topiccheck.ensemble.capacity import require_memory
-from topiccheck.ensemble.fit import choose_settings
 from topiccheck.ensemble.grid import read_axes, reduce_corpus
 from topiccheck.ensemble.settling import CLIMB
-from topiccheck.ensemble.waves import fit_in_waves
-from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
-from topiccheck.models.family import FAMILIES, Settings, in_blocks
+from topiccheck.models.family import FAMILIES, in_blocks
 from topiccheck.models.run import Run
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ASKABLE, RULES, RUNNING, Options, flag, in_groups
@@ -34,9 +28,9 @@ from topiccheck.store.folder import FORMAT_FILE, result_folder
 from topiccheck.workflows.asking.examine import versions
 from topiccheck.workflows.comparing.comparison import write_comparison
 from topiccheck.workflows.comparing.robustness import Robustness
-from topiccheck.workflows.fitting.other_words import WORD_OPTIONS, recut, why_not_recut
-from topiccheck.workflows.fitting.refit import fitting_options, require_no_result
-from topiccheck.workflows.output import open_output
+from topiccheck.workflows.fitting.fitter import Plan, open_fitter
+from topiccheck.workflows.fitting.other_words import WORD_OPTIONS, why_no_other_words, with_other_words
+from topiccheck.workflows.fitting.refit import fitting_options
 from topiccheck.workflows.result import Result, load
 
 SAMPLE = 80  # the percent of the documents, or of the words, that a default fit keeps
@@ -49,19 +43,6 @@ _NAMES = {
     "alpha": "alpha {}",
     "beta": "beta {}",
 }
-
-
-@dataclass(frozen=True)
-class _Refit:
-    name: str  # what differs from the saved result. It reads well after "With".
-    change: dict[str, Any]
-    corpus: Corpus
-    settings: Settings
-
-    @property
-    def tokens(self) -> Tokens:
-        assert self.corpus.tokens is not None
-        return self.corpus.tokens
 
 
 def saved_result(data: Any) -> Result | None:
@@ -80,23 +61,21 @@ def compare_saved(
     progress: Progress | None,
 ) -> Robustness:
     """`lists` has a value or None for each axis of a comparison, and `given` the other options."""
-    require_no_result(out)
     given = {name: value for name, value in given.items() if value is not None}
     study = _with_question(result, given)
     options = fitting_options(study).updated({name: given[name] for name in OF_EVERY_FIT if name in given})
     changes, notes = _changes(study, options, lists, {name: given[name] for name in WORD_OPTIONS if name in given})
     members = [measure["members"] for measure in topics_and_themes(study.findings)]
-    with open_output(out) as output, open_workers(options) as workers:
-        refits = list(_prepare(study, options, changes))
-        for one in refits:
-            require_memory(one.corpus, one.settings, workers)
+    with open_fitter(out, progress, options, comparing=True) as fitter:
+        plans = [
+            _plan(study, options, change).with_seed(options.seed + at) for at, change in enumerate(changes.values(), 1)
+        ]
+        cases = fitter.cases(plans, [Question(plan.corpus, options) for plan in plans])
         announce(notes)
-        fitted = fit_in_waves([(one.tokens, one.settings) for one in refits], workers, output.checkpoints, progress)
         rows, followed = [_saved_row(study)], dict[str, Findings]()
-        for one, fit in zip(refits, fitted, strict=True):
-            case = Case.of_fit(Question(one.corpus, options), fit, options, workers)
-            followed[one.name] = follow(study, members, case)
-            rows.append(_row(one, fit[0].runs))
+        for (name, change), plan, case in zip(changes.items(), plans, cases, strict=True):
+            followed[name] = follow(study, members, case)
+            rows.append({"fit": name} | _row(change, plan, case.ensemble.runs))
         summary = {
             "title": study.findings.summary.get("title", ""),
             "documents": len(study.corpus.rows),
@@ -105,7 +84,7 @@ def compare_saved(
         }
         robustness = Robustness.of(study.findings, pd.DataFrame(rows), followed, summary, notes)
         announce(robustness.notes[len(notes) :])
-        output.publish_files(partial(write_comparison, robustness))
+        fitter.output.publish_files(partial(write_comparison, robustness))
     return robustness
 
 
@@ -142,10 +121,10 @@ def _changes(
         text = (
             f"Fitting again with: {'; '.join(changes)}. List your own with --topics, --documents or options for words."
         )
-        notes.append(Note("choice", text))
+        notes.append(Note.choice("fits-tried", text))
     if "source" in study.findings.summary or study.options.model not in FAMILIES:
         text = f"The saved model came from another tool, and the other fits are topiccheck's ({options.model})."
-        notes.append(Note("warning", f"{text} So they differ from it in the model too."))
+        notes.append(Note.warning("another-model", f"{text} So they differ from it in the model too."))
     return changes, notes
 
 
@@ -155,7 +134,7 @@ def _usual_changes(study: Study, options: Options, lists: dict[str, Any]) -> tup
     least, most = max(2, len(options.keywords or ()) + 1), len(study.corpus.rows)
     sizes = [min(max(least, round(factor * options.topics)), most) for factor in (2 / 3, 3 / 2)]
     lists = lists | {"topics": sizes, "documents": SAMPLE}
-    if not why_not_recut(study) and any(map(has_lemmas, str(options.language).split(","))):
+    if not why_no_other_words(study) and any(map(has_lemmas, str(options.language).split(","))):
         return lists, {"lemmas": not options.lemmas}
     return lists | {"vocabulary": SAMPLE}, {}
 
@@ -167,15 +146,11 @@ def _name_of_rules(words: dict[str, Any]) -> str:
     return " ".join(flag(name) + shown.get(name, "") for name in words)
 
 
-def _prepare(study: Study, options: Options, changes: dict[str, dict[str, Any]]) -> Iterator[_Refit]:
-    """Each fit has its own seed, since runs that start from the saved ones' random numbers would stay like them."""
-    for number, (name, change) in enumerate(changes.items(), 1):
-        corpus = recut(study, change) if change.keys() & WORD_OPTIONS else study.corpus
-        corpus = replace(corpus, holdout=None, holdout_rows=None)
-        corpus = reduce_corpus(corpus, change.get("vocabulary", 100), change.get("documents", 100), options.seed)
-        model = {key: value for key, value in change.items() if key in _NAMES and key in RULES}
-        settings = choose_settings(corpus, options.updated(model))[0]
-        yield _Refit(name, change, corpus, replace(settings, seed=options.seed + number))
+def _plan(study: Study, options: Options, change: dict[str, Any]) -> Plan:
+    corpus = with_other_words(study, change) if change.keys() & WORD_OPTIONS else study.corpus
+    corpus = replace(corpus, holdout=None, holdout_rows=None)
+    corpus = reduce_corpus(corpus, change.get("vocabulary", 100), change.get("documents", 100), options.seed)
+    return Plan.of(corpus, options.updated({key: own for key, own in change.items() if key in _NAMES and key in RULES}))
 
 
 def _saved_row(study: Study) -> dict[str, Any]:
@@ -187,8 +162,8 @@ def _saved_row(study: Study) -> dict[str, Any]:
     return row | {"runs": summary["runs"], "converged": summary.get("converged")}
 
 
-def _row(one: _Refit, runs: Sequence[Run]) -> dict[str, Any]:
-    row = {"fit": one.name, "model": one.settings.model, "topics": one.settings.topics}
-    row |= {name: one.change.get(name, 100) for name in ("vocabulary", "documents")}
-    row |= {name: getattr(one.settings, name) for name in ("alpha", "beta", "seed", "runs")}
-    return row | check_convergence(runs, CLIMB if in_blocks(one.tokens, one.settings) else STRICT).summary
+def _row(change: dict[str, Any], plan: Plan, runs: Sequence[Run]) -> dict[str, Any]:
+    row = {name: getattr(plan.settings, name) for name in ("model", "topics")}
+    row |= {name: change.get(name, 100) for name in ("vocabulary", "documents")}
+    row |= {name: getattr(plan.settings, name) for name in ("alpha", "beta", "seed", "runs")}
+    return row | check_convergence(runs, CLIMB if in_blocks(*plan.job) else STRICT).summary

@@ -38,7 +38,7 @@ class Comparison:
 
     def save(self, out: str | os.PathLike[str]) -> None:
         """Write the tables and the report to a folder."""
-        with open_output(out) as output:
+        with open_output(out, comparing=True) as output:
             output.publish_files(partial(write_comparison, self))
 
     def _repr_html_(self) -> str:

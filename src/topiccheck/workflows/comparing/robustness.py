@@ -61,7 +61,10 @@ class Robustness(Comparison):
         )
         if unsettled := table["fit"][table["converged"].eq(False)].tolist():
             text = f"The runs were still improving when they ended, in these fits: {'; '.join(unsettled)}."
-            notes = [*notes, Note("warning", f"{text} More --iterations may change which findings hold.")]
+            notes = [
+                *notes,
+                Note.warning("fits-unsettled", f"{text} More --iterations may change which findings hold."),
+            ]
         return cls(answer(fits), table, _public(topics, findings), summary, tuple(notes), fits)
 
     @property

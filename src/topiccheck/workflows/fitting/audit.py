@@ -1,34 +1,25 @@
 """The audit: read texts, fit many runs, and check their consensus."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-from topiccheck import limits
 from topiccheck.build import build_corpus
-from topiccheck.checks.declare import Case
 from topiccheck.corpus.keywords import read_keywords
-from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.consensus import build_ensemble
-from topiccheck.ensemble.fit import as_fitted, choose_settings, fit_ensemble
-from topiccheck.ensemble.workers import open_workers
 from topiccheck.interop.plan import outlier_notes
-from topiccheck.interop.tools.function import as_recorded, call_runs
+from topiccheck.interop.tools.function import Function, as_recorded, call_runs
 from topiccheck.models.family import family
-from topiccheck.notes import Progress, announce
-from topiccheck.options import OF_AN_AUDIT, Common, Fitting, Options, Reading, takes
-from topiccheck.questions.question import Question
-from topiccheck.stages import Stages
-from topiccheck.workflows.asking.examine import coding_for_fit, examine, resolve
-from topiccheck.workflows.asking.no_texts import without_texts
-from topiccheck.workflows.output import Call, open_output
+from topiccheck.notes import Progress
+from topiccheck.options import OF_AN_AUDIT, Common, Fitting, Judging, Options, Reading, takes
+from topiccheck.workflows.fitting.fitter import Fitted, Fitter, Plan, open_fitter, title_of
+from topiccheck.workflows.output import Call
 from topiccheck.workflows.result import Result
 
 
 @dataclass(frozen=True)
-class _Arguments(Fitting, Reading, Common, Call):
+class _Arguments(Judging, Fitting, Reading, Common, Call):
     data: Any
     keywords: Any = field(default=None, kw_only=True)
     model: Any = field(default="lda", kw_only=True)
@@ -56,43 +47,25 @@ def audit_titled(
     out: str | os.PathLike[str] | None,
     progress: Progress | None,
     options: Options,
-    function: Callable[[list[str], int], Any] | None = None,
+    function: Function | None = None,
 ) -> Result:
     family(options.model)
-    stage = Stages(progress)
-    with open_output(out, data, options) as output, open_workers(options) as workers:
-        with stage("read"):
+    with open_fitter(out, progress, options, data) as fitter:
+        with fitter.stage("read"):
             if options.keywords is not None:
                 options = replace(options, keywords=read_keywords(options.keywords, options))
             corpus, chosen = build_corpus(data, replace(options, no_texts=options.no_texts and not function), progress)
-            options = replace(chosen, no_texts=options.no_texts)
-            question = Question(without_texts(corpus) if options.no_texts else corpus, options)
-            announce([*question.corpus.notes, *resolve(question)])
+        options, about = replace(chosen, no_texts=options.no_texts), {"title": title}
         if function:
-            coding = coding_for_fit(output.folder, question.corpus, options, limits.MAX_TOPICS)
-            with stage("fit"):
-                runs, notes = call_runs(function, corpus, options, output.checkpoints, progress)
-            with stage("consensus", "Pooling the runs"):
-                fitted = build_ensemble(runs, corpus.tokens, options.seed, workers)
-            notes += outlier_notes(fitted[0].reported, corpus)
-            announce(notes)
-            options = as_recorded(options, fitted[0].reported.n_topics)
-            described: dict[str, Any] = {"words_from": "texts"}
-        else:
-            settings, options, notes = choose_settings(corpus, options)
-            coding = coding_for_fit(output.folder, question.corpus, options, settings.topics)
-            require_memory(corpus, settings, workers)
-            announce(notes)
-            fitted = fit_ensemble(corpus.tokens, settings, workers, stage, output.checkpoints(corpus.tokens, settings))
-            options, described = as_fitted(corpus.tokens, settings, fitted[0].runs, options)
-        case = Case.of_fit(question, fitted, replace(options, codes=None), workers, stage=stage, coding=coding)
-        study = examine(case, notes, title=title, **described)
-        with stage("write", "Writing" if out else None):
-            output.publish(study)
-    return Result(study, output.folder)
+            return fitter.result(Plan(corpus, options, about=about), partial(_call_function, function, fitter))
+        return fitter.result(Plan.of(corpus, options, about=about))
 
 
-def title_of(data: Any) -> str:
-    """The name of the input, where it is one file or folder."""
-    source = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
-    return Path(source).resolve().name if isinstance(source, str | os.PathLike) and os.path.exists(source) else ""
+def _call_function(function: Function, fitter: Fitter, plan: Plan) -> tuple[Plan, Fitted]:
+    with fitter.stage("fit"):
+        runs, notes = call_runs(function, plan.corpus, plan.options, fitter.output.checkpoints, fitter.stage.progress)
+    with fitter.stage("consensus", "Pooling the runs"):
+        fitted = build_ensemble(runs, plan.corpus.tokens, plan.options.seed, fitter.workers)
+    notes += outlier_notes(fitted[0].reported, plan.corpus)
+    options = as_recorded(plan.options, fitted[0].reported.n_topics)
+    return replace(plan, options=options, notes=notes, about=plan.about | {"words_from": "texts"}), fitted

@@ -1,31 +1,24 @@
 """The check: the audit's questions, asked of models that were fitted elsewhere."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from topiccheck.checks.declare import Case
-from topiccheck.ensemble.capacity import require_memory
-from topiccheck.ensemble.fit import as_fitted, fit_ensemble
-from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.interop import plan
 from topiccheck.interop.match.assemble import assemble
 from topiccheck.interop.recognise import read_inputs
+from topiccheck.interop.types import Foreign
 from topiccheck.models.family import family
-from topiccheck.notes import Progress, announce
-from topiccheck.options import Common, Fitting, GivenModel, Options, declared_in, takes
-from topiccheck.questions.question import Question
-from topiccheck.stages import Stages
-from topiccheck.workflows.asking.examine import coding_for_fit, examine, resolve
-from topiccheck.workflows.asking.no_texts import without_texts
-from topiccheck.workflows.fitting.audit import title_of
-from topiccheck.workflows.output import Call, open_output
+from topiccheck.notes import Progress
+from topiccheck.options import Common, Fitting, GivenModel, Judging, Options, declared_in, takes
+from topiccheck.workflows.fitting.fitter import Plan, open_fitter, title_of
+from topiccheck.workflows.output import Call
 from topiccheck.workflows.result import Result
 
 
 @dataclass(frozen=True)
-class _Arguments(GivenModel, Fitting, Common, Call):
+class _Arguments(Judging, GivenModel, Fitting, Common, Call):
     models: Any
     corpus: Any = field(default=None, kw_only=True)
     topic_words: Any = field(default=None, kw_only=True)
@@ -52,39 +45,26 @@ def check(
     out, progress, options: as for audit.
     """
     given = {name for name, value in options.items() if value is not None}
-    asked, stage = Options().updated(options, [*declared_in(Common, Fitting, GivenModel), "split"]), Stages(progress)
+    asked = Options().updated(options, [*declared_in(Common, Fitting, GivenModel, Judging), "split"])
     family(asked.model)
     if asked.split:
         raise InputError("--split cannot change the documents of a fitted model. Leave it out, or use audit.")
-    with open_output(out, models, corpus, topic_words, asked) as output, open_workers(asked) as workers:
-        with stage("read", "Reading"):
-            foreign, documents = read_inputs(models, corpus, topic_words, asked)
-            first = foreign[0]
-            matched, runs = assemble(foreign, documents, asked)
-            del foreign, documents
-            matched = without_texts(matched) if asked.no_texts else matched
-            question = Question(matched, asked)
-            questions = resolve(question)
-            plan.require_size(first, matched, len(runs), asked)
-            settings, chosen = plan.choose_settings(first, matched, len(runs), asked, given)
-            chosen, naming = plan.with_names(first, chosen)
-            coding = coding_for_fit(output.folder, matched, chosen, settings.topics)
-            found_words = runs[0].topic_word is None and matched.tokens is not None
-            runs[0], drawing = plan.with_assignments(runs[0], matched, asked.seed)
-            notes = [*naming, *drawing, *plan.unused_notes(first, matched, len(runs), asked, given)]
-            notes += plan.outlier_notes(runs[0], matched)
-            if missing := settings.runs - len(runs):
-                require_memory(matched, settings, workers)
-                notes.append(plan.fitting_note(first, settings, missing, asked))
-        announce([*matched.notes, *questions, *notes])
-        fitted = fit_ensemble(
-            matched.tokens, settings, workers, stage, output.checkpoints(matched.tokens, settings), runs
-        )
-        chosen, described = as_fitted(matched.tokens, settings, fitted[0].runs[len(runs) :], chosen)
-        described |= {"source": first.source, "reported": "given", "title": title_of(first.name)}
-        described |= {"words_from": "texts"} if found_words else {}
-        case = Case.of_fit(question, fitted, replace(chosen, codes=None), workers, stage=stage, coding=coding)
-        study = examine(case, notes, **described)
-        with stage("write", "Writing" if out else None):
-            output.publish(study)
-    return Result(study, output.folder)
+    with open_fitter(out, progress, asked, models, corpus, topic_words) as fitter:
+        with fitter.stage("read", "Reading"):
+            planned = _plan(*read_inputs(models, corpus, topic_words, asked), asked, given)
+        return fitter.result(planned)
+
+
+def _plan(foreign: list[Foreign], documents: Any, asked: Options, given: set[str]) -> Plan:
+    """`given` names the options that the user set."""
+    first, (corpus, runs) = foreign[0], assemble(foreign, documents, asked)
+    plan.require_size(first, corpus, len(runs), asked)
+    settings, options = plan.choose_settings(first, corpus, len(runs), asked, given)
+    about = {"source": first.source, "reported": "given", "title": title_of(first.name)}
+    about |= {"words_from": "texts"} if runs[0].topic_word is None and corpus.tokens is not None else {}
+    runs[0], drawing = plan.with_assignments(runs[0], corpus, asked.seed)
+    notes = [*plan.label_notes(first), *drawing, *plan.unused_notes(first, corpus, len(runs), asked, given)]
+    notes += plan.outlier_notes(runs[0], corpus)
+    if missing := settings.runs - len(runs):
+        notes.append(plan.fitting_note(first, settings, missing, asked))
+    return Plan(corpus, options, settings, notes, runs, first.labels or (), about)

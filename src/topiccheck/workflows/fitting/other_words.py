@@ -16,16 +16,16 @@ from topiccheck.options import WORDS, Options, in_groups
 WORD_OPTIONS = [name for name in in_groups(WORDS) if name != "split"]
 
 
-def word_options(study: Study) -> dict[str, Any]:
+def word_options(options: Options, corpus: Corpus) -> dict[str, Any]:
     """The result's options for words, with the lists themselves in place of their files."""
-    values = {name: getattr(study.options, name) for name in WORD_OPTIONS}
-    if study.corpus.rules is not None and (rules := Rules.of(study.corpus.rules)).origin != "model":
+    values = {name: getattr(options, name) for name in WORD_OPTIONS}
+    if corpus.rules is not None and (rules := Rules.of(corpus.rules)).origin != "model":
         values["stopwords"] = rules.own_stopwords
         values |= {"more_stopwords": rules.more_stopwords or None, "phrases": rules.phrases or None}
     return values
 
 
-def why_not_recut(study: Study) -> str:
+def why_no_other_words(study: Study) -> str:
     """What keeps the result's texts from being cut again, or ""."""
     corpus = study.corpus
     if corpus.texts is None or corpus.rules is None:
@@ -37,11 +37,11 @@ def why_not_recut(study: Study) -> str:
     return ""
 
 
-def recut(study: Study, changes: dict[str, Any]) -> Corpus:
+def with_other_words(study: Study, changes: dict[str, Any]) -> Corpus:
     """The same documents under other rules for words. Further stop words add to those that the result had."""
-    if (obstacle := why_not_recut(study)) and not (changes.get("tokenizer") and study.corpus.texts):
+    if (obstacle := why_no_other_words(study)) and not (changes.get("tokenizer") and study.corpus.texts):
         raise InputError(f"This result cannot be fitted with other rules for words, since {obstacle}.")
-    saved, corpus = word_options(study), study.corpus
+    saved, corpus = word_options(study.options, study.corpus), study.corpus
     assert corpus.texts is not None
     options = Options(no_texts=True).updated(saved | {"drop_copies": False} | changes)
     if "more_stopwords" in changes:

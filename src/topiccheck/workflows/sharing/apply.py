@@ -16,12 +16,13 @@ from topiccheck.errors import InputError
 from topiccheck.models.family import infer
 from topiccheck.notes import announce
 from topiccheck.options import INPUT, QUESTIONS, in_groups
+from topiccheck.store.disk import require_ours
 from topiccheck.store.folder import FORMAT_FILE
 from topiccheck.store.panel import Panel, beside
 from topiccheck.store.spreadsheet import rewrite_csv
 from topiccheck.store.tables import documents_frame
 from topiccheck.workflows.output import RESULT_FILES
-from topiccheck.workflows.sharing.export import require_ours, whole_model
+from topiccheck.workflows.sharing.export import whole_model
 
 ALLOWED = [*in_groups(INPUT), "split", "pretokenized", "tokenizer", "min_length", "seed", "embeddings"]
 _OF_THE_OLD_INPUT = [*in_groups(QUESTIONS), "meta", "encoding", "date_format", "word_list", "holdout", "where"]
@@ -50,7 +51,7 @@ def apply(
     assert corpus.tokens is not None
     shares = infer(run, corpus.tokens, asked.seed).doc_topic if len(corpus.rows) else run.doc_topic.take_rows(slice(0))
     subjects = with_subjects(corpus.table[["id"]], study.findings, corpus, shares, asked)
-    panel = Panel.of(corpus, shares, None, study.options, subjects)
+    panel = Panel.of(corpus, shares, None, study.topics.themes, subjects)
     if whole_texts:
         table = (panel if asked.split is None else panel.by_text(corpus.source)).frame()
     else:

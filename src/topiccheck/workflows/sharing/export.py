@@ -1,7 +1,6 @@
 """Handing a result's reported model to another tool."""
 
 import os
-import re
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -13,8 +12,8 @@ from topiccheck.errors import InputError
 from topiccheck.interop.tools import mallet_export, pyldavis
 from topiccheck.models.family import family
 from topiccheck.models.run import Run
-from topiccheck.notes import logger
-from topiccheck.store.disk import explain_disk, replacing
+from topiccheck.notes import Note, announce, logger
+from topiccheck.store.disk import explain_disk, replacing, require_ours
 from topiccheck.workflows.sharing.replication_folder import export_replication
 
 
@@ -32,30 +31,15 @@ def whole_model(study: Study, purpose: str) -> Run:
     if run.topic_word is None:
         raise InputError(f"{purpose} needs the topics' words. Check the model again with --corpus or --topic-words.")
     if study.findings.summary.get("words_from") == "texts":
-        logger.warning(
-            "%s rests on the words that we found for each topic in its texts, and not on the model itself. It treats "
-            "them as topics of LDA, in which no text is an outlier.",
-            purpose,
+        text = (
+            f"{purpose} rests on the words that we found for each topic in its texts, and not on the model itself. It "
+            "treats them as topics of LDA, in which no text is an outlier."
         )
+        announce([Note.warning("words-from-texts", text)])
     alpha, beta = family(run.family).default_priors(run.n_topics)
     if run.alpha is None:
         logger.info("The model does not state its priors, so alpha is %.3g for each topic.", alpha)
     return replace(run, alpha=np.full(run.n_topics, alpha) if run.alpha is None else run.alpha, beta=run.beta or beta)
-
-
-def require_ours(path: Path, mark: re.Pattern[bytes]) -> None:
-    """Refuse a path that is taken, unless by a file that begins as ours do. Make its folder."""
-    with explain_disk(path):
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Give --out the name of a file.")
-        if os.path.lexists(path) and (path.is_symlink() or not path.is_file() or not mark.match(_start(path))):
-            raise InputError(f"{path} exists, and topiccheck did not write it. Move it away, or choose another --out.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-
-
-def _start(path: Path) -> bytes:
-    with open(path, "rb") as file:
-        return file.read(4096)
 
 
 def _export_mallet(study: Study, folder: Path) -> None:

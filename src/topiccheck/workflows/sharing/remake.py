@@ -11,34 +11,36 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.build import encode_corpus
-from topiccheck.checks.declare import Case
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.texts import keep_texts
 from topiccheck.corpus.types import Corpus, Tokens
-from topiccheck.ensemble.fit import choose_settings, fit_ensemble
-from topiccheck.ensemble.workers import open_workers
+from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.errors import InputError
+from topiccheck.judgements.log import Log
 from topiccheck.notes import Progress
 from topiccheck.options import Options
-from topiccheck.questions.question import Question
-from topiccheck.stages import Stages
-from topiccheck.store.coding import read_coding
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.packing import unpack
 from topiccheck.store.spreadsheet import ENCODING
-from topiccheck.workflows.asking.examine import examine, versions
+from topiccheck.workflows.asking.codes import log_of_file
+from topiccheck.workflows.asking.examine import versions
+from topiccheck.workflows.fitting.fitter import Plan, open_fitter
 from topiccheck.workflows.fitting.other_words import cut_texts
-from topiccheck.workflows.output import open_output
 
-RECORD, DOCUMENTS, WORDS, CODING = "replication.json", "documents.jsonl", "words.json", "coding.json"
-TOKENS, MODEL = "tokens.npz", "model.npz"  # only where they cannot be made again
+RECORD = "replication.json"
+DOCUMENTS = "documents.jsonl"
+WORDS = "words.json"
+CODING = "coding.json"
 EMBEDDINGS = "embeddings.npz"
-TABLES, REMADE = "tables", "remade"
+TOKENS = "tokens.npz"  # only where they cannot be made again
+MODEL = "model.npz"  # likewise
+TABLES = "tables"
+REMADE = "remade"
 RELATIVE, ABSOLUTE = 1e-4, 1e-6  # by how much two figures may differ, as rounding on another machine makes them
 
 
-def replicate(folder: Path, inputs: Sequence[Path] = (), progress: Progress | None = None) -> tuple[bool, list[str]]:
+def remake(folder: Path, inputs: Sequence[Path] = (), progress: Progress | None = None) -> tuple[bool, list[str]]:
     """Whether every table came out the same, and the lines that say so."""
     with explain_disk(folder):
         record = json.loads((folder / RECORD).read_bytes())
@@ -46,21 +48,20 @@ def replicate(folder: Path, inputs: Sequence[Path] = (), progress: Progress | No
             raise InputError(f"The folder lacks {listing(missing)}. Copy it again, whole.")
         edited = [name for name, known in record["files"].items() if file_checksum(folder / name) != known]
     lines = [f"Changed since the folder was made: {listing(edited, 20)}."] if edited else []
-    options, stage = Options(**record["options"]), Stages(progress)
-    with open_output(folder / REMADE) as output, open_workers(options) as workers:
+    options = Options(**record["options"])
+    with open_fitter(folder / REMADE, progress, options) as fitter:
         corpus = _corpus(folder, record, options, inputs)
-        question = Question(corpus, options)
-        more: dict[str, Any] = {"stage": stage, "coding": read_coding(folder / CODING)}
+        more: dict[str, Any] = {"about": record["described"]}
         if EMBEDDINGS in record["files"]:
             more["embeddings"] = {options.embeddings: unpack(folder / EMBEDDINGS)["vectors"]}
+        log = log_of_file(folder / CODING) if CODING in record["files"] else Log()
         if MODEL in record["files"]:
-            case = Case(question, unpack(folder / MODEL), options, workers, **more)
+            ensemble = unpack(folder / MODEL)
+            fitted = ensemble, compare_runs(ensemble.runs)
+            fitter.result(Plan(corpus, options, **more), lambda plan: (plan, fitted), lambda: (log, None))
             lines.append(f"The model was read from {MODEL}, and not fitted again.")
         else:
-            settings = choose_settings(corpus, options)[0]
-            fitted = fit_ensemble(corpus.tokens, settings, workers, stage, output.checkpoints(corpus.tokens, settings))
-            case = Case.of_fit(question, fitted, options, workers, **more)
-        output.publish(examine(case, **record["described"]))
+            fitter.result(Plan.of(corpus, options, **more), earlier=lambda: (log, None))
     names = sorted({path.name for part in (TABLES, REMADE) for path in (folder / part).glob("*.csv")})
     differences = {name: _difference(folder / TABLES / name, folder / REMADE / name) for name in names}
     lines += [f"{name}: {difference or 'matches'}" for name, difference in differences.items()]

@@ -15,19 +15,20 @@ from typing import Any
 
 import pandas as pd
 
+from topiccheck.checks.stored import Stored
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
-from topiccheck.judgements.coding import Coding
 from topiccheck.models.family import FAMILIES
-from topiccheck.notes import logger
+from topiccheck.notes import Note, announce, logger
+from topiccheck.options import OF_ONE_MACHINE
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.store.coding import write_coding
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.packing import pack
 from topiccheck.store.spreadsheet import UNENCODABLE
-from topiccheck.workflows.asking.ask import ABOUT_THE_FIT, ask
-from topiccheck.workflows.asking.examine import versions
+from topiccheck.workflows.asking.ask import ask
+from topiccheck.workflows.asking.examine import up_to_date, versions
 from topiccheck.workflows.fitting.other_words import cut_texts, word_options
 from topiccheck.workflows.output import open_output
 from topiccheck.workflows.sharing.remake import (
@@ -45,7 +46,7 @@ from topiccheck.workflows.sharing.remake import (
 )
 
 PACKAGE = Path(__file__).parents[2]
-_NAMING_FILES = ("meta", "word_list", "codes", "embeddings")
+_NAMING_FILES = ("meta", "word_list", "embeddings")
 _CONTENTS = {
     "replicate.py": "The script.",
     TABLES: "The study's tables, which the remade ones are compared with.",
@@ -67,14 +68,18 @@ _CONTENTS = {
 def export_replication(study: Study, folder: Path) -> None:
     with explain_disk(folder):
         _require_free(folder)
-        if not study.answers or "stored_rule" in study.findings.summary:
-            logger.warning("This result is from an earlier release. The folder has its tables as they are made today.")
-            study = ask(study, {"drift_threshold": study.options.drift_threshold})
+        if not study.answers or study.fit.stored.verdicts:
+            text = (
+                "This result is from an earlier release. The folder has its tables and verdicts as they are made today."
+            )
+            announce([Note.warning("remade-by-todays-rules", text)])
+        if not study.answers or study.fit.stored.tables:
+            study = ask(replace(study, fit=replace(study.fit, stored=Stored())), {})
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "replication")
             (draft / TABLES).mkdir(parents=True)
-            _write(study, draft, Path(scratch, "result"))
+            _write(up_to_date(study), draft, Path(scratch, "result"))
             folder.mkdir(exist_ok=True)
             for name in _files(folder):
                 (folder / name).unlink()
@@ -100,7 +105,7 @@ def _files(folder: Path) -> Iterator[str]:
 
 
 def _write(study: Study, draft: Path, scratch: Path) -> None:
-    corpus, summary, places = study.corpus, study.findings.summary, _places(study.corpus.table)
+    corpus, places = study.corpus, _places(study.corpus.table)
     with open_output(scratch) as output:
         output.publish(study)
     for table in scratch.glob("*.csv"):
@@ -108,10 +113,10 @@ def _write(study: Study, draft: Path, scratch: Path) -> None:
     _write_corpus(corpus, draft, _is_cut_by_rules(study), places)
     if not _can_fit_again(study):
         pack(study.ensemble, draft / MODEL)
-    if not Coding().includes(study.coding):
+    if any(vars(study.coding).values()):
         write_coding(study.coding, draft / CODING)
         _remove([json.dumps(place)[1:-1] for place in places], draft / CODING)
-    for vectors in study.embeddings.values() if study.options.embeddings else ():
+    for vectors in study.fit.embeddings.values() if study.options.embeddings else ():
         pack({"vectors": vectors}, draft / EMBEDDINGS)
     methods = write_methods(study)
     texts = {"methods.txt": methods.text, "references.bib": methods.bibtex, "requirements.txt": _requirements(study)}
@@ -122,7 +127,7 @@ def _write(study: Study, draft: Path, scratch: Path) -> None:
     _write_source(draft / "topiccheck.zip")
     (draft / "README.md").write_bytes(_readme(study, draft).encode(errors=UNENCODABLE))
     record = {
-        "described": {key: summary[key] for key in ABOUT_THE_FIT if key in summary},
+        "described": study.fit.about,
         "options": _options(study),
         "added_columns": list(corpus.added),
         "versions": versions(),
@@ -143,7 +148,8 @@ def _is_cut_by_rules(study: Study) -> bool:
 
 def _options(study: Study) -> dict[str, Any]:
     """Lists stand in place of their files. Any other file keeps only its name, since its content is in the folder."""
-    values = replace(study.options, **word_options(study), jobs=None, scheduler=None, executor=None).record()
+    values = study.options.updated(word_options(study.options, study.corpus) | dict.fromkeys(OF_ONE_MACHINE)).record()
+    values |= study.topics.as_options() | {"names": dict(enumerate(study.topics.names))}
     for name in _NAMING_FILES:
         if isinstance(value := values[name], list):
             values[name] = [Path(item).name if os.path.isabs(str(item)) else item for item in value]
@@ -180,7 +186,8 @@ def _write_corpus(corpus: Corpus, draft: Path, by_rules: bool, places: list[str]
     if not by_rules:
         pack({"tokens": corpus.tokens, "holdout": corpus.holdout, "excerpts": corpus.excerpts}, draft / TOKENS)
         if corpus.texts is None and corpus.tokens is not None:
-            logger.warning("%s holds each document's words, since the texts alone would not give them again.", TOKENS)
+            text = f"{TOKENS} holds each document's words, since the texts alone would not give them again."
+            announce([Note.warning("words-passed-on", text)])
     with open(draft / DOCUMENTS, "wb") as file:
         file.writelines(f"{json.dumps(one, ensure_ascii=False)}\n".encode(errors=UNENCODABLE) for one in documents)
     words = {"rules": corpus.rules, "vocabulary": corpus.vocabulary}

@@ -5,7 +5,7 @@ import { server } from "../server.js";
 
 const ANOTHER_TAB =
   "Another tab had gone on with this sheet. This is its work, so check the passage that you just coded.";
-let revision = 0; // of the work that the server has
+let revision = ""; // a checksum of the work that the server has
 let saving = Promise.resolve();
 let unsaved = null; // the newest work, until the server has it
 let underWay = null; // the work that was sent and is not answered yet
@@ -50,14 +50,14 @@ export const keeper = {
 };
 
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-// A page that closes cannot wait for its turn, so it names the revision that the request under way will make.
+// A page that closes cannot wait for its turn, so it says which work it had sent before.
 addEventListener("pagehide", () => {
   if (!unsaved || unsaved === underWay) return;
-  server.ask("work", {}, { revision: revision + (underWay ? 1 : 0), record: unsaved }).catch(() => {});
+  server.ask("work", {}, { revision, before: underWay, record: unsaved }).catch(() => {});
 });
 addEventListener("visibilitychange", async () => {
   const kept = !document.hidden && !unsaved && (await server.ask("work").catch(() => null));
-  if (!kept || unsaved || kept.revision <= revision) return;
+  if (!kept || unsaved || kept.revision === revision) return;
   revision = kept.revision;
   resume(kept.record);
 });

@@ -17,7 +17,7 @@ export const anyUnsent = () => topics.some((topic) => isUnsent("name", topic) ||
 const isTyping = () => document.activeElement?.matches("[data-field], [data-theme-of]");
 
 export function showSaved({ done, warnings }) {
-  const offer = savedState.undo && !done.startsWith("Undone") ? [" ", button("Undo", undoLast)] : [];
+  const offer = savedState.undo?.done === done ? [" ", button("Undo", undoLast)] : [];
   const refresh = outdated ? [" ", button("Show the new figures", () => redraw())] : [];
   tell(
     done ? [`${done}. `, make("b", {}, "Saved."), ...offer, ...refresh] : "Nothing changed.",

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from topiccheck.errors import InputError
-from topiccheck.judgements.names import read_names
+from topiccheck.judgements.names import read_labels
 from topiccheck.options import Options
 
 from support.inputs import saved
@@ -21,7 +21,7 @@ NAMES = ["Navy", "", "Corn, café"]
     ],
 )
 def test_names_from_a_file(tmp_path, content):
-    assert read_names(saved(tmp_path, "names.txt", content), 3, Options()) == NAMES
+    assert read_labels(saved(tmp_path, "names.txt", content), "name", 3, Options()) == {0: NAMES[0], 2: NAMES[2]}
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_names_from_a_file(tmp_path, content):
     [NAMES, {0: "Navy", "2": "Corn, café"}, pd.Series(NAMES), pd.DataFrame({"topic": range(3), "name": NAMES})],
 )
 def test_names_from_python(source):
-    assert read_names(source, 4, Options()) == [*NAMES, ""]
+    assert read_labels(source, "name", 4, Options()) == {0: NAMES[0], 2: NAMES[2]}
 
 
 @pytest.mark.parametrize(
@@ -42,4 +42,4 @@ def test_names_from_python(source):
 )
 def test_faulty_names_are_refused(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
-        read_names(saved(tmp_path, "names.csv", content), 3, Options())
+        read_labels(saved(tmp_path, "names.csv", content), "name", 3, Options())

@@ -1,0 +1,80 @@
+"""The log of judgements. Entries are only ever added to it, and the judgements are what they add up to.
+
+An entry sets or removes values under keys. A key begins with its kind, such as "name" or "code", and goes on to say
+what is judged. topics.py and coding.py describe the kinds. Two logs of one study are joined by taking the entries of
+both, so work that was done in two places is never lost.
+"""
+
+import getpass
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+Key = tuple[Any, ...]  # of strings and whole numbers
+Change = tuple[Key, Any]  # a key and its new value, which JSON can hold. None removes the key.
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):  # an account with no name, as in a container
+        return ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One thing that someone did."""
+
+    changes: tuple[Change, ...] = ()
+    what: str = ""  # such as "Divided topic 3". Undo passes over an entry without it, such as a coder's keystroke.
+    fit: str = ""  # the name of the fit whose topics or question it is about, if any
+    asked_before: dict[str, Any] = field(default_factory=dict)  # the options of the question that Undo puts back
+    undoes: str = ""  # the id of an earlier entry, which no longer counts
+    who: str = field(default_factory=_user)
+    when: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+@dataclass(frozen=True)
+class Log:
+    entries: tuple[Entry, ...] = ()
+
+    @cached_property
+    def ids(self) -> frozenset[str]:
+        return frozenset(entry.id for entry in self.entries)
+
+    def extended(self, entries: Iterable[Entry]) -> "Log":
+        """Return the log followed by those of these entries that it lacks."""
+        new = [entry for entry in entries if entry.id not in self.ids]
+        return Log((*self.entries, *new)) if new else self
+
+    def values(self, *start: Any) -> dict[Key, Any]:
+        """Return the values whose keys begin with `start`, by the rest of their keys. The latest comes last."""
+        return {key[len(start) :]: value for key, value in self._state.items() if key[: len(start)] == start}
+
+    def clearing(self, *start: Any) -> list[Change]:
+        """Return the changes that remove every key which begins with `start`."""
+        return [((*start, *rest), None) for rest in self.values(*start)]
+
+    def last_step(self, fit: str) -> Entry | None:
+        """Return the entry that Undo would take back in a study of this fit."""
+        return next((entry for entry in reversed(self._counting) if entry.what and entry.fit in ("", fit)), None)
+
+    @cached_property
+    def _counting(self) -> list[Entry]:
+        undone = {entry.undoes for entry in self.entries}
+        return [entry for entry in self.entries if entry.id not in undone]
+
+    @cached_property
+    def _state(self) -> dict[Key, Any]:
+        state: dict[Key, Any] = {}
+        for entry in self._counting:
+            for key, value in entry.changes:
+                if state.get(key) != value:  # a value that is given again keeps its place in the order
+                    state.pop(key, None)
+                    if value is not None:
+                        state[key] = value
+        return state

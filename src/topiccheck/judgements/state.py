@@ -1,0 +1,24 @@
+"""The judgements as the checks see them."""
+
+from dataclasses import dataclass, field
+
+from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.spellings import NONE, subject_key
+
+
+@dataclass(frozen=True)
+class Judgements:
+    names: list[str] = field(default_factory=list)  # [topic], or empty if no topic has one
+    themes: dict[str, list[int]] = field(default_factory=dict)  # each theme's topics
+    set_aside: list[int] = field(default_factory=list)
+    coding: Coding = field(default_factory=Coding)
+
+    @property
+    def subjects(self) -> dict[str, str]:
+        """The subjects to offer a coder, with any definitions: the names of topics and themes, and those coded so far.
+
+        They come in order of name, which tells a coder nothing about the model.
+        """
+        definitions = self.coding.definitions
+        spelling = {subject_key(name): name for name in (*self.names, *self.themes, *definitions)}
+        return {spelling[key]: definitions.get(spelling[key], "") for key in sorted(spelling.keys() - {"", NONE})}

@@ -1,0 +1,128 @@
+"""What a study takes over from the one that was there before it: all of its log, and the judgements of its topics.
+
+Codes speak of passages, so they hold for any fit of the same texts. Names, themes, divisions and the setting aside
+speak of one fit's topics, so a new fit gets them only for the topics that it clearly has too.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.checks.study import Fit, Study
+from topiccheck.corpus.columns import counted, listing
+from topiccheck.ensemble.align import compare_columns
+from topiccheck.ensemble.divide import with_divisions
+from topiccheck.ensemble.workers import Workers
+from topiccheck.judgements.coding import unused_codes
+from topiccheck.judgements.log import Log
+from topiccheck.judgements.other_fit import SHOWN, topic_with
+from topiccheck.judgements.topics import ASIDE, NAME, THEME, UNPLACED, YES
+from topiccheck.notes import Note, announce
+from topiccheck.workflows.asking.examine import as_divided
+from topiccheck.workflows.asking.judge import Step
+
+ALIKE, LEAD = 0.8, 0.2  # two topics match if their shares correlate this well, and by this much better than any rival
+
+
+def inherit(study: Study, log: Log, earlier: Study | None, workers: Workers) -> Study:
+    """Return the study with the earlier `log` before its own entries, which therefore have the last word."""
+    own, notes = study.log.entries, list[Note]()
+    study = replace(study, log=log)
+    if earlier is not None and earlier.fit.name != study.fit.name:
+        step = Step(study, workers)
+        notes = _carry(as_divided(earlier, workers), step)
+        step.said = ["Took over the judgements of the earlier fit"] if step.said else []
+        study = step.study
+    before, study = study.topics, study.with_entries(*own)
+    if before.divided == study.topics.divided:
+        names = zip(before.given_names, study.topics.names, strict=True)
+        if replaced := [f'"{old}"' for old, new in names if old not in ("", new)]:
+            announce(
+                [Note.choice("names-replaced", f"Replaced the names {listing(replaced, 50)}. Undo brings them back.")]
+            )
+    announce(
+        notes := [note for note in (*notes, *unused_codes(study.log, study.coding)) if note not in study.fit.notes]
+    )
+    return replace(study, fit=replace(study.fit, notes=(*study.fit.notes, *notes))) if notes else study
+
+
+def _carry(earlier: Study, step: Step) -> list[Note]:
+    old, theirs = earlier.topics, earlier.topics.given_names
+    if not (any(theirs) or old.themes or old.set_aside or old.divided or earlier.log.values(UNPLACED)):
+        return []
+    new = step.apply_divisions()
+    for done, topic in enumerate(() if new.ensemble.divided else old.divided):  # a fit that returns has its own
+        whole = with_divisions(earlier.ensemble, earlier.corpus.tokens, old.divided[:done], 0, step.workers)
+        match = _matches(replace(earlier.fit, ensemble=whole), new).get(topic)
+        if match is not None and new.corpus.tokens is not None:
+            step.divide(match)
+            new = step.apply_divisions()
+    matches = _matches(earlier.fit, new)
+    for topic, match in list(matches.items()):  # a topic that was just named by its keywords keeps that name
+        label = new.labels[new.ensemble.origins[match]]
+        if theirs[topic] and label not in ("", old.labels[earlier.ensemble.origins[topic]]):
+            del matches[topic]
+    names = {matches[topic]: name for topic, name in enumerate(theirs) if name and topic in matches}
+    # A name that found no topic waits in the log with its words, and each later fit is searched for them.
+    waiting = {name: words for (name,), words in earlier.log.values(UNPLACED).items() if name not in theirs}
+    for name, words in waiting.items():
+        if (match := topic_with(words, new.words or [])) is not None and not step.study.topics.names[match]:
+            names.setdefault(match, name)
+    for topic, name in enumerate(theirs):
+        waiting |= {name: earlier.fit.words[topic][:SHOWN] if earlier.fit.words else []} if name else {}
+    themes = {theme: topics for theme, topics in old.themes.items() if matches.keys() >= set(topics)}
+    step.label(NAME, names)
+    step.label(THEME, {matches[topic]: theme for theme, topics in themes.items() for topic in topics})
+    step.add("Set aside", step.study.topics.setting(ASIDE, {matches[at]: YES for at in old.set_aside if at in matches}))
+    lost = {name: words for name, words in waiting.items() if name not in step.study.topics.names}
+    step.add("Kept names", [*earlier.log.clearing(UNPLACED), *(((UNPLACED, name), own) for name, own in lost.items())])
+    left = [f'"{name}" ({" ".join(words[:3])})' if words else f'"{name}"' for name, words in lost.items()]
+    left += [f'the theme "{theme}"' for theme in old.themes if theme not in themes]
+    left += [f"the setting aside of topic {topic}" for topic in old.set_aside if topic not in matches]
+    return _notes(names, list(themes), left)
+
+
+def _matches(old: Fit, new: Fit) -> dict[int, int]:
+    """Return the new fit's topic for each old one that it has too. Texts that were cut otherwise match by words."""
+    by_text = all(fit.corpus.excerpts and any(fit.corpus.excerpts) for fit in (old, new))
+    first, second = (_documents(fit, by_text) for fit in (old, new))
+    common = first.index.intersection(second.index)
+    if len(common) >= min(len(first), len(second)) / 2 > 1:
+        shares = (fit.ensemble.reported.doc_topic for fit in (old, new))
+        rows = (documents[common].to_numpy() for documents in (first, second))
+        correlation = compare_columns(*(own.take_rows(at) for own, at in zip(shares, rows, strict=True)))[1]
+        close = np.argwhere(correlation >= ALIKE).tolist()
+        return {
+            topic: match
+            for topic, match in close
+            if (np.append(correlation[topic], correlation[:, match]) > correlation[topic, match] - LEAD).sum() == 2
+        }
+    found = {topic: topic_with(words[:SHOWN], new.words or []) for topic, words in enumerate(old.words or ())}
+    claims = Counter(found.values())
+    return {topic: match for topic, match in found.items() if match is not None and claims[match] == 1}
+
+
+def _documents(fit: Fit, by_text: bool) -> pd.Series:
+    """Return each document's number under how its text begins, or else under its id."""
+    keys = fit.corpus.excerpts if by_text else fit.corpus.table["id"].iloc[fit.corpus.rows].tolist()
+    documents = pd.Series(np.arange(len(fit.corpus.rows)), keys)
+    return documents[~documents.index.duplicated()]
+
+
+def _notes(names: dict[int, str], themes: list[str], left: list[str]) -> list[Note]:
+    notes = []
+    if carried := [
+        *(f'"{name}" to topic {at}' for at, name in names.items()),
+        *(f'the theme "{one}"' for one in themes),
+    ]:
+        text = f"This is a new fit. These were carried over to the topics that match: {listing(carried, 50)}."
+        notes.append(Note.choice("judgements-carried", text))
+    if left:
+        text = (
+            f"No single topic of this fit matches {counted(len(left), 'judgement')} of an earlier one: "
+            f"{listing(left, 200)}. They are kept in the store, and return with a fit that has their topics."
+        )
+        notes.append(Note.warning("judgements-unmatched", text))
+    return notes
