@@ -47,22 +47,31 @@ class Passages:
     def find(self, written: str, text: str, likely: Collection[str]) -> str | None:
         """The passage that a row means. The coder read the text, so where it and the id differ, the text decides."""
         named = [written] if written in self.ids else self._by_saved_id.get(_as_saved(written), [])
-        start = "" if _is_lost(text) else _letters(excerpt(text))
+        start = "" if _is_lost(text) else letters(excerpt(text))
         if len(named) == 1 and (not start or self._start(named[0]) in ("", start)):
             return named[0]
         if start and (same := self._by_start.get(start)):
             if len(same) > 1:
                 wholes = self._corpus.passages([self._document[one] for one in same])
-                same = [
-                    one for one, whole in zip(same, wholes, strict=True) if _letters(whole) == _letters(text)
-                ] or same
+                same = [one for one, whole in zip(same, wholes, strict=True) if letters(whole) == letters(text)] or same
             return max(same, key=lambda passage: (passage in named, passage in likely))
         close = [passage for passage in named if not start or _alike(self._start(passage), start)]
         return close[0] if len(close) == 1 else None
 
+    def documents(self) -> dict[str, str]:
+        """For each passage, the id of the document that it is, or is a part of."""
+        ids = self._corpus.table["id"]
+        was_split = ids.str.contains(r"#\d+$").all()
+        return dict(zip(ids, ids.str.replace(r"#\d+$", "", regex=True) if was_split else ids, strict=True))
+
+    def texts(self) -> dict[str, str]:
+        """The whole text of each passage, if the result has them."""
+        ids, texts = self._corpus.table["id"], self._corpus.texts
+        return dict(zip(ids, texts.take(range(len(ids))), strict=True)) if texts else {}
+
     def _start(self, passage: str) -> str:
         excerpts, document = self._corpus.excerpts, self._document.get(passage)
-        return "" if excerpts is None or document is None else _letters(excerpts[document])
+        return "" if excerpts is None or document is None else letters(excerpts[document])
 
     @cached_property
     def _by_start(self) -> dict[str, list[str]]:
@@ -83,7 +92,7 @@ def checksum(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", plain(text))
 
 

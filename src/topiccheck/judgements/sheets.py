@@ -13,6 +13,7 @@ from topiccheck.corpus.columns import GUARD, counted, find_column, listing, plai
 from topiccheck.corpus.read.tables import is_path, read_table, source_name
 from topiccheck.errors import InputError
 from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.highlights import coded_passages
 from topiccheck.judgements.same_passages import Passages, checksum
 from topiccheck.judgements.spellings import NONE, read_subjects, subject_key
 from topiccheck.notes import Note
@@ -24,7 +25,7 @@ ONE_PERSON = 30  # two people differ on more than one of this many passages
 
 _COLUMNS = ("id", "text", "subjects", "coder", "kind")
 _NUMBERED, _UNNAMED = re.compile(r"subjects?[\W_]*\d+"), re.compile(r"column_\d+")
-_TICKS, _CROSSES = ("x", "1", "yes", "y", "true", "✓", "✔"), ("0", "no", "n", "false")
+_TICKS, _CROSSES = ("x", "1", "1.0", "yes", "y", "true", "✓", "✔"), ("0", "0.0", "no", "n", "false")
 _ROW_START = re.compile(r'[\r\n]"?([^,;\t"\r\n]+)"?[,;\t]')
 _COPY = re.compile(r"\s*\(\d+\)$")  # what a browser adds to the name of a second download
 
@@ -137,7 +138,8 @@ def _rows(
 ) -> pd.DataFrame:
     """The table under our own columns. One with `subject` and `definition` defines subjects, and codes nothing."""
     said: list[Note] = []
-    table = read_table(source, Options(), "subjects", said)  # the corpus's encoding and columns are not the sheet's
+    # The corpus's encoding and columns are not the sheet's, and the sheet's texts run over lines.
+    table = coded_passages(read_table(source, Options(verbatim=True), "subjects", said), passages, place, notes)
     columns = {name: find_column(table.columns, name) for name in (*_COLUMNS, "subject", "definition")}
     columns["subjects"] = columns["subjects"] or columns["subject"]
     columns["id"] = columns["id"] or find_column(table.columns, options.id or "id")
@@ -153,9 +155,9 @@ def _rows(
         raise InputError(f"{place} has the columns {listing(table.columns, 10)}. It needs id and subjects.")
     if further:
         rows["subjects"] = [_one_cell(cells) for cells in zip(rows["subjects"], *further, strict=True)]
-    # Our texts run over lines. A lost quotation mark is to be feared only if one of those begins with an id.
-    swallowed = any(start in passages.ids for text in rows["text"] for start in _ROW_START.findall(text))
-    notes += [note for note in said if note.kind == "warning" and (swallowed or note.code != "quote-spans-lines")]
+    if any(start in passages.ids for text in rows["text"] for start in _ROW_START.findall(text)):
+        read_table(source, Options(), "subjects", said)  # a line begins with an id, so look for a stray quotation mark
+    notes += [note for note in dict.fromkeys(said) if note.kind == "warning" or note.code == "quote-spans-lines"]
     return rows.assign(kind=SUBJECT) if defines else rows
 
 
@@ -165,11 +167,12 @@ def _further_subjects(
     """Codes that stand outside the column subjects: in the next cells, or as ticks in a column for each subject."""
     keys = {subject_key(name) for name in (*known, NONE, *";".join(subjects).split(";"))} - {""}
     ticked = [name for name in others if others[name].map(plain).isin(_TICKS + _CROSSES + ("",)).all()]
-    ticked = ticked if keys.intersection(map(subject_key, ticked)) else []
+    if not keys.intersection(map(subject_key, ticked)):  # they may be remarks, unless there are no other codes
+        ticked = [] if (subjects != "").any() else [name for name in ticked if (others[name] != "").any()]
     found = {}
     for name, cells in others.items():
-        filled = cells[cells != ""]
-        mostly_subjects = filled.map(lambda cell: subject_key(cell.split(";")[0]) in keys).mean() >= 0.5
+        named = [subject_key(cell.split(";")[0]) in keys for cell in cells if cell]
+        mostly_subjects = any(named) and sum(named) >= len(named) / 2
         if name in ticked:
             found[name] = cells.map(plain).map(dict.fromkeys(_TICKS, name) | dict.fromkeys(_CROSSES, NONE) | {"": ""})
         elif _NUMBERED.fullmatch(plain(name)) or (mostly_subjects and _UNNAMED.fullmatch(name)):

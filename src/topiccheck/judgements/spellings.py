@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
 from topiccheck.corpus.columns import listing, plain
+from topiccheck.corpus.label_lists import split_labels
 from topiccheck.errors import InputError
 
 NONE = "none"
 MOST_SUBJECTS = 500
 _NEW = re.compile(r"\s*\(new\)$", re.IGNORECASE)
-_SEPARATOR = re.compile(r"[;；؛\n]")
 
 
 def subject_key(name: str) -> str:
@@ -22,9 +22,9 @@ def read_subjects(cells: Sequence[tuple[str, str]], known: Iterable[str], place:
     """Each (id, cell) gives its subjects in order of name. Known ones keep their spelling."""
     spelling = {subject_key(name): name for name in known} | {NONE: NONE}
     sure, uses, first, listed = set(spelling), Counter[str](), dict[str, str](), []
-    for passage, cell in cells:
+    for (passage, cell), names in zip(cells, split_labels([cell for _, cell in cells], spelling.values()), strict=True):
         keys = set()
-        for written in _names(cell, sure):
+        for written in names:
             name = _NEW.sub("", written)
             keys.add(key := subject_key(name))
             spelling.setdefault(key, name)
@@ -54,16 +54,6 @@ def read_subjects(cells: Sequence[tuple[str, str]], known: Iterable[str], place:
             f'If it is a subject of its own, write "{example} (new)" in one cell.'
         )
     return [sorted(spelling[key] for key in keys) for keys in listed]
-
-
-def _names(cell: str, known: set[str]) -> list[str]:
-    """A topic's name may itself hold a semicolon."""
-    pieces, names = [" ".join(piece.split()) for piece in _SEPARATOR.split(cell) if piece.strip()], []
-    while pieces:
-        length = next((n for n in (3, 2) if subject_key(";".join(pieces[:n])) in known), 1)
-        names.append("; ".join(pieces[:length]))
-        del pieces[:length]
-    return names
 
 
 def _meant(key: str, spelling: dict[str, str], sure: set[str], uses: Counter[str]) -> str | None:
