@@ -98,6 +98,9 @@ class Common:
         None, QUESTIONS, "COL", "What hangs together, such as a sitting. Default: the shared date, else the document."
     )
     label: str | None = _option(None, QUESTIONS, "COL", "Known labels to compare the topics with.")
+    not_missing: Sequence[str] = _option(
+        (), QUESTIONS, "VALUE", "A real value that looks like a missing one, such as NA or 999. May be repeated.", tuple
+    )
 
     runs: int = _option(16, MODEL, "N", "How many times to fit the model.", int, 1, limits.MAX_RUNS)
     iterations: int | None = _option(
@@ -161,6 +164,13 @@ class Fitting:
         None, QUESTIONS, "FORMULA", 'How shares depend on columns, as in "party + year". Default: the groups of --by.'
     )
     weights: str | None = _option(None, QUESTIONS, "COL", "The column of survey weights.")
+    per: str = _option(
+        "word",
+        QUESTIONS,
+        "word|text",
+        "Whether each word or each text counts equally in curves and effects.",
+        words=("word", "text"),
+    )
     subset: Sequence[str] = _option(
         (), QUESTIONS, None, "Conditions on the documents of curves and effects, as `where` sets in ask.", tuple
     )

@@ -86,7 +86,7 @@ def test_input_columns_named_like_ours_survive_and_can_be_asked_about():
     assert corpus.table["tokens"].tolist() == [1, 1, 1]
     for name in ("id", "tokens", "dropped", "holdout", "topic_0"):
         assert corpus.table[f"{name}_input"].tolist() == ["x", "x", "y"]
-        assert read_groups(corpus, name)[1] == ["x", "y"]
+        assert read_groups(corpus, name, Options())[1] == ["x", "y"]
 
 
 @pytest.mark.parametrize("question", [{"unit": "date"}, {"time": "date"}])

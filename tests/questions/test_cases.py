@@ -40,4 +40,4 @@ def test_formulas_on_dates():
 
 
 def test_a_surveys_code_for_no_answer_is_named():
-    assert "-99 in 20 rows" in note(audit("survey-minus-99.csv", effects="age"), "missing-value-code")
+    assert "(20 texts)" in note(audit("survey-minus-99.csv", effects="age"), "missing-codes")

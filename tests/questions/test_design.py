@@ -102,15 +102,6 @@ def test_missing_values_and_stray_dates_are_left_out_and_counted():
 def test_likely_misreadings_are_pointed_out():
     assert "center(year)" in note(notes("party * year"), "uncentred-interaction")
     assert "uncentred-interaction" not in codes(notes("party * center(year)"))
-    assert "NA" in note(notes("party", COLUMNS.replace({"Party": {"lab": "NA"}})), "missing-mark-in-effects")
-
-
-@pytest.mark.parametrize(("others", "code"), [(range(18, 80), -99), (range(1, 6), 9), (range(0, 90_000, 1500), -999)])
-def test_a_code_for_a_missing_number_is_pointed_out(others, code):
-    ages = np.resize(others, 360)
-    found = notes("age", COLUMNS.assign(age=np.where(ROWS < 20, code, ages)))
-    assert f"{code} in 20 rows" in note(found, "missing-value-code")
-    assert "missing-value-code" not in codes(notes("age", COLUMNS.assign(age=ROWS % 199 - 99)))
 
 
 def test_a_combination_that_never_occurs_is_named():

@@ -157,7 +157,7 @@ def test_a_period_is_never_finer_than_the_dates():
 
 
 def test_only_a_few_distant_dates_are_outlying():
-    (time,), notes = ask({"year": [1085, *range(1800, 1840), 9999]}, time="year", period="decade")
+    (time,), notes = ask({"year": [1085, *range(1800, 1840), 2950]}, time="year", period="decade")
     assert time.outlying.tolist() == [True, False, False, False, False, True]
     assert "1085, 9999" in note(notes, "outlying-dates")
     assert not ask({"year": [1800, 1801, 1950, 1951] * 10}, time="year")[0][0].outlying.any()
@@ -179,15 +179,6 @@ def test_groups_ignore_case_and_padding_and_sort_naturally():
     (group,), notes = ask({"volume": ["Vol 10", " vol  10", "Vol 10", "VOL 10.", "Vol 9", ""]}, by=" Volume")
     assert (group.labels, group.codes.tolist()) == (["Vol 9", "Vol 10"], [1, 1, 1, 1, 0, -1])
     assert "1 document " in note(notes, "missing-groups")
-
-
-@pytest.mark.parametrize(
-    ("values", "warned"), [("Whig Tory NA", True), ("a b NULL", True), ("ZA BW NA", False), ("Whig Tory Nation", False)]
-)
-def test_a_mark_for_a_missing_value_is_a_group_with_a_warning(values, warned):
-    (group,), notes = ask({"party": values.split() * 2}, by="party")
-    assert len(group.labels) == 3
-    assert any(one.code == "missing-mark" and "2 documents" in one.text for one in warnings(notes)) == warned
 
 
 def test_too_few_days_bring_advice_on_the_unit():

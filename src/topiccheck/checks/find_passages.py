@@ -30,7 +30,7 @@ def read_passages(study: Study, topic: Any, period: Any, group: Any, count: int,
     columns = {
         "id": corpus.table["id"].to_numpy()[rows],
         "period": [period_of(time and time.fine, document) for document in documents],
-        **{by: column_values(corpus.table, corpus.source, by, "--by").to_numpy()[rows] for by in options.by},
+        **{by: column_values(corpus.table, corpus.source, by, "--by", options).to_numpy()[rows] for by in options.by},
     }
     return pd.DataFrame(columns | {"share": own.dense(documents).sum(axis=1), "text": corpus.passages(documents)})
 

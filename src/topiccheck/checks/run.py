@@ -80,6 +80,10 @@ def _input(case: Case, name: str) -> Any:
     value, corpus = getattr(case.options, name), case.corpus
     if name in ("time", "by", "unit", "label", "weights"):
         named = [column for column in corpus.added if find_column(np.ravel(value or []), column)]
+    elif name in ("effects", "subset"):
+        named = list(corpus.added) if name == "effects" or value else []
     else:
-        named = list(corpus.added) if name == "effects" or (name == "subset" and value) else []
-    return [value, corpus.table[named]] if named else value
+        return value
+    # These options say how the columns are read, so no check has to list them.
+    reading = [case.options.not_missing, case.options.per if name == "weights" else None]
+    return [value, reading, corpus.table[named] if named else None]

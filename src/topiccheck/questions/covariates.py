@@ -1,13 +1,12 @@
 """The values of a formula's factors in a corpus: groups, numbers, and functions of numbers."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import interpolate
 
-from topiccheck.corpus.columns import counted, listing, plain
+from topiccheck.corpus.columns import listing, plain
 from topiccheck.corpus.dates.column import Dates, is_blank
 from topiccheck.corpus.dates.spellings import YEAR
 from topiccheck.corpus.numbers import column_numbers, mostly_numbers
@@ -21,7 +20,6 @@ from topiccheck.questions.units import column_values, group_codes
 from topiccheck.questions.variables import outlying_dates
 
 _OPERATORS = {"^": np.power, "**": np.power, "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
-_MISSING_CODE = re.compile(r"-1|-?[789]|-?9+[789]|-?77+|-?88+")  # what surveys write for "no answer"
 
 
 @dataclass(frozen=True)
@@ -37,8 +35,8 @@ def read_covariate(
     corpus: Corpus, factor: Factor, dates: Dates | None, options: Options, notes: list[Note]
 ) -> Covariate:
     """Numbers if the column is --time or holds numbers, unless C() or --by makes it a grouping."""
-    name = factor.column
-    cells = column_values(corpus.table, corpus.source, name, "--effects").iloc[corpus.rows]
+    name, flag = factor.column, "--by" if factor.function in GROUPINGS else "--effects"
+    cells = column_values(corpus.table, corpus.source, name, flag, options, notes).iloc[corpus.rows]
     if sign := factor.arguments.get("sign"):
         condition = Condition(f"--effects {factor.name}", name, sign.replace("==", "="), factor.arguments["value"])
         holds = meets(cells, condition, options, notes)
@@ -50,7 +48,6 @@ def read_covariate(
         numbers = column_numbers(cells, name, notes)
         if not (odd := np.isinf(numbers)).any():
             codes, distinct = pd.factorize(numbers, sort=True)
-            notes += _missing_codes(name, numbers, distinct)
             return Covariate(codes, [], distinct)
         if factor.function or mostly_numbers(numbers[~cells.duplicated()]) or cells.str.fullmatch(r"[\d,.]*").all():
             raise InputError(
@@ -58,23 +55,6 @@ def read_covariate(
                 f"plain numbers or leave them empty. For groups, write C({name}), and for dates, name it with --time."
             )
     return Covariate(*group_codes(cells), np.empty(0))
-
-
-def _missing_codes(name: str, numbers: np.ndarray, distinct: np.ndarray) -> list[Note]:
-    """Point out a number such as -99 that lies well apart from the others. distinct is in order."""
-    suspect = np.array([bool(_MISSING_CODE.fullmatch(f"{number:g}")) for number in distinct], bool)
-    if len(others := distinct[~suspect]) < 2:
-        return []
-    gap = 3 * np.diff(others).max()
-    apart = (distinct < others[0] - gap) | (distinct > others[-1] + gap) | (distinct <= -77) & (others[0] >= 0)
-    if not len(codes := distinct[suspect & apart]):
-        return []
-    text = (
-        f'"{name}" is {listing(f"{code:g}" for code in codes)} in {counted(np.isin(numbers, codes).sum(), "row")}, '
-        f"and otherwise {others[0]:g} to {others[-1]:g}. If that stands for a missing value, the effects are wrong. "
-        f'Empty those cells, or drop the rows with --where "{name}!={",".join(f"{code:g}" for code in codes)}".'
-    )
-    return [Note.warning("missing-value-code", text, "differences")]
 
 
 def _dated(corpus: Corpus, dates: Dates) -> Covariate:

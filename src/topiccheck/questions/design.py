@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import RENAMED, counted, listing, plain
-from topiccheck.corpus.dates.column import Dates, is_blank
+from topiccheck.corpus.dates.column import Dates
 from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -86,7 +86,7 @@ def formula_design(
     for factor, covariate in covariates.items():
         if plain(factor.column) != plain(options.time or ""):
             notes += larger_unit_note(corpus, unit, factor.column, covariate.codes, numeric=not covariate.labels)
-        notes += _misreadings(factor, covariate, terms)
+        notes += _uncentred(factor, covariate, terms)
     return design
 
 
@@ -122,17 +122,11 @@ def group_design(
     return Design(matrix, row, unit, _terms(rows), sources, [column], np.ones(len(present), bool))
 
 
-def _misreadings(factor: Factor, covariate: Covariate, terms: list[Term]) -> list[Note]:
-    """Where the formula may not mean what its author thinks."""
-    used = np.unique(covariate.codes[covariate.codes >= 0])
+def _uncentred(factor: Factor, covariate: Covariate, terms: list[Term]) -> list[Note]:
+    """Say where a coefficient is the effect at a value that no document has."""
     if covariate.labels:
-        marks = list(filter(is_blank, np.array(covariate.labels)[used]))
-        text = f'The effects take {listing(marks)} as a group of "{factor.column}".'
-        return (
-            [Note.warning("missing-mark-in-effects", f"{text} If that marks a missing value, leave those cells empty.")]
-            if marks
-            else []
-        )
+        return []
+    used = np.unique(covariate.codes[covariate.codes >= 0])
     crossed = any(factor in term and len(term) > 1 for term in terms)
     if factor.function or not crossed or covariate.numbers[used[0]] <= 0 <= covariate.numbers[used[-1]]:
         return []

@@ -1,18 +1,21 @@
 """What the options ask of a corpus, resolved once, so that every check and chart gets the same answer."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from topiccheck.corpus.columns import questions
 from topiccheck.corpus.dates.column import Dates
 from topiccheck.corpus.types import Corpus, Variable
+from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 from topiccheck.questions.design import Design, formula_design, group_design
-from topiccheck.questions.units import UnitChoice, choose_units, time_dates
+from topiccheck.questions.units import UnitChoice, choose_units, column_values, time_dates
 from topiccheck.questions.variables import make_variables
-from topiccheck.questions.weights import survey_weights
+from topiccheck.questions.weights import document_weights
 
 
 @dataclass(frozen=True)
@@ -39,11 +42,11 @@ class Question:
     @cached_property
     def _weights(self) -> tuple[np.ndarray, list[Note]]:
         notes: list[Note] = []
-        return self.corpus.weights * survey_weights(self.corpus, self.options.weights, notes), notes
+        return document_weights(self.corpus, self.options, notes), notes
 
     @property
     def weights(self) -> np.ndarray:
-        """float64 [document]: how much it counts in curves and effects, which is its tokens times any survey weight."""
+        """float64 [document]: how much it counts in curves and effects, by --per and any survey weight."""
         return self._weights[0]
 
     @cached_property
@@ -55,10 +58,18 @@ class Question:
         """--time first, then each --by."""
         return self._variables[0]
 
+    @cached_property
+    def _on_missing_codes(self) -> list[Note]:
+        notes: list[Note] = []
+        for name in questions(self.options):
+            with suppress(InputError):  # a column that is not there is refused by its own option
+                column_values(self.corpus.table, self.corpus.source, name, "", self.options, notes)
+        return notes
+
     @property
     def notes(self) -> list[Note]:
         """What was chosen or left out to make the variables and the weights."""
-        return [*self._variables[1], *self._weights[1]]
+        return [*self._on_missing_codes, *self._variables[1], *self._weights[1]]
 
     @property
     def time(self) -> Variable | None:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import counted, plain, question_column
+from topiccheck.corpus.columns import counted, find_column, plain, question_column, questions
 from topiccheck.corpus.dates.column import Dates, read_dates
 from topiccheck.corpus.dates.spellings import DAY
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
+from topiccheck.questions.missing import without_missing_codes
 
 _SHARED_DATE = 2  # documents a day, on average, from which the day is the unit
 
@@ -23,11 +24,23 @@ class UnitChoice:
     is_day: bool = False  # by our guess
 
 
-def column_values(table: pd.DataFrame, source: np.ndarray, name: str, flag: str) -> pd.Series:
-    """A column that a question names. The parts of a split text answer with the id of the whole."""
+def column_values(
+    table: pd.DataFrame, source: np.ndarray, name: str, flag: str, options: Options, notes: list[Note] | None = None
+) -> pd.Series:
+    """A column that a question names, with empty cells for its missing values, such as -99.
+
+    The parts of a split text answer with the id of the whole.
+    """
     column = question_column(table, name, flag)
     values = table[column].astype("str").fillna("")
-    return values.str.replace(r"#\d+$", "", regex=True) if column == "id" and source[-1] + 1 < len(source) else values
+    if column == "id":
+        return values.str.replace(r"#\d+$", "", regex=True) if source[-1] + 1 < len(source) else values
+    if options.verbatim:
+        return values
+    is_measured = flag in ("--effects", "--weights", "--where") and not find_column(questions(options), name)
+    return without_missing_codes(
+        values, source, column, options.not_missing, is_measured, [] if notes is None else notes
+    )
 
 
 def group_key(value: str) -> str:
@@ -51,14 +64,14 @@ def group_codes(values: pd.Series) -> tuple[np.ndarray, list[str]]:
 def time_dates(table: pd.DataFrame, source: np.ndarray, options: Options) -> Dates | None:
     if options.time is None:
         return None
-    column = column_values(table, source, options.time, "--time")
+    column = column_values(table, source, options.time, "--time", options)
     return read_dates(column, options.time, options.date_format, options.period)
 
 
 def choose_units(table: pd.DataFrame, source: np.ndarray, dates: Dates | None, options: Options) -> UnitChoice:
     """--unit, else the day where documents share days, else the input document, which also stands in for a gap."""
     if options.unit is not None:
-        codes, labels = group_codes(column_values(table, source, options.unit, "--unit"))
+        codes, labels = group_codes(column_values(table, source, options.unit, "--unit", options))
         if not labels:
             raise InputError(f'The column "{options.unit}" is empty. Name another with --unit.')
         return UnitChoice(np.where(codes < 0, len(labels) + source, codes), f'the column "{options.unit}"')

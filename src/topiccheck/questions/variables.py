@@ -1,6 +1,5 @@
 """The --time and --by columns of a corpus as the variables that the checks ask about."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +17,6 @@ from topiccheck.questions.units import UnitChoice, choose_units, column_values, 
 
 # The fewest units for a period's band, and in the whole corpus for verdicts and for the drift check.
 _BAND_UNITS, _VERDICT_UNITS, _DRIFT_UNITS = 5, 6, 20
-_MISSING_MARK = re.compile(r"#?n/?a|<na>|n\.a\.|nan|null|none|missing|\\n|-99+|[-?]", re.IGNORECASE)
 
 
 def read_variables(corpus: Corpus, options: Options) -> tuple[list[Variable], list[Note]]:
@@ -42,26 +40,22 @@ def make_variables(
     if dates is not None:
         variables.append(_time_variable(corpus, dates, unit, options, notes))
     for name in {plain(name): name for name in options.by}.values():
-        codes, labels = read_groups(corpus, name, "--by")
+        codes, labels = read_groups(corpus, name, options, "--by")
         if (codes < 0).any():
             notes.append(_left_out("missing-groups", corpus, codes < 0, f'no value in "{name}"'))
         if len(labels) == 1:
             notes.append(
                 Note.warning("one-group", f'"{name}" has one value, {listing(labels)}, so it has no groups to compare.')
             )
-        notes += _missing_marks(name, labels, codes, "group")
         variables.append(Variable(name, labels, codes, codes, _split_units(unit, codes)))
-    if options.unit and variables:
-        codes, labels = group_codes(column_values(corpus.table, corpus.source, options.unit, "--unit"))
-        notes += _missing_marks(options.unit, labels, codes[corpus.rows], "unit")
     if units.is_day:
         notes += _unit_advice(corpus, variables[0], options)
     return variables, notes
 
 
-def read_groups(corpus: Corpus, column: str, flag: str = "--label") -> tuple[np.ndarray, list[str]]:
+def read_groups(corpus: Corpus, column: str, options: Options, flag: str = "--label") -> tuple[np.ndarray, list[str]]:
     """int32 [document] codes, -1 where the value is missing, and the label of each code."""
-    codes, labels = group_codes(column_values(corpus.table, corpus.source, column, flag).iloc[corpus.rows])
+    codes, labels = group_codes(column_values(corpus.table, corpus.source, column, flag, options).iloc[corpus.rows])
     if not labels:
         raise InputError(f'The column "{column}" is empty. Name another with {flag}.')
     if 1 < len(labels) == (codes >= 0).sum():
@@ -75,21 +69,6 @@ def read_groups(corpus: Corpus, column: str, flag: str = "--label") -> tuple[np.
             f"Merge the rare ones, or give {flag} another column."
         )
     return codes, labels
-
-
-def _missing_marks(name: str, labels: list[str], codes: np.ndarray, role: str) -> list[Note]:
-    """R and databases write NA or NULL for a missing value, but NA among codes of two letters may be Namibia."""
-    marks = [code for code, label in enumerate(labels) if _MISSING_MARK.fullmatch(label)]
-    if not marks:
-        return []
-    mark = labels[marks[0]]
-    text = (
-        f'"{name}" has the value {listing(labels[code] for code in marks)} in '
-        f"{counted(int(np.isin(codes, marks).sum()), 'document')}, which counts as a {role} of its own. "
-        f'If it means that the value is missing, empty those cells, or drop the rows with --where "{name}!={mark}".'
-    )
-    may_be_a_code = all(re.fullmatch("[A-Z]{2}", label) for label in labels)
-    return [(Note.choice if may_be_a_code else Note.warning)("missing-mark", text)]
 
 
 def _unit_advice(corpus: Corpus, time: Variable, options: Options) -> list[Note]:
@@ -142,7 +121,7 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
     if (date < 0).all():
         raise InputError(f'No document with text has a date in "{name}". Name another column with --time.')
     if (date < 0).any():
-        written = column_values(corpus.table, corpus.source, name, "--time").iloc[corpus.rows[date < 0]]
+        written = column_values(corpus.table, corpus.source, name, "--time", options).iloc[corpus.rows[date < 0]]
         odd = [value for value in written.unique() if not is_blank(value)]
         examples = f" (such as {listing(odd[:3])})" if odd else ""
         notes.append(

@@ -1,4 +1,4 @@
-"""Survey weights: how many people each document stands for."""
+"""How much each document counts in curves and effects: by its words or as a text, and by any survey weight."""
 
 import numpy as np
 
@@ -7,14 +7,25 @@ from topiccheck.corpus.numbers import column_numbers
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
+from topiccheck.options import Options
 from topiccheck.questions.units import column_values
 
 
-def survey_weights(corpus: Corpus, name: str | None, notes: list[Note]) -> np.ndarray:
+def document_weights(corpus: Corpus, options: Options, notes: list[Note]) -> np.ndarray:
     """float64 [document], 0 for one that is left out. They are scaled so that the others' tokens keep their total."""
-    if name is None:
-        return np.ones(len(corpus.rows))
-    cells = column_values(corpus.table, corpus.source, name, "--weights").iloc[corpus.rows]
+    weights = corpus.weights
+    if options.per == "text":  # the parts of a split text share its one vote by their lengths
+        text = corpus.source[corpus.rows]
+        weights = weights / np.maximum(np.bincount(text, weights), 1)[text]
+        notes.append(Note.choice("per-text", "In curves and effects, each whole text counts equally (--per text)."))
+    if options.weights is not None:
+        weights = weights * _survey_weights(corpus, options.weights, options, notes)
+    return weights * (corpus.weights[weights > 0].sum() / weights.sum())
+
+
+def _survey_weights(corpus: Corpus, name: str, options: Options, notes: list[Note]) -> np.ndarray:
+    """float64 [document]: how many people it stands for, and 0 where that is missing."""
+    cells = column_values(corpus.table, corpus.source, name, "--weights", options, notes).iloc[corpus.rows]
     weights = column_numbers(cells, name, notes)
     if (odd := (weights < 0) | (weights > 1e100)).any():
         raise InputError(
@@ -26,9 +37,8 @@ def survey_weights(corpus: Corpus, name: str | None, notes: list[Note]) -> np.nd
     if not kept.all():
         ids = corpus.table["id"].iloc[corpus.rows[~kept]]
         text = f'Curves and effects leave out {counted(len(ids), "document")} whose "{name}" is missing or 0'
-        notes.append(Note.warning("missing-weights", f"{text}: {listing(ids)}."))
+        notes.append(Note.choice("missing-weights", f"{text}: {listing(ids)}."))
     span = f"{weights[kept].min():g} to {weights[kept].max():g}"
-    notes.append(
-        Note.choice("weights", f'In curves and effects, a document counts by its length times "{name}" ({span}).')
-    )
-    return np.where(kept, weights, 0) / np.average(weights[kept], weights=corpus.weights[kept])
+    counts = "a text counts by" if options.per == "text" else "a document counts by its length times"
+    notes.append(Note.choice("weights", f'In curves and effects, {counts} "{name}" ({span}).'))
+    return np.where(kept, weights, 0) / weights[kept].max()

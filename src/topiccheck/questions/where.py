@@ -1,8 +1,10 @@
 """The rows that meet conditions: those of --where, and the --period and --group of passages."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +27,7 @@ def parse_conditions(options: Options) -> list[Condition]:
 def rows_to_keep(table: pd.DataFrame, source: np.ndarray, options: Options, notes: list[Note]) -> np.ndarray:
     """bool [row]: whether every condition of --where holds. table and source are a Corpus's, saved or being built."""
     conditions = parse_conditions(options)
-    columns = [_cells(table, source, condition, options) for condition in conditions]
+    columns = [_cells(table, source, condition, options, notes) for condition in conditions]
     # The parts of a split text count as one row, as far as they agree in these columns.
     begins = np.any([np.diff(source, prepend=-1) != 0, *(cells != cells.shift() for cells in columns)], axis=0)
     keep = np.ones(begins.sum(), bool)
@@ -38,7 +40,7 @@ def rows_to_keep(table: pd.DataFrame, source: np.ndarray, options: Options, note
             odd = [cell for cell in cells[unknown].unique() if not is_blank(cell)]
             examples = f" (such as {listing(odd, 3)})" if odd else ""
             text = f'{condition.asked} left out {counted(unknown.sum(), "row")} whose "{name}" is missing'
-            notes.append(Note.warning("where-cannot-compare", f"{text}, unreadable or too vague to compare{examples}."))
+            notes.append(Note.choice("where-cannot-compare", f"{text}, unreadable or too vague to compare{examples}."))
         keep &= holds == 1
     asked = " ".join(condition.asked for condition in conditions)
     if not keep.any():
@@ -50,12 +52,17 @@ def rows_to_keep(table: pd.DataFrame, source: np.ndarray, options: Options, note
     return keep[np.cumsum(begins) - 1]
 
 
-def _cells(table: pd.DataFrame, source: np.ndarray, condition: Condition, options: Options) -> pd.Series:
+def _cells(
+    table: pd.DataFrame, source: np.ndarray, condition: Condition, options: Options, notes: list[Note]
+) -> pd.Series:
     table, name = table.drop(columns=["tokens", "dropped"]), condition.column
     if plain(name) in map(plain, options.text_columns):
         raise InputError(f"{condition.asked} names the column of texts. It can test any other column.")
+    if condition.sign in ("=", "!="):  # party!=NA asks about that very code
+        named = [value.strip(" '\"") for value in re.split("[,|]", condition.value)]
+        options = replace(options, not_missing=(*options.not_missing, *named))
     with suppress(InputError):
-        return column_values(table, source, name, "")
+        return column_values(table, source, name, "--where", options, notes)
     close = difflib.get_close_matches(name, list(table.columns), 1)
     remedy = f'Did you mean "{listing(close)}"?' if close else "--meta can add one."
     has = listing(table.columns, 20)
@@ -98,4 +105,4 @@ def in_groups(question: Question, groups: Any) -> np.ndarray:
 
 def _documents(question: Question, condition: Condition) -> np.ndarray:
     corpus, options = question.corpus, question.options
-    return meets(_cells(corpus.table, corpus.source, condition, options), condition, options, [])[corpus.rows] == 1
+    return meets(_cells(corpus.table, corpus.source, condition, options, []), condition, options, [])[corpus.rows] == 1

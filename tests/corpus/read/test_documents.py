@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from topiccheck.errors import InputError
+from topiccheck.options import Options
 from topiccheck.questions.variables import read_groups
 
 from support.inputs import build, saved, texts, words
@@ -69,7 +70,7 @@ def test_the_newsgroups_read_as_distributed(tmp_path):
                 break
     corpus = build(tmp_path)
     assert len(corpus.rows) == 1500
-    assert tuple(read_groups(corpus, "folder")[1]) == groups
+    assert tuple(read_groups(corpus, "folder", Options())[1]) == groups
 
 
 def test_several_inputs_with_different_columns(tmp_path):

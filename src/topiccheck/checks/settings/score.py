@@ -48,7 +48,7 @@ def score_setting(case: Case) -> Scored:
         perplexities = pd.Series(workers.map(completion_perplexity, tasks))
         figures |= {"perplexity": perplexities.mean(), "perplexity_sd": perplexities.std()}
     if options.label is not None:
-        groups = read_groups(corpus, options.label)
+        groups = read_groups(corpus, options.label, options)
         scores = pd.DataFrame([check_labels(run.doc_topic, *groups, options).summary for run in runs])
         figures |= scores.reindex(columns=["label_correlation", "label_accuracy"]).mean().to_dict()
     if case.variables:

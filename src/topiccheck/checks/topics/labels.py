@@ -21,7 +21,7 @@ RIDGE = 0.1  # a tenth of a document: enough to make an empty topic harmless
     "labels", "Comparing with the labels", needs=[Need(lambda case: case.options.label is not None)], reads=["label"]
 )
 def check(case: Case) -> Findings:
-    groups = read_groups(case.corpus, str(case.options.label))
+    groups = read_groups(case.corpus, str(case.options.label), case.options)
     return check_labels(case.ensemble.reported.doc_topic, *groups, case.options)
 
 

@@ -117,9 +117,10 @@ def _summary(case: Case) -> dict[str, dict[str, object]]:
     asked = formula.strip() if formula is not None else "; ".join(column.name for column in columns)
     on = f"each of {asked.replace('; ', ' and ')} in turn" if len(designs) > 1 else asked
     survey = f" times their survey weight ({case.options.weights})" if case.options.weights else ""
+    size = "their part of their whole text" if case.options.per == "text" else "their length"
     runs = f" We added the variance between the {n_runs} runs." if n_runs > 1 else ""
     method = (
-        f"We regressed each topic's share on {on} by least squares, weighting documents by their length{survey}. "
+        f"We regressed each topic's share on {on} by least squares, weighting documents by {size}{survey}. "
         f"Standard errors are clustered by unit ({units:,} units) with the CR2 correction (Bell and McCaffrey 2002), "
         "rescaled to be unbiased if each unit has a normal random effect and short texts add noise; that model also "
         f"gives the critical values of the {1 - LEVEL:.0%} intervals.{runs} Each term's p-values are adjusted "

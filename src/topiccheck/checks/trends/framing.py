@@ -44,7 +44,7 @@ def check(case: Case) -> Findings:
             if (kept := _comparable(units)).sum() < 2:
                 continue
             weighted = units
-            if case.options.weights is not None:
+            if case.options.weights is not None or case.options.per == "text":
                 weighted = gather_units(rates, tokens * survey[documents], codes, unit, len(labels))
             rows, names = compare_wordings(units.within(kept), weighted.within(kept)), np.array(labels, object)[kept]
             named = {"group": names[rows["group"]], "reference": names[rows["reference"]]}

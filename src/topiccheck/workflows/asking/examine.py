@@ -33,8 +33,8 @@ def resolve(question: Question) -> list[Note]:
     subset = Subset.of(question)
     on_the_formula = [] if question.options.effects is None else subset.question.design_notes
     if question.options.label is not None:
-        read_groups(question.corpus, question.options.label)
-    return [*subset.notes, *subset.question.notes, *on_the_formula]
+        read_groups(question.corpus, question.options.label, question.options)
+    return list(dict.fromkeys([*subset.notes, *subset.question.notes, *on_the_formula]))
 
 
 def up_to_date(study: Study, progress: Progress | None = None) -> Study:
