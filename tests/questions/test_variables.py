@@ -159,7 +159,7 @@ def test_a_period_is_never_finer_than_the_dates():
 def test_only_a_few_distant_dates_are_outlying():
     (time,), notes = ask({"year": [1085, *range(1800, 1840), 2950]}, time="year", period="decade")
     assert time.outlying.tolist() == [True, False, False, False, False, True]
-    assert "1085, 9999" in note(notes, "outlying-dates")
+    assert "1085, 2950" in note(notes, "outlying-dates")
     assert not ask({"year": [1800, 1801, 1950, 1951] * 10}, time="year")[0][0].outlying.any()
 
 
