@@ -37,11 +37,12 @@ def build_corpus(data: Any, options: Options, progress: Progress | None = None) 
     options = dataclasses.replace(options, split=scan.split)
     if scan.form == "counts":
         rules = choose.counts_rules(rules, options)
-        held = hold_out(table, scan.source, scan.tokens.lengths > 0, options, notes)
+        notes += copies.mark_copies(table, copies.originals_of_words(scan.tokens), options.drop_copies)
+        held = hold_out(table, scan.source, (scan.tokens.lengths > 0) & ~_copied(table), options, notes)
     else:
         scan, rules, held = _in_words(scan, table, rules, options, notes)
     words = scan.words or [f"word_{number}" for number in range(scan.tokens.n_words)]
-    counts = count_words(scan.tokens, ~held)
+    counts = count_words(scan.tokens, ~held & ~_copied(table))
     if scan.form == "counts":
         counts[unwanted(words, rules)] = 0
     options = _with_choices(options, scan, rules, int(counts.sum()), notes)
@@ -51,9 +52,9 @@ def build_corpus(data: Any, options: Options, progress: Progress | None = None) 
         notes.append(Note.choice("vocabulary-limited", text))
         del kept[options.max_vocabulary :]
     tokens = keep_words(scan.tokens, kept)
-    fitted = ~held & (tokens.lengths >= (options.min_length or 1))
+    fitted = ~held & ~_copied(table) & (tokens.lengths >= (options.min_length or 1))
     _require_text(scan, tokens, fitted, options)
-    if tokens.lengths[~held & ~fitted].any():  # some words may occur only in documents that are too short
+    if tokens.lengths[~held & ~fitted].any():  # some words may occur only in documents that are left out
         used = np.flatnonzero(count_words(tokens, fitted))
         tokens, kept = keep_words(tokens, used), [kept[word] for word in used]
     corpus = _assemble(scan, table, tokens, [words[word] for word in kept], held, options, notes)
@@ -69,7 +70,7 @@ def encode_corpus(data: Any, options: Options, vocabulary: list[str], rules: Rul
         forms = by_language(scan.tokens, scan.words or [], rules.languages)
         scan = dataclasses.replace(scan, tokens=cut(forms, rules, vocabulary)[0])
         require_few_tokens(len(scan.tokens.words))
-        copies.name_copies(table, _originals(scan, scan.tokens), False, notes)
+        copies.mark_copies(table, _originals(scan, scan.tokens), drop=False)
     tokens = scan.tokens
     if scan.form == "counts" and scan.words is not None:
         known = {word: number for number, word in enumerate(vocabulary)}
@@ -144,22 +145,23 @@ def _in_words(
     forms, rules = choose.learn_rules(scan.tokens, scan.words or [], rules, notes)
     tokens, words = cut(forms, rules)
     require_few_tokens(len(tokens.words))
-    original = _originals(scan, tokens)
-    copies.name_copies(table, original, options.drop_copies, notes)
-    if options.drop_copies:
-        first = original == np.arange(len(original))
-        table.loc[~first, "dropped"] = copies.REASON
-        forms, tokens = dataclasses.replace(forms, tokens=forms.tokens.emptied(~first)), tokens.emptied(~first)
-    held = hold_out(table, scan.source, tokens.lengths > 0, options, notes)
+    notes += copies.mark_copies(table, _originals(scan, tokens), options.drop_copies)
+    copied = _copied(table)
+    held = hold_out(table, scan.source, (tokens.lengths > 0) & ~copied, options, notes)
     if options.find_phrases:
-        least = max(LEAST_COUNT, options.min_count or default_min_count(len(tokens.words)))
-        rules = choose.with_found_phrases(forms, rules, ~held, least, notes)
+        least = max(LEAST_COUNT, options.min_count or default_min_count(int(tokens.lengths[~copied].sum())))
+        rules = choose.with_found_phrases(forms, rules, ~held & ~copied, least, notes)
         tokens, words = cut(forms, rules)
     return dataclasses.replace(scan, tokens=tokens, words=words), rules, held
 
 
 def _originals(scan: Scan, words: Tokens) -> np.ndarray:
-    return copies.originals(words, scan.fingerprints, scan.source, scan.papers)
+    return copies.originals(words, scan.fingerprints, scan.source, scan.records)
+
+
+def _copied(table: pd.DataFrame) -> np.ndarray:
+    """bool [row]: the copies that are not modelled."""
+    return (table["dropped"] == copies.REASON).to_numpy()
 
 
 def _uncut_notes(scan: Scan, table: pd.DataFrame) -> list[Note]:
@@ -266,9 +268,10 @@ def _assemble(
     lengths = tokens.lengths
     blank = scan.tokens.lengths == 0 if scan.form == "counts" else [not text for text in scan.excerpts]
     reasons = [copies.REASON, "empty", "no words in the vocabulary", f"fewer than {options.min_length} tokens"]
-    copied = table["dropped"] == copies.REASON
     table["tokens"] = lengths
-    table["dropped"] = np.select([copied, blank, lengths == 0, lengths < (options.min_length or 1)], reasons, "")
+    table["dropped"] = np.select(
+        [_copied(table), blank, lengths == 0, lengths < (options.min_length or 1)], reasons, ""
+    )
     used = (table["dropped"] == "").to_numpy()
     notes += _dropped_notes(table) + _short_notes(table, used)
     rows = np.flatnonzero(used & ~held)

@@ -35,6 +35,7 @@ class Rule:
     high: float = math.inf
     words: tuple[str, ...] = ()  # allowed words; with kind int, a number is allowed too
     several: bool = False  # its flag may be repeated, as may that of any option of kind tuple
+    opposite: str = ""  # the flag that turns off what is on by default
 
     @property
     def repeats(self) -> bool:
@@ -75,6 +76,9 @@ class Common:
         50_000, WORDS, "N", "Keep only this many of the most frequent words.", int, 2, limits.MAX_VOCABULARY
     )
     min_length: int | None = _option(None, WORDS, "N", "Drop documents with fewer tokens. Default: 1.", int, 1)
+    drop_copies: bool = _option(
+        True, WORDS, "", "Count texts that are the same or nearly so once, or keep all.", bool, opposite="--keep-copies"
+    )
     pretokenized: bool = _option(False, WORDS, "", "Take whatever stands between spaces as a word.", bool)
     phrases: Any = _option(None, WORDS, "FILE", 'Word sequences to keep as one word, such as "corn laws".', object)
     find_phrases: bool = _option(False, WORDS, "", "Learn such sequences from the corpus.", bool)
@@ -143,7 +147,6 @@ class Reading:
         1,
         words=("sentences", "paragraph"),
     )
-    drop_copies: bool = _option(False, WORDS, "", "Model only the first of texts that are the same or nearly so.", bool)
 
 
 @dataclass(frozen=True, kw_only=True)

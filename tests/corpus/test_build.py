@@ -38,10 +38,10 @@ def test_the_vocabulary_agrees_with_plain_counting(documents, min_count, min_len
 def test_empty_short_and_duplicated_documents_keep_their_rows_and_are_counted():
     long = "ships sail from every port with sugar and rum " * 20
     corpus = build([long, " ", "of the", "ships", long])
-    assert corpus.table["dropped"].tolist() == ["", "empty", "no words in the vocabulary", "", ""]
+    assert corpus.table["dropped"].tolist() == ["", "empty", "no words in the vocabulary", "", "copy"]
     assert any("(empty): 2" in one.text for one in corpus.notes if one.code == "documents-dropped")
     assert "1 very short document" in note(corpus, "short-documents")
-    assert "1 duplicated document" in note(corpus, "copies-kept")
+    assert "1 document " in note(corpus, "copies-dropped")
     assert 280 < len(corpus.excerpts[0]) <= 301
     assert long.startswith(corpus.excerpts[0].removesuffix("…") + " ")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from topiccheck.corpus.columns import counted
+from topiccheck.corpus.copies import counted_as
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -23,7 +24,8 @@ class Subset:
         corpus, options, notes = whole.corpus, whole.options, list[Note]()
         if not options.subset:
             return cls(whole, np.ones(len(corpus.rows), bool), notes)
-        kept = rows_to_keep(corpus.table, corpus.source, replace(options, where=options.subset), notes)[corpus.rows]
+        rows = rows_to_keep(corpus.table, corpus.source, replace(options, where=options.subset), notes)
+        kept = np.isin(corpus.rows, counted_as(corpus.table)[rows])  # a text also stays if one of its copies does
         if kept.sum() < 2:
             raise InputError("--where leaves fewer than two of the modelled documents. Ask for more.")
         notes[-1] = Note(

@@ -27,16 +27,19 @@ def with_flags(names: Iterable[str]) -> Callable[[Callable[..., None]], Callable
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value not in (None, False, [])}
+    off = {name: False for name, rule in RULES.items() if rule.opposite and flags.get(name) is False}
+    return {name: value for name, value in flags.items() if value not in (None, False, [])} | off
 
 
 def _parameter(name: str) -> inspect.Parameter:
     rule, default = RULES[name], getattr(Options, name)
-    text = f"{rule.help} Default: {default}." if default else rule.help
+    text = f"{rule.help} Default: {flag(name) if rule.opposite else default}." if default else rule.help
+    written = f"{flag(name)}/{rule.opposite}" if rule.opposite else flag(name)
     option = typer.Option(
-        flag(name), metavar=rule.metavar or None, help=text, rich_help_panel=rule.group, show_default=False
+        written, metavar=rule.metavar or None, help=text, rich_help_panel=rule.group, show_default=False
     )
-    kind: Any = bool if rule.kind is bool else list[str] | None if rule.repeats else str | None
+    switch = bool | None if rule.opposite else bool
+    kind: Any = switch if rule.kind is bool else list[str] | None if rule.repeats else str | None
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -1,6 +1,7 @@
 """Texts that repeat an earlier one, word for word or nearly: reprinted stories, or a paper in two databases."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,29 +12,29 @@ from topiccheck.kernels.copies import BAND, BANDS, find_originals
 from topiccheck.notes import Note
 
 RESEMBLANCE = 0.6  # the share of their runs of three counted words that near copies have in common
-SHORTEST = 8  # counted words. Shorter texts must be the same to the letter, since "not" is a stop word.
+# People give the same short answers, and parliaments and letters have set formulas. So a copy needs this many counted
+# words, or the lower number if it is a whole text that is the same to the letter.
+SHORTEST, SHORTEST_IDENTICAL = 20, 13
 COLUMN, REASON = "copy_of", "copy"
 
 
-def originals(tokens: Tokens, fingerprints: list[int], source: np.ndarray, papers: list[tuple[str, str]]) -> np.ndarray:
-    """int64 [row]: the earlier row that it repeats, or itself.
+def originals(
+    tokens: Tokens, fingerprints: Sequence[int], source: np.ndarray, records: Sequence[tuple[str, str]] = ()
+) -> np.ndarray:
+    """int64 [row]: the earlier row that it repeats, or itself. Rows with the same text have the same fingerprint.
 
-    Every part of a repeated text is a copy, wherever the cuts fell. papers has each text's DOI and input, if the
-    texts are references. Within one database, the abstracts of a conference may share a DOI.
+    Every part of a repeated text is a copy, wherever the cuts fell. `records` may give each text's input, after a key
+    such as a DOI by which it is known in other inputs. Within one database, a conference's abstracts may share a DOI.
     """
-    rows = np.arange(tokens.n_documents)
-    codes = pd.factorize(np.array(fingerprints, np.int64))[0]
-    same = np.where(tokens.lengths > 0, np.unique(codes, return_index=True)[1][codes], rows)
-    original = _near_originals(tokens, same == rows)[same]
-    first = np.searchsorted(source, np.arange(source[-1] + 2))
-    whole = Tokens(tokens.words, tokens.starts[first], tokens.n_words)
-    texts = np.arange(whole.n_documents)
-    earlier = _near_originals(whole, np.ones(len(texts), bool)) if len(texts) < len(rows) else texts
-    dois = [(doi.lower().partition(";")[0].rpartition("doi.org/")[2], origin) for doi, origin in papers]
-    times, seen = Counter(dois), dict[str, int]()
-    for text, paper in enumerate(dois):
-        if paper[0] and times[paper] == 1 and whole.starts[text + 1] > whole.starts[text]:
-            earlier[text] = min(earlier[text], seen.setdefault(paper[0], text))
+    rows, first = np.arange(tokens.n_documents), np.searchsorted(source, np.arange(source[-1] + 2))
+    whole, prints = Tokens(tokens.words, tokens.starts[first], tokens.n_words), np.array(fingerprints, np.int64)
+    earlier = _repeated(whole, np.add.reduceat(prints, first[:-1]), SHORTEST_IDENTICAL)
+    keys = [(key.lower().partition(";")[0].rpartition("doi.org/")[2], origin) for key, origin in records]
+    times, seen = Counter(keys), dict[str, int]()
+    for text, record in enumerate(keys):
+        if record[0] and times[record] == 1 and whole.starts[text + 1] > whole.starts[text]:
+            earlier[text] = min(earlier[text], seen.setdefault(record[0], text))
+    original = _repeated(tokens, prints, SHORTEST) if len(earlier) < len(rows) else rows.copy()
     late = (earlier[source] != source) & (original == rows) & (tokens.lengths > 0)
     part = first[earlier[source]] + rows - first[source]  # the part in the same place, or the last
     original[late] = np.minimum(part, first[earlier[source] + 1] - 1)[late]
@@ -42,26 +43,50 @@ def originals(tokens: Tokens, fingerprints: list[int], source: np.ndarray, paper
     return original
 
 
-def _near_originals(tokens: Tokens, wanted: np.ndarray) -> np.ndarray:
-    original = np.arange(tokens.n_documents)
-    wanted = wanted & (tokens.lengths >= SHORTEST)
+def originals_of_words(tokens: Tokens) -> np.ndarray:
+    """The same for documents whose texts are unknown. Counts have lost the words' order, so they must be equal."""
+    rows, counts = np.arange(tokens.n_documents), tokens.counts()
+    codes = np.random.default_rng(0).integers(2**63, size=tokens.n_words)
+    prints = np.diff(np.append(0, codes[tokens.words].cumsum())[tokens.starts])  # overflow does a fingerprint no harm
+    # Tokens that were made from counts have all of a document's uses of a word in a row.
+    if np.count_nonzero(np.diff(tokens.words)) >= counts.nnz:
+        return originals(tokens, prints.tolist(), rows)
+    return _identical(prints, np.diff(counts.indptr) >= SHORTEST_IDENTICAL)
+
+
+def _identical(fingerprints: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    _, first, codes = np.unique(fingerprints, return_index=True, return_inverse=True)
+    return np.where(wanted, first[codes], np.arange(len(codes)))
+
+
+def _repeated(tokens: Tokens, fingerprints: np.ndarray, shortest_identical: int) -> np.ndarray:
+    same, near = _identical(fingerprints, tokens.lengths >= shortest_identical), np.arange(tokens.n_documents)
+    wanted = (same == near) & (tokens.lengths >= SHORTEST)
     if wanted.sum() > 1:
         factors = np.random.default_rng(0).integers(2**32, size=BANDS * BAND, dtype=np.uint32) | 1
-        find_originals(tokens.words, tokens.starts, wanted, factors, RESEMBLANCE, original)
-    return original
+        find_originals(tokens.words, tokens.starts, wanted, factors, RESEMBLANCE, near)
+    return near[same]
 
 
-def name_copies(table: pd.DataFrame, original: np.ndarray, dropped: bool, notes: list[Note]) -> None:
-    """The table gets the column copy_of, if there are any."""
-    copies, ids = np.flatnonzero(original != np.arange(len(original))), table["id"].to_numpy()
-    if not len(copies):
-        return
-    table[COLUMN] = np.where(original != np.arange(len(original)), ids[original], "")
-    examples = ", ".join(f"{ids[row][-60:]} repeats {ids[original[row]][-60:]}" for row in copies[:3])
-    found = f"{counted(len(copies), 'duplicated document')}, with the same text as an earlier one or nearly so"
-    where = f"({examples}). The column {COLUMN} of documents.csv names them all."
-    if dropped:
-        notes.append(Note.choice("copies-dropped", f"Left out {found} {where}"))
-    else:
-        remedy = "Copies can make a topic of their own, and --drop-copies models one of each."
-        notes.append(Note.warning("copies-kept", f"Kept {found} {where} {remedy}"))
+def mark_copies(table: pd.DataFrame, original: np.ndarray, drop: bool) -> list[Note]:
+    """Give the table the column copy_of if there are any, and their reason in `dropped` if they are not to count."""
+    is_copy, ids = original != np.arange(len(original)), table["id"].to_numpy()
+    if not is_copy.any():
+        return []
+    table[COLUMN] = np.where(is_copy, ids[original], "")
+    examples = ", ".join(f"{ids[row][-60:]} repeats {ids[original[row]][-60:]}" for row in np.flatnonzero(is_copy)[:3])
+    found = f"Found {counted(is_copy.sum(), 'document')} with an earlier one's text, or nearly so ({examples})."
+    if not drop:
+        return [Note.choice("copies-kept", f"{found} Each counts, and the column {COLUMN} names them all.")]
+    table.loc[is_copy, "dropped"] = REASON
+    text = f"{found} Each text counts once, and its copies get its shares in documents.csv. --keep-copies counts all."
+    return [Note.choice("copies-dropped", text)]
+
+
+def counted_as(table: pd.DataFrame) -> np.ndarray:
+    """int64 [row]: the row that stands for it in the model, which for a copy is its original."""
+    rows = np.arange(len(table))
+    if COLUMN in table and (is_copy := (table["dropped"] == REASON).to_numpy()).any():
+        original = pd.Index(table["id"]).get_indexer(table[COLUMN])
+        return np.where(is_copy & (original >= 0), original, rows)
+    return rows

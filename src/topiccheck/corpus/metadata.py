@@ -58,10 +58,20 @@ def take_ids(
     apart = options.drop_copies or len({row[::2] for row in named}) == len(named)
     if twice and apart and len({row[:2] for row in named}) == len(named):
         text = f"Several inputs use the same ids ({listing(twice)}), so each id now begins with its input's name."
-        notes.append(Note.warning("ids-prefixed", text))
+        notes.append(Note.choice("ids-prefixed", text))
         return [name and f"{origin}:{name}" for name, origin in zip(ids, origins, strict=True)]
     require_distinct(ids, origins[0] if len(set(origins)) == 1 and origins[0] != "input 1" else "The input")
     return ids if named else None
+
+
+def overlap(table: pd.DataFrame, origins: list[str], fingerprints: list[int], options: Options) -> list[str]:
+    """For downloads that overlap, a key that a record has in each. There, an id mostly comes with the same text."""
+    column = find_column(table.columns, options.id or "id")
+    if column is None or len(set(origins)) == 1:
+        return []
+    ids = table[column].tolist()
+    keys = [name and str(hash((name, text))) for name, text in zip(ids, fingerprints, strict=True)]
+    return keys if len(repeated(keys)) > 0.9 * len(repeated(ids)) else []
 
 
 def filled(ids: Sequence[str] | None, n_rows: int) -> list[str]:

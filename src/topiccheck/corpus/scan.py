@@ -46,7 +46,7 @@ class Scan:
     texts: Texts | None = None  # [row]
     segmented: bool = False
     speakers: list[str] = field(default_factory=list)  # [row], if any is a turn of a transcript
-    papers: list[tuple[str, str]] = field(default_factory=list)  # [input document], of references: DOI and input
+    records: list[tuple[str, str]] = field(default_factory=list)  # [input document]: a key such as its DOI, its input
     split: str | int | None = None  # the --split in force
 
     def select(self, keep: np.ndarray) -> "Scan":
@@ -63,7 +63,7 @@ class Scan:
             excerpts=list(compress(self.excerpts, keep)),
             fingerprints=list(compress(self.fingerprints, keep)),
             speakers=list(compress(self.speakers, keep)),
-            papers=self.papers and [self.papers[document] for document in documents],
+            records=self.records and [self.records[document] for document in documents],
             texts=self.texts and self.texts.select(keep),
         )
 
@@ -138,17 +138,19 @@ def _read_texts(
     if are_references:
         references.join_fields(table, len(inputs) > 1, options, notes)
     doi = references.find_field(table.columns, "doi") if are_references and len(inputs) > 1 else None
-    papers = list(zip(table[doi], origins, strict=True)) if doi else []
     if any(speakers) or n_transcripts > columns.n_rows / 10:
         notes.append(_speaker_note(speakers, options))
     first_parts = np.searchsorted(source, np.arange(columns.n_rows))
-    ids = metadata.take_ids(table, origins, [fingerprints[row] for row in first_parts], are_references, options, notes)
+    beginnings = [fingerprints[row] for row in first_parts]
+    keys = table[doi].tolist() if doi else metadata.overlap(table, origins, beginnings, options)
+    records = list(zip(keys, origins, strict=True)) if keys else []
+    ids = metadata.take_ids(table, origins, beginnings, are_references, options, notes)
     if progress:
         progress("Reading", 1.0)
     form: Any = "word lists" if token_lists else "texts"
     kept = None if options.no_texts else texts.finish()
     scan = Scan(*forms.finish(), ids, table, np.array(source), form, excerpts, fingerprints, kept, forms.segmented)
-    return replace(scan, speakers=speakers if any(speakers) else [], papers=papers, split=split)
+    return replace(scan, speakers=speakers if any(speakers) else [], records=records, split=split)
 
 
 def _parts(text: Any, split: str | int | None, rules: Rules) -> list[tuple[str, Text]]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from topiccheck.build import build_corpus, encode_corpus
+from topiccheck.corpus import copies
 from topiccheck.corpus.columns import find_column
 from topiccheck.corpus.metadata import filled
 from topiccheck.corpus.read.counts import is_matrix, matrix_tokens
@@ -20,7 +21,7 @@ from topiccheck.options import Options
 def read_corpus(data: Any, vocabulary: list[str] | None, options: Options) -> Documents:
     """In the model's vocabulary where it has one. Counts without a word list must have that vocabulary's order."""
     has_ids = _has_column(data, options.id or "id", options)  # else --id is about the model's table, or --meta
-    options = replace(options, meta=None, id=options.id if has_ids else None)
+    options = replace(options, meta=None, id=options.id if has_ids else None, drop_copies=False)  # the model has all
     if vocabulary is not None and isinstance(data, list) and is_matrix(data):  # pairs do not state their width
         pairs = matrix_tokens(data)
         words = vocabulary if options.word_list is None or is_path(options.word_list) else options.word_list
@@ -29,17 +30,18 @@ def read_corpus(data: Any, vocabulary: list[str] | None, options: Options) -> Do
     assert corpus.tokens is not None
     n_rows, ids = len(corpus.table), corpus.table["id"].tolist()
     tokens = spread_tokens(corpus.tokens, corpus.rows, n_rows)
+    choices = (note for note in corpus.notes if note.kind == "choice" and note.code != "copies-kept")
     return Documents(
         name=source_name(data, "the corpus"),
         empty=tokens.lengths == 0,
         ids=ids if has_ids or ids != filled(None, n_rows) else None,
         tokens=tokens,
         vocabulary=corpus.vocabulary,
-        columns=corpus.table.drop(columns=["id", "tokens", "dropped"]),
+        columns=corpus.table.drop(columns=["id", "tokens", "dropped", copies.COLUMN], errors="ignore"),
         excerpts=corpus.excerpts and spread_texts(corpus.excerpts, corpus.rows, n_rows),
         texts=corpus.texts,
         rules=corpus.rules,
-        choices=tuple(note for note in corpus.notes if note.kind == "choice" and vocabulary is None),
+        choices=tuple(choices) if vocabulary is None else (),
     )
 
 

@@ -94,6 +94,8 @@ def _shortened(cell: str) -> str:
 def audit_options(choices: dict[str, Any]) -> dict[str, Any]:
     """What the form holds, as options of the audit."""
     options = {name: value for name, value in choices.items() if value}
+    if options.pop("drop_copies", None) is None and "drop_copies" in choices:  # it is on by default
+        options["drop_copies"] = False
     if "more_stopwords" in options:
         options["more_stopwords"] = word_list(options["more_stopwords"])
     Options().updated(options, CHOICES)
@@ -140,5 +142,5 @@ def command(source: Path, out: Path, options: dict[str, Any]) -> str:
     words = ["topiccheck", "audit", str(source)]
     for name, value in options.items():
         for one in value if isinstance(value, list) else [value]:
-            words += [flag(name)] if RULES[name].kind is bool else [flag(name), str(one)]
+            words += [RULES[name].opposite or flag(name)] if RULES[name].kind is bool else [flag(name), str(one)]
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([*words, "--out", str(out)])

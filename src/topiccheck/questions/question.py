@@ -59,17 +59,18 @@ class Question:
         return self._variables[0]
 
     @cached_property
-    def _on_missing_codes(self) -> list[Note]:
+    def _on_columns(self) -> list[Note]:
         notes: list[Note] = []
         for name in questions(self.options):
+            flag = "--by" if name in (self.options.time, *self.options.by) else "--unit"
             with suppress(InputError):  # a column that is not there is refused by its own option
-                column_values(self.corpus.table, self.corpus.source, name, "", self.options, notes)
+                column_values(self.corpus.table, self.corpus.source, name, flag, self.options, notes)
         return notes
 
     @property
     def notes(self) -> list[Note]:
         """What was chosen or left out to make the variables and the weights."""
-        return [*self._on_missing_codes, *self._variables[1], *self._weights[1]]
+        return [*self._on_columns, *self._variables[1], *self._weights[1]]
 
     @property
     def time(self) -> Variable | None:

@@ -13,6 +13,7 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 from topiccheck.questions.missing import without_missing_codes
+from topiccheck.questions.reprints import for_reprints
 
 _SHARED_DATE = 2  # documents a day, on average, from which the day is the unit
 
@@ -35,12 +36,11 @@ def column_values(
     values = table[column].astype("str").fillna("")
     if column == "id":
         return values.str.replace(r"#\d+$", "", regex=True) if source[-1] + 1 < len(source) else values
-    if options.verbatim:
-        return values
-    is_measured = flag in ("--effects", "--weights", "--where") and not find_column(questions(options), name)
-    return without_missing_codes(
-        values, source, column, options.not_missing, is_measured, [] if notes is None else notes
-    )
+    notes = [] if notes is None else notes
+    if not options.verbatim:
+        is_measured = flag in ("--effects", "--weights", "--where") and not find_column(questions(options), name)
+        values = without_missing_codes(values, source, column, options.not_missing, is_measured, notes)
+    return for_reprints(values, table, name, options, notes) if flag in ("--time", "--by", "--effects") else values
 
 
 def group_key(value: str) -> str:

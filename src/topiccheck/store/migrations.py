@@ -147,6 +147,7 @@ def _with(study: Study, changes: list[Change]) -> Study:
 
 
 def _options(stored: Parts) -> Options:
+    stored = {"drop_copies": False} | stored  # the first release modelled every copy
     return Options(**{name: value for name, value in stored.items() if name in (*OF_THE_FIT, *OF_THE_QUESTION)})
 
 

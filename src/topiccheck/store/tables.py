@@ -8,6 +8,7 @@ import pandas as pd
 
 from topiccheck.checks.catalogue import TABLES, view
 from topiccheck.checks.findings import Findings
+from topiccheck.corpus.copies import counted_as
 from topiccheck.corpus.types import Corpus
 from topiccheck.models.distributions import Distributions
 
@@ -69,10 +70,16 @@ def share_columns(doc_topic: Distributions) -> list[str]:
 def share_sources(
     corpus: Corpus, doc_topic: Distributions, holdout_shares: Distributions | None
 ) -> list[tuple[np.ndarray, Distributions]]:
-    """The rising row numbers and the shares of the modelled documents, then of the held-out ones."""
-    if corpus.holdout_rows is None or holdout_shares is None:
-        return [(corpus.rows, doc_topic)]
-    return [(corpus.rows, doc_topic), (corpus.holdout_rows, holdout_shares)]
+    """The rising row numbers and the shares of the modelled documents, of the held-out ones, and of their copies."""
+    sources = [(corpus.rows, doc_topic)]
+    if corpus.holdout_rows is not None and holdout_shares is not None:
+        sources.append((corpus.holdout_rows, holdout_shares))
+    original = counted_as(corpus.table)
+    copies = np.flatnonzero(original != np.arange(len(original)))
+    for rows, shares in sources.copy():
+        if len(own := copies[np.isin(original[copies], rows)]):
+            sources.append((own, shares.take_rows(np.searchsorted(rows, original[own]))))
+    return sources
 
 
 def described_rows(corpus: Corpus, doc_topic: Distributions, holdout_shares: Distributions | None) -> pd.DataFrame:

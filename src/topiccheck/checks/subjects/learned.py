@@ -12,6 +12,7 @@ from topiccheck.checks.subjects.correction import Evidence
 from topiccheck.checks.subjects.embeddings import embed, resolve_embeddings
 from topiccheck.checks.subjects.features import Features, describe, survey
 from topiccheck.checks.subjects.learner import Model, learn
+from topiccheck.corpus.copies import counted_as
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
 from topiccheck.models.distributions import Distributions
@@ -34,6 +35,7 @@ def check(case: Case) -> Findings:
     features = describe(corpus, case.ensemble.reported.doc_topic, case.embeddings.get(case.options.embeddings))
     learned = learn(features, survey(features, case.ensemble, corpus, seed), codes, corpus.weights, seed)
     table = with_shares(corpus.table[["id"]], corpus.rows, learned.shares, codes.subjects)
+    table.iloc[:, 1:] = table.iloc[counted_as(corpus.table), 1:].to_numpy()  # a copy has its original's shares
     arrays = vars(learned.model) | {"idf": features.idf, "unseen": learned.unseen[:, :-1]}
     arrays |= {"coded_rows": corpus.rows[codes.documents], "coded_unseen": learned.unseen[codes.documents, :-1]}
     summary = {"subjects": {"names": codes.subjects, "embeddings": case.options.embeddings}}

@@ -80,7 +80,7 @@ def selection(options: dict[str, Any]) -> list[str]:
     if options["split"]:
         sentences.append(f"The documents were the {describe_split(options['split'])} of the original texts.")
     if options["drop_copies"]:
-        sentences.append("Of texts that were the same or nearly so, we kept only the first.")
+        sentences.append("Texts that were the same or nearly so counted once, unless they were very short.")
     return sentences
 
 

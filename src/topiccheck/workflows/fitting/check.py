@@ -8,6 +8,7 @@ from topiccheck.errors import InputError
 from topiccheck.interop import plan
 from topiccheck.interop.match.assemble import assemble
 from topiccheck.interop.recognise import read_inputs
+from topiccheck.interop.repeated import without_copies
 from topiccheck.interop.types import Foreign
 from topiccheck.models.family import family
 from topiccheck.notes import Progress
@@ -57,7 +58,7 @@ def check(
 
 def _plan(foreign: list[Foreign], documents: Any, asked: Options, given: set[str]) -> Plan:
     """`given` names the options that the user set."""
-    first, (corpus, runs) = foreign[0], assemble(foreign, documents, asked)
+    first, (corpus, runs) = foreign[0], without_copies(*assemble(foreign, documents, asked), asked.drop_copies)
     plan.require_size(first, corpus, len(runs), asked)
     settings, options = plan.choose_settings(first, corpus, len(runs), asked, given)
     about = {"source": first.source, "reported": "given", "title": title_of(first.name)}

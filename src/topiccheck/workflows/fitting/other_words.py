@@ -7,6 +7,7 @@ import pandas as pd
 
 from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.checks.study import Study
+from topiccheck.corpus import copies
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.stopwords import more_stopwords
 from topiccheck.corpus.types import Corpus
@@ -43,10 +44,14 @@ def with_other_words(study: Study, changes: dict[str, Any]) -> Corpus:
         raise InputError(f"This result cannot be fitted with other rules for words, since {obstacle}.")
     saved, corpus = word_options(study.options, study.corpus), study.corpus
     assert corpus.texts is not None
-    options = Options(no_texts=True).updated(saved | {"drop_copies": False} | changes)
+    if saved["drop_copies"] and changes.get("drop_copies") is False:
+        raise InputError("This result counts repeated texts once. To count them all, give --keep-copies its input.")
+    newly_dropped = bool(changes.get("drop_copies")) and not saved["drop_copies"]
+    options = Options(no_texts=True).updated(saved | changes | {"drop_copies": newly_dropped})
     if "more_stopwords" in changes:
         options = replace(options, more_stopwords=[*(saved["more_stopwords"] or ()), *more_stopwords(options)])
-    cut = build_corpus(pd.DataFrame({"text": corpus.texts.take(corpus.rows)}), options)[0]
+    texts = {"id": corpus.table["id"].to_numpy()[corpus.rows], "text": corpus.texts.take(corpus.rows)}
+    cut = build_corpus(pd.DataFrame(texts), options)[0]
     assert cut.rules is not None
     parts, held = [(corpus.rows, cut)], {}
     if corpus.holdout_rows is not None:
@@ -57,6 +62,8 @@ def with_other_words(study: Study, changes: dict[str, Any]) -> Corpus:
     for rows, part in parts:
         for name in ("tokens", "dropped"):
             table.iloc[rows, table.columns.get_loc(name)] = part.table[name].to_numpy()
+    if newly_dropped and copies.COLUMN in cut.table:
+        table[copies.COLUMN] = table["id"].map(cut.table.set_index("id")[copies.COLUMN]).fillna("")
     words = {name: getattr(cut, name) for name in ("tokens", "vocabulary", "excerpts", "rules")}
     return replace(corpus, table=table, rows=corpus.rows[cut.rows], notes=(), **words, **held)
 
