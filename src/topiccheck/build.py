@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from topiccheck import limits
-from topiccheck.corpus import copies, metadata
+from topiccheck.corpus import copies
 from topiccheck.corpus.columns import RENAMED, clear_of_ours, counted, find_column, listing
+from topiccheck.corpus.ids import filled, require_distinct
 from topiccheck.corpus.keywords import keyword_phrases
+from topiccheck.corpus.metadata import join_meta
 from topiccheck.corpus.scan import Scan, excerpt, read_input, require_few_tokens
 from topiccheck.corpus.text import choose
 from topiccheck.corpus.text.detect_language import by_language
@@ -95,7 +97,7 @@ def corpus_from_tokens(
     """
     notes: list[Note] = []
     if ids is not None:
-        metadata.require_distinct(ids, "The model")
+        require_distinct(ids, "The model")
     source = np.arange(n_rows)
     options = dataclasses.replace(options, split=None)
     table, texts = _row_table(ids, pd.DataFrame(index=pd.RangeIndex(n_rows)), source, options, notes)
@@ -216,14 +218,14 @@ def _row_table(
     ids: list[str] | None, columns: pd.DataFrame, source: np.ndarray, options: Options, notes: list[Note]
 ) -> tuple[pd.DataFrame, pd.Series | None]:
     """A row for each document or part, and the texts if --meta has them. `tokens` and `dropped` are yet to fill."""
-    ids, columns = metadata.join_meta(ids, columns, options, notes)
+    ids, columns = join_meta(ids, columns, options, notes)
     text_column = find_column(columns.columns, options.text_columns[0])
     texts = None if text_column is None else columns.pop(text_column)
     cleared = clear_of_ours(columns)
     if renamed := [old for old, new in zip(columns.columns, cleared.columns, strict=True) if old != new]:
         text = f"The output has its own {listing(renamed)}, so the input's column of that name ends in {RENAMED}."
         notes.append(Note.choice("column-renamed", text))
-    names = metadata.filled(ids, len(columns))
+    names = filled(ids, len(columns))
     if options.split:
         parts = np.arange(len(source)) - np.searchsorted(source, source) + 1
         names = [f"{names[document]}#{part}" for document, part in zip(source.tolist(), parts.tolist(), strict=True)]

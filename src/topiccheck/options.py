@@ -102,6 +102,13 @@ class Common:
         None, QUESTIONS, "COL", "What hangs together, such as a sitting. Default: the shared date, else the document."
     )
     label: str | None = _option(None, QUESTIONS, "COL", "Known labels to compare the topics with.")
+    decimal: str | None = _option(
+        None,
+        QUESTIONS,
+        "point|comma",
+        "The decimal mark, where numbers such as 1.200 leave it open.",
+        words=("point", "comma"),
+    )
     not_missing: Sequence[str] = _option(
         (), QUESTIONS, "VALUE", "A real value that looks like a missing one, such as NA or 999. May be repeated.", tuple
     )

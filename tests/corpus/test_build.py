@@ -15,7 +15,7 @@ from topiccheck.errors import InputError
 from topiccheck.options import Options
 from topiccheck.questions.variables import read_groups
 
-from support.inputs import build, saved, texts, warned
+from support.inputs import build, saved, texts
 from support.notes import note
 
 
@@ -133,10 +133,10 @@ def test_a_row_without_an_id_gets_no_metadata():
     ]
 
 
-def test_a_model_without_ids_joins_by_position_and_says_when_that_is_doubtful():
-    corpus = from_model(None, {"id": [3, 1, 2], "year": [5, 6, 7]})
-    assert corpus.table[["id", "year"]].to_numpy().tolist() == [["3", "5"], ["1", "6"], ["2", "7"]]
-    assert "meta-by-position" in warned(corpus)
+def test_a_model_without_ids_joins_by_position_and_takes_the_tables_ids():
+    corpus = from_model(None, {"id": [30, 10, 20], "year": [5, 6, 7]})
+    assert corpus.table[["id", "year"]].to_numpy().tolist() == [["30", "5"], ["10", "6"], ["20", "7"]]
+    assert note(corpus, "meta-by-position")
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from topiccheck.errors import InputError
 from topiccheck.questions.question import Question
 from topiccheck.questions.where import in_groups, in_period
 
-from support.inputs import build, said
-from support.notes import codes, note
+from support.inputs import build
+from support.notes import note
 from support.seasons import case_of
 
 FRAME = pd.DataFrame(
@@ -76,13 +76,26 @@ def test_conditions_keep_their_rows_under_their_own_ids(where, kept):
 def test_rows_that_cannot_be_compared_and_values_that_never_occur_are_named():
     assert '1 row whose "year"' in note(build(FRAME, where="year>1900"), "where-cannot-compare")
     assert "2 rows" in note(build(FRAME, where="year>=1945-06"), "where-cannot-compare")
-    assert '"member"?' in note(build(FRAME, where="role!=membr"), "value-in-no-row")
+    assert '"bishop"' in note(build(FRAME, where="role!=bishop"), "value-in-no-row")
+    with pytest.raises(InputError, match=r'"member"\?'):
+        build(FRAME, where="role!=membr")
 
 
-def test_numbers_that_could_be_read_in_two_ways_get_a_warning():
-    frame = FRAME.assign(pay=["950", "1,200", "3,500", "80", ""], Tag=range(38000, 38005))
-    assert "read 1,200 as 1200" in said(build(frame, where="pay>1000").notes)
-    assert "numbers-above-years" in codes(build(frame, where="Tag>=2005"))
+@pytest.mark.parametrize(("mark", "thousands", "decimals"), [(",", "point", "comma"), (".", "comma", "point")])
+def test_numbers_that_can_be_read_in_two_ways_get_a_question(mark, thousands, decimals):
+    frame = FRAME.assign(pay=["950", f"1{mark}200", f"3{mark}500", "80", ""])
+    for condition in ("pay>100", "pay!=100..9000"):
+        with pytest.raises(InputError, match=f"means 1200, add --decimal {thousands}"):
+            build(frame, where=condition)
+    assert len(build(frame, where="pay>100", decimal=thousands).table) == 3
+    assert len(build(frame, where="pay>100", decimal=decimals).table) == 1
+
+
+def test_a_year_is_not_compared_with_what_may_be_excels_days():
+    frame = FRAME.assign(Tag=range(38351, 38356))  # from 30 December 2004
+    with pytest.raises(InputError, match="2005-01-01"):
+        build(frame, where="Tag>=2005")
+    assert len(build(frame, where="Tag>=2005-01-01").table) == 3
 
 
 def test_periods_and_groups_of_passages_are_read_as_conditions_are():

@@ -85,5 +85,5 @@ def _input(case: Case, name: str) -> Any:
     else:
         return value
     # These options say how the columns are read, so no check has to list them.
-    reading = [case.options.not_missing, case.options.per if name == "weights" else None]
+    reading = [case.options.not_missing, case.options.decimal, case.options.per if name == "weights" else None]
     return [value, reading, corpus.table[named] if named else None]

@@ -1,15 +1,16 @@
-"""Document ids, and the --meta table joined to them."""
+"""The --meta table, joined to the documents by their ids, by columns that both have, or else by position."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import product
 from unicodedata import normalize
 from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import counted, find_column, listing, no_column, plain, questions
+from topiccheck.corpus.columns import counted, find_column, listing, plain, questions
+from topiccheck.corpus.ids import are_row_numbers, is_shuffled, repeated, require_distinct
 from topiccheck.corpus.read.tables import read_table, source_name
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -17,68 +18,10 @@ from topiccheck.options import Options
 
 _EXTENSION = re.compile(r"\.([^\W\d]\w{0,4}|0)$")  # or the .0 of a number that became a float
 _ID_NAMES = ("id", "path", "file", "filename", "file name", "file_name", "doc_id", "name", "stem", "document")
-
-
-def repeated(ids: Sequence[str]) -> list[str]:
-    return [name for name, times in Counter(ids).items() if times > 1 and name]
-
-
-def require_distinct(ids: Sequence[str], place: str) -> None:
-    if twice := repeated(ids):
-        raise InputError(
-            f"{place} has {counted(len(twice), 'id')} on more than one row: {listing(twice, 10)}. "
-            "Give each row its own id, or name another column with --id."
-        )
-
-
-def take_ids(
-    table: pd.DataFrame,
-    origins: list[str],
-    fingerprints: list[int],
-    references: bool,
-    options: Options,
-    notes: list[Note],
-) -> list[str] | None:
-    """The documents' ids, if they have any. A column named id leaves the table."""
-    column = find_column(table.columns, options.id or "id")
-    if column is None and options.id and options.meta is not None:  # --id names the column of --meta
-        column = find_column(table.columns, "id")
-    elif column is None and options.id:
-        raise no_column("The input", options.id, [*options.text_columns, *table.columns], "--id")
-    elif not options.id and "ID" in table and len({"PT", "TI", "SO", "DE", "PY", "UT"} & set(table)) >= 3:
-        column = find_column(table.columns, "UT")  # Web of Science keeps keywords under ID
-    if column is None:
-        return None
-    if references and not options.id and repeated(table[column].tolist()):
-        return None  # searches overlap, and databases number their records alike
-    ids = (table.pop(column) if find_column([column], "id") else table[column]).tolist()
-    twice = repeated(ids)
-    named = [(name, origin, text) for name, origin, text in zip(ids, origins, fingerprints, strict=True) if name]
-    # Files that each count from 1 are told apart. One document in two files is a mistake, unless copies are to go.
-    apart = options.drop_copies or len({row[::2] for row in named}) == len(named)
-    if twice and apart and len({row[:2] for row in named}) == len(named):
-        text = f"Several inputs use the same ids ({listing(twice)}), so each id now begins with its input's name."
-        notes.append(Note.choice("ids-prefixed", text))
-        return [name and f"{origin}:{name}" for name, origin in zip(ids, origins, strict=True)]
-    require_distinct(ids, origins[0] if len(set(origins)) == 1 and origins[0] != "input 1" else "The input")
-    return ids if named else None
-
-
-def overlap(table: pd.DataFrame, origins: list[str], fingerprints: list[int], options: Options) -> list[str]:
-    """For downloads that overlap, a key that a record has in each. There, an id mostly comes with the same text."""
-    column = find_column(table.columns, options.id or "id")
-    if column is None or len(set(origins)) == 1:
-        return []
-    ids = table[column].tolist()
-    keys = [name and str(hash((name, text))) for name, text in zip(ids, fingerprints, strict=True)]
-    return keys if len(repeated(keys)) > 0.9 * len(repeated(ids)) else []
-
-
-def filled(ids: Sequence[str] | None, n_rows: int) -> list[str]:
-    """Ids, with the row number (from 1) where there is none."""
-    if ids is None:
-        return [str(row) for row in range(1, n_rows + 1)]
-    return [name or f"row {row}" for row, name in enumerate(ids, 1)]
+_ID_WORD = re.compile(  # as in respondent_id, ResponseId, caseid, pid and serial no
+    r"[a-z](?:Id|ID)$|(?i:(?:^|[\W_])(?:(?:[a-z]|case|doc|resp|respondent|response|user|uu)?id|ids|identifier|key|no|nr"
+    r"|respondent|participant|serial)(?:$|[\W_]))"
+)
 
 
 def join_meta(
@@ -90,32 +33,29 @@ def join_meta(
     name = source_name(options.meta, "The --meta table")
     meta = read_table(options.meta, options, next(iter(questions(options)), options.id or "id"), notes)
     id_column = find_column(meta.columns, options.id or "id")
-    key = None if ids is None else id_column or _matching_column(meta, ids)
-    if ids is not None and key is not None:
+    shared = [one for one in meta if one != id_column and find_column(columns.columns, one)]
+    if ids is not None and (key := id_column or _column_of_ids(meta, ids, name)):
         rows = _rows_by_id(ids, meta[key].tolist(), name, notes)
         meta = meta.reindex(rows, fill_value="").reset_index(drop=True)
-    elif len(meta) != len(columns) and (shared := [one for one in meta if find_column(columns.columns, one)]):
-        rows = _rows_by_columns(columns, meta[shared], name, notes)
-        meta = meta.drop(columns=shared).reindex(rows, fill_value="").reset_index(drop=True)
+        _require_no_shuffle(columns, meta[shared], name, key)
+        notes += [] if id_column else [Note.choice("meta-by-ids", f'Joined {name} by the ids in "{key}".')]
+    elif pair := _paired_columns(columns, meta):
+        rows = _rows_by_columns(columns[pair[:1]], meta[pair[1:]], name, notes)
+        meta = meta.drop(columns=[key for key in pair[1:] if key in shared]).reindex(rows, fill_value="")
+    elif shared and (len(meta) != len(columns) or _disagreement(columns, meta[shared])):
+        ours = columns[[find_column(columns.columns, one) for one in shared]]
+        if len(meta) == len(columns):
+            _require_a_key(ours, meta[shared], name)
+        meta = meta.drop(columns=shared).reindex(_rows_by_columns(ours, meta[shared], name, notes), fill_value="")
     else:
         _require_same_length(meta, len(columns), name, ids is not None)
-        if ids is not None and is_shuffled(ids):
-            raise InputError(
-                f"The documents' ids are row numbers in another order ({listing(ids)}), and {name} has no ids, so its "
-                "rows could follow either. Give it a column id."
-            )
-        doubt = ids not in (None, filled(None, len(meta))) or (
-            id_column is not None and is_shuffled(meta[id_column].tolist())
-        )
+        _require_no_other_order(ids, columns, meta, name, options)
         text = f"Joined {name} by position, since {'it has' if ids else 'the documents have'} no ids to join by."
-        notes.append(
-            (Note.warning if doubt else Note.choice)(
-                "meta-by-position", f"{text} Its rows must be in the documents' order."
-            )
-        )
+        notes.append(Note.choice("meta-by-position", f"{text} Its rows are taken to be in the documents' order."))
         if ids is None and id_column is not None:
             ids = meta[id_column].tolist()
             require_distinct(ids, name)
+    meta = meta.reset_index(drop=True)
     added = {}
     for column in meta.columns:
         present = find_column(columns.columns, column)
@@ -126,29 +66,127 @@ def join_meta(
         elif column != id_column and not columns[present].equals(meta[column]):
             added[f"{column}_meta"] = meta[column]
             text = f'The input and {name} differ in the column "{column}". The second is now "{column}_meta".'
-            notes.append(Note.warning("meta-differs", text))
+            notes.append(Note.choice("meta-differs", text))
     return ids, pd.concat([columns, pd.DataFrame(added, index=columns.index)], axis=1)
 
 
-def _matching_column(meta: pd.DataFrame, ids: list[str]) -> str | None:
+def _is_key(cells: pd.Series) -> bool:
+    """Whether most rows have a value, and no two the same."""
+    given = cells[cells != ""]
+    return 2 * len(given) > len(cells) > 1 and given.is_unique
+
+
+def _is_named_as_ids(column: str) -> bool:
+    return plain(column) in _ID_NAMES or bool(_ID_WORD.search(column))
+
+
+def _column_of_ids(meta: pd.DataFrame, ids: list[str], name: str) -> str | None:
     """The column that holds the documents' ids under another name."""
-    forms = {form for name in ids if name for form in _shorter_forms(name)}
-    numeric = all(name.isdigit() for name in ids if name)  # any column of numbers might match those by chance
+    forms, fitting = {form for one in ids if one for form in _shorter_forms(one)}, []
+    numeric = all(one.isdigit() for one in ids if one)  # then ages or years may match some of them by chance
     for column in sorted(meta.columns, key=lambda column: plain(column) not in _ID_NAMES):
+        cells = {cell for cell in meta[column] if 0 < len(cell) < 1000}
+        found = sum(not forms.isdisjoint(_shorter_forms(cell)) for cell in cells)
+        if found <= min(len(meta), len(ids)) / 2:
+            continue
         if plain(column) in _ID_NAMES or not numeric:
-            cells = {cell for cell in meta[column] if len(cell) < 1000}
-            found = sum(not forms.isdisjoint(_shorter_forms(cell)) for cell in cells if cell)
-            if found > min(len(meta), len(ids)) / 2:
-                return column
-    return None
+            return column
+        if _is_key(meta[column]) and (_is_named_as_ids(column) or found >= 0.9 * len(ids)):
+            fitting.append(column)
+    if not (fitting := [column for column in fitting if _is_named_as_ids(column)] or fitting):
+        return None
+    first = meta[fitting[0]]
+    may_be_ranks = not _is_named_as_ids(fitting[0]) and are_row_numbers(first.tolist()) and first.tolist() != ids
+    if may_be_ranks or not all(first.equals(meta[column]) for column in fitting):
+        raise InputError(
+            f"The documents' ids are numbers, and {name} may have them in {listing(fitting)}. If so, call the right "
+            "column id. If its rows are simply in the documents' order, give it a column id with their ids."
+        )
+    return fitting[0]
+
+
+def _paired_columns(columns: pd.DataFrame, meta: pd.DataFrame) -> list[str]:
+    """A column of the input and one of the table that hold the same ids, whatever their names. Empty if none do."""
+    ours, theirs = ([name for name in table if _is_key(table[name])] for table in (columns, meta))
+    for pair in sorted(product(ours, theirs), key=lambda pair: -sum(map(_is_named_as_ids, pair))):
+        own, other = columns[pair[0]], meta[pair[1]]
+        found = own.isin(other).mean()
+        if found > 0.5 if all(map(_is_named_as_ids, pair)) else found == 1 and not are_row_numbers(own.tolist()):
+            return list(pair)
+    return []
+
+
+def _disagreement(columns: pd.DataFrame, shared: pd.DataFrame) -> dict[str, np.ndarray]:
+    """For each column that differs between two tables of one length, the rows in which it does."""
+    rows = {}
+    for name in shared:
+        own, other = (
+            cells.map(plain).to_numpy() for cells in (columns[find_column(columns.columns, name)], shared[name])
+        )
+        if len(differing := np.flatnonzero((own != other) & (own != "") & (other != ""))):
+            rows[name] = differing
+    return rows
+
+
+def _require_no_shuffle(columns: pd.DataFrame, shared: pd.DataFrame, name: str, key: str) -> None:
+    """Ids that are only each file's own row numbers show in a column that has the same values at other rows."""
+    for column, rows in _disagreement(columns, shared).items():
+        if len(rows) > max(2, len(shared) / 10) and sorted(shared[column]) == sorted(
+            columns[find_column(columns.columns, column)]
+        ):
+            raise InputError(
+                f'Joined by "{key}", {name} has the input\'s values of "{column}" at other documents, so these ids may '
+                f'not be the documents\'. Correct them. If they are right, rename its column "{column}".'
+            )
+
+
+def _require_a_key(ours: pd.DataFrame, theirs: pd.DataFrame, name: str) -> None:
+    """Tables that disagree row by row can still be joined by the columns that both have, if those name each row."""
+    keys = _keys(theirs)
+    if repeated(keys) or not set(_keys(ours)) <= set(keys):
+        column, rows = next(iter(_disagreement(ours, theirs).items()))
+        raise InputError(
+            f'{name} has no ids, and its "{column}" differs from the input\'s in {counted(len(rows), "row")}, '
+            f"first in row {rows[0] + 1}. Give both a column id. If the rows are in the same order, rename that column."
+        )
+
+
+def _require_no_other_order(
+    ids: list[str] | None, columns: pd.DataFrame, meta: pd.DataFrame, name: str, options: Options
+) -> None:
+    """Refuse to join by position where ids suggest that the two tables have orders of their own."""
+    if ids is not None and is_shuffled(ids):
+        raise InputError(
+            f"The documents' ids are row numbers in another order ({listing(ids)}), and {name} has no ids, so its "
+            "rows could follow either. Give it a column id."
+        )
+    ours, theirs = (
+        [one for one in table if _is_named_as_ids(one) and _is_key(table[one])] for table in (columns, meta)
+    )
+    has_texts = find_column(meta.columns, options.text_columns[0])  # then it is the corpus itself
+    for column in [] if has_texts else [one for one in theirs if plain(one) != "name"]:
+        cells = meta[column].tolist()
+        if ids is not None or ours:
+            own = ids or columns[ours[0]].tolist()
+            raise InputError(
+                f'The documents have ids ({listing(own, 3)}), and {name} has others in "{column}" '
+                f"({listing(cells, 3)}). Give both the same ids, in a column id. If the rows are in the same order, "
+                f'remove "{column}" instead.'
+            )
+        if is_shuffled(cells):
+            raise InputError(
+                f'{name} has row numbers in another order in "{column}" ({listing(cells)}), and the documents have no '
+                "ids. If those are the documents' numbers, sort it by them. If its order is right, remove that column."
+            )
+
+
+def _keys(table: pd.DataFrame) -> list[str]:
+    return [", ".join(map(plain, row)) for row in table.to_numpy()]
 
 
 def _rows_by_columns(columns: pd.DataFrame, keys: pd.DataFrame, name: str, notes: list[Note]) -> np.ndarray:
-    """The row of a table of countries or years for each document, or -1. `keys` are the columns that both have."""
-    theirs, ours = (
-        [", ".join(map(plain, row)) for row in table.to_numpy()]
-        for table in (keys, columns[[find_column(columns.columns, key) for key in keys]])
-    )
+    """The row of a table of countries or years for each document, or -1. Both hold only the columns to join by."""
+    ours, theirs = _keys(columns), _keys(keys)
     by = listing(keys.columns)
     if twice := repeated(theirs):
         raise InputError(
@@ -156,14 +194,15 @@ def _rows_by_columns(columns: pd.DataFrame, keys: pd.DataFrame, name: str, notes
             f"them by. The columns that both have ({by}) do not tell its rows apart, as with {listing(twice, 3)}. "
             "Give it a column of ids, or one row for each value."
         )
-    rows = pd.Index(theirs).get_indexer(ours)
+    row_of = {key: row for row, key in enumerate(theirs) if key}
+    rows = np.array([row_of.get(key, -1) for key in ours])
     lacking = listing(dict.fromkeys(key for key, row in zip(ours, rows, strict=True) if row < 0))
     if (rows < 0).all():
         raise InputError(f"{name} was to be joined by {by}, but has no row for any document, such as {lacking}.")
     notes.append(Note.choice("meta-by-columns", f"Joined {name} by {by}."))
     if lacking:
         text = f"{name} has no row for {counted(int((rows < 0).sum()), 'document')}, whose new cells are empty: "
-        notes.append(Note.warning("meta-lacks-rows", f"{text}{lacking}."))
+        notes.append(Note.choice("meta-lacks-rows", f"{text}{lacking}."))
     return rows
 
 
@@ -174,14 +213,6 @@ def _require_same_length(meta: pd.DataFrame, n_rows: int, name: str, have_ids: b
             f"{name} has {counted(len(meta), 'row')} for {counted(n_rows, 'document')}, "
             f"and there are no shared ids to join them by. {remedy}."
         )
-
-
-def is_shuffled(ids: list[str]) -> bool:
-    """Whether ids are the row numbers in another order."""
-    return any(
-        set(ids) == set(numbers) and ids != numbers
-        for numbers in (list(map(str, range(first, first + len(ids)))) for first in (0, 1))
-    )
 
 
 def _shorter_forms(name: str) -> Iterator[str]:
@@ -220,7 +251,7 @@ def _rows_by_id(ids: list[str], keys: list[str], name: str, notes: list[Note]) -
         raise InputError(f"In {name}, the ids {listing(shared)} each fit several documents. Write their whole paths.")
     if len(unused) > (rows < 0).sum():
         notes.append(
-            Note.warning(
+            Note.choice(
                 "meta-spare-rows", f"{name} has {counted(len(unused), 'row')} with no document: {listing(unused)}."
             )
         )

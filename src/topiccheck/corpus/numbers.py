@@ -9,14 +9,21 @@ import pandas as pd
 
 from topiccheck.corpus.columns import listing
 from topiccheck.corpus.dates.column import is_blank
-from topiccheck.notes import Note
+from topiccheck.errors import InputError
 
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([,. '’\xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)([,.])[0-9]+)?")
 _OTHER_MARK = {",": ".", ".": ","}
 
 
-def read_numbers(cells: Any) -> tuple[np.ndarray, np.ndarray]:
-    """float64 [cell], NaN for a blank and infinite for what is no number. Then bool [cell]: its mark was guessed."""
+class TwoReadingsError(InputError):
+    """Nothing in a column says what its numbers mean, such as whether 1.200 is near one or over a thousand."""
+
+
+def read_numbers(cells: Any, decimal_mark: str | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """float64 [cell], NaN for a blank and infinite for what is no number. Then bool [cell]: it has two readings.
+
+    `decimal_mark` is the option --decimal. It settles only what the column leaves open.
+    """
     text = np.strings.replace(np.asarray(cells, np.dtypes.StringDType()), "−", "-")
     text = np.strings.strip(np.strings.rstrip(text, "% \xa0"))
     numbers = pd.to_numeric(np.strings.replace(text, ",", ".").astype(object), errors="coerce").astype(float)
@@ -34,21 +41,30 @@ def read_numbers(cells: Any) -> tuple[np.ndarray, np.ndarray]:
             either[at] = True
     for mark in ",.":
         decimal[mark] += (marked[mark] & np.isfinite(numbers) & ~either).sum()
-    thousands = either & marked["." if decimal[","] > decimal["."] else ","]
+    is_open = bool(decimal[","]) == bool(decimal["."])
+    has_comma = decimal_mark == "comma" if is_open and decimal_mark else decimal[","] > decimal["."]
+    thousands = either & marked["." if has_comma else ","]
     numbers[thousands] = np.round(1000 * numbers[thousands])
-    if decimal[","] or decimal["."]:
-        return numbers, either & bool(decimal[","] and decimal["."])
-    return numbers, thousands | either & ((abs(numbers) >= 100) & ~either).any()  # 1.200 beside 950
+    return numbers, either & (is_open and not decimal_mark)
 
 
-def column_numbers(cells: pd.Series, name: str, notes: list[Note]) -> np.ndarray:
-    """The numbers of read_numbers, with a warning where their marks were guessed."""
+def column_numbers(cells: pd.Series, name: str, decimal_mark: str | None, relative: bool = False) -> np.ndarray:
+    """The numbers of read_numbers, or a question where they have two readings.
+
+    Where only `relative` sizes matter, as for weights, 1.234 and 2.500 give the same result in both readings.
+    """
     codes, distinct = pd.factorize(cells)
-    numbers, guessed = read_numbers(distinct)
-    if guessed.any():
-        examples = listing((f"{distinct[at]} as {numbers[at]:g}" for at in np.flatnonzero(guessed)), 2)
-        remedy = "If that is wrong, write the numbers with a decimal point, and no mark between thousands."
-        notes.append(Note.warning("number-marks-guessed", f'In "{name}", read {examples}. {remedy}'))
+    numbers, doubtful = read_numbers(distinct, decimal_mark)
+    if doubtful.any() and mostly_numbers(numbers):
+        written, certain = distinct[doubtful], numbers[np.isfinite(numbers) & ~doubtful]
+        marks = {"point" if "." in cell else "comma" for cell in written}
+        if relative and len(marks) == 1 and (certain < 10).all() and (certain % 1 == 0).all():
+            return read_numbers(distinct, marks.pop())[0][codes]
+        point, comma = (read_numbers(written[:1], mark)[0][0] for mark in ("point", "comma"))
+        raise TwoReadingsError(
+            f'The numbers in "{name}" can be read in two ways: {listing(written, 3)}. If {written[0]} means '
+            f"{point:g}, add --decimal point. If it means {comma:g}, add --decimal comma."
+        )
     return numbers[codes]
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from topiccheck import limits
-from topiccheck.corpus import metadata
 from topiccheck.corpus.columns import TableBuilder, as_text, counted, find_column, listing, questions
+from topiccheck.corpus.ids import overlap, take_ids
 from topiccheck.corpus.read import references
 from topiccheck.corpus.read.cleaning import Cleaning
 from topiccheck.corpus.read.counts import name_words
@@ -142,9 +142,9 @@ def _read_texts(
         notes.append(_speaker_note(speakers, options))
     first_parts = np.searchsorted(source, np.arange(columns.n_rows))
     beginnings = [fingerprints[row] for row in first_parts]
-    keys = table[doi].tolist() if doi else metadata.overlap(table, origins, beginnings, options)
+    keys = table[doi].tolist() if doi else overlap(table, origins, beginnings, options)
     records = list(zip(keys, origins, strict=True)) if keys else []
-    ids = metadata.take_ids(table, origins, beginnings, are_references, options, notes)
+    ids = take_ids(table, origins, beginnings, are_references, options, notes)
     if progress:
         progress("Reading", 1.0)
     form: Any = "word lists" if token_lists else "texts"

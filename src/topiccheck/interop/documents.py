@@ -9,7 +9,7 @@ import numpy as np
 from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.corpus import copies
 from topiccheck.corpus.columns import find_column
-from topiccheck.corpus.metadata import filled
+from topiccheck.corpus.ids import filled
 from topiccheck.corpus.read.counts import is_matrix, matrix_tokens
 from topiccheck.corpus.read.files import suffix
 from topiccheck.corpus.read.tables import TABLE_SUFFIXES, is_path, read_records, source_name

@@ -12,7 +12,7 @@ import pandas as pd
 from topiccheck.corpus.columns import listing, plain
 from topiccheck.corpus.dates.column import Dates, read_dates
 from topiccheck.corpus.dates.numbers import LIKELY_YEARS
-from topiccheck.corpus.numbers import column_numbers, mostly_numbers, read_numbers
+from topiccheck.corpus.numbers import TwoReadingsError, column_numbers, mostly_numbers, read_numbers
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -22,6 +22,7 @@ SIGN = re.compile(r"[<>=≥≤≠]")
 _CONDITION = re.compile(r"""("[^"]+"|'[^']+'|[^<>=!≥≤≠]+?)\s*([<>=!≥≤≠]+)\s*(.*)""", re.DOTALL)
 _SIGNS = {"==": "=", "<>": "!=", "≠": "!=", "≥": ">=", "≤": "<="} | {s: s for s in ("=", "!=", "<", "<=", ">", ">=")}
 _RANGE = re.compile(r"(-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?)\s*(?:-|–|to)\s*(-?[1-9][0-9]*(?:\.[0-9]+)?)")
+_LIKELY_EXCEL_DAYS = range(20_000, 50_000)  # 1954 to 2036
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ def meets(cells: pd.Series, condition: Condition, options: Options, notes: list[
         return 1.0 * (_equal(cells, condition, options, notes) == (condition.sign == "="))
     try:
         start, end, first, last = _spans(cells, condition.column, condition.value, options, notes)
+    except TwoReadingsError:
+        raise
     except InputError as error:
         cause = error if cells.str.contains(r"\d").any() else "For words, use = or !=."
         holds = f'"{condition.column}" holds {contents(cells)}'
@@ -85,16 +88,21 @@ def _equal(cells: pd.Series, condition: Condition, options: Options, notes: list
         same = (keys == group_key(value)).to_numpy()
         is_code = re.fullmatch(r"0\d+|\d{16,}", value)  # 007 is not 7
         if re.search(r"\d", value) and not is_code and not (same.any() and _RANGE.fullmatch(value)):
-            with suppress(InputError):  # then the column holds labels, such as "spring 1945"
+            try:
                 start, end, first, last = _spans(cells, condition.column, value, options, notes)
                 same = same | (start >= first) & (end <= last)
+            except InputError as error:  # mostly, the column holds labels such as "spring 1945"
+                if isinstance(error, TwoReadingsError) and not same.any():
+                    raise
         if not same.any():
             close = not value.isdecimal() and difflib.get_close_matches(value, cells.unique()[:10_000].tolist(), 1)
             remedy = f'Did you mean "{listing(close)}"?' if close else f"It holds {contents(cells)}."
             text = f'In {condition.asked}, no row has "{listing([value])}" in "{condition.column}". {remedy}'
             if condition.sign == "=" and len(listed) == 1:
                 raise InputError(text)
-            notes.append(Note.warning("value-in-no-row", text))
+            if close:  # a slip would keep the rows that were to go, or lose those that were to stay
+                raise InputError(f"{text} Correct that value, or leave it out.")
+            notes.append(Note.choice("value-in-no-row", text))
         found |= same
     return found
 
@@ -118,7 +126,7 @@ def _spans(cells: pd.Series, name: str, value: str, options: Options, notes: lis
     """float64 [cell]: where each cell starts and ends, or NaN. Then the same two for the value. Ends are exclusive."""
     low, high = _ends(value)
     given, guesses = [end for end in (low, high) if end], list[Note]()
-    numbers = column_numbers(pd.concat([cells, pd.Series(given, dtype="str")]), name, guesses)
+    numbers = column_numbers(pd.concat([cells, pd.Series(given, dtype="str")]), name, options.decimal)
     numbers, asked = numbers[: len(cells)], numbers[len(cells) :]
     is_time = plain(name) == plain(options.time or "")
     date_format = options.date_format if is_time or options.time is None else None
@@ -129,7 +137,7 @@ def _spans(cells: pd.Series, name: str, value: str, options: Options, notes: lis
         dates = read_dates(cells, name, date_format, hours)
     elif not np.isfinite(numbers).any():
         raise InputError("Write a date as in 1945, 1945-05 or 1945-05-08.")
-    elif all(re.fullmatch(r"[12]\d{3}", end) for end in given) and _may_be_dates(numbers, name, is_time, guesses):
+    elif all(re.fullmatch(r"[12]\d{3}", end) for end in given) and _may_be_dates(numbers, name, is_time):
         with suppress(InputError):
             dates = read_dates(cells, name, date_format, hours)
     if dates is None:
@@ -146,17 +154,22 @@ def _spans(cells: pd.Series, name: str, value: str, options: Options, notes: lis
     return start, end, first if low else np.array([-np.inf]), last if high else np.array([np.inf])
 
 
-def _may_be_dates(numbers: np.ndarray, name: str, is_time: bool, notes: list[Note]) -> bool:
+def _may_be_dates(numbers: np.ndarray, name: str, is_time: bool) -> bool:
     """Whether to try a column of numbers as dates, against a year: c. 1851 among years, or 20150305."""
     known = numbers[np.isfinite(numbers)]
     if (middle := np.median(known)) < 10_000:
         return bool(np.isinf(numbers).any()) and (is_time or int(middle) in LIKELY_YEARS)
     if is_time or ((known > 0) & (known < 10_000)).any():
         return is_time
-    text = f'All numbers in "{name}" are far above any year. If they are dates, write a whole one, as in 2005-01-01.'
-    notes.append(Note.warning("numbers-above-years", text))
     # Nothing in Excel's day numbers tells them from incomes or votes, so only the column "date" is read so.
-    return middle >= 100_000 or plain(name) == "date"
+    if middle >= 100_000 or plain(name) == "date":
+        return True
+    if not np.isin(known // 1, _LIKELY_EXCEL_DAYS).all():
+        return False
+    raise TwoReadingsError(
+        f'All numbers in "{name}" are far above any year. If they are dates, compare them with a whole one, as in '
+        "2005-01-01. If they are not, leave the condition out, since it cannot tell any rows apart."
+    )
 
 
 def _date(value: str, hours: str | None) -> Dates:

@@ -9,7 +9,7 @@ from scipy import interpolate
 from topiccheck.corpus.columns import listing, plain
 from topiccheck.corpus.dates.column import Dates, is_blank
 from topiccheck.corpus.dates.spellings import YEAR
-from topiccheck.corpus.numbers import column_numbers, mostly_numbers
+from topiccheck.corpus.numbers import column_numbers, mostly_numbers, read_numbers
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -40,12 +40,12 @@ def read_covariate(
     if sign := factor.arguments.get("sign"):
         condition = Condition(f"--effects {factor.name}", name, sign.replace("==", "="), factor.arguments["value"])
         holds = meets(cells, condition, options, notes)
-        blank = cells.map(is_blank) if mostly_numbers(column_numbers(cells, name, [])) else cells == ""
+        blank = cells.map(is_blank) if mostly_numbers(read_numbers(cells)[0]) else cells == ""
         return Covariate(np.where(np.isnan(holds) | blank, -1, holds).astype(int), [], np.array([0.0, 1.0]))
     if factor.function not in GROUPINGS and (factor.function or plain(name) not in map(plain, options.by)):
         if dates is not None and plain(name) == plain(str(options.time)):
             return _dated(corpus, dates)
-        numbers = column_numbers(cells, name, notes)
+        numbers = column_numbers(cells, name, options.decimal)
         if not (odd := np.isinf(numbers)).any():
             codes, distinct = pd.factorize(numbers, sort=True)
             return Covariate(codes, [], distinct)
@@ -71,7 +71,7 @@ def transform(factor: Factor, values: np.ndarray, df: int) -> dict[str, np.ndarr
     function, arguments = factor.function, factor.arguments
     sizes = {name: int(arguments[name]) for name in ("df", "degree") if name in arguments}
     if function in ("s", "bs", "ns", "poly"):
-        n_distinct, degree = len(np.unique(values)), sizes.get("degree", 1 if function == "poly" else 3)
+        n_distinct, degree = len(np.unique(values)), sizes.get("degree", 1 if function in ("poly", "ns") else 3)
         width = sizes.get("df", min(df, n_distinct - 1) if function == "s" else degree)
         degree = degree if function == "bs" else min(degree, width)
         if not degree <= width < n_distinct:
@@ -81,9 +81,9 @@ def transform(factor: Factor, values: np.ndarray, df: int) -> dict[str, np.ndarr
             )
         if function == "poly":
             columns = np.asarray(transforms.poly(values, degree=width))
-        else:
-            columns = _spline(values, width, degree, natural=function == "ns")
-        return {f"[{number}]": column for number, column in enumerate(columns.T, 1)}
+            return {f"[{number}]": column for number, column in enumerate(columns.T, 1)}
+        columns = _spline(factor, values, width, degree)
+        return {f"[{number + 1}]": columns[:, number] for number in _independent(columns)}
     with np.errstate(all="ignore"):
         if "operator" in arguments:
             result = _OPERATORS[arguments["operator"]](values, float(arguments["value"]))
@@ -98,12 +98,33 @@ def transform(factor: Factor, values: np.ndarray, df: int) -> dict[str, np.ndarr
     return {"": result}
 
 
-def _spline(values: np.ndarray, width: int, degree: int, natural: bool) -> np.ndarray:
-    """[document, column]: the basis of R's bs or ns, with knots at quantiles. Knots that coincide count once."""
+def _spline(factor: Factor, values: np.ndarray, width: int, degree: int) -> np.ndarray:
+    """[document, column]: the basis of R's bs or ns, with knots at quantiles."""
+    natural = factor.function == "ns"
     low, high, degree = values.min(), values.max(), 3 if natural else degree
-    inner = np.unique(np.quantile(values, np.linspace(0, 1, width + 1 if natural else width - degree + 2)))[1:-1]
+    inner = np.quantile(values, np.linspace(0, 1, width + 1 if natural else width - degree + 2)[1:-1])
+    for end in (low, high):  # ties can put knots on an end, and R moves those an eighth of the way to the next knot
+        on_end = inner == end
+        if not on_end.all():
+            inner[on_end] += min(inner[~on_end] - end, key=abs) / 8
+        elif on_end.any() and factor.function != "s":
+            raise InputError(
+                f'In --effects, {factor.name} has no place for its knots, since "{factor.column}" is mostly {end:g}. '
+                f"Write s({factor.column}), or a condition such as I({factor.column} == {end:g})."
+            )
+        else:
+            inner = inner[:0]
     knots = np.concatenate([[low] * (degree + 1), inner, [high] * (degree + 1)])
     spline = interpolate.BSpline(knots, np.eye(len(knots) - degree - 1)[:, 1:], degree)
     if natural:
         return spline(values) @ np.linalg.qr(spline([low, high], 2).T, "complete")[0][:, 2:]
     return spline(values)
+
+
+def _independent(columns: np.ndarray) -> list[int]:
+    """The columns that do not follow from a constant and the earlier ones. After ties, R gives the others as NA."""
+    triangle, kept = np.linalg.qr(np.column_stack([np.ones(len(columns)), columns])).R, [0]
+    for column in range(1, triangle.shape[1]):
+        if np.linalg.matrix_rank(triangle[:, [*kept, column]], tol=1e-9 * abs(triangle[0, 0])) > len(kept):
+            kept.append(column)
+    return [column - 1 for column in kept[1:]]

@@ -12,6 +12,7 @@ import pandas as pd
 
 from topiccheck.corpus.columns import RENAMED, counted, listing, plain
 from topiccheck.corpus.dates.column import Dates
+from topiccheck.corpus.numbers import read_numbers
 from topiccheck.corpus.types import Corpus, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -182,6 +183,11 @@ def _without_small_groups(
 
 def _require_reference(factor: Factor, labels: list[str], usable: np.ndarray) -> int:
     wanted, keys = factor.arguments["reference"], list(map(group_key, labels))
+    if (
+        0 < (place := int(factor.arguments.get("place", 0))) <= len(labels)
+    ):  # R sorts numbers by size, and words by letter
+        numbers = read_numbers(labels)[0]
+        wanted = labels[np.argsort(numbers if np.isfinite(numbers).all() else np.array(keys))[place - 1]]
     if group_key(wanted) not in keys:
         raise InputError(
             f'--effects names the group "{listing([wanted])}", which "{factor.column}" does not have. '
@@ -220,13 +226,15 @@ def _design(
                 order.sort(key=_require_reference(factor, covariate.labels, np.array(order)).__ne__)
             groups[alias[factor]] = pd.Categorical(own[first], order)
             levels[factor], widths[factor] = covariate.labels[order[0]], len(order) - 1
+        elif "sign" in factor.arguments:  # as in R, a condition makes two groups
+            groups[alias[factor]], widths[factor] = pd.Categorical(own[first], order), 1
         else:
             parts = {ending: column[first] for ending, column in transform(factor, covariate.numbers[own], df).items()}
             numbers[alias[factor]] = parts.get("", {ending[1:-1]: column for ending, column in parts.items()})
             widths[factor] = len(parts)
     pairs = len(np.unique(unit[kept] * len(first) + row[kept]))
     for term in terms:  # a grouping keeps its first level where the term without it is absent
-        full = [factor in levels and set(term) - {factor} not in map(set, terms) for factor in term]
+        full = [alias[factor] in groups and set(term) - {factor} not in map(set, terms) for factor in term]
         _require_room(math.prod(widths[factor] + more for factor, more in zip(term, full, strict=True)), pairs)
     _require_room(sum(math.prod(widths[factor] for factor in term) for term in terms), pairs)
     text = " + ".join(["0", *(":".join(alias[factor] for factor in term) or "1" for term in terms)])
@@ -239,7 +247,7 @@ def _design(
 
     def part(factor: Factor, level: str) -> np.ndarray:
         """[row]."""
-        if covariates[factor].labels:
+        if alias[factor] in groups:
             return values[factor] == int(level)
         return numbers[alias[factor]][level] if level else numbers[alias[factor]]
 
@@ -300,6 +308,8 @@ def _describe(
     """A coefficient's term, columns and reference groups. A piece has a factor, whether it contrasts, and a level."""
     names, columns, against = [], [], []
     for factor, contrast, level in pieces:
+        if "sign" in factor.arguments:  # its name alone stands for true against false
+            contrast, level = False, "" if contrast else str(level == "1")
         level = covariates[factor].labels[int(level)] if covariates[factor].labels else level
         names.append(factor.name + (f"[{'T.' if contrast else ''}{level}]" if level else ""))
         columns.append(factor.column)

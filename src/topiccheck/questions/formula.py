@@ -16,7 +16,8 @@ MAX_LENGTH = 1000
 MAX_TERMS = 64
 MAX_BRACKETS = 20
 GROUPINGS = ("C", "factor", "as.factor", "relevel")
-# Each function's whole-number arguments after the column, in their order.
+# Each function's whole-number arguments after the column. Only the first may come without its name: in R, the next
+# place in bs() and ns() is that of the knots.
 SIZES = {"s": ("df",), "bs": ("df", "degree"), "ns": ("df",), "poly": ("degree",)}
 FUNCTIONS = (*GROUPINGS, *SIZES, "log", "log1p", "sqrt", "center", "scale", "as.numeric", "as.Date", "I")
 
@@ -180,13 +181,17 @@ def _arguments(function: str, given: list[str]) -> dict[str, str]:
         match = _REFERENCE.fullmatch(given[0])
         if len(given) > 1 or not match or not re.fullmatch(r"'[^']*'|\"[^\"]*\"|[\w. -]+", match[1]):
             raise _MistakeError(f"{function}() takes a column and a reference group, as in C(party, ref='lab')")
-        return {"reference": match[1][1:-1] if match[1][0] in "'\"" else match[1]}
+        by_place = match[1].isdecimal() and (function == "relevel" or "base=" in given[0])  # as R counts its levels
+        return {"reference": match[1][1:-1] if match[1][0] in "'\"" else match[1]} | (
+            {"place": match[1]} if by_place else {}
+        )
     names, arguments = SIZES.get(function, ()), {}
     for place, argument in enumerate(given):
         name, _, value = argument.rpartition("=")
-        name = name or (names[place] if place < len(names) else "")
+        name = name or (names[0] if names and place == 0 else "")
         if name not in names or not re.fullmatch("[1-9][0-9]?", value):
             takes = f", then {' and '.join(names)} from 1 to 99" if names else " and nothing more"
+            takes += ", as in bs(year, df=5, degree=2)" if function == "bs" else ""
             raise _MistakeError(f'{function}() takes a column{takes}, but was given "{listing([argument])}"')
         arguments[name] = value
     return arguments

@@ -26,7 +26,7 @@ def document_weights(corpus: Corpus, options: Options, notes: list[Note]) -> np.
 def _survey_weights(corpus: Corpus, name: str, options: Options, notes: list[Note]) -> np.ndarray:
     """float64 [document]: how many people it stands for, and 0 where that is missing."""
     cells = column_values(corpus.table, corpus.source, name, "--weights", options, notes).iloc[corpus.rows]
-    weights = column_numbers(cells, name, notes)
+    weights = column_numbers(cells, name, options.decimal, relative=True)
     if (odd := (weights < 0) | (weights > 1e100)).any():
         raise InputError(
             f'--weights needs numbers of 0 or more, but "{name}" holds {listing(cells[odd].unique())}. '

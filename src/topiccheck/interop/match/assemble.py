@@ -7,7 +7,7 @@ import pandas as pd
 
 from topiccheck.build import corpus_from_tokens
 from topiccheck.corpus.columns import clear_of_ours, counted, find_column, listing
-from topiccheck.corpus.metadata import filled
+from topiccheck.corpus.ids import filled
 from topiccheck.corpus.read.tables import source_name
 from topiccheck.corpus.texts import Texts, keep_texts
 from topiccheck.corpus.types import Corpus, Tokens

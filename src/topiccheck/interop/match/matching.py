@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from topiccheck.corpus.columns import counted, find_column, listing, questions
-from topiccheck.corpus.metadata import filled, repeated
+from topiccheck.corpus.ids import filled, repeated
 from topiccheck.corpus.read.tables import read_table, source_name
 from topiccheck.errors import InputError
 from topiccheck.interop.types import Documents

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topiccheck.corpus.metadata import repeated, require_distinct
+from topiccheck.corpus.ids import repeated, require_distinct
 from topiccheck.corpus.read.tables import as_pandas
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError

@@ -191,5 +191,7 @@ def _written(cell: Any) -> str:
 def _numbers(cells: np.ndarray) -> np.ndarray:
     with suppress(ValueError):
         return cells.astype(float)
-    numbers, guessed = read_numbers(cells)
-    return np.where(guessed, np.inf, numbers) / np.where(np.strings.endswith(cells, "%"), 100, 1)
+    numbers, doubtful = read_numbers(cells)
+    # A tool's shares and weights may well be 1.000 or 12.345, but its counts are not written as 1.200 beside 950.
+    doubtful &= (np.strings.find(cells, ",") >= 0) | (np.isfinite(numbers) & (numbers >= 100) & ~doubtful).any()
+    return np.where(doubtful, np.inf, numbers) / np.where(np.strings.endswith(cells, "%"), 100, 1)

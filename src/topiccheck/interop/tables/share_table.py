@@ -10,7 +10,7 @@ from scipy import sparse
 
 from topiccheck import limits
 from topiccheck.corpus.columns import counted, listing, plain, questions
-from topiccheck.corpus.metadata import is_shuffled, repeated
+from topiccheck.corpus.ids import is_shuffled, repeated
 from topiccheck.errors import InputError
 from topiccheck.interop.tables.cells import ModelTable, TableColumn, numbered, topic_order
 from topiccheck.interop.tables.table_rows import counts_rows, id_column, is_ours, read_ids, read_metadata

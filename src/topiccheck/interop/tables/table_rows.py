@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import distinct_names, listing, no_column, plain
-from topiccheck.corpus.metadata import repeated, require_distinct
+from topiccheck.corpus.ids import repeated, require_distinct
 from topiccheck.interop.tables.cells import ModelTable, TableColumn
 from topiccheck.notes import Note
 from topiccheck.options import Options

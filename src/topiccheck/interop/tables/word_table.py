@@ -8,7 +8,7 @@ from scipy import sparse
 
 from topiccheck import limits
 from topiccheck.corpus.columns import counted, listing
-from topiccheck.corpus.metadata import repeated
+from topiccheck.corpus.ids import repeated
 from topiccheck.corpus.read.counts import name_words
 from topiccheck.corpus.read.files import open_bytes
 from topiccheck.corpus.read.tables import is_path, source_name

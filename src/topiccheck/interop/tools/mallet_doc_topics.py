@@ -12,7 +12,7 @@ from scipy import sparse
 
 from topiccheck import limits
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.metadata import repeated
+from topiccheck.corpus.ids import repeated
 from topiccheck.corpus.read.files import peek
 from topiccheck.errors import InputError
 from topiccheck.interop.documents import spread_texts, spread_tokens

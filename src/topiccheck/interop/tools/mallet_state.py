@@ -9,7 +9,7 @@ import numpy as np
 
 from topiccheck import limits
 from topiccheck.corpus.columns import listing
-from topiccheck.corpus.metadata import repeated
+from topiccheck.corpus.ids import repeated
 from topiccheck.corpus.read.decoding import decoded
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from topiccheck import limits
-from topiccheck.corpus.metadata import repeated
+from topiccheck.corpus.ids import repeated
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.interop.types import Documents, Foreign

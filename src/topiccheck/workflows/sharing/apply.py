@@ -25,6 +25,7 @@ from topiccheck.workflows.output import RESULT_FILES
 from topiccheck.workflows.sharing.export import whole_model
 
 ALLOWED = [*in_groups(INPUT), "split", "pretokenized", "tokenizer", "min_length", "seed", "embeddings"]
+ALLOWED += ["decimal", "not_missing"]  # for --where
 _OF_THE_OLD_INPUT = [*in_groups(QUESTIONS), "meta", "encoding", "date_format", "word_list", "holdout", "where"]
 _MARK = re.compile(rb"\xef\xbb\xbfid,tokens,(dropped|topic_0),")
 
