@@ -68,7 +68,7 @@ def test_the_newsgroups_read_as_distributed(tmp_path):
                 saved(tmp_path / groups[files % 2], str(files), archive.extractfile(member).read())
             if files == 1500:
                 break
-    corpus = build(tmp_path)
+    corpus = build(tmp_path, drop_copies=False)
     assert len(corpus.rows) == 1500
     assert tuple(read_groups(corpus, "folder", Options())[1]) == groups
 
@@ -87,8 +87,9 @@ def test_ids_that_collide_between_inputs(tmp_path, monkeypatch):
     for name, text in {"a.csv": "ships", "b.csv": "corn", "again.csv": "ships"}.items():
         saved(tmp_path, name, f"id,text\n1,{text}\n")
     assert build(["a.csv", "b.csv"]).table["id"].tolist() == ["a.csv:1", "b.csv:1"]
+    assert build(["a.csv", "again.csv"]).table["copy_of"].tolist() == ["", "a.csv:1"]
     with pytest.raises(InputError, match="more than one row: 1"):
-        build(["a.csv", "again.csv"])
+        build(["a.csv", "again.csv"], drop_copies=False)
     with pytest.raises(InputError, match=r"c\.csv does not exist"):
         build(["a.csv", "c.csv"])
 
