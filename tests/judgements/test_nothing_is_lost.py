@@ -157,10 +157,10 @@ def test_a_comparison_and_a_result_never_replace_each_other(folder, tmp_path):
 def test_coding_in_the_page_keeps_what_the_same_coder_imported(folder):
     server, passages = InProcess(folder), drawn(folder)
     server.code(1, "Ann", {passages[0]: ["farming"]})
-    server.job("use", {})
+    server.job("use", {}, sheet=1)
     tc.load(folder).ask(codes=sheet_of(passages[10:50], "Ann")).save(folder)
     server.code(1, "Ann", {passages[1]: ["farming"]})
-    server.job("use", {})
+    server.job("use", {}, sheet=1)
     assert tc.load(folder).summary["validation"]["coders"] == {"Ann": 42}
 
 
@@ -178,7 +178,7 @@ def test_the_word_test_on_one_sheet_keeps_the_answers_on_another(folder):
     server = InProcess(folder)
     for sheet, words in enumerate([{"a | b": "a"}, {"c | d": "d"}, {"e | f": "e"}]):
         server.code(sheet % 2 + 1, "Ann", {}, words)
-        server.job("use", {})
+        server.job("use", {}, sheet=sheet % 2 + 1)
     assert tc.load(folder)._study.coding.odd_words == {"Ann": {"a | b": "a", "c | d": "d", "e | f": "e"}}
 
 

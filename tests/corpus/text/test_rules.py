@@ -6,7 +6,7 @@ import pytest
 
 from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.corpus.text import describe, locate, vocabulary_words
-from topiccheck.corpus.text.choose import format_1_rules
+from topiccheck.corpus.text.choose import plain_rules
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.options import Options
 
@@ -72,7 +72,7 @@ def test_a_format_1_store_keeps_its_own_way_of_cutting():
     text = "Straße govern-\nment https://t.co aujourd'hui كَتَبَ"
     vocabulary = ["strasse", "govern", "ment", "https", "co", "aujourd", "hui", "كَتَبَ", "straße", "government", "كتب"]
     options = Options(language="fr")
-    corpus = encode_corpus([text], options, vocabulary, format_1_rules(options))
+    corpus = encode_corpus([text], options, vocabulary, plain_rules(options))
     assert texts(corpus.tokens, vocabulary) == [" ".join(vocabulary[:8])]
 
 
