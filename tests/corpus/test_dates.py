@@ -137,3 +137,16 @@ def test_a_format_settles_it():
 )
 def test_a_guess_prints_its_range(values, span):
     assert span in said(read_dates(pd.Series(values.split("|")), "date", None).notes, "choice")
+
+
+def test_hours_in_several_zones_are_in_the_order_of_events():
+    written = ["2020-03-01T23:30:00-05:00", "2020-03-02T03:00:00Z", "2020-03-02 05:10+05:30", "2020-03-02T09:00+0100"]
+    dates = read_dates(pd.Series(written), "date", None, "hour")
+    assert [dates.labels()[code] for code in dates.codes] == [
+        pd.Timestamp(value).tz_convert("UTC").strftime("%Y-%m-%d %H:00") for value in written
+    ]
+
+
+def test_two_digit_years_that_would_land_a_century_apart_are_refused():
+    with pytest.raises(InputError, match="wrong century"):
+        read("|".join(f"{year:02}" for year in range(70)), "%y")

@@ -65,6 +65,7 @@ def test_rows_of_shares_and_their_outliers():
     runs, notes = called(lambda texts, seed: pd.DataFrame(shares, columns=[-1, 0, 1]))
     np.testing.assert_array_equal(runs[0].doc_topic.dense(), shares[:, 1:])
     assert "function-ignores-seed" in codes(notes)
+    assert len(runs) == 1
 
 
 def test_an_audit_of_a_function_finds_the_planted_topics(tmp_path):

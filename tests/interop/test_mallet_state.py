@@ -54,10 +54,12 @@ def test_chunks_may_end_anywhere(tmp_path, monkeypatch):
 
 def test_a_state_without_priors(tmp_path):
     content = HEAD.splitlines()[0] + "\n" + BODY
-    assert read(tmp_path, content).run.n_topics == 2
-    model = read(tmp_path, content, topics=5, alpha=10)
+    with pytest.raises(InputError, match="--beta"):
+        read(tmp_path, content, alpha=10)
+    assert read(tmp_path, content, alpha=1, beta=0.01).run.n_topics == 2
+    model = read(tmp_path, content, topics=5, alpha=10, beta=0.01)
     assert model.run.alpha.tolist() == [10] * 5
-    assert codes(model) == ["priors-assumed"]
+    assert codes(model) == ["priors-given"]
 
 
 @pytest.mark.parametrize(

@@ -115,3 +115,10 @@ def test_texts_need_not_be_cut_as_the_model_cut_them_but_further_models_must(tmp
         assert documents["tokens"].tolist() == TRUTH.tokens.lengths[: len(corpus)].tolist()
         with pytest.raises(tc.InputError, match="other words in 1 document: 2 "):
             tc.check([state, other], corpus=corpus, runs=1)
+
+
+def test_tables_whose_shared_column_is_in_another_order_are_refused():
+    years = np.arange(1900, 1920)
+    shares = pd.DataFrame(np.random.default_rng(1).dirichlet([1, 1], 20)).add_prefix("topic_").assign(year=years)
+    with pytest.raises(tc.InputError, match='column "year"'):
+        tc.check(shares, meta={"year": years[::-1]})

@@ -133,3 +133,10 @@ def test_our_own_documents_table(tmp_path):
     again = tc.check(tmp_path / "documents.csv")
     pd.testing.assert_frame_equal(again.documents, first.documents, atol=1e-7)
     assert np.isnan(shares_of(again)[0]).all()
+
+
+def test_columns_that_are_neither_numbered_nor_sum_to_one_are_asked_about(tmp_path):
+    table = pd.DataFrame({"war": [2.5, 0.1, 1.2], "trade": [0.3, 1.5, 0.2], "score": [1.5, 2.5, 9.5], "n": [7, 3, 9]})
+    with pytest.raises(tc.InputError, match="topic_0"):
+        read(tmp_path, table)
+    assert read(tmp_path, table.rename(columns={"war": "topic_0", "trade": "topic_1"})).run.n_topics == 2

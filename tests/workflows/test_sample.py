@@ -144,7 +144,7 @@ def test_a_sheet_is_read_however_it_was_saved(study, tmp_path):
         assert read(study, path).codes == {"ann": expected}, turn
 
 
-def test_subjects_outside_their_column_are_read_or_named(study, tmp_path, caplog):
+def test_subjects_outside_their_column_are_read_or_asked_about(study, tmp_path):
     cells, ticks = SHEET["subjects"].str.split("; ", expand=True), SHEET["subjects"].str.get_dummies("; ")
     for sheet in (
         SHEET.assign(**{"subjects": cells[0], "": cells[1], "note": "hard"}),
@@ -153,9 +153,9 @@ def test_subjects_outside_their_column_are_read_or_named(study, tmp_path, caplog
         SHEET[["id"]].join(ticks.drop(columns="none")),
     ):
         assert read(study, saved(sheet, tmp_path / "ann.csv")).codes == {"ann": codes_of(SHEET)}
-    assert "not read" not in caplog.text
-    assert read(study, {"ann": SHEET.assign(Ben="Corn", unsure="x")}).codes == {"ann": codes_of(SHEET)}
-    assert 'subjects under "Ben", which were not read' in caplog.text
+    assert read(study, {"ann": SHEET.assign(unsure="x")}).codes == {"ann": codes_of(SHEET)}
+    with pytest.raises(tc.InputError, match='subjects under "Ben"'):
+        read(study, {"ann": SHEET.assign(Ben="Corn")})
 
 
 def test_paragraphs_in_a_sheet_are_not_taken_for_rows(study, tmp_path, caplog):

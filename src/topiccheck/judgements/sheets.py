@@ -178,11 +178,9 @@ def _further_subjects(
         elif _NUMBERED.fullmatch(plain(name)) or (mostly_subjects and _UNNAMED.fullmatch(name)):
             found[name] = cells
         elif mostly_subjects:
-            text = f'{place} also has subjects under "{listing([name])}", which were not read. A second coder needs'
-            notes.append(
-                Note.warning(
-                    "subjects-unread", f'{text} a sheet of their own. For more subjects, name it "subjects 2".'
-                )
+            raise InputError(
+                f'{place} also has subjects under "{listing([name])}". If they are more of this coder\'s, name that '
+                'column "subjects 2". Otherwise remove it: a second coder needs a sheet of their own.'
             )
     if found:
         notes.append(

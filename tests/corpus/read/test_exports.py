@@ -145,7 +145,10 @@ def test_a_list_of_objects_is_read_by_its_field():
 def test_an_object_is_never_a_text():
     with pytest.raises(InputError, match="holds a set"):
         build([{"navy"}, {"corn"}])
-    assert "written-objects" in codes(build([str({"body": "navy"}), str("café corn".encode())]))
+    written = [str({"body": "navy"}), str("café corn".encode())]
+    with pytest.raises(InputError, match="--verbatim"):
+        build(written)
+    assert "body" in build(written, verbatim=True).vocabulary
 
 
 @pytest.mark.parametrize(

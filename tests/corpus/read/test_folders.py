@@ -126,7 +126,8 @@ def test_names_give_columns_but_leave_the_year_to_the_metadata(tmp_path):
     paths = [saved(tmp_path, f"{name}.txt", "navy") for name in names]
     for data in (tmp_path, paths):
         assert build(data).table[["name_1", "year"]].to_numpy().tolist()[:2] == [["AUT", "1970"], ["BEL", "1971"]]
-    assert "NEW_ZEALAND" in note(build(tmp_path, by="name_2"), "uneven-file-names")
+    with pytest.raises(InputError, match="NEW_ZEALAND"):
+        build(tmp_path, by="name_2")
     assert build(tmp_path, meta={"id": names, "year": [1, 2, 3]}).table["year"].tolist() == ["1", "2", "3"]
 
 

@@ -186,6 +186,13 @@ def test_a_header_is_found_without_a_key(tmp_path):
     assert table.to_dict("list") == {"column_1": ["x", "y"], "a": ["0,5", "0,1"], "b": ["0,5", "0,9"]}
 
 
+def test_a_row_that_a_line_break_cut_in_two_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 4"):
+        build(
+            saved(tmp_path, "cut.csv", "year,text,party\n1805,navy,whig\n1806,corn\nand bread,tory\n1807,gold,whig\n")
+        )
+
+
 def test_short_rows_and_repeated_names_are_kept(tmp_path):
     corpus = build(saved(tmp_path, "odd.csv", "text,note,Note\nnavy,a,b\ncorn\n"))
     assert corpus.table[["note", "Note_2"]].to_numpy().tolist() == [["a", "b"], ["", ""]]

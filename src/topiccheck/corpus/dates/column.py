@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,7 +15,7 @@ from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.dates import numbers as date_numbers
 from topiccheck.corpus.dates import spellings
 from topiccheck.corpus.dates import uncertain as uncertain_dates
-from topiccheck.corpus.dates.hours import read_hours, within_few_days
+from topiccheck.corpus.dates.hours import in_universal_time, read_hours, within_few_days, zone_of
 from topiccheck.corpus.dates.spellings import DAY, HOUR, MONTH, NUMBER_FORMATS, QUARTER, YEAR, Date, Reader
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -27,7 +27,6 @@ _BLANK = re.compile(r"\W*(|#?n/?a|nan|nat|null|none|[ns]\.? ?d|s\. ?a|o\. ?[jd]|
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d|(\d\d?[- ])?[a-z]{3,9}[- ](\d\d?,? )?'?\d\d|['’]\d\d|\d\d/\d\d")
 _DECIMAL_YEAR = re.compile(r"([0-9]{4})\.([0-9]+)")
 _ZERO_DATE = re.compile(r"0+([-/.]0+){2}|1900-01-00")
-_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?([+-]\d\d):?\d\d")
 # What programs write for an empty date: their day zero, or the last day that they can hold.
 _EMPTY_DAYS = {(1970, 1, 1), (1969, 12, 31), (1900, 1, 1), (1899, 12, 30), (1899, 12, 31), (1, 1, 1), (9999, 12, 31)}
 
@@ -39,7 +38,6 @@ class _Guess:
     code: str
     reading: str
     remedy: str
-    note: Callable[[str, str], Note] = Note.choice
 
 
 @dataclass(frozen=True)
@@ -112,13 +110,9 @@ def read_dates(column: pd.Series, name: str, date_format: str | None, period: st
     hours = [-1] * len(dates)
     if period == "hour" or (period is None and within_few_days(dates, rows)):
         hours = read_hours(written, dates, rows, form, period == "hour")
-    if max(hours) >= 0 and len({match[1] for value in written if (match := _OFFSET.search(value))}) > 1:
-        reading = f'Read the hours in "{name}" as they are written, though their time zones differ'
-        guesses.append(
-            _Guess(
-                "time-zones-differ", reading, "Convert them to one zone if you mean the order of events.", Note.warning
-            )
-        )
+    if max(hours) >= 0 and len(set(zones := list(map(zone_of, written))) - {None}) > 1:
+        dates, hours = in_universal_time(written, dates, hours, zones)
+        guesses.append(_Guess("time-zones-differ", f'Put the hours in "{name}" into UTC, since their zones differ', ""))
     timed = [d and (*d[:3], max(h, 0), HOUR if h >= 0 else d[3]) for d, h in zip(dates, hours, strict=True)]
     order = sorted({date for date in timed if date}, key=lambda date: (*date[:4], -date[4]))
     rank = {date: number for number, date in enumerate(order)}
@@ -127,7 +121,7 @@ def read_dates(column: pd.Series, name: str, date_format: str | None, period: st
     found = Dates(codes, year, month, day, hour, precision, form != "number")
     labels = found.labels() if guesses else [""]
     notes = (
-        one.note(one.code, f"{one.reading}, which gave {labels[0]} to {labels[-1]}. {one.remedy}".strip())
+        Note.choice(one.code, f"{one.reading}, which gave {labels[0]} to {labels[-1]}. {one.remedy}".strip())
         for one in guesses
     )
     return replace(found, notes=tuple(notes))
@@ -239,9 +233,16 @@ def _read_by_format(values: list[str], date_format: str, name: str, guesses: lis
     now = datetime.date.today().year
     future = any(date and date[0] > now for date in dates)
     window = f"{now - 99} to {now}" if future else "1969 to 2068"
+    dates = [(date[0] - 100, *date[1:]) if date and date[0] > now else date for date in dates]
+    years = [date[0] for date in dates if date]
+    if years and max(years) - min(years) >= 95:  # neighbouring years have landed a century apart
+        raise InputError(
+            f'The two-digit years in "{name}" would run from {min(years)} to {max(years)}, so some may be in the wrong '
+            "century. Write the years in full, and use %Y."
+        )
     remedy = "Write them in full if they are older."
-    guesses.append(_Guess("two-digit-years", f'Read the two-digit years in "{name}" as {window}', remedy, Note.warning))
-    return [(date[0] - 100, *date[1:]) if date and date[0] > now else date for date in dates]
+    guesses.append(_Guess("two-digit-years", f'Read the two-digit years in "{name}" as {window}', remedy))
+    return dates
 
 
 def _column_reader(rows: Counter[str], name: str, guesses: list[_Guess]) -> tuple[Reader, str | None]:

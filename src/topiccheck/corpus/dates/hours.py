@@ -1,6 +1,7 @@
 """Times of day, which are kept only where they are asked for, or where days would be too few for a trend."""
 
 import datetime
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from topiccheck.corpus.dates import spellings
 from topiccheck.corpus.dates.spellings import DAY, Date
 
 _FEW_DAYS = 3
+_ZONED = re.compile(r"\d:(\d\d)(?::\d\d(?:\.\d+)?)? ?(?:([+-])(\d\d):?(\d\d)|Z\b|UTC|GMT(?![+-]))")
 
 
 def within_few_days(dates: Sequence[Date | None], rows: np.ndarray) -> bool:
@@ -29,3 +31,22 @@ def read_hours(
         hours[daily & (hours < 0)] = 0
     usable = bare < timed / 10 and len(set(hours[daily])) > 3
     return hours.tolist() if asked or usable else [-1] * len(hours)
+
+
+def zone_of(value: str) -> int | None:
+    """The minutes by which a timestamp says that it is ahead of UTC."""
+    if not (match := _ZONED.search(value)):
+        return None
+    return int(f"{match[2]}1") * (60 * int(match[3]) + int(match[4])) if match[2] else 0
+
+
+def in_universal_time(
+    written: Sequence[str], dates: list[Date | None], hours: list[int], zones: list[int | None]
+) -> tuple[list[Date | None], list[int]]:
+    """The dates and hours in UTC, so that they are in the order of events. One without a zone stays as it is."""
+    dates, hours = list(dates), list(hours)
+    for at, (value, date, hour, zone) in enumerate(zip(written, dates, hours, zones, strict=True)):
+        if date and hour >= 0 and zone and (match := _ZONED.search(value)):
+            moment = datetime.datetime(*date[:3], hour) + datetime.timedelta(minutes=int(match[1]) - zone)
+            dates[at], hours[at] = (moment.year, moment.month, moment.day, DAY), moment.hour
+    return dates, hours

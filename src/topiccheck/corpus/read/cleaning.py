@@ -9,6 +9,7 @@ from topiccheck.corpus.columns import counted, listing, plain
 from topiccheck.corpus.read.markup import without_markup
 from topiccheck.corpus.read.notices import ABSTRACT, split_headings, split_notices
 from topiccheck.corpus.read.text_cells import Document, Turns
+from topiccheck.errors import InputError
 from topiccheck.notes import Note
 
 Cleaning = Literal["none", "notices", "all"]
@@ -70,8 +71,8 @@ def cleaned(
                 "notices-kept", f'{message} Their words may make a topic. A column named "abstract" loses them.'
             )
         )
-    if counts["objects"] > counts["texts"] / 2:
-        message = f"The texts in {name} look like written-out objects, such as b'...' or {{'text': ...}}."
-        notes.append(
-            Note.warning("written-objects", f"{message} Their keys and escapes count as words. Export the text itself.")
+    if cleaning == "all" and counts["objects"] > counts["texts"] / 2:
+        raise InputError(
+            f"The texts in {name} look like written-out objects, such as b'...' or {{'text': ...}}, whose keys and "
+            "escapes would count as words. Export the text itself, or add --verbatim to read them as they are."
         )

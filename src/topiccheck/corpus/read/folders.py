@@ -167,8 +167,10 @@ def _name_notes(records: list[dict[str, str]], options: Options) -> list[Note]:
     ]
     odd = [record["id"] for record, size in zip(records, sizes, strict=True) if size != usual]
     if odd and any(name.lower().startswith("name_") for name in questions(options)):
-        text = f"Most names have {usual} parts, so the columns may be wrong for {listing(odd)}. Rename those files."
-        notes.append(Note.warning("uneven-file-names", text))
+        raise InputError(
+            f"Most files' names have {usual} parts, so the columns name_1 and so on may be wrong for {listing(odd)}. "
+            "Rename those files, or give the columns in a table with --meta."
+        )
     return notes
 
 

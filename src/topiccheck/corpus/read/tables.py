@@ -148,7 +148,8 @@ def _under_header(
             Note.choice("header-line", f"Took line {line} of {name} as the header, and skipped what is above it.")
         )
     names = distinct_names(header, name, _needed(options, key))
-    named, short, repeats = delimited.width(header), [], []
+    named, short, repeats, halves = delimited.width(header), [], [], list[int]()
+    previous = 0  # the cells of the row above, if it was short
     for line, row in rows:
         filled = delimited.width(row)
         blank = filled == 0 and (len(names) > 1 or not row)  # in a single column, "" is an empty text
@@ -162,13 +163,23 @@ def _under_header(
                 "Put quotation marks around any text that holds the separator, or name the further columns."
             )
         if len(row) < named:
+            goes_on = " " in row[0] and find_column(options.text_columns, names[previous - 1])
+            if goes_on and previous + len(row) == named + 1:  # it has the rest of a text, and the cells after that
+                halves.append(line)
             short.append(line)
+        previous = len(row) if len(row) < named else 0
         yield dict(zip(names, chain(row, [""] * (len(names) - len(row))), strict=False))
     if repeats:
         notes.append(
             Note.choice(
                 "header-repeated", f"Skipped the header of {name} where it stands again (line {listing(repeats)})."
             )
+        )
+    if halves and len(short) == 2 * len(halves):  # a program that omits empty cells would leave single short rows too
+        raise InputError(
+            f"{name}, line {halves[0]}, seems to be the rest of the row above it, so its cells would be in the wrong "
+            "columns. Put quotation marks around a text that holds a line break. If these are two rows, end each with "
+            "a separator for every empty cell."
         )
     if short:
         text = (

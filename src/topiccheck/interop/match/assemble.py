@@ -132,11 +132,13 @@ def _with_details(corpus: Corpus, source: Documents, rows: np.ndarray, model: st
         if (present := find_column(corpus.table.columns, name)) is not None:
             cells, known = columns.pop(name), corpus.table[present]
             if (differ := (cells != known) & (cells != "") & (known != "")).any():
-                text = (
+                found = (
                     f'{source.name} differs from an earlier table in the column "{name}", as for the ids '
-                    f"{listing(corpus.table['id'][differ])}. The earlier one is used. Check that the rows match."
+                    f"{listing(corpus.table['id'][differ])}."
                 )
-                notes.append(Note.warning("tables-differ", text))
+                if differ.mean() > 0.1 and cells[differ].isin(known).mean() > 0.5:  # the same values, at other rows
+                    raise InputError(f"{found} Check that their rows match. If they do, rename one of these columns.")
+                notes.append(Note.choice("tables-differ", f"{found} The earlier one is used."))
     return replace(corpus, table=pd.concat([corpus.table, columns], axis=1))
 
 

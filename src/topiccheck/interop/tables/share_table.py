@@ -81,6 +81,11 @@ def find_shares(table: ModelTable, options: Options) -> ShareTable:
             f"{table.name} is not a model that can be read. As a table, it has {titles}, but no columns of "
             "shares. Give a MALLET state or doc-topics file, a tomotopy model, or a table with a column per topic."
         )
+    if notes and not _sum_to_one(topics):  # some columns of numbers were taken, and others were not
+        raise InputError(
+            f"No columns of {table.name} sum to 1, so it is not clear which of its numbers are the topics, perhaps "
+            f"{listing(column.title for column in topics)}. Name the topics' columns topic_0, topic_1 and so on."
+        )
     rest = replace(table, columns=[column for column in table.columns if column not in topics])
     weights, labels = table.matrix(topics), [column.title for column in topics]
     if is_ours(table) and ((outside := 1 - weights.sum(axis=1)) > _TOLERANCE).any():  # we write no column for outliers
@@ -207,7 +212,7 @@ def _topic_columns(
         f"Took {counted(len(chosen), 'column')} of {table.name} as topics, and not {listing(left)}. "
         "If that is wrong, name the topics' columns topic_0, topic_1 and so on."
     )
-    return chosen, [(Note.choice if _sum_to_one(chosen) else Note.warning)("topic-columns", text)]
+    return chosen, [Note.choice("topic-columns", text)]
 
 
 def _numbered_series(columns: list[TableColumn], name: str) -> list[TableColumn]:

@@ -65,7 +65,14 @@ def call_runs(
         runs.append(run)
     if progress:
         progress("Fitting", 1.0)
-    return runs, notes + _described(runs, options.seed)
+    notes.append(_described(runs, options.seed))
+    if len(runs) > 1 and len(set(map(_digest, runs))) == 1:  # every topic would pass for reproducible
+        text = (
+            "Your function gave the same answer for every seed, so it counts as one run, and reproducibility was not "
+            "checked. Pass the seed on, as in UMAP(random_state=seed)."
+        )
+        return runs[:1], [*notes, Note.omitted("function-ignores-seed", text)]
+    return runs, notes
 
 
 def _unused(options: Options) -> list[Note]:
@@ -153,18 +160,11 @@ def _identity(first: Run, texts: list[str], seed: int) -> Settings:
     return Settings(f"{MODEL} {digest.hexdigest()}", first.n_topics, 0, 0, 0.0, 0.0, 0, seed)
 
 
-def _described(runs: list[Run], seed: int) -> list[Note]:
+def _described(runs: list[Run], seed: int) -> Note:
     fewest, most = (bound(run.n_topics for run in runs) for bound in (min, max))
     found = counted(most, "topic") if fewest == most else f"from {fewest:,} to {most:,} topics"
     text = f"Your function found {found} in {counted(len(runs), 'run')}. Their seeds come from seed {seed}."
-    notes = [Note.choice("function-runs", text)]
-    if len(runs) > 1 and len(set(map(_digest, runs))) == 1:
-        text = (
-            "Your function gave the same answer for every seed, so every topic counts as reproducible. Check that it "
-            "passes the seed on, as in UMAP(random_state=seed)."
-        )
-        notes.append(Note.warning("function-ignores-seed", text))
-    return notes
+    return Note.choice("function-runs", text)
 
 
 def as_recorded(options: Options, n_topics: int) -> Options:

@@ -15,7 +15,6 @@ from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.interop.types import Documents, Foreign
 from topiccheck.kernels import state_lines
-from topiccheck.models.family import family
 from topiccheck.models.from_arrays import require_topics, run_of_state
 from topiccheck.notes import Note
 from topiccheck.options import Options
@@ -53,14 +52,15 @@ def read_state(stream: IO[bytes], name: str, options: Options) -> Foreign:
     z = np.frombuffer(body.topics, np.uint16)
     if alpha is None or beta is None:
         n_topics = len(alpha) if alpha is not None else options.topics or int(z.max()) + 1
-        usual = family("lda").default_priors(n_topics)
-        alpha = np.full(n_topics, options.alpha or usual[0]) if alpha is None else alpha
-        beta = np.array([options.beta or usual[1]]) if beta is None else beta
-        text = (
-            f"{name} does not state its priors, as is usual for SimpleLDA. Took {n_topics} topics, alpha "
-            f"{alpha.mean():.3g} and beta {beta[0]:.3g}. If the model had others, set --topics, --alpha and --beta."
-        )
-        notes.append(Note.warning("priors-assumed", text))
+        if (alpha is None and options.alpha is None) or (beta is None and options.beta is None):
+            raise InputError(
+                f"{name} does not state its priors, as is usual for SimpleLDA, and its shares depend on them. Give "
+                "--alpha (for one topic) and --beta, as the model was fitted with them."
+            )
+        alpha = np.full(n_topics, options.alpha) if alpha is None else alpha
+        beta = np.array([options.beta]) if beta is None else beta
+        text = f"Took {name} to have {n_topics} topics, alpha {alpha.mean():.3g} and beta {beta[0]:.3g}."
+        notes.append(Note.choice("priors-given", text))
 
     indices = sorted(body.spellings)
     names = _decode([*map(body.spellings.__getitem__, indices), *body.sources], name, options)

@@ -47,7 +47,9 @@ def with_other_words(study: Study, changes: dict[str, Any]) -> Corpus:
     if saved["drop_copies"] and changes.get("drop_copies") is False:
         raise InputError("This result counts repeated texts once. To count them all, give --keep-copies its input.")
     newly_dropped = bool(changes.get("drop_copies")) and not saved["drop_copies"]
-    options = Options(no_texts=True).updated(saved | changes | {"drop_copies": newly_dropped})
+    options = Options(no_texts=True, verbatim=study.options.verbatim).updated(
+        saved | changes | {"drop_copies": newly_dropped}
+    )
     if "more_stopwords" in changes:
         options = replace(options, more_stopwords=[*(saved["more_stopwords"] or ()), *more_stopwords(options)])
     texts = {"id": corpus.table["id"].to_numpy()[corpus.rows], "text": corpus.texts.take(corpus.rows)}
