@@ -53,6 +53,8 @@ def _number_codes(texts: pd.Series, is_measured: bool) -> list[str]:
     if not suspect.any():
         return []
     numbers = read_numbers(texts.index)[0]
+    suspect[suspect] = [bool(_CODE.fullmatch(f"{number:.15g}")) for number in numbers[suspect]]  # not 9,000
+    suspect |= np.isin(numbers, numbers[suspect])  # the same number in another spelling
     if not np.isfinite(numbers[~suspect]).any():  # among words, a code stands out by being a number
         return list(texts.index[suspect & ((numbers < 0) | (numbers >= 97))]) if (~suspect).any() else []
     if not mostly_numbers(numbers):
@@ -85,7 +87,7 @@ def _is_code(code: float, counts: pd.Series, others: pd.Series, is_measured: boo
     elif len(values) < 2:
         return False
     if gap >= 3 * step and (gap >= 10 if only_negative else abs(code) >= max(66, 3 * high, -3 * low)):
-        return True
+        return not 0 < code < 99 or 99 in counts.index or counts[code] >= _PILE  # a single 88 may well be a count
     # The number nearest to the code is common where a scale ends, and rare where a tail thins out.
     ends_sharply = others.iloc[0 if code < low else -1] >= max(5, others.sum() / 20)
     unlikely = (gap >= 2 * step and ends_sharply) or (gap >= 3 * step and counts[code] >= _PILE)

@@ -1,7 +1,7 @@
 """The check: the audit's questions, asked of models that were fitted elsewhere."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from topiccheck.errors import InputError
@@ -61,6 +61,8 @@ def _plan(foreign: list[Foreign], documents: Any, asked: Options, given: set[str
     first, (corpus, runs) = foreign[0], without_copies(*assemble(foreign, documents, asked), asked.drop_copies)
     plan.require_size(first, corpus, len(runs), asked)
     settings, options = plan.choose_settings(first, corpus, len(runs), asked, given)
+    if corpus.tokens is None and "copy_of" not in corpus.table:  # so that the methods do not claim that we looked
+        options = replace(options, drop_copies=False)
     about = {"source": first.source, "reported": "given", "title": title_of(first.name)}
     about |= {"words_from": "texts"} if runs[0].topic_word is None and corpus.tokens is not None else {}
     runs[0], drawing = plan.with_assignments(runs[0], corpus, asked.seed)
