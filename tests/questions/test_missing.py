@@ -1,7 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
+import topiccheck as tc
+from topiccheck.cli.commands import app
 from topiccheck.options import Options
 from topiccheck.questions.question import Question
 from topiccheck.questions.units import column_values
@@ -124,3 +127,12 @@ def test_a_condition_skips_codes_unless_it_names_them():
     assert "999" in note(notes, "missing-codes")
     assert kept("age!=999") == (table["age"] != "999").tolist()
     assert kept("party=") == kept("party=999") == (table["party"] == "999").tolist()
+
+
+def test_the_advice_works_on_a_saved_result(tmp_path):
+    shares = np.random.default_rng(1).dirichlet([1, 1], 120)
+    result = tc.check(shares, meta=with_code("-99"), by="party", out=tmp_path)
+    assert set(result.effects["reference"]) == {"con"}
+    advice = note(result, "missing-codes").split()[-1]
+    CliRunner().invoke(app, ["report", str(tmp_path), advice], catch_exceptions=False)
+    assert set(tc.load(tmp_path).effects["reference"]) == {"-99"}

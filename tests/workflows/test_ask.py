@@ -84,7 +84,7 @@ def test_a_check_reads_no_option_that_it_does_not_declare(monkeypatch):
     undeclared, active, real = set(), [], run._run
 
     def reads(check):
-        return {*(check.reads or ()), *(name for inner in check.runs for name in reads(run.check_named(inner)))}
+        return {*run.options_read(check), *(name for inner in check.runs for name in reads(run.check_named(inner)))}
 
     def watched(self, name):
         if active and name in ASKABLE and name not in reads(active[-1]):

@@ -69,8 +69,15 @@ def _inputs(case: Case, check: Check) -> list[Any] | None:
     inner = [_inputs(case, check_named(name)) for name in check.runs]
     if check.reads is None or None in inner:
         return None
-    reads = [*check.reads, "subset"] if check.subset else check.reads
-    return [inner, [_input(case, name) for name in reads]]
+    return [inner, [_input(case, name) for name in options_read(check)]]
+
+
+def options_read(check: Check) -> list[str]:
+    """What the check declares, and the options that say how those columns are read, which it need not list."""
+    reads = [*(check.reads or ()), *(["subset"] if check.subset else [])]
+    if not {"time", "by", "unit", "label", "weights", "effects", "subset"}.isdisjoint(reads):
+        reads += ["not_missing", "decimal"]
+    return [*reads, "per"] if "weights" in reads else reads
 
 
 def _input(case: Case, name: str) -> Any:
@@ -80,10 +87,6 @@ def _input(case: Case, name: str) -> Any:
     value, corpus = getattr(case.options, name), case.corpus
     if name in ("time", "by", "unit", "label", "weights"):
         named = [column for column in corpus.added if find_column(np.ravel(value or []), column)]
-    elif name in ("effects", "subset"):
-        named = list(corpus.added) if name == "effects" or value else []
     else:
-        return value
-    # These options say how the columns are read, so no check has to list them.
-    reading = [case.options.not_missing, case.options.decimal, case.options.per if name == "weights" else None]
-    return [value, reading, corpus.table[named] if named else None]
+        named = list(corpus.added) if name == "effects" or (name == "subset" and value) else []
+    return [value, corpus.table[named]] if named else value
