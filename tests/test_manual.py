@@ -80,7 +80,8 @@ def test_the_tutorial(run_page):
 def test_the_reference_names_every_public_thing():
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
     commands = typer.main.get_command(app).commands
-    flags = {flag for command in commands.values() for p in command.params for flag in p.opts if flag.startswith("--")}
+    parameters = [one for command in commands.values() for one in command.params]
+    flags = {flag for one in parameters for flag in (*one.opts, *one.secondary_opts) if flag.startswith("--")}
     assert set(re.findall(r"--[a-z][a-z-]+", reference)) == flags | {"--version"}
     members = [name for name, _ in inspect.getmembers(tc.Result) if not name.startswith("_")]
     for name in [*commands, *tc.__all__, *members]:
