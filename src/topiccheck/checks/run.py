@@ -16,10 +16,7 @@ from topiccheck.corpus.columns import find_column
 from topiccheck.fingerprint import fingerprint
 
 # All that a verdict rests on, for weighing a set of topics without the other checks.
-VERDICT_CHECKS = tuple(
-    f"topics.{name}"
-    for name in ("names", "words", "stability", "fates", "reproducibility", "continuity", "focus", "verdicts")
-)
+VERDICT_CHECKS = tuple(f"topics.{name}" for name in ("names", "words", "figures", "fates", "verdicts"))
 _VERSION = version("topiccheck")
 
 

@@ -24,7 +24,7 @@ CHANGES = Table("subject_changes", "subject")  # the columns that the curves giv
     needs=[Need(lambda case: case.themes or learned_names(case.found))],
     tables=[THEMES, CHANGES],
     reads=["themes"],
-    after=["topics.convergence", "topics.reproducibility", "subjects.learned", "subjects.corrected"],
+    after=["topics.convergence", "topics.figures", "subjects.learned", "subjects.corrected"],
     runs=[name for name in OF_THEMES if name != "topics.names"],
 )
 def check(case: Case) -> Findings:

@@ -76,7 +76,7 @@ def sum_topics(ensemble: Ensemble, sums: np.ndarray, weights: np.ndarray) -> Ens
     summed = _add_up([model], [sums], n_sums, weights)
     if model.assignments is not None:
         summed = replace(summed, assignments=np.append(sums, n_sums).astype(np.uint16)[model.assignments])
-    return replace(ensemble, reported=summed, sums=sums)
+    return replace(ensemble, reported=summed, sums=sums, unsummed=model)
 
 
 def _add_up(runs: Sequence[Run], members: Sequence[np.ndarray], n_topics: int, weights: np.ndarray) -> Run:

@@ -8,6 +8,7 @@ from scipy import sparse
 from topiccheck import limits
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.align import best_match, compare_columns, to_correlation
+from topiccheck.ensemble.consensus import sum_topics
 from topiccheck.ensemble.parts import Cut, Search, cut, likeness, search, stream, with_other_documents
 from topiccheck.ensemble.types import Division, Ensemble
 from topiccheck.ensemble.workers import Workers
@@ -36,6 +37,25 @@ def with_divisions(
 def undivided(ensemble: Ensemble) -> Ensemble:
     """Return the ensemble as it was fitted."""
     return undivided(_undo(ensemble)) if ensemble.divisions else ensemble
+
+
+def before_last_division(ensemble: Ensemble, weights: np.ndarray) -> tuple[Ensemble, np.ndarray]:
+    """Return the ensemble without its last division, and [topic]: its number then, or -1 if the division changed it.
+
+    A sum of topics is unchanged if it holds both parts or neither. weights is [document].
+    """
+    parts = [ensemble.divided[-1], -1]
+    if ensemble.sums is None or ensemble.unsummed is None:
+        numbers = np.arange(ensemble.reported.n_topics)
+        numbers[parts] = -1
+        return _undo(ensemble), numbers
+    remaining, sums = np.unique(ensemble.sums[:-1], return_inverse=True)  # the second part may be a sum by itself
+    numbers = np.full(ensemble.reported.n_topics, -1)
+    numbers[remaining] = np.arange(len(remaining))
+    first, second = ensemble.sums[parts]
+    if first != second:
+        numbers[[first, second]] = -1
+    return sum_topics(_undo(replace(ensemble, reported=ensemble.unsummed)), sums, weights), numbers
 
 
 def reported_parts(
@@ -119,7 +139,8 @@ def _divide(ensemble: Ensemble, tokens: Tokens | None, topic: int, seed: int, wo
     )
     labels = [np.append(label, np.full(len(topics), new)) for label, topics in zip(labels, members, strict=True)]
     pooled = None if ensemble.pooled is None else np.concatenate(labels)
-    return Ensemble(reported, tuple(runs), matches, ensemble.anchored, pooled, None, (*ensemble.divisions, division))
+    divisions = (*ensemble.divisions, division)
+    return Ensemble(reported, tuple(runs), matches, ensemble.anchored, pooled, divisions=divisions)
 
 
 def _only_part(run: Run, topics: np.ndarray, parts: np.ndarray) -> int | None:
@@ -198,7 +219,7 @@ def _undo(ensemble: Ensemble) -> Ensemble:
     assignments[model.assignments == model.n_topics] = last.topic
     model = replace(model, assignments=assignments)
     runs = [model, *runs[1:]] if ensemble.anchored else runs
-    return Ensemble(model, tuple(runs), last.matches, ensemble.anchored, last.pooled, None, tuple(earlier))
+    return Ensemble(model, tuple(runs), last.matches, ensemble.anchored, last.pooled, divisions=tuple(earlier))
 
 
 def _joined(run: Run, topics: np.ndarray, rows: Distributions | None) -> Run:

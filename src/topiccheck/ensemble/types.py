@@ -32,6 +32,7 @@ class Ensemble:
     pooled: np.ndarray | None = None  # int64 [pooled topic]: the topic that it is part of. None: as in `matches`.
     # Where topics were summed: the sum that each is in. `matches` and `pooled` still speak of the topics before that.
     sums: np.ndarray | None = field(default=None, compare=False)
+    unsummed: Run | None = field(default=None, compare=False)  # and the reported model before that
     divisions: tuple[Division, ...] = field(default=(), compare=False)  # in their order. Each added a topic at the end.
 
     @property

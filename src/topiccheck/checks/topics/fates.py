@@ -10,7 +10,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.stability import FOUND, SPLITS
 
 
-@declare("stability", reads=["stable_threshold"], after=["topics.names", "topics.words", "topics.stability"])
+@declare("stability", reads=["stable_threshold"], after=["topics.names", "topics.words", "topics.figures"])
 def check(case: Case) -> Findings:
     topics, fates, titles = case.found.topics, case.found.arrays.get("fates"), case.titles
     described = [

@@ -42,8 +42,9 @@ class Grade:
         return self.at(1) != self.at(-1)
 
 
-def thresholds(case: Case, topics: pd.DataFrame) -> dict[str, tuple[float, float]]:
-    focus = max(round(FOCUS_PART * float(topics["focus"].quantile(FOCUS_QUANTILE)), 3), LEAST_FOCUS)
+def thresholds(case: Case) -> dict[str, tuple[float, float]]:
+    clearest = float(np.quantile(case.found.arrays["fitted_focus"], FOCUS_QUANTILE))
+    focus = max(round(FOCUS_PART * clearest, 3), LEAST_FOCUS)
     return {
         "continuity": CONTINUITY,
         "reproducibility": _bars(case.options, case.ensemble.anchored),
@@ -53,7 +54,7 @@ def thresholds(case: Case, topics: pd.DataFrame) -> dict[str, tuple[float, float
 
 def grade_topics(case: Case, topics: pd.DataFrame) -> list[list[Grade]]:
     """[topic][criterion]. Without --time there is no continuity to grade."""
-    limits = thresholds(case, topics)
+    limits = thresholds(case)
     topics = topics.assign(focus_noise=FOCUS_NOISE * limits["focus"][1])
     criteria = [name for name in limits if case.time is not None or name != "continuity"]
     return [

@@ -8,6 +8,8 @@ from topiccheck.checks.findings import Findings
 from topiccheck.corpus.columns import listing
 from topiccheck.corpus.keywords import RARE, find_keywords, keyword_names
 from topiccheck.corpus.types import Tokens
+from topiccheck.ensemble.divide import undivided
+from topiccheck.models.run import Run
 from topiccheck.notes import Note
 
 REACH = 20  # of a topic's tokens in a passage: the most that one use of a keyword speaks for
@@ -22,17 +24,17 @@ KEYWORDS = Table(
 
 @declare("verdicts", needs=[Need(lambda case: case.options.keywords)], tables=[KEYWORDS], reads=[])
 def check(case: Case) -> Findings:
-    """Each part of a divided topic answers to the keywords of the whole."""
+    """Each part of a divided topic answers to the keywords of the whole, as it was fitted."""
     model, origins, rows, kept = case.ensemble.reported, case.ensemble.origins, [], []
-    assert model.topic_word is not None
     keywords, names = find_keywords(case.options.keywords, case.corpus), keyword_names(case.options.keywords)
-    probabilities = model.topic_word.take_columns(np.array([one.word for one in keywords])).dense().T
-    masses = probabilities * model.doc_topic.mean(case.corpus.weights)
-    for one, probability, own in zip(keywords, probabilities, masses, strict=True):
+    numbers = np.array([one.word for one in keywords])
+    probabilities, masses = _held(model, numbers, case.corpus.weights)
+    holders = _held(undivided(case.ensemble).reported, numbers, case.corpus.weights)[1].argmax(axis=1)
+    for one, probability, own, holder in zip(keywords, probabilities, masses, holders, strict=True):
         if one.count:
             status = "in two topics" if one.shared else "rare" if one.count < RARE else "found"
             figures = probability[one.topic], own[one.topic] / own.sum(), own.argmax()
-            kept.append((one.topic, one.text.replace(" ", "_"), np.bincount(origins, own).argmax() == one.topic))
+            kept.append((one.topic, one.text.replace(" ", "_"), holder == one.topic))
         else:
             status, figures = "absent", (np.nan, np.nan, None)
         rows.append((one.topic, one.text, one.count, status, *figures))
@@ -57,6 +59,13 @@ def check(case: Case) -> Findings:
     )
     table = KEYWORDS.of(rows).astype({"main_topic": "Int64"})
     return Findings(topics=topics, keywords=table, notes=(Note.warning("keywords-lost", text),) if lost.any() else ())
+
+
+def _held(model: Run, words: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return [word, topic] twice: the word's probability in the topic, and that times the topic's share."""
+    assert model.topic_word is not None
+    probabilities = model.topic_word.take_columns(words).dense().T
+    return probabilities, probabilities * model.doc_topic.mean(weights)
 
 
 def on_keywords(tokens: Tokens, inside: np.ndarray, keywords: list[int]) -> float:

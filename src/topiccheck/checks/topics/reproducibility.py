@@ -16,7 +16,7 @@ NOISE = 0.7  # between audits, the figure varies about this many times as much a
 
 @declare("verdicts", "Comparing halves of the runs", reads=[], after=["topics.stability"])
 def check(case: Case) -> Findings:
-    """The array "halves" is [split, pooled topic]: its cluster, with those of the second half after the first's.
+    """The array "halves/N", after N divisions, is [split, pooled topic]: its cluster, the second half's coming last.
 
     A single model is one run, so its figure is its stability, and the consensus of all runs is described beside it.
     """
@@ -25,7 +25,8 @@ def check(case: Case) -> Findings:
     table = pd.DataFrame({"topic": np.arange(n_topics), "reproducibility": np.nan, "reproducibility_noise": np.nan})
     if n_runs < 2:
         return Findings(topics=table)
-    halves = case.found.arrays.get("halves")  # sums of topics are given those of their topics
+    name = f"halves/{len(ensemble.divisions)}"
+    halves = case.found.arrays.get(name)  # sums of topics are given those of their topics
     if halves is None:
         halves = split_runs(pairs, n_clusters, len(case.options.keywords or ()), case.options.seed)
     members = np.concatenate([ensemble.members(run) for run in range(n_runs)])
@@ -41,7 +42,7 @@ def check(case: Case) -> Findings:
     else:
         scores = np.minimum(between, with_reported)
         table["reproducibility"], table["reproducibility_noise"] = scores.mean(axis=0), NOISE * _spread(scores)
-    return Findings(topics=table, arrays={"halves": halves})
+    return Findings(topics=table, arrays={name: halves})
 
 
 def split_runs(pairs: Pairs, n_topics: int, started: int, seed: int) -> np.ndarray:

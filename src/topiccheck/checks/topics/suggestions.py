@@ -31,7 +31,7 @@ SUGGESTED = Table(
     needs=[Need(lambda case: case.ensemble.reported.n_topics > 2)],
     tables=[SUGGESTED],
     reads=[],
-    after=["topics.convergence", "topics.reproducibility", "topics.continuity", "topics.focus", "trends.handover"],
+    after=["topics.convergence", "topics.figures", "trends.handover"],
     runs=VERDICT_CHECKS[1:],
 )
 def check(case: Case) -> Findings:
@@ -52,7 +52,7 @@ def sum_case(case: Case, groups: list[tuple[int, ...]], names: list[str] | None 
         sums[list(group)] = number
     n_alone = np.count_nonzero(sums < 0)
     sums[sums < 0] = len(groups) + np.arange(n_alone)
-    arrays = {name: array for name, array in case.found.arrays.items() if name == "halves"}
+    arrays = {name: array for name, array in case.found.arrays.items() if name.startswith("halves/")}
     ensemble = sum_topics(case.ensemble, sums, case.corpus.weights)
     summed = case.of("sums", ensemble, names and names + [""] * n_alone)
     return replace(summed, found=Findings(arrays=arrays, summary={"converged": case.found.summary.get("converged")}))

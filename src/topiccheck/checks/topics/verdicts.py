@@ -83,7 +83,7 @@ def check(case: Case) -> Findings:
     table = pd.DataFrame(rows, columns=["topic", "verdict", "reason", "close_call", "next_step"]).join(over_time)
     if case.time is None:
         table["continuity"] = np.nan
-    bars = {name: [low if low > -np.inf else None, high] for name, (low, high) in thresholds(case, topics).items()}
+    bars = {name: [low if low > -np.inf else None, high] for name, (low, high) in thresholds(case).items()}
     return Findings(
         topics=table, summary={"verdict_rule": state_rule(case.options, case.ensemble.anchored), "thresholds": bars}
     )

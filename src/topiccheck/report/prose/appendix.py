@@ -41,7 +41,7 @@ CRITERIA = {
     "the corpus",
 }
 FOCUS_BAR = (
-    f"{grades.FOCUS_PART:g} times the {100 * grades.FOCUS_QUANTILE:.0f}th percentile of the topics’ focus, or "
+    f"{grades.FOCUS_PART:g} times the {100 * grades.FOCUS_QUANTILE:.0f}th percentile of the fitted topics’ focus, or "
     f"{grades.LEAST_FOCUS:g} if that is more"
 )
 
