@@ -123,6 +123,17 @@ def test_stored_verdicts_give_way_to_a_question_that_they_rest_on():
     assert kept.topics["reason"].tolist() == old.topics["reason"].tolist() != judged.topics["reason"].tolist()
 
 
+def test_verdicts_that_an_old_division_had_moved_stay_until_it_is_taken_back(tmp_path):
+    old = tc.load(FIXTURES / "format-3")
+    old.ask(effects="party").save(tmp_path)
+    further, whole = tc.load(tmp_path).ask(divide=0), old.ask(divide=None)
+    assert further.topics["verdict"][1:3].tolist() == old.topics["verdict"][1:].tolist()
+    assert further.themes["verdict"].tolist() == old.themes["verdict"].tolist()
+    assert "stored-verdicts" in set(codes(further)) - set(codes(whole))
+    assert further.topics["reproducibility"][1] == whole.topics["reproducibility"][1]
+    assert (further.topics["verdict"][1], whole.topics["verdict"][1]) == ("sound", "caution")
+
+
 def test_format_3_without_its_codes_is_damaged(tmp_path):
     copy = shutil.copytree(FIXTURES / "format-3", tmp_path / "old")
     (copy / "store/coding.json").unlink()

@@ -17,7 +17,7 @@ from topiccheck.notes import Note
 # A field is written "stored=field" where its two names differ.
 _RECORDS: dict[str, tuple[Any, str]] = {
     "fit": (Fit, "name settings corpus ensemble labels about notes holdout_shares embeddings stored"),
-    "stored": (Stored, "tables verdicts rule asked"),
+    "stored": (Stored, "tables verdicts rule asked divided themes"),
     "answer": (Answer, "key findings inner"),
     "corpus": (Corpus, "table source rows tokens vocabulary excerpts holdout_rows holdout notes texts rules added"),
     "texts": (Texts, "starts checksums"),  # the texts themselves have a file of their own

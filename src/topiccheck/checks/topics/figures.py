@@ -24,7 +24,7 @@ def check(case: Case) -> Findings:
     """The array "fitted_focus" has the focus of the topics before any division, which sets the bar for all."""
     steps = [(run_checks(then, FIGURES), numbers) for then, numbers in _back_in_time(case)]
     (latest, _), (fitted, _) = steps[0], steps[-1]
-    rows, arrays = [], {}
+    rows, arrays = [], dict[str, np.ndarray]()
     for found, numbers in reversed(steps):
         present = np.flatnonzero(numbers >= 0)
         rows.append(found.topics.iloc[numbers[present]].assign(topic=present))
