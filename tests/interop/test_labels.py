@@ -126,6 +126,42 @@ def test_row_numbers_are_ids():
         tc.check(pd.DataFrame({"id": [3, 1, 2, 4], "topic": [0, 1, 0, 1]}), meta=meta)
 
 
+SORTED = {
+    "gensim's labels": pd.DataFrame({"Dominant_Topic": LABELS}).rename_axis("Document_No"),
+    "pandas' index": pd.DataFrame({"topic": LABELS}),
+    "R's row names": pd.DataFrame({"label": [f"Topic {label}" for label in LABELS]}, np.arange(len(LABELS)) + 1),
+    "shares": pd.DataFrame(SHARES).add_prefix("topic_"),
+}
+
+
+@pytest.mark.parametrize("table", SORTED.values(), ids=SORTED)
+def test_a_sorted_table_gives_each_text_its_own_topics(tmp_path, table):
+    expected, order = SHARES if table.shape[1] > 1 else ONE_HOT, np.argsort(table.iloc[:, 0].to_numpy(), kind="stable")
+    table.iloc[order].to_csv(path := tmp_path / "sorted.csv")
+    for rows in (np.arange(len(table)), order):  # the corpus as it was fitted, and sorted along with the table
+        result = tc.check(path, corpus=FRAME["text"][rows].tolist(), runs=1, jobs=1)
+        np.testing.assert_allclose(shares_of(result), expected[rows], atol=1e-4)
+        assert ("rows-sorted" in codes(result)) == (rows is not order)
+    with pytest.raises(tc.InputError, match="row numbers in another order"):
+        tc.check(path, corpus=FRAME["text"].sample(frac=1, random_state=1).tolist())
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "excel.csv"])
+def test_one_column_of_labels_may_hold_spaces_lists_and_blanks(tmp_path, name):
+    cells = ["Corn laws; Navy", "", "Corn laws", "Navy; Corn laws", "Corn laws; Navy"]
+    pd.DataFrame({"label": cells}).to_csv(tmp_path / "a.csv", index=False)
+    pd.DataFrame({"label": cells}).to_excel(tmp_path / "a.xlsx", index=False)
+    (tmp_path / "excel.csv").write_text("\n".join(["label", *cells, "", ""]))
+    assert read(tmp_path / name)[:2] == (["Corn laws", "Navy"], [[0.5, 0.5], [0, 0], [1, 0], [0.5, 0.5], [0.5, 0.5]])
+
+
+def test_a_language_models_lead_ins_are_no_part_of_a_label():
+    written = ["Navy", "1. Navy", "Topic: Navy", "Tea & Rum", "tea and rum", "Corn", "Corn, Navy"]
+    labels, shares, _ = read(pd.Series(written))
+    assert labels == ["Corn", "Navy", "Tea & Rum"]
+    assert shares == [[0, 1, 0]] * 3 + [[0, 0, 1]] * 2 + [[1, 0, 0], [0.5, 0.5, 0]]
+
+
 @pytest.fixture(scope="module")
 def result():
     return tc.check(INFO, meta=FRAME[["year"]], time="year", **QUICK)

@@ -44,15 +44,18 @@ def take_ids(
     if references and not options.id and repeated(table[column].tolist()):
         return None  # searches overlap, and databases number their records alike
     ids = (table.pop(column) if find_column([column], "id") else table[column]).tolist()
-    twice = repeated(ids)
+    twice, place = repeated(ids), origins[0] if len(set(origins)) == 1 and origins[0] != "input 1" else "The input"
+    if "sheet" in table and repeated([name and f"{origin}:{name}" for name, origin in zip(ids, origins, strict=True)]):
+        files = [f"{origin}:" for origin in origins] if len(set(origins)) > 1 else ""
+        origins = (files + table["sheet"]).tolist()  # a workbook's sheets may each count from 1, as files do
     named = [(name, origin, text) for name, origin, text in zip(ids, origins, fingerprints, strict=True) if name]
     # Files that each count from 1 are told apart. One document in two files is a mistake, unless copies are to go.
     apart = options.drop_copies or len({row[::2] for row in named}) == len(named)
     if twice and apart and len({row[:2] for row in named}) == len(named):
-        text = f"Several inputs use the same ids ({listing(twice)}), so each id now begins with its input's name."
+        text = f"Several files or sheets use the same ids ({listing(twice)}), so each id now begins with their name."
         notes.append(Note.choice("ids-prefixed", text))
         return [name and f"{origin}:{name}" for name, origin in zip(ids, origins, strict=True)]
-    require_distinct(ids, origins[0] if len(set(origins)) == 1 and origins[0] != "input 1" else "The input")
+    require_distinct(ids, place)
     return ids if named else None
 
 
@@ -81,3 +84,12 @@ def are_row_numbers(values: Collection[str]) -> bool:
 def is_shuffled(ids: list[str]) -> bool:
     """Whether ids are the row numbers in another order."""
     return are_row_numbers(ids) and ids != sorted(ids, key=int)
+
+
+def require_rows_in_order(ids: list[str], name: str, other: str) -> None:
+    """Refuse to join by position a table that numbers its rows in another order, where the other has no ids."""
+    if is_shuffled(ids):
+        raise InputError(
+            f"{name} has row numbers in another order ({listing(ids)}), and {other} has no ids, so its rows could "
+            "follow either order. Give both a column id, or sort the rows by those numbers if that makes them match."
+        )

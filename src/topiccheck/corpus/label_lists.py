@@ -8,12 +8,13 @@ from topiccheck.corpus.columns import plain
 
 _SEPARATOR = re.compile(r"[;；؛\n]")
 _DECORATION = " .,:!*`\"'“”‘’"
+_LEAD_IN = re.compile(r"^(?:\d{1,2}[.)] |[-•] |(?:topic|label|category|theme|answer)\**:)(?=\W*[^\W\d])")
 _WRITTEN_LIST = re.compile(r"""\[\s*(?:(?:'[^']*'|"[^"]*")[\s,]*)*\]""")  # as Python and JSON write one
 
 
 def label_key(label: str) -> str:
-    """What Farming, farming and **Farming.** have in common."""
-    return plain(label).strip(_DECORATION)
+    """What farming, **Farming.**, "1. Farming" and "Topic: Farming" have in common."""
+    return _LEAD_IN.sub("", plain(label).strip(_DECORATION)).strip(_DECORATION).replace(" & ", " and ")
 
 
 def split_labels(cells: Sequence[str], known: Iterable[str] = ()) -> list[list[str]]:
@@ -45,12 +46,13 @@ def _pieces(cell: str, known: set[str]) -> list[str]:
 def _joined_by(mark: str, labels: set[str], known: set[str]) -> set[str]:
     """The labels that are really several, with this mark between them. "Law, Crime and Family" is only one.
 
-    At least two of them must consist of pieces that turn up elsewhere, one of which also stands alone.
+    One whose pieces all stand alone elsewhere is several. For the rest, at least two must consist of pieces that turn
+    up elsewhere, one of which also stands alone.
     """
     pieces = {label: set(map(label_key, label.split(mark))) - {""} for label in labels - known if mark in label}
     alone, uses = (labels | known) - pieces.keys(), Counter(piece for own in pieces.values() for piece in own)
     likely = {label for label, own in pieces.items() if own & alone}
     proven = [label for label in likely if all(piece in alone or uses[piece] > 1 for piece in pieces[label])]
     if len(proven) < 2:
-        return set()
+        return {label for label in proven if pieces[label] <= alone}
     return {label for label, own in pieces.items() if label in likely or all(uses[piece] > 1 for piece in own)}

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import counted, find_column, listing, plain, questions
-from topiccheck.corpus.ids import are_row_numbers, is_shuffled, repeated, require_distinct
+from topiccheck.corpus.ids import are_row_numbers, repeated, require_distinct, require_rows_in_order
 from topiccheck.corpus.read.tables import read_table, source_name
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
@@ -155,11 +155,7 @@ def _require_no_other_order(
     ids: list[str] | None, columns: pd.DataFrame, meta: pd.DataFrame, name: str, options: Options
 ) -> None:
     """Refuse to join by position where ids suggest that the two tables have orders of their own."""
-    if ids is not None and is_shuffled(ids):
-        raise InputError(
-            f"The documents' ids are row numbers in another order ({listing(ids)}), and {name} has no ids, so its "
-            "rows could follow either. Give it a column id."
-        )
+    require_rows_in_order(ids or [], "The input", name)
     ours, theirs = (
         [one for one in table if _is_named_as_ids(one) and _is_key(table[one])] for table in (columns, meta)
     )
@@ -173,11 +169,7 @@ def _require_no_other_order(
                 f"({listing(cells, 3)}). Give both the same ids, in a column id. If the rows are in the same order, "
                 f'remove "{column}" instead.'
             )
-        if is_shuffled(cells):
-            raise InputError(
-                f'{name} has row numbers in another order in "{column}" ({listing(cells)}), and the documents have no '
-                "ids. If those are the documents' numbers, sort it by them. If its order is right, remove that column."
-            )
+        require_rows_in_order(cells, f'The column "{column}" of {name}', "the input")
 
 
 def _keys(table: pd.DataFrame) -> list[str]:

@@ -19,6 +19,7 @@ from topiccheck.corpus.read.files import display_name, open_bytes, peek
 from topiccheck.corpus.read.tables import is_binary_table, is_path
 from topiccheck.errors import InputError
 from topiccheck.interop.documents import read_corpus, texts_of_meta
+from topiccheck.interop.match.row_numbers import in_corpus_order
 from topiccheck.interop.tables import cells, share_table
 from topiccheck.interop.tables.word_table import with_topic_words
 from topiccheck.interop.tools import labels, mallet_doc_topics, mallet_state, mallet_words, tomotopy
@@ -42,6 +43,7 @@ def read_inputs(models: Any, corpus: Any, topic_words: Any, options: Options) ->
     read, ordered = mallet_doc_topics.join_states(_read_models(models, corpus, options)), True
     if topic_words is not None:
         read[0], ordered = with_topic_words(read[0], topic_words, options)
+    own_texts = corpus is None and bool(read[0].texts)
     if corpus is None and read[0].source in labels.SOURCES:
         corpus = read[0].texts or texts_of_meta(options)
     if corpus is None or read[0].source.startswith(("gensim", "scikit-learn")):
@@ -49,6 +51,9 @@ def read_inputs(models: Any, corpus: Any, topic_words: Any, options: Options) ->
     documents = read_corpus(_unstreamed(corpus), read[0].documents.vocabulary, options)
     if not ordered and documents.excerpts is None and options.word_list is None:
         raise InputError("The topics' words are in no fixed order, so the counts need their own. Add --word-list.")
+    named = next((at for at, model in enumerate(read) if model.documents.ids), None)  # later ones are matched by id
+    if named is not None and not own_texts:
+        read[named] = in_corpus_order(read[named], documents)
     return read, documents
 
 

@@ -114,9 +114,18 @@ def read_rows(
 def read_numbers(text: IO[str], name: str) -> Iterator[tuple[int, list[str]]]:
     """As read_rows, for a table that holds no prose. numpy.savetxt and R's write.table put spaces between cells."""
     lines = [line for line in peek(text, 1 << 20).splitlines()[:HEAD_ROWS] if line.strip()]
-    if sum(any(mark in line for mark in _SEPARATORS) for line in lines) > len(lines) / 2:
+    title, *rows = list(map(_between_spaces, lines)) or [[]]
+    named = len(title) > 1 or len({row[0] for row in rows if row}) == len(rows)  # R gives its row names no title
+    spaced = named and _usual_width(rows)[0] > 1
+    if not spaced and len(title) == 1 and find_column(("label", "labels", "topic", "topics"), title[0]):
+        return read_rows(text, name, title[0], [])  # a single column, whatever marks its labels hold
+    if not spaced or sum(any(mark in line for mark in _SEPARATORS) for line in lines) > len(lines) / 2:
         return read_rows(text, name, None, [])
-    return enumerate((next(_reader([line.strip().removeprefix("#").strip()], " ")) for line in text), 1)
+    return enumerate(map(_between_spaces, text), 1)
+
+
+def _between_spaces(line: str) -> list[str]:
+    return next(_reader([line.strip().removeprefix("#").strip()], " "))
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:

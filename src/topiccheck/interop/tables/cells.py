@@ -1,11 +1,11 @@
 """A table of numbers as R, pandas and spreadsheets write it: with or without a header and row names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, compress, islice
 from typing import IO, Any
 
 import numpy as np
@@ -117,9 +117,14 @@ def _of_records(path: FilePath, options: Options) -> ModelTable:
 def _of_rows(rows: Rows, name: str) -> ModelTable:
     lines, written, blocks, widths = [], [], [], []
     rows = iter(rows)
+    head = list(islice(rows, 1000))
+    # In a single column, a blank row is a document without a label, unless the whole file is double-spaced.
+    single = all(len(row) <= 1 for _, row in head) and any(row for _, row in head[1::2])
+    rows = _with_blank_cells([*head, *rows]) if single else chain(head, rows)
     while block := list(islice(rows, 1000)):
-        written += [any(map(str.strip, row)) for _, row in block if len(row) > 1 or any(map(str.strip, row))]
-        block = [(line, row) for line, row in block if any(map(str.strip, row))]
+        filled = [single or any(map(str.strip, row)) for _, row in block]
+        written += [kept for kept, (_, row) in zip(filled, block, strict=True) if kept or len(row) > 1]
+        block = list(compress(block, filled))
         lines += [line for line, _ in block]
         widths += [len(row) for _, row in block]
         blocks.append(np.array([cell for _, row in block for cell in row], _TEXT))
@@ -143,15 +148,20 @@ def _of_rows(rows: Rows, name: str) -> ModelTable:
     return ModelTable(name, columns, np.array(lines[headed:]), np.array(written[written.index(True) + headed :]))
 
 
+def _with_blank_cells(rows: list[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
+    """The empty lines at either end of a file are no rows."""
+    held = [at for at, (_, row) in enumerate(rows) if row]
+    return ((line, row or [""]) for line, row in rows[held[0] : held[-1] + 1])
+
+
 def _is_header(columns: list[TableColumn]) -> bool:
     """Whether the first row has words over numbers, or only numbers the columns."""
     numeric = [column for column in columns if column.is_numeric]
     titles = _numbers(np.array([column.title for column in numeric], _TEXT))
     if np.isinf(titles).any() or not numeric:
         return True
-    if (
-        not columns[0].title and columns[0].numbers[0] == 0 and (len(columns) == 2 or len(numeric) == 1)
-    ):  # pandas' index
+    is_index = not columns[0].title and columns[0].is_numeric and not columns[0].is_fractional  # row numbers
+    if is_index and (len(columns) == 2 or len(numeric) == 1):
         return True
     titles = titles[~np.isnan(titles)]
     if len(titles) < 2 or (titles % 1 != 0).any() or len(set(titles)) < len(titles):

@@ -29,7 +29,9 @@ def id_column(table: ModelTable, options: Options) -> TableColumn | None:
             return column
     first = table.columns[0]
     beside = any(column.title or column.is_fractional for column in table.columns)
-    return first if first in untitled and (first in distinct and (beside or counts_rows(first))) else None
+    # A single column is all that stood beside the labels. Out of order, its numbers must not be lost.
+    reordered = len(table.columns) == 1 and (first.numbers[1:] < first.numbers[:-1]).any()
+    return first if first in distinct and (beside or reordered or counts_rows(first)) else None
 
 
 def counts_rows(column: TableColumn) -> bool:
