@@ -32,7 +32,9 @@ def codes(source, **options):
     return {sheet.coder: sheet.codes for sheet in sheets}
 
 
-@pytest.mark.parametrize(("table", "coder"), [(TAGUETTE, ""), (QUALCODER, "Grey")])
+@pytest.mark.parametrize(
+    ("table", "coder"), [(TAGUETTE, ""), (QUALCODER, "Grey"), (QUALCODER.rename(columns={"File": "File/case"}), "Grey")]
+)
 def test_highlights_code_the_passages_that_they_touch(tmp_path, table, coder):
     path = saved(tmp_path, "export.csv", table.to_csv(index=False))
     assert codes(path) == {coder: {"talks/ann.txt": ["Navy", "Price", "Prices"], "talks/ben.txt": ["Navy"]}}

@@ -11,7 +11,7 @@ from topiccheck.judgements.same_passages import Passages, letters
 from topiccheck.judgements.spellings import NONE
 from topiccheck.notes import Note
 
-_COLUMNS = (("document", "tag", "content"), ("Filename", "Codename", "Coded"), ("File", "Codename", "Coded"))
+_COLUMNS = (("document", "tag", "content"), *((one, "Codename", "Coded") for one in ("Filename", "File", "File/case")))
 _OVERLAP = 30  # letters that a highlight must share with a passage in which it begins or ends
 
 
