@@ -150,3 +150,7 @@ def test_hours_in_several_zones_are_in_the_order_of_events():
 def test_two_digit_years_that_would_land_a_century_apart_are_refused():
     with pytest.raises(InputError, match="wrong century"):
         read("|".join(f"{year:02}" for year in range(70)), "%y")
+
+
+def test_months_in_older_english_contractions():
+    assert read("4 Jany 1812|6 Octr. 1814|2 Mch 1815") == "1812-01-04|1814-10-06|1815-03-02"

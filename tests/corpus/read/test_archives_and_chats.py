@@ -177,3 +177,57 @@ def test_openalex_in_a_data_frame_and_without_an_abstract():
     corpus = build(works, text="abstract_inverted_index")
     assert passages(corpus) == ["corn laws corn", "navy"]
     assert "documents-dropped" in codes(corpus)
+
+
+def test_a_books_number_is_no_year(tmp_path):
+    book = formats.gutenberg(["The navy needs ships."])
+    for name in ("pg1400.txt", "1404-0.txt", "1661.txt"):
+        saved(tmp_path, name, book)
+    saved(tmp_path, "1952 wallpaper.txt", f"Release Date: May 1999 [EBook #1952]\n{book}")
+    corpus = build(tmp_path)
+    assert "year" not in corpus.table
+    assert "--meta" in note(corpus, "file-format")
+    saved(tmp_path, "zola 1885.txt", book)
+    corpus = build(tmp_path)
+    assert corpus.table["year"].tolist() == ["", "", "", "", "1885"]
+    assert "year-from-name" in codes(corpus)
+
+
+def test_factiva_is_known_by_its_markup_in_any_language(tmp_path):
+    article = (
+        '<div class="article"><div class="article enArticle"><div id="hd">Ships</div><div>4 字</div>'
+        "<div>2018 年 10 月 {0} 日 17:04</div><div>The Times</div><div>Copyright 2018</div>"
+        '<p class="articleParagraph enarticleParagraph">The navy sails.</p>'
+        "<p>文件 T000000020181007eea70000{0}</p></div></div>"
+    )
+    found = read(tmp_path, "a.html", f"<html><body>{article.format(7)}{article.format(8)}</body></html>")
+    assert [(" ".join(text), own["date"], own["source"]) for text, own in found] == [
+        ("The navy sails.", f"2018-10-0{day}", "The Times") for day in (7, 8)
+    ]
+
+
+def test_an_export_of_scans_gives_only_its_pages_with_whole_words(tmp_path):
+    lines = ("The parlia¬", "ment and govern-", "ment")
+    region = "".join(f"<TextLine><TextEquiv><Unicode>{line}</Unicode></TextEquiv></TextLine>" for line in lines)
+    (tmp_path / "page").mkdir()
+    saved(tmp_path / "page", "1.xml", f"<PcGts><Page><TextRegion>{region}</TextRegion></Page></PcGts>")
+    saved(tmp_path, "log.txt", "Export started")
+    saved(tmp_path, "metadata.xml", "<about><title>Letters</title></about>")
+    corpus = build(tmp_path)
+    assert words(tmp_path) == ["parliament government"]
+    assert passages(corpus)[0].startswith("The parliament and")
+    assert "log.txt" in note(corpus, "export-files")
+    assert "files-left-out" not in codes(corpus)
+
+
+@pytest.mark.parametrize(
+    "stamp", ["\ufeff13.01.18, {} - ", "\ufeff\u200e[\ufeff13.01.18, {}] ", "\u200f13.01.18, {} - "]
+)
+def test_whatsapp_with_stray_marks_and_words_for_the_time_of_day(tmp_path, stamp):
+    times = {"9:00 abends": "21:00", "12:30 nachts": "00:30", "9:00 vorm.": "09:00", "下午3:00": "15:00"}
+    times |= {"9:00 p. m.": "21:00", "9:15": "09:15"}
+    lines = [f"{stamp.format(time)}Ann: The image omitted her." for time in times]
+    lines += [f"{stamp.format('9:15')}Bo: {said}" for said in ("image omitted", "live location shared", "\u200eWhy?")]
+    found = read(tmp_path, "chat.txt", "\n".join(lines))
+    assert [own["date"][-5:] for _, own in found[:-1]] == list(times.values())
+    assert [" ".join(text) for text, _ in found] == ["The image omitted her."] * len(times) + ["Why?"]

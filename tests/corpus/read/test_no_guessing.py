@@ -242,3 +242,17 @@ def test_no_bibtex_entry_is_lost(tmp_path):
 def test_every_month_is_read(months):
     dates = read_dates(pd.Series([f"5. {month} 2018" for month in months.split()]), "date", None)
     assert [dates.labels()[code] for code in dates.codes] == [f"2018-{month:02}-05" for month in range(1, 13)]
+
+
+@pytest.mark.parametrize("label", ["Mr. de la Rue (her son, aged 40)", "Dr Anna Maria van der Berg", "Tom [off mic]"])
+def test_a_long_label_does_not_go_to_the_speaker_before(tmp_path, label):
+    text = f"{labelled('Anna', 'Interviewer')}{label}: The corn laws.\n\nThe bank pays.\n\nIn gold."
+    corpus = build(saved(tmp_path, "a.txt", text), split="paragraph")
+    assert corpus.table["speaker"].tolist()[5:7] == ["Interviewer", label]
+
+
+@pytest.mark.parametrize("split", [None, "paragraph"])
+def test_subtitles_without_speakers_are_cut_where_a_sentence_ends(tmp_path, split):
+    said = ["the navy needs more ships and", "the sailors want pay."] * 15
+    corpus = build(saved(tmp_path, "a.vtt", cues(*said)), split=split, drop_copies=False)
+    assert passages(corpus) == [" ".join(said[:10])] * 3

@@ -132,3 +132,16 @@ def test_a_file_that_is_cut_short_is_refused_or_has_every_row(tmp_path, name):
     for length in random.Random(name).sample(range(30, len(whole)), 25):
         with contextlib.suppress(InputError):
             assert passages(build(saved(tmp_path, name, whole[:length]))) == TEXTS
+
+
+def test_sheets_that_each_count_from_one_are_told_apart(tmp_path):
+    sheets = {name: [["id", "text"], [1, f"{name} {TEXT}"], [2, f"{name} corn"]] for name in ("Lords", "Commons")}
+    assert build(workbook(tmp_path, **sheets)).table["id"].tolist() == ["Lords:1", "Lords:2", "Commons:1", "Commons:2"]
+
+
+def test_a_scale_with_labelled_ends_and_middle_stays_numbers(tmp_path):
+    frame = pd.DataFrame({"text": TEXT, "scale": [1, 2, 3, 4, 5, 9], "party": [1, 2, 3, 4, 5, 6]})
+    labels = {"scale": {1: "left", 3: "centre", 5: "right", 9: "refused"}, "party": dict(enumerate("abcd", 1))}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
+    table = build(tmp_path / "a.sav").table
+    assert (table["scale"].tolist(), table["party"].tolist()) == ([*"12345", "refused"], list("abcd56"))

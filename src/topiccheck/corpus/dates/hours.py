@@ -2,9 +2,13 @@
 
 import datetime
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+from babel import Locale
+from babel.dates import get_period_id
 
 from topiccheck.corpus.dates import spellings
 from topiccheck.corpus.dates.spellings import DAY, Date
@@ -31,6 +35,25 @@ def read_hours(
         hours[daily & (hours < 0)] = 0
     usable = bare < timed / 10 and len(set(hours[daily])) > 3
     return hours.tolist() if asked or usable else [-1] * len(hours)
+
+
+def hour_of_day(hour: int, period: str) -> int:
+    """21 for 9 and words such as "p.m." or "abends". With no such words, the hour stays as it is."""
+    hours = _period_hours().get(re.sub(r"\W", "", period).lower(), set()) if period and hour <= 12 else set()
+    return next((one for one in (hour % 12, hour % 12 + 12) if one in hours), hour)
+
+
+@cache
+def _period_hours() -> dict[str, set[int]]:
+    """The hours that each name for a part of the day covers."""
+    hours = defaultdict(set)
+    for locale in map(Locale.parse, f"{spellings.LANGUAGES} zh zh_Hant ja ko ar".split()):
+        for hour in range(24):
+            for period in (get_period_id(datetime.time(hour, 30), locale=locale), "am" if hour < 12 else "pm"):
+                for width in ("abbreviated", "wide"):
+                    if name := locale.day_periods["format"][width].get(period):
+                        hours[re.sub(r"\W", "", name).lower()].add(hour)
+    return hours
 
 
 def zone_of(value: str) -> int | None:

@@ -31,14 +31,16 @@ _CLOCK = re.compile(
 )
 _HOUR = re.compile(r"(?<![\d:+-])(\d\d?):\d\d[\d:.,]* ?(?:([ap])\.?m\b)?|^\d{8}[t _-]?(\d\d)")
 # No two of these give one name to different months, as Croatian and Polish do.
-_LANGUAGES = "en de de_AT fr es it pt nl ca gl sv da nb is fi et lv lt pl cs sk sl hu ro bg ru uk el tr id"
+LANGUAGES = "en de de_AT fr es it pt nl ca gl sv da nb is fi et lv lt pl cs sk sl hu ro bg ru uk el tr id"
 
 
 @cache
 def _parser() -> parser.parser:
     """It knows the months in full, abbreviated, without accents, and cut short where that leaves no doubt."""
-    locales = [Locale.parse(language) for language in _LANGUAGES.split()]
-    months = {"mrz": 3}
+    locales = [Locale.parse(language) for language in LANGUAGES.split()]
+    # Babel lacks these, most of which are the contractions of older English.
+    months = {"jany": 1, "janry": 1, "feby": 2, "febry": 2, "mch": 3, "mrz": 3, "apl": 4, "augt": 8, "augst": 8}
+    months |= {"sepr": 9, "septr": 9, "octr": 10, "octbr": 10, "novr": 11, "novbr": 11, "decr": 12, "decbr": 12}
     for locale in locales:
         for widths in locale.months.values():
             for number, name in (*widths["wide"].items(), *widths["abbreviated"].items()):

@@ -241,6 +241,9 @@ def _whole_file(stream: IO[bytes], path: Any, alone: bool, reader: FileReader, n
             notes.append(Note.choice("turn-documents", f"Each turn in {name} is one document."))
             turns = enumerate(zip(first.speakers, first.texts, strict=True), 1)
             documents = [(turn, record | {"id": number, "speaker": speaker}) for number, (speaker, turn) in turns]
+        elif suffix(path) in (".srt", ".vtt") and isinstance(first, str):
+            notes.append(Note.choice("cue-documents", f"{name} names no speakers, so each run of cues is a document."))
+            documents = [(part, record | {"id": number}) for number, part in enumerate(first.split("\n\n"), 1)]
         else:
             notes.append(
                 Note.warning("single-document", f"{name} is a single document. Cut it with --split sentences.")

@@ -32,6 +32,8 @@ _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", ".ds_store"}
 _ABOUT_THE_DATA = re.compile(
     r"(.*/)?(\d*read_?me|licen[cs]e|codebook|citation|changelog)[^/]*|.*\.(png|jpe?g|gif|svg)", re.IGNORECASE
 )
+_SCANNED_PAGE = re.compile(r"(.*/)?(page|alto)/[^/]+\.xml", re.IGNORECASE)
+_ABOUT_THE_SCANS = re.compile(r"(.*/)?(log\.txt|(metadata|doc|([^/]*[-_.])?mets)\.xml)", re.IGNORECASE)
 
 
 def list_files(path: FilePath, notes: list[Note]) -> Files | None:
@@ -191,6 +193,10 @@ def _without_side_files(files: Files, options: Options, notes: list[Note]) -> Fi
     ]
     if side:
         notes.append(Note.choice("side-files", f"Took no documents from the files that options name: {listing(side)}."))
+    if any(map(_SCANNED_PAGE.fullmatch, files)) and (about := list(filter(_ABOUT_THE_SCANS.fullmatch, files))):
+        text = f"Passed over the files that only describe the export of the scanned pages: {listing(about)}."
+        notes.append(Note.choice("export-files", text))
+        side += about
     return {name: file for name, file in files.items() if name not in side}
 
 

@@ -43,12 +43,14 @@ def read_frames(stream: IO[bytes], name: str, encoding: str | None) -> dict[str,
 
 
 def _labelled(values: Any, labels: Mapping[Any, str]) -> list[Any]:
-    """On a scale whose ends alone have labels, those stay numbers. A code beyond it, such as 99, takes its label."""
+    """On a scale with labels at only some points, those stay numbers. A code beyond it, like 99, takes its label."""
     cells = pd.Series(values)
     bare = cells[cells.notna() & ~cells.isin(list(labels))]
-    if pd.api.types.is_numeric_dtype(cells) and bare.nunique() > cells.nunique() / 2:
+    if pd.api.types.is_numeric_dtype(cells) and bare.nunique():
         scale = cells[cells.between(bare.min() - 1, bare.max() + 1)].unique()
-        labels = {code: label for code, label in labels.items() if code not in scale}
+        anchored = min(scale) in labels and max(scale) in labels and len(scale) > cells.nunique() / 2
+        if bare.nunique() > cells.nunique() / 2 or (anchored and bare.nunique() >= max(2, 0.4 * len(scale))):
+            labels = {code: label for code, label in labels.items() if code not in scale}
     return [labels.get(cell, cell) for cell in cells]
 
 

@@ -4,16 +4,23 @@ import re
 from collections.abc import Iterator
 
 from topiccheck.corpus.columns import Record
+from topiccheck.corpus.dates.hours import hour_of_day
 
 _WHATSAPP = re.compile(
-    r"^[\u200e\u200f]?\[?(?P<day>\d{1,4}[./-] ?\d\d?[./-] ?\d{2,4})\.?,? (?:[^\W\d]{1,6} ){0,2}"
-    r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.]\d\d)?(?: ?(?P<half>[AaPp])\.? ?[Mm]\.?| [^\W\d][^\d\n\]:-]{0,12}?)?"
+    r"^(?P<iphone>\[)?(?P<day>\d{1,4}[./-] ?\d\d?[./-] ?\d{2,4})\.?,? (?P<before>(?:[^\W\d]{1,6} ?){0,2})"
+    r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.]\d\d)?(?P<after> ?[^\W\d][^\d\n\]:-]{0,16}?)?"
     r'(?:\]:? | [-–] )(?:(?P<speaker>[^\n:"“]{1,80}):(?!//))?',
     re.M,
 )
-# What the app writes in place of a picture or a call. An iPhone puts an invisible mark before any such words.
+# Byte order marks, and the marks of writing direction in a line's date.
+_INVISIBLE = re.compile(r"\ufeff|(?:^|(?<=[\[\d/,\ufeff]))[\u200e\u200f\u202a-\u202e]+(?=[\[\d/ ]|\ufeff)", re.M)
+# An iPhone puts an invisible mark before whatever the app itself writes, which is never a question or an exclamation.
+_IPHONE_NOTICE = re.compile(r"\A\u200e[^?!\n]*$", re.M)
+# What the app writes in place of a picture, a place or a call.
 _NO_WORDS = re.compile(
-    r"\A\u200e.*|\A<[^<>\n]+>$|\A\S+\.\w{3,4} \([\w ]+\)$|\u200e?<[^\W\d]+(?: [^\W\d]+){2,}\.?>\Z|\u200e<[^<>\n]+>"
+    r"\A\u200e?(?i:(?:image|video|audio|sticker|gif|document|contact card|bild) (?:omitted|weggelassen)"
+    r"|live location shared|live-standort wird geteilt|\w+ ?: https://maps\.google\.com/\?q=\S+)\.?\Z"
+    r"|\A<[^<>\n]+>$|\A(?:\u200e.+|\S+)\.\w{3,4} \([\w ]+\)$|\u200e?<[^\W\d]+(?: [^\W\d]+){2,}\.?>\Z|\u200e<[^<>\n]+>"
     r"|\u200e\w+ omitted$|\A(?:null|This message was deleted|You deleted this message|Missed \w+ call)\.?\Z",
     re.M,
 )
@@ -27,15 +34,15 @@ _ZOOM_QUOTE = re.compile(r'\A(?:Replying to ".*"$|(?:Reacted to|Removed a .* rea
 
 def is_whatsapp(start: str) -> bool:
     """Most of its dated lines name someone. In a diary they do not."""
-    if not _WHATSAPP.match(start.lstrip()):
+    if not _WHATSAPP.match(_INVISIBLE.sub("", start[:1000]).lstrip()):
         return False
-    named = [bool(stamp["speaker"]) for stamp in _WHATSAPP.finditer(start)]
+    named = [bool(stamp["speaker"]) for stamp in _WHATSAPP.finditer(_INVISIBLE.sub("", start))]
     return sum(named) >= len(named) / 2
 
 
 def whatsapp_messages(text: str) -> Iterator[Record]:
     """A dated line that names nobody is the app's own notice. Dates are written as the phone's country has them."""
-    messages = list(_messages(_WHATSAPP, text.lstrip()))
+    messages = list(_messages(_WHATSAPP, _INVISIBLE.sub("", text).lstrip()))
     days = [re.findall(r"\d+", stamp["day"]) for stamp, _ in messages]
     day_first, month_first = (any(12 < int(day[at]) < 32 for day in days) for at in (0, 1))
     for (stamp, words), (first, second, year) in zip(messages, days, strict=True):
@@ -46,8 +53,9 @@ def whatsapp_messages(text: str) -> Iterator[Record]:
             date = f"{year:0>4}-{month:0>2}-{day:0>2}".replace("00", "20", len(year) == 2)
         else:  # --time asks which comes first
             date = f"{first}/{second}/{'20' * (len(year) == 2)}{year}"
-        hour = int(stamp["hour"]) % 12 + 12 * (stamp["half"] in "Pp") if stamp["half"] else int(stamp["hour"])
-        if stamp["speaker"] and (words := _NO_WORDS.sub("", words).strip()):
+        hour = hour_of_day(int(stamp["hour"]), stamp["after"] or stamp["before"])
+        words = _IPHONE_NOTICE.sub("", words) if stamp["iphone"] else words
+        if stamp["speaker"] and (words := _NO_WORDS.sub("", words).strip("\u200e \t\n")):
             speaker = stamp["speaker"].strip("~ \u200e\u202a\u202c")
             yield {"text": words, "date": f"{date} {hour:02}:{stamp['minute']}", "speaker": speaker}
 

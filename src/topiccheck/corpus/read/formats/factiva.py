@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from topiccheck.corpus.columns import Record
 from topiccheck.corpus.read.formats.nexis import news_date
 from topiccheck.corpus.read.formats.xml_files import xml_text
-from topiccheck.corpus.read.markup import Element, tag
+from topiccheck.corpus.read.markup import Element, html_text, tag, with_class
 
-_END = re.compile(r"^(?:\*?AN\*?\s+)? *Do[ck]umento? (?=\w*\d{8})[A-Za-z0-9]{12,25} *$", re.M)
+# An article ends with its accession number, after the word for "document" in the language of the interface.
+_END = re.compile(r"^(?:\*?AN\*?\s+)? *(?:Do[ck]umento?|[^\W\d]+(?= \w{25})) (?=\w*\d{8})[A-Za-z0-9]{12,25} *$", re.M)
 _CODE = re.compile(
     r"^\*?(SE|CLM|HD|BY|CR|WC|PD|ET|SN|SC|NGC|GC|ED|PG|VOL|LA|CY|CX|LP|TD|CT|RF|ART|CO|IN|NS|RE|IPC|IPD|PUB)"
     r"\*? *(?:\t|$)",
@@ -27,6 +28,15 @@ def factiva_records(text: str) -> Iterator[Record]:
     """After the last article stands the summary of the search, unless the file was cut short."""
     *articles, rest = map(_article, _END.split(text))
     yield from [*articles, rest] if rest["date"] else articles
+
+
+def factiva_articles(root: Element) -> list[Element]:
+    """A web page marks its articles alike in every language, with classes such as "article enArticle"."""
+    return [one for one in with_class(root, "article") if re.fullmatch(r"article [a-z]{2,4}Article", one.get("class"))]
+
+
+def factiva_page_records(root: Element) -> Iterator[Record]:
+    return (_article(_END.split(html_text(article))[0]) for article in factiva_articles(root))
 
 
 def factiva_xml_records(root: Element) -> Iterator[Record]:

@@ -23,5 +23,7 @@ def gutenberg_records(text: str) -> Iterator[Record]:
     for book in books:
         body, *after = _END.split(book, maxsplit=1)
         fields = re.findall(r"^(Title|Author|Language): (.+(?:\n +\S.*)*)", header, re.M)
-        yield {"text": _CREDIT.sub("", body).strip()} | {key.lower(): " ".join(value.split()) for key, value in fields}
+        number = re.search(r"(?i)\[E-?(?:book|text) ?# ?(\d+)\]", header)  # by which the project names its files
+        record = {"text": _CREDIT.sub("", body).strip(), "number": number[1] if number else ""}
+        yield record | {key.lower(): " ".join(value.split()) for key, value in fields}
         header = "".join(after)

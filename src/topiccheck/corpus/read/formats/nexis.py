@@ -43,6 +43,7 @@ _COPYRIGHT = re.compile(r"\s*(?:Copyright\b|©|All Rights Reserved|Alle Rechte)"
 _DATE = re.compile(
     r"\s*(?:[^\W\d]+,? )?(\d\d?(?:\.|er)? (?:de )?[^\W\d]+\.?,? (?:de )?\d{4})\b"
     r"|\s*(?:[^\W\d]+,? )??([^\W\d]+\.?,? (?:\d\d?, ?)?\d{4})\b"
+    r"|\s*(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]"
 )
 _BREAK = re.compile(r"\n\s*\n")
 
@@ -66,7 +67,7 @@ def news_date(line: str) -> str:
     if not (match := _DATE.match(" ".join(line[:100].split()))):
         return ""
     try:
-        year, month, day, precision = written_date((match[1] or match[2]).lower(), True)
+        year, month, day, precision = written_date("-".join(filter(None, match.groups())).lower(), True)
     except (ValueError, OverflowError):
         return ""
     return {DAY: f"{year}-{month:02}-{day:02}", MONTH: f"{year}-{month:02}"}.get(precision, "")

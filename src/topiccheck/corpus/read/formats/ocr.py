@@ -2,6 +2,8 @@
 
 import re
 
+import regex
+
 from topiccheck.corpus.read.markup import Element, tag
 
 _FURNITURE = ("page-number", "header", "catch-word", "signature-mark")  # PAGE's names for what a printer adds
@@ -57,6 +59,7 @@ def _index(element: Element) -> int:
 
 
 def _joined(blocks: list[str]) -> str:
-    """Transcribers mark a broken word with ¬ or ⸗, in place of a hyphen."""
+    """Transcribers mark a broken word with ¬. A hyphen may belong to the word, which the whole corpus will show."""
     paragraphs = (re.sub(r"\s*\n\s*", "\n", block.strip()) for block in blocks)
-    return re.sub(r"(?<=\w) ?[¬⸗\xad-]\n", "-\n", "\n\n".join(filter(None, paragraphs)))
+    text = regex.sub(r"(?<=\w) ?[¬\xad]\n+(?=\p{Ll})", "", "\n\n".join(filter(None, paragraphs)))
+    return re.sub(r"(?<=\w) ?[¬⸗\xad-]\n", "-\n", text)

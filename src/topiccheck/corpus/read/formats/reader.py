@@ -56,6 +56,11 @@ _EXPORTS: dict[str, tuple[Callable[[str], bool], Callable[[str], Iterable[Record
     "the written messages of a Zoom chat": (chats.is_zoom_chat, chats.zoom_messages),
 }
 _PROQUEST, _EUROPRESSE, _TURNS = "records from ProQuest", "news from Europresse", "speakers taking turns"
+_GUTENBERG = "books from Project Gutenberg, without its licence"
+_REMEDIES = {
+    _TURNS: " If the names are headings, --verbatim keeps them.",
+    _GUTENBERG: " A book's number is not its year. Give the years in a table with --meta.",
+}
 
 
 def is_binary_document(stream: IO[bytes], name: str) -> bool:
@@ -84,6 +89,7 @@ class FileReader:
     _columns: dict[str, dict[str, None]] = field(default_factory=dict)
     _guesses: list[str] = field(default_factory=list)  # of encodings
     _headings: dict[str, None] = field(default_factory=dict)  # labels that were not taken for speakers
+    _dated_by_name: bool = False
 
     def knows(self, start: str, name: str) -> bool:
         """Whether a text file that begins so is more than lines of prose or a table."""
@@ -110,12 +116,15 @@ class FileReader:
         exported = kind in (*_EXPORTS, _PROQUEST, _EUROPRESSE)
         several = exported or len(records) > 1
         for number, own in enumerate(records, 1):
+            if kind == _GUTENBERG and named.get("year") == (own.pop("number") or PurePosixPath(name).stem):
+                named.pop("year")
             if not exported and "text" in own and not find_column(own, column):
                 own[column] = own.pop("text")
             own = {key: self._cell(cell) for key, cell in own.items() if plain(key) not in self.of_meta}
             own_id = own.pop(find_column(own, "id") or "id", "")
             if (several or kind == "mail") and (own.get("date") or own.get("year")):
                 named = {key: value for key, value in named.items() if key not in ("year", "date")}
+            self._dated_by_name |= "year" in named
             identity = {"id": f"{name}:{own_id or number}" if several else name, "folder": folder}
             records[number - 1] = identity | own | named
             if kind:
@@ -131,8 +140,10 @@ class FileReader:
             files = names[0] if len(names) == 1 else f"{counted(len(names), 'file')} ({listing(names, 2)})"
             columns = list(self._columns.get(kind, ()))
             text = f"Read {files} as {kind}" + (f", with the columns {listing(columns, 8)}." if columns else ".")
-            remedy = " If the names are headings, --verbatim keeps them." * (kind == _TURNS)
-            notes.append(Note.choice("file-format", text + remedy))
+            notes.append(Note.choice("file-format", text + _REMEDIES.get(kind, "")))
+        if self._dated_by_name:
+            text = "Took the column year from the files' names. If those numbers are no years, give dates with --meta."
+            notes.append(Note.choice("year-from-name", text))
         if self._headings:
             text = f"Kept the labels that begin paragraphs as words: {listing(self._headings)}."
             notes.append(Note.choice("labels-kept", f"{text} If they are speakers, add --by speaker."))
@@ -203,6 +214,8 @@ class FileReader:
     def _page(self, root: markup.Element) -> Parsed:
         if europresse.europresse_articles(root):
             return _EUROPRESSE, europresse.europresse_records(root)
+        if factiva.factiva_articles(root) and markup.with_class(root, "articleParagraph"):
+            return "news from Factiva", factiva.factiva_page_records(root)
         if telegram.is_telegram_page(root):
             return "the written messages of a Telegram chat", telegram.telegram_page_messages(root)
         own = xml_files.page_record(root)
@@ -220,7 +233,7 @@ class FileReader:
             if recognises(start):
                 return kind, records(spaced)
         if gutenberg.is_gutenberg(start):
-            return "books from Project Gutenberg, without its licence", gutenberg.gutenberg_records(spaced)
+            return _GUTENBERG, gutenberg.gutenberg_records(spaced)
         if turns := self.turns(text):
             return _TURNS, [{"text": turns}]
         return "", [{"text": text}]

@@ -17,6 +17,7 @@ _STYLE = re.compile(
 )
 _NAMED = re.compile(r"\s*(?:>> ?)?([^\n:?!]{1,80}?) ?:(?:\s|\Z)")  # a meeting's guests choose any name for themselves
 _ZOOM = re.compile(r"^\[([^\n]{1,100})\] \d\d:\d\d:\d\d *$", re.M)
+_PARAGRAPH = 50  # the fewest words in a paragraph of subtitles that name no speakers
 
 Cue = tuple[str | None, str]  # its speaker, if it names one, and its words
 
@@ -43,7 +44,18 @@ def subtitle_text(text: str, guess: bool, sure: bool) -> str | Turns:
         return _turns([(m[1], cue[1][m.end() :]) if m else cue for m, cue in zip(names, cues, strict=True)])
     if guess and (turns := typed_turns(whole, recurring_labels(whole, sure), sure)):
         return _turns(list(zip(turns.speakers, turns.texts, strict=True)))
-    return " ".join(whole.split())
+    return _paragraphs([words for _, words in cues])
+
+
+def _paragraphs(cues: list[str]) -> str:
+    """A cue is too short to have a topic, so cues are joined until there are enough words and a sentence ends."""
+    paragraphs: list[list[str]] = [[]]
+    for cue in cues:
+        words = paragraphs[-1]
+        if len(words) >= 3 * _PARAGRAPH or (len(words) >= _PARAGRAPH and words[-1].endswith(tuple('.!?"”'))):
+            paragraphs.append([])
+        paragraphs[-1] += cue.split()
+    return "\n\n".join(map(" ".join, paragraphs))
 
 
 def _cue_texts(text: str) -> list[str]:

@@ -8,7 +8,12 @@ import regex
 from topiccheck.corpus.read.text_cells import Turns
 
 _TIME = r"[\[(#]?\d{1,2}:\d\d(?::\d\d)?(?:[.,-]\d{1,3})?[\])#]?"
-_NAME = r"\p{L}[\p{L}\p{M}\d.'’_-]{0,30}(?:,? [\p{L}\p{M}\d.'’_()/-]{1,30}){0,4}?"
+_FEW_WORDS = r"\p{L}[\p{L}\p{M}\d.'’_-]{0,30}(?:,? [\p{L}\p{M}\d.'’_()/-]{1,30}){0,4}?"
+_CAPITALISED = r"(?:[dl]['’]|[ae]l-)?\p{Lu}[\p{L}\p{M}.'’-]{0,30}"
+_PARTICLE = r"(?:d[aeiou]s?|de[lnr]|della|l[ae]|v[ao]n|te[nr]|zu|bint?|ibn|y|and|&)"
+_LONG_NAME = rf"{_CAPITALISED}(?:,? (?:{_PARTICLE} ){{0,3}}{_CAPITALISED}){{1,6}}"  # Mrs Anna van der Berg
+_REMARK = r" ?[(\[][^()\[\]\n:]{1,100}[)\]]"  # (her son, aged 40)
+_NAME = rf"(?:{_FEW_WORDS}|{_LONG_NAME})(?:{_REMARK})?"
 _LABEL = regex.compile(
     rf"^[ \t]{{0,8}}(?:{_TIME}[ \t-]+)?(?:\*\*|>> ?)?({_NAME})"
     rf"(?:(?:[ \t]+{_TIME})? ?(?::(?:\*\*)?(?=\s|\p{{Lu}}\p{{Ll}}+ )|\*\*:|：)|[ \t]+{_TIME}[ \t]*$)",
@@ -61,8 +66,10 @@ def typed_turns(text: str, labels: Labels, sure: bool) -> Turns | None:
 
 def _is_name(label: str) -> bool:
     """A speaker who has one turn, and not a sentence such as "The point is:"."""
-    words = label.partition(" (")[0].split()
-    return len(words) <= 3 and not (words[0][0].islower() or words[-1][0].islower())
+    name = regex.sub(_REMARK, "", label)
+    words = name.split()
+    short = len(words) <= 3 and not (words[0][0].islower() or words[-1][0].islower())
+    return short or bool(regex.fullmatch(_LONG_NAME, name))
 
 
 def _are_speakers(labels: Labels, turns: list[str]) -> bool:
