@@ -23,9 +23,7 @@ def years(period, unit=None, name="year"):
     steps = np.arange(period.max() + 1)
     labels = [str(1900 + step) for step in steps]
     starts = 1900.0 + steps
-    return Variable(
-        name, labels, period, period, unit, labels, starts, steps, steps < 0, "year", starts + 1, starts + 0.5
-    )
+    return Variable(name, labels, period, period, unit, labels, starts, steps < 0, "year", starts + 1, starts + 0.5)
 
 
 def groups(group, name="party"):
@@ -148,7 +146,10 @@ def case_of(columns, shares, weights, /, runs=(), **options):
     table = pd.DataFrame(columns).astype("str")
     table = pd.concat([pd.DataFrame({"id": table.index.astype("str"), "tokens": 1, "dropped": ""}), table], axis=1)
     rows, starts = np.arange(len(table)), np.append(0, np.cumsum(weights)).astype(np.int64)
-    corpus, options = Corpus(table, rows, rows, Tokens(np.empty(0, np.int32), starts, 1), ["word"]), Options(**options)
+    corpus, options = (
+        Corpus(table, rows, rows, Tokens(np.zeros(starts[-1], np.int32), starts, 1), ["word"]),
+        Options(**options),
+    )
     return Case(Question(corpus, options), ensemble_of(shares, *runs), options, None)
 
 

@@ -82,8 +82,8 @@ def _input(case: Case, name: str) -> Any:
     if name in vars(case.judgements):
         return getattr(case.judgements, name)
     value, corpus = getattr(case.options, name), case.corpus
-    if name in ("time", "by", "unit", "label", "weights"):
+    if name in ("time", "by", "label", "weights"):
         named = [column for column in corpus.added if find_column(np.ravel(value or []), column)]
     else:
-        named = list(corpus.added) if name == "effects" or (name == "subset" and value) else []
+        named = list(corpus.added) if name in ("effects", "unit") or (name == "subset" and value) else []
     return [value, corpus.table[named]] if named else value

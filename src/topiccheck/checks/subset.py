@@ -36,7 +36,7 @@ class Subset:
         excerpts = corpus.excerpts and [corpus.excerpts[document] for document in np.flatnonzero(kept)]
         tokens = corpus.tokens and corpus.tokens.select(kept)
         fewer = replace(corpus, rows=corpus.rows[kept], tokens=tokens, excerpts=excerpts)
-        return cls(Question(fewer, replace(options, subset=())), kept, notes)
+        return cls(Question(fewer, replace(options, subset=()), whole.settled), kept, notes)
 
     def narrow(self, ensemble: Ensemble, whole: Question) -> Ensemble:
         """Only the reported model keeps its tokens' topics."""

@@ -12,6 +12,8 @@ from scipy import sparse
 from topiccheck.corpus.texts import Texts
 from topiccheck.notes import Note
 
+SKETCHED_WORDS, SKETCH_DIRECTIONS = 1000, 48
+
 
 @dataclass(frozen=True)
 class Tokens:
@@ -28,6 +30,20 @@ class Tokens:
     @property
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts)
+
+    @cached_property
+    def sketch(self) -> np.ndarray:
+        """float32 [document, direction]: its counts of the frequent words, mixed at random into a few directions.
+
+        Documents that use the same words stay alike in it. It is the same for the same corpus.
+        """
+        counts = np.bincount(self.words, minlength=self.n_words)
+        frequent = np.argsort(-counts, kind="stable")[:SKETCHED_WORDS]
+        mixing = np.zeros((self.n_words, SKETCH_DIRECTIONS), np.float32)
+        mixing[frequent] = np.random.default_rng(0).normal(size=(len(frequent), SKETCH_DIRECTIONS))
+        mixing /= np.sqrt(counts + 1, dtype=np.float32)[:, None]
+        each_token = np.ones(len(self.words), np.float32), self.words, self.starts.astype(np.int32)
+        return sparse.csr_array(each_token, shape=(self.n_documents, self.n_words)) @ mixing
 
     def select(self, keep: np.ndarray) -> "Tokens":
         """The documents where keep[document] is true."""
@@ -96,6 +112,16 @@ class Corpus:
 
 
 @dataclass(frozen=True)
+class Unit:
+    """The documents that count as one piece of evidence about some variable."""
+
+    name: str  # the column that says so, or "text" or "day"
+    codes: np.ndarray  # int64 [document]. One unit may span dates and groups.
+    count: int  # among the documents that have a value of the variable
+    in_words: str  # such as "14 presidents"
+
+
+@dataclass(frozen=True)
 class Variable:
     """The --time column or one --by column, over the documents. -1 marks a document with no value."""
 
@@ -107,12 +133,21 @@ class Variable:
     # The rest is None for a grouping.
     moment_labels: list[str] | None = None  # [moment]: each date, as precisely as it was given
     positions: np.ndarray | None = None  # float64 [period]: its start, in decimal years
-    steps: np.ndarray | None = None  # int64 [period]: calendar periods since the first, so a jump is a gap
     outlying: np.ndarray | None = None  # bool [period]: far from all the others, so charts leave it off their axis
     period_length: str | int | None = None  # the --period in force
     ends: np.ndarray | None = None  # float64 [period]: its end, in decimal years
     moment_positions: np.ndarray | None = None  # float64 [moment]: the middle of each date, in decimal years
+    evidence: Unit | None = None  # the units before `unit` cut them at each moment
     fine: "Variable | None" = None  # the same dates in the finest periods that a chart can show, or in --period
+
+    @property
+    def whole(self) -> np.ndarray:
+        """[document]: its unit, which may span several moments."""
+        return self.unit if self.evidence is None else self.evidence.codes
+
+    @property
+    def unit_name(self) -> str:
+        return "text" if self.evidence is None else self.evidence.name
 
     @property
     def is_time(self) -> bool:

@@ -121,6 +121,6 @@ def read_variable(columns: pd.DataFrame, tokens: Tokens, grouping: bool, options
     (variable,) = variables
     if not variable.is_time:
         small = small_groups(variable.codes, variable.unit, len(variable.labels))
-        notes += small_groups_note(variable.name, variable.labels, small)
+        notes += small_groups_note(variable.name, variable.labels, small, variable.evidence)
     announce(notes)
     return comparable(variable)

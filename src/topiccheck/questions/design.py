@@ -11,15 +11,14 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import RENAMED, counted, listing, plain
-from topiccheck.corpus.dates.column import Dates
 from topiccheck.corpus.numbers import read_numbers
-from topiccheck.corpus.types import Corpus, Variable
+from topiccheck.corpus.types import Corpus, Unit, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
-from topiccheck.options import Options
 from topiccheck.questions.covariates import Covariate, read_covariate, transform
+from topiccheck.questions.evidence import Evidence
 from topiccheck.questions.formula import Factor, Term, parse_formula
-from topiccheck.questions.groups import MIN_GROUP_UNITS, comparable, larger_unit_note, small_groups, small_groups_note
+from topiccheck.questions.groups import MIN_GROUP_UNITS, comparable, small_groups, small_groups_note
 from topiccheck.questions.units import group_key
 
 MAX_COEFFICIENTS = 300
@@ -54,16 +53,18 @@ class Design:
 
     matrix: np.ndarray  # float64 [row, coefficient], of full rank
     row: np.ndarray  # int64 [document], or -1 for one that is left out
-    unit: np.ndarray  # int64 [document]
+    unit: Unit
     terms: pd.DataFrame  # [coefficient]: term, column, reference
     sources: list[tuple[str, ...]]  # [coefficient]: the factors of the formula's term that it belongs to
     columns: list[DesignColumn]
     occurs: np.ndarray  # bool, over the coefficients of DesignColumn.parts: those that the matrix has
+    tested: tuple[str, ...]  # the columns whose figures rest on this unit. The others only adjust them.
+    own: np.ndarray  # bool [coefficient]: it belongs to those columns
 
 
-def formula_design(
-    corpus: Corpus, dates: Dates | None, unit: np.ndarray, weights: np.ndarray, options: Options, notes: list[Note]
-) -> Design:
+def formula_designs(evidence: Evidence, time: Variable | None, weights: np.ndarray, notes: list[Note]) -> list[Design]:
+    """Return the formula's design once for each unit that its columns have. They differ only in what they test."""
+    corpus, dates, options = evidence.corpus, evidence.dates, evidence.options
     columns = [str(name).removesuffix(RENAMED) for name in corpus.table if name not in ("tokens", "dropped")]
     terms = parse_formula(str(options.effects), list(dict.fromkeys(columns)))
     covariates = {factor: read_covariate(corpus, factor, dates, options, notes) for term in terms for factor in term}
@@ -74,7 +75,9 @@ def formula_design(
                 f'In --effects, "{factor.column}" has {len(covariate.labels):,} groups ({listing(covariate.labels, 3)})'
                 f", and the limit is {MAX_COEFFICIENTS}. Merge them, or name the column with --unit or --time instead."
             )
-    kept = _without_small_groups(covariates, kept, unit, notes)
+    units = _units(terms, covariates, evidence, time)
+    kept = _without_small_groups(covariates, kept, units, notes)
+    unit = min(units.values(), key=lambda one: one.count)
     covariates = {factor: replace(one, codes=np.where(kept, one.codes, -1)) for factor, one in covariates.items()}
     try:
         design = _design(terms, covariates, unit, SPLINE_COLUMNS, notes)
@@ -85,26 +88,44 @@ def formula_design(
         text = f"The texts are too few for a spline with df={SPLINE_COLUMNS}, so {splines[0].name} has"
         notes.append(Note.choice("simpler-spline", f"{text} df={FEWER_SPLINE_COLUMNS}."))
     for factor, covariate in covariates.items():
-        if plain(factor.column) != plain(options.time or ""):
-            notes += larger_unit_note(corpus, unit, factor.column, covariate.codes, numeric=not covariate.labels)
         notes += _uncentred(factor, covariate, terms)
-    return design
+    designs, by_name = [], {factor.name: one for factor, one in units.items()}
+    for own in {one.name: one for one in units.values()}.values():
+        named = {plain(factor.column) for factor, one in units.items() if one.name == own.name}
+        tested = tuple(column.name for column in design.columns if plain(column.name) in named)
+        belongs = [(by_name[source[0]] if source else unit).name == own.name for source in design.sources]
+        designs.append(replace(design, unit=own, tested=tested, own=np.array(belongs)))
+    return designs
 
 
-def group_design(
-    corpus: Corpus, by: Variable, unit: np.ndarray, weights: np.ndarray, notes: list[Note]
-) -> Design | None:
+def _units(
+    terms: list[Term], covariates: dict[Factor, Covariate], evidence: Evidence, time: Variable | None
+) -> dict[Factor, Unit]:
+    """Return each factor's unit. Those of one column, and those that interact, share the coarsest of theirs."""
+    units = {}
+    for factor, covariate in covariates.items():
+        if time and time.evidence and plain(factor.column) == plain(time.name):
+            units[factor] = time.evidence
+        else:
+            numbers = None if covariate.labels or "sign" in factor.arguments else covariate.numbers
+            units[factor] = evidence.unit_for(factor.column, covariate.codes, numbers)
+    of_one_column = [[other for other in units if plain(other.column) == plain(one.column)] for one in units]
+    for together in [*filter(None, terms), *of_one_column] * len(units):  # often enough for any chain of interactions
+        coarsest = min((units[factor] for factor in together), key=lambda one: (one.count, one.name))
+        units |= dict.fromkeys(together, coarsest)
+    return units
+
+
+def group_design(by: Variable, weights: np.ndarray, notes: list[Note]) -> Design | None:
     """Each group that is large enough against the first, as the formula of that one column would give."""
     codes = comparable(replace(by, codes=np.where(weights > 0, by.codes, -1))).codes
     tokens = np.bincount(codes + 1, weights, len(by.labels) + 1)[1:]
     if (n_groups := np.count_nonzero(tokens)) < 2:
-        notes.append(
-            Note.omitted(
-                "too-few-groups", f'"{by.name}" has no effects, since it lacks two groups large enough to compare.'
-            )
-        )
+        text = f'"{by.name}" has no effects, since it lacks two groups large enough to compare.'
+        if by.evidence and by.evidence.name != "text":
+            text += f" The evidence is {by.evidence.in_words}. If their texts are independent, give --unit id."
+        notes.append(Note.omitted("too-few-groups", text))
         return None
-    notes += larger_unit_note(corpus, unit, by.name, codes, numeric=False)
     if n_groups > MAX_GROUPS:
         codes = np.where(np.isin(codes, np.argsort(-tokens, kind="stable")[:MAX_GROUPS]), codes, -1)
         text = f'The effects compare only the {MAX_GROUPS} largest of the {n_groups:,} groups of "{by.name}".'
@@ -120,7 +141,9 @@ def group_design(
     rows = [("Intercept", "", ""), *((f"{by.name}[T.{label}]", by.name, first) for label in others)]
     row, sources = np.where(codes >= 0, np.searchsorted(present, codes), -1), [(), *[(by.name,)] * len(others)]
     column = DesignColumn(by.name, np.arange(len(present)), [first, *others], np.empty(0), matrix)
-    return Design(matrix, row, unit, _terms(rows), sources, [column], np.ones(len(present), bool))
+    assert by.evidence is not None
+    every = np.ones(len(present), bool)
+    return Design(matrix, row, by.evidence, _terms(rows), sources, [column], every, (by.name,), every)
 
 
 def _uncentred(factor: Factor, covariate: Covariate, terms: list[Term]) -> list[Note]:
@@ -160,22 +183,23 @@ def _complete(corpus: Corpus, covariates: dict[Factor, Covariate], kept: np.ndar
 
 
 def _without_small_groups(
-    covariates: dict[Factor, Covariate], kept: np.ndarray, unit: np.ndarray, notes: list[Note]
+    covariates: dict[Factor, Covariate], kept: np.ndarray, units: dict[Factor, Unit], notes: list[Note]
 ) -> np.ndarray:
     """A column with hardly any group to compare, such as the unit itself, stays whole to adjust the other terms."""
     for factor, covariate in covariates.items():
         if labels := covariate.labels:
             codes = np.where(kept, covariate.codes, -1)
-            small = small_groups(codes, unit, len(labels))
+            small = small_groups(codes, units[factor].codes, len(labels))
             if len(np.unique(codes[kept])) - small.sum() >= 2 and small.any():
                 if "reference" in factor.arguments:
                     _require_reference(factor, labels, np.flatnonzero(~small))
-                notes += small_groups_note(factor.column, labels, small)
-                return _without_small_groups(covariates, kept & ~small[codes], unit, notes)
+                notes += small_groups_note(factor.column, labels, small, units[factor])
+                return _without_small_groups(covariates, kept & ~small[codes], units, notes)
             if small.any() and len(covariates) == 1 and len(labels) > 1:
                 raise InputError(
                     f'--effects cannot compare the groups of "{factor.column}": that takes two groups with '
-                    f"{MIN_GROUP_UNITS} units or more, and {listing(np.array(labels)[small])} have fewer. "
+                    f"{MIN_GROUP_UNITS} or more of its {units[factor].in_words}, and "
+                    f"{listing(np.array(labels)[small])} have fewer. "
                     "Merge groups, or name a smaller --unit if its texts are independent."
                 )
     return kept
@@ -202,9 +226,7 @@ def _require_reference(factor: Factor, labels: list[str], usable: np.ndarray) ->
     return group
 
 
-def _design(
-    terms: list[Term], covariates: dict[Factor, Covariate], unit: np.ndarray, df: int, notes: list[Note]
-) -> Design:
+def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: Unit, df: int, notes: list[Note]) -> Design:
     """formulaic codes the terms. It sees only names and levels made up here, never the user's text."""
     import formulaic  # slow to import, and most audits have no formula
 
@@ -232,7 +254,7 @@ def _design(
             parts = {ending: column[first] for ending, column in transform(factor, covariate.numbers[own], df).items()}
             numbers[alias[factor]] = parts.get("", {ending[1:-1]: column for ending, column in parts.items()})
             widths[factor] = len(parts)
-    pairs = len(np.unique(unit[kept] * len(first) + row[kept]))
+    pairs = len(np.unique(unit.codes[kept] * len(first) + row[kept]))
     for term in terms:  # a grouping keeps its first level where the term without it is absent
         full = [alias[factor] in groups and set(term) - {factor} not in map(set, terms) for factor in term]
         _require_room(math.prod(widths[factor] + more for factor, more in zip(term, full, strict=True)), pairs)
@@ -265,7 +287,7 @@ def _design(
         for _ in coefficients
     ]
     described, every = _terms([_describe(one, covariates, levels) for one in pieces]), np.ones(len(pieces), bool)
-    return _of_full_rank(Design(coded.to_numpy(float), row, unit, described, sources, columns, every), notes)
+    return _of_full_rank(Design(coded.to_numpy(float), row, unit, described, sources, columns, every, (), every), notes)
 
 
 def _column(
@@ -322,11 +344,11 @@ def _of_full_rank(design: Design, notes: list[Note]) -> Design:
     lengths, names = np.linalg.norm(design.matrix, axis=0), design.terms["term"]
     occurs = (lengths > 0) | ~design.terms["column"].str.contains(":").to_numpy()
     matrix, terms = design.matrix[:, occurs], design.terms[occurs].reset_index(drop=True)
-    n_units = len(np.unique(design.unit[design.row >= 0]))
-    n_pairs = len(np.unique((design.unit * len(matrix) + design.row)[design.row >= 0]))
+    n_units = len(np.unique(design.unit.codes[design.row >= 0]))
+    n_pairs = len(np.unique((design.unit.codes * len(matrix) + design.row)[design.row >= 0]))
     if n_units < MIN_GROUP_UNITS or n_pairs <= len(terms):
         raise _TooFineError(
-            f"--effects asks for {counted(len(terms), 'coefficient')}, which {counted(n_units, 'unit')} cannot give "
+            f"--effects asks for {counted(len(terms), 'coefficient')}, which {design.unit.in_words} cannot give "
             "with intervals. Use fewer terms, a lower df for a spline, or a smaller --unit if those are independent."
         )
     triangle = np.linalg.qr(matrix / np.maximum(lengths[occurs], 1e-300)).R

@@ -1,19 +1,21 @@
 """What the options ask of a corpus, resolved once, so that every check and chart gets the same answer."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from topiccheck.corpus.columns import questions
+from topiccheck.corpus.columns import plain, questions
 from topiccheck.corpus.dates.column import Dates
-from topiccheck.corpus.types import Corpus, Variable
+from topiccheck.corpus.types import Corpus, Unit, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.design import Design, formula_design, group_design
-from topiccheck.questions.units import UnitChoice, choose_units, column_values, time_dates
+from topiccheck.questions.design import Design, formula_designs, group_design
+from topiccheck.questions.evidence import Evidence
+from topiccheck.questions.units import column_values, time_dates
 from topiccheck.questions.variables import make_variables
 from topiccheck.questions.weights import document_weights
 
@@ -24,6 +26,7 @@ class Question:
 
     corpus: Corpus
     options: Options
+    settled: Mapping[str, str] = field(default_factory=dict)  # as in Evidence
 
     @cached_property
     def dates(self) -> Dates | None:
@@ -31,13 +34,17 @@ class Question:
         return time_dates(self.corpus.table, self.corpus.source, self.options)
 
     @cached_property
-    def units(self) -> UnitChoice:
-        return choose_units(self.corpus.table, self.corpus.source, self.dates, self.options)
+    def _evidence(self) -> Evidence:
+        return Evidence(self.corpus, self.dates, self.options, self.settled)
 
     @cached_property
-    def unit(self) -> np.ndarray:
-        """int64 [document]: its unit, which may span dates and groups."""
-        return self.units.codes[self.corpus.rows]
+    def units(self) -> dict[str, Unit]:
+        """The unit of each variable, and then of each further column of the formula."""
+        units = {variable.name: variable.evidence for variable in self.variables if variable.evidence}
+        tested = (
+            {name: design.unit for design in self.designs for name in design.tested} if self.options.effects else {}
+        )
+        return units | {name: unit for name, unit in tested.items() if plain(name) not in map(plain, units)}
 
     @cached_property
     def _weights(self) -> tuple[np.ndarray, list[Note]]:
@@ -51,7 +58,7 @@ class Question:
 
     @cached_property
     def _variables(self) -> tuple[list[Variable], list[Note]]:
-        return make_variables(self.corpus, self.dates, self.units, self.options)
+        return make_variables(self._evidence)
 
     @property
     def variables(self) -> list[Variable]:
@@ -83,14 +90,13 @@ class Question:
     @cached_property
     def _designs(self) -> tuple[list[Design], list[Note]]:
         notes: list[Note] = []
-        corpus, unit, weights = self.corpus, self.unit, self.weights
         if self.options.effects is not None:
-            return [formula_design(corpus, self.dates, unit, weights, self.options, notes)], notes
-        return [one for by in self.groupings if (one := group_design(corpus, by, unit, weights, notes))], notes
+            return formula_designs(self._evidence, self.time, self.weights, notes), notes
+        return [one for by in self.groupings if (one := group_design(by, self.weights, notes))], notes
 
     @property
     def designs(self) -> list[Design]:
-        """That of --effects. Without a formula, one for each --by column that has groups to compare."""
+        """That of --effects, once for each of its units. Without a formula, one for each --by column with groups."""
         return self._designs[0]
 
     @property

@@ -1,7 +1,6 @@
 """Groups of rows, and units: the rows that hang together, and so are permuted or set aside together."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -16,13 +15,6 @@ from topiccheck.questions.missing import without_missing_codes
 from topiccheck.questions.reprints import for_reprints
 
 _SHARED_DATE = 2  # documents a day, on average, from which the day is the unit
-
-
-@dataclass(frozen=True)
-class UnitChoice:
-    codes: np.ndarray  # int64 [row]
-    description: str  # completes "The unit is ..."
-    is_day: bool = False  # by our guess
 
 
 def column_values(
@@ -68,20 +60,29 @@ def time_dates(table: pd.DataFrame, source: np.ndarray, options: Options) -> Dat
     return read_dates(column, options.time, options.date_format, options.period)
 
 
-def choose_units(table: pd.DataFrame, source: np.ndarray, dates: Dates | None, options: Options) -> UnitChoice:
-    """--unit, else the day where documents share days, else the input document, which also stands in for a gap."""
+def named_unit(table: pd.DataFrame, source: np.ndarray, options: Options) -> np.ndarray:
+    """int64 [row]: its group in the column of --unit. A text without a value stands alone."""
+    codes, labels = group_codes(column_values(table, source, str(options.unit), "--unit", options))
+    if not labels:
+        raise InputError(f'The column "{options.unit}" is empty. Name another with --unit.')
+    return np.where(codes < 0, len(labels) + source, codes)
+
+
+def rough_units(
+    table: pd.DataFrame, source: np.ndarray, dates: Dates | None, options: Options
+) -> tuple[np.ndarray, str]:
+    """int64 [row] and its description: the units for --holdout and for choosing a period, where no test is at stake.
+
+    They are those of --unit, else the day where texts share days, else the whole text.
+    """
     if options.unit is not None:
-        codes, labels = group_codes(column_values(table, source, options.unit, "--unit", options))
-        if not labels:
-            raise InputError(f'The column "{options.unit}" is empty. Name another with --unit.')
-        return UnitChoice(np.where(codes < 0, len(labels) + source, codes), f'the column "{options.unit}"')
+        return named_unit(table, source, options), f'the column "{options.unit}"'
     if dates is not None:
         daily = (dates.codes >= 0) & (dates.precision[dates.codes] == DAY)
         n_documents, n_days = len(np.unique(source[daily])), len(np.unique(dates.codes[daily]))
         if daily.mean() > 0.5 and n_documents >= _SHARED_DATE * n_days:
-            description = f"the day, since about {n_documents / n_days:,.0f} documents share each date"
-            return UnitChoice(np.where(daily, dates.codes, len(dates.year) + source), description, is_day=True)
-    return UnitChoice(source, "the whole text, with all its parts" if source[-1] + 1 < len(source) else "the document")
+            return np.where(daily, dates.codes, len(dates.year) + source), "the day"
+    return source, "the whole text"
 
 
 def hold_out(
@@ -90,19 +91,19 @@ def hold_out(
     """bool [row]: the rows of the units that --holdout sets aside, drawn by the seed."""
     if not options.holdout or not has_words.any():
         return np.zeros(len(table), bool)
-    units = choose_units(table, source, time_dates(table, source, options), options)
-    candidates = np.unique(units.codes[has_words])
+    units, description = rough_units(table, source, time_dates(table, source, options), options)
+    candidates = np.unique(units[has_words])
     if len(candidates) < 2:
         raise InputError(
-            f"--holdout sets whole units aside, but there is only one: the unit is {units.description}. "
+            f"--holdout sets whole units aside, but there is only one: the unit is {description}. "
             "Add documents, name a finer --unit, or leave --holdout out."
         )
     n_held = int(np.clip(round(options.holdout * len(candidates)), 1, len(candidates) - 1))
     random = np.random.default_rng([options.seed, int.from_bytes(b"hold")])
-    held = np.isin(units.codes, random.choice(candidates, n_held, replace=False))
+    held = np.isin(units, random.choice(candidates, n_held, replace=False))
     text = (
         f"Set aside {n_held:,} of {len(candidates):,} units ({counted(int((held & has_words).sum()), 'document')}) "
-        f"for --holdout. The unit is {units.description}."
+        f"for --holdout. The unit is {description}."
     )
     notes.append(Note.choice("holdout", text))
     return held

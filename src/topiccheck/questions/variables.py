@@ -9,47 +9,35 @@ from topiccheck import limits
 from topiccheck.corpus.columns import counted, listing, plain
 from topiccheck.corpus.dates import periods
 from topiccheck.corpus.dates.column import Dates, is_blank
-from topiccheck.corpus.types import Corpus, Variable
+from topiccheck.corpus.types import Corpus, Unit, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
-from topiccheck.questions.units import UnitChoice, choose_units, column_values, group_codes, time_dates
-
-# The fewest units for a period's band, and in the whole corpus for verdicts and for the drift check.
-_BAND_UNITS, _VERDICT_UNITS, _DRIFT_UNITS = 5, 6, 20
+from topiccheck.questions.evidence import Evidence
+from topiccheck.questions.units import column_values, group_codes, rough_units, time_dates
 
 
 def read_variables(corpus: Corpus, options: Options) -> tuple[list[Variable], list[Note]]:
-    dates = time_dates(corpus.table, corpus.source, options)
-    return make_variables(corpus, dates, choose_units(corpus.table, corpus.source, dates, options), options)
+    return make_variables(Evidence(corpus, time_dates(corpus.table, corpus.source, options), options))
 
 
-def make_variables(
-    corpus: Corpus, dates: Dates | None, units: UnitChoice, options: Options
-) -> tuple[list[Variable], list[Note]]:
+def make_variables(evidence: Evidence) -> tuple[list[Variable], list[Note]]:
     """--time first, then each --by. Each is named as in the options."""
+    corpus, options = evidence.corpus, evidence.options
     if options.time and plain(options.time) in map(plain, options.by):
         raise InputError(f'"{options.time}" is named by both --time and --by. Keep one of them.')
-    unit = units.codes[corpus.rows]
-    variables, notes = [], []
-    if options.time or options.by:
-        remedy = "" if options.unit else " If other documents hang together, name their column with --unit."
-        notes.append(
-            Note.choice("unit", f"The unit is {units.description}: {counted(len(set(unit)), 'unit')}.{remedy}")
-        )
-    if dates is not None:
-        variables.append(_time_variable(corpus, dates, unit, options, notes))
+    variables, notes = [], list[Note]()
+    if evidence.dates is not None:
+        variables.append(_time_variable(evidence, evidence.dates, notes))
     for name in {plain(name): name for name in options.by}.values():
         codes, labels = read_groups(corpus, name, options, "--by")
         if (codes < 0).any():
             notes.append(_left_out("missing-groups", corpus, codes < 0, f'no value in "{name}"'))
         if len(labels) == 1:
-            notes.append(
-                Note.warning("one-group", f'"{name}" has one value, {listing(labels)}, so it has no groups to compare.')
-            )
-        variables.append(Variable(name, labels, codes, codes, _split_units(unit, codes)))
-    if units.is_day:
-        notes += _unit_advice(corpus, variables[0], options)
+            text = f'"{name}" has one value, {listing(labels)}, so it has no groups to compare.'
+            notes.append(Note.omitted("one-group", text))
+        unit = evidence.unit_for(name, codes)
+        variables.append(Variable(name, labels, codes, codes, split_units(unit.codes, codes), evidence=unit))
     return variables, notes
 
 
@@ -71,39 +59,7 @@ def read_groups(corpus: Corpus, column: str, options: Options, flag: str = "--la
     return codes, labels
 
 
-def _unit_advice(corpus: Corpus, time: Variable, options: Options) -> list[Note]:
-    """Which --unit would help, where days are too few for bands or verdicts and documents are not."""
-
-    def lacking(unit: np.ndarray) -> list[str]:
-        dated = time.codes >= 0
-        sizes = pd.Series(unit[dated]).groupby(time.codes[dated]).nunique()
-        short = {
-            "bands": sizes.median() < _BAND_UNITS,
-            "verdicts": sizes.sum() < _VERDICT_UNITS,
-            "the drift check": sizes.sum() < _DRIFT_UNITS,
-        }
-        return [name for name in short if short[name]]
-
-    now = lacking(time.unit)
-    gained = [name for name in now if name not in lacking(corpus.source[corpus.rows])]
-    if not gained:
-        return []
-    table = corpus.table.iloc[corpus.rows].drop(columns=["id", "tokens", "dropped"])
-    shared = {name: pd.factorize(table[name])[0] for name in table if plain(name) != plain(str(options.time))}
-    helpful = [
-        name
-        for name, codes in shared.items()
-        if _DRIFT_UNITS <= codes.max() + 1 <= len(codes) / 2 and set(gained).isdisjoint(lacking(codes))
-    ]
-    others = f" If they hang together by {listing(helpful, 3)}, give --unit that column." if helpful else ""
-    text = (
-        f"With the day as the unit, there are too few units for {' or '.join(gained)}. "
-        f"If the documents of one day are independent of each other, use --unit id.{others}"
-    )
-    return [Note.warning("too-few-days", text)]
-
-
-def _split_units(unit: np.ndarray, moment: np.ndarray) -> np.ndarray:
+def split_units(unit: np.ndarray, moment: np.ndarray) -> np.ndarray:
     """A unit that spans several moments counts once in each. Documents without a moment get units too."""
     return np.unique(unit * (int(moment.max()) + 2) + moment + 1, return_inverse=True)[1].astype(np.int32)
 
@@ -114,7 +70,8 @@ def _left_out(code: str, corpus: Corpus, which: np.ndarray, reason: str) -> Note
     return Note.warning(code, f"{text} They are modelled, but left out of that column's checks.")
 
 
-def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Options, notes: list[Note]) -> Variable:
+def _time_variable(evidence: Evidence, dates: Dates, notes: list[Note]) -> Variable:
+    corpus, options = evidence.corpus, evidence.options
     name = str(options.time)
     date = dates.codes[corpus.rows]
     notes += dates.notes
@@ -128,8 +85,13 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
             _left_out("missing-dates", corpus, date < 0, f'a missing or impossible date in "{name}"{examples}')
         )
     far = outlying_dates(corpus, dates)
-    units = _per_date(unit, date, dates)
-    length = options.period or periods.choose_length(dates, units, far)
+    units = _per_date(rough_units(corpus.table, corpus.source, dates, options)[0][corpus.rows], date, dates)
+    usual = periods.choose_length(dates, units, far)
+    finest = periods.choose_fine_length(dates, units, far, usual)
+    length, fine_length = options.period or usual, options.period or finest
+    # The unit is chosen in the periods that the dates themselves suggest, so that --period changes no verdict.
+    numbers, period = _ranks(periods.period_numbers(dates, finest)[date], (date >= 0) & ~far[date])
+    unit = evidence.unit_for(name, period, numbers)
     time = _cut(name, dates, _precise_enough(corpus, dates, date, length, name, notes), length, unit, far)
     if options.period is None:
         span = length if isinstance(length, str) else f"{length} years" if dates.calendar else counted(length, "step")
@@ -137,10 +99,9 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
         notes.append(Note.choice("period", text))
     if len(time.labels) == 1:
         text = f'All dates in "{name}" lie in one period, {time.labels[0]}, so there is no trend to draw.'
-        notes.append(Note.warning("one-period", text))
+        notes.append(Note.omitted("one-period", text))
     if ((time.codes >= 0) & far[date]).any():
         notes.append(_outlying_note(corpus, np.where(time.codes >= 0, date, -1), far, dates.labels(), name))
-    fine_length = options.period or periods.choose_fine_length(dates, units, far, length)
     if fine_length == length:
         return replace(time, fine=time)
     fine = _cut(name, dates, np.where(periods.fits(dates, fine_length)[date], date, -1), fine_length, unit, far)
@@ -150,9 +111,7 @@ def _time_variable(corpus: Corpus, dates: Dates, unit: np.ndarray, options: Opti
     return replace(time, fine=fine)
 
 
-def _cut(
-    name: str, dates: Dates, date: np.ndarray, length: periods.Length, unit: np.ndarray, far: np.ndarray
-) -> Variable:
+def _cut(name: str, dates: Dates, date: np.ndarray, length: periods.Length, unit: Unit, far: np.ndarray) -> Variable:
     """date is int64 [document], and -1 where it is missing or too vague for this length."""
     dated = date >= 0
     moments, moment = _ranks(date, dated)
@@ -170,10 +129,10 @@ def _cut(
         described.labels,
         period,
         moment,
-        _split_units(unit, moment),
+        split_units(unit.codes, moment),
         moment_labels=[labels[number] for number in moments],
         positions=described.positions,
-        steps=numbers - numbers[0],
+        evidence=unit,
         outlying=np.bincount(period[dated & ~far[date]], minlength=len(numbers)) == 0,
         period_length=length,
         ends=described.ends,

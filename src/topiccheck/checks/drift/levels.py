@@ -23,7 +23,7 @@ REFERENCES_KEPT = 100  # in the arrays "mi_rep/VARIABLE", "q_rep/VARIABLE" and "
 DRIFT = Table(
     "drift",
     "variable topic tokens mi mi_rep_mean mi_rep_sd mi_p q q_rep_mean q_rep_sd q_p "
-    "excess p_value fdr level units era_mi era_mi_perm_mean era_mi_perm_sd",  # excess = era_mi - era_mi_perm_mean
+    "excess p_value fdr level units era_mi era_mi_perm_mean era_mi_perm_sd unit",  # excess = era_mi - era_mi_perm_mean
     "Both drift checks, for each variable and topic.",
     "always",
 )
@@ -69,7 +69,7 @@ def check_drift(
         dates = variable.moment_labels or variable.labels
         for topic, (result, fdr) in enumerate(zip(results, _false_discovery_rates(results), strict=True)):
             key = (variable.name, topic)
-            row = {"variable": variable.name, "topic": topic, **result.columns, "fdr": fdr}
+            row = {"variable": variable.name, "topic": topic, **result.columns, "fdr": fdr, "unit": variable.unit_name}
             rows.append(row | {"level": _level(row, options)})
             for word, mi, excess, peak in result.words:
                 words.append((*key, vocabulary[word], mi, excess, variable.labels[peak] if peak >= 0 else ""))

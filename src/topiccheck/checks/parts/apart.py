@@ -49,7 +49,7 @@ def check(case: Case) -> Findings:
     for at in range(0, len(parts), 2):
         topic, same_words, ways = parts["topic"][at], parts["overlap"][at] >= SAME_WORDS, []
         tokens = shares.take_columns(np.array([at, at + 1])).dense() * case.question.weights[:, None]
-        if case.time is not None and _move_apart(tokens, case.time, case.question.unit):
+        if case.time is not None and _move_apart(tokens, case.time):
             lead = _lead(tokens, case.time)
             if abs(lead) >= IN_TURN:
                 topics.loc[topic, "in_turn"] = _in_turn(lead, same_words)
@@ -68,7 +68,7 @@ def _dated(time: Variable) -> np.ndarray:
     return (time.codes >= 0) & ~time.outlying[time.codes]
 
 
-def _move_apart(tokens: np.ndarray, time: Variable, unit: np.ndarray) -> bool:
+def _move_apart(tokens: np.ndarray, time: Variable) -> bool:
     """From tokens[document, part]: whether the parts' ratio differs between the early, middle and late third of them.
 
     This is Welch's test on the units. No unit counts for more than twice the median one, so that none decides alone.
@@ -76,7 +76,7 @@ def _move_apart(tokens: np.ndarray, time: Variable, unit: np.ndarray) -> bool:
     inside = _dated(time) & (tokens.sum(axis=1) > 0)
     if not inside.any():
         return False
-    whole, moment, unit = tokens[inside].sum(axis=1), time.moment[inside], unit[inside]
+    whole, moment, unit = tokens[inside].sum(axis=1), time.moment[inside], time.whole[inside]
     sizes = np.bincount(unit, whole)
     weights = whole / (sizes[unit] + np.median(sizes[sizes > 0]))
     by_moment, eras = np.bincount(moment, weights), []

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import cast
 
-import numpy as np
 import pandas as pd
 
 from topiccheck.checks.declare import VARIABLES, Case, Need, Table, declare
@@ -13,6 +12,7 @@ from topiccheck.checks.subjects.codes import read_codes
 from topiccheck.checks.subjects.correction import MIN_EACH_SIDE, Corrections
 from topiccheck.checks.subjects.learned import evidence_of, learned_names
 from topiccheck.checks.subset import Subset
+from topiccheck.checks.trends.effects import own_effects
 from topiccheck.checks.trends.estimates import Estimates
 from topiccheck.checks.trends.predictions import Predictions
 from topiccheck.checks.trends.regression import Regression
@@ -38,7 +38,7 @@ def check(case: Case) -> Findings:
     effects, contrasts = [], list[pd.DataFrame]()
     for design in question.designs:
         corrections = Corrections(evidence, Regression(design, question.weights, question.corpus.weights))
-        own = corrections.table(design.terms, np.eye(len(design.terms)))
+        own = own_effects(design, cast(Estimates, corrections))
         effects.append(own if case.options.effects is not None else own[own["column"] != ""])
         contrasts += Predictions(design, cast(Estimates, corrections), []).contrasts()
     table = EFFECTS.stacked(effects)

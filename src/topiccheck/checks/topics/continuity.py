@@ -3,7 +3,7 @@
 This is de Waal and Barnard's correlation over documents, taken across Mimno and Blei's time axis.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from topiccheck.checks.drift.eras import UnitIndex
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.words import words_apart
 from topiccheck.kernels import poisson
+from topiccheck.questions.variables import split_units
 
 UNITS_FOR_CONTINUITY = 6
 EDGE = 0.25  # of a topic's tokens, at each end
@@ -43,6 +44,10 @@ def check(case: Case) -> Findings:
     assert time is not None
     table = pd.DataFrame({"topic": np.arange(model.n_topics), "continuity": np.nan, "continuity_noise": np.nan})
     units = UnitIndex.of(time)
+    # A verdict needs this figure, so where the units that we chose are too few, it takes finer ones.
+    for finer in (case.corpus.source[case.corpus.rows], case.corpus.rows) if case.options.unit is None else ():
+        if len(units.moment) < UNITS_FOR_CONTINUITY:
+            units = UnitIndex.of(replace(time, unit=split_units(finer, time.moment)))
     if case.corpus.tokens is None or model.assignments is None or np.ptp(units.moment) == 0:
         return Findings(topics=table.assign(early_words="", late_words="", early_until="", late_from=""))
     tokens, assignments, n_topics = case.state

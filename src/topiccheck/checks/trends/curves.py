@@ -22,7 +22,7 @@ READS = (*VARIABLES, "weights", "fdr_threshold")
 UNITS_FOR_BAND = 5
 MAX_GROUPS, MAX_GROUP_ROWS = 20, 2_000_000
 PEAK_TOKENS = 0.1  # of the median period's: one with less text is not named as a peak
-COLUMNS = "topic period documents share smooth low high units position start end no_topic event"
+COLUMNS = "topic period documents share smooth low high units position start end no_topic event unit"
 CURVES = Table("curves", COLUMNS, "Each topic's share in fine periods, with a smooth curve and its band.", "with rows")
 GROUP_CURVES = Table("group_curves", f"by group {COLUMNS}", "The curves within each group.", "with rows")
 
@@ -31,7 +31,7 @@ GROUP_CURVES = Table("group_curves", f"by group {COLUMNS}", "The curves within e
 def check(case: Case) -> Findings:
     assert case.time is not None
     question = case.question
-    return check_curves(case.ensemble, question.weights, case.time, question.unit, question.groupings, case.options)
+    return check_curves(case.ensemble, question.weights, case.time, case.time.whole, question.groupings, case.options)
 
 
 def check_curves(
@@ -151,7 +151,7 @@ def _table(time: Variable, **columns: np.ndarray) -> pd.DataFrame:
     """A row per topic and period, in that order. Each column is [period] or [period, topic]."""
     topic, period = np.indices(columns["share"].T.shape).reshape(2, -1)
     values = {name: one[period] if one.ndim == 1 else one.T.ravel() for name, one in columns.items()}
-    return CURVES.of({"topic": topic, "period": pd.array(time.labels, "str")[period], **values})
+    return CURVES.of({"topic": topic, "period": pd.array(time.labels, "str")[period], **values, "unit": time.unit_name})
 
 
 def _smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from topiccheck.questions.design import Design
 WIDE = 3.0  # standard errors in half an interval, as Student's t has for about four units
 EFFECTS = Table(
     "effects",
-    "topic term estimate low high p_value fdr column reference",
+    "topic term estimate low high p_value fdr column reference unit",
     "How each topic's share depends on the terms of --effects, or differs between the groups of --by.",
     "with rows",
 )
@@ -26,31 +27,31 @@ TABLES = (
     EFFECTS,
     Table(
         "predictions",
-        "topic column value estimate low high documents",
+        "topic column value estimate low high documents unit",
         "Each topic's share in each group of --by, or its adjusted share at each value of each column of --effects.",
         "with rows",
     ),
     Table(
         "contrasts",
-        "topic column group reference estimate low high fdr p_value",
+        "topic column group reference estimate low high fdr p_value unit",
         "The difference in adjusted share between every two groups.",
         "with rows",
     ),
     Table(
         "group_predictions",
-        "topic column value by group estimate low high documents",
+        "topic column value by group estimate low high documents unit",
         "Each group's own predictions, where --effects has an interaction.",
         "with rows",
     ),
     Table(
         "gaps",
-        "topic column group reference along value estimate low high fdr change change_low change_high change_fdr",
+        "topic column group reference along value estimate low high fdr change change_low change_high change_fdr unit",
         "The difference between two groups at each value of a column that they interact with.",
         "with rows",
     ),
     Table(
         "joint_tests",
-        "topic term coefficients statistic df df_residual p_value fdr",
+        "topic term coefficients statistic df df_residual p_value fdr unit",
         "One test for each column of --by or term of --effects, of all its coefficients together.",
         "with rows",
     ),
@@ -71,7 +72,7 @@ def check(case: Case) -> Findings:
     for design in designs:
         estimates = Estimates(case.ensemble, Regression(design, question.weights, case.corpus.weights))
         predictions = Predictions(design, estimates, notes)
-        effects = estimates.table(design.terms, np.eye(len(design.terms)))
+        effects = own_effects(design, estimates)
         notes += _doubts(effects[effects["topic"] == 0])
         parts["effects"].append(effects if formula is not None else effects[effects["column"] != ""])
         parts["contrasts"] += predictions.contrasts()
@@ -79,6 +80,9 @@ def check(case: Case) -> Findings:
         parts["group_predictions"] += predictions.of_groups()
         parts["gaps"] += predictions.gaps()
         parts["joint_tests"] += _joint_tests(design, estimates)
+    parts["effects"] = (
+        [pd.concat(parts["effects"]).sort_values("place", kind="stable")] if formula else parts["effects"]
+    )
     tables = {
         table.name: table.stacked(parts[table.name]).sort_values("topic", kind="stable", ignore_index=True)
         for table in TABLES
@@ -86,12 +90,20 @@ def check(case: Case) -> Findings:
     return Findings(tables, summary=_summary(case), notes=tuple(dict.fromkeys(notes)))
 
 
+def own_effects(design: Design, estimates: Estimates) -> pd.DataFrame:
+    """Return the coefficients that rest on the design's unit, each with its `place` in the formula."""
+    terms = design.terms.assign(unit=design.unit.name, place=np.arange(len(design.terms)))
+    return estimates.table(terms[design.own], np.eye(len(terms))[design.own])
+
+
 def _joint_tests(design: Design, estimates: Estimates) -> Iterator[pd.DataFrame]:
     """A term is tested with the interactions that contain it, so that no reference group or zero point matters."""
-    for term in filter(None, dict.fromkeys(design.sources)):
+    for term in filter(None, dict.fromkeys(compress(design.sources, design.own))):
         own = np.array([set(term) <= set(source) for source in design.sources])
         if len(directions := estimates.regression.added_by(own)):
-            yield estimates.joint_test(directions).assign(term=":".join(term), coefficients=len(directions))
+            yield estimates.joint_test(directions).assign(
+                term=":".join(term), coefficients=len(directions), unit=design.unit.name
+            )
 
 
 def _doubts(effects: pd.DataFrame) -> list[Note]:
@@ -112,16 +124,17 @@ def _doubts(effects: pd.DataFrame) -> list[Note]:
 
 def _summary(case: Case) -> dict[str, dict[str, object]]:
     designs, formula, n_runs = case.question.designs, case.options.effects, len(case.ensemble.runs)
-    columns = [column for design in designs for column in design.columns]
-    units = len(np.unique(np.concatenate([design.unit[design.row >= 0] for design in designs])))
+    columns = [column for design in designs for column in design.columns if column.name in design.tested]
+    units = min(len(np.unique(design.unit.codes[design.row >= 0])) for design in designs)
+    evidence = "; ".join(f"{design.unit.in_words} for {' and '.join(design.tested)}" for design in designs)
     asked = formula.strip() if formula is not None else "; ".join(column.name for column in columns)
-    on = f"each of {asked.replace('; ', ' and ')} in turn" if len(designs) > 1 else asked
+    on = f"each of {asked.replace('; ', ' and ')} in turn" if len(designs) > 1 and formula is None else asked
     survey = f" times their survey weight ({case.options.weights})" if case.options.weights else ""
     size = "their part of their whole text" if case.options.per == "text" else "their length"
     runs = f" We added the variance between the {n_runs} runs." if n_runs > 1 else ""
     method = (
         f"We regressed each topic's share on {on} by least squares, weighting documents by {size}{survey}. "
-        f"Standard errors are clustered by unit ({units:,} units) with the CR2 correction (Bell and McCaffrey 2002), "
+        f"Standard errors are clustered by unit ({evidence}) with the CR2 correction (Bell and McCaffrey 2002), "
         "rescaled to be unbiased if each unit has a normal random effect and short texts add noise; that model also "
         f"gives the critical values of the {1 - LEVEL:.0%} intervals.{runs} Each term's p-values are adjusted "
         "over the topics (Benjamini and Hochberg 1995)."
@@ -133,6 +146,6 @@ def _summary(case: Case) -> dict[str, dict[str, object]]:
         "statistic on that covariance with Huynh-Feldt degrees of freedom."
     )
     return {
-        "effects": {"formula": asked, "units": units, "method": method},
+        "effects": {"formula": asked, "units": units, "evidence": evidence, "method": method},
         "predictions": {"numbers": [one.name for one in columns if not one.labels], "method": predicting},
     }

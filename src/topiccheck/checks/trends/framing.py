@@ -23,7 +23,7 @@ MOST_GROUPS = 6
 FREEDOM = 2  # degrees for each effective unit that uses a word, up to the units less the groups
 FRAMING = Table(
     "framing",
-    "variable topic group reference word rate reference_rate ratio low high p_value fdr count reference_count",
+    "variable topic group reference word rate reference_rate ratio low high p_value fdr count reference_count unit",
     "Within each topic, the words that one group or era uses more than another.",
     "with rows",
 )
@@ -35,8 +35,9 @@ def check(case: Case) -> Findings:
     survey = question.weights / np.maximum(case.corpus.weights, 1)
     for topic, passages in enumerate(split_by_topic(*case.state)):
         (words, rates), documents = _word_rates(passages), passages.documents
-        tokens, unit = passages.tokens.lengths * (survey[documents] > 0), question.unit[documents]
+        tokens = passages.tokens.lengths * (survey[documents] > 0)
         for variable in case.variables:
+            unit = variable.whole[documents]
             codes, labels = (
                 _eras(variable, documents, tokens) if variable.is_time else (variable.codes[documents], variable.labels)
             )
@@ -48,6 +49,7 @@ def check(case: Case) -> Findings:
                 weighted = gather_units(rates, tokens * survey[documents], codes, unit, len(labels))
             rows, names = compare_wordings(units.within(kept), weighted.within(kept)), np.array(labels, object)[kept]
             named = {"group": names[rows["group"]], "reference": names[rows["reference"]]}
+            named["unit"] = variable.unit_name
             parts.append(rows.assign(variable=variable.name, topic=topic, word=words[rows["word"]], **named))
     if not parts:
         return Findings()

@@ -20,7 +20,7 @@ def check(case: Case) -> Findings:
         runs, tokens = run_shares(case.ensemble, weights, case.time), period_totals(weights, case.time)
         arrays["shape_agreement"] = shape_agreement(runs, tokens, case.ensemble.anchored)
     for by in case.question.groupings:
-        notes += small_groups_note(by.name, by.labels, small_groups(by.codes, by.unit, len(by.labels)))
+        notes += small_groups_note(by.name, by.labels, small_groups(by.codes, by.unit, len(by.labels)), by.evidence)
     return Findings(periods=PERIODS.stacked(map(_periods, case.variables)), arrays=arrays, notes=tuple(notes))
 
 

@@ -27,18 +27,18 @@ class Predictions:
 
     def __init__(self, design: Design, estimates: Estimates, notes: list[Note]) -> None:
         self.design, self.estimates, self.notes = design, estimates, notes
-        regression = estimates.regression
+        self.columns, regression = [one for one in design.columns if one.name in design.tested], estimates.regression
         self.sizes = np.bincount(regression.cell_row, regression.sizes, len(design.matrix))  # [row]
         self.documents = np.bincount(regression.row[regression.documents], minlength=len(design.matrix))  # [row]
 
     def of_columns(self) -> Iterator[pd.DataFrame]:
-        for column in self.design.columns:
+        for column in self.columns:
             points = _points(column)
             rows = {"column": column.name, "value": column.named(points), "documents": self._near(column, points)}
             yield self._table(rows, self._rest(column) * column.parts[points])
 
     def contrasts(self) -> Iterator[pd.DataFrame]:
-        for column in (column for column in self.design.columns if column.labels):
+        for column in (column for column in self.columns if column.labels):
             pairs = list(combinations(range(len(column.labels)), 2))
             if len(column.labels) > MAX_PAIRED:
                 pairs = pairs[: len(column.labels) - 1]
@@ -95,7 +95,9 @@ class Predictions:
         known = ~sums[:, ~occurs].any(axis=1) & sums.any(axis=1)
         if not known.any():
             return pd.DataFrame()
-        return self.estimates.table(pd.DataFrame(rows)[known], sums[known][:, occurs], tested)
+        return self.estimates.table(
+            pd.DataFrame(rows).assign(unit=self.design.unit.name)[known], sums[known][:, occurs], tested
+        )
 
     def _rest(self, *fixed: DesignColumn) -> np.ndarray:
         """[coefficient]: the mean over the text of what the other columns contribute to it."""
@@ -107,7 +109,7 @@ class Predictions:
 
     def _interactions(self) -> Iterator[tuple[DesignColumn, DesignColumn]]:
         """A column, and another that it shares a term with. A number is never cut into groups for a grouping."""
-        for column, by in permutations(self.design.columns, 2):
+        for column, by in permutations(self.columns, 2):
             shared = (column.parts != 1).any(axis=0) & (by.parts != 1).any(axis=0)
             if shared.any() and (by.labels or not column.labels):
                 yield column, by

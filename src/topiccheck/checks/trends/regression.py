@@ -48,7 +48,7 @@ class Regression:
         """Both are [document]. Survey weights make them differ. Cells are in the order of their units."""
         self.weights, self.row = weights, np.where(weights > 0, design.row, -1)
         documents, n_rows = np.flatnonzero(self.row >= 0), len(design.matrix)
-        keys, cell = np.unique(design.unit[documents] * n_rows + self.row[documents], return_inverse=True)
+        keys, cell = np.unique(design.unit.codes[documents] * n_rows + self.row[documents], return_inverse=True)
         order = np.argsort(cell, kind="stable")
         self.documents, self.cell = documents[order], cell[order]
         self.sizes = np.bincount(cell, weights[documents])  # [cell]

@@ -252,9 +252,14 @@ def _shares(findings: Findings, options: dict[str, Any]) -> list[str]:
         )
     if (outside := 1 - findings.topics["share"].sum()) > 0.005:
         sentences.append(f"Shares are parts of all the text, of which {percent(outside)} was in no topic.")
-    if unit := summary.get("unit"):
-        described = f"{unit['description']} ({counted(unit['count'], 'unit')})"
-        sentences.append(f"Tests and intervals treat documents of one unit as dependent. The unit was {described}.")
+    if evidence := summary.get("evidence"):
+        sentences.append(f"Tests and intervals treat the documents of one unit as dependent. {evidence}")
+        if summary["options"]["unit"] is None:
+            sentences.append(
+                "Each variable’s unit was chosen from the data: of the date and the columns within which the variable "
+                "hardly varied, and whose texts resembled each other in their words, the one that gave the widest "
+                "interval, and otherwise the whole text."
+            )
     return sentences
 
 

@@ -19,6 +19,7 @@ from topiccheck.ensemble.workers import Workers, open_workers
 from topiccheck.models.family import infer
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ITERATIONS
+from topiccheck.questions.evidence import evidence_sentence
 from topiccheck.questions.question import Question
 from topiccheck.questions.variables import read_groups
 from topiccheck.stages import Stages
@@ -34,7 +35,12 @@ def resolve(question: Question) -> list[Note]:
     on_the_formula = [] if question.options.effects is None else subset.question.design_notes
     if question.options.label is not None:
         read_groups(question.corpus, question.options.label, question.options)
-    return list(dict.fromkeys([*subset.notes, *subset.question.notes, *on_the_formula]))
+    notes = [*subset.notes, *subset.question.notes, *on_the_formula]
+    if sentence := evidence_sentence(subset.question.units):
+        notes.append(
+            Note.choice("unit", sentence + (" --unit overrides this." if question.options.unit is None else ""))
+        )
+    return list(dict.fromkeys(notes))
 
 
 def up_to_date(study: Study, progress: Progress | None = None) -> Study:
@@ -114,8 +120,11 @@ def _summary(case: Case, study: Study) -> dict[str, Any]:
         "options": options.record() | study.topics.as_options(),
         "versions": versions(),
     }
-    if within.variables or case.options.effects:
-        summary["unit"] = {"description": within.units.description, "count": len(set(within.unit.tolist()))}
+    if units := within.units:
+        first = next(iter(units.values()))
+        summary["unit"] = {"description": first.name, "count": first.count}
+        summary["units"] = {name: {"unit": unit.name, "count": unit.count} for name, unit in units.items()}
+        summary["evidence"] = evidence_sentence(units)
     if case.options.subset:
         summary["documents_in_subset"] = len(within.corpus.rows)
     return summary

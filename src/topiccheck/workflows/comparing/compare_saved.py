@@ -66,11 +66,12 @@ def compare_saved(
     options = fitting_options(study).updated({name: given[name] for name in OF_EVERY_FIT if name in given})
     changes, notes = _changes(study, options, lists, {name: given[name] for name in WORD_OPTIONS if name in given})
     members = [measure["members"] for measure in topics_and_themes(study.findings)]
+    units = {name: one["unit"] for name, one in study.findings.summary["units"].items()}  # the same in every fit
     with open_fitter(out, progress, options, comparing=True) as fitter:
         plans = [
             _plan(study, options, change).with_seed(options.seed + at) for at, change in enumerate(changes.values(), 1)
         ]
-        cases = fitter.cases(plans, [Question(plan.corpus, options) for plan in plans])
+        cases = fitter.cases(plans, [Question(plan.corpus, options, units) for plan in plans])
         announce(notes)
         rows, followed = [_saved_row(study)], dict[str, Findings]()
         for (name, change), plan, case in zip(changes.items(), plans, cases, strict=True):

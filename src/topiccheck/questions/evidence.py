@@ -1,0 +1,149 @@
+"""The unit for each tested variable: which texts count as one piece of evidence about it.
+
+Presidents are the evidence about parties, since all of a president's messages have one party and resemble each other.
+But single messages are the evidence about time. So each variable gets its own unit. The candidates are the date and
+each of the user's columns within whose groups the variable hardly varies. Of those whose texts resemble each other,
+the one that gives the widest interval is taken, and the whole text if there is none. --unit overrides all that.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from topiccheck.corpus.columns import counted, plain
+from topiccheck.corpus.dates.column import Dates
+from topiccheck.corpus.dates.spellings import DAY
+from topiccheck.corpus.types import Corpus, Unit
+from topiccheck.options import Options
+from topiccheck.questions.resemblance import Resemblance
+from topiccheck.questions.units import column_values, group_codes, named_unit
+
+OUR_COLUMNS = ("id", "tokens", "dropped", "copy_of")
+# A variable hardly varies within groups if knowing the group cuts the errors of guessing its value to this part, or,
+# for a number, cuts its variance to the second.
+ERRORS_LEFT, VARIANCE_LEFT = 0.25, 0.1
+MANY_GROUPS = 10  # fewer may be fixed kinds, such as waves of a survey or degrees of agreement, and not a sample
+MANY_DATES = 30  # from which the date is a candidate for any variable, even one that varies within it
+CLEARLY = 2.0  # standard errors by which a candidate's texts must resemble each other
+STRONGLY = 0.01  # the correlation that they also need where the groups are few
+
+
+@dataclass(frozen=True)
+class Evidence:
+    corpus: Corpus
+    dates: Dates | None
+    options: Options
+    settled: Mapping[str, str] = field(default_factory=dict)  # [variable]: the name of the unit that another fit had
+
+    def unit_for(self, variable: str, values: np.ndarray, numbers: np.ndarray | None = None) -> Unit:
+        """`values` is [document], with -1 for none. They are groups, or else places among the rising `numbers`."""
+        inside = values >= 0
+        if self.options.unit is not None:
+            named = named_unit(self.corpus.table, self.corpus.source, self.options)
+            return self._unit(self.options.unit, named[self.corpus.rows], inside)
+        text = self._unit("", self._texts, inside)
+        distinct, values = np.unique(values[inside], return_inverse=True)
+        if len(distinct) < 2:
+            return text
+        numbers = None if numbers is None else numbers[distinct]
+        candidates = sorted(self._candidates(variable, inside, values, numbers), key=lambda unit: -unit.count)
+        if variable in self.settled:
+            return next((unit for unit in candidates if unit.name == self.settled[variable]), text)
+        if self.corpus.tokens is None:  # without words, nothing can show that a group's texts are independent
+            return next((unit for unit in reversed(candidates) if unit.count >= MANY_GROUPS), text)
+        if not candidates:
+            return text
+        alike, chosen = Resemblance.of(self.corpus.tokens, inside, values, numbers is not None), text
+        for unit in candidates:  # from the finest on, so that each is tested on the units chosen so far
+            groups, finer = (np.unique(one.codes[inside], return_inverse=True)[1] for one in (unit, chosen))
+            correlation, errors = alike.within(groups, finer)
+            enough = unit.count >= MANY_GROUPS or correlation >= STRONGLY
+            if errors >= CLEARLY and enough and alike.width(groups) > alike.width(finer):
+                chosen = unit
+        return chosen
+
+    def _candidates(
+        self, variable: str, inside: np.ndarray, values: np.ndarray, numbers: np.ndarray | None
+    ) -> Iterator[Unit]:
+        is_time, n_values = self._is_time(variable), int(values.max()) + 1
+        for name, codes in self._groupings.items():
+            unit = self._unit(name, codes, inside)
+            # Groups that are no finer than the variable are only the variable again, unless it is a number with many
+            # values: then they may be countries that each have their wealth, or years that each have one speech.
+            if unit.count <= n_values and (numbers is None or unit.count < MANY_GROUPS):
+                continue
+            cells = pd.DataFrame({"group": codes[inside], "value": values, "text": self._texts[inside]})
+            if len(cells := cells.drop_duplicates()) < 1.1 * unit.count:  # hardly any group has several texts
+                continue
+            if (
+                (self._is_time(name) and unit.count >= MANY_DATES)
+                or _errors_left(cells) < ERRORS_LEFT
+                or (numbers is not None and not is_time and _variance_left(cells, numbers) < VARIANCE_LEFT)
+            ):
+                yield unit
+
+    def _is_time(self, name: str) -> bool:
+        return plain(name) == plain(self.options.time or "")
+
+    @cached_property
+    def _texts(self) -> np.ndarray:
+        return self.corpus.source[self.corpus.rows]
+
+    @cached_property
+    def _groupings(self) -> dict[str, np.ndarray]:
+        """[document] for each column that has several texts in a group. A text without a value stands alone."""
+        corpus, found, skipped = self.corpus, {}, {*OUR_COLUMNS, plain(self.options.weights or "")}
+        for name in map(str, corpus.table):
+            if self._is_time(name) and self.dates is not None:
+                codes = self.dates.codes[corpus.rows]
+            elif plain(name) in skipped or corpus.table[name].nunique() > len(corpus.table) / 1.1:
+                continue
+            else:
+                values = column_values(corpus.table, corpus.source, name, "--unit", self.options)
+                codes = group_codes(values.iloc[corpus.rows])[0]
+            found[name] = np.where(codes >= 0, codes, codes.max() + 1 + self._texts)
+        return found
+
+    def _unit(self, column: str, codes: np.ndarray, inside: np.ndarray) -> Unit:
+        """With no column, it is the whole text."""
+        count, name = len(np.unique(codes[inside])), column or "text"
+        if plain(column) == "id":
+            name = "text"
+        elif self._is_time(column) and self.dates is not None and (self.dates.precision == DAY).mean() > 0.5:
+            name = "day"
+        return Unit(name, codes, count, _counted(count, name, (self.options.language or "en").startswith("en")))
+
+
+def evidence_sentence(units: Mapping[str, Unit]) -> str:
+    """Return 'The evidence is 77 texts for "year", and 14 presidents for "party".', or "" if nothing is tested."""
+    variables: dict[str, list[str]] = {}
+    for name, unit in units.items():
+        variables.setdefault(unit.in_words, []).append(f'"{name}"')
+    parts = [f"{evidence} for {' and '.join(names)}" for evidence, names in variables.items()]
+    return f"The evidence is {', and '.join(parts)}." if parts else ""
+
+
+def _counted(count: int, name: str, in_english: bool) -> str:
+    """Return "14 presidents", or '14 values of "V7"' where the column's name is no English noun."""
+    noun = re.sub(r"[ _.-](id|name|no|number)$", "", name.lower())
+    if not (name in ("text", "day") or (in_english and re.fullmatch("[a-z]{3,}(?<!s)", noun))):
+        return f'{counted(count, "value")} of "{name}"'
+    plural = re.sub("(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("ch", "sh", "x")) else "s")
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def _errors_left(cells: pd.DataFrame) -> float:
+    """A group of one text agrees with itself, so only the further texts of each group are counted."""
+    counts, n_groups = cells.groupby(["group", "value"]).size(), cells["group"].nunique()
+    errors = (len(cells) - counts.groupby("group").max().sum()) / (len(cells) - n_groups)
+    return float(errors / (1 - cells["value"].value_counts().max() / len(cells)))
+
+
+def _variance_left(cells: pd.DataFrame, numbers: np.ndarray) -> float:
+    own, n_groups = pd.Series(numbers[cells["value"]], cells.index), cells["group"].nunique()
+    within = ((own - own.groupby(cells["group"]).transform("mean")) ** 2).sum() / (len(cells) - n_groups)
+    return float(within / own.var()) if n_groups >= MANY_GROUPS else 1.0
