@@ -1,6 +1,6 @@
 """Measure how often intervals and bands hold a planted truth, and what curves and effects cost.
 
-    python benchmarks/effects.py [effects] [curves] [spikes] [scale] [--corpora N]
+    python benchmarks/effects.py [effects] [curves] [spikes] [episodes] [scale] [--corpora N]
 
 Shares are generated, not fitted: each unit's are a Dirichlet draw around the truth, and its tokens a draw from those.
 A lower concentration is more skewed. With 20 topics, 5 leaves most units almost without a given topic.
@@ -23,7 +23,16 @@ from topiccheck.models.distributions import Distributions
 from topiccheck.options import Options
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.seasons import case_of, ensemble_of, planted_curves, planted_effects, sampled, sizes_of, years
+from support.seasons import (
+    case_of,
+    ensemble_of,
+    planted_curves,
+    planted_effects,
+    planted_episode,
+    sampled,
+    sizes_of,
+    years,
+)
 
 CONCENTRATIONS = (5, 20, 100)
 SIZES = {"equal": 0, "unequal": 0.7, "very unequal": 1.5}  # the SD of the units' log lengths
@@ -106,6 +115,26 @@ def measure_spikes(corpora, random, n_periods=30, n_topics=10):
         )
 
 
+def measure_episodes(corpora, random, n_periods=40, n_topics=20):
+    """Each unit's shares are log-normal. Topic 0's is multiplied in three periods in a row, or in none."""
+    for per_period, tail, factor in product((2, 3, 5, 40), (0.7, 1.0), (1, 10, 20)):
+        period, rows = np.arange(n_periods).repeat(per_period), []
+        for _ in range(corpora):
+            start, year = random.integers(1, n_periods - 3), years(period)
+            shares, lengths = planted_episode(period, start, factor, tail, random, n_topics)
+            topics = curves.check_curves(ensemble_of(shares), lengths, year, year.unit, [], Options()).topics
+            ends = np.array([int(label) - 1900 for label in topics["event"][0].split("..") if label] or [-9])[[0, -1]]
+            missed, on_top = (
+                np.abs(ends - [start, start + 2]),
+                topics["curve_peak"][0] in year.labels[start - 1 : start + 3],
+            )
+            rows.append([missed.max() <= 1, missed.max() == 0, on_top, (topics["curve_fdr"] <= 0.05).any()])
+        figures = zip(
+            ("ends within a period", "exact", "curve highest there", "any finding"), np.mean(rows, 0), strict=True
+        )
+        yield {"units a period": per_period, "SD of log shares": tail, "factor": factor} | dict(figures)
+
+
 def measure_scale(_, random, n_documents=500_000, n_topics=300, n_runs=16):
     """The reported model uses 40 topics a document, as a consensus does, and each run 10."""
 
@@ -133,7 +162,13 @@ def measure_scale(_, random, n_documents=500_000, n_topics=300, n_runs=16):
 
 
 if __name__ == "__main__":
-    parts = {"effects": measure_effects, "curves": measure_curves, "spikes": measure_spikes, "scale": measure_scale}
+    parts = {
+        "effects": measure_effects,
+        "curves": measure_curves,
+        "spikes": measure_spikes,
+        "episodes": measure_episodes,
+        "scale": measure_scale,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--corpora", type=int, default=100, help="generated corpora for each row")

@@ -200,3 +200,11 @@ def planted_curves(period, lengths, concentration, random, speaker=None, n_topic
         own = dirichlet(np.tile(trend.mean(axis=0), (speaker.max() + 1, 1)), 4, random)
         means, trend = (2 * means + own[speaker]) / 3, (2 * trend + trend.mean(axis=0)) / 3
     return years(period), sampled(means, lengths, concentration, random), trend
+
+
+def planted_episode(period, start, factor, tail, random, n_topics=20):
+    """Log-normal shares [unit, topic] and lengths. Topic 0 is small, but `factor` times that in three periods."""
+    means = np.append(0.01, sizes_of(n_topics - 1, random)) * random.lognormal(0, tail, (len(period), n_topics))
+    means[(period >= start) & (period < start + 3), 0] *= factor
+    lengths = np.ceil(2000 * random.lognormal(0, 0.7, len(period)))
+    return random.multinomial(lengths.astype(int), means / means.sum(axis=1, keepdims=True)) / lengths[:, None], lengths

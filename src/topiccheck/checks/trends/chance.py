@@ -8,6 +8,7 @@ from topiccheck.checks.trends.units import UnitCounts
 
 QUANTILE = 0.975  # for a 95% interval
 UNITS_FOR_TEST = 10
+ENOUGH_UNITS = 4  # beside the first, for a period to count fully toward the dispersion
 USERS_FOR_TEST = 3.0  # effective units that use the topic
 OWN_PART = 0.25  # of a period's own variance that counts, where that exceeds what all periods imply
 ROUNDING = 1e-6  # of a share: units keep their counts in single precision
@@ -33,7 +34,7 @@ def any_difference(scatter: Scatter, support: np.ndarray | float) -> np.ndarray:
     skewed shares it keeps its level where a sum of squares does not. Only support[topic] of it counts.
     """
     mean, n_periods, left = _mean(scatter), len(scatter.spread), scatter.units.sum() - len(scatter.spread)
-    implied = np.outer(scatter.spread, scatter.within.sum(axis=0) / max(left, 1) + (ROUNDING * mean) ** 2)
+    implied = np.outer(scatter.spread, _dispersion(scatter, scatter.within.sum(axis=0) / max(left, 1)))
     own = scatter.own / np.maximum(scatter.share / mean, 1)  # the deviance already expects more of a higher share
     variance = implied + OWN_PART * np.maximum(own - implied, 0)
     divergence = special.rel_entr(scatter.share, mean) + special.rel_entr(1 - scatter.share, 1 - mean)
@@ -54,9 +55,19 @@ def gradual_change(scatter: Scatter, n_shapes: int, support: np.ndarray | float)
     explained, (expected, freedom) = (shapes**2).sum(axis=0), _moments(scatter, contrasts)
     residual = scatter.within.sum(axis=0) + np.maximum((deviations**2).sum(axis=0) - explained, 0)
     left = scatter.units.sum() - _moments(scatter, _level(scatter)[:, None])[0] - expected
-    variance = residual / np.maximum(left, 1) + (ROUNDING * mean) ** 2
+    variance = _dispersion(scatter, residual / np.maximum(left, 1))
     residual_freedom = np.maximum(scatter.freedom - freedom, 1)
     return special.fdtrc(freedom, residual_freedom, explained * support / expected / variance), np.sign(shapes[0])
+
+
+def _dispersion(scatter: Scatter, pooled: np.ndarray) -> np.ndarray:
+    """[topic]: the variance of a long unit. It is `pooled`, unless the units that weigh most in the shares vary more.
+
+    They do where long units treat a topic more than short ones, as long days in a parliament do a great question.
+    """
+    weights = np.minimum(scatter.units - 1, ENOUGH_UNITS)
+    weighted = (weights / scatter.spread) @ scatter.own / max(weights.sum(), 1)
+    return np.maximum(pooled, weighted) + (ROUNDING * _mean(scatter)) ** 2
 
 
 def _mean(scatter: Scatter) -> np.ndarray:

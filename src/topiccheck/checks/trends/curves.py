@@ -6,6 +6,7 @@ from scipy import special
 
 from topiccheck.checks.declare import TIME, VARIABLES, Case, Table, declare
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.trends.bands import follow_episodes, with_runs
 from topiccheck.checks.trends.chance import QUANTILE, ROUNDING
 from topiccheck.checks.trends.direction import LASTING, directions
 from topiccheck.checks.trends.events import find_events
@@ -109,7 +110,7 @@ def trace_curves(
     units, stretch = in_stretches(by_period), stretch_of(len(tokens))
     counted = 1.0 if ensemble.anchored else support(runs, tokens)
     scatter, held, starts = measure_scatter(units), units.per_period > 0, np.flatnonzero(np.diff(stretch, prepend=-1))
-    events = find_events(scatter, counted, threshold)
+    events = find_events(units, scatter, counted, threshold)
 
     def joined(values: np.ndarray) -> np.ndarray:
         """[stretch, ...] from values[period, ...]."""
@@ -120,29 +121,32 @@ def trace_curves(
         np.array([joined(one) for one in (share, *runs.transpose(0, 2, 1))]),
     )
     curves, changes = np.empty((5 + len(runs), *share.shape)), np.empty((3, share.shape[1]))
-    patterns, pattern = np.unique(events.number == 0, axis=1, return_inverse=True)
+    patterns, pattern = np.unique(~events.apart, axis=1, return_inverse=True)
     for number, usual in enumerate(patterns.T):  # the topics that leave out the same periods are fitted together
         alike, smoother = pattern.ravel() == number, Smoother(dates[usual], scatter.spread[usual], positions)
         curves[..., alike], changes[:, alike] = _smooth(
             smoother, shares[..., alike][:, usual], scatter.part(usual, alike)
         )
     drawn = 1 if scatter.wholes >= UNITS_FOR_BAND else np.nan
-    event, largest = _event_labels(events.number[np.cumsum(held)[stretch] - 1] * held[stretch, None], labels)
+    change, low, high = changes if len(tokens) > 1 else np.nan * changes
+    candidates = np.where(tokens[:, None] >= PEAK_TOKENS * np.median(tokens), share, -1)
+    sign = 1 * (low > ROUNDING * curves[0].max(axis=0)) - (high < -ROUNDING * curves[0].max(axis=0))
+    tests = directions(units, scatter, events, curves[:3], sign, candidates.max(axis=0), counted, threshold)
+    number = events.number[np.cumsum(held)[stretch] - 1] * held[stretch, None]
+    followed = follow_episodes(curves, number, events, shares, scatter)
+    event, largest = _event_labels(number, labels)
     no_topic = 1 - share.sum(axis=1)
     band = {"smooth": curves[0], "low": drawn * curves[3], "high": drawn * curves[4]}
     axis = {"position": positions, "start": np.asarray(time.positions), "end": np.asarray(time.ends)}
     observed = {"documents": period_totals(None, time), "share": share, "units": by_period.per_period}
     table = _table(time, **observed, **band, **axis, no_topic=np.where(no_topic > 1e-5, no_topic, 0), event=event)
 
-    candidates = np.where(tokens[:, None] >= PEAK_TOKENS * np.median(tokens), share, -1)
     varies = np.ptp(share, axis=0) > ROUNDING * share.max(axis=0)
-    tests = directions(units, scatter, events, curves[:3], candidates.max(axis=0), counted, threshold)
     topics = pd.DataFrame({"topic": tests.index, "peak": np.where(varies, labels[candidates.argmax(axis=0)], "")})
-    change, low, high = changes if len(tokens) > 1 else np.nan * changes
     topics = topics.assign(
         direction=tests.pop("direction"), change=change, change_low=drawn * low, change_high=drawn * high
     )
-    crest = np.where(topics["direction"].isin(LASTING), labels[curves[0].argmax(axis=0)], "")
+    crest = np.where(topics["direction"].isin(LASTING) | followed, labels[curves[0].argmax(axis=0)], "")
     singles = curves[5:].transpose(2, 0, 1).astype(np.float32)
     return table, topics.join(tests).assign(curve_peak=crest, event=largest), singles
 
@@ -165,15 +169,14 @@ def _smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> tuple[n
     # The model's prior pulls short documents toward the mean. The band also holds the curve without that pull.
     pull = smoother.smooth(scatter.share - shares[0], fit.kept)
     below, above, critical = fit.share - fit.low, fit.high - fit.share, special.ndtri(QUANTILE)
-    widening = critical * np.sqrt(between_runs(runs))
-    low = fit.share - np.hypot(below, widening) + np.minimum(pull, 0)
-    high = fit.share + np.hypot(above, widening) + np.maximum(pull, 0)
+    singles = fit.share + runs - smoother.smooth(shares[0], fit.kept)  # a run with the reported shares is on the curve
+    low, high = with_runs(fit.share, fit.low, fit.high, singles)
+    low, high = low + np.minimum(pull, 0), high + np.maximum(pull, 0)
     change, widening = fit.share[-1] - fit.share[0], critical**2 * between_runs(runs[:, -1] - runs[:, 0])
     down, up = (
         np.sqrt(np.maximum(last**2 + first**2 - 2 * fit.ends * last * first, 0) + widening)
         for last, first in ((below[-1], above[0]), (above[-1], below[0]))
     )
-    singles = fit.share + runs - smoother.smooth(shares[0], fit.kept)  # a run with the reported shares is on the curve
     curves = np.clip([fit.share, fit.low, fit.high, low, high, *singles], 0, 1)
     return curves, np.array([change, change - down, change + up])
 

@@ -22,6 +22,7 @@ def directions(
     scatter: Scatter,
     events: Events,
     curves: np.ndarray,
+    sign: np.ndarray,
     highest: np.ndarray,
     support: np.ndarray | float,
     threshold: float,
@@ -29,6 +30,7 @@ def directions(
     """A row per topic: direction, curve_p and curve_fdr.
 
     `curves` is the smooth curve and its band, [3, period, topic], and highest[topic] its highest period's share.
+    sign[topic] is that of the change from end to end, or 0 where its interval holds zero. No word contradicts it.
     Lasting changes and events each have their own false discovery rate, so one kind never helps the other to pass.
     """
     tested = testable(units)
@@ -41,7 +43,7 @@ def directions(
     p_value = np.where(known, np.fmin(lasting, events.p_value), np.nan)
     fdr = np.where(known, np.fmin(lasting_fdr, false_discovery_rates(events.p_value)), np.nan)
     mean = np.average(scatter.share, axis=0, weights=scatter.tokens)
-    swings = (np.ptp(curves[0], axis=0) > LEVEL_SWING * mean) | (highest > LEVEL_PEAK * mean)
+    swings = (np.ptp(curves[0], axis=0) > LEVEL_SWING * mean) | (highest > LEVEL_PEAK * mean) | (sign != 0)
     above = ((events.number == 1) * (scatter.share - mean)).sum(axis=0) > 0
     words = np.select([has_event & above, has_event, ~tested, swings], ["spikes", "dips", "", "unclear"], "level")
     words = words.astype(object)
@@ -50,7 +52,7 @@ def directions(
         change, found = curve[-1] - curve[0], legs(*curves[..., topic])
         if tests[0, topic] <= threshold and signs[topic] * change > (1 - LEAST_LEG) * np.ptp(curve):
             found = (int(signs[topic]),)  # from near one extreme to near the other, whatever lies between
-        contradicted = len(found) == 1 and found[0] * change < LEAST_LEG * np.ptp(curve)
+        contradicted = len(found) == 1 and (found[0] != sign[topic] or abs(change) < LEAST_LEG * np.ptp(curve))
         words[topic] = "varies" if contradicted else NAMES.get(found, "varies")
     return pd.DataFrame({"direction": pd.array(words, "str"), "curve_p": p_value, "curve_fdr": fdr})
 
@@ -66,7 +68,7 @@ def _lasting_change(
     joined = units.joined(stretch)
     wide = measure_scatter(joined) if 1 < np.count_nonzero(joined.per_period) < len(joined.sizes) else None
     members = np.unique(stretch[units.per_period > 0])[:, None] == stretch[units.per_period > 0]
-    for p_values, left_out in zip(tests, (events.outlying, events.number > 0), strict=True):
+    for p_values, left_out in zip(tests, (events.outlying, events.apart), strict=True):
         p_values[0], signs = gradual_change(scatter.levelled(left_out), 1, support)
         p_values[1] = gradual_change(scatter.levelled(left_out), SLOW_SHAPES, support)[0]
         if wide is not None:

@@ -6,40 +6,70 @@ import numpy as np
 from scipy import special
 
 from topiccheck.checks.trends.chance import ROUNDING, UNITS_FOR_TEST, false_discovery_rates
+from topiccheck.checks.trends.episodes import Ranks, likeliest_episode
 from topiccheck.checks.trends.scatter import Scatter
+from topiccheck.checks.trends.units import UnitCounts
 
 WEIGHT = 0.2  # the part of the error rate that goes to events. The rest goes to lasting change.
 PERIODS_FOR_EVENT = 8
 LONGEST, LONGEST_PART = 16, 1 / 20  # an event lasts at most this many periods, and about this part of them all
 NEIGHBOURS = 1 / 3  # of an event's distance from the mean: if the periods beside it go further, it is part of the curve
 MOST_EVENTS = 3
+AGREEMENT = 2.0  # an event leads by this many of its own units' standard errors. One unit among others gives about 1.
 OUTLIER = 0.05  # the unadjusted p-value from which a test of lasting change must also hold without the period
 
 
 @dataclass(frozen=True)
 class Events:
     number: np.ndarray  # int [period, topic]: 1 in the topic's clearest event, 2 in the next, and 0 outside any
-    outlying: np.ndarray  # bool [period, topic]: the events, and the likeliest one that falls short
+    apart: np.ndarray  # bool [period, topic]: the events, and periods that stand as far out through one unit alone
+    outlying: np.ndarray  # bool [period, topic]: those, and the likeliest event that falls short
     p_value: np.ndarray  # [topic]: of its clearest event, over WEIGHT. NaN where there are too few periods or units.
 
 
-def find_events(scatter: Scatter, support: np.ndarray | float, threshold: float) -> Events:
-    """Events are found one at a time, and each is set to the mean so that it does not mask the next."""
-    number, outlying = np.zeros(scatter.share.shape, int), np.zeros(scatter.share.shape, bool)
-    first = np.full(len(scatter.total), np.nan)
+def find_events(units: UnitCounts, scatter: Scatter, support: np.ndarray | float, threshold: float) -> Events:
+    """Events are found one at a time, and each is set to the mean so that it does not mask the next.
+
+    One unusual text says nothing about its time: it would stand out at any date. So it is set apart, but is no event.
+    """
+    number, (apart, outlying) = np.zeros(scatter.share.shape, int), np.zeros((2, *scatter.share.shape), bool)
     if len(number) < PERIODS_FOR_EVENT or scatter.wholes < UNITS_FOR_TEST:
-        return Events(number, outlying, first)
-    searching = np.ones(len(first), bool)
-    for event in range(1, MOST_EVENTS + 1):
-        inside, alone, adjusted = _likeliest(scatter.levelled(outlying), support)
+        return Events(number, apart, outlying, np.full(len(scatter.total), np.nan))
+    ranks, searching, clearest = Ranks.of(units), np.ones(len(scatter.total), bool), np.ones(len(scatter.total))
+    for _ in range(MOST_EVENTS):
+        levelled = scatter.levelled(outlying)
+        inside, alone, adjusted = _likeliest(levelled, support)
+        outlying, agreed = outlying | (inside & searching & (alone <= OUTLIER)), _units_agree(levelled, inside)
+        if ranks is not None:
+            episode, of_episode = likeliest_episode(ranks, levelled, apart, support)
+            better = (of_episode < adjusted) | (~agreed & (2 * of_episode / WEIGHT <= threshold / len(agreed)))
+            inside, agreed = np.where(better, episode, inside), agreed | better
+            adjusted = 2 * np.where(better, of_episode, adjusted)
         p_value = np.where(searching, np.minimum(adjusted / WEIGHT, 1), 1)
-        first = p_value if event == 1 else first
-        outlying |= inside & searching & (alone <= OUTLIER)
-        searching = false_discovery_rates(p_value) <= threshold
-        number[inside & searching & (number == 0)] = event
+        clearest = np.where(agreed & ~number.any(axis=0), np.minimum(clearest, p_value), clearest)
+        is_event = agreed & (false_discovery_rates(np.where(agreed, p_value, 1)) <= threshold)
+        number = np.where(inside & is_event & (number == 0), number.max(axis=0) + 1, number)
+        searching = is_event | (~agreed & (false_discovery_rates(p_value) <= threshold))
+        apart |= inside & searching
+        outlying |= apart
         if not searching.any():
             break
-    return Events(number, outlying | (number > 0), first)
+    return Events(number, apart, outlying, clearest)
+
+
+def window_level(scatter: Scatter, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return [topic]: the share where inside[period, topic] is true, its variance by those units, and their number."""
+    precision, n_units = inside / scatter.spread[:, None], scatter.units @ inside
+    weight = np.maximum(precision.sum(axis=0), 1e-300)
+    share = (precision * scatter.share).sum(axis=0) / weight
+    squares = (inside * scatter.within + precision * (scatter.share - share) ** 2).sum(axis=0)
+    return share, squares / np.maximum(n_units - 1, 1) / weight, n_units
+
+
+def _units_agree(scatter: Scatter, inside: np.ndarray) -> np.ndarray:
+    """bool [topic]: the window's lead over the other periods does not rest on one unit."""
+    share, variance, n_units = window_level(scatter, inside)
+    return (n_units > 1) & ((share - window_level(scatter, ~inside)[0]) ** 2 >= AGREEMENT**2 * variance)
 
 
 def _likeliest(scatter: Scatter, support: np.ndarray | float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -48,7 +78,7 @@ def _likeliest(scatter: Scatter, support: np.ndarray | float) -> tuple[np.ndarra
     This is a scan statistic: the deviance of each window of periods against all the others.
     """
     n_periods, n_topics = scatter.share.shape
-    widths = np.arange(1, np.clip(round(LONGEST_PART * n_periods), 1, LONGEST) + 1)
+    widths = np.arange(1, np.clip(round(LONGEST_PART * n_periods), min(n_periods // PERIODS_FOR_EVENT, 3), LONGEST) + 1)
     found = []
     for width in widths:
         deviance = _deviances(scatter, width, widths[-1]) * support
