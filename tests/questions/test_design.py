@@ -143,7 +143,9 @@ def test_a_mistake_is_refused_with_its_cause(formula, cause):
         design(formula)
 
 
-@pytest.mark.parametrize(("formula", "cause"), [("party", "two groups with 3 units"), ("year", "2 units cannot give")])
+@pytest.mark.parametrize(
+    ("formula", "cause"), [("party", "two groups with 3 or more"), ("year", "2 values of .* cannot give")]
+)
 def test_too_few_units_are_refused(formula, cause):
     with pytest.raises(InputError, match=cause):
         design(formula, unit="home town")

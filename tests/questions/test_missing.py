@@ -110,7 +110,7 @@ def test_a_question_reads_a_code_as_it_reads_an_empty_cell(code):
     cases = (case_of(with_code(cell), np.ones((120, 1)), np.ones(120), **asked) for cell in (code, ""))
     coded, blank = (Question(case.corpus, case.options) for case in cases)
     assert coded.groupings[0].labels == ["con", "lab"]
-    for part in (lambda one: one.weights, lambda one: one.designs[0].unit, lambda one: one.designs[0].row):
+    for part in (lambda one: one.weights, lambda one: one.designs[0].unit.codes, lambda one: one.designs[0].row):
         np.testing.assert_array_equal(part(coded), part(blank))
     np.testing.assert_array_equal(coded.designs[0].matrix, blank.designs[0].matrix)
     assert len({one.text for one in coded.notes + coded.design_notes if one.code == "missing-codes"}) == 4

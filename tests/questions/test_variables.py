@@ -30,20 +30,20 @@ def days(start, number, step="D"):
 
 
 @pytest.mark.parametrize(
-    ("period", "labels", "steps", "position"),
+    ("period", "labels", "position"),
     [
-        ("day", ["1999-12-31", "2000-01-02", "2000-01-03", "2000-07-02"], [0, 2, 3, 184], 2000.5),
-        ("week", ["1999-W52", "2000-W01", "2000-W26"], [0, 1, 26], 2000 + 177 / 366),
-        ("month", ["1999-12", "2000-01", "2000-07"], [0, 1, 7], 2000.5),
-        ("quarter", ["1999-Q4", "2000-Q1", "2000-Q3"], [0, 1, 3], 2000.5),
-        ("year", ["1999", "2000"], [0, 1], 2000),
-        ("decade", ["1990s", "2000s"], [0, 1], 2000),
-        (25, ["1975–1999", "2000–2024"], [0, 1], 2000),
+        ("day", ["1999-12-31", "2000-01-02", "2000-01-03", "2000-07-02"], 2000.5),
+        ("week", ["1999-W52", "2000-W01", "2000-W26"], 2000 + 177 / 366),
+        ("month", ["1999-12", "2000-01", "2000-07"], 2000.5),
+        ("quarter", ["1999-Q4", "2000-Q1", "2000-Q3"], 2000.5),
+        ("year", ["1999", "2000"], 2000),
+        ("decade", ["1990s", "2000s"], 2000),
+        (25, ["1975–1999", "2000–2024"], 2000),
     ],
 )
-def test_periods(period, labels, steps, position):
+def test_periods(period, labels, position):
     (time,), _ = ask({"Date": ["2000-07-02", "1999-12-31", "2000-01-03", "2000-01-02"]}, time="date", period=period)
-    assert (time.labels, time.steps.tolist(), time.period_length) == (labels, steps, period)
+    assert (time.labels, time.period_length) == (labels, period)
     assert time.positions[-1] == pytest.approx(position)
     assert time.codes[:2].tolist() == [len(labels) - 1, 0]
     assert time.moment.tolist() == [3, 0, 2, 1]
@@ -111,7 +111,6 @@ def test_a_day_or_two_is_cut_into_hours(write):
     times = pd.date_range("2023-05-16 11:00", periods=15 * 12, freq="5min")
     (time,), _ = ask({"date": list(map(write, times))}, time="date")
     assert [time.labels[code] for code in time.codes] == list(times.strftime("%Y-%m-%d %H:00"))
-    assert time.unit.max() + 1 == len(times)
 
 
 def test_more_days_have_hours_only_on_request():
@@ -122,11 +121,8 @@ def test_more_days_have_hours_only_on_request():
         ask({"date": days("2023-05-16", 5)}, time="date", period="hour")
 
 
-def test_the_unit_is_the_shared_day_or_else_the_document():
-    columns = {"date": days("1805-05-03", 2) * 3, "party": ["a", "a", "a", "a", "b", "b"], "sitting": list("xxxx  ")}
-    (time, party), notes = ask(columns, time="date", by="party")
-    assert (time.unit.tolist(), party.unit.tolist()) == ([0, 1, 0, 1, 0, 1], [0, 2, 0, 2, 1, 3])
-    assert "the day" in note(notes, "unit")
+def test_a_named_unit_counts_once_in_each_period_and_a_text_without_one_stands_alone():
+    columns = {"date": days("1805-05-03", 2) * 3, "sitting": list("xxxx  ")}
     assert ask(columns, time="date", unit="sitting")[0][0].unit.tolist() == [0, 1, 0, 1, 2, 3]
     assert ask(columns, time="date", unit="id")[0][0].unit.tolist() == list(range(6))
     assert ask({"year": [1805, 1806] * 3}, time="year")[0][0].unit.tolist() == list(range(6))
@@ -171,8 +167,7 @@ def test_hansard_names_the_speeches_dated_1925():
     assert len(slips) == 13
     assert ", ".join(slips) in note(notes, "outlying-dates")
     assert np.array(time.labels)[time.outlying].tolist() == ["1925"]
-    assert time.unit.max() + 1 == frame["date"].nunique()
-    assert volume.unit.max() + 1 == len(frame[["date", "volume"]].drop_duplicates())
+    assert volume.evidence.count == frame["date"].nunique()
 
 
 def test_groups_ignore_case_and_padding_and_sort_naturally():
@@ -181,22 +176,9 @@ def test_groups_ignore_case_and_padding_and_sort_naturally():
     assert "1 document " in note(notes, "missing-groups")
 
 
-def test_too_few_days_bring_advice_on_the_unit():
-    columns = {
-        "date": days("2023-05-01", 10) * 31,
-        "author": [f"a{n % 31}" for n in range(310)],
-        "side": ["x", "y"] * 155,
-    }
-    advice = note(ask(columns, time="date")[1], "too-few-days")
-    assert all(part in advice for part in ("bands or the drift check", "--unit id", "by author,"))
-    assert not warnings(ask(columns, time="date", unit="id")[1])
-    assert "bands or verdicts" in note(ask({"date": days("2023-05-01", 5) * 30}, time="date")[1], "too-few-days")
-    assert not warnings(ask({"date": days("2023-05-01", 200) * 3}, time="date")[1])
-
-
-def test_one_period_or_group_is_allowed_with_a_warning():
+def test_one_period_or_group_is_allowed_and_named():
     _, notes = ask({"year": [1805], "party": ["Whig"]}, time="year", by="party")
-    assert codes(warnings(notes)) == ["one-period", "one-group"]
+    assert {"one-period", "one-group"} <= set(codes(notes))
 
 
 @pytest.mark.parametrize(

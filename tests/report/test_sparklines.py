@@ -4,6 +4,7 @@ import pytest
 
 import topiccheck as tc
 from topiccheck.checks.measures import measures
+from topiccheck.report.charts.curves import curves
 from topiccheck.report.page.sparklines import sparklines
 from topiccheck.report.prose.wording import percent
 
@@ -43,5 +44,16 @@ def test_a_sentence_quotes_its_line_and_an_event_counts_among_the_changes(result
 def test_a_groups_line_and_band_break_where_it_has_no_texts(result):
     rows = pd.DataFrame(result.chart("group_curves", topic=0).data["values"])
     breaks = rows[rows["smooth"].isna()]
-    assert sorted(zip(breaks["group"].str.strip(), breaks["x"], strict=True)) == [("a", 1910), ("b", 1920)]
+    assert sorted(zip(breaks["group"].str.strip(), breaks["x"], strict=True)) == [("a", 1909.5), ("b", 1919.5)]
     assert breaks[["share", "low", "high"]].isna().all(axis=None)
+
+
+def test_the_curve_breaks_at_years_without_texts_and_says_when_a_group_enters():
+    years = np.array([*range(1900, 1915), *range(1930, 1945)]).repeat(6)
+    meta = pd.DataFrame(
+        {"year": years, "party": np.where((years >= 1935) & (np.arange(180) % 2 == 0), "Green", "Whig")}
+    )
+    chart = tc.check(np.random.default_rng(1).dirichlet([2, 2], 180), meta=meta, time="year", by="party")
+    figure = curves(chart._study.findings, None)
+    assert figure.rows.loc[0].query("smooth.isna()")["x"].tolist() == [1922]
+    assert "Green enters the corpus in 1935." in figure.key

@@ -8,7 +8,7 @@ from topiccheck.checks.run import run_checks
 from topiccheck.checks.trends import curves
 from topiccheck.options import Options
 
-from support.seasons import case_of, ensemble_of, planted_curves, sampled, years
+from support.seasons import case_of, ensemble_of, planted_curves, planted_episode, sampled, years
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 QUIET = ["level", "unclear", ""]
@@ -99,14 +99,65 @@ def test_the_direction_names_the_shape_with_one_text_a_period(truth, direction):
     assert one_topic(truth, 1).topics["direction"][0] == direction
 
 
-@pytest.mark.parametrize("per_period", [1, 20])
+def test_one_unusual_text_is_the_peak_but_no_finding():
+    row = one_topic(np.where(np.arange(60) == 41, 0.25, 0.04), 1).topics.iloc[0]
+    assert (row["direction"], row["peak"], row["event"]) == ("unclear", "1941", "")
+    assert row["curve_fdr"] > 0.05
+
+
+def test_an_episode_among_heavy_tails_is_found_and_the_curve_is_highest_in_it():
+    random, period, rows = np.random.default_rng(8), np.arange(40).repeat(3), []
+    for start in range(5, 35):
+        found = found_for(years(period), *planted_episode(period, start, 15, 0.8, random))
+        rows.append(found.topics["event"][0] == f"{1900 + start}..{1902 + start}")
+        assert found.curves["smooth"][:40].idxmax() in range(start - 1, start + 4)
+        assert found.curves.eval("low <= smooth <= high").all()
+    assert np.mean(rows) >= 0.9
+
+
+@pytest.mark.parametrize(("per_period", "n_periods"), [(1, 80), (25, 60)])
+def test_heavy_tails_that_grow_with_a_texts_length_make_no_change(per_period, n_periods):
+    random, period, findings = np.random.default_rng(9), np.arange(n_periods).repeat(per_period), []
+    for _ in range(40):
+        lengths = np.ceil(random.lognormal(6, 1.5, len(period)))
+        shares = random.lognormal(0, np.log(lengths)[:, None] / 5 * random.random(10), (len(period), 10))
+        topics = found_for(years(period), shares / shares.sum(axis=1, keepdims=True), lengths).topics
+        findings.append((topics["curve_fdr"] <= 0.05).any())
+    assert np.mean(findings) <= 0.1
+
+
+def test_no_direction_contradicts_its_interval():
+    random, rows = np.random.default_rng(10), []
+    for _ in range(60):
+        period = np.arange(random.integers(3, 30)).repeat(random.choice([1, 2, 5, 30]))
+        lengths = np.ceil(200 * random.lognormal(0, 1, len(period)))
+        year, shares, _ = planted_curves(period, lengths, random.choice([5, 30, 300]), random, n_topics=10)
+        runs = [shares * random.lognormal(0, 0.2, shares.shape) for _ in range(random.choice([0, 3]))]
+        rows.append(found_for(year, shares, lengths, runs=runs).topics)
+    said = dict(list(pd.concat(rows).dropna(subset="change_low").groupby("direction")))
+    assert (said["rises"]["change_low"] > 0).all()
+    assert (said["falls"]["change_high"] < 0).all()
+    assert said["level"].eval("change_low <= 0 <= change_high").all()
+
+
+def test_a_few_runs_that_give_a_topic_more_do_not_lower_its_band():
+    shares = np.random.default_rng(11).dirichlet([40, 960, 1000], 60)
+    merged = shares + np.array([0.1, -0.1, 0])
+    alone, among = (
+        found_for(years(np.arange(60)), shares, runs=runs).curves[:60] for runs in ([], [*[shares] * 12, *[merged] * 3])
+    )
+    assert (among["low"] > 0.9 * alone["low"]).all()
+    assert (among["high"] > 0.08).all()
+
+
+@pytest.mark.parametrize("per_period", [4, 20])
 def test_a_peak_in_one_period_is_named_and_not_called_level(per_period):
     row = one_topic(np.where(np.arange(60) == 41, 0.25, 0.04), per_period).topics.iloc[0]
     assert (row["direction"], row["peak"], row["event"], row["curve_peak"]) == ("spikes", "1941", "1941", "")
     assert row["change_low"] < 0 < row["change_high"]
 
 
-@pytest.mark.parametrize(("per_period", "concentration"), [(1, 200), (20, 5)])
+@pytest.mark.parametrize(("per_period", "concentration"), [(3, 200), (20, 5)])
 def test_a_spike_in_any_period_is_an_event_and_no_lasting_change(per_period, concentration):
     random, period, rows = np.random.default_rng(6), np.arange(30).repeat(per_period), []
     lengths = np.full(len(period), 500.0)

@@ -85,7 +85,7 @@ def test_variances_equal_plain_cr2_on_the_documents(unit, block, monkeypatch):
     design = Question(case.corpus, case.options).designs[0]
     x, y = (values * np.sqrt(weights)[:, None] for values in (design.matrix[design.row], shares.dense()))
     solver, expected = np.linalg.pinv(x), 0
-    for inside in (design.unit == one for one in np.unique(design.unit)):
+    for inside in (design.unit.codes == one for one in np.unique(design.unit.codes)):
         correction = linalg.inv(linalg.sqrtm(np.eye(inside.sum()) - x[inside] @ solver[:, inside]))
         expected += (solver[:, inside] @ correction @ (y - x @ solver @ y)[inside]) ** 2
     fitted = regression.Regression(design, 1.0 * weights)
@@ -157,10 +157,12 @@ def test_the_units_own_column_adjusts_the_others_and_gets_no_interval():
     assert "effects-of-one-unit" in codes(found)
 
 
-def test_a_larger_unit_is_suggested_only_where_a_column_holds_one():
-    assert "--unit speaker" in note(effects.check.run(case_of(*sample(), by="party")), "larger-unit")
-    assert not codes(effects.check.run(case_of(*sample(), by="party", unit="speaker")))
-    assert not codes(effects.check.run(case_of(*sample(), by="house")))
+def test_more_coefficients_than_units_get_their_joint_test():
+    random, year = np.random.default_rng(5), np.arange(480) % 6
+    columns = {"year": 2000 + year, "party": np.array(["con", "lab"])[np.arange(480) // 6 % 2]}
+    shares = random.dirichlet([1, 1, 1], 480)
+    case = case_of(columns, shares, np.full(480, 10), time="year", unit="year", effects="party * s(year, df=3)")
+    assert effects.check.run(case).joint_tests["p_value"].between(0.001, 1).all()
 
 
 def test_of_very_many_groups_the_largest_are_compared():

@@ -18,11 +18,12 @@ def with_runs(share: np.ndarray, low: np.ndarray, high: np.ndarray, runs: np.nda
     """
     count = np.count_nonzero(~np.isnan(runs), axis=0)
     centre, roots, critical = np.sqrt(share), np.sqrt(np.maximum(runs, 0)), special.ndtri(QUANTILE)
-    reach, mean = critical * np.sqrt(between_runs(roots)), np.nansum(roots, axis=0) / np.maximum(count, 1)
+    reach = critical * np.sqrt(between_runs(roots))
     # Blom's rule says how many standard deviations out the outermost of so many normal values lies.
     outermost = special.ndtri((np.maximum(count, 2) - 0.375) / (np.maximum(count, 2) + 0.25))
     down, up = (
-        np.minimum(reach, np.nan_to_num(side * (roots - mean)).max(axis=0) * critical / outermost) for side in (-1, 1)
+        np.minimum(reach, np.nan_to_num(side * (roots - centre)).max(axis=0, initial=0) * critical / outermost)
+        for side in (-1, 1)
     )
     lowest = np.maximum(centre - np.hypot(centre - np.sqrt(low), down), 0)
     return np.minimum(lowest**2, low), np.maximum((centre + np.hypot(np.sqrt(high) - centre, up)) ** 2, high)

@@ -65,9 +65,14 @@ def _dispersion(scatter: Scatter, pooled: np.ndarray) -> np.ndarray:
 
     They do where long units treat a topic more than short ones, as long days in a parliament do a great question.
     """
-    weights = np.minimum(scatter.units - 1, ENOUGH_UNITS)
-    weighted = (weights / scatter.spread) @ scatter.own / max(weights.sum(), 1)
-    return np.maximum(pooled, weighted) + (ROUNDING * _mean(scatter)) ** 2
+    shown, weights = own_dispersions(scatter)
+    return np.maximum(pooled, shown.sum(axis=0) / max(weights.sum(), 1)) + (ROUNDING * _mean(scatter)) ** 2
+
+
+def own_dispersions(scatter: Scatter) -> tuple[np.ndarray, np.ndarray]:
+    """Return [period, topic]: the dispersion that its own units show, times its weight. Then that weight [period, 1]."""
+    weights = np.minimum(scatter.units - 1, ENOUGH_UNITS)[:, None]
+    return weights * scatter.own / scatter.spread[:, None], weights
 
 
 def _mean(scatter: Scatter) -> np.ndarray:

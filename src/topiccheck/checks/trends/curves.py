@@ -14,6 +14,7 @@ from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scat
 from topiccheck.checks.trends.smoothing import Smoother, fit_smooth
 from topiccheck.checks.trends.trace import between_runs, narrowed, period_shares, period_totals, run_shares, support
 from topiccheck.checks.trends.units import gather_units
+from topiccheck.corpus.columns import plain
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
@@ -110,7 +111,7 @@ def trace_curves(
     units, stretch = in_stretches(by_period), stretch_of(len(tokens))
     counted = 1.0 if ensemble.anchored else support(runs, tokens)
     scatter, held, starts = measure_scatter(units), units.per_period > 0, np.flatnonzero(np.diff(stretch, prepend=-1))
-    events = find_events(units, scatter, counted, threshold)
+    events = find_events(units, scatter, counted, threshold, plain(time.unit_name) in ("day", plain(time.name)))
 
     def joined(values: np.ndarray) -> np.ndarray:
         """[stretch, ...] from values[period, ...]."""
@@ -146,7 +147,9 @@ def trace_curves(
     topics = topics.assign(
         direction=tests.pop("direction"), change=change, change_low=drawn * low, change_high=drawn * high
     )
-    crest = np.where(topics["direction"].isin(LASTING) | followed, labels[curves[0].argmax(axis=0)], "")
+    crest = np.where(
+        topics["direction"].isin(LASTING) | followed, labels[np.lexsort((share, curves[0]), axis=0)[-1]], ""
+    )
     singles = curves[5:].transpose(2, 0, 1).astype(np.float32)
     return table, topics.join(tests).assign(curve_peak=crest, event=largest), singles
 
@@ -194,10 +197,11 @@ def _event_labels(number: np.ndarray, periods: np.ndarray) -> tuple[np.ndarray, 
 def _method(n_units: int, n_runs: int, options: Options) -> str:
     runs = f" and the variance between the {n_runs} runs" if n_runs > 1 else ""
     return (
-        "We smoothed each topic's share over time with a penalised spline, leaving out brief events, and tested for "
-        "lasting change over units. The spline was quasi-binomial, with its smoothness chosen by restricted "
-        f"likelihood; its pointwise 95% band reflects the variance between the {n_units:,} units{runs}. An event was "
-        "a window of at most a twentieth of the periods that a scan statistic set apart from all the others. A lasting "
+        "We smoothed each topic's share over time with a penalised spline, leaving out events and lone outlying units, "
+        "and tested for lasting change over units. The spline was quasi-binomial, with its smoothness chosen by "
+        f"restricted likelihood; its pointwise 95% band reflects the variance between the {n_units:,} units{runs}. An "
+        "event was a window of periods that a scan statistic, of shares or of their normal scores, set apart from all "
+        "the others, and that did not rest on one unit. A lasting "
         "change had to pass, without the events and the most outlying other window, one of three quasi-binomial "
         "tests: of a monotone trend, of four cosine contrasts, or of any difference between periods. The four tests "
         "were joined by a weighted Bonferroni rule (0.2, 0.35, 0.25 and 0.2), with the false discovery rate over "

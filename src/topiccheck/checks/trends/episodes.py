@@ -46,7 +46,7 @@ def likeliest_episode(
     found[period, topic] is true in the events so far, whose shares `scatter` has levelled.
     """
     n_periods, n_topics = scatter.share.shape
-    widths = np.arange(2, np.clip(round(LONGEST_PART * n_periods), 3, LONGEST) + 1)
+    widths = np.arange(1, np.clip(round(LONGEST_PART * n_periods), 3, LONGEST) + 1)
     scores, best = np.where(found, 0, ranks.scores), np.zeros((3, n_topics))
     for width in widths:
         statistic = _squared_correlations(scores, ranks.squares, scatter, width) * _stands_out(scatter, width) * support

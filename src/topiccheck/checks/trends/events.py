@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from topiccheck.checks.trends.chance import ROUNDING, UNITS_FOR_TEST, false_discovery_rates
+from topiccheck.checks.trends.chance import ROUNDING, UNITS_FOR_TEST, false_discovery_rates, own_dispersions
 from topiccheck.checks.trends.episodes import Ranks, likeliest_episode
 from topiccheck.checks.trends.scatter import Scatter
 from topiccheck.checks.trends.units import UnitCounts
@@ -27,10 +27,13 @@ class Events:
     p_value: np.ndarray  # [topic]: of its clearest event, over WEIGHT. NaN where there are too few periods or units.
 
 
-def find_events(units: UnitCounts, scatter: Scatter, support: np.ndarray | float, threshold: float) -> Events:
+def find_events(
+    units: UnitCounts, scatter: Scatter, support: np.ndarray | float, threshold: float, by_date: bool = False
+) -> Events:
     """Events are found one at a time, and each is set to the mean so that it does not mask the next.
 
     One unusual text says nothing about its time: it would stand out at any date. So it is set apart, but is no event.
+    With `by_date`, a unit is all the texts of one date, and so speaks for its period where it is the only one.
     """
     number, (apart, outlying) = np.zeros(scatter.share.shape, int), np.zeros((2, *scatter.share.shape), bool)
     if len(number) < PERIODS_FOR_EVENT or scatter.wholes < UNITS_FOR_TEST:
@@ -39,7 +42,7 @@ def find_events(units: UnitCounts, scatter: Scatter, support: np.ndarray | float
     for _ in range(MOST_EVENTS):
         levelled = scatter.levelled(outlying)
         inside, alone, adjusted = _likeliest(levelled, support)
-        outlying, agreed = outlying | (inside & searching & (alone <= OUTLIER)), _units_agree(levelled, inside)
+        outlying, agreed = outlying | (inside & searching & (alone <= OUTLIER)), _units_agree(levelled, inside, by_date)
         if ranks is not None:
             episode, of_episode = likeliest_episode(ranks, levelled, apart, support)
             better = (of_episode < adjusted) | (~agreed & (2 * of_episode / WEIGHT <= threshold / len(agreed)))
@@ -63,13 +66,14 @@ def window_level(scatter: Scatter, inside: np.ndarray) -> tuple[np.ndarray, np.n
     weight = np.maximum(precision.sum(axis=0), 1e-300)
     share = (precision * scatter.share).sum(axis=0) / weight
     squares = (inside * scatter.within + precision * (scatter.share - share) ** 2).sum(axis=0)
-    return share, squares / np.maximum(n_units - 1, 1) / weight, n_units
+    by_weight = (precision**2 * scatter.own).sum(axis=0) / weight / weight  # more, where one long unit lifts the share
+    return share, np.maximum(squares / np.maximum(n_units - 1, 1) / weight, by_weight), n_units
 
 
-def _units_agree(scatter: Scatter, inside: np.ndarray) -> np.ndarray:
+def _units_agree(scatter: Scatter, inside: np.ndarray, by_date: bool) -> np.ndarray:
     """bool [topic]: the window's lead over the other periods does not rest on one unit."""
     share, variance, n_units = window_level(scatter, inside)
-    return (n_units > 1) & ((share - window_level(scatter, ~inside)[0]) ** 2 >= AGREEMENT**2 * variance)
+    return (by_date | (n_units > 1)) & ((share - window_level(scatter, ~inside)[0]) ** 2 >= AGREEMENT**2 * variance)
 
 
 def _likeliest(scatter: Scatter, support: np.ndarray | float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -118,7 +122,8 @@ def _deviances(scatter: Scatter, width: int, flank: int) -> np.ndarray:
     between = (weighted * scatter.share).sum(axis=0) - total(weighted * scatter.share) - others * mean**2
     steps = np.diff(scatter.share, axis=0) ** 2 / (scatter.spread[1:] + scatter.spread[:-1])[:, None]
     between = np.minimum(between / (len(steps) - width), np.median(steps, axis=0) / special.chdtri(1, 0.5))
-    variance = np.maximum((inner + outer) / (scatter.units.sum() - 2), between)
+    shown, weights = (values.sum(axis=0) - total(values) for values in own_dispersions(scatter))
+    variance = np.maximum.reduce([(inner + outer) / (scatter.units.sum() - 2), between, shown / np.maximum(weights, 1)])
     if scatter.common is not None:  # the parts of one whole in a window are correlated
         pairs = scatter.common * np.sqrt(precision * precision.T)
         shared = np.array([pairs[at : at + width, at : at + width].sum() for at in start])

@@ -17,6 +17,8 @@ from topiccheck.checks.trends.working_model import ALONE, WorkingModel
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 from topiccheck.questions.design import Design
 
+LEAST_NOISE = 0.05  # the variance that a cell of the usual length adds, where that of a unit's effect is 1
+
 
 @dataclass(frozen=True)
 class Errors:
@@ -86,7 +88,9 @@ class Regression:
                 carried[topic] = scores[-1]
         for topic, score in enumerate(carried):
             covariance[topic] += np.outer(score, score)
-        noise = noisy_size(distance, self.lengths) / self.lengths
+        # Without any noise the cells of one unit would be equal, and a difference between them would have no variance.
+        least = LEAST_NOISE * np.median(self.lengths) if len(self.starts) < len(self.sizes) else 0
+        noise = max(noisy_size(distance, self.lengths), least) / self.lengths
         model = WorkingModel(self.basis[self.cell_row], loadings, self.unit, self.sizes, noise)
         return Solution(projected, covariance, alone, model)
 

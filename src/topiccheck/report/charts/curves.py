@@ -8,10 +8,13 @@ from topiccheck.checks.measures import measures
 from topiccheck.report.charts.figure import Figure
 from topiccheck.report.charts.marks import BAND, SHARE_AXIS, largest, line_figure
 from topiccheck.report.charts.timeline import curve_timeline
+from topiccheck.report.prose.wording import listed
 from topiccheck.report.variables import groupings
 
 MOST_GROUPS = 6
 GAP = 1.5  # times a group's usual step between periods: its line breaks at a longer one
+LONG_GAP, LONG_GAP_PART = 4, 0.02  # every line breaks at a step of so many usual ones, and this part of the whole span
+LARGE_GROUP, ABSENT, MOST_NAMED = 0.1, 0.1, 4  # of the texts while it is there, of the periods, and in one sentence
 RUN_LEVELS = 400  # of height in a single run's line, which is about what a chart can show
 MOST_POINTS = 500_000  # in the groups' curves, over all topics: a very large model gets fewer groups
 
@@ -38,13 +41,7 @@ def group_curves(findings: Findings, variable: str | None) -> Figure | None:
     room = MOST_POINTS // (len(findings.curves) * len(groupings(findings)))
     table, aside = largest(table, "group", min(MOST_GROUPS, max(2, room)))
     more = f"A line breaks where its group has no texts. {aside}"
-    return _figure(
-        findings,
-        _with_breaks(table, curve_timeline(findings).x.index),
-        f"Share over time, by {variable}",
-        more,
-        "group",
-    )
+    return _figure(findings, table, f"Share over time, by {variable}", more, "group")
 
 
 def part_curves(findings: Findings, variable: str | None) -> Figure | None:
@@ -74,19 +71,46 @@ def _figure(findings: Findings, table: pd.DataFrame, title: str, more: str = "",
         return None
     timeline, whole = curve_timeline(findings), "a group’s text" if "by" in table else "the text"
     rows = table.assign(x=table["period"].map(timeline.x), event=(table["event"] != "").astype(int))
+    drawn = _with_breaks(rows, timeline.x, series)
     sentences = [
         f"A point is the share of {whole} in one {timeline.period}.",
         "The line is a smooth curve through the points, and the band is its 95% interval.",
-        "Any ring marks an event, which the curve leaves out." if rows["event"].any() else "",
+        "Any ring marks an event. The curve follows only those that last." if rows["event"].any() else "",
+        "It breaks where there are no texts." if len(drawn) > len(rows) and "by" not in table else "",
+        _comings_and_goings(findings) if not series else "",
     ]
     key = " ".join(filter(None, [*sentences, more.strip(), timeline.aside]))
-    return line_figure(rows, title, key, timeline.encoding, SHARE_AXIS, _DETAILS, series)
+    return line_figure(drawn, title, key, timeline.encoding, SHARE_AXIS, _DETAILS, series)
 
 
-def _with_breaks(table: pd.DataFrame, periods: pd.Index) -> pd.DataFrame:
-    """With an empty row in each gap of a group's periods, at which its line and band break."""
-    table = table.reset_index(drop=True).assign(place=periods.get_indexer(table["period"]))
-    step = -table.groupby(["topic", "group"])["place"].diff(-1)
-    before = table[step > GAP * step.groupby(table["group"]).transform("median")]
-    breaks = before[["topic", "group"]].assign(period=periods[before["place"] + 1], documents=0, event="")
-    return pd.concat([table, breaks]).sort_index(kind="stable")
+def _with_breaks(rows: pd.DataFrame, x: pd.Series, series: str) -> pd.DataFrame:
+    """With an empty row in each gap of a line's periods, or long gap of all periods. Lines and bands break at it."""
+    lines, steps = ["topic", series] if series else ["topic"], np.append(np.diff(x), 0)
+    if len(x) < 2:
+        return rows
+    rows = rows.reset_index(drop=True).assign(place=x.index.get_indexer(rows["period"]))
+    step = -rows.groupby(lines)["place"].diff(-1)
+    is_long = steps > max(LONG_GAP * np.median(steps[:-1]), LONG_GAP_PART * np.ptp(x))
+    own_gap = step > GAP * step.groupby([rows[name] for name in lines]).transform("median")
+    before = rows[own_gap | (is_long[rows["place"]] & step.notna())]
+    breaks = before[lines].assign(x=before["x"] + steps[before["place"]] / 2, period="", documents=0, event=0)
+    return pd.concat([rows, breaks]).sort_index(kind="stable")
+
+
+def _comings_and_goings(findings: Findings) -> str:
+    """Say when a large group enters or leaves the corpus, since the curve may move then though no group changes."""
+    whole = findings.curves.loc[findings.curves["topic"] == 0].set_index("period")["documents"]
+    said, margin = [], max(1, ABSENT * len(whole))
+    for (_, group), own in findings.group_curves[findings.group_curves["topic"] == 0].groupby(["by", "group"]):
+        first, last = whole.index.get_indexer(own["period"].iloc[[0, -1]])
+        if own["documents"].sum() >= LARGE_GROUP * whole.iloc[first : last + 1].sum():
+            said += [(first, f"{group} enters the corpus in {whole.index[first]}")] * int(first >= margin)
+            said += [(last, f"{group} leaves the corpus after {whole.index[last]}")] * int(
+                len(whole) - 1 - last >= margin
+            )
+    if not said:
+        return ""
+    when = (
+        listed([text for _, text in sorted(said)]) if len(said) <= MOST_NAMED else "groups enter and leave the corpus"
+    )
+    return f"A change may be one of whose texts these are: {when}."

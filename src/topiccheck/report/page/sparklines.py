@@ -21,7 +21,7 @@ class Event:
     when: str
     periods: list[str]
     share: float  # in the most extreme of them
-    usual: float  # the curve there
+    usual: float  # the curve before and after it
 
 
 @dataclass(frozen=True)
@@ -76,17 +76,22 @@ def sparklines(findings: Findings, measures: list[Measure]) -> list[Sparkline | 
         observed, curve = (" ".join(f"{x} {y:g}" for x, y in zip(across, own, strict=True)) for own in heights)
         area = f"M{across[0]} {HEIGHT} {observed}V{HEIGHT}"
         periods, lasting = rows["period"].tolist(), measure["direction"] if measure["direction"] in LASTING else ""
-        figures = (line[0], line[-1]), (periods[0], periods[-1]), (line.min(), line.max()), periods[line.argmax()]
+        figures = (
+            (line[0], line[-1]),
+            (periods[0], periods[-1]),
+            (line.min(), line.max()),
+            periods[np.lexsort((share, line))[-1]],
+        )
         return Sparkline(area, f"M{curve}", *figures, _events(rows), lasting)
 
     return [sparkline(measures[number], rows) for number, rows in table.groupby("topic")]
 
 
 def _events(rows: pd.DataFrame) -> list[Event]:
-    events = []
+    events, usual = [], rows["smooth"].where(rows["event"] == "").interpolate(limit_direction="both")
     for label in filter(None, rows["event"].unique()):
         periods, share, smooth = (
-            rows[name][rows["event"] == label].to_numpy() for name in ("period", "share", "smooth")
+            np.asarray(values)[rows["event"] == label] for values in (rows["period"], rows["share"], usual)
         )
         at = np.abs(share - smooth).argmax()
         events.append(Event(label.replace("..", " to "), periods.tolist(), share[at], smooth[at]))

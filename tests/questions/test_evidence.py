@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import topiccheck as tc
+from topiccheck.options import Options
+from topiccheck.questions.evidence import evidence_sentence
+from topiccheck.questions.question import Question
+
+from support.generated import made_up_words
+from support.inputs import build
+from support.seasons import own_words
+
+WORDS = np.array(made_up_words(own_words(6).shape[1]))
+
+
+def speeches(lean, seed=0, n_speakers=14, each=12):
+    """Speakers take turns. `lean` of a speech is on its speaker's own mix of subjects, and parties are tossed."""
+    random, speaker = np.random.default_rng(seed), np.arange(n_speakers).repeat(each)
+    shares = lean * random.dirichlet([1] * 6, n_speakers)[speaker] + (1 - lean) * random.dirichlet(
+        [1] * 6, len(speaker)
+    )
+    texts = [" ".join(WORDS.repeat(row)) for row in random.multinomial(120, shares @ own_words(6))]
+    party = random.permutation(np.arange(n_speakers) % 2).astype(str)[speaker]
+    year, room = 1900 + random.permutation(len(speaker)), random.integers(12, size=len(speaker))
+    return pd.DataFrame({"text": texts, "speaker": speaker, "party": party, "year": year, "room": room}), shares
+
+
+def units(frame, **options):
+    return Question(build(frame.to_dict("list")), Options(**options)).units
+
+
+def names(frame, **options):
+    return {variable: unit.name for variable, unit in units(frame, **options).items()}
+
+
+def test_each_variable_has_its_own_unit():
+    found = units(speeches(0.5)[0], time="year", by=("party",))
+    assert evidence_sentence(found) == 'The evidence is 168 texts for "year", and 14 speakers for "party".'
+
+
+def test_speakers_whose_texts_do_not_resemble_each_other_are_no_unit():
+    assert np.mean([names(speeches(0, seed)[0], by=("party",)) == {"party": "text"} for seed in range(10)]) >= 0.9
+
+
+def test_irrelevant_columns_change_no_unit():
+    frame, random = speeches(0.5)[0], np.random.default_rng(1)
+    more = {f"other{n}": random.integers(n + 2, size=14)[frame["speaker"]] for n in range(10)}
+    assert names(frame.assign(**more), by=("party",)) == {"party": "speaker"}
+
+
+@pytest.mark.parametrize(("formula", "of_year"), [("party + year", "text"), ("party * year", "speaker")])
+def test_an_interaction_takes_the_coarser_unit(formula, of_year):
+    assert names(speeches(0.5)[0], effects=formula) == {"party": "speaker", "year": of_year}
+
+
+def test_a_named_unit_overrides_the_choice():
+    assert names(speeches(0.5)[0], time="year", by=("party",), unit="room") == {"year": "room", "party": "room"}
+
+
+def test_a_tossed_party_gives_the_figures_of_its_true_unit_and_each_table_names_it():
+    frame, shares = speeches(0.5)
+    chosen, named = (tc.check(shares, corpus=frame, by="party", unit=unit) for unit in (None, "speaker"))
+    pd.testing.assert_frame_equal(chosen.effects, named.effects)
+    assert {*chosen.effects["unit"], *chosen.predictions["unit"], *chosen.contrasts["unit"]} == {"speaker"}
+    as_texts = tc.check(shares, corpus=frame, by="party", unit="id").effects
+    assert (chosen.effects.eval("high - low") > 1.3 * as_texts.eval("high - low")).all()
