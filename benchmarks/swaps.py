@@ -47,8 +47,10 @@ def trials(result, random):
         swapped = np.repeat(late & (random.random(len(late)) < part), study.corpus.tokens.lengths)
         assignments = np.where(swapped, partner[model.assignments], model.assignments)
         yield f"{part:.0%} swapped", measure(assignments, study.question)[pairs.ravel()]
-    _, first, unit = np.unique(study.question.units.codes, return_index=True, return_inverse=True)
-    shuffled = table.assign(**{time.name: table[time.name].to_numpy()[random.permutation(first)[unit]]})
+    _, first, unit = np.unique(time.whole, return_index=True, return_inverse=True)
+    dates = table[time.name].to_numpy().copy()
+    dates[study.corpus.rows] = dates[study.corpus.rows][random.permutation(first)[unit]]
+    shuffled = table.assign(**{time.name: dates})
     yield "Dates shuffled", measure(model.assignments, Question(replace(study.corpus, table=shuffled), study.options))
 
 

@@ -99,7 +99,7 @@ class Common:
     )
     by: Sequence[str] = _option((), QUESTIONS, "COL", "A grouping, such as a party. May be repeated.", tuple)
     unit: str | None = _option(
-        None, QUESTIONS, "COL", "What hangs together, such as a sitting. Default: the shared date, else the document."
+        None, QUESTIONS, "COL", "What hangs together, such as a sitting. Default: chosen for each variable."
     )
     label: str | None = _option(None, QUESTIONS, "COL", "Known labels to compare the topics with.")
     decimal: str | None = _option(

@@ -115,7 +115,9 @@ def test_a_groups_curve_ends_where_its_texts_do():
     assert lords["value"].tolist() == ["1983", "1985", "1990", "1995", "2000", "2002"]
     assert lords["documents"].sum() == 120
     assert set(made.gaps["value"]) == set(lords["value"])
-    assert "lords (1983 to 2002)" in note(made, "predicted-beyond-texts")
+    assert "lords" in note(made, "predictions-withheld")
+    assert made.contrasts.empty
+    assert set(made.predictions["value"]) <= {"commons", *map(str, range(1983, 2003))}
 
 
 def test_a_condition_makes_two_groups_or_a_step_in_a_curve():

@@ -70,7 +70,7 @@ def _dispersion(scatter: Scatter, pooled: np.ndarray) -> np.ndarray:
 
 
 def own_dispersions(scatter: Scatter) -> tuple[np.ndarray, np.ndarray]:
-    """Return [period, topic]: the dispersion that its own units show, times its weight. Then that weight [period, 1]."""
+    """Return [period, topic]: the dispersion that its own units show, times its weight. Then the weights."""
     weights = np.minimum(scatter.units - 1, ENOUGH_UNITS)[:, None]
     return weights * scatter.own / scatter.spread[:, None], weights
 

@@ -19,7 +19,7 @@ MAX_POINTS = 50  # along a number, roughly
 MAX_PAIRED = 30  # groups, of which every pair gets a contrast. More are each compared with the reference alone.
 MAX_CURVES, MAX_GAPS = 20, 6  # the largest groups of an interaction, which get predictions, and gaps between them
 QUANTILES = (0.1, 0.5, 0.9)  # stand for the groups where two numbers interact
-COVERED = 0.8  # of the text: a group whose own values span less of it is predicted well outside them
+COVERED = 0.8  # of the text: an adjusted share is withheld unless so much of it lies where its group's curve has texts
 
 
 class Predictions:
@@ -35,7 +35,7 @@ class Predictions:
         for column in self.columns:
             points = _points(column)
             rows = {"column": column.name, "value": column.named(points), "documents": self._near(column, points)}
-            yield self._table(rows, self._rest(column) * column.parts[points])
+            yield self._table(rows, self._rest(column) * column.parts[points] * self._supported(column)[points, None])
 
     def contrasts(self) -> Iterator[pd.DataFrame]:
         for column in (column for column in self.columns if column.labels):
@@ -50,26 +50,18 @@ class Predictions:
                 )
             reference, group = np.array(pairs).T
             rows = {"column": column.name, "group": column.named(group), "reference": column.named(reference)}
-            yield self._table(rows, self._rest(column) * (column.parts[group] - column.parts[reference]), tested=True)
+            both = self._supported(column)[[group, reference], None].all(axis=0)
+            yield self._table(rows, both * self._rest(column) * (column.parts[group] - column.parts[reference]), True)
 
     def of_groups(self) -> Iterator[pd.DataFrame]:
         for column, by in self._interactions():
-            rest, beyond = self._rest(column, by), []
+            rest = self._rest(column, by)
             for group in self._groups(by, MAX_CURVES):
                 points = self._points_of(column, by, [group])
                 documents = self._near(column, points, by.codes == group if by.labels else True)
                 rows = {"column": column.name, "value": column.named(points), "documents": documents}
                 rows |= {"by": by.name, "group": by.named([group])[0]}
                 yield self._table(rows, rest * column.parts[points] * by.parts[group])
-                spanned = (column.codes >= points[0]) & (column.codes <= points[-1])
-                if not column.labels and self.sizes @ spanned < COVERED * self.sizes.sum():
-                    beyond.append(f"{rows['group']} ({' to '.join(column.named(points[[0, -1]]))})")
-            if beyond:
-                text = (
-                    f'Some groups of "{by.name}" have texts in only a part of "{column.name}": {listing(beyond)}. '
-                    "Their adjusted shares and contrasts extend their curves beyond that. Rely on their gaps instead."
-                )
-                self.notes.append(Note.warning("predicted-beyond-texts", text, "differences"))
 
     def gaps(self) -> Iterator[pd.DataFrame]:
         """Along a number, a pair's last row also has the change since its first."""
@@ -98,6 +90,26 @@ class Predictions:
         return self.estimates.table(
             pd.DataFrame(rows).assign(unit=self.design.unit.name)[known], sums[known][:, occurs], tested
         )
+
+    def _supported(self, column: DesignColumn) -> np.ndarray:
+        """bool [value]: its adjusted share does not rest on a group's curve far beyond that group's own texts."""
+        supported = np.ones(len(column.parts), bool)
+        for number, by in self._interactions():
+            if number.labels or not by.labels or column.name not in (number.name, by.name):
+                continue
+            ends, values = pd.Series(number.codes).groupby(by.codes).agg(["min", "max"]), np.arange(len(number.parts))
+            spans = (ends[["min"]].to_numpy() <= values) & (values <= ends[["max"]].to_numpy())  # [group, value]
+            of_groups = spans @ np.bincount(number.codes, self.sizes, len(values)) >= COVERED * self.sizes.sum()
+            of_values = np.bincount(by.codes, self.sizes) @ spans >= COVERED * self.sizes.sum()
+            supported &= of_groups if column.name == by.name else of_values
+            if not of_groups.all():
+                text = (
+                    f'Some groups of "{by.name}" have texts in only a part of "{number.name}": '
+                    f"{listing(by.named(np.flatnonzero(~of_groups)))}. Adjusted shares and contrasts that would extend "
+                    "their curves beyond that are withheld. Read their own curves and their gaps."
+                )
+                self.notes.append(Note.omitted("predictions-withheld", text))
+        return supported
 
     def _rest(self, *fixed: DesignColumn) -> np.ndarray:
         """[coefficient]: the mean over the text of what the other columns contribute to it."""
