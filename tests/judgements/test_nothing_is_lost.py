@@ -113,6 +113,8 @@ def test_a_refit_in_the_live_page_brings_the_names_and_codes_along(folder):
     assert server.fitted(again)["state"] == "done"
     assert_judged_as_before(tc.load(folder / again))
     assert server.ask("work", sheet=1, result=again) == server.ask("work", sheet=1)
+    server.code(1, "Ann", {drawn(folder)[1]: ["health"]})
+    assert len(tc.load(folder / again)._study.coding.codes["Ann"]) == 2
 
 
 def test_a_file_of_names_changes_only_the_topics_that_it_names(folder, tmp_path):
@@ -136,6 +138,21 @@ def test_a_result_from_before_a_division_gives_its_names_to_the_right_topics(fol
     tc.load(folder).ask(divide=0, names={4: "Of 0"}).save(folder)
     stale.ask(divide=1, names={4: "Of 1"}).save(folder)
     assert tc.load(folder).topics["name"][4:].tolist() == ["Of 0", "Of 1"]
+
+
+def test_a_stale_result_says_what_it_replaces_and_what_stays_undone(folder, caplog):
+    stale = tc.load(folder).ask(names={2: "Foreign"})
+    tc.load(folder).ask(names={2: "War"}).save(folder)
+    stale.save(folder)
+    assert 'Replaced "War" with "Foreign"' in caplog.text
+    assert run("undo", folder).exit_code == 0
+    stale.save(folder)
+    assert "stay undone: Named topic 2 “Foreign”" in caplog.text
+
+
+def test_parts_that_are_joined_and_divided_again_have_their_names(folder):
+    joined = tc.load(folder).ask(divide=0, names={0: "Crime", 4: ""}).ask(divide=None)
+    assert joined.ask(divide=[1, 0]).topics["name"][[0, 5]].tolist() == ["Crime", ""]
 
 
 def test_a_comparison_and_a_result_never_replace_each_other(folder, tmp_path):

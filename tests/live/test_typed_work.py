@@ -2,6 +2,7 @@
 
 import time
 
+import pandas as pd
 import pytest
 
 import topiccheck as tc
@@ -203,3 +204,18 @@ def test_a_new_sheet_never_opens_under_another_coders_name(open_tab, folder):
     click(page, "Use my codes")
     page.wait_for_selector("#status:has-text('3 passages')")
     assert {coder: len(own) for coder, own in tc.load(folder)._study.coding.codes.items()} == {"Bob": 30, "Ann": 3}
+
+
+def test_one_undo_takes_back_a_name_that_was_typed_with_pauses(open_tab, folder):
+    result = tc.load(folder)
+    passages = result.documents["id"][:20]
+    result.ask(codes=pd.DataFrame({"id": passages, "subjects": ["war", "health"] * 10})).save(folder)
+    page, typed = open_tab("topic-1"), ""
+    for words in ("Law", " and", " order"):
+        page.locator(NAME).press_sequentially(words)
+        assert_soon(lambda: tc.load(folder).topics["name"][1], typed := typed + words)
+    page.wait_for_selector("#undo[title*='Law and order']")
+    page.click("#undo", delay=600)
+    assert_soon(lambda: tc.load(folder).topics["name"][1], "")
+    page.wait_for_selector("text=Undone: Named topic 1")
+    page.wait_for_function("field => document.querySelector(field)?.value === ''", arg=NAME)

@@ -59,6 +59,11 @@ class Log:
         """Return the changes that remove every key which begins with `start`."""
         return [((*start, *rest), None) for rest in self.values(*start)]
 
+    def undone_in(self, other: "Log") -> list[Entry]:
+        """Return the steps that count here, and that the other log has taken back."""
+        undone = {entry.undoes for entry in other.entries}
+        return [entry for entry in self._counting if entry.what and entry.id in undone]
+
     def last_step(self, fit: str) -> Entry | None:
         """Return the entry that Undo would take back in a study of this fit."""
         return next((entry for entry in reversed(self._counting) if entry.what and entry.fit in ("", fit)), None)

@@ -21,6 +21,7 @@ from topiccheck.options import Options
 
 # The coder's page adds rows of these two kinds below the passages. scripts/coder/sheet.js writes them.
 SUBJECT, WORDS = "subject", "words"
+_AGAIN_AS = 'run topiccheck undo, write "{}" in the sheet\'s column "coder", and give it again.'
 ONE_PERSON = 30  # two people differ on more than one of this many passages
 
 _COLUMNS = ("id", "text", "subjects", "coder", "kind")
@@ -122,7 +123,7 @@ def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) 
         if other != coder and both >= ONE_PERSON * max(differing, 1):
             text = (
                 f'"{coder}" and "{other}" count as two coders, and agree on {both - differing:,} of {both:,} passages. '
-                "If they are one person, that means nothing: use --codes none, then give only the newer sheet."
+                f"If they are one person, that means nothing: {_AGAIN_AS.format(other)}"
             )
             notes.append(Note.warning("coders-alike", text))
     return replace(
@@ -261,7 +262,7 @@ def _coder_of(sheet: Sheet, coding: Coding, taken: set[str], notes: list[Note]) 
     if earlier := [one for one in passed if one not in taken]:
         text = (
             f'{sheet.place} names no coder and differs from the codes of "{earlier[0]}", so it counts as another '
-            f'coder, "{name}". If it corrects them, use --codes none, then give only the newer sheet.'
+            f'coder, "{name}". If it corrects them, {_AGAIN_AS.format(earlier[0])}'
         )
         notes.append(Note.warning("another-coder", text))
     return name

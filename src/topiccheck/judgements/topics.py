@@ -111,8 +111,9 @@ class Topics:
         """Both parts stay in the topic's theme, so the theme's figures do not change."""
         changes = self.setting(DIVIDED, {topic: YES}, "divide")
         text = f"Divided topic {topic}. Its larger part keeps that number, and the other is topic {len(self.names)}."
-        if name := self.names[topic]:
-            text += f' They are called "{_part_name(name, 1)}" and "{_part_name(name, 2)}" until you name them.'
+        first, second = (self._value(NAME, (*self._numbered[0][topic], part)) for part in (1, 2))
+        if first or second:
+            text += f' They are called "{first}" and "{second}" until you name them.'
         if theme := self.theme_of[topic]:
             text += f' Both stay in the theme "{theme}".'
         return changes, [Note.choice("divided", f"{text} --divide none undoes this.")]
@@ -132,7 +133,9 @@ class Topics:
             notes.append(Note.warning("left-theme", text))
         values = {NAME: name, THEME: themes[0] if themes[0] == themes[1] else ""}
         values[ASIDE] = YES if {topic, other} <= set(self.set_aside) else ""
-        changes = [one for kind in (*values, DIVIDED) for one in self.log.clearing(kind, self.fit, *whole)]
+        changes = [one for kind in (THEME, ASIDE, DIVIDED) for one in self.log.clearing(kind, self.fit, *whole)]
+        if names != (_part_name(name, 1), _part_name(name, 2)):  # the parts' names wait for another division
+            changes += [((NAME, self.fit, *whole, part), own) for part, own in enumerate(names, 1)]
         return [*changes, *(((kind, self.fit, *whole), value) for kind, value in values.items())], notes
 
     def _value(self, kind: str, lineage: Lineage) -> str:

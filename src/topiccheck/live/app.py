@@ -45,8 +45,13 @@ class Served:
     def saved(self, folder: Path) -> Saved:
         with self._lock:
             if folder not in self.opened:
-                self.opened[folder] = Saved(folder)
+                self.opened[folder] = Saved(folder, lambda: self._other_fits(folder))
             return self.opened[folder]
+
+    def _other_fits(self, folder: Path) -> list[Path]:
+        study = self.home.study_of(folder)
+        fits = [study, *(one for one in self.home.below(study) if self.home.study_of(one) == study)]
+        return [one for one in fits if one != folder]
 
 
 def make_app(served: Served) -> Flask:

@@ -15,7 +15,7 @@ from topiccheck.notes import Progress, logger
 from topiccheck.report.page.audit import render_report
 from topiccheck.store.archive import load_study
 from topiccheck.store.folder import STUDY_FILE, current_path
-from topiccheck.store.log import append_log, read_log
+from topiccheck.store.log import append_log, read_log, share_codes
 from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.asking.examine import presentable, up_to_date
 from topiccheck.workflows.asking.judge import undo
@@ -32,8 +32,8 @@ CODERS_PAUSE = 60  # seconds after a coder's last key, when the files are brough
 
 
 class Saved:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, other_fits: Callable[[], list[Path]] = list) -> None:
+        self.folder, self._other_fits = folder, other_fits
         self._writing, self._loading, self._reporting = threading.RLock(), threading.RLock(), threading.Lock()
         self._stamp: Any = None
         self._held = False
@@ -47,6 +47,7 @@ class Saved:
         with self._loading:
             if not self._held and (stamp := self._read_stamp()) != self._stamp:
                 self._adopt(load_study(self.folder), stamp)
+            share_codes(self.folder, self._other_fits(), self._study.log)
             if not (log := read_log(self.folder, self._study.log)).ids <= self._study.log.ids:
                 self._study: Study = self._study.with_entries(*log.entries)
             return self._study

@@ -85,6 +85,8 @@ def require_replaceable(folder: Path, names: Iterable[str]) -> None:
         path = folder / name
         if os.path.lexists(path) and not _is_as_written(path, ledger.get(name)):
             history = "has been changed since topiccheck wrote it" if name in ledger else "is not topiccheck's own file"
+            if not ledger and (folder / STUDY_FILE).exists():
+                history = f"may have been changed by hand, since {_LEDGER} is missing or damaged"
             raise InputError(f"{path} {history}, and would be replaced. Move or rename it, or choose another --out.")
 
 

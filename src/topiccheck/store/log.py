@@ -51,6 +51,18 @@ def append_log(folder: Path, log: Log) -> None:
         database.execute("COMMIT")
 
 
+def share_codes(folder: Path, others: list[Path], known: Log) -> None:
+    """Give all these fits of one study each other's entries that speak of no fit's topics, such as a coder's work."""
+    others = [other for other in others if (other / LOG_FILE).exists()]
+    logs = {one: read_log(one, known) for one in (folder, *others)} if others else {}
+    for one, log in logs.items():
+        shared = log
+        for theirs in logs.values():
+            shared = shared.extended(entry for entry in theirs.entries if not entry.fit)
+        if shared is not log:
+            append_log(one, shared)
+
+
 def damaged_log(folder: Path, cause: str) -> InputError:
     return InputError(
         f"The store in {folder} is damaged: {LOG_FILE} should hold your names and codes, but {cause}. If the folder is "

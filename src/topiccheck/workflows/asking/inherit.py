@@ -21,7 +21,7 @@ from topiccheck.judgements.other_fit import SHOWN, topic_with
 from topiccheck.judgements.topics import ASIDE, NAME, THEME, UNPLACED, YES
 from topiccheck.notes import Note, announce
 from topiccheck.workflows.asking.examine import as_divided
-from topiccheck.workflows.asking.judge import Step
+from topiccheck.workflows.asking.judge import Step, replaced_names
 
 ALIKE, LEAD = 0.8, 0.2  # two topics match if their shares correlate this well, and by this much better than any rival
 
@@ -29,6 +29,9 @@ ALIKE, LEAD = 0.8, 0.2  # two topics match if their shares correlate this well, 
 def inherit(study: Study, log: Log, earlier: Study | None, workers: Workers) -> Study:
     """Return the study with the earlier `log` before its own entries, which therefore have the last word."""
     own, notes = study.log.entries, list[Note]()
+    if undone := study.log.undone_in(log):
+        text = f"These steps were undone in the folder, and stay undone: {listing(step.what for step in undone)}."
+        announce([Note.warning("stays-undone", f"{text} To take them again, load the folder and ask for them.")])
     study = replace(study, log=log)
     if earlier is not None and earlier.fit.name != study.fit.name:
         step = Step(study, workers)
@@ -37,11 +40,7 @@ def inherit(study: Study, log: Log, earlier: Study | None, workers: Workers) -> 
         study = step.study
     before, study = study.topics, study.with_entries(*own)
     if before.divided == study.topics.divided:
-        names = zip(before.given_names, study.topics.names, strict=True)
-        if replaced := [f'"{old}"' for old, new in names if old not in ("", new)]:
-            announce(
-                [Note.choice("names-replaced", f"Replaced the names {listing(replaced, 50)}. Undo brings them back.")]
-            )
+        announce(replaced_names(before, study.topics))
     announce(
         notes := [note for note in (*notes, *unused_codes(study.log, study.coding)) if note not in study.fit.notes]
     )

@@ -1,5 +1,6 @@
 """From the options that judge, such as --names and --codes, to one entry of the log."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from topiccheck.errors import InputError
 from topiccheck.judgements.coding import CODE, clearing_codes
 from topiccheck.judgements.log import Change, Entry
 from topiccheck.judgements.names import read_labels
-from topiccheck.judgements.topics import ASIDE, DIVIDED, NAME, THEME, UNPLACED, YES, Lineage, theme_key
+from topiccheck.judgements.topics import ASIDE, DIVIDED, NAME, THEME, UNPLACED, YES, Lineage, Topics, theme_key
 from topiccheck.notes import Note, announce
 from topiccheck.options import RULES, Options
 from topiccheck.workflows.asking.codes import add_codes
@@ -44,6 +45,11 @@ class Step:
             self._entry = replace(self._entry, changes=(*self._entry.changes, *changes))
             self.said.append(said)
             announce(notes or ())
+
+    def replace_last(self, entry: str) -> None:
+        """Take the place of the last step if it has this id, so that one Undo takes back both."""
+        if (last := self.before.log.last_step(self.before.fit.name)) and last.id == entry:
+            self._entry = replace(self._entry, changes=(*last.changes, *self._entry.changes), undoes=entry)
 
     def divide(self, topic: int) -> None:
         changes, notes = self.study.topics.dividing(topic)
@@ -124,6 +130,15 @@ class Step:
                 announce([Note.warning("left-theme", f"{text} topiccheck undo takes that back.")])
             labels |= dict.fromkeys(left, "")
         self.label(kind, labels)
+        if kind == NAME and not isinstance(source, Mapping):  # a table may be an old copy, with names that were changed
+            announce(replaced_names(topics, self.study.topics))
+
+
+def replaced_names(before: Topics, after: Topics) -> list[Note]:
+    names = zip(before.given_names, after.names, strict=True)
+    replaced = [f'"{old}" with "{new}"' for old, new in names if old not in ("", new)]
+    text = f"Replaced {listing(replaced, 50)}. topiccheck undo takes that back."
+    return [Note.warning("names-replaced", text)] if replaced else []
 
 
 def undo(study: Study) -> Study:

@@ -9,13 +9,17 @@ import { server } from "../server.js";
 import { adoptState, anyUnsent, catchUp, isUnsent, savedState, seen, sendChange } from "./saving.js";
 import { inTurn, shownState } from "./shown.js";
 
-const PAUSE = 1200; // milliseconds without a key. Each save is a step of Undo, so a word should not take several.
+const PAUSE = 1200; // milliseconds without a key
 const fieldOf = (step) => (step.action === "name" ? "name" : "theme");
 const topicsOf = (step) => step.topics ?? [step.topic];
 let timer;
 let underWay = null; // the step that was sent and is not answered yet
 const refusals = new Map(); // a refused step, as JSON -> the message that stays until the reader has settled it
-const refusalOf = (step) => refusals.get(JSON.stringify(step));
+// The save that was made at a pause in the typing. The next one of that field takes its place, as one step of Undo.
+let halfTyped = null;
+const placeOf = (step) => String([step.action, topicsOf(step)]);
+const keyOf = (step) => JSON.stringify({ ...step, continues: "" });
+const refusalOf = (step) => refusals.get(keyOf(step));
 
 // A step for each changed name, and one for all the topics that were put in the same theme.
 function unsentSteps() {
@@ -29,6 +33,7 @@ function unsentSteps() {
   return steps.map((step) => ({
     ...step,
     numbering: shownState.numbering,
+    continues: halfTyped?.place === placeOf(step) ? halfTyped.id : "",
     seen: topicsOf(step).map((topic) => seen[fieldOf(step)][topic]),
   }));
 }
@@ -51,7 +56,7 @@ function refusal(step, error) {
     const texts = textsIn(savedState.numbering === shownState.numbering ? savedState : shownState, step);
     markSeen(step, texts);
     if (giveUp) for (const [at, topic] of topicsOf(step).entries()) edit(fieldOf(step), [topic], texts[at]);
-    refusals.delete(JSON.stringify(step));
+    refusals.delete(keyOf(step));
     tell();
     saveLabels();
   };
@@ -59,34 +64,37 @@ function refusal(step, error) {
   return make("p", {}, make("strong", {}, `“${step.value}” was not saved. `), error.message, " ", choices);
 }
 
-async function sendUnsent() {
+async function sendUnsent(typing) {
   for (const step of unsentSteps().filter((one) => !refusalOf(one))) {
     tell(server.working("Saving"));
     markSent(step);
     underWay = step;
     try {
+      const before = savedState.undo?.id;
       await sendChange("step", {}, step, tell);
+      if (savedState.undo?.id !== before) halfTyped = { place: placeOf(step), id: savedState.undo?.id };
     } catch (error) {
       markSeen(step, step.seen);
       adoptState(await server.ask("state").catch(() => savedState));
-      refusals.set(JSON.stringify(step), refusal(step, error));
+      refusals.set(keyOf(step), refusal(step, error));
       tell();
     }
     underWay = null;
   }
+  if (!typing) halfTyped = null;
   const unsettled = unsentSteps().map(refusalOf).filter(Boolean);
   if (unsettled.some((message) => !message.isConnected)) tell(unsettled);
 }
 
-export async function saveLabels() {
+export async function saveLabels(typing = false) {
   clearTimeout(timer);
-  await inTurn(sendUnsent);
+  await inTurn(() => sendUnsent(typing));
   catchUp();
 }
 
 export function saveLabelsSoon() {
   clearTimeout(timer);
-  timer = setTimeout(saveLabels, PAUSE);
+  timer = setTimeout(() => saveLabels(true), PAUSE);
 }
 
 // After a reload, the page may have been drawn before the server had what the last one sent as it closed.

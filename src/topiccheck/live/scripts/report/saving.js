@@ -9,6 +9,7 @@ import { inTurn, isWaiting, redraw, sayAfterRedraw, shownState } from "./shown.j
 
 export let savedState = shownState; // the result as the server last told of it
 let outdated = false; // whether figures have changed since the page was drawn
+let pressed = false; // a click is under way, which must reach the server before the page is drawn anew
 
 // The names and themes that the reader has seen as saved, or has sent. Whatever differs from them is still to be sent.
 export const seen = { name: [...shownState.names], theme: [...shownState.themes] };
@@ -33,7 +34,7 @@ export function showUndo() {
 // New figures need a new page, which waits until the reader has stopped typing and all that was typed is saved.
 // New names show at once, except where the reader has typed another.
 export function catchUp(hash) {
-  if (isWaiting()) return;
+  if (isWaiting() || pressed) return;
   if (outdated && !isTyping() && !anyUnsent()) return redraw(hash);
   if (savedState.numbering !== shownState.numbering) return;
   const names = [...savedState.names.entries()].filter(
@@ -69,6 +70,14 @@ export async function saveChange(path, more, body, say, hash) {
 
 export const undoLast = () =>
   answerWith((say) => saveChange("undo", {}, () => ({ id: savedState.undo?.id ?? "" }), say));
+
+addEventListener("pointerdown", () => (pressed = true));
+for (const end of ["pointerup", "pointercancel"]) {
+  addEventListener(end, () => {
+    pressed = false;
+    if (outdated) setTimeout(() => catchUp(), 100);
+  });
+}
 
 // Another tab or a command may have changed the result while this tab was out of sight.
 addEventListener("visibilitychange", async () => {

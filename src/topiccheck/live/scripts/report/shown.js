@@ -28,5 +28,6 @@ export function sayAfterRedraw(said) {
 export function redraw(hash) {
   server.leave({ said: lastSaid, naming: byId("naming").ariaExpanded === "true", scroll: hash ? 0 : scrollY });
   if (hash) history.replaceState(null, "", hash);
+  document.body.inert = true; // the new page would not know of a change that was made now
   location.reload();
 }
