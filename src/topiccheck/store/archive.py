@@ -25,7 +25,6 @@ from topiccheck.store.folder import (
     result_folder,
 )
 from topiccheck.store.log import LOG_FILE, SMALLEST_PAGE, damaged_log, read_log
-from topiccheck.store.old_divisions import with_stored_verdicts
 from topiccheck.store.packing import DAMAGE, pack, unpack
 
 FORMAT_VERSION = migrations.NEWEST
@@ -98,7 +97,7 @@ def load_log(folder: Path, known: Log | None = None) -> Log:
 
 def _read_study(folder: Path) -> Study:
     if (version := _known_version(folder)) < FORMAT_VERSION:
-        study = with_stored_verdicts(migrations.read_old_study(folder, version))
+        study = migrations.read_old_study(folder, version)
         return study.with_entries(*read_log(folder).entries)
     rest, model = (unpack(current_path(folder, name)) for name in (STUDY_FILE, MODEL_FILE))
     if rest.pop("pair") != model["pair"]:

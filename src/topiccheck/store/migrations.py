@@ -91,10 +91,13 @@ def _to_format_4(parts: Parts, folder: Path) -> Parts:
     options, summary = _options(old), dict(findings.summary)
     retired = ("trends", "group_trends", "movement")
     stored = Stored({name: table for name, table in findings.tables.items() if name in retired})
-    if summary.pop("stored_rule", None):
+    if summary.pop("stored_rule", None) or ensemble.divided:  # a division once moved the other topics' figures
         verdicts = findings.topics.sort_values("topic")[["verdict", "reason"]].to_dict("list")
         asked = {name: getattr(options, name) for name in _BEHIND_A_VERDICT}
         stored = Stored(stored.tables, verdicts, summary["verdict_rule"], asked)
+    if ensemble.divided:
+        themes = completed(findings).themes[["topics", "verdict", "reason"]].to_dict("list")
+        stored = replace(stored, themes=themes, divided=ensemble.divided)
     n_fitted = ensemble.reported.n_topics - len(ensemble.divisions)
     fit = Fit(
         name_of_fit(ensemble),
