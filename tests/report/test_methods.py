@@ -72,7 +72,7 @@ def test_a_real_audit_names_its_units_and_how_its_words_were_cut():
     options = {"topics": 3, "runs": 2, "iterations": 10, "replications": 10, "jobs": 1, "model": "gap"}
     result = tc.audit(speeches(), time="year", tokenizer=str.split, phrases=["ship navy"], **options)
     paragraph = write_methods(result._study).text
-    for fact in ["dated 1800 to 1803", "The unit was the document (120 units)", "tokenizer of our own", "1 phrase"]:
+    for fact in ["dated 1800 to 1803", '120 texts for "year"', "tokenizer of our own", "1 phrase"]:
         assert fact in paragraph
 
 

@@ -83,9 +83,9 @@ def test_the_commands_of_the_next_steps_work_and_the_first_screen_follows(visit,
     assert page.inner_text("h1") == "All 4 topics are sound"
     assert page.inner_text("h1 + p").startswith("A sound topic comes back")
     assert page.inner_text("#usable h2") == "These come back, and have not been read"
-    assert "too narrow" in page.locator("#summary > p.warning").inner_text()
+    assert result.summary["evidence"] in page.inner_text("#summary")
     go(page, f"topic-{thanks}")
-    assert "too narrow" in page.locator(f"{VIEW} .research .warning").first.inner_text()
+    assert result.summary["evidence"] in page.locator(f"{VIEW} .research").first.inner_text()
 
     def step(label):
         page.locator(VIEW).get_by_role("button", name=label, exact=True).first.click()
@@ -124,7 +124,7 @@ def test_the_commands_of_the_next_steps_work_and_the_first_screen_follows(visit,
     assert page.inner_text("h1") == "All 3 topics are sound"
     links = page.locator(f"#overview a[href='#topic-{thanks}']")
     assert links.evaluate_all("links => links.map(link => link.closest('[id]').id)") == ["aside", "table"]
-    assert "too narrow" not in page.inner_text("#summary")
+    assert "presidents for" in page.inner_text("#summary")
     go(page, "theme-0", "Theme: State")
     page.locator(f"{VIEW} [data-theme-of]").fill("Nation")
     page.keyboard.press("Tab")

@@ -50,7 +50,6 @@ class Generated:
             unit=np.arange(len(moment), dtype=np.int32),
             moment_labels=[str(date) for date in dates],
             positions=(steps * period).astype(float),
-            steps=steps - steps[0],
             outlying=np.zeros(len(steps), bool),
             period_length=period,
         )

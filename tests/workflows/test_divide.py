@@ -27,7 +27,11 @@ def tables(result):
 @pytest.fixture(scope="module")
 def whole():
     """A function gives every run the planted topics, of which one joins two subjects."""
-    return tc.audit(TRUTH.frame(), model=lambda texts, seed: TRUTH.shares(), runs=4, jobs=1)
+
+    def model(texts, seed):  # runs that were the same to the last digit would count as one
+        return TRUTH.shares() * np.random.default_rng(seed).uniform(0.9999, 1, TRUTH.shares().shape)
+
+    return tc.audit(TRUTH.frame(), model=model, runs=4, jobs=1)
 
 
 @pytest.fixture(scope="module")
