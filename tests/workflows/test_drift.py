@@ -57,7 +57,9 @@ def test_worked_values():
 def test_every_form_of_input_gives_the_audits_table(form):
     found = tc.drift(**GIVEN | form, period=5)
     expected = drift_of(CORPUS, CORPUS.time(5), replications=20).drift
-    pd.testing.assert_frame_equal(found.drift, expected.assign(variable="by"))
+    pd.testing.assert_frame_equal(
+        found.drift, expected.assign(variable="by", unit="unit" if "unit" in form else "text")
+    )
     assert list(found.drift["level"]) == ["strong", "steady"]
 
 

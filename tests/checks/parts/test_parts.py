@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -66,7 +68,7 @@ def test_parts_in_a_constant_ratio_seldom_seem_to_move_apart():
     def moves(slope):
         first = rng.beta(2, 2, 30) * (1 - slope) + slope * np.linspace(0, 1, 30)
         tokens = np.column_stack([first, 1 - first]) * rng.lognormal(0, 1, (30, 1))
-        return _move_apart(tokens[time.moment], time, time.moment)
+        return _move_apart(tokens[time.moment], dataclasses.replace(time, unit=time.moment))
 
     assert np.mean([moves(0) for _ in range(300)]) <= 0.03
     assert np.mean([moves(0.6) for _ in range(50)]) >= 0.9
