@@ -1,6 +1,7 @@
 """Whether the runs had stopped improving when they ended."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,12 @@ STRICT = 0.01  # the limit of every other fit: only large corpora are known to g
 
 @declare("stability", tables=[Table("traces", "run sweep log_likelihood")], reads=[])
 def check(case: Case) -> Findings:
-    exact = case.found.summary.get("sampler", "exact") == "exact"
-    return check_convergence(case.ensemble.runs, STRICT if exact else CLIMB)
+    return check_convergence(case.ensemble.runs, limit_for(case.found.summary))
+
+
+def limit_for(about: Mapping[str, Any]) -> float:
+    """`about` may name the fit's sampler."""
+    return STRICT if about.get("sampler", "exact") == "exact" else CLIMB
 
 
 def check_convergence(runs: Sequence[Run], limit: float = STRICT) -> Findings:

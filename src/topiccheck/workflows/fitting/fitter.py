@@ -13,6 +13,7 @@ from topiccheck import limits
 from topiccheck.checks.declare import Case
 from topiccheck.checks.study import Fit, Study, name_of_fit
 from topiccheck.checks.subjects.embeddings import require_embeddings
+from topiccheck.checks.topics.convergence import check_convergence, limit_for
 from topiccheck.corpus.keywords import keyword_names
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.align import Pairs
@@ -43,6 +44,7 @@ from topiccheck.workflows.output import Output, open_output
 from topiccheck.workflows.result import Result
 
 Fitted = tuple[Ensemble, Pairs]
+LONGER_FIT = 3000  # iterations, the most that a fit gets unasked
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ class Fitter:
             require_embeddings(corpus, plan.options)
         announce(said)
         codes = _entry_of_codes(plan, corpus, earlier()[0])
-        plan, (ensemble, pairs) = (make or self._fit)(plan)
+        plan, (ensemble, pairs) = (make or self._settled)(plan)
         announce(note for note in plan.notes if note not in said)
         step = Step(_new_study(plan, corpus, ensemble), self.workers)
         step.judge_topics({name: own for name in JUDGING if (own := getattr(plan.options, name)) is not None}, True)
@@ -116,6 +118,18 @@ class Fitter:
         fits = fit_in_waves([plan.job for plan in plans], self.workers, self.output.checkpoints, self.stage.progress)
         pairs = zip(questions, fits, strict=True)
         return (Case.of_fit(question, fitted, question.options, self.workers) for question, fitted in pairs)
+
+    def _settled(self, plan: Plan) -> tuple[Plan, Fitted]:
+        """Where the length was left to us and proves too short, the runs are made again, as --iterations would."""
+        done, fitted = self._fit(plan)
+        own = fitted[0].runs[len(plan.given) :]
+        if plan.options.iterations or check_convergence(own, limit_for(done.about)).summary["converged"] is not False:
+            return done, fitted
+        text = f"The runs had not settled, so they are made again with {LONGER_FIT:,} iterations."
+        announce([Note.choice("fitted-longer", text)])
+        del done, fitted, own  # so that both fits are never in memory together
+        settings = replace(plan.job[1], iterations=LONGER_FIT)
+        return self._fit(replace(plan, settings=settings, options=replace(plan.options, iterations=LONGER_FIT)))
 
     def _require_memory(self, plan: Plan) -> None:
         if plan.settings and plan.settings.runs > len(plan.given):
