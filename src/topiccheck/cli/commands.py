@@ -5,14 +5,13 @@ import io
 import os
 import re
 import sys
-import threading
-import webbrowser
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import topiccheck as tc
+from topiccheck.cli.browser import open_in_browser
 from topiccheck.cli.flags import given, with_flags
 from topiccheck.cli.summary import print_comparison, print_passages, print_result
 from topiccheck.cli.terminal import printable, watched
@@ -71,7 +70,7 @@ def open_page(
     def ready(address: str) -> None:
         print(f"topiccheck is open at {address}\nKeep this window open while you work. Ctrl-C ends it.", flush=True)
         if not no_browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            open_in_browser(address)
 
     with watched(quiet=True):
         from topiccheck.live.server import serve

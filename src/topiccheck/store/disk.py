@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import shutil
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -43,12 +44,22 @@ def patiently(change: Callable[..., Any], *paths: Path) -> None:
     change(*paths)
 
 
+def keep_permissions(old: Path, new: Path) -> None:
+    """Give a new file the permissions and the group of the one that it will replace, if there is one."""
+    with suppress(OSError):
+        if hasattr(os, "chown"):
+            os.chown(new, -1, old.stat().st_gid)
+    with suppress(OSError):  # some disks have no permissions
+        shutil.copymode(old, new)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once all of it is on the disk."""
     draft = path.with_name(f".{uuid.uuid4().hex[:12]}.part")
     try:
         with open(draft, "xb") as file:
+            keep_permissions(path, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -22,7 +22,7 @@ import filelock
 
 from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
-from topiccheck.store.disk import explain_disk, patiently
+from topiccheck.store.disk import explain_disk, keep_permissions, patiently
 
 STORE = "store"
 FORMAT_FILE = "store/topiccheck.json"  # also marks the store as ours
@@ -124,6 +124,7 @@ def replace_result(folder: Path, write: Callable[[Draft], None]) -> None:
             for path in filter(Path.is_file, draft.rglob("*")):
                 with open(path, "rb+") as file:
                     os.fsync(file.fileno())
+                keep_permissions(folder / path.relative_to(draft), path)
             patiently(os.replace, draft, folder / _READY)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

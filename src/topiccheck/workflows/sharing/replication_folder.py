@@ -24,7 +24,7 @@ from topiccheck.notes import Note, announce, logger
 from topiccheck.options import OF_ONE_MACHINE
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.store.coding import write_coding
-from topiccheck.store.disk import explain_disk
+from topiccheck.store.disk import explain_disk, keep_permissions
 from topiccheck.store.packing import pack
 from topiccheck.store.spreadsheet import UNENCODABLE
 from topiccheck.workflows.asking.ask import ask
@@ -82,8 +82,11 @@ def export_replication(study: Study, folder: Path) -> None:
             _write(up_to_date(study), draft, Path(scratch, "result"))
             folder.mkdir(exist_ok=True)
             for name in _files(folder):
+                keep_permissions(folder / name, draft / name)
                 (folder / name).unlink()
-            shutil.copytree(draft, folder, dirs_exist_ok=True, copy_function=shutil.move)
+            (folder / TABLES).mkdir(exist_ok=True)
+            for name in _files(draft):
+                shutil.move(draft / name, folder / name)
     logger.info("Run %s to remake the tables. %s says how.", folder / "replicate.py", folder / "README.md")
 
 
