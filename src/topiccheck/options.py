@@ -185,6 +185,9 @@ class Fitting:
         (), QUESTIONS, None, "Conditions on the documents of curves and effects, as `where` sets in ask.", tuple
     )
     no_texts: bool = _option(False, CHECKS, "", "Keep only the start of each text in the result.", bool)
+    cite: Sequence[str] = _option(
+        (), CHECKS, "COL", "A further column to show with passages, in what is passed on. May be repeated.", tuple
+    )
     embeddings: Any = _option(
         None, CHECKS, "MODEL", "A sentence model to learn subjects with: auto, a hub name or a folder.", object
     )

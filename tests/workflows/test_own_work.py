@@ -100,10 +100,11 @@ def test_a_topic_that_holds_its_keywords_but_is_mostly_something_else_is_not_sou
     assert result.ask(divide=0).topics["reason"][[0, 4]].str.contains("of its text bears on them").all()
 
 
-def test_no_texts_leaves_no_whole_text_in_another_column_and_warns_of_short_parts():
+def test_no_texts_leaves_no_whole_text_in_another_column_and_warns_of_short_texts():
     frame = TRUTH.frame()[lambda frame: frame["text"].str.len() > 400].assign(copy=lambda frame: frame["text"])
     quick = FIT | {"runs": 1, "iterations": 5}
     for kept in (tc.audit(frame, no_texts=True, **quick), tc.audit(frame, **quick).ask(no_texts=True)):
         assert kept.documents["copy"].str.len().max() <= 301
         assert "--no-texts" not in warnings(kept)
-    assert f"which is all of {len(frame)} texts" in warnings(tc.audit(frame, no_texts=True, split=20, **quick))
+    short = frame.assign(text=frame["text"].str[:250])
+    assert f"which is all of {len(frame)} texts" in warnings(tc.audit(short, no_texts=True, split=20, **quick))

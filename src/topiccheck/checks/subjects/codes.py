@@ -28,6 +28,7 @@ class Codes:
     chances: np.ndarray  # float64 [document]: its probability of belonging to the random sample
     why_not_corrected: str  # or "" if that sample can correct figures
     notes: tuple[Note, ...] = ()
+    of_all: bool = True  # the sample also stands for the documents that the question leaves out
 
     def weights(self, tokens: np.ndarray) -> np.ndarray:
         """[coded], with a mean of 1, from tokens[document]. They undo the aim of a draw, and count by tokens."""
@@ -38,8 +39,11 @@ class Codes:
         return weights
 
 
-def read_codes(coding: Coding, corpus: Corpus) -> Codes:
-    """Codes of passages that this corpus does not model are left aside."""
+def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None) -> Codes:
+    """Codes of passages that this corpus does not model are left aside.
+
+    `kept` is bool [document]: those that the question keeps, for which the sample must stand. By default it is all.
+    """
     ids = passage_ids(corpus)
     known = set(ids[corpus.weights > 0])
     given = [(one, subjects) for own in coding.codes.values() for one, subjects in own.items() if one in known]
@@ -56,8 +60,18 @@ def read_codes(coding: Coding, corpus: Corpus) -> Codes:
 
     sample = random_sample(coding.draws, {one for own in coding.codes.values() for one in own})
     drawn, chances = ids[documents].isin(sample.ids), sample.chances.reindex(ids, fill_value=0).to_numpy()
-    why = _why_not_corrected(drawn, sample.out_of_turn, ids[chances == 0], corpus.weights[chances == 0].sum(), corpus)
+    kept = np.ones(len(ids), bool) if kept is None else kept
+    unreached, tokens = chances == 0, corpus.weights
+    part = tokens[unreached & kept].sum() / max(tokens[kept].sum(), 1)
+    why = _why_not_corrected(drawn, sample.out_of_turn, ids[unreached & kept], part)
+    of_all = bool(tokens[unreached].sum() <= UNREACHED * tokens.sum())
     notes = []
+    if not why and not of_all:
+        text = (
+            "The sample was drawn from the passages that --where keeps. So their effects are corrected, but a "
+            "subject's share of all the texts is not. For that, draw a further sample without the condition."
+        )
+        notes.append(Note.omitted("sample-of-subset", text))
     if not why and (others := int((~drawn).sum())):
         cause = "come after a stretch of empty rows, or were not drawn" if sample.out_of_turn else "were not drawn"
         text = f"The corrected figures leave out {counted(others, 'coded passage')} that {cause} by topiccheck sample."
@@ -70,10 +84,13 @@ def read_codes(coding: Coding, corpus: Corpus) -> Codes:
             Note.warning("skipped-passages", f"{text} Fill in the sheet's empty rows, with none where no subject fits.")
         )
     described = [f"{name} {coding.definitions.get(name, '')}" for name in names]
-    return Codes(names, described, documents, shares / coders, ticked / coders, drawn, chances, why, tuple(notes))
+    return Codes(
+        names, described, documents, shares / coders, ticked / coders, drawn, chances, why, tuple(notes), of_all
+    )
 
 
-def _why_not_corrected(drawn: np.ndarray, out_of_turn: int, unreached: pd.Index, tokens: float, corpus: Corpus) -> str:
+def _why_not_corrected(drawn: np.ndarray, out_of_turn: int, unreached: pd.Index, part: float) -> str:
+    """`part` is the share of the tokens that lie in the `unreached` passages."""
     if drawn.sum() < MIN_CODED and out_of_turn:
         return (
             "The coded passages are scattered over the sheet as it was drawn, so they may not be a random sample. That "
@@ -86,9 +103,9 @@ def _why_not_corrected(drawn: np.ndarray, out_of_turn: int, unreached: pd.Index,
         )
     if drawn.sum() < MIN_CODED:
         return f"Not enough of the random sample is coded: {drawn.sum()} of at least {MIN_CODED} passages."
-    if tokens > UNREACHED * corpus.weights.sum():
+    if part > UNREACHED:
         return (
-            f"The sample was drawn from a fit that lacked {counted(len(unreached), 'passage')} of this one, such as "
-            f"{unreached[0]}. Draw another sample from this result and code it."
+            f"The sample was drawn with a --where, or from a fit, that lacked {counted(len(unreached), 'passage')} of "
+            f"this one, such as {unreached[0]}. Draw another sample from this result and code it."
         )
     return ""

@@ -31,7 +31,8 @@ EFFECTS, CONTRASTS = (Table(f"corrected_{name}", " ".join([*keys, *CORRECTED])) 
     after=["subjects.learned"],
 )
 def check(case: Case) -> Findings:
-    codes, subset = read_codes(case.coding, case.corpus), Subset.of(case.question)
+    subset = Subset.of(case.question)
+    codes = read_codes(case.coding, case.corpus, subset.kept)
     if codes.why_not_corrected:
         return Findings()
     evidence, question = evidence_of(case.found, codes).within(subset.kept), subset.question

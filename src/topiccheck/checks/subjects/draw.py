@@ -40,11 +40,11 @@ def passage_ids(corpus: Corpus) -> pd.Index:
 def draw_passages(
     study: Study, count: int, topics: Sequence[int] = (), seed: int | None = None, earlier: Sequence[Draw] = ()
 ) -> Draw:
-    """Up to `count` passages that no earlier draw has, with chances in proportion to their tokens.
+    """Up to `count` passages that the question keeps and no earlier draw has, with chances by their tokens.
 
     With `topics`, most of the chance goes by the tokens that those topics have in a passage.
     """
-    model, weights = study.ensemble.reported, study.corpus.weights
+    model, weights = study.narrowed.ensemble.reported, study.narrowed.corpus.weights
     if count < 1:
         raise InputError(f"--count must be 1 or more, but is {count}.")
     if wrong := [topic for topic in topics if not 0 <= topic < model.n_topics]:
@@ -56,7 +56,7 @@ def draw_passages(
             tokens, tokens.sum(axis=0), out=np.tile(chances[:, None], len(aimed)), where=tokens.any(axis=0)
         )
         chances = EVEN * chances + (1 - EVEN) * each.mean(axis=1)
-    ids, seed = passage_ids(study.corpus)[chances > 0], study.options.seed if seed is None else seed
+    ids, seed = passage_ids(study.narrowed.corpus)[chances > 0], study.options.seed if seed is None else seed
     chances = chances[chances > 0]
     left = np.flatnonzero(~ids.isin([one for draw in earlier for one in draw.ids]))
     if len(left) == 0:

@@ -23,6 +23,7 @@ from topiccheck.checks.subjects.reading import (
     CodedMeasure,
     correlation,
 )
+from topiccheck.checks.subset import Subset
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.judgements.spellings import subject_key
 from topiccheck.notes import Note
@@ -54,11 +55,11 @@ class Candidate:
     "subjects",
     needs=[CODED],
     tables=[SUBJECTS, ERRORS, DISAGREEMENTS],
-    reads=["coding", "names", "themes", "weights", "fdr_threshold", *VARIABLES],
+    reads=["coding", "names", "themes", "weights", "fdr_threshold", "subset", *VARIABLES],
     after=["subjects.learned", "themes_and_subjects"],
 )
 def check(case: Case) -> Findings:
-    codes = read_codes(case.coding, case.corpus)
+    codes = read_codes(case.coding, case.corpus, Subset.of(case.question).kept)
     if len(codes.documents) == 0:
         return Findings(
             notes=(
@@ -149,7 +150,7 @@ def _subjects(case: Case, codes: Codes, chosen: dict[int, Candidate], errors: pd
     pairs = zip(evidence.predicted[codes.documents].T, codes.shares.T[:-1], strict=True)
     sample_weights = codes.weights(case.corpus.weights)
     table["accuracy"] = [correlation(unseen, coded, sample_weights).value for unseen, coded in pairs]
-    if not codes.why_not_corrected:
+    if codes.of_all and not codes.why_not_corrected:
         mean = corrected_mean(evidence, weights)
         figures = np.array([mean.value, mean.value - mean.below, mean.value + mean.above])
         table[["corrected", "low", "high"]] = figures.T.clip(0, 1)

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ import altair as alt
 import numpy as np
 
 from topiccheck.checks.study import Study
+from topiccheck.corpus.columns import find_column
 from topiccheck.report.charts.catalogue import KINDS
 from topiccheck.report.page import sparklines
 from topiccheck.report.page.differences import build_differences, records_by
@@ -19,6 +21,7 @@ from topiccheck.report.page.repairs import build_repairs
 from topiccheck.report.page.search import marked_words, search_index
 from topiccheck.report.page.shell import packed, render_fragment, render_page
 from topiccheck.report.page.sources import Sources
+from topiccheck.report.passed_on import LocalPaths, findings_to_pass_on, kept_rows, used_columns
 from topiccheck.report.prose.diagnosis import diagnose
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.report.prose.overview import build_overview
@@ -31,19 +34,27 @@ _TOPIC_TABLES = ("drift", "eras", "keywords")
 
 
 def render_report(study: Study) -> str:
-    page = Page(study)
+    """Return report.html, which people pass on. It holds only the columns and the rows that the study used."""
+    paths, kept, tables = LocalPaths.of(study), kept_rows(study), study.findings.tables
+    findings, quoted = findings_to_pass_on(study, paths), study.findings.part_passages
+    quoted = quoted[quoted["id"].isin(study.corpus.table["id"][kept])]
+    findings = replace(findings, tables=tables | {"part_passages": quoted})
+    page = Page(replace(study, findings=findings), used_columns(study))
     with alt.utils.schemapi.debug_mode(False):  # Altair would validate each part of each chart as it is made
-        parcels = {name: packed(page.view(name)) for name in page.views}
-        parcels |= {name: packed(page.data(name)) for name in ("result", "search", "charts")}
-    reading = gather_reading(study.narrowed, page.sources, page.overview.measures, page.quoted.values())
-    parcels |= {f"passages-{number}": packed(block) for number, block in enumerate(reading.blocks)}
-    return page.whole(parcels=parcels | {"passages": packed(reading.index)})
+        parcels: dict[str, Any] = {name: page.view(name) for name in page.views}
+        parcels |= {name: page.data(name) for name in ("result", "search", "charts")}
+    reading = gather_reading(study.narrowed, page.sources, page.overview.measures, page.quoted.values(), kept)
+    parcels |= {f"passages-{number}": block for number, block in enumerate(reading.blocks)}
+    parcels |= {"passages": reading.index}
+    return page.whole(parcels={name: packed(paths.removed(parcel)) for name, parcel in parcels.items()})
 
 
 class Page:
     """Each part is made when it is first asked for, and what parts share is kept."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, columns: Sequence[str] | None = None) -> None:
+        """The page shows these columns of the corpus, or all."""
+        self._columns = list(study.corpus.table if columns is None else columns)
         self.study, self.overview = study, build_overview(study.findings)
         drawn = study.findings
         if np.size(drawn.arrays.get("run_curves", ())) > MOST_RUN_POINTS:
@@ -82,7 +93,8 @@ class Page:
         """Its dates are cut into the periods of the curves."""
         study = self.study.narrowed
         time = study.question.time
-        return Sources(study.corpus, time and time.fine, study.question.groupings)
+        cited_first = sorted(self._columns, key=lambda name: not find_column(study.options.cite, name))
+        return Sources(study.corpus, time and time.fine, study.question.groupings, cited_first)
 
     @cached_property
     def quoted(self) -> dict[str, int]:
@@ -105,7 +117,7 @@ class Page:
             "options": findings.summary["options"],
             "notes": findings.notes,
             "time": time,
-            "columns": [name for name in corpus.table if name not in ("tokens", "dropped")],
+            "columns": [name for name in self._columns if name not in ("tokens", "dropped")],
             "groupings": groupings(findings),
             "drift_variables": drift_variables(findings),
             "handovers": findings.handovers.to_dict("records"),

@@ -8,17 +8,22 @@ from topiccheck.checks.topics.intrusion import JOINT, word_sets
 from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.same_passages import checksum
 from topiccheck.report.page.shell import render_fragment
+from topiccheck.report.passed_on import LocalPaths, kept_rows
 
+TO_MAIL = "coder.html"
 CONTEXT = 400  # characters of the text on each side of a passage
 
 
-def render_coder(study: Study, drawn: list[str], name: str, template: str = "coder.html") -> str:
+def render_coder(study: Study, drawn: list[str], name: str, template: str = TO_MAIL) -> str:
     """`name` is the sheet's, without its suffix. A template that extends ours may keep the coder's work elsewhere."""
     corpus = study.corpus
     documents = passage_ids(corpus).get_indexer(drawn)
     documents = documents[documents >= 0]  # an earlier fit may have drawn passages that this one lacks
     ids, texts = corpus.table["id"].iloc[corpus.rows[documents]].tolist(), corpus.passages(documents)
-    before, after = (_neighbours(corpus, corpus.rows[documents], step) for step in (-1, 1))
+    if template == TO_MAIL:  # the codes that come back find their passages by the text
+        ids = LocalPaths.of(study).removed(ids)
+    kept = kept_rows(study)
+    before, after = (_neighbours(corpus, corpus.rows[documents], step, kept) for step in (-1, 1))
     sets = word_sets(study.ensemble.reported.topic_word, corpus.vocabulary, study.options.seed)
     task = {
         "name": name,
@@ -35,12 +40,12 @@ def render_coder(study: Study, drawn: list[str], name: str, template: str = "cod
     return render_fragment(template, task=task, coders=list(study.coding.codes | study.coding.odd_words))
 
 
-def _neighbours(corpus: Corpus, rows: np.ndarray, step: int) -> list[str]:
-    """[row]: the part next to it in the same text, or ""."""
+def _neighbours(corpus: Corpus, rows: np.ndarray, step: int, kept: np.ndarray) -> list[str]:
+    """[row]: the part next to it in the same text, if the question keeps that part, or ""."""
     if corpus.texts is None:
         return [""] * len(rows)
     beside = np.clip(rows + step, 0, len(corpus.source) - 1)
-    same = (beside != rows) & (corpus.source[beside] == corpus.source[rows])
+    same = (beside != rows) & (corpus.source[beside] == corpus.source[rows]) & kept[beside]
     texts = iter(corpus.texts.take(beside[same]))
     return [next(texts) if has else "" for has in same]
 

@@ -44,16 +44,21 @@ class Ranking:
 
 
 def gather_reading(
-    study: Study, sources: Sources, measures: Sequence[Measure], quoted: Iterable[int] = ()
+    study: Study,
+    sources: Sources,
+    measures: Sequence[Measure],
+    quoted: Iterable[int] = (),
+    kept: np.ndarray | None = None,
 ) -> HeldPassages:
-    """The `quoted` rows come before all others."""
+    """The `quoted` rows come before all others. The page holds no row where kept[row] is false."""
     rankings = [rank_passages(study, measure, sources.time) for measure in measures]
     budget = int(np.interp(len(study.findings.topics), list(BUDGET), list(BUDGET.values())))
     rows, stored = np.arange(len(study.corpus.table)), study.corpus.texts
     size = sum(map(len, study.corpus.excerpts or [])) if stored is None else stored.size
     complete = size <= budget and len(rows) <= MOST_PASSAGES
     wanted = rows if complete else pd.unique(np.r_[np.fromiter(quoted, int), _most_wanted(sources, measures, rankings)])
-    texts = _fetch(sources, wanted, budget)
+    kept = np.ones(len(rows), bool) if kept is None else kept
+    texts = _fetch(sources, wanted[kept[wanted]], budget)
     held = np.array(sorted(texts), int)
     passages = sources.passages(held, [texts[row] for row in held.tolist()])
     ends = np.cumsum([len(passage["text"]) + 100 for passage in passages]) // BLOCK_CHARACTERS
@@ -62,7 +67,7 @@ def gather_reading(
     place[held] = np.arange(len(held))
     cuts = {f"by {by.name}": by for by in sources.groupings} | ({"period": sources.time} if sources.time else {})
     index = {
-        "complete": len(held) == len(rows),
+        "complete": len(held) == int(kept.sum()),
         "steps": np.diff(held, prepend=0).tolist(),  # from each passage's row to the next
         "starts": starts,
         "codes": {name: sources.of_rows(cut.codes, held) for name, cut in cuts.items()},

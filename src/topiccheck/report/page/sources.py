@@ -16,13 +16,16 @@ MOST_DETAILS, LONGEST_DETAIL = 6, 160  # the input's other columns, which say wh
 class Sources:
     """Of any rows of the corpus. A row that the model left out has no date or group, but is part of its text."""
 
-    def __init__(self, corpus: Corpus, time: Variable | None, groupings: Sequence[Variable]) -> None:
+    def __init__(
+        self, corpus: Corpus, time: Variable | None, groupings: Sequence[Variable], columns: Sequence[str]
+    ) -> None:
+        """`columns` are those that may be shown with a passage, the most wanted first."""
         self.corpus, self.time, self.groupings = corpus, time, groupings
         self.document = np.full(len(corpus.table), -1)  # [row]
         self.document[corpus.rows] = np.arange(len(corpus.rows))
         self.first, self.last = _wholes(corpus, self.document, time or next(iter(groupings), None))
         asked = {plain(variable.name) for variable in [time, *groupings] if variable}
-        others = [name for name in corpus.table if name not in ("id", "tokens", "dropped") and plain(name) not in asked]
+        others = [name for name in columns if name not in ("id", "tokens", "dropped") and plain(name) not in asked]
         some = corpus.table[others].iloc[:: 1 + len(corpus.table) // 2000].astype("str").fillna("")
         self._details = [name for name in others if some[name].str.len().mean() <= LONGEST_DETAIL][:MOST_DETAILS]
 

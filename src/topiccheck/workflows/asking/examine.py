@@ -13,6 +13,7 @@ from topiccheck.checks.run import run_checks
 from topiccheck.checks.study import Study
 from topiccheck.checks.subjects.embeddings import with_embeddings
 from topiccheck.checks.subset import Subset
+from topiccheck.corpus.columns import question_column
 from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.divide import with_divisions
 from topiccheck.ensemble.workers import Workers, open_workers
@@ -31,6 +32,8 @@ _VERSIONS = {"python": platform.python_version()} | {
 
 def resolve(question: Question) -> list[Note]:
     """Refuse before any long work what would fail after it. The notes say what was chosen for the user."""
+    for name in question.options.cite:
+        question_column(question.corpus.table, name, "--cite")
     subset = Subset.of(question)
     on_the_formula = [] if question.options.effects is None else subset.question.design_notes
     if question.options.label is not None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.scan import EXCERPT_LENGTH, excerpt
@@ -21,13 +22,21 @@ def without_texts(corpus: Corpus) -> Corpus:
     if cut:
         text = f"--no-texts also cut the long cells of these columns: {listing(cut, 20)}."
         notes.append(Note.choice("columns-cut", text))
-    starts, source = corpus.excerpts or [], corpus.source[corpus.rows]
+    source = corpus.source[corpus.rows]
+    starts = _first_parts(corpus.excerpts, source) if corpus.excerpts else []
     whole = np.array([bool(start) and not start.endswith("…") for start in starts], bool)
     if whole.any() and (n_whole := len(np.setdiff1d(source[whole], source[~whole]))):
         text = (
-            f"--no-texts keeps the first {EXCERPT_LENGTH} characters of each document or part, which is all of "
+            f"--no-texts keeps the first {EXCERPT_LENGTH} characters of each text, which is all of "
             f"{counted(n_whole, 'text')}. If you may not pass those on, share only topics.csv, curves.csv, effects.csv "
             "and the charts."
         )
         notes.append(Note.warning("whole-texts-kept", text))
-    return replace(corpus, table=table, texts=None, notes=(*corpus.notes, *notes))
+    return replace(corpus, table=table, texts=None, excerpts=starts or None, notes=(*corpus.notes, *notes))
+
+
+def _first_parts(excerpts: list[str], source: np.ndarray) -> list[str]:
+    """[document]: its excerpt if it is among the first parts of its text that fit the limit together, or else ""."""
+    so_far = pd.Series([len(start.removesuffix("…")) for start in excerpts]).groupby(source).cumsum()
+    is_first = np.diff(source, prepend=-1) != 0
+    return [start if fits else "" for start, fits in zip(excerpts, is_first | (so_far <= EXCERPT_LENGTH), strict=True)]

@@ -40,6 +40,11 @@ def sample(
         raise InputError(f"--count must be a whole number, but is {count!r}.")
     if study.corpus.texts is None and not any(study.corpus.excerpts or ()):
         raise InputError("This result has no texts to read. Audit the texts, or check the model again with --corpus.")
+    if study.corpus.texts is None and study.options.split and not all(study.corpus.excerpts or ()):
+        raise InputError(
+            "This result kept only the start of each text (--no-texts), so its later passages cannot be read. "
+            "Audit again without that option, and add it once the coding is done."
+        )
     topics = _aimed_at(study, topic)
     seed = None if seed is None else Options(seed=seed).seed
     paths = None if out is None else _free_paths(Path(out).expanduser())

@@ -137,8 +137,8 @@ def find_documents(cut: Corpus, wanted: list[dict[str, Any]]) -> tuple[Tokens, l
     """The words and the excerpts of the documents that have these checksums, wherever they stand in the input."""
     assert cut.tokens is not None
     places = {
-        checksum: document
-        for excerpts in (None, cut.excerpts)  # a held-out document has no excerpt
+        checksum: (document, excerpts[document] if excerpts else "")
+        for excerpts in (None, cut.excerpts)  # a held-out document has no excerpt, nor a later part under --no-texts
         for document, checksum in enumerate(checksums(cut.tokens, cut.vocabulary, excerpts))
     }
     if lacking := [one["columns"]["id"] for one in wanted if one["checksum"] not in places]:
@@ -146,10 +146,11 @@ def find_documents(cut: Corpus, wanted: list[dict[str, Any]]) -> tuple[Tokens, l
             f"The texts do not match the study's: {counted(len(lacking), 'document')} changed or missing "
             f"({listing(lacking)}). Use the texts as they were."
         )
-    chosen, every = [places[one["checksum"]] for one in wanted], _documents(cut.tokens)
+    found = [places[one["checksum"]] for one in wanted]
+    chosen, every = [document for document, _ in found], _documents(cut.tokens)
     starts = np.concatenate([[0], np.cumsum(cut.tokens.lengths[chosen])])
     tokens = replace(cut.tokens, words=np.concatenate([every[document] for document in chosen]), starts=starts)
-    return tokens, [cut.excerpts[document] if cut.excerpts else "" for document in chosen]
+    return tokens, [start for _, start in found]
 
 
 def _difference(expected: Path, remade: Path) -> str:

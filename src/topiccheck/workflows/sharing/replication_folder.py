@@ -13,8 +13,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from topiccheck.checks.stored import Stored
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
@@ -22,6 +20,7 @@ from topiccheck.errors import InputError
 from topiccheck.models.family import FAMILIES
 from topiccheck.notes import Note, announce, logger
 from topiccheck.options import OF_ONE_MACHINE
+from topiccheck.report.passed_on import LocalPaths, findings_to_pass_on
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.store.coding import write_coding
 from topiccheck.store.disk import explain_disk, keep_permissions
@@ -31,6 +30,7 @@ from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.asking.examine import up_to_date, versions
 from topiccheck.workflows.fitting.other_words import cut_texts, word_options
 from topiccheck.workflows.output import open_output
+from topiccheck.workflows.sharing.needed import only_needed, withheld_rows
 from topiccheck.workflows.sharing.remake import (
     CODING,
     DOCUMENTS,
@@ -52,11 +52,12 @@ _CONTENTS = {
     TABLES: "The study's tables, which the remade ones are compared with.",
     RECORD: "Every option, with the names, themes, divided topics and topics set aside. Also the versions, and each "
     "file's SHA-256.",
-    DOCUMENTS: "A line for each document or part: its columns, its use, a checksum and, if it may be shared, its text.",
+    DOCUMENTS: "A line for each document or part: the columns that the study used, its use, a checksum and, if it may "
+    "be shared, its text.",
     WORDS: "The rules by which texts became words, with the stop words and phrases, and the vocabulary.",
     CODING: "The samples that were drawn, and each coder's codes.",
     EMBEDDINGS: "Each document's vector, from which the subjects were learned.",
-    TOKENS: "The documents' words, since they cannot be made from the texts by topiccheck's rules alone.",
+    TOKENS: "The documents' words, since they cannot be made from this folder's texts by topiccheck's rules alone.",
     MODEL: "The model, which came from another tool or an early release. The script checks it again, with no new fit.",
     "methods.txt": "A methods paragraph, its appendix and its references.",
     "references.bib": "The same references as BibTeX.",
@@ -108,30 +109,32 @@ def _files(folder: Path) -> Iterator[str]:
 
 
 def _write(study: Study, draft: Path, scratch: Path) -> None:
-    corpus, places = study.corpus, _places(study.corpus.table)
+    paths, withheld = LocalPaths.of(study), withheld_rows(study)
+    study = only_needed(replace(study, findings=findings_to_pass_on(study, paths)), withheld)
+    corpus = study.corpus
     with open_output(scratch) as output:
         output.publish(study)
     for table in scratch.glob("*.csv"):
-        _remove(places, table.rename(draft / TABLES / table.name))
-    _write_corpus(corpus, draft, _is_cut_by_rules(study), places)
+        _remove(paths, table.rename(draft / TABLES / table.name))
+    _write_corpus(corpus, draft, _is_cut_by_rules(study) and not (withheld.any() and corpus.texts), paths)
     if not _can_fit_again(study):
         pack(study.ensemble, draft / MODEL)
     if any(vars(study.coding).values()):
         write_coding(study.coding, draft / CODING)
-        _remove([json.dumps(place)[1:-1] for place in places], draft / CODING)
+        _remove(paths, draft / CODING)
     for vectors in study.fit.embeddings.values() if study.options.embeddings else ():
         pack({"vectors": vectors}, draft / EMBEDDINGS)
     methods = write_methods(study)
     texts = {"methods.txt": methods.text, "references.bib": methods.bibtex, "requirements.txt": _requirements(study)}
     for name, text in texts.items():
         (draft / name).write_bytes(text.encode(errors=UNENCODABLE))
-    _remove(places, draft / "methods.txt")
+    _remove(paths, draft / "methods.txt")
     shutil.copyfile(PACKAGE / "cli" / "replicate.py", draft / "replicate.py")
     _write_source(draft / "topiccheck.zip")
     (draft / "README.md").write_bytes(_readme(study, draft).encode(errors=UNENCODABLE))
     record = {
-        "described": study.fit.about,
-        "options": _options(study),
+        "described": paths.removed(study.fit.about),
+        "options": paths.removed(_options(study)),
         "added_columns": list(corpus.added),
         "versions": versions(),
         "files": {name: file_checksum(draft / name) for name in _files(draft)},
@@ -161,13 +164,10 @@ def _options(study: Study) -> dict[str, Any]:
     return values
 
 
-def _write_corpus(corpus: Corpus, draft: Path, by_rules: bool, places: list[str]) -> None:
-    table = corpus.table.copy()
-    for place in places:
-        table = table.map(lambda cell, place=place: cell.replace(place, "") if isinstance(cell, str) else cell)
+def _write_corpus(corpus: Corpus, draft: Path, by_rules: bool, paths: LocalPaths) -> None:
     documents = [
         {"columns": columns, "source": source, "use": "none"}
-        for columns, source in zip(table.to_dict("records"), corpus.source.tolist(), strict=True)
+        for columns, source in zip(paths.removed(corpus.table.to_dict("records")), corpus.source.tolist(), strict=True)
     ]
     uses = {
         "model": (corpus.rows, corpus.tokens, corpus.excerpts),
@@ -197,20 +197,9 @@ def _write_corpus(corpus: Corpus, draft: Path, by_rules: bool, places: list[str]
     (draft / WORDS).write_bytes(json.dumps(words, ensure_ascii=False, indent=0).encode(errors=UNENCODABLE))
 
 
-def _places(table: pd.DataFrame) -> list[str]:
-    """The folder of this machine with which all ids, or all cells of a column, begin. MALLET's ids are such paths."""
-    places = set()
-    for _, column in table.items():
-        start = os.path.commonprefix([cell for cell in column.tolist() if isinstance(cell, str) and cell])  # noqa: RUF071
-        found = re.match(r"(file:)?(.{2,}[/\\])", start)
-        if found and (found[1] or (os.path.isabs(found[2]) and os.path.isdir(found[2]))):
-            places.add(found[0])
-    return sorted(places, key=len, reverse=True)
-
-
-def _remove(places: list[str], path: Path) -> None:
-    for place in places:
-        path.write_bytes(path.read_bytes().replace(place.encode(errors=UNENCODABLE), b""))
+def _remove(paths: LocalPaths, file: Path) -> None:
+    if paths.shortened:
+        file.write_bytes(paths.removed(file.read_bytes().decode()).encode())
 
 
 def _write_source(path: Path) -> None:
