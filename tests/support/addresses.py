@@ -52,6 +52,7 @@ def audited():
         split="paragraph",
         time="year",
         by="party",
+        cite="president",
         topics=4,
         runs=4,
         replications=10,

@@ -52,7 +52,7 @@ def made_up_study(topics=6, periods=12, time="year", by="party", groups=GROUPS, 
         texts, rules = keep_texts(map(speech, number)), Rules([]).record()
         corpus = Corpus(pd.DataFrame(table), number, number, tokens, vocabulary, texts=texts, rules=rules)
     ensemble = Ensemble(run, (run,), np.arange(topics)[None], anchored=True)
-    return study_of(Options(time=time, by=by or (), iterations=1000), corpus, ensemble, findings)
+    return study_of(Options(time=time, by=by or (), cite="speaker", iterations=1000), corpus, ensemble, findings)
 
 
 def made_up_findings(

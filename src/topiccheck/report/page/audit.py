@@ -53,7 +53,7 @@ class Page:
     """Each part is made when it is first asked for, and what parts share is kept."""
 
     def __init__(self, study: Study, columns: Sequence[str] | None = None) -> None:
-        """The page shows these columns of the corpus, or all."""
+        """The page shows the cells of these columns of the corpus, or of all."""
         self._columns = list(study.corpus.table if columns is None else columns)
         self.study, self.overview = study, build_overview(study.findings)
         drawn = study.findings
@@ -117,7 +117,7 @@ class Page:
             "options": findings.summary["options"],
             "notes": findings.notes,
             "time": time,
-            "columns": [name for name in self._columns if name not in ("tokens", "dropped")],
+            "columns": [name for name in corpus.table if name not in ("tokens", "dropped")],
             "groupings": groupings(findings),
             "drift_variables": drift_variables(findings),
             "handovers": findings.handovers.to_dict("records"),
