@@ -119,6 +119,7 @@ class Unit:
     codes: np.ndarray  # int64 [document]. One unit may span dates and groups.
     count: int  # among the documents that have a value of the variable
     in_words: str  # such as "14 presidents"
+    of_dates: bool = False  # each is a date, and a date has several texts on average
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ OUR_COLUMNS = ("id", "tokens", "dropped", "copy_of")
 ERRORS_LEFT, VARIANCE_LEFT = 0.25, 0.1
 MANY_GROUPS = 10  # fewer may be fixed kinds, such as waves of a survey or degrees of agreement, and not a sample
 MANY_DATES = 30  # from which the date is a candidate for any variable, even one that varies within it
+SEVERAL = 3  # texts
 CLEARLY = 2.0  # standard errors by which a candidate's texts must resemble each other
 STRONGLY = 0.01  # the correlation that they also need where the groups are few
 
@@ -115,7 +116,9 @@ class Evidence:
             name = "text"
         elif self._is_time(column) and self.dates is not None and (self.dates.precision == DAY).mean() > 0.5:
             name = "day"
-        return Unit(name, codes, count, _counted(count, name, (self.options.language or "en").startswith("en")))
+        in_words = _counted(count, name, (self.options.language or "en").startswith("en"))
+        of_dates = bool(column) and self._is_time(column) and len(np.unique(self._texts[inside])) >= SEVERAL * count
+        return Unit(name, codes, count, in_words, of_dates)
 
 
 def evidence_sentence(units: Mapping[str, Unit]) -> str:

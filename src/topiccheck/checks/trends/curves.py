@@ -14,7 +14,6 @@ from topiccheck.checks.trends.scatter import Scatter, in_stretches, measure_scat
 from topiccheck.checks.trends.smoothing import Smoother, fit_smooth
 from topiccheck.checks.trends.trace import between_runs, narrowed, period_shares, period_totals, run_shares, support
 from topiccheck.checks.trends.units import gather_units
-from topiccheck.corpus.columns import plain
 from topiccheck.corpus.types import Variable
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.notes import Note
@@ -111,7 +110,7 @@ def trace_curves(
     units, stretch = in_stretches(by_period), stretch_of(len(tokens))
     counted = 1.0 if ensemble.anchored else support(runs, tokens)
     scatter, held, starts = measure_scatter(units), units.per_period > 0, np.flatnonzero(np.diff(stretch, prepend=-1))
-    events = find_events(units, scatter, counted, threshold, plain(time.unit_name) in ("day", plain(time.name)))
+    events = find_events(units, scatter, counted, threshold, bool(time.evidence and time.evidence.of_dates))
 
     def joined(values: np.ndarray) -> np.ndarray:
         """[stretch, ...] from values[period, ...]."""

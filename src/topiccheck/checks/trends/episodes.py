@@ -14,6 +14,7 @@ from topiccheck.checks.trends.units import UnitCounts
 
 MOST_UNITS = 30  # in the mean period. With more, the shares themselves show an episode better.
 LONGEST, LONGEST_PART = 16, 1 / 6  # an episode lasts at most this many periods, and about this part of them all
+LONGEST_UNITS = 30  # and has about this many units at most, since the curve itself follows what rests on more
 HEIGHT = 2.0  # the least share in an episode, over that in the other periods
 BESIDE = 1 / 3  # of its lead: if the periods on either side are higher, it is part of the curve
 OVERLAP = 2.5  # windows of w periods overlap so much that each counts as OVERLAP / w of a test (Siegmund 1985)
@@ -46,7 +47,8 @@ def likeliest_episode(
     found[period, topic] is true in the events so far, whose shares `scatter` has levelled.
     """
     n_periods, n_topics = scatter.share.shape
-    widths = np.arange(1, np.clip(round(LONGEST_PART * n_periods), 3, LONGEST) + 1)
+    longest = min(LONGEST_PART * n_periods, LONGEST_UNITS / scatter.units.mean())
+    widths = np.arange(1, np.clip(round(longest), 3, LONGEST) + 1)
     scores, best = np.where(found, 0, ranks.scores), np.zeros((3, n_topics))
     for width in widths:
         statistic = _squared_correlations(scores, ranks.squares, scatter, width) * _stands_out(scatter, width) * support

@@ -33,7 +33,7 @@ def find_events(
     """Events are found one at a time, and each is set to the mean so that it does not mask the next.
 
     One unusual text says nothing about its time: it would stand out at any date. So it is set apart, but is no event.
-    With `by_date`, a unit is all the texts of one date, and so speaks for its period where it is the only one.
+    With `by_date`, a unit is the many texts of one date, and so speaks for its period where it is the only one.
     """
     number, (apart, outlying) = np.zeros(scatter.share.shape, int), np.zeros((2, *scatter.share.shape), bool)
     if len(number) < PERIODS_FOR_EVENT or scatter.wholes < UNITS_FOR_TEST:
