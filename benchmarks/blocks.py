@@ -1,28 +1,22 @@
-"""What sampling in blocks gains from more cores, and whether it finds what the exact sampler finds.
+"""What sampling in blocks gains from more cores.
 
-python benchmarks/blocks.py cores hansard-commons.jsonl.gz --topics 50 --sweeps 100
-python benchmarks/blocks.py quality 20news.jsonl.gz --topics 20 --sweeps 500
+python benchmarks/blocks.py hansard-commons.jsonl.gz --topics 50 --sweeps 60
 """
 
 import argparse
 import heapq
 import time
-from collections import defaultdict
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 from topiccheck.build import build_corpus
-from topiccheck.checks.heldout.perplexity import completion_perplexity
-from topiccheck.ensemble.align import best_match, compare_columns
-from topiccheck.ensemble.fit import fit_ensemble, settings_of
+from topiccheck.ensemble.fit import settings_of
 from topiccheck.ensemble.schedule import fit_runs
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.models import lda
 from topiccheck.models.family import State
 from topiccheck.options import Options
-from topiccheck.stages import Stages
 
 
 def seconds(tokens, settings, jobs):
@@ -79,42 +73,14 @@ def cores(corpus, settings):
         print(f"Estimate for 16 runs on {n_cores} cores: {estimate:.1f} s, {sixteen / estimate:.1f} times as fast.")
 
 
-def quality(corpus, settings, seeds):
-    shares = {}
-    with open_workers(Options()) as workers:
-        for seed in range(1, 2 * seeds + 1):  # no seed serves twice, since runs from one start stay alike
-            name = f"{'exact' if seed % 2 else 'blocks'} {seed}"
-            own = replace(settings, seed=seed, exact=seed % 2 == 1)
-            ensemble, _ = fit_ensemble(corpus.tokens, own, workers, Stages(None))
-            scores = list(workers.map(completion_perplexity, ((run, corpus.holdout, 1) for run in ensemble.runs)))
-            error = np.std(scores, ddof=1) / np.sqrt(len(scores))
-            print(f"{name}: the runs' held-out perplexity is {np.mean(scores):.1f} ± {error:.1f}.", flush=True)
-            shares[name] = ensemble.reported.doc_topic
-    agreements = defaultdict(list)
-    for first, second in combinations(shares, 2):
-        correlation = compare_columns(shares[first], shares[second])[1]
-        agreement = correlation[range(settings.topics), best_match(correlation)].mean()
-        for name in (first, second, " and ".join(sorted([first.split()[0], second.split()[0]]))):
-            agreements[name].append(agreement)
-    for name, values in sorted(agreements.items()):
-        print(f"{name}: consensuses agree at a mean of {np.mean(values):.3f} and a median of {np.median(values):.3f}.")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("study", choices=["cores", "quality"])
     parser.add_argument("data")
     parser.add_argument("--topics", type=int, default=50)
-    parser.add_argument("--sweeps", type=int, default=100)
-    parser.add_argument("--runs", type=int, default=16, help="for quality")
-    parser.add_argument("--seeds", type=int, default=2, help="for quality: the fits with each sampler")
+    parser.add_argument("--sweeps", type=int, default=60, help="more would begin on a sample")
     args = parser.parse_args()
     options = Options(topics=args.topics, iterations=args.sweeps)
-    if args.study == "cores":
-        cores(build_corpus(args.data, options)[0], settings_of(options))
-    else:
-        options = replace(options, holdout=0.05, runs=args.runs)
-        quality(build_corpus(args.data, options)[0], settings_of(options), args.seeds)
+    cores(build_corpus(args.data, options)[0], settings_of(options))
 
 
 if __name__ == "__main__":

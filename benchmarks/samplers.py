@@ -23,6 +23,7 @@ import numpy as np
 from tools import TOOLS
 
 from topiccheck.build import build_corpus
+from topiccheck.models.sliding import STAGES
 from topiccheck.options import Options
 
 CORPORA = {
@@ -63,10 +64,12 @@ def main():
     parser.add_argument("--corpus", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--topics", nargs="+", type=int, default=[20, 100, 300, 1000])
     parser.add_argument("--peers", nargs="+", choices=list(TOOLS)[1:], default=list(TOOLS)[1:])
-    parser.add_argument("--sweeps", type=int, default=100)
+    parser.add_argument("--sweeps", type=int, default=30)
     parser.add_argument("--runs", type=int, default=16)
     parser.add_argument("--threads", type=int, default=2)
     args = parser.parse_args()
+    if args.sweeps > STAGES[-1].sweeps:
+        parser.error("Our longer fits begin on a sample, so their sweeps cannot be compared. See settled.py.")
 
     print(f"{processor()}\n\nEach cell: a core's nanoseconds per token, sweep and run; peak MiB; log-likelihood.\n")
     tools, contenders = ["topiccheck", *args.peers], dict.fromkeys(args.topics, args.peers)

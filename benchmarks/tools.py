@@ -61,11 +61,15 @@ def fit_topica(words, starts, topics, sweeps, threads, runs, folder):
     return seconds, peak, log_likelihood(read_state(folder / "state.gz"), topics)
 
 
-def fit_mallet(words, starts, topics, sweeps, threads, runs, folder):
+def import_into_mallet(words, starts, folder):
     lines = (f"{number}\tx\t{' '.join(document)}\n" for number, document in enumerate(as_text(words, starts)))
     (folder / "texts").write_text("".join(lines))
     load = ["--input", "texts", "--output", "corpus", "--keep-sequence", "--token-regex", r"\S+"]
     subprocess.run(["mallet", "import-file", *load], cwd=folder, check=True)
+
+
+def fit_mallet(words, starts, topics, sweeps, threads, runs, folder):
+    import_into_mallet(words, starts, folder)
     train = (
         f"mallet train-topics --input corpus --num-topics {topics} --num-iterations {sweeps} --num-threads {threads} "
         f"--alpha {ALPHA_SUM} --beta {BETA} --random-seed 1 --show-topics-interval 0 --output-state state.gz"

@@ -118,7 +118,7 @@ class Common:
         None,
         MODEL,
         "N",
-        f"Sweeps in each run. Default: {ITERATIONS}, or fewer once a large corpus has settled.",
+        f"Sweeps in each run. Default: {ITERATIONS}. On a large corpus, most visit a sample.",
         int,
         1,
         limits.MAX_ITERATIONS,

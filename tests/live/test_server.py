@@ -13,6 +13,7 @@ import pytest
 
 import topiccheck as tc
 from topiccheck.live.app import Served, make_app
+from topiccheck.live.folders import PLAN_FILE, read_plan, write_json
 from topiccheck.live.uploads import LARGEST_REQUEST, MOST_BYTES
 from topiccheck.store.folder import claim
 
@@ -219,6 +220,21 @@ def test_a_stopped_fit_goes_on_and_a_new_one_replaces_nothing(server, root):
     assert server.fitted(again)["state"] == "done"
     assert "army" in set(unbroken.topic_words["word"]) - set(tc.load(root / again).topic_words["word"])
     assert (root / new / "topics.csv").read_bytes() == first
+
+
+def test_a_new_fit_of_a_study_can_start_again_without_more_words(server, root, study):
+    again = server.ask("fit/again", {"option": "iterations", "value": "1000000"}, result=study)
+    server.ask("fit/without", {"words": "army,tonight"}, result=again)
+    server.ask("fit", method="DELETE", result=again)
+    assert server.fitted(again)["state"] == "stopped"
+    write_json(root / again / PLAN_FILE, read_plan(root / again) | {"value": "50"})
+    server.ask("fit/without", {"words": "army,farmer"}, result=again)
+    assert server.fitted(again)["state"] == "done"
+    before, after = (set(tc.load(root / name).topic_words["word"]) for name in (study, again))
+    assert {"army", "tonight", "farmer"} <= before - after
+    for finished, why in ((again, "has ended"), (study, "cannot be left out")):
+        with pytest.raises(Refused, match=why):
+            server.ask("fit/without", {"words": "war"}, result=finished)
 
 
 def test_it_gives_the_passages_of_the_command(server, study):

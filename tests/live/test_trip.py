@@ -146,3 +146,33 @@ def test_the_main_paths_work_in_other_browsers(browser, tmp_path):
         press(driver, "button", "Use my codes")
         shown(driver, "#status", "Used the codes of 3 passages")
     assert tc.load(folder).topics["name"].tolist() == ["War" if topic == war else "" for topic in range(4)]
+
+
+def test_two_clicks_start_a_fit_again_without_a_word_of_its_provisional_topics(tmp_path):
+    # The first fit stands still once it has shown its topics, so that it cannot end before the clicks.
+    before = """
+import time
+from topiccheck.live.jobs import Job
+keep, held = Job.keep, []
+def keep_and_wait(job, note):
+    keep(job, note)
+    if hasattr(note, "topics") and not held:
+        held.append(job)
+        while not job._stopping:
+            time.sleep(0.05)
+Job.keep = keep_and_wait
+"""
+    with opened(tmp_path, before=before) as server, chromium() as browser:
+        new = server.upload({"early.csv": addresses().to_csv(index=False).encode()})
+        choices = {"split": "paragraph", "topics": "4", "runs": "2", "more_stopwords": "tonight"}
+        server.ask("fit/audit", choices, result=new)
+        with visiting(browser, server.address, **DESK) as page:
+            page.set_default_timeout(180_000)
+            page.goto(f"{server.address}&result={new}")
+            word = page.locator("#early button").first.inner_text()
+            assert page.locator("#early li").count() == 4
+            assert page.is_hidden("#without")
+            click(page, word)
+            click(page, f"Start again without {word}")
+            page.wait_for_selector("#table")
+    assert not {word, "tonight"} & set(tc.load(tmp_path / new).topic_words["word"])

@@ -39,7 +39,7 @@ def test_the_groups_cover_the_corpus_and_are_even():
 
 def test_the_choice_of_sampler():
     speeches, posts = of_size(10**6, 200), of_size(10**6, 5)
-    assert choose_in_blocks(of_size(10**6 - 200, 200), 50, 16) is None
+    assert choose_in_blocks(of_size(500_000 - 200, 200), 50, 16) is None
     assert choose_in_blocks(speeches, 50, 16) is DenseBlocks
     assert choose_in_blocks(speeches, 300, 16) is SparseBlocks
     assert choose_in_blocks(speeches, 300, 1) is DenseBlocksSingle

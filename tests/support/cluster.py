@@ -7,7 +7,8 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-_ENVIRONMENT = {"PYTHONPATH": str(Path(__file__).parents[1]), "DASK_LOGGING__DISTRIBUTED": "error"}
+_PATH = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
+_ENVIRONMENT = {"PYTHONPATH": _PATH, "DASK_LOGGING__DISTRIBUTED": "error"}
 _WORKER = """
 import asyncio, sys
 from distributed import Worker

@@ -10,7 +10,6 @@ from pathlib import Path
 import psutil
 
 from topiccheck.corpus.types import Corpus, Tokens
-from topiccheck.ensemble.settling import early_ends
 from topiccheck.ensemble.workers import Workers
 from topiccheck.errors import InputError
 from topiccheck.models.family import Settings, family
@@ -54,8 +53,6 @@ def estimate_memory(tokens: Tokens, settings: Settings, workers: Workers) -> int
     batch, run = model.memory(tokens, settings)
     at_once = min(workers.size, math.ceil(settings.runs / model.batch_size(tokens, settings)))
     fitting = at_once * batch if workers.local else 0
-    if early_ends(tokens, settings):  # every run waits with its tokens' topics, until all are measured
-        fitting += settings.runs * max(0, 2 * len(tokens.words) - run)
     checking = _BYTES_PER_PAIR * (settings.runs * settings.topics) ** 2 + _BYTES_PER_TOKEN * len(tokens.words)
     return (settings.runs + 1) * run + max(fitting, checking)
 

@@ -1,6 +1,6 @@
 """The one way from a corpus and options to runs and their consensus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from topiccheck.corpus.keywords import starting_words
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.consensus import build_ensemble
-from topiccheck.ensemble.schedule import Checkpoints, fit_runs
+from topiccheck.ensemble.schedule import Checkpoints, FirstLook, fit_runs
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.workers import Workers
 from topiccheck.errors import InputError
@@ -31,13 +31,14 @@ def fit_ensemble(
     stage: Stages,
     checkpoints: Checkpoints | None = None,
     given: Sequence[Run] = (),
+    first_look: FirstLook | None = None,
 ) -> tuple[Ensemble, Pairs]:
     """Fit the runs that `given` leaves missing. The first given run is reported, or without any, the consensus."""
     runs = list(given)
     if missing := range(len(runs), settings.runs):
         assert tokens is not None
         with stage("fit"):
-            runs += fit_runs(tokens, settings, workers, stage.progress, checkpoints, missing)
+            runs += fit_runs(tokens, settings, workers, stage.progress, checkpoints, missing, first_look)
     with stage("consensus", "Pooling the runs"):
         return build_ensemble(runs, tokens, settings.seed, workers, bool(given), len(settings.start))
 
@@ -47,8 +48,8 @@ def settings_of(options: Options) -> Settings:
         raise InputError("topics must be a whole number, but is None.")
     alpha, beta = family(options.model).default_priors(options.topics)
     size = options.topics, options.runs, options.iterations or ITERATIONS
-    priors, manner = (options.alpha or alpha, options.beta or beta), (options.exact, options.iterations is None)
-    return Settings(options.model, *size, *priors, options.optimize_every, options.seed, (), *manner)
+    priors = options.alpha or alpha, options.beta or beta
+    return Settings(options.model, *size, *priors, options.optimize_every, options.seed, exact=options.exact)
 
 
 def as_fitted(
@@ -57,7 +58,14 @@ def as_fitted(
     """The options with the length that the runs had, and what the summary says of their sampler."""
     if tokens is None or not fitted or settings.model != "lda":
         return options, {}
-    return replace(options, iterations=int(fitted[0].trace[-1, 0])), {"sampler": lda.scheme(tokens, settings)}
+    return replace(options, iterations=settings.iterations), {"sampler": lda.scheme(tokens, settings)}
+
+
+def has_other_sampler(tokens: Tokens | None, options: Options, about: Mapping[str, Any]) -> bool:
+    """Whether these options would choose another sampler than the one that a result names in `about`."""
+    if tokens is None or options.model != "lda":
+        return False
+    return about.get("sampler", "exact") != lda.scheme(tokens, settings_of(options))
 
 
 def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options, list[Note]]:

@@ -1,32 +1,13 @@
-"""Whether runs are still improving, and so how long a fit needs to be."""
+"""Whether runs are still improving."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import linregress
+import scipy
 
-from topiccheck.corpus.types import Tokens
-from topiccheck.models.family import Settings, State, in_blocks
-from topiccheck.models.run import Run
+from topiccheck.options import ITERATIONS
 
-CLIMB = 0.02  # nats per token over the last quarter of the sweeps, at which a fit in blocks has settled
-SHORTEST, STEP = 500, 100  # from this length on, a run is the beginning of any longer one
-NOTICE = 50  # sweeps between choosing a length and reaching it, whose states are averaged
-
-
-def early_ends(tokens: Tokens, settings: Settings) -> range:
-    """The lengths at which the fit may end before settings.iterations.
-
-    A small corpus would save only seconds, and keywords are let go at a part of a length that must be known.
-    """
-    may_end = settings.open_ended and not settings.start and in_blocks(tokens, settings)
-    return range(SHORTEST, settings.iterations if may_end else 0, STEP)
-
-
-def had_settled(runs: Sequence[State | Run], sweep: int) -> bool:
-    """Later sweeps are ignored, so that a resumed fit chooses as an unbroken one does."""
-    traces = (run.trace if isinstance(run, Run) else run.arrays["trace"] for run in runs)
-    return mean_climb([trace[trace[:, 0] <= sweep] for trace in traces])[0] <= CLIMB
+CLIMB = 0.02  # nats per token over the last quarter of the sweeps, up to which a fit in blocks has settled
 
 
 def mean_climb(traces: Sequence[np.ndarray]) -> tuple[float, float]:
@@ -36,11 +17,20 @@ def mean_climb(traces: Sequence[np.ndarray]) -> tuple[float, float]:
 
 
 def _climb(trace: np.ndarray) -> tuple[float, float]:
-    """The rise of a straight line through the last quarter of the trace, and its standard error."""
+    """The rise of a straight line through the last quarter of the trace, and its standard error.
+
+    A fit that began on samples has a trace of its last sweeps only. The line is not drawn beyond them. They
+    cannot show whether the topics had time to form before, so such a fit must also have the usual length.
+    """
     if len(trace) < 3:
         return np.inf, 0.0
-    sweeps, values = trace[-max(3, int((trace[:, 0] >= 0.75 * trace[-1, 0]).sum())) :].T
+    first, last = trace[[0, -1], 0]
+    if first > last / 2 and last < ITERATIONS:
+        return np.inf, 0.0
+    late = trace[1:, 0] >= 0.75 * last  # never the first point, which may precede the priors' estimate
+    sweeps, values = trace[-max(3, int(late.sum())) :].T
     if np.ptp(values) == 0:
         return 0.0, 0.0
-    line = linregress(sweeps, values)
-    return line.slope * sweeps[-1] / 4, line.stderr * sweeps[-1] / 4
+    line = scipy.stats.linregress(sweeps, values)
+    span = min(last / 4, (last - first) * len(trace) / (len(trace) - 1))
+    return line.slope * span, line.stderr * span

@@ -55,7 +55,7 @@ def choose_settings(
     chosen = {"model": model, "topics": run.n_topics, "runs": n_runs, "optimize_every": every, "holdout": 0}
     options = options.updated(record | chosen)
     size = run.n_topics, n_runs, options.iterations or ITERATIONS
-    return Settings(model, *size, alpha, beta, every, options.seed, (), options.exact, not options.iterations), options
+    return Settings(model, *size, alpha, beta, every, options.seed, (), options.exact), options
 
 
 def _unlike_ours(first: Foreign, given: set[str]) -> bool:

@@ -184,13 +184,14 @@ def _outlook() -> Response:
     return _job(lambda progress: preview.outlook(uploads.uploaded(folder), folder, choices, progress))
 
 
-@routes.post("/fit/<any(demo, audit, again, resume):kind>")
+@routes.post("/fit/<any(demo, audit, again, without, resume):kind>")
 def _fit(kind: str) -> Response:
     fits, body = _served().fits, _body()
     starts = {
         "demo": fits.demo,
         "audit": lambda: fits.audit(_folder(), body),
         "again": lambda: fits.again(_folder(), body["option"], str(body.get("value") or "")),
+        "without": lambda: fits.without(_folder(), str(body.get("words") or "")),
         "resume": lambda: fits.run(_folder()),
     }
     return jsonify(_served().home.name(starts[kind]()))

@@ -54,6 +54,25 @@ class Fits:
         _changes(option, value)
         return self._begin(study, "fit", 2, plan | {"kind": "refit", "option": option, "value": value})
 
+    def without(self, folder: Path, words: str) -> Path:
+        """Stop an unfinished fit, and start it again without these words."""
+        plan = read_plan(folder)
+        if plan.get("kind") == "audit" and "choices" in plan:
+            plan["choices"]["more_stopwords"] = _joined(plan["choices"].get("more_stopwords") or "", words)
+        elif plan.get("kind") == "refit":
+            plan["without"] = _joined(plan.get("without", ""), words)
+        else:
+            raise InputError("Words cannot be left out of this fit while it runs.")
+        if job := self.latest.get(folder):
+            job.stop()
+            job.join()
+        with self._lock:
+            self._require_idle()
+            if has_result(folder):
+                raise InputError("This fit has ended meanwhile. Reload the page, and leave the words out from there.")
+            write_json(folder / PLAN_FILE, plan)
+            return self.run(folder)
+
     def run(self, folder: Path) -> Path:
         """Start it, or go on from its checkpoints."""
         with self._lock:
@@ -77,7 +96,8 @@ class Fits:
         if plan.get("kind") == "robustness":
             about = f"Whether the findings of {earlier} hold in other fits"
         elif plan.get("option") in _CHANGES:
-            about = f"{_CHANGES[plan['option']].format(plan['value'])}, and otherwise as {earlier}"
+            without = f", without the words {plan['without']}" if "without" in plan else ""
+            about = f"{_CHANGES[plan['option']].format(plan['value'])}{without}, and otherwise as {earlier}"
         return {"name": name, "label": folder.name, "about": about, "state": self.state(folder)}
 
     def family(self, folder: Path) -> list[dict[str, str]]:
@@ -105,10 +125,18 @@ class Fits:
         elif plan["kind"] == "robustness":
             tc.compare(self._earlier(folder), out=folder, progress=progress)
         else:
-            refit(self._earlier(folder), folder, progress, **_changes(plan["option"], plan["value"]))
+            changes = _changes(plan["option"], plan["value"])
+            if "without" in plan:
+                changes["more_stopwords"] = changes.get("more_stopwords", "") + word_list(plan["without"])
+            refit(self._earlier(folder), folder, progress, **changes)
 
     def _earlier(self, folder: Path) -> Path:
         return within(self._home.study_of(folder), read_plan(folder)["of"])
+
+
+def _joined(*typed: str) -> str:
+    """Several lists of words as one."""
+    return ", ".join(dict.fromkeys(filter(None, word_list(" ".join(typed)).split(","))))
 
 
 def _changes(option: str, value: str) -> dict[str, Any]:

@@ -43,6 +43,12 @@ class Job(threading.Thread):
         """It ends at its next report of progress."""
         self._stopping = True
 
+    def keep(self, note: logging.LogRecord) -> None:
+        if topics := getattr(note, "topics", None):
+            self._record["topics"] = topics  # the provisional topics' words
+        else:
+            self.notes[note.getMessage()] = note.levelno >= logging.WARNING
+
     def record(self) -> dict[str, Any]:
         self.join(PATIENCE)
         running = self.is_alive()
@@ -68,5 +74,5 @@ class Jobs(dict[str, Job]):
 def keep_in_job(record: logging.LogRecord) -> bool:
     """A filter for our logger: a job's notes go to its page, and not to the terminal."""
     if isinstance(job := threading.current_thread(), Job):
-        job.notes[record.getMessage()] = record.levelno >= logging.WARNING
+        job.keep(record)
     return not isinstance(job, Job)

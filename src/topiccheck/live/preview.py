@@ -20,10 +20,9 @@ from topiccheck.corpus.read.tables import read_records
 from topiccheck.corpus.read.text_cells import Turns
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.fit import choose_settings
-from topiccheck.ensemble.settling import early_ends
 from topiccheck.ensemble.workers import usable_cores
 from topiccheck.errors import InputError
-from topiccheck.models.family import Settings, in_blocks
+from topiccheck.models.family import Settings, family, in_blocks
 from topiccheck.notes import Progress, announce
 from topiccheck.options import RULES, Options, flag
 from topiccheck.questions.question import Question
@@ -134,8 +133,8 @@ def expected_seconds(tokens: Tokens, settings: Settings, cores: int) -> tuple[fl
     base, slope = (7, 0.15) if in_blocks(tokens, settings) else (9, 0.25)
     nanoseconds = min(base + slope * settings.topics, 100)
     sweep = 1e-9 * nanoseconds * len(tokens.words) * max(settings.runs, 8) / min(cores, (2 * min(cores, 16)) ** 0.5)
-    fewest, rest = min([settings.iterations, *early_ends(tokens, settings)]), 10 + 1e-5 * len(tokens.words)
-    return 0.6 * (rest + sweep * fewest), 1.5 * (rest + sweep * settings.iterations)
+    seconds = 10 + 1e-5 * len(tokens.words) + sweep * family(settings.model).pace(tokens, settings)[1][-1]
+    return 0.6 * seconds, 1.5 * seconds
 
 
 def command(source: Path, out: Path, options: dict[str, Any]) -> str:

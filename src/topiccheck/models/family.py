@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, cast
 
 import numpy as np
+from scipy import sparse
 
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
@@ -39,7 +40,6 @@ class Settings:
     seed: int
     start: tuple[tuple[int, ...], ...] = ()  # for each of the first topics, the words whose tokens begin in it
     exact: bool = False  # even where a sampler in blocks would be faster
-    open_ended: bool = False  # the runs may end before `iterations`, once they have settled
 
     def seeds(self, run: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=(run,))
@@ -63,10 +63,16 @@ class Family(Protocol):
         """alpha and beta, where the user gave none."""
 
     def batch_size(self, tokens: Tokens, settings: Settings) -> int:
-        """How many runs one call of advance can take."""
+        """How many runs one call of advance can take. They come from the first so many, or the next, and so on."""
 
     def threads(self, tokens: Tokens, settings: Settings) -> int:
         """How many threads one call of advance can keep busy."""
+
+    def pace(self, tokens: Tokens, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+        """Some sweeps from 0 to the last, and the work that is done by each, in sweeps of the whole corpus."""
+
+    def words_so_far(self, tokens: Tokens, settings: Settings, state: State) -> sparse.csr_array:
+        """[topic, word]: the weights in an unfinished run."""
 
     def memory(self, tokens: Tokens, settings: Settings) -> tuple[int, int]:
         """Estimated bytes for one call of advance on a full batch, and for one finished run."""

@@ -43,6 +43,16 @@ def threads(tokens: Tokens, settings: Settings) -> int:
     return 1
 
 
+def pace(tokens: Tokens, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    sweeps = np.array([0, settings.iterations])
+    return sweeps, sweeps
+
+
+def words_so_far(tokens: Tokens, settings: Settings, state: State) -> sparse.csr_array:
+    sizes = state.arrays["doc_topic"].sum(axis=0)
+    return sparse.csr_array((state.arrays["word_topic"] * sizes).T[: settings.topics])
+
+
 def memory(tokens: Tokens, settings: Settings) -> tuple[int, int]:
     """X is dense while a run is fitted, and a pause holds a second copy of it."""
     n_tokens, width = len(tokens.words), settings.topics + poisson.WIDTH

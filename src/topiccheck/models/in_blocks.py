@@ -21,7 +21,7 @@ from topiccheck.models.assign import count_rows, rows_matrix
 from topiccheck.models.partition import Partition, count_groups
 from topiccheck.models.samplers import Sampler, SparseLanes, aligned_zeros, dense_limit, round_up, topics_in
 
-LARGE = 1_000_000  # tokens, from which a corpus is sampled in blocks
+LARGE = 500_000  # tokens, from which a corpus is sampled in blocks
 
 
 class InBlocks(Sampler):

@@ -1,6 +1,6 @@
 """Latent Dirichlet allocation by collapsed Gibbs sampling. Implements models.family.Family."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,12 +17,14 @@ from topiccheck.models.partition import count_groups
 from topiccheck.models.priors import LOWEST, Tally
 from topiccheck.models.run import Run
 from topiccheck.models.samplers import Sampler, choose_sampler
+from topiccheck.models.sliding import Arc, Sample, loosening, plan_arcs
 
 TITLE = "latent Dirichlet allocation"
 PAUSE_EVERY = 5  # sweeps between the points where a run can pause, and where its lists are made compact
 KEYWORDS_USED = 0.8
 KEYWORD_ALPHA = 0.05  # at most. It and beta are not learned, so that common words go to the free topics.
 STEER_EVERY, STEER_UNTIL = 20, 0.75  # after this part of the sweeps, a keyword is free to leave its topic
+LOADING = 4  # building a sampler's tables takes about as long as so many sweeps
 SETTLING = 9  # until this sweep the lists shrink so fast that they are made compact after each
 
 
@@ -30,23 +32,38 @@ SETTLING = 9  # until this sweep the lists shrink so fast that they are made com
 class Plan:
     """The sweeps after which something besides sampling happens."""
 
-    optimize: range
+    optimize: Collection[int]
     trace: range
     steer: range  # the keywords' tokens go back to their topics, or a small subject would be lost as the topics form
     sample: range  # the states whose counts are averaged into the result
 
     @classmethod
-    def of(cls, settings: Settings) -> "Plan":
+    def of(cls, settings: Settings, arcs: Sequence[Arc]) -> "Plan":
         last, every = settings.iterations, settings.optimize_every
         burn_in = max(1, min(100, last // 5))
         samples = min(10, -(-last // 50))
         step = 20 * max(1, last // 2000) if last >= 100 else max(1, last // 8)
-        return cls(
+        plan = cls(
             optimize=range(-(-burn_in // every) * every, last + 1, every) if every else range(0),
             steer=range(STEER_EVERY, int(STEER_UNTIL * last) + 1, STEER_EVERY) if settings.start else range(0),
             trace=range(last % step or step, last + 1, step),
             sample=range(last - 5 * (samples - 1), last + 1, 5),
         )
+        return plan if len(arcs) == 1 else plan._with_samples(arcs)
+
+    def _with_samples(self, arcs: Sequence[Arc]) -> "Plan":
+        """The result and the likelihoods come from the later half of the sweeps of the whole corpus.
+
+        New tokens lie scattered over the topics at first, which would inflate alpha. So the priors are estimated
+        only at a sample's end. That happens half as often as usual, and then at each likelihood.
+        """
+        whole = arcs[-1].sweeps
+        later = whole[len(whole) // 2 :]
+        trace = later[:: -5 * max(1, len(later) // 30)][::-1]
+        due = set(sorted(self.optimize)[::-2])
+        ends = [arc.sweeps[-1] for arc in arcs[:-1] if not due.isdisjoint(arc.sweeps)]
+        at_last = [*filter(whole.__contains__, self.optimize), *trace] if self.optimize else []
+        return Plan({*ends, *at_last}, trace, self.steer, later[::-5][: len(self.sample)][::-1])
 
 
 def default_priors(topics: int) -> tuple[float, float]:
@@ -62,12 +79,27 @@ def threads(tokens: Tokens, settings: Settings) -> int:
 
 
 def scheme(tokens: Tokens, settings: Settings) -> str:
-    return _kind(tokens, settings).scheme
+    sliding = "sliding " if len(_arcs(tokens, settings)) > 1 else ""
+    return sliding + _kind(tokens, settings).scheme
+
+
+def pace(tokens: Tokens, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    arcs = _arcs(tokens, settings)
+    work = np.cumsum([0, *(arc.share * (len(arc.sweeps) + LOADING) for arc in arcs)])
+    return np.array([0, *(arc.sweeps[-1] for arc in arcs)]), work
+
+
+def words_so_far(tokens: Tokens, settings: Settings, state: State) -> sparse.csr_array:
+    words = _sample(tokens, settings, state).tokens.words
+    ones = np.ones(len(words), np.float32)
+    return sparse.csr_array((ones, (state.arrays["z"], words)), shape=(settings.topics, tokens.n_words))
 
 
 def memory(tokens: Tokens, settings: Settings) -> tuple[int, int]:
     kind, n_tokens = _kind(tokens, settings), len(tokens.words)
-    used = np.minimum(tokens.lengths * min(2, len(Plan.of(settings).sample)), settings.topics).sum()
+    used = np.minimum(
+        tokens.lengths * min(2, len(Plan.of(settings, _arcs(tokens, settings)).sample)), settings.topics
+    ).sum()
     run = 8 * (int(used) + min(n_tokens // 2, tokens.n_words * settings.topics)) + 12 * tokens.n_documents
     width = min(kind.capacity, 1 << (settings.runs - 1).bit_length())
     return kind.memory(tokens, settings.topics, width) + 4 * n_tokens * width + 2 * run, run
@@ -76,9 +108,15 @@ def memory(tokens: Tokens, settings: Settings) -> tuple[int, int]:
 def advance(
     tokens: Tokens, settings: Settings, states: Sequence[State], tick: Tick, spread: Spread = in_turn
 ) -> list[State] | list[Run]:
-    plan, runs, started = Plan.of(settings), range(len(states)), len(settings.start)
-    begun = [state.arrays or _start(tokens, settings, state.run) for state in states]
-    load = partial(_kind(tokens, settings), tokens, settings.topics, spread=spread)
+    arcs, runs, started = _arcs(tokens, settings), range(len(states)), len(settings.start)
+    plan, sample, kind = Plan.of(settings, arcs), _sample(tokens, settings, states[0]), _kind(tokens, settings)
+    loose, added = loosening(tokens, settings.topics, settings.iterations) if len(arcs) > 1 else (range(0), 0.0)
+    optimize = plan.optimize if not loose else {sweep for sweep in plan.optimize if sweep not in loose}
+
+    def load(z: list[np.ndarray], streams: list[np.ndarray]) -> Sampler:
+        return kind(sample.tokens, settings.topics, z, streams, spread)
+
+    begun = [state.arrays or _start(sample.tokens, settings, state.run) for state in states]
     sampler = load([arrays["z"] for arrays in begun], [arrays["stream"] for arrays in begun])
     alpha, beta = np.stack([arrays["alpha"] for arrays in begun]), np.concatenate([arrays["beta"] for arrays in begun])
     traces = [arrays["trace"] for arrays in begun]
@@ -87,9 +125,9 @@ def advance(
 
     def take_stock(sweep: int, run: int) -> None:
         z, words = sampler.assignments(run), sampler.word_counts(run)
-        if sweep in plan.optimize or sweep in plan.trace:
-            tally = Tally.of(tokens, z, words)
-            if sweep in plan.optimize:
+        if sweep in optimize or sweep in plan.trace:
+            tally = Tally.of(sample.tokens, z, words)
+            if sweep in optimize:
                 alpha[run, started:] = tally.best_alpha(alpha[run])[started:]
                 beta[run] = beta[run] if started else tally.best_beta(beta[run])
             if sweep in plan.trace:
@@ -100,15 +138,19 @@ def advance(
         tick(sweep)
 
     for sweep in range(states[0].sweep + 1, settings.iterations + 1):
-        for fraction in sampler.sweep(alpha, beta):
-            pause = tick(sweep - 1 + fraction)
-        if sweep in plan.optimize or sweep in plan.trace or sweep in plan.sample:
-            spread(partial(take_stock, sweep), len(runs))
-        if sweep in plan.steer:
-            z = [_with_keywords(sampler.assignments(run), tokens, settings, states[run].run) for run in runs]
-            streams = [sampler.stream(run) for run in runs]
+        slides, steers = sweep not in sample.arc.sweeps, sweep - 1 in plan.steer
+        if slides or steers:
+            z, streams = [sampler.assignments(run) for run in runs], [sampler.stream(run) for run in runs]
             del sampler
+            z = sample.slide(z) if slides else z
+            if steers:
+                z = [_with_keywords(z[run], sample.tokens, settings, states[run].run) for run in runs]
             sampler = load(z, streams)
+            del z
+        for fraction in sampler.sweep(alpha, beta + added if sweep in loose else beta):
+            pause = tick(sweep - 1 + fraction)
+        if sweep in optimize or sweep in plan.trace or sweep in plan.sample:
+            spread(partial(take_stock, sweep), len(runs))
         if pause and sweep % PAUSE_EVERY == 0 and sweep < plan.sample.start:
             return [
                 State(states[run].run, sweep, _arrays(sampler, run, alpha[run], beta[run], traces[run])) for run in runs
@@ -152,6 +194,19 @@ def infer(run: Run, tokens: Tokens, seed: int, sweeps: int = 200) -> Run:
 def _kind(tokens: Tokens, settings: Settings) -> type[Sampler]:
     job = tokens, settings.topics, settings.runs
     return (None if settings.exact else choose_in_blocks(*job)) or choose_sampler(*job)
+
+
+def _arcs(tokens: Tokens, settings: Settings) -> list[Arc]:
+    """An exact sampler visits the whole corpus in every sweep."""
+    if issubclass(_kind(tokens, settings), InBlocks):
+        return plan_arcs(tokens, settings.topics, settings.iterations)
+    return [Arc(range(1, settings.iterations + 1))]
+
+
+def _sample(tokens: Tokens, settings: Settings, state: State) -> Sample:
+    """The tokens of a run's latest sweep. Runs have the same samples only if they can share a pass through them."""
+    seeds = settings.seeds(state.run // batch_size(tokens, settings)).spawn(2)[1]
+    return Sample(tokens, _arcs(tokens, settings), int(seeds.generate_state(1)[0]), state.sweep)
 
 
 def _start(tokens: Tokens, settings: Settings, run: int) -> dict[str, np.ndarray]:

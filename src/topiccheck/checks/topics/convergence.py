@@ -40,7 +40,7 @@ def check_convergence(runs: Sequence[Run], limit: float = STRICT) -> Findings:
     if climb <= max(limit, 2 * error):
         return Findings(traces=traces, summary={"converged": True})
     how = (
-        f"rose by {climb:.3f} per token in their last quarter (limit {limit})"
+        f"rose by {climb:.3f} per token toward their end (limit {limit})"
         if np.isfinite(climb)
         else "had no time to settle"
     )

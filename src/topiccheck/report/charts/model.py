@@ -87,7 +87,7 @@ def convergence(findings: Findings, variable: str | None) -> Figure | None:
         tooltip=tooltips(run="Run", sweep="Iteration|,d", fit="Fit|.4f"),
     )
     key = (
-        "Each line is one run, after the first tenth of its iterations. Lines that have levelled off have settled. "
+        "Each line is one run, without its early iterations. Lines that have levelled off have settled. "
         "Lines that still climb at the right need more iterations."
     )
     return Figure(spec, "Whether the runs settled", key, rows, exact=("fit",))

@@ -15,6 +15,8 @@ from topiccheck.corpus.columns import counted
 from topiccheck.corpus.text import describe
 from topiccheck.corpus.text.split import describe_split
 from topiccheck.ensemble.settling import CLIMB
+from topiccheck.models.sliding import DOCUMENTS_PER_TOPIC, STAGES
+from topiccheck.options import ITERATIONS
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.references import Section, section
 from topiccheck.report.prose.validation import validation_sentences
@@ -28,6 +30,12 @@ MODELS = {
 IN_BLOCKS = (
     "for speed, the sampler was not exact: it worked on blocks of documents and words at once, and renewed the topics’ "
     "totals only between such rounds (Yan, Xu and Qi 2009)"
+)
+SLIDING = (
+    "The earlier iterations visited a random sample of the tokens, which kept changing and grew. The last "
+    f"{STAGES[-1].sweeps}, or {STAGES[-1].sweeps / ITERATIONS:.0%} if that is more, visited all tokens. Any "
+    "estimates of the priors were half as frequent on the samples, and more frequent at the end. Unless there "
+    f"were under {DOCUMENTS_PER_TOPIC} documents for each topic, beta was raised for a time as the sample grew."
 )
 CRITERIA = {
     "reproducibility": "the lowest of three correlations over documents, between the topic and its closest match in "
@@ -136,7 +144,11 @@ def _sampler(findings: Findings, options: dict[str, Any]) -> list[str]:
     if sampler in (None, "exact"):
         return ["The sampler was exact."] if sampler else []
     shifted = "Tokens changed topic by the shifted update of Suwa (2024), which keeps Gibbs sampling’s distribution."
-    return [f"On this large corpus, {IN_BLOCKS}.", shifted if sampler == "shifted blocks" else ""]
+    return [
+        f"On this large corpus, {IN_BLOCKS}.",
+        SLIDING if "sliding" in sampler else "",
+        shifted if "shifted" in sampler else "",
+    ]
 
 
 def _consensus(findings: Findings, options: dict[str, Any]) -> list[str]:
@@ -175,9 +187,12 @@ def _keywords(findings: Findings, options: dict[str, Any]) -> list[str]:
 def _convergence(findings: Findings, options: dict[str, Any]) -> list[str]:
     if (converged := findings.summary.get("converged")) is None:
         return []
-    limit = STRICT if findings.summary.get("sampler", "exact") == "exact" else CLIMB
+    sampler = findings.summary.get("sampler", "exact")
+    limit = STRICT if sampler == "exact" else CLIMB
+    sliding = f"after at least {ITERATIONS:,} iterations and over the later half of those on all tokens"
+    span = sliding if "sliding" in sampler else "over their last quarter"
     return [
-        f"We took the runs as converged if, over their last quarter, the log-likelihood rose by at most {limit:g} per "
+        f"We took the runs as converged if, {span}, the log-likelihood rose by at most {limit:g} per "
         f"token or two standard errors. {'They passed' if converged else 'They did not pass'} this test."
     ]
 

@@ -6,7 +6,8 @@ import pandas as pd
 
 from topiccheck.checks.settings.recommend import RULE
 from topiccheck.corpus.columns import counted
-from topiccheck.report.prose.appendix import CRITERIA, FOCUS_BAR, IN_BLOCKS, MODELS, selection, vocabulary
+from topiccheck.models.sliding import STAGES
+from topiccheck.report.prose.appendix import CRITERIA, FOCUS_BAR, IN_BLOCKS, MODELS, SLIDING, selection, vocabulary
 from topiccheck.report.prose.references import Methods, section
 from topiccheck.report.prose.wording import listed, quoted
 
@@ -28,6 +29,7 @@ def comparison_methods(table: pd.DataFrame, summary: dict[str, Any]) -> Methods:
     ]
     if blocked := summary.get("settings_in_blocks"):
         sentences.append(f"In {counted(blocked, 'setting')}, {IN_BLOCKS}.")
+        sentences += [SLIDING] if options["iterations"] > STAGES[-1].sweeps else []
     elif "lda" in options["model"]:
         sentences.append("The sampler was exact.")
     if unsettled := int(table["converged"].eq(False).sum()):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,7 @@ from topiccheck.workflows.asking.examine import examine, resolve
 from topiccheck.workflows.asking.inherit import inherit
 from topiccheck.workflows.asking.judge import Step, after_clearing
 from topiccheck.workflows.asking.no_texts import without_texts
+from topiccheck.workflows.fitting.first_look import announce_topics
 from topiccheck.workflows.output import Output, open_output
 from topiccheck.workflows.result import Result
 
@@ -139,7 +141,8 @@ class Fitter:
         tokens, settings = plan.corpus.tokens, plan.settings
         assert settings is not None
         checkpoints = self.output.checkpoints(tokens, settings)
-        fitted = fit_ensemble(tokens, settings, self.workers, self.stage, checkpoints, plan.given)
+        first_look = None if plan.given else partial(announce_topics, plan.corpus.vocabulary)
+        fitted = fit_ensemble(tokens, settings, self.workers, self.stage, checkpoints, plan.given, first_look)
         options, about = as_fitted(tokens, settings, fitted[0].runs[len(plan.given) :], plan.options)
         return replace(plan, options=options, about=plan.about | about), fitted
 

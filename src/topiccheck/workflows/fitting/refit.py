@@ -8,10 +8,11 @@ import numpy as np
 
 from topiccheck.checks.study import Study
 from topiccheck.corpus.keywords import keyword_phrases, read_keywords
+from topiccheck.ensemble.fit import has_other_sampler
 from topiccheck.errors import InputError
 from topiccheck.models.family import FAMILIES, family
 from topiccheck.notes import Progress
-from topiccheck.options import MODEL, RUNNING, Options, in_groups
+from topiccheck.options import ITERATIONS, MODEL, RUNNING, Options, in_groups
 from topiccheck.store.archive import load_study, stored_work
 from topiccheck.store.folder import has_result
 from topiccheck.workflows.fitting.fitter import Plan, open_fitter
@@ -55,5 +56,7 @@ def fitting_options(study: Study) -> Options:
     options = replace(study.options, topics=len(study.fit.labels))
     if options.model not in FAMILIES:
         return replace(options, model="lda", alpha=None, beta=None)
+    if has_other_sampler(study.corpus.tokens, options, study.fit.about):  # then its number of sweeps may be too few
+        options = replace(options, iterations=max(options.iterations or ITERATIONS, ITERATIONS))
     usual = zip(("alpha", "beta"), family(options.model).default_priors(len(study.fit.labels)), strict=True)
     return options.updated({name: None for name, prior in usual if np.isclose(getattr(options, name) or prior, prior)})

@@ -16,6 +16,7 @@ from typing import Any
 from topiccheck.checks.stored import Stored
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
+from topiccheck.ensemble.fit import has_other_sampler
 from topiccheck.errors import InputError
 from topiccheck.models.family import FAMILIES
 from topiccheck.notes import Note, announce, logger
@@ -143,8 +144,11 @@ def _write(study: Study, draft: Path, scratch: Path) -> None:
 
 
 def _can_fit_again(study: Study) -> bool:
-    summary = study.findings.summary
-    return "source" not in summary and study.options.model in FAMILIES and summary.get("consensus") != "one to one"
+    """Not if the model is another tool's, or if today's release would pool its runs or sample them in another way."""
+    summary, options = study.findings.summary, study.options
+    if "source" in summary or options.model not in FAMILIES or summary.get("consensus") == "one to one":
+        return False
+    return not has_other_sampler(study.corpus.tokens, options, summary)
 
 
 def _is_cut_by_rules(study: Study) -> bool:

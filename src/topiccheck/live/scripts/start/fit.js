@@ -4,18 +4,21 @@ import { byId } from "../../../report/page/scripts/elements.js";
 import { server } from "../server.js";
 import { offerChoices } from "./choices.js";
 import { attempt, duration, showFault, showNotes } from "./messages.js";
+import { showTopics } from "./provisional.js";
 
 async function watchFit(plan) {
   byId("fitting").hidden = false;
   let first; // when this page first saw the sampling under way, and how far it was
   for (;;) {
-    const { state, stage, fraction, notes = [], error } = await server.ask("fit");
+    const { state, stage, fraction, notes = [], topics, error } = await server.ask("fit");
+    if (byId("without").disabled) continue; // the fit is being started again, and then the page loads anew
     if (state === "done") return location.reload();
     const running = state === "running";
     [byId("stop").hidden, byId("resume").hidden, byId("bar").hidden] = [!running, running, !running];
     byId("change").hidden = running || plan.kind !== "audit";
     if (notes.length !== Number(byId("told").dataset.count)) showNotes(byId("told"), notes);
     byId("told").dataset.count = notes.length;
+    if (topics && byId("provisional").hidden) showTopics(topics, plan);
     if (!running) {
       byId("stage").textContent = error
         ? "The fit could not go on."

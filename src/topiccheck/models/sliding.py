@@ -1,0 +1,102 @@
+"""The tokens that each sweep of a large corpus visits: a small sample that slides and grows, and at last all of them.
+
+Topics take hundreds of sweeps to form, however many tokens a sweep has, so most sweeps can do with a sample. It must
+slide quickly. Runs that dwell on one sample follow its accidents together, and agree more than another audit would.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccheck.corpus.types import Tokens
+from topiccheck.kernels.sliding import CIRCLE, choose_donors, scatter, take_arc
+
+
+class Stage(NamedTuple):
+    sweeps: int
+    share: float  # of the tokens
+    stay: int  # sweeps before half of the sample is replaced
+
+
+# A fit of 1,000 sweeps. A shorter fit leaves out the first sweeps, and a longer one stretches every stage.
+STAGES = (Stage(660, 1 / 16, 10), Stage(160, 1 / 8, 10), Stage(80, 1 / 4, 20), Stage(40, 1 / 2, 20), Stage(60, 1, 60))
+TOKENS_PER_TOPIC, ENOUGH = 2500, 1 / 4  # a sample has so many tokens at least, unless that is more than this share
+DENSITY = 2400  # a longer document gives every sample its share of its tokens
+
+# A rare word's few tokens hold each other in whatever topic a small sample gave them. A higher beta sets them free.
+LOOSENED = 100, 40  # of 1,000 sweeps: how many are left when that begins, and when it ends
+LOOSENING, LOOSENING_PER_TOKEN = 0.06, 0.1  # what is added to beta, and the most that all those additions come to
+DOCUMENTS_PER_TOPIC = 50  # with fewer, a higher beta would let the small topics die out
+
+
+@dataclass(frozen=True)
+class Arc:
+    """A part of the circle on which the tokens lie, and the sweeps that visit the tokens in it."""
+
+    sweeps: range
+    start: int = 0
+    length: int = CIRCLE
+
+    @property
+    def share(self) -> float:
+        return self.length / CIRCLE
+
+
+def plan_arcs(tokens: Tokens, n_topics: int, iterations: int) -> list[Arc]:
+    """In their order. The last is the whole corpus."""
+    least = min(TOKENS_PER_TOPIC * n_topics / len(tokens.words), ENOUGH)
+    arcs: list[Arc] = []
+    first, left = 1, sum(stage.sweeps for stage in STAGES)
+    for stage in STAGES[:-1]:
+        left -= stage.sweeps
+        sweeps = range(first, _sweep_with(left, iterations) + 1)
+        length = round(CIRCLE * max(stage.share, least))
+        for passed in range(0, len(sweeps), stage.stay):
+            start = (arcs[-1].start + arcs[-1].length - length // 2) % CIRCLE if arcs else 0
+            arcs.append(Arc(sweeps[passed : passed + stage.stay], start, length))
+        first += len(sweeps)
+    return [*arcs, Arc(range(first, iterations + 1))]
+
+
+def loosening(tokens: Tokens, n_topics: int, iterations: int) -> tuple[range, float]:
+    """The sweeps that have a higher beta in a fit that begins on samples, and by how much it is higher."""
+    if tokens.n_documents < DOCUMENTS_PER_TOPIC * n_topics:
+        return range(0), 0.0
+    after, until = (_sweep_with(left, iterations) for left in LOOSENED)
+    most = LOOSENING_PER_TOKEN * len(tokens.words) / (tokens.n_words * n_topics)
+    return range(after + 1, until + 1), min(LOOSENING, most)
+
+
+def _sweep_with(left: int, iterations: int) -> int:
+    """The sweep that stands where a fit of the usual length has so many left."""
+    return iterations - round(left * max(1, iterations / sum(stage.sweeps for stage in STAGES)))
+
+
+class Sample:
+    """The tokens that a batch of runs visits at present. It begins with those of one sweep, and can slide on."""
+
+    def __init__(self, corpus: Tokens, arcs: Sequence[Arc], seed: int, sweep: int) -> None:
+        self._corpus, self._arcs = corpus, (arc for arc in arcs if sweep < arc.sweeps.stop)
+        self.arc, self.tokens = next(self._arcs), corpus
+        if self.arc.length < CIRCLE:
+            self._positions = scatter(corpus.starts, DENSITY, seed)
+            self._take(take_arc(self._positions, self.arc.start, self.arc.length))
+
+    def slide(self, z: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Move to the next arc. z is each run's topics [token of the sample], as is the result for the new sample."""
+        self.arc = next(self._arcs)
+        members = take_arc(self._positions, self.arc.start, self.arc.length)
+        donors = choose_donors(self._corpus.words, self._corpus.n_words, self._members, members)
+        if self.arc.length < CIRCLE:
+            self._take(members)
+        else:
+            self.tokens = self._corpus
+            del self._positions, self._members
+        return [topics[donors] for topics in z]
+
+    def _take(self, members: np.ndarray) -> None:
+        """Documents that have no token in the sample are left out of it."""
+        starts = np.unique(np.searchsorted(members, self._corpus.starts.astype(np.uint32)))
+        self._members, self.tokens = members, Tokens(self._corpus.words[members], starts, self._corpus.n_words)
