@@ -1,5 +1,7 @@
 """The commands. Each is a thin call into the library, which loads only when one runs."""
 
+import atexit
+import gc
 import glob
 import io
 import os
@@ -262,6 +264,10 @@ def _paths(inputs: list[str]) -> list[Path]:
 
 
 def main() -> None:
+    # The libraries make a million objects that last. Searching them for garbage, as they load and again at the exit,
+    # would take a good part of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows a pipe has a code page, which lacks most scripts
             chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ

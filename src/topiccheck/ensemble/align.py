@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
 
 from topiccheck.kernels.gram import add_gram
 from topiccheck.models.distributions import Distributions
@@ -147,7 +147,7 @@ def compare_columns(a: Distributions, b: Distributions) -> tuple[np.ndarray, np.
 
 def best_match(similarity: np.ndarray) -> np.ndarray:
     """[row]: its column in the one-to-one matching of the largest total (the Hungarian method), or -1."""
-    rows, columns = linear_sum_assignment(similarity, maximize=True)
+    rows, columns = scipy.optimize.linear_sum_assignment(similarity, maximize=True)
     match = np.full(len(similarity), -1)
     match[rows] = columns
     return match

@@ -17,7 +17,6 @@ from topiccheck.errors import InputError
 from topiccheck.models.family import Settings
 from topiccheck.notes import Progress, announce, logger
 from topiccheck.options import RULES, Options
-from topiccheck.report.page.audit import render_report
 from topiccheck.store import documents
 from topiccheck.store.archive import mark_store, save_study, stored_work
 from topiccheck.store.checkpoints import Checkpoints, fit_key
@@ -167,6 +166,8 @@ def _is_path(source: Any) -> bool:
 
 def _write_study(study: Study, draft: Draft, page: str | None) -> Study:
     """Of the tables, only those that have changed are written."""
+    from topiccheck.report.page.audit import render_report  # its charts are slow to import, and reading needs none
+
     folder, notes = draft.path, []
     save_study(study, draft)
     long = len(study.corpus.table) * study.ensemble.reported.n_topics > documents.MAX_WIDE_CELLS

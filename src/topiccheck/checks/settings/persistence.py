@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from topiccheck.ensemble.align import compare_columns
 from topiccheck.models.distributions import Distributions
@@ -25,7 +25,7 @@ def trace_lineages(models: Sequence[Distributions]) -> list[pd.DataFrame]:
     for smaller, larger in pairwise(models):
         correlation = compare_columns(smaller, larger)[1]
         links = np.where(correlation >= PERSISTS, correlation, 0)
-        old, new = linear_sum_assignment(links, maximize=True)
+        old, new = scipy.optimize.linear_sum_assignment(links, maximize=True)
         linked = links[old, new] > 0
         previous, lineage = lineage, np.full(larger.shape[1], -1)
         lineage[new[linked]] = previous[old[linked]]

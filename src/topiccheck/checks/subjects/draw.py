@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
@@ -96,7 +97,7 @@ def _reached(chances: np.ndarray, undrawn: np.ndarray, count: int) -> np.ndarray
     def excess(log_time: float) -> float:
         return -undrawn @ np.expm1(-chances * np.exp(log_time)) - count
 
-    return -np.expm1(-chances * np.exp(optimize.brentq(excess, -30, 100, xtol=1e-13)))
+    return -np.expm1(-chances * np.exp(scipy.optimize.brentq(excess, -30, 100, xtol=1e-13)))
 
 
 def margin(count: int, share: float, passages: float = np.inf, correlation: float = USUAL_CORRELATION) -> float:

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-from scipy import linalg, optimize, special
+import scipy
+from scipy import linalg, special
 
 from topiccheck.checks.subjects.codes import Codes
 from topiccheck.checks.subjects.features import Background, Features, PassageFeatures, spread
@@ -174,7 +175,7 @@ def _mixture(scores: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> np.
         return -weights @ (shares * logs).sum(axis=1) + 0.01 * mixture @ mixture, slope + 0.02 * mixture
 
     start = np.eye(scores.shape[2])[0]
-    return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(start)).x
+    return scipy.optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(start)).x
 
 
 def _mixed(models: list[Model], mixture: np.ndarray) -> Model:

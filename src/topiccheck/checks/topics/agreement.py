@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from topiccheck.ensemble.align import Pairs, compare_columns
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
@@ -35,7 +35,9 @@ def agree(
     """The defaults are de Waal and Barnard's. Both runs have the same documents, and the same words if any."""
     matrices = _Matrices(a, b)
     closeness = getattr(matrices, align) * (-1 if align in DISTANCES else 1)
-    topics, matches = _greedy(closeness) if matching == "greedy" else linear_sum_assignment(closeness, maximize=True)
+    topics, matches = (
+        _greedy(closeness) if matching == "greedy" else scipy.optimize.linear_sum_assignment(closeness, maximize=True)
+    )
     if score == "cooccurrence":
         return _cooccurrence(a.doc_topic, b.doc_topic, topics, matches)
     if score == "jaccard":
@@ -49,7 +51,7 @@ def agree(
 
 def pair_scores(aligned: Pairs, scored: Pairs, pairs: list[tuple[int, int]]) -> np.ndarray:
     """[pair of runs]: de Waal and Barnard's score, with topics aligned on some documents and scored on any."""
-    matchings = (linear_sum_assignment(aligned.overlap(*pair), maximize=True) for pair in pairs)
+    matchings = (scipy.optimize.linear_sum_assignment(aligned.overlap(*pair), maximize=True) for pair in pairs)
     return np.array([scored.correlation(*pair)[match].mean() for pair, match in zip(pairs, matchings, strict=True)])
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
@@ -72,5 +72,5 @@ def check(case: Case) -> Findings:
 
 def _score(found: int, answers: int) -> tuple[float, float, float]:
     """The share found, with Wilson's 95% interval."""
-    low, high = stats.binomtest(found, answers).proportion_ci(method="wilson")
+    low, high = scipy.stats.binomtest(found, answers).proportion_ci(method="wilson")
     return found / answers, low, high

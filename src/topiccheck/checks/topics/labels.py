@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
 
 from topiccheck.checks.declare import Case, Need, declare
 from topiccheck.checks.findings import Findings
@@ -34,7 +34,7 @@ def check_labels(doc_topic: Distributions, codes: np.ndarray, labels: list[str],
         return Findings(notes=(Note.omitted("too-few-labels", text),))
 
     overlap, correlation = compare_columns(shares, indicators(known, len(present)))
-    topics, matched = linear_sum_assignment(overlap, maximize=True)
+    topics, matched = scipy.optimize.linear_sum_assignment(overlap, maximize=True)
     names = np.full(shares.shape[1], "", object)
     scores = np.full(shares.shape[1], np.nan)
     names[topics], scores[topics] = np.array(labels, object)[present[matched]], correlation[topics, matched]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+import scipy
 
 from topiccheck.checks.declare import Case, Table, declare
 from topiccheck.checks.findings import Findings, merge
@@ -83,7 +83,9 @@ def frex(topic_word: Distributions, everywhere: np.ndarray) -> Iterator[np.ndarr
     Bischof and Airoldi's measure, with equal weights. everywhere[word] is its probability summed over the topics.
     """
     for _, block in topic_word.blocks():
-        frequent, exclusive = (rankdata(one, axis=1) for one in (block, block / np.maximum(everywhere, 1e-300)))
+        frequent, exclusive = (
+            scipy.stats.rankdata(one, axis=1) for one in (block, block / np.maximum(everywhere, 1e-300))
+        )
         yield from np.argsort(1 / frequent + 1 / exclusive, axis=1, kind="stable")[:, :SCORED]
 
 
