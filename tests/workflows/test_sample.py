@@ -186,7 +186,6 @@ def test_a_damaged_table_raises_only_input_errors(study, tmp_path):
     [
         ("Nvay", "Navy"),
         ("cornn", "Corn"),
-        ("Navy, Corn", "Navy; Corn"),
         ("non", "none"),
         ("?", "none"),
         ("0", "none"),
@@ -197,6 +196,14 @@ def test_a_damaged_table_raises_only_input_errors(study, tmp_path):
 def test_a_mistyped_subject_gets_a_question(study, cell, meant):
     with pytest.raises(InputError, match=rf'passage 0003\): did you mean "{meant}"'):
         read(study, SHEET.assign(subjects=SHEET["subjects"].mask(SHEET["id"] == "0003", cell)))
+
+
+def test_known_subjects_may_have_commas_between_them(study):
+    commas, semicolons = (
+        read(study, SHEET.assign(subjects=SHEET["subjects"].mask(SHEET["id"] == "0003", cell)))
+        for cell in ("Navy, Corn", "Navy; Corn")
+    )
+    assert commas.codes == semicolons.codes
 
 
 def test_a_coder_can_add_subjects(study):
