@@ -65,3 +65,17 @@ def test_a_tossed_party_gives_the_figures_of_its_true_unit_and_each_table_names_
     assert {*chosen.effects["unit"], *chosen.predictions["unit"], *chosen.contrasts["unit"]} == {"speaker"}
     as_texts = tc.check(shares, corpus=frame, by="party", unit="id").effects
     assert (chosen.effects.eval("high - low") > 1.3 * as_texts.eval("high - low")).all()
+
+
+@pytest.mark.parametrize("ages", [[*range(40, 53), -99], [*range(40, 53), 40], range(40, 54)])
+def test_a_number_that_belongs_to_each_speaker_does_not_take_their_place(ages):
+    frame = speeches(0.5)[0]
+    frame.insert(0, "age", np.array(ages)[frame["speaker"]])
+    assert names(frame.assign(speaker="Mr " + frame["speaker"].astype(str)), by=("party",)) == {"party": "speaker"}
+
+
+def test_two_eras_have_one_unit_whether_a_column_or_a_formula_makes_them():
+    frame = speeches(0.5)[0].assign(year=1800 + np.arange(168))
+    assert names(frame.assign(era=frame["year"] >= 1884), time="year", by=("era",))["era"] == "speaker"
+    sentence = evidence_sentence(units(frame, time="year", effects="I(year >= 1884)"))
+    assert sentence.endswith('14 speakers for "year" in the formula.')

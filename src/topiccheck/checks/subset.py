@@ -25,7 +25,8 @@ class Subset:
         if not options.subset:
             return cls(whole, np.ones(len(corpus.rows), bool), notes)
         rows = rows_to_keep(corpus.table, corpus.source, replace(options, where=options.subset), notes)
-        kept = np.isin(corpus.rows, counted_as(corpus.table)[rows])  # a text also stays if one of its copies does
+        # A text whose copies differ in a column has no one value there, so it stays only if all of them would.
+        kept = ~np.isin(corpus.rows, counted_as(corpus.table)[~rows])
         if kept.sum() < 2:
             raise InputError("--where leaves fewer than two of the modelled documents. Ask for more.")
         notes[-1] = Note(

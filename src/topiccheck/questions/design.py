@@ -16,7 +16,7 @@ from topiccheck.corpus.types import Corpus, Unit, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.questions.covariates import Covariate, read_covariate, transform
-from topiccheck.questions.evidence import Evidence
+from topiccheck.questions.evidence import IN_FORMULA, Evidence
 from topiccheck.questions.formula import Factor, Term, parse_formula
 from topiccheck.questions.groups import MIN_GROUP_UNITS, comparable, small_groups, small_groups_note
 from topiccheck.questions.units import group_key
@@ -105,7 +105,8 @@ def _units(
     units = {}
     for factor, covariate in covariates.items():
         if time and time.evidence and plain(factor.column) == plain(time.name):
-            units[factor] = time.evidence
+            eras = "sign" in factor.arguments  # before and after are two groups, like any others
+            units[factor] = evidence.unit_for(factor.column + IN_FORMULA, covariate.codes) if eras else time.evidence
         else:
             numbers = None if covariate.labels or "sign" in factor.arguments else covariate.numbers
             units[factor] = evidence.unit_for(factor.column, covariate.codes, numbers)

@@ -14,14 +14,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import counted, plain
+from topiccheck.corpus.columns import counted, find_column, plain
 from topiccheck.corpus.dates.column import Dates
 from topiccheck.corpus.dates.spellings import DAY
+from topiccheck.corpus.numbers import mostly_numbers, read_numbers
 from topiccheck.corpus.types import Corpus, Unit
 from topiccheck.options import Options
 from topiccheck.questions.resemblance import Resemblance
 from topiccheck.questions.units import column_values, group_codes, named_unit
 
+IN_FORMULA = " in the formula"  # ends the name of a variable where the formula gives it another unit
 OUR_COLUMNS = ("id", "tokens", "dropped", "copy_of")
 # A variable hardly varies within groups if knowing the group cuts the errors of guessing its value to this part, or,
 # for a number, cuts its variance to the second.
@@ -29,6 +31,7 @@ ERRORS_LEFT, VARIANCE_LEFT = 0.25, 0.1
 MANY_GROUPS = 10  # fewer may be fixed kinds, such as waves of a survey or degrees of agreement, and not a sample
 MANY_DATES = 30  # from which the date is a candidate for any variable, even one that varies within it
 SEVERAL = 3  # texts
+FEWER = 1.1  # the least factor by which a candidate must cut the number of units
 CLEARLY = 2.0  # standard errors by which a candidate's texts must resemble each other
 STRONGLY = 0.01  # the correlation that they also need where the groups are few
 
@@ -51,7 +54,7 @@ class Evidence:
         if len(distinct) < 2:
             return text
         numbers = None if numbers is None else numbers[distinct]
-        candidates = sorted(self._candidates(variable, inside, values, numbers), key=lambda unit: -unit.count)
+        candidates = sorted(self._candidates(variable, inside, values, numbers), key=self._fineness, reverse=True)
         if variable in self.settled:
             return next((unit for unit in candidates if unit.name == self.settled[variable]), text)
         if self.corpus.tokens is None:  # without words, nothing can show that a group's texts are independent
@@ -60,6 +63,8 @@ class Evidence:
             return text
         alike, chosen = Resemblance.of(self.corpus.tokens, inside, values, numbers is not None), text
         for unit in candidates:  # from the finest on, so that each is tested on the units chosen so far
+            if chosen.count < FEWER * unit.count:  # it joins so few units that their resemblance may be an accident
+                continue
             groups, finer = (np.unique(one.codes[inside], return_inverse=True)[1] for one in (unit, chosen))
             correlation, errors = alike.within(groups, finer)
             enough = unit.count >= MANY_GROUPS or correlation >= STRONGLY
@@ -78,7 +83,7 @@ class Evidence:
             if unit.count <= n_values and (numbers is None or unit.count < MANY_GROUPS):
                 continue
             cells = pd.DataFrame({"group": codes[inside], "value": values, "text": self._texts[inside]})
-            if len(cells := cells.drop_duplicates()) < 1.1 * unit.count:  # hardly any group has several texts
+            if len(cells := cells.drop_duplicates()) < FEWER * unit.count:  # hardly any group has several texts
                 continue
             if (
                 (self._is_time(name) and unit.count >= MANY_DATES)
@@ -86,6 +91,13 @@ class Evidence:
                 or (numbers is not None and not is_time and _variance_left(cells, numbers) < VARIANCE_LEFT)
             ):
                 yield unit
+
+    def _fineness(self, unit: Unit) -> tuple[int, bool]:
+        """Missing values make a column no finer. Of two that are alike, names come before numbers such as ages."""
+        if (column := find_column(self.corpus.table.columns, unit.name)) is None or self._is_time(unit.name):
+            return unit.count, True
+        values = column_values(self.corpus.table, self.corpus.source, column, "--unit", self.options).unique()
+        return min(unit.count, int((values != "").sum())), not mostly_numbers(read_numbers(values)[0])
 
     def _is_time(self, name: str) -> bool:
         return plain(name) == plain(self.options.time or "")
@@ -125,8 +137,11 @@ def evidence_sentence(units: Mapping[str, Unit]) -> str:
     """Return 'The evidence is 77 texts for "year", and 14 presidents for "party".', or "" if nothing is tested."""
     variables: dict[str, list[str]] = {}
     for name, unit in units.items():
-        variables.setdefault(unit.in_words, []).append(f'"{name}"')
-    parts = [f"{evidence} for {' and '.join(names)}" for evidence, names in variables.items()]
+        variables.setdefault(unit.in_words, []).append(re.sub(f"(.+?)({IN_FORMULA})?$", r'"\1"\2', name, count=1))
+    parts = [
+        f"{evidence} for {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}"
+        for evidence, names in variables.items()
+    ]
     return f"The evidence is {', and '.join(parts)}." if parts else ""
 
 

@@ -14,7 +14,7 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note
 from topiccheck.options import Options
 from topiccheck.questions.design import Design, formula_designs, group_design
-from topiccheck.questions.evidence import Evidence
+from topiccheck.questions.evidence import IN_FORMULA, Evidence
 from topiccheck.questions.units import column_values, time_dates
 from topiccheck.questions.variables import make_variables
 from topiccheck.questions.weights import document_weights
@@ -44,7 +44,9 @@ class Question:
         tested = (
             {name: design.unit for design in self.designs for name in design.tested} if self.options.effects else {}
         )
-        return units | {name: unit for name, unit in tested.items() if plain(name) not in map(plain, units)}
+        known = {plain(name): unit.name for name, unit in units.items()}
+        further = {name: unit for name, unit in tested.items() if known.get(plain(name)) != unit.name}
+        return units | {name + IN_FORMULA * (plain(name) in known): unit for name, unit in further.items()}
 
     @cached_property
     def _weights(self) -> tuple[np.ndarray, list[Note]]:

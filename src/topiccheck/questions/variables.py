@@ -25,7 +25,7 @@ def make_variables(evidence: Evidence) -> tuple[list[Variable], list[Note]]:
     """--time first, then each --by. Each is named as in the options."""
     corpus, options = evidence.corpus, evidence.options
     if options.time and plain(options.time) in map(plain, options.by):
-        raise InputError(f'"{options.time}" is named by both --time and --by. Keep one of them.')
+        raise InputError(f'"{options.time}" is named by both --time and --by. Add --time none, or leave out --by.')
     variables, notes = [], list[Note]()
     if evidence.dates is not None:
         variables.append(_time_variable(evidence, evidence.dates, notes))

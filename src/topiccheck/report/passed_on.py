@@ -51,13 +51,11 @@ def _has(study: Study, name: str) -> bool:
 
 
 def kept_rows(study: Study) -> np.ndarray:
-    """Return bool [row]: whether the question keeps it. A text also stays if one of its copies does."""
+    """Return bool [row]: whether the question keeps it."""
     corpus, options = study.corpus, study.options
     if not options.subset:
         return np.ones(len(corpus.table), bool)
-    kept = rows_to_keep(corpus.table, corpus.source, replace(options, where=options.subset), []).copy()
-    kept[study.narrowed.corpus.rows] = True
-    return kept
+    return rows_to_keep(corpus.table, corpus.source, replace(options, where=options.subset), [])
 
 
 @dataclass(frozen=True)
