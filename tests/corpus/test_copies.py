@@ -136,7 +136,7 @@ def test_the_order_of_the_rows_gives_a_reprint_neither_its_group_nor_its_date():
         assert [time.labels[code] for code in time.codes[[first, second]]] == ["1990", "1989"]
         assert party.codes[[first, second]].tolist() == [-1, 1]
         assert "1 text " in note(question, "reprints-in-several-groups")
-        assert Subset.of(Question(corpus, Options(subset="party=lab"))).kept.sum() == 21
+        assert Subset.of(Question(corpus, Options(subset="party=lab"))).kept.sum() == (party.codes == 1).sum() == 20
 
 
 def test_the_command_can_keep_copies(tmp_path):
