@@ -68,7 +68,7 @@ def test_one_topic_holds_everything(model, audit):
 
 @pytest.mark.parametrize("model", ["lda", "gap"])
 def test_identical_documents_give_no_sound_topic_and_no_drift(model, audit):
-    result = audit(speeches().assign(text=speeches()["text"][0]), time="year", model=model)
+    result = audit(speeches().assign(text=speeches()["text"][0]), time="year", model=model, drop_copies=False)
     assert "sound" not in set(result.topics["verdict"])
     assert not {"drifts", "strong"} & set(result.drift["level"])
 

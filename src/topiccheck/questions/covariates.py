@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import interpolate
+import scipy
 
 from topiccheck.corpus.columns import listing, plain
 from topiccheck.corpus.dates.column import Dates, is_blank
@@ -115,7 +115,7 @@ def _spline(factor: Factor, values: np.ndarray, width: int, degree: int) -> np.n
         else:
             inner = inner[:0]
     knots = np.concatenate([[low] * (degree + 1), inner, [high] * (degree + 1)])
-    spline = interpolate.BSpline(knots, np.eye(len(knots) - degree - 1)[:, 1:], degree)
+    spline = scipy.interpolate.BSpline(knots, np.eye(len(knots) - degree - 1)[:, 1:], degree)
     if natural:
         return spline(values) @ np.linalg.qr(spline([low, high], 2).T, "complete")[0][:, 2:]
     return spline(values)

@@ -1,7 +1,8 @@
 """Tests of whether a topic's share differs between periods by more than the scatter of its units explains."""
 
 import numpy as np
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from topiccheck.checks.trends.scatter import Scatter
 from topiccheck.checks.trends.units import UnitCounts
@@ -23,7 +24,7 @@ def testable(units: UnitCounts) -> np.ndarray:
 def false_discovery_rates(p_values: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's, over those that are not NaN."""
     rates, tested = p_values.copy(), ~np.isnan(p_values)
-    rates[tested] = stats.false_discovery_control(p_values[tested])
+    rates[tested] = scipy.stats.false_discovery_control(p_values[tested])
     return rates
 
 

@@ -8,7 +8,8 @@ Craig's form of the normal tail and the moment generating function of the square
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
 _SINES = np.sin(np.pi / 2 * ((_NODES + 1) / 2) ** 2) ** 2  # crowded toward 0, where a small ratio needs them
@@ -56,4 +57,4 @@ class Ratio:
         def excess(ratio: float) -> float:
             return special.ndtri(max(self.p_values(np.array([ratio]))[0], 1e-300) / 2) - special.ndtri(level / 2)
 
-        return optimize.brentq(excess, 0, 100, xtol=1e-7)
+        return scipy.optimize.brentq(excess, 0, 100, xtol=1e-7)

@@ -8,7 +8,8 @@ degrees of smoothness, each weighted by its restricted likelihood, and the band 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import interpolate, special
+import scipy
+from scipy import special
 
 from topiccheck.checks.trends.chance import QUANTILE
 from topiccheck.checks.trends.scatter import Scatter
@@ -30,7 +31,7 @@ class Smoother:
         """positions and spread are [period]. `shown` is the positions at which the curve is wanted."""
         start, span = shown.min(), max(np.ptp(shown), 1e-12)
         segments = min(MAX_SEGMENTS, 2 * len(positions))
-        spline = interpolate.BSpline(np.arange(-3, segments + 4) / segments, np.eye(segments + 3), 3)
+        spline = scipy.interpolate.BSpline(np.arange(-3, segments + 4) / segments, np.eye(segments + 3), 3)
         bends = np.linalg.pinv(np.diff(np.eye(segments + 3), 2, axis=0))
 
         def design(dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
