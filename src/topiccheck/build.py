@@ -289,10 +289,11 @@ def _assemble(
 
 def _dropped_notes(table: pd.DataFrame) -> list[Note]:
     return [
-        Note.warning(
+        Note.left_out(
             "documents-dropped",
             f"Left {counted(len(ids), 'document')} out of the model ({reason}): {listing(ids)}. "
             "An audit keeps their rows in documents.csv.",
+            0 if str(reason).startswith("fewer than") else len(ids) / len(table),  # --min-length asked for those
         )
         for reason, ids in table.groupby("dropped")["id"]
         if reason not in ("", copies.REASON)

@@ -10,6 +10,7 @@ Progress = Callable[[str, float], None]
 
 logger = logging.getLogger("topiccheck")
 
+STRAY = 0.002
 Affected = Literal["", "verdicts", "curves", "differences", "intervals"]
 
 
@@ -34,6 +35,11 @@ class Note:
     @classmethod
     def warning(cls, code: str, text: str, affects: Affected = "") -> "Note":
         return cls("warning", text, affects, code)
+
+    @classmethod
+    def left_out(cls, code: str, text: str, part: float, affects: Affected = "") -> "Note":
+        """On the `part` of the documents that lack something. A stray few are worth a word, but no warning."""
+        return cls.warning(code, text, affects) if part > STRAY else cls.choice(code, text)
 
     @classmethod
     def omitted(cls, code: str, text: str) -> "Note":

@@ -28,6 +28,8 @@ def _climb(trace: np.ndarray) -> tuple[float, float]:
     if first > last / 2 and last < ITERATIONS:
         return np.inf, 0.0
     late = trace[1:, 0] >= 0.75 * last  # never the first point, which may precede the priors' estimate
+    if first > last / 2:  # the earlier points show only that the run is recovering from its raised beta
+        late[: len(late) // 2] = False
     sweeps, values = trace[-max(3, int(late.sum())) :].T
     if np.ptp(values) == 0:
         return 0.0, 0.0

@@ -173,9 +173,8 @@ def _complete(corpus: Corpus, covariates: dict[Factor, Covariate], kept: np.ndar
         if (missing := covariate.codes < 0).any():
             ids = corpus.table["id"].iloc[corpus.rows[missing]]
             found = f'{counted(len(ids), "document")} with no usable value in "{factor.column}"'
-            notes.append(
-                Note.warning("effects-leave-out", f"The effects leave out {found}: {listing(ids)}.", "differences")
-            )
+            text = f"The effects leave out {found}: {listing(ids)}."
+            notes.append(Note.left_out("effects-leave-out", text, missing.mean(), "differences"))
             kept = kept & ~missing
     if not kept.any():
         names = " and ".join(dict.fromkeys(f'"{factor.column}"' for factor in covariates))

@@ -67,7 +67,7 @@ def split_units(unit: np.ndarray, moment: np.ndarray) -> np.ndarray:
 def _left_out(code: str, corpus: Corpus, which: np.ndarray, reason: str) -> Note:
     ids = corpus.table["id"].iloc[corpus.rows[which]]
     text = f"Found {counted(len(ids), 'document')} with {reason}: {listing(ids)}."
-    return Note.warning(code, f"{text} They are modelled, but left out of that column's checks.")
+    return Note.left_out(code, f"{text} They are modelled, but left out of that column's checks.", which.mean())
 
 
 def _time_variable(evidence: Evidence, dates: Dates, notes: list[Note]) -> Variable:

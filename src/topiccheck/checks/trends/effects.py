@@ -116,9 +116,7 @@ def _doubts(effects: pd.DataFrame) -> list[Note]:
         notes.append(Note.warning("effects-of-one-unit", text, "differences"))
     if few.any():
         text = f"These effects rest mostly on a few units, so their intervals are wide: {listing(names[few].unique())}."
-        notes.append(
-            Note.warning("effects-of-few-units", f"{text} To find no difference there shows little.", "differences")
-        )
+        notes.append(Note.choice("effects-of-few-units", f"{text} To find no difference there shows little."))
     return notes
 
 
