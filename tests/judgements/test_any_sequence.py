@@ -237,7 +237,7 @@ def assert_tables_of_a_fresh_study(user, scratch):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_no_acknowledged_judgement_is_lost_and_the_tables_are_a_fresh_studys(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr("topiccheck.workflows.output.render_report", lambda study: "A page")
+    monkeypatch.setattr("topiccheck.report.page.audit.render_report", lambda study: "A page")
     monkeypatch.setattr(Saved, "_write_after", lambda saved, seconds: None)
     user = User(tmp_path / "study", seed)
     actions = ["name", "theme", "divide", "import_codes", "undo", "code"]

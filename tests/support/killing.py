@@ -13,7 +13,7 @@ from pathlib import Path
 
 import topiccheck as tc
 from topiccheck.ensemble import schedule
-from topiccheck.workflows import output
+from topiccheck.report.page import audit
 
 START, KILLS = ("spawn", 4) if os.name == "nt" else ("fork", 20)
 KILLED = 9
@@ -48,7 +48,7 @@ def attempt(*arguments):
 
 
 def main(source, folder, options):
-    output.render_report = lambda findings: ""  # its JavaScript engine does not survive a fork
+    audit.render_report = lambda findings: ""  # its JavaScript engine does not survive a fork
     tc.audit(source, out=folder / "unbroken", jobs=1, **options)
     rng = random.Random(0)
     for _ in range(KILLS):

@@ -22,7 +22,7 @@ FIT = NEW.corpus.tokens, Settings("lda", 3, 2, 50, 0.1, 0.01, 20, 1)
 
 @pytest.fixture(autouse=True)
 def plain_page(monkeypatch):
-    monkeypatch.setattr("topiccheck.workflows.output.render_report", lambda study: f"é {study.findings.summary}")
+    monkeypatch.setattr("topiccheck.report.page.audit.render_report", lambda study: f"é {study.findings.summary}")
 
 
 @pytest.fixture
