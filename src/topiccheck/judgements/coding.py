@@ -63,6 +63,10 @@ class Coding:
     odd_words: dict[str, dict[str, str]] = field(default_factory=dict)  # [coder][six words, joined]: the one picked
     files: dict[str, str] = field(default_factory=dict)  # [coder who gave no name]: a checksum of the sheet's path
     marks: dict[str, str] = field(default_factory=dict)  # [id drawn or coded]: a checksum of how its text begins
+    # [coder][id]: the subjects that were not asked about that passage. For any other subject, the code is yes or no.
+    unasked: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    # [subject]: the broader subject that it is nested in. `codes` lists the broader one wherever it lists the narrower.
+    parents: dict[str, str] = field(default_factory=dict)
 
     @property
     def drawn(self) -> set[str]:
