@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import shutil
+import socket
 from concurrent.futures import ThreadPoolExecutor, wait
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ import psutil
 import pytest
 
 import topiccheck as tc
+from topiccheck.live.address import listen
 from topiccheck.live.app import Served, make_app
 from topiccheck.live.folders import PLAN_FILE, read_plan, write_json
 from topiccheck.live.uploads import LARGEST_REQUEST, MOST_BYTES
@@ -51,7 +53,7 @@ def test_it_listens_on_this_machine_only(server):
 
 
 def test_every_address_needs_the_token_our_host_and_our_origin(server, root):
-    rules = list(make_app(Served(root)).url_map.iter_rules())
+    rules = list(make_app(Served(root), "").url_map.iter_rules())
     assert len(rules) > 15
     for rule, method in ((one, method) for one in rules for method in one.methods - {"HEAD"}):
         path = re.sub(r"<any\((\w+).*>", r"\1", rule.rule[1:]).replace("<name>", "topics.csv")
@@ -66,6 +68,23 @@ def test_every_address_needs_the_token_our_host_and_our_origin(server, root):
             status, said, _ = server.send(path, method=method, **asked)
             assert (status, cause in said.decode()) == (403, True), (path, method, asked)
     assert server.send("", headers={"Host": "localhost:9000", "Origin": "http://localhost:9000"})[0] == 200  # a tunnel
+
+
+def test_an_address_outlives_a_restart_unless_its_port_was_taken(tmp_path):
+    def address(root):
+        listening, token = listen(root, 0)
+        with listening:
+            return listening.getsockname()[1], token
+
+    port, token = address(tmp_path)
+    assert address(tmp_path) == (port, token)
+    assert address(tmp_path / "another")[1] != token
+    assert not list(tmp_path.iterdir())
+    with socket.create_server(("127.0.0.1", port)):
+        moved = address(tmp_path)
+    assert moved[0] != port
+    assert moved[1] != token
+    assert address(tmp_path) == moved
 
 
 def test_it_reads_nothing_outside_its_folder(server, root, study):

@@ -187,6 +187,35 @@ def test_codes_that_wait_for_their_turn_are_saved_when_the_tab_closes(open_tab):
     assert_soon(count, "3")
 
 
+def test_codes_given_while_the_server_is_down_reach_it_from_an_open_tab_and_from_a_closed_one(browser, tmp_path):
+    def coded():
+        return len(tc.load(folder)._study.coding.coded)
+
+    def code_without_the_server():
+        page.keyboard.type("00")
+        page.wait_for_selector("#unsaved:not([hidden])")
+
+    audited().save(folder := tmp_path / "study")
+    page = (context := browser.new_context(**DESK)).new_page()
+    with opened(folder) as server:
+        page.goto(f"{server.address}#next")
+        click(page, "Code a sample")
+        page.wait_for_selector("#setup:not([hidden])")
+        with page.expect_response(lambda response: "/work" in response.url):
+            click(page, "Go to the passages")
+    code_without_the_server()
+    with opened(folder):
+        page.wait_for_selector("#unsaved", state="hidden")
+        assert coded() == 2
+    code_without_the_server()
+    bookmark = page.url
+    page.close()
+    with opened(folder):
+        context.new_page().goto(bookmark)
+        assert_soon(coded, 4)
+    context.close()
+
+
 def test_a_new_sheet_never_opens_under_another_coders_name(open_tab, folder):
     result = tc.load(folder)
     result.ask(codes=result.sample(30).assign(subjects="Navy", coder="Bob")).save(folder)

@@ -87,11 +87,11 @@ class InProcess(Server):
 
     def __init__(self, root):
         served = Served(root)
-        vars(self).update(served=served, client=make_app(served).test_client())
+        vars(self).update(served=served, client=make_app(served, "secret").test_client())
 
     def send(self, path, body=None, **query):
         sent = {"data" if isinstance(body, bytes) else "json": body, "method": "GET" if body is None else "POST"}
-        response = self.client.open(f"/{path}", query_string=query | {"token": self.served.token}, **sent)
+        response = self.client.open(f"/{path}", query_string=query | {"token": "secret"}, **sent)
         return response.status_code, response.data, response.headers
 
 

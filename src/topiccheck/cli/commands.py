@@ -63,7 +63,7 @@ def open_page(
         Path | None, typer.Argument(metavar="[DIR]", help="A result's folder. Without one, you start a study.")
     ] = None,
     port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="Default: any that is free.", show_default=False)
+        int, typer.Option(metavar="N", min=0, max=65535, help="Default: the last one, or any.", show_default=False)
     ] = 0,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
 ) -> None:

@@ -1,6 +1,5 @@
 """The addresses that the page asks for. Each names its folder in `result`, so that every tab can have its own."""
 
-import secrets
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -38,7 +37,7 @@ class Served:
     """What the server keeps from one request to the next."""
 
     def __init__(self, root: Path) -> None:
-        self.token, self.home, self.jobs = secrets.token_hex(24), Home(root.resolve()), Jobs()
+        self.home, self.jobs = Home(root.resolve()), Jobs()
         self.fits, self.uploads = Fits(self.home, self.jobs), dict[str, uploads.Upload]()
         self.opened, self._lock = dict[Path, Saved](), threading.Lock()
 
@@ -54,11 +53,11 @@ class Served:
         return [one for one in fits if one != folder]
 
 
-def make_app(served: Served) -> Flask:
+def make_app(served: Served, token: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["served"] = served
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    guard(app, served.token)
+    guard(app, token)
     app.register_blueprint(routes)
     return app
 

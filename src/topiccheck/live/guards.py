@@ -3,7 +3,7 @@
 import hmac
 import re
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, jsonify, request
 
 # Any port, since a tunnel may lead here from another. A name that merely resolves to this machine is refused.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?", re.IGNORECASE)
@@ -20,14 +20,17 @@ def guard(app: Flask, token: str) -> None:
     """The token is in each address and never in a cookie, which browsers would send to every port of this machine."""
 
     @app.before_request
-    def refuse_strangers() -> None:
+    def refuse_strangers() -> Response | None:
         host = request.headers.get("Host", "")
         if not _OWN_HOST.fullmatch(host):
             abort(403, "topiccheck answers only under the host names 127.0.0.1 and localhost.")
         if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
             abort(403, "topiccheck answers only its own page, and this request has another origin.")
+        if request.path == "/proof":  # a tab that lost its server asks for this before it sends the token again
+            return jsonify(hmac.new(token.encode(), request.args.get("of", "").encode(), "sha256").hexdigest())
         if not hmac.compare_digest(request.args.get("token", "").encode(), token.encode()):
             abort(403, "This address lacks the right token. Use the one that topiccheck open printed last.")
+        return None
 
     @app.after_request
     def add_headers(response: Response) -> Response:

@@ -10,7 +10,7 @@ from typing import Any
 import altair as alt
 import waitress
 
-from topiccheck.errors import InputError
+from topiccheck.live.address import listen
 from topiccheck.live.app import Served, make_app
 from topiccheck.live.folders import read_plan
 from topiccheck.live.jobs import keep_in_job
@@ -29,20 +29,15 @@ def serve(folder: Path | None, port: int, ready: Callable[[str], None]) -> None:
         folder is not None and not read_plan(root) and (not root.is_dir() or (root / STORE).exists())
     ):
         served.saved(root).now()  # or say why there is no result
-    try:
-        server = waitress.create_server(
-            make_app(served),
-            host="127.0.0.1",
-            port=port,
-            threads=8,
-            max_request_body_size=LARGEST_REQUEST,
-            inbuf_overflow=LARGEST_REQUEST,  # so that no text passes through a temporary file
-            outbuf_overflow=LARGEST_REQUEST,
-        )
-    except OSError as error:
-        raise InputError(
-            f"Port {port} cannot be used ({error.strerror}). Choose another, or leave out --port."
-        ) from None
+    listening, token = listen(root, port)
+    server = waitress.create_server(
+        make_app(served, token),
+        sockets=[listening],
+        threads=8,
+        max_request_body_size=LARGEST_REQUEST,
+        inbuf_overflow=LARGEST_REQUEST,  # so that no text passes through a temporary file
+        outbuf_overflow=LARGEST_REQUEST,
+    )
     logger.setLevel(logging.INFO)
     logger.addFilter(keep_in_job)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -51,7 +46,7 @@ def serve(folder: Path | None, port: int, ready: Callable[[str], None]) -> None:
         for ending in ("SIGTERM", "SIGHUP", "SIGBREAK"):  # a closed terminal sends one of the last two
             if hasattr(signal, ending):
                 signal.signal(getattr(signal, ending), _end_once)
-    ready(f"http://127.0.0.1:{server.effective_port}/?token={served.token}")
+    ready(f"http://127.0.0.1:{server.effective_port}/?token={token}")
     server.run()  # until Ctrl-C
     for fit in served.fits.latest.values():
         fit.stop()

@@ -4,6 +4,19 @@ import { all, make } from "../../report/page/scripts/elements.js";
 
 const MOST_KEPT_ALIVE = 30_000; // bytes. A browser allows 64 KiB for all such requests together, and two may overlap.
 
+let lost = false; // whether the last request found no server
+
+// Another program may have taken the port meanwhile. It gets no token unless it shows that it has that already.
+async function requireOurs() {
+  const bytes = (text) => new TextEncoder().encode(text);
+  const [challenge, token] = [crypto.randomUUID(), new URLSearchParams(location.search).get("token")];
+  const key = await crypto.subtle.importKey("raw", bytes(token), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  const signed = new Uint8Array(await crypto.subtle.sign("HMAC", key, bytes(challenge)));
+  const proof = await (await fetch(`proof?of=${challenge}`, { referrerPolicy: "no-referrer" })).json();
+  if (proof !== [...signed].map((byte) => byte.toString(16).padStart(2, "0")).join("")) throw new Error();
+  lost = false;
+}
+
 export const server = {
   address(path, more = {}) {
     const settings = Object.entries({ ...Object.fromEntries(new URLSearchParams(location.search)), ...more });
@@ -20,7 +33,9 @@ export const server = {
         ? { body }
         : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
     const keepalive = typeof sent.body === "string" && new Blob([sent.body]).size <= MOST_KEPT_ALIVE;
-    const response = await fetch(server.address(path, more), { method, keepalive, ...sent }).catch(() => {
+    const send = () => fetch(server.address(path, more), { method, keepalive, ...sent });
+    const response = await (lost ? requireOurs().then(send) : send()).catch(() => {
+      lost = true;
       throw new Error(
         "topiccheck is no longer running. Start it again with topiccheck open. What was saved is still in the folder.",
       );

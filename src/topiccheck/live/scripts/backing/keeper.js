@@ -1,6 +1,8 @@
 // Where the live page keeps a coder's work: in the result's folder, after every change.
 
+import { task } from "../../../report/page/scripts/coder/task.js";
 import { byId } from "../../../report/page/scripts/elements.js";
+import { browserStore } from "../../../report/page/scripts/storage.js";
 import { server } from "../server.js";
 
 const ANOTHER_TAB =
@@ -10,6 +12,8 @@ let saving = Promise.resolve();
 let unsaved = null; // the newest work, until the server has it
 let underWay = null; // the work that was sent and is not answered yet
 let resume;
+const unsent = browserStore(`unsent ${task.key}`); // for the next visit, in case this tab closes first
+const remember = () => unsent.save(unsaved && { revision, before: underWay, record: unsaved });
 
 // Only the newest work is sent, one request at a time.
 async function sendWork() {
@@ -20,6 +24,7 @@ async function sendWork() {
     revision = kept.revision;
     if (unsaved === underWay || kept.record) unsaved = null;
     if (kept.record) resume(kept.record, ANOTHER_TAB);
+    remember();
   } finally {
     underWay = null;
   }
@@ -33,9 +38,12 @@ export const keeper = {
   save(record) {
     unsaved = structuredClone(record);
     saving = saving.catch(() => {}).then(sendWork);
+    remember();
     return saving;
   },
   async load() {
+    if (unsent.load()) await server.ask("work", {}, unsent.load());
+    unsent.save(null);
     const kept = await server.ask("work");
     revision = kept.revision;
     return kept.record ?? { coder: knownCoders.length ? "" : "me" };
@@ -49,6 +57,13 @@ export const keeper = {
   },
 };
 
+setInterval(async () => {
+  if (!unsaved || underWay) return;
+  byId("unsaved").hidden = await keeper.save(unsaved).then(
+    () => true,
+    () => false,
+  );
+}, 2000);
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 // A page that closes cannot wait for its turn, so it says which work it had sent before.
 addEventListener("pagehide", () => {
