@@ -185,6 +185,13 @@ def test_a_second_tab_and_a_command_lose_no_judgement(server, root, study):
         server.step("set-aside", stale, study, topic=0)
 
 
+def test_a_draw_adds_as_many_passages_as_were_asked_for(server, root, study):
+    aimed = {"topics": [0, 2], "count": 12}
+    asked = [aimed, aimed, {"topics": [0, 2]}]
+    assert [server.job("draw", one, result=study) for one in asked] == [1, 2, 2]
+    assert [(len(draw.ids), draw.topics) for draw in tc.load(root / study)._study.coding.draws] == [(12, (0, 2))] * 2
+
+
 def test_a_coders_second_tab_replaces_no_work(server, study):
     sheet = {"result": study, "sheet": server.job("draw", {}, result=study)}
     blank, work = server.ask("work", **sheet), sheet_work("Ann", {"1#1": ["war"]})

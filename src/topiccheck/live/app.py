@@ -290,9 +290,9 @@ def _replication() -> Response:
 
 @routes.post("/draw")
 def _draw() -> Response:
-    saved, topic = _saved(), _body().get("topic")
+    saved, asked = _saved(), _body()
     _snapshot()
-    return _job(lambda _: sheet_for(saved, topic))
+    return _job(lambda _: sheet_for(saved, asked.get("topics", []), asked.get("count")))
 
 
 @routes.get("/coder")

@@ -40,12 +40,16 @@ def sheets_of(study: Study) -> list[dict[str, Any]]:
     ]
 
 
-def sheet_for(saved: Saved, topic: int | None) -> int:
-    """The number of an unfinished sheet with this aim, or of a new one. It takes at most half of a small corpus."""
-    aim = () if topic is None else (topic,)
+def sheet_for(saved: Saved, topics: list[int], count: int | None) -> int:
+    """Add `count` passages that aim at these topics to the queue, and return the number of their draw.
+
+    Without a count, an unfinished draw with the same aim will do, and a new one takes at most half of a small corpus.
+    """
     with _ONE_AT_A_TIME:
-        for sheet in reversed(sheets_of(study := saved.stored())):
-            if sheet["topics"] == aim and sheet["coded"] < sheet["size"]:
-                return sheet["number"]
-        count = min(COUNT_FOR_A_TOPIC if aim else COUNT, max(30, len(study.corpus.rows) // 2))
-        return len(sample(study, saved.folder, None, count, topic, None)[1].coding.draws)
+        study = saved.now().study
+        if count is None:
+            for sheet in reversed(sheets_of(study)):
+                if list(sheet["topics"]) == topics and sheet["coded"] < sheet["size"]:
+                    return sheet["number"]
+            count = min(COUNT_FOR_A_TOPIC if topics else COUNT, max(30, len(study.corpus.rows) // 2))
+        return len(sample(study, saved.folder, None, count, topics, None)[1].coding.draws)

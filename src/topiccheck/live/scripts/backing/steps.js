@@ -15,10 +15,10 @@ async function goTo(address) {
 
 const ownSteps = {
   sheet: ({ file }, say) => saveChange("sheet", { name: file.name }, () => file, say, "#validation"),
-  async code({ topic }, say) {
+  async code({ topics, count }, say) {
     say(server.working("Drawing passages"));
     const { answer } = await inTurn(() =>
-      server.job("draw", topic === undefined ? {} : { version: savedState.version }, { topic }),
+      server.job("draw", topics.length ? { version: savedState.version } : {}, { topics, count }),
     );
     say();
     await goTo(server.address("coder", { sheet: answer }));

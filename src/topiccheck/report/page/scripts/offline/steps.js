@@ -54,9 +54,9 @@ const COMMANDS = {
       result.aside.filter((other) => other !== topic),
     )}`,
   ],
-  code: ({ topic }) => [
+  code: ({ topics, count }) => [
     "Run this, with the result’s folder for DIR. Fill in the sheet or the page beside it, and give the sheet to topiccheck report with --codes.",
-    `topiccheck sample DIR --out sheet.csv${topic === undefined ? "" : ` --topic ${topic}`}`,
+    `topiccheck sample DIR --out sheet.csv${count ? ` --count ${count}` : ""}${topics.map((topic) => ` --topic ${topic}`).join("")}`,
   ],
   unit: ({ value }) => [REPORT, `topiccheck report DIR --unit ${quoted(value)}`],
   effects: ({ value }) => [REPORT, `topiccheck report DIR --effects ${quoted(value)}`],

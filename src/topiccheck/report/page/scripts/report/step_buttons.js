@@ -5,12 +5,16 @@ import { takeStep } from "../offline/steps.js";
 
 async function pressStep(element) {
   const { action, topic, option } = element.dataset;
+  const draw = action === "code" && {
+    topics: topic ? [Number(topic)] : [],
+    ...JSON.parse(element.dataset.draw ?? "{}"),
+  };
   const [input, pressed] = [element.querySelector(":scope > :is(input, select)"), element.querySelector("button")];
   if (input && !input.value.trim()) return input.focus();
   if (pressed.ariaDisabled) return;
   pressed.ariaDisabled = true;
   await takeStep(
-    { action, topic: topic && Number(topic), option, value: input?.value.trim() },
+    { action, topic: topic && Number(topic), option, value: input?.value.trim(), ...draw },
     element.querySelector("output"),
   );
   pressed.ariaDisabled = null;
