@@ -65,7 +65,7 @@ def plant(tokens):
 
 def prepare(source, target):
     """Save a corpus's tokens, with all that the scores need."""
-    options = Options(holdout=0.05, jobs=1)
+    options = Options(holdout=0.05, jobs=1, split="none", cleanup="none")
     corpus = build_corpus(source, options)[0]
     tokens, planted = plant(corpus.tokens)
     labels = corpus.table["label"].to_numpy(str)[corpus.rows] if "label" in corpus.table else []

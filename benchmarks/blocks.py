@@ -79,7 +79,7 @@ def main():
     parser.add_argument("--topics", type=int, default=50)
     parser.add_argument("--sweeps", type=int, default=60, help="more would begin on a sample")
     args = parser.parse_args()
-    options = Options(topics=args.topics, iterations=args.sweeps)
+    options = Options(topics=args.topics, iterations=args.sweeps, split="none", cleanup="none")
     cores(build_corpus(args.data, options)[0], settings_of(options))
 
 

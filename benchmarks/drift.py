@@ -107,7 +107,9 @@ def main():
     tokens, start, variable = generate(10_000, 2, rng)
     list(measure(tokens, start, 2, [variable], arguments, rng))  # compiles
     if arguments.corpus:
-        corpus, options = build_corpus(arguments.corpus, Options(time=arguments.time, by=arguments.by))
+        corpus, options = build_corpus(
+            arguments.corpus, Options(time=arguments.time, by=arguments.by, split="none", cleanup="none")
+        )
         tokens, variables = corpus.tokens, read_variables(corpus, options)[0]
     header = "tokens | K | variable | sweep, ns a token | paper's check, ns (sweeps) | calibrated check, ns (sweeps)"
     print(header + arguments.whole * " | drift, s | whole corpus, s")

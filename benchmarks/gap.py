@@ -52,7 +52,7 @@ def main():
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
 
-    tokens = build_corpus(arguments.data, Options())[0].tokens
+    tokens = build_corpus(arguments.data, Options(split="none", cleanup="none"))[0].tokens
     counts = tokens.counts()
     print(f"{counts.shape[0]:,} documents, {counts.shape[1]:,} words, {counts.nnz:,} counts, K = {arguments.topics}")
     with threadpool_limits(1):

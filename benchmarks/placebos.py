@@ -29,7 +29,7 @@ from topiccheck.questions.question import Question
 CORPORA = {
     "manifestos": ("uk-manifestos.jsonl.gz", {}, "year", "manifesto", "manifesto"),
     "sotu": ("sotu.jsonl.gz", {"split": "sentences", "where": "year>=1945"}, "year", "president", None),
-    "hansard": ("hansard-commons.jsonl.gz", {}, "date", "speaker", "date"),
+    "hansard": ("hansard-commons.jsonl.gz", {"split": "none"}, "date", "speaker", "date"),
 }
 IRRELEVANT = 20
 FDR = Options.fdr_threshold

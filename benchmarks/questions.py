@@ -16,7 +16,7 @@ import topiccheck as tc
 from topiccheck.report.page.audit import render_report
 
 SOTU = {"where": "year>=1945", "split": "paragraph", "topics": 25, "runs": 8, "iterations": 200}
-AUDITS = {"sotu": SOTU | {"time": "year", "by": "party"}, "hansard": {"time": "date"}}
+AUDITS = {"sotu": SOTU | {"time": "year", "by": "party"}, "hansard": {"time": "date", "split": "none"}}
 FORMULAS = {
     "sotu": ["party + year", "party + s(year)", "party * s(year, df=4)"],
     "hansard": ["date", "s(date)", "s(date, df=4)"],

@@ -36,7 +36,7 @@ CONTENDER = 1.4  # a peer that is this much slower than the best is not tried on
 
 def save(path, split, target):
     """Save the corpus's tokens, and count them."""
-    tokens = build_corpus(path, Options(split=split))[0].tokens
+    tokens = build_corpus(path, Options(split=split or "none", cleanup="none"))[0].tokens
     np.savez(target, words=tokens.words, starts=tokens.starts)
     return len(tokens.words)
 

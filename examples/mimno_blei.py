@@ -22,7 +22,7 @@ def fit(arguments):
     for topics in arguments.topics:
         # With one run, the checks see that run's last Gibbs state, as in the paper.
         settings = {"topics": topics, "runs": 1, "iterations": arguments.iterations, "jobs": arguments.jobs}
-        result = tc.audit(arguments.data, by="volume", exact=True, **settings)
+        result = tc.audit(arguments.data, by="volume", exact=True, split="none", cleanup="none", **settings)
         print({name: result.summary[name] for name in ("topics", "documents", "tokens", "vocabulary", "converged")})
         for name in TABLES:
             getattr(result, name).to_csv(arguments.out / f"{name}-{topics}.csv", index=False)

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from topiccheck import limits
-from topiccheck.corpus import copies
-from topiccheck.corpus.columns import RENAMED, clear_of_ours, counted, find_column, listing
-from topiccheck.corpus.ids import filled, require_distinct
+from topiccheck.corpus import copies, uncounted
+from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.ids import require_distinct
 from topiccheck.corpus.keywords import keyword_phrases
-from topiccheck.corpus.metadata import join_meta
-from topiccheck.corpus.scan import Scan, excerpt, read_input, require_few_tokens
+from topiccheck.corpus.scan import Scan, excerpt, require_few_tokens
 from topiccheck.corpus.text import choose
 from topiccheck.corpus.text.detect_language import by_language
 from topiccheck.corpus.text.phrases import LEAST_COUNT
@@ -25,18 +24,19 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress
 from topiccheck.options import Options
 from topiccheck.questions.units import hold_out
-from topiccheck.questions.where import parse_conditions, rows_to_keep
+from topiccheck.rows import document_table, read_rows
 
 SHORT_DOCUMENT = 5  # tokens; also the shortest document under --cleanup strict
-_LONG_TEXT = 500  # words and marks: far more than a paragraph
 
 
-def build_corpus(data: Any, options: Options, progress: Progress | None = None) -> tuple[Corpus, Options]:
+def build_corpus(
+    data: Any, options: Options, progress: Progress | None = None, learn_blocks: bool = True
+) -> tuple[Corpus, Options]:
     """Read the input and choose its vocabulary. The options come back with every choice filled in."""
     notes: list[Note] = []
-    rules = choose.asked_rules(options)
-    scan, table = _read(data, options, rules, notes, progress)
-    options = dataclasses.replace(options, split=scan.split)
+    scan, table, options, rules = read_rows(
+        data, options, choose.asked_rules(options), notes, progress, choosing=True, learn_blocks=learn_blocks
+    )
     if scan.form == "counts":
         rules = choose.counts_rules(rules, options)
         notes += copies.mark_copies(table, copies.originals_of_words(scan.tokens), options.drop_copies)
@@ -64,10 +64,13 @@ def build_corpus(data: Any, options: Options, progress: Progress | None = None) 
 
 
 def encode_corpus(data: Any, options: Options, vocabulary: list[str], rules: Rules | None = None) -> Corpus:
-    """New documents in a fixed vocabulary, which without rules is another tool's. Other words are ignored."""
+    """New documents in a fixed vocabulary, which without rules is another tool's. Other words are ignored.
+
+    Nothing is chosen from these texts: they are cut only if options.split says so, and lose the rules' blocks.
+    """
     notes: list[Note] = []
     rules = rules or choose.matching_rules(options, vocabulary)
-    scan, table = _read(data, options, rules, notes, None)
+    scan, table, options, rules = read_rows(data, options, rules, notes)
     if scan.form != "counts":
         forms = by_language(scan.tokens, scan.words or [], rules.languages)
         scan = dataclasses.replace(scan, tokens=cut(forms, rules, vocabulary)[0])
@@ -99,8 +102,7 @@ def corpus_from_tokens(
     if ids is not None:
         require_distinct(ids, "The model")
     source = np.arange(n_rows)
-    options = dataclasses.replace(options, split=None)
-    table, texts = _row_table(ids, pd.DataFrame(index=pd.RangeIndex(n_rows)), source, options, notes)
+    table, texts = document_table(ids, pd.DataFrame(index=pd.RangeIndex(n_rows)), options, notes)
     if tokens is not None:
         _require_lengths(tokens, table)
         empty = tokens.lengths == 0
@@ -109,32 +111,13 @@ def corpus_from_tokens(
         raise InputError("Every document of the model is empty. Check that it was fitted on the right corpus.")
     table["tokens"] = 0 if tokens is None else tokens.lengths
     table["dropped"] = np.where(used, "", "empty")
-    notes += _dropped_notes(table)
+    notes += _dropped_notes(table, source)
     rows = np.flatnonzero(used)
     excerpts = None if texts is None else [excerpt(text) for text in texts.iloc[rows]]
     whole = None if texts is None or options.no_texts else keep_texts(texts)
     tokens = tokens and tokens.select(used)
     rules = choose.matching_rules(options, vocabulary).record()
     return Corpus(table, source, rows, tokens, vocabulary, excerpts, notes=tuple(notes), texts=whole, rules=rules)
-
-
-def _read(
-    data: Any, options: Options, rules: Rules, notes: list[Note], progress: Progress | None
-) -> tuple[Scan, pd.DataFrame]:
-    """The rows that --where keeps, under the ids that they have in the whole input."""
-    parse_conditions(options)
-    scan = read_input(data, options, rules, notes, progress)
-    options = dataclasses.replace(options, split=scan.split)
-    table, _ = _row_table(scan.ids, scan.columns, scan.source, options, notes)
-    if scan.speakers:
-        column = find_column(table.columns, "speaker") or "speaker"
-        table[column] = np.where(np.array(scan.speakers) != "", scan.speakers, table.get(column, ""))
-    if options.where:
-        keep = rows_to_keep(table, scan.source, options, notes)
-        scan, table = scan.select(keep), table[keep].reset_index(drop=True)
-    if options.split == "paragraph" and not scan.speakers:
-        notes += _uncut_notes(scan, table)
-    return scan, table
 
 
 def _in_words(
@@ -166,28 +149,10 @@ def _copied(table: pd.DataFrame) -> np.ndarray:
     return (table["dropped"] == copies.REASON).to_numpy()
 
 
-def _uncut_notes(scan: Scan, table: pd.DataFrame) -> list[Note]:
-    """--split paragraph needs blank lines, which some texts lack, or have only below a title."""
-    if scan.source[-1] + 1 == len(scan.source):
-        return [
-            Note.warning(
-                "no-paragraphs", "No text has a blank line, so --split paragraph cut none. Try --split sentences."
-            )
-        ]
-    lengths = scan.tokens.lengths
-    whole = (lengths >= _LONG_TEXT) & (lengths >= 0.8 * np.bincount(scan.source, lengths)[scan.source])
-    text = (
-        f"--split paragraph left {counted(whole.sum(), 'long text')} whole or nearly so, for want of blank lines "
-        f"({lengths[whole].sum() / max(lengths.sum(), 1):.0%} of all words): {listing(table['id'][whole])}. "
-        "--split sentences cuts every text into parts of about one size."
-    )
-    return [Note.warning("uncut-texts", text)] if whole.any() else []
-
-
 def _with_choices(options: Options, scan: Scan, rules: Rules, n_tokens: int, notes: list[Note]) -> Options:
     min_count = options.min_count
     if min_count is None:
-        min_count = 2 if options.cleanup else 1 if scan.form == "counts" else default_min_count(n_tokens)
+        min_count = 2 if rules.strict else 1 if scan.form == "counts" else default_min_count(n_tokens)
         kept = "every word, however rare" if min_count == 1 else f"words seen at least {min_count} times"
         notes.append(Note.choice("min-count", f"Kept {kept} (--min-count {min_count})."))
     return dataclasses.replace(
@@ -195,7 +160,7 @@ def _with_choices(options: Options, scan: Scan, rules: Rules, n_tokens: int, not
         language=",".join(language.code for language in rules.languages),
         phrases=None if options.phrases is None else tuple(rules.phrases),
         min_count=min_count,
-        min_length=options.min_length or (SHORT_DOCUMENT if options.cleanup else 1),
+        min_length=options.min_length or (SHORT_DOCUMENT if rules.strict else 1),
         pretokenized=options.pretokenized or scan.form == "word lists",
     )
 
@@ -212,25 +177,6 @@ def _by_column(tokens: Tokens, vocabulary: list[str]) -> Tokens:
             "Give the words of the counts with --word-list."
         )
     return tokens
-
-
-def _row_table(
-    ids: list[str] | None, columns: pd.DataFrame, source: np.ndarray, options: Options, notes: list[Note]
-) -> tuple[pd.DataFrame, pd.Series | None]:
-    """A row for each document or part, and the texts if --meta has them. `tokens` and `dropped` are yet to fill."""
-    ids, columns = join_meta(ids, columns, options, notes)
-    text_column = find_column(columns.columns, options.text_columns[0])
-    texts = None if text_column is None else columns.pop(text_column)
-    cleared = clear_of_ours(columns)
-    if renamed := [old for old, new in zip(columns.columns, cleared.columns, strict=True) if old != new]:
-        text = f"The output has its own {listing(renamed)}, so the input's column of that name ends in {RENAMED}."
-        notes.append(Note.choice("column-renamed", text))
-    names = filled(ids, len(columns))
-    if options.split:
-        parts = np.arange(len(source)) - np.searchsorted(source, source) + 1
-        names = [f"{names[document]}#{part}" for document, part in zip(source.tolist(), parts.tolist(), strict=True)]
-    ours = pd.DataFrame({"id": names, "tokens": 0, "dropped": ""})
-    return pd.concat([ours, cleared.iloc[source].reset_index(drop=True)], axis=1), texts
 
 
 def _require_text(scan: Scan, tokens: Tokens, fitted: np.ndarray, options: Options) -> None:
@@ -269,17 +215,21 @@ def _assemble(
     _require_lengths(tokens, table)
     lengths = tokens.lengths
     blank = scan.tokens.lengths == 0 if scan.form == "counts" else [not text for text in scan.excerpts]
-    reasons = [copies.REASON, "empty", "no words in the vocabulary", f"fewer than {options.min_length} tokens"]
-    table["tokens"] = lengths
-    table["dropped"] = np.select(
-        [_copied(table), blank, lengths == 0, lengths < (options.min_length or 1)], reasons, ""
-    )
-    used = (table["dropped"] == "").to_numpy()
-    notes += _dropped_notes(table) + _short_notes(table, used)
+    reasons = {
+        copies.REASON: _copied(table),
+        "empty": blank,
+        uncounted.REASON: np.array(scan.fingerprints or [1]) == hash(""),
+        "no words in the vocabulary": lengths == 0,
+        f"fewer than {options.min_length} tokens": lengths < (options.min_length or 1),
+    }
+    table["tokens"], table["dropped"] = lengths, np.select(list(reasons.values()), list(reasons), "")
+    used, source = (table["dropped"] == "").to_numpy(), scan.source
     rows = np.flatnonzero(used & ~held)
     excerpts = None if scan.form == "counts" else [scan.excerpts[row] for row in rows]
-    corpus = Corpus(table, scan.source, rows, tokens.select(used & ~held), vocabulary, excerpts, notes=tuple(notes))
-    corpus = dataclasses.replace(corpus, texts=scan.texts)
+    corpus = Corpus(table, source, rows, tokens.select(used & ~held), vocabulary, excerpts)
+    corpus = dataclasses.replace(corpus, texts=scan.texts, uncounted=scan.uncounted)
+    notes += uncounted.block_notes(corpus, scan.n_words) + _dropped_notes(table, source)
+    corpus = dataclasses.replace(corpus, notes=(*notes, *_short_notes(table, source, used)))
     if not held.any():
         return corpus
     if not (used & held).any():
@@ -287,21 +237,23 @@ def _assemble(
     return dataclasses.replace(corpus, holdout_rows=np.flatnonzero(used & held), holdout=tokens.select(used & held))
 
 
-def _dropped_notes(table: pd.DataFrame) -> list[Note]:
+def _dropped_notes(table: pd.DataFrame, source: np.ndarray) -> list[Note]:
+    """A heading or a "Yes" may well drop out of a text that was cut. Only the loss of whole texts needs a warning."""
+    is_lost = pd.Series(~np.isin(source, source[table["dropped"].isin(["", copies.REASON])]), table.index)
     return [
         Note.left_out(
             "documents-dropped",
             f"Left {counted(len(ids), 'document')} out of the model ({reason}): {listing(ids)}. "
             "An audit keeps their rows in documents.csv.",
-            0 if str(reason).startswith("fewer than") else len(ids) / len(table),  # --min-length asked for those
+            0 if str(reason).startswith(("fewer than", uncounted.REASON)) else is_lost[ids.index].sum() / len(table),
         )
         for reason, ids in table.groupby("dropped")["id"]
         if reason not in ("", copies.REASON)
     ]
 
 
-def _short_notes(table: pd.DataFrame, used: np.ndarray) -> list[Note]:
-    short = table["id"][used & (table["tokens"] < SHORT_DOCUMENT)]
+def _short_notes(table: pd.DataFrame, source: np.ndarray, used: np.ndarray) -> list[Note]:
+    short = table["id"][used & (np.bincount(source, table["tokens"])[source] < SHORT_DOCUMENT)]
     text = (
         f"Kept {counted(len(short), 'very short document')} (under {SHORT_DOCUMENT} tokens), whose shares say "
         f"little: {listing(short, 3)}. --min-length {SHORT_DOCUMENT} leaves them out."

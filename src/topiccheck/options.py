@@ -83,7 +83,13 @@ class Common:
     phrases: Any = _option(None, WORDS, "FILE", 'Word sequences to keep as one word, such as "corn laws".', object)
     find_phrases: bool = _option(False, WORDS, "", "Learn such sequences from the corpus.", bool)
     lemmas: bool = _option(False, WORDS, "", "Count each word under its dictionary form.", bool)
-    cleanup: str | None = _option(None, WORDS, "strict", "Clean words as de Waal and Barnard do.", words=("strict",))
+    cleanup: str | None = _option(
+        None,
+        WORDS,
+        "none|strict",
+        "none counts repeated blocks, quoted replies and handles too. strict cleans words as de Waal and Barnard do.",
+        words=("none", "strict"),
+    )
     tokenizer: Callable[[str], list[str]] | None = _option(None, WORDS, None, "A function from text to words.", object)
 
     time: str | None = _option(None, QUESTIONS, "COL", "The column of dates or years. Checks drift and draws curves.")
@@ -148,11 +154,12 @@ class Reading:
     split: str | int | None = _option(
         None,
         WORDS,
-        "sentences|paragraph|N",
-        "Cut texts into whole sentences of about 100 words in all (sentences:60 for 60), paragraphs, or N words.",
+        "sentences|paragraph|N|none",
+        "Cut texts into whole sentences of about 100 words in all (sentences:60 for 60), paragraphs or N words, or "
+        "keep them whole. Default: long texts into sentences, and transcripts into turns.",
         int,
         1,
-        words=("sentences", "paragraph"),
+        words=("sentences", "paragraph", "none"),
     )
 
 
@@ -270,6 +277,11 @@ def takes(arguments: Callable[P, Any]) -> Callable[[Callable[..., T]], Callable[
         return function
 
     return decorate
+
+
+def is_split(split: str | int | None) -> bool:
+    """Return whether texts were cut under this value of the option. Once they are read, None means that none was."""
+    return split not in (None, "none")
 
 
 def declared_in(*classes: Any) -> list[str]:

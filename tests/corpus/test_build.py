@@ -47,7 +47,7 @@ def test_empty_short_and_duplicated_documents_keep_their_rows_and_are_counted():
 
 
 def test_the_minimum_count_follows_the_size_and_is_reported():
-    corpus, options = build_corpus(["ships " * 6000, "rare"], Options())
+    corpus, options = build_corpus(["ships " * 6000, "rare"], Options(split="none"))
     assert (options.min_count, options.min_length, corpus.vocabulary) == (2, 1, ["ships"])
     assert "--min-count 2" in note(corpus, "min-count")
 
@@ -70,9 +70,9 @@ def test_an_unusable_corpus_is_refused(documents, options, message):
 
 
 def test_the_limits_on_length(monkeypatch):
-    assert build(["ships " * 1_000_000]).table["tokens"][0] == 1_000_000
+    assert build(["ships " * 1_000_000], split="none").table["tokens"][0] == 1_000_000
     with pytest.raises(InputError, match=r"Document 2 has more than .* --split"):
-        build(["corn", "ships " * (limits.MAX_DOCUMENT_TOKENS + 1)])
+        build(["corn", "ships " * (limits.MAX_DOCUMENT_TOKENS + 1)], split="none")
     monkeypatch.setattr(limits, "MAX_TOKENS", 3)
     with pytest.raises(InputError, match="more than 3 tokens"):
         build(["ships corn", "ships corn"])

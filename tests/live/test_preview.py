@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from topiccheck.live.preview import ROWS_READ, first_rows
+from topiccheck.live.preview import ROWS_READ, first_rows, outlook
 
 from support.inputs import build
 
@@ -22,7 +22,7 @@ def test_the_texts_and_dates_of_a_table_are_found_under_any_name(tmp_path, name,
     }
     writers[path.suffix]()
     found = first_rows(tmp_path / name.partition("/")[0])
-    assert found["suggested"] == {"text": column, "time": "Jahr", "split": ""}
+    assert found["suggested"] == {"text": column, "time": "Jahr"}
     assert ("text" in found["columns"]) == (column == "text")
 
 
@@ -31,7 +31,7 @@ def test_references_give_their_abstracts_and_years(tmp_path):
         f"TY  - JOUR\nN1  - {'A long note. ' * 9}\nAB  - Navy.\nPY  - {year}\nER  - \n\n" for year in (1990, 1991)
     )
     (tmp_path / "a.ris").write_text("".join(records), "utf-8")
-    assert first_rows(tmp_path / "a.ris")["suggested"] == {"text": "AB", "time": "PY", "split": ""}
+    assert first_rows(tmp_path / "a.ris")["suggested"] == {"text": "AB", "time": "PY"}
 
 
 def test_two_databases_are_both_read(tmp_path):
@@ -47,4 +47,15 @@ def test_two_databases_are_both_read(tmp_path):
 
 def test_transcripts_are_cut_into_turns(tmp_path):
     (tmp_path / "a.txt").write_text("Ann: Why?\nBo: Ships.\nAnn: And?\nBo: Corn.\n", "utf-8")
-    assert first_rows(tmp_path)["suggested"]["split"] == "paragraph"
+    (tmp_path / "b.txt").write_text("Ann: How?\nBo: Gold.\nAnn: And?\nBo: Coal.\n", "utf-8")
+    assert outlook(tmp_path, tmp_path / "out", first_rows(tmp_path)["suggested"], None)["documents"] == 4
+
+
+def test_the_outlook_shows_the_blocks_and_a_tick_puts_them_back(tmp_path):
+    footer = "Subscribe to our newsletter for weekly updates from the harbour office, or read the privacy policy."
+    own = ["navy ships sail", "corn laws hurt", "banks pay gold", "coal mines close", "schools teach less"]
+    pd.DataFrame({"text": [f"{text} and {text}. {footer}" for text in own]}).to_csv(path := tmp_path / "a.csv")
+    seen, put_back = (outlook(path, tmp_path / "out", {"cleanup": tick}, None) for tick in (False, True))
+    assert [(block["texts"], block["text"]) for block in seen["blocks"]] == [(5, footer)]
+    assert ("newsletter" in dict(seen["words"]), "newsletter" in dict(put_back["words"])) == (False, True)
+    assert "--cleanup none" in put_back["command"]

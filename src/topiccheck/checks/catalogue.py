@@ -18,6 +18,7 @@ MODULES = (
     "topics.figures",
     "topics.fates",
     "topics.passages",
+    "blocks",
     "trends.curves",
     "trends.periods",
     "trends.effects",

@@ -10,7 +10,7 @@ from topiccheck.corpus.metadata import join_meta
 from topiccheck.corpus.read.tables import read_table
 from topiccheck.corpus.types import Corpus
 from topiccheck.notes import Note
-from topiccheck.options import Options
+from topiccheck.options import Options, is_split
 
 
 def with_meta(corpus: Corpus, options: Options) -> tuple[Corpus, list[Note]]:
@@ -22,7 +22,7 @@ def with_meta(corpus: Corpus, options: Options) -> tuple[Corpus, list[Note]]:
     own = corpus.table.drop(columns=[name for name in corpus.added if find_column(meta.columns, name)])
     ids, text_of = own["id"], np.arange(len(own))
     id_column = find_column(meta.columns, "id")
-    if options.split and not (id_column and meta[id_column].isin(ids).any()):  # a row for each whole text
+    if is_split(options.split) and not (id_column and meta[id_column].isin(ids).any()):  # a row for each whole text
         ids, text_of = ids.str.replace(r"#\d+$", "", regex=True), corpus.source
     _, first, text_of = np.unique(text_of, return_index=True, return_inverse=True)
     before = own.drop(columns=["id", "tokens", "dropped"]).iloc[first].reset_index(drop=True)

@@ -1,71 +1,89 @@
-"""One pass over the input, which leaves its forms as ids and keeps no text in memory but excerpts."""
+"""Two steps from the input to rows of forms: reading its texts, and cutting them. Only excerpts stay in memory."""
 
-from collections import Counter
-from dataclasses import dataclass, field, replace
-from itertools import compress
-from typing import Any, Literal
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
 from topiccheck import limits
-from topiccheck.corpus.columns import TableBuilder, as_text, counted, find_column, listing, questions
+from topiccheck.corpus.columns import TableBuilder, as_text, counted, find_column, questions
 from topiccheck.corpus.ids import overlap, take_ids
 from topiccheck.corpus.read import references
 from topiccheck.corpus.read.cleaning import Cleaning
 from topiccheck.corpus.read.counts import name_words
 from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
 from topiccheck.corpus.read.tables import source_name
-from topiccheck.corpus.read.text_cells import Text, Turns, asks_for_speaker
+from topiccheck.corpus.read.text_cells import Text, Turns
+from topiccheck.corpus.text.blocks import Blocks, Span, blanked
 from topiccheck.corpus.text.forms import FormReader
+from topiccheck.corpus.text.repeats import in_words, word_codes
 from topiccheck.corpus.text.rules import Rules
-from topiccheck.corpus.text.split import split_text
+from topiccheck.corpus.text.split import find_parts
 from topiccheck.corpus.text.unspaced import can_segment, is_unspaced
-from topiccheck.corpus.texts import Texts, TextWriter
+from topiccheck.corpus.texts import Texts, TextWriter, Waiting
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress
-from topiccheck.options import Options
+from topiccheck.options import Options, is_split
 
 EXCERPT_LENGTH = 300
-_FORMS_PER_TOKEN = 4  # prose has under three, with its stop words and marks
+_CHARACTERS_PER_TOKEN = 24  # prose has under fifteen, with its stop words and marks
+
+Form = Literal["texts", "word lists", "counts"]
+
+
+@dataclass(frozen=True)
+class Input:
+    """The input as it was read. A transcript has a turn for each speaker's words, and any other text is one turn."""
+
+    form: Form
+    ids: list[str] | None  # [input document]
+    columns: pd.DataFrame  # [input document]
+    source: np.ndarray  # int64 [turn]: its input document
+    speakers: list[str]  # [turn], or "" where there is none
+    turns: Waiting = field(default_factory=Waiting)
+    n_transcripts: int = 0
+    records: list[tuple[str, str]] = field(default_factory=list)  # [input document]: a key such as its DOI, its input
+    counts: tuple[Tokens, list[str] | None] | None = None  # with their words, in place of the turns
 
 
 @dataclass(frozen=True)
 class Scan:
-    """The input before a vocabulary is chosen."""
+    """The rows that are kept, before a vocabulary is chosen."""
 
+    form: Form
     tokens: Tokens  # [row]
     words: list[str] | None  # forms, until the rules are applied. None for counts without a word list.
-    ids: list[str] | None  # [input document]
-    columns: pd.DataFrame  # [input document]
-    source: np.ndarray  # int64 [row]
-    form: Literal["texts", "word lists", "counts"]
+    documents: np.ndarray  # int64 [row]: its input document
+    parts: list[int] = field(default_factory=list)  # [row], if texts are cut: its number in its text, from 1
+    speakers: list[str] = field(default_factory=list)  # [row]
     excerpts: list[str] = field(default_factory=list)  # [row]
-    fingerprints: list[int] = field(default_factory=list)  # [row]: equal for equal texts
+    fingerprints: list[int] = field(default_factory=list)  # [row]: equal for texts that are equal but for their blocks
+    records: list[tuple[str, str]] = field(default_factory=list)  # [source], as in Input
     texts: Texts | None = None  # [row]
+    uncounted: np.ndarray | None = None  # as in Corpus
+    n_words: float = 0  # outside the blocks, if those were looked for
     segmented: bool = False
-    speakers: list[str] = field(default_factory=list)  # [row], if any is a turn of a transcript
-    records: list[tuple[str, str]] = field(default_factory=list)  # [input document]: a key such as its DOI, its input
-    split: str | int | None = None  # the --split in force
 
-    def select(self, keep: np.ndarray) -> "Scan":
-        """The rows where keep[row] is true."""
-        if keep.all():
-            return self
-        documents, source = np.unique(self.source[keep], return_inverse=True)
-        return replace(
-            self,
-            tokens=self.tokens.select(keep),
-            ids=self.ids and [self.ids[document] for document in documents],
-            columns=self.columns.iloc[documents].reset_index(drop=True),
-            source=source,
-            excerpts=list(compress(self.excerpts, keep)),
-            fingerprints=list(compress(self.fingerprints, keep)),
-            speakers=list(compress(self.speakers, keep)),
-            records=self.records and [self.records[document] for document in documents],
-            texts=self.texts and self.texts.select(keep),
-        )
+    @property
+    def source(self) -> np.ndarray:
+        """int64 [row]: its input document, among those that are kept."""
+        return np.cumsum(np.diff(self.documents, prepend=-1) != 0) - 1
+
+
+class _Part(NamedTuple):
+    """A turn, or a part of one, or a whole text."""
+
+    document: int
+    speaker: str
+    kept: bool
+    text: Text
+    spans: list[Span]
 
 
 def excerpt(text: Text) -> str:
@@ -79,7 +97,7 @@ def excerpt(text: Text) -> str:
     return as_text(start)
 
 
-def read_input(data: Any, options: Options, rules: Rules, notes: list[Note], progress: Progress | None) -> Scan:
+def read_input(data: Any, options: Options, rules: Rules, notes: list[Note], progress: Progress | None) -> Input:
     inputs = list_inputs(data, options, notes)
     try:
         return _read_texts(inputs, options, rules, notes, progress)
@@ -91,46 +109,38 @@ def read_input(data: Any, options: Options, rules: Rules, notes: list[Note], pro
     except CountsFound as found:
         if len(inputs) > 1:
             raise InputError("A file of counts must be the only input. Give its words with --word-list.") from None
-        if options.split:
-            raise InputError("Counts have lost the order of their words. Leave out --split.") from None
-        tokens, words = name_words(found.tokens, options.word_list, options.encoding, found.open_ended)
-        rows = np.arange(tokens.n_documents)
-        return Scan(tokens, words, None, pd.DataFrame(index=pd.RangeIndex(len(rows))), rows, "counts")
+        counts = name_words(found.tokens, options.word_list, options.encoding, found.open_ended)
+        rows = np.arange(found.tokens.n_documents)
+        return Input("counts", None, pd.DataFrame(index=pd.RangeIndex(len(rows))), rows, [], counts=counts)
 
 
 def _read_texts(
     inputs: list[Any], options: Options, rules: Rules, notes: list[Note], progress: Progress | None
-) -> Scan:
-    forms, columns, texts, token_lists = FormReader(rules, options), TableBuilder(), TextWriter(), False
-    source, excerpts, fingerprints, origins, speakers = [], [], [], [], []
+) -> Input:
+    columns, waiting, form = TableBuilder(), Waiting(), "texts"
+    source, speakers, fingerprints, origins, n_transcripts, size = [], [], [], [], 0, 0
     as_written = rules.origin == "model" or options.verbatim
     cleaning: Cleaning = "none" if as_written else "all" if rules.drop_markup else "notices"
-    split, by_turn, n_transcripts = options.split, bool(options.split) or asks_for_speaker(options), 0
     for number, item in enumerate(inputs):
         if progress:
             progress("Reading", number / len(inputs))
         name = source_name(item, f"input {number + 1}")
         for text, record in read_documents(item, len(inputs) == 1, options, notes, cleaning):
-            token_lists |= isinstance(text, list)
-            if isinstance(text, Turns):
-                n_transcripts += 1
-                split = split or ("paragraph" if by_turn else None)
-            for speaker, part in _parts(text, split if isinstance(text, Turns) else options.split, rules):
-                forms.add(part)
+            assert not isinstance(text, tuple)
+            form = "word lists" if isinstance(text, list) else form
+            n_transcripts += isinstance(text, Turns)
+            turns = [*zip(text.speakers, text.texts, strict=True)] if isinstance(text, Turns) else [("", text)]
+            for speaker, turn in turns or [("", "")]:
+                waiting.add(turn)
                 speakers.append(speaker)
                 source.append(columns.n_rows)
-                excerpts.append(excerpt(part))
-                whole = part.strip() if isinstance(part, str) else " ".join(part)
-                if not options.no_texts:
-                    texts.add(whole)
-                fingerprints.append(hash(whole))
-            require_few_tokens(len(forms) // _FORMS_PER_TOKEN)
+                size += len(turn)
+            require_few_tokens(size // _CHARACTERS_PER_TOKEN)
+            fingerprints.append(hash(str(text).strip()))
             columns.add(record)
             origins.append(name)
     if not source:
         raise InputError(f"{source_name(inputs[0], 'The input')} has no documents. Give at least one text.")
-    if not (options.pretokenized or options.tokenizer or token_lists or rules.segmented):
-        _check_spacing(excerpts, rules, notes)
     table = columns.frame()
     if len(inputs) > 1 and find_column(questions(options), "file") and not find_column(table.columns, "file"):
         table["file"] = origins
@@ -138,39 +148,102 @@ def _read_texts(
     if are_references:
         references.join_fields(table, len(inputs) > 1, options, notes)
     doi = references.find_field(table.columns, "doi") if are_references and len(inputs) > 1 else None
-    if any(speakers) or n_transcripts > columns.n_rows / 10:
-        notes.append(_speaker_note(speakers, options))
-    first_parts = np.searchsorted(source, np.arange(columns.n_rows))
-    beginnings = [fingerprints[row] for row in first_parts]
-    keys = table[doi].tolist() if doi else overlap(table, origins, beginnings, options)
+    keys = table[doi].tolist() if doi else overlap(table, origins, fingerprints, options)
     records = list(zip(keys, origins, strict=True)) if keys else []
-    ids = take_ids(table, origins, beginnings, are_references, options, notes)
+    ids = take_ids(table, origins, fingerprints, are_references, options, notes)
     if progress:
         progress("Reading", 1.0)
-    form: Any = "word lists" if token_lists else "texts"
-    kept = None if options.no_texts else texts.finish()
-    scan = Scan(*forms.finish(), ids, table, np.array(source), form, excerpts, fingerprints, kept, forms.segmented)
-    return replace(scan, speakers=speakers if any(speakers) else [], records=records, split=split)
+    return Input(cast(Form, form), ids, table, np.array(source), speakers, waiting, n_transcripts, records)
 
 
-def _parts(text: Any, split: str | int | None, rules: Rules) -> list[tuple[str, Text]]:
-    """Each with its speaker. No part runs from one turn into the next."""
-    if not split:
-        return [("", str(text) if isinstance(text, Turns) else text)]
-    turns = zip(text.speakers, text.texts, strict=True) if isinstance(text, Turns) else [("", text)]
-    return [(who, part) for who, turn in turns for part in split_text(turn, split, rules.segmented)] or [("", "")]
+def scan_rows(
+    read: Input, keep: np.ndarray, blocks: Blocks | None, options: Options, rules: Rules, notes: list[Note]
+) -> Scan:
+    """Cut the turns where keep[turn] is true into rows, as options.split says, and the rows into forms."""
+    if read.counts:
+        return Scan("counts", read.counts[0].select(keep), read.counts[1], read.source[keep])
+    forms, texts = FormReader(rules, options), TextWriter()
+    documents, numbers, speakers, excerpts, fingerprints, uncounted = list[int](), [], [], [], [], list[list[int]]()
+    split = options.split if is_split(options.split) else None
+    for number, part in _rows(read, keep, blocks, split, rules):
+        text = own = part.text.strip() if isinstance(part.text, str) else " ".join(part.text)
+        if part.spans:
+            text, own = text.replace("\0", " "), blanked(text, part.spans).strip()  # a stored text loses its nulls
+            for start, end, block in part.spans:
+                uncounted.append([len(documents), start, end, block, round(in_words(word_codes(text[start:end])[0]))])
+        forms.add(own if isinstance(part.text, str) else part.text)
+        fingerprints.append(hash(own))
+        documents.append(part.document)
+        numbers.append(number)
+        speakers.append(part.speaker)
+        excerpts.append(excerpt(text))
+        if not options.no_texts:
+            texts.add(text)
+    if not (options.pretokenized or options.tokenizer or read.form == "word lists" or rules.segmented):
+        _check_spacing(excerpts, rules, notes)
+    if forms.with_handles:
+        having = counted(forms.with_handles, "passage" if split else "text")
+        text = f"Did not count the handles, such as @name, in {having}. --cleanup none puts them back."
+        notes.append(Note.choice("handles-removed", text))
+    return Scan(
+        read.form,
+        *forms.finish(),
+        np.array(documents),
+        numbers if split else [],
+        speakers,
+        excerpts,
+        fingerprints,
+        read.records and [read.records[document] for document in dict.fromkeys(documents)],
+        None if options.no_texts else texts.finish(),
+        np.array(uncounted, np.int64) if uncounted else None,
+        blocks.lengths[keep].sum() if blocks else 0,
+        forms.segmented,
+    )
 
 
-def _speaker_note(speakers: list[str], options: Options) -> Note:
-    if not any(speakers):
-        return Note.warning(
-            "transcripts-whole",
-            "Each transcript is one document, with every speaker's words. An interviewer's questions can make a "
-            'topic. --split paragraph gives a row for each turn, and --where "speaker!=NAME" then leaves one out.',
-        )
-    counts = listing((f"{name or 'nobody'} ({n:,})" for name, n in Counter(speakers).most_common()), 8)
-    cut = "" if options.split else "Cut the transcripts into turns (--split paragraph). "
-    return Note.choice("speakers", f'{cut}The speakers are {counts}. --where "speaker!=NAME" leaves one out.')
+def _rows(
+    read: Input, keep: np.ndarray, blocks: Blocks | None, split: str | int | None, rules: Rules
+) -> Iterator[tuple[int, _Part]]:
+    """Each row that is kept, after its number in its text. That also counts the parts that are left out."""
+    wanted = np.isin(read.source, read.source[keep]).tolist()
+    every = zip(read.source.tolist(), read.speakers, keep.tolist(), read.turns, strict=True)
+    turns = (
+        _Part(document, speaker, kept, text, blocks.spans(turn, text) if blocks and isinstance(text, str) else [])
+        for turn, (document, speaker, kept, text) in enumerate(every)
+        if wanted[turn]
+    )
+    for _, group in groupby(turns, attrgetter("document")):
+        own = list(group)
+        parts = [part for turn in own for part in _cut(turn, split, rules)] if split else [_whole(own)]
+        yield from ((number, part) for number, part in enumerate(parts, 1) if part.kept)
+
+
+def _cut(turn: _Part, split: str | int, rules: Rules) -> Iterator[_Part]:
+    """Blocks take up no room in a passage, so a text is cut in the same places with or without its menu."""
+    text = blanked(turn.text, turn.spans) if isinstance(turn.text, str) and split != "paragraph" else turn.text
+    starts, ends = [span[0] for span in turn.spans], [span[1] for span in turn.spans]
+    for place in find_parts(text, split, rules.segmented):
+        part, spans = turn.text[place], turn.spans[bisect(ends, place.start) : bisect(starts, place.stop)]
+        yield _Part(turn.document, turn.speaker, turn.kept, part, _within(part, place.start, spans))
+
+
+def _whole(turns: Iterable[_Part]) -> _Part:
+    first, *later = turns
+    text, spans, length = first.text, [*first.spans], len(first.text)
+    for turn in later:
+        spans += [(start + length + 2, end + length + 2, block) for start, end, block in turn.spans]
+        length += 2 + len(turn.text)
+    text = "\n\n".join(str(turn.text) for turn in (first, *later)) if later else text
+    return _Part(first.document, "", first.kept, text, _within(text, 0, spans))
+
+
+def _within(part: Text, place: int, spans: list[Span]) -> list[Span]:
+    """The spans as places in a part that begins at `place`, once it has lost the spaces at its ends."""
+    if not spans or not isinstance(part, str):
+        return []
+    place, length = place + len(part) - len(part.lstrip()), len(part.strip())
+    clipped = ((max(start - place, 0), min(end - place, length), block) for start, end, block in spans)
+    return [span for span in clipped if span[0] < span[1]]
 
 
 def require_few_tokens(n_tokens: int) -> None:

@@ -2,13 +2,13 @@
 
 import io
 import json
+import pickle
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import compress
 from pathlib import Path
 from threading import Lock
 from typing import IO, Any
@@ -48,12 +48,6 @@ class Texts:
                 found[place] = texts[wanted[place] - self.starts[held]]
         return found
 
-    def select(self, keep: np.ndarray) -> "Texts":
-        """The texts where keep[row] is true."""
-        with self._opened() as archive:
-            held = (text for member in archive.namelist() for text in json.loads(archive.read(member), strict=False))
-            return keep_texts(compress(held, keep))
-
     def write(self, file: IO[bytes]) -> None:
         with self._opened() as archive, zipfile.ZipFile(file, "w") as copy:
             for member in archive.infolist():
@@ -83,6 +77,27 @@ class _Spool(tempfile.SpooledTemporaryFile[bytes]):
 
     def __del__(self) -> None:
         self.close()
+
+
+class Waiting:
+    """Texts as they were read, which wait in a temporary file until it is known how to cut them."""
+
+    def __init__(self) -> None:
+        self._file, self._n_blocks = _Spool(IN_MEMORY), 0
+        self._block, self._size = list[Any](), 0
+
+    def add(self, text: str | list[str]) -> None:
+        self._block.append(text)
+        self._size += len(text) + 1
+        if self._size >= BLOCK_CHARACTERS:
+            pickle.dump(self._block, self._file)
+            self._block, self._size, self._n_blocks = [], 0, self._n_blocks + 1
+
+    def __iter__(self) -> Iterator[str | list[str]]:
+        self._file.seek(0)
+        for _ in range(self._n_blocks):
+            yield from pickle.load(self._file)
+        yield from self._block
 
 
 class TextWriter:

@@ -13,6 +13,7 @@ from topiccheck.corpus.texts import Texts
 from topiccheck.notes import Note
 
 SKETCHED_WORDS, SKETCH_DIRECTIONS = 1000, 48
+SPAN_COLUMNS = ("row", "start", "end", "block", "words")  # start and end are characters of the row's text
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class Corpus:
     texts: Texts | None = None  # [row]
     rules: dict[str, Any] | None = None  # how texts were cut into words, as plain values.
     added: tuple[str, ...] = ()  # the table's columns that came from a question's --meta
+    uncounted: np.ndarray | None = None  # int64 [span, SPAN_COLUMNS], in order: where repeated blocks stand
 
     def passages(self, documents: Sequence[int] | np.ndarray) -> list[str]:
         """Their whole texts, or as much of them as the result has kept."""

@@ -18,7 +18,7 @@ from topiccheck.models import lda
 from topiccheck.models.family import Settings, family
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
-from topiccheck.options import ITERATIONS, Options
+from topiccheck.options import ITERATIONS, Options, is_split
 from topiccheck.stages import Stages
 
 ROUND_NUMBERS = np.array([2, 3, 5, 10, 15, 20, 30, 40, 50, 75, 100])
@@ -73,8 +73,9 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
     assert corpus.tokens is not None
     topics, n_tokens, n_documents, notes = options.topics, len(corpus.tokens.words), len(corpus.rows), []
     keywords = options.keywords or []
+    more = "more texts" if is_split(options.split) else "more texts, or cut these into parts with --split sentences"
     if n_documents < 2:
-        raise InputError("Only one document is left to model. Give more, or cut it into parts with --split sentences.")
+        raise InputError(f"Only one document is left to model. Give {more}.")
     if topics is None:
         aim = min(n_tokens ** (1 / 3) / 2.5, n_documents / 5)
         topics = int(ROUND_NUMBERS[np.abs(np.log(ROUND_NUMBERS / aim)).argmin()])
@@ -88,12 +89,10 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
     if topics > n_documents:
         raise InputError(
             f"--topics is {topics:,}, but there are only {n_documents:,} documents, so stability would mean nothing. "
-            "Lower --topics, or cut long documents into parts with --split sentences."
+            f"Lower --topics, or give {more}."
         )
     if n_documents < 30:
-        text = (
-            f"With only {n_documents} documents, runs can agree by chance. Cut long documents with --split sentences."
-        )
+        text = f"With only {n_documents} documents, runs can agree by chance. Give {more}."
         notes.append(Note.warning("few-documents", text))
     if topics == 1:
         notes.append(

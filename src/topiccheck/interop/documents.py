@@ -21,7 +21,9 @@ from topiccheck.options import Options
 def read_corpus(data: Any, vocabulary: list[str] | None, options: Options) -> Documents:
     """In the model's vocabulary where it has one. Counts without a word list must have that vocabulary's order."""
     has_ids = _has_column(data, options.id or "id", options)  # else --id is about the model's table, or --meta
-    options = replace(options, meta=None, id=options.id if has_ids else None, drop_copies=False)  # the model has all
+    options = replace(options, meta=None, id=options.id if has_ids else None)
+    options = replace(options, split="none", drop_copies=False)  # the rows must be the model's
+    options = replace(options, cleanup=options.cleanup or "none")  # which has seen their blocks and handles too
     if vocabulary is not None and isinstance(data, list) and is_matrix(data):  # pairs do not state their width
         pairs = matrix_tokens(data)
         words = vocabulary if options.word_list is None or is_path(options.word_list) else options.word_list

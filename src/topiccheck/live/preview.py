@@ -17,8 +17,8 @@ from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_docu
 from topiccheck.corpus.read.files import UnknownStructure
 from topiccheck.corpus.read.references import find_field
 from topiccheck.corpus.read.tables import read_records
-from topiccheck.corpus.read.text_cells import Turns
 from topiccheck.corpus.types import Tokens
+from topiccheck.corpus.uncounted import block_table
 from topiccheck.ensemble.fit import choose_settings
 from topiccheck.ensemble.workers import usable_cores
 from topiccheck.errors import InputError
@@ -30,17 +30,16 @@ from topiccheck.workflows.asking.examine import resolve
 
 # None of these names a file, except more_stopwords, which `audit_options` makes a list of words.
 CHOICES = [
-    *("text", "id", "time", "date_format", "by", "unit", "where", "split", "drop_copies"),
+    *("text", "id", "time", "date_format", "by", "unit", "where", "split", "drop_copies", "cleanup"),
     *("language", "more_stopwords", "lemmas", "find_phrases", "topics", "runs", "iterations"),
 ]
-ROWS_READ, ROWS_SHOWN, LONGEST_CELL, WORDS_SHOWN = 200, 5, 160, 80
-LONG_TEXT = 400  # words, above which a text holds too many subjects to be one passage
+ROWS_READ, ROWS_SHOWN, LONGEST_CELL, WORDS_SHOWN, BLOCKS_SHOWN = 200, 5, 160, 80, 8
 _DATED = re.compile(r"(.*[\W_])?(date|year|datum|jahr|année|fecha|año|published|created)([\W_].*)?")
 
 
 def first_rows(source: Path) -> dict[str, Any]:
     """With the choices that they suggest."""
-    table, spoken = _beginning(source)
+    table = _beginning(source)
     lengths = pd.Series({name: table[name].str.len().mean() for name in table})
     text = find_field(table.columns, "text") or find_field(table.columns, "abstract") or lengths.idxmax()
     year = find_field(table.columns, "year")
@@ -48,24 +47,22 @@ def first_rows(source: Path) -> dict[str, Any]:
     dated = [name for name in dated if table[name].str.contains(r"\d").mean() > 0.5]
     if len(table) < ROWS_READ:  # a longer table may be sorted by its dates
         dated = [name for name in dated if table[name].nunique() > 1]
-    long = table[text].map(lambda cell: len(cell.split())).median() > LONG_TEXT
     time = find_column(dated, "date") or next(iter(dated), "")
     return {
         "name": source.name,
         "columns": list(table.columns),
         "rows": [[_shortened(cell) for cell in row] for row in table.head(ROWS_SHOWN).to_numpy()],
-        "suggested": {"text": text, "time": time, "split": "paragraph" if spoken else "sentences" if long else ""},
+        "suggested": {"text": text, "time": time},
     }
 
 
-def _beginning(source: Path, column: str = "text") -> tuple[pd.DataFrame, bool]:
-    """As the audit would read it, and whether it is transcripts. A table's texts may have a name not yet chosen."""
-    inputs, options, columns, spoken = list_inputs(source, Options(), []), Options(text=column), TableBuilder(), False
+def _beginning(source: Path, column: str = "text") -> pd.DataFrame:
+    """As the audit would read it. A table's texts may have a name not yet chosen."""
+    inputs, options, columns = list_inputs(source, Options(), []), Options(text=column), TableBuilder()
     try:
         documents = (one for item in inputs for one in read_documents(item, len(inputs) == 1, options, [], "all"))
         first = list(islice(documents, ROWS_READ))
         records = [record | {column: str(text)} for text, record in first]
-        spoken = sum(isinstance(text, Turns) for text, _ in first) > len(first) / 2
         if not any(record[column] for record in records):  # the reader would miss the column only at the table's end
             raise InputError(f"{source.name} begins with no texts.")
     except CountsFound:
@@ -83,7 +80,7 @@ def _beginning(source: Path, column: str = "text") -> tuple[pd.DataFrame, bool]:
         raise InputError(f"{source.name} has no documents. Choose a table with a row for each text, or text files.")
     for record in records:
         columns.add(record)
-    return columns.frame(), spoken
+    return columns.frame()
 
 
 def _shortened(cell: str) -> str:
@@ -95,6 +92,8 @@ def audit_options(choices: dict[str, Any]) -> dict[str, Any]:
     options = {name: value for name, value in choices.items() if value}
     if options.pop("drop_copies", None) is None and "drop_copies" in choices:  # it is on by default
         options["drop_copies"] = False
+    if options.get("cleanup"):  # a tick box that puts the blocks back
+        options["cleanup"] = "none"
     if "more_stopwords" in options:
         options["more_stopwords"] = word_list(options["more_stopwords"])
     Options().updated(options, CHOICES)
@@ -109,7 +108,7 @@ def word_list(typed: str) -> str:
 def outlook(source: Path, out: Path, choices: dict[str, Any], progress: Progress) -> dict[str, Any]:
     """Reads all of the input as the audit will, so that a wrong choice shows before the fit."""
     given = audit_options(choices)
-    corpus, options = build_corpus(source, Options(no_texts=True).updated(given), progress)
+    corpus, options = build_corpus(source, Options().updated(given), progress)
     announce([*corpus.notes, *resolve(Question(corpus, options))])
     settings, _, notes = choose_settings(corpus, options)
     announce(note for note in notes if note.kind == "warning")
@@ -123,6 +122,7 @@ def outlook(source: Path, out: Path, choices: dict[str, Any], progress: Progress
         "topics": settings.topics,
         "runs": settings.runs,
         "words": [[corpus.vocabulary[word], int(counts[word])] for word in frequent],
+        "blocks": block_table(corpus).head(BLOCKS_SHOWN).to_dict("records"),
         "seconds": expected_seconds(corpus.tokens, settings, usable_cores()),
         "command": command(source, out, given),
     }

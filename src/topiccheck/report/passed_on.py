@@ -17,6 +17,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
 from topiccheck.corpus import copies
 from topiccheck.corpus.columns import RENAMED, find_column, plain, question_column, questions
+from topiccheck.corpus.uncounted import without_quotation
 from topiccheck.options import RULES
 from topiccheck.questions.conditions import parse_condition
 from topiccheck.questions.formula import parse_formula
@@ -97,5 +98,6 @@ def findings_to_pass_on(study: Study, paths: LocalPaths) -> Findings:
     """Return the findings without local paths, and without the note that lists speakers unless the study used them."""
     findings = study.findings
     notes = [note for note in findings.notes if note.code != "speakers" or find_column(used_columns(study), "speaker")]
+    notes = [without_quotation(note) for note in notes] if study.options.subset else notes
     shortened = tuple(replace(note, text=paths.removed(note.text)) for note in notes)
     return replace(findings, notes=shortened, summary=paths.removed(findings.summary))

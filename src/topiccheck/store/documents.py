@@ -10,6 +10,7 @@ import pandas as pd
 from topiccheck.checks.study import Study
 from topiccheck.models.distributions import BLOCK_CELLS, Distributions
 from topiccheck.notes import Note
+from topiccheck.options import is_split
 from topiccheck.store.disk import replacing
 from topiccheck.store.folder import Draft
 from topiccheck.store.panel import Panel
@@ -46,11 +47,11 @@ def write_documents(study: Study, folder: Path) -> list[Note]:
 
 
 def write_panels(study: Study, draft: Draft) -> list[Note]:
-    """Write text_shares.csv after --split, and theme_documents.csv where there are themes, if they have changed."""
+    """Write text_shares.csv for texts that were cut, and theme_documents.csv for themes, if they have changed."""
     fit = (study.corpus, study.ensemble.reported.doc_topic, study.fit.holdout_shares)
     if study.topics.themes and draft.lacks(THEMES_FILE, *fit, study.topics.themes):
         write_csv(Panel.of_study(study).theme_frame(), draft.path / THEMES_FILE)
-    if study.options.split is None:
+    if not is_split(study.options.split):
         return []
     if len(np.unique(study.corpus.source)) * study.ensemble.reported.n_topics > MAX_WIDE_CELLS:
         text = f"There are too many shares for {TEXTS_FILE}. In Python, result.text_shares has them."

@@ -32,7 +32,7 @@ from topiccheck.store.records import from_record
 Parts = dict[str, Any]
 # The fields that records gained over time, with what their absence meant.
 _ADDED: dict[str, Parts] = {
-    "corpus": {"texts": None, "rules": None, "added": ()},
+    "corpus": {"texts": None, "rules": None, "added": (), "uncounted": None},
     "ensemble": {"pooled": None, "divisions": ()},
     "note": {"affects": "", "code": ""},
 }

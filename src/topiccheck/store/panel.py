@@ -1,4 +1,4 @@
-"""Shares for a panel: themes for each document, and topics and themes for each whole text after --split."""
+"""Shares for a panel: themes for each document, and topics and themes for each whole text that was cut."""
 
 from dataclasses import dataclass
 

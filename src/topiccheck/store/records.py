@@ -19,7 +19,10 @@ _RECORDS: dict[str, tuple[Any, str]] = {
     "fit": (Fit, "name settings corpus ensemble labels about notes holdout_shares embeddings stored"),
     "stored": (Stored, "tables verdicts rule asked divided themes"),
     "answer": (Answer, "key findings inner"),
-    "corpus": (Corpus, "table source rows tokens vocabulary excerpts holdout_rows holdout notes texts rules added"),
+    "corpus": (
+        Corpus,
+        "table source rows tokens vocabulary excerpts holdout_rows holdout notes texts rules added uncounted",
+    ),
     "texts": (Texts, "starts checksums"),  # the texts themselves have a file of their own
     "tokens": (Tokens, "words starts n_words"),
     "ensemble": (Ensemble, "model=reported runs matches anchored pooled divisions"),

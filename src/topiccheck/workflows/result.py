@@ -17,7 +17,7 @@ from topiccheck.checks.find_passages import read_passages
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.notes import Progress
-from topiccheck.options import JUDGING
+from topiccheck.options import JUDGING, is_split
 from topiccheck.store.archive import load_study
 from topiccheck.store.disk import require_ours
 from topiccheck.store.folder import result_folder
@@ -57,7 +57,7 @@ class Result:
     def text_shares(self) -> pd.DataFrame:
         """A row per whole text, however it was split, with its shares of the topics and themes."""
         panel = Panel.of_study(self._study)
-        return (panel if self._study.options.split is None else panel.by_text(self._study.corpus.source)).frame()
+        return (panel.by_text(self._study.corpus.source) if is_split(self._study.options.split) else panel).frame()
 
     @cached_property
     def theme_documents(self) -> pd.DataFrame:

@@ -151,5 +151,6 @@ def test_a_file_too_long_for_a_document_is_refused_unless_it_is_cut(tmp_path, mo
     monkeypatch.setattr("topiccheck.limits.MAX_DOCUMENT_CHARACTERS", 100)
     saved(tmp_path, "a.txt", "navy " * 30)
     with pytest.raises(InputError, match="more than 100 characters"):
-        build(tmp_path)
-    assert build(tmp_path, split=10).table["tokens"].sum() == 30
+        build(tmp_path, split="none")
+    for split in (10, None):
+        assert build(tmp_path, split=split).table["tokens"].sum() == 30

@@ -232,7 +232,8 @@ def test_a_transcript_has_speakers(tmp_path, name):
         corpus = build(tmp_path, where="speaker!=ann lee", split=split)
         assert corpus.table["id"].tolist() == [f"{name}#2", f"{name}#4"]
         assert corpus.source.tolist() == [0, 0]
-    assert words(tmp_path) == ["navy ships corn point bread"]
+    assert words(tmp_path) == ["navy", "ships", "corn", "point bread"]
+    assert words(tmp_path, split="none") == ["navy ships corn point bread"]
 
 
 def test_a_transcript_in_a_cell_is_cut_when_its_speakers_are_asked_for():

@@ -24,7 +24,7 @@ from support.resources import shared_path
     ],
 )
 def test_a_real_export(name, text, time, n_rows, n_undated, first, absent):
-    corpus = build(shared_path(f"samples/{name}"), text=text, min_count=3 if name == "pubmed.txt" else 1)
+    corpus = build(shared_path(f"samples/{name}"), text=text, split="none", min_count=3 if name == "pubmed.txt" else 1)
     assert len(corpus.table) == n_rows
     assert (read_dates(corpus.table[time], time, None).codes < 0).sum() == n_undated
     assert first in (None, corpus.table[time][0])

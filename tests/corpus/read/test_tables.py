@@ -117,7 +117,7 @@ LONG = "the ships of the line were then in the harbour " * 25_000
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_a_first_accent_after_a_cell_of_a_megabyte(tmp_path, encoding):
     content = f'id,text\n1,"{LONG}"\n2,naïve café owners\n'.encode(encoding)
-    long, late = words(saved(tmp_path, "late.csv", content), min_count=1)
+    long, late = words(saved(tmp_path, "late.csv", content), min_count=1, split="none")
     assert (long.count("ships"), late) == (25_000, "naïve café owners")
 
 

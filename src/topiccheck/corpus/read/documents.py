@@ -32,7 +32,7 @@ from topiccheck.corpus.read.text_cells import (
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
-from topiccheck.options import Options
+from topiccheck.options import Options, is_split
 
 _LINK = re.compile(r"https?://\S+")
 _WORD_COLUMNS = ("word", "term", "token", "feature", "lemma", "ngram")
@@ -222,11 +222,11 @@ def _layout(text: IO[str], path: Any, alone: bool, reader: FileReader) -> Litera
     unknown.refuse_structure(start, name, options.verbatim)
     if not prose or looks_like_table(text, column) or (unknown.is_tabbed(start) and not options.verbatim):
         return "table"
-    return "lines" if alone and not options.split else "whole"
+    return "lines" if alone and not is_split(options.split) else "whole"
 
 
 def _whole_file(stream: IO[bytes], path: Any, alone: bool, reader: FileReader, notes: list[Note]) -> Iterator[Document]:
-    """The only input cannot be one document. If it is a transcript, each turn is one."""
+    """If the only input is one transcript, each turn is a document."""
     name, options = display_name(path), reader.options
     records = reader.records(stream, Path(path).as_posix(), Path(path).parent.name)
     if alone and len(records) > 1:
@@ -236,7 +236,7 @@ def _whole_file(stream: IO[bytes], path: Any, alone: bool, reader: FileReader, n
     first, record = documents[0]
     if not any(str(text).strip() for text, _ in documents):
         notes.append(Note.warning("no-text-in-file", f"Found no text in {name}. A scan needs OCR first."))
-    elif alone and len(documents) == 1 and not options.split:
+    elif alone and len(documents) == 1 and not is_split(options.split):
         if isinstance(first, Turns):
             notes.append(Note.choice("turn-documents", f"Each turn in {name} is one document."))
             turns = enumerate(zip(first.speakers, first.texts, strict=True), 1)
@@ -244,8 +244,4 @@ def _whole_file(stream: IO[bytes], path: Any, alone: bool, reader: FileReader, n
         elif suffix(path) in (".srt", ".vtt") and isinstance(first, str):
             notes.append(Note.choice("cue-documents", f"{name} names no speakers, so each run of cues is a document."))
             documents = [(part, record | {"id": number}) for number, part in enumerate(first.split("\n\n"), 1)]
-        else:
-            notes.append(
-                Note.warning("single-document", f"{name} is a single document. Cut it with --split sentences.")
-            )
     yield from documents

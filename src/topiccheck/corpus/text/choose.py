@@ -50,10 +50,11 @@ def asked_rules(options: Options) -> Rules:
         more_stopwords=more,
         phrases=read_items(() if options.phrases is None else options.phrases, options.encoding, "--phrases"),
         lemmas=options.lemmas,
-        strict=bool(options.cleanup),
+        strict=options.cleanup == "strict",
         drop_markup=not (pretokenized or options.verbatim),
         short_names=True,
         stop_patterns=[word for word in [*(own or ()), *more] if "*" in word and word.strip("*")],
+        drop_handles=options.cleanup is None,
     )
 
 

@@ -6,6 +6,7 @@ from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.text.languages import name_of
 from topiccheck.corpus.text.lemmas import has_lemmas
 from topiccheck.corpus.text.phrases import LEAST_NPMI
+from topiccheck.corpus.text.repeats import SHORTEST
 from topiccheck.corpus.text.rules import Rules
 
 
@@ -26,13 +27,21 @@ def describe(rules: dict[str, Any] | None) -> str:
 
 
 def _cutting(rules: Rules) -> list[str]:
+    dropped = f"links, {'handles, ' * rules.drop_handles}numbers and single letters"
     sentences = [
         "We cut the texts into words beforehand."
         if rules.pretokenized
-        else "We lower-cased words, joined those broken at line ends, and dropped links, numbers and single letters."
+        else f"We lower-cased words, joined those broken at line ends, and dropped {dropped}."
     ]
     if rules.drop_markup:
         sentences.append("Any markup was removed, as were publishers’ notices and headings in abstracts.")
+    if rules.blocks:
+        sentences.append(
+            f"We did not count blocks of at least {SHORTEST} words that several texts repeated beside words of their "
+            "own, such as menus and footers."
+        )
+    if rules.drop_quotations:
+        sentences.append("We did not count the lines that a text quoted after “>”.")
     if rules.segmented:
         sentences.append("Text without spaces was cut into words by the dictionaries of ICU.")
     if len(rules.languages) > 1:

@@ -30,6 +30,13 @@ _FORMS = {  # by whether R&D is a word
     for joins, joiner in ((False, _JOINER), (True, f"(?:{_JOINER}|&)"))
 }
 _SIGNED = regex.compile(rf"(?<!\w)[{SIGNS}]\w+(?:['’]s\b)?")
+# A name in a script without spaces has no end but a space or a colon. An @ after a letter is in an e-mail address.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
+_NAME = rf"[\w--[{_UNSPACED}]]"
+_HANDLE = regex.compile(
+    rf"(?V1)@(?<!(?:{_NAME}|\w[.+\-])@)(?:[\w\-]{{1,15}}(?=[\s:：])|{_NAME}+(?:[.\-@][a-z0-9]{_NAME}*)*(?:['’]s\b)?)"
+    r"|u/(?<=(?:^|[\s(\[*])/?u/)(?<!\d u/)[\w\-]{3,}(?:['’]s\b)?"
+)
 _PLAIN = re.compile(r"""["'£$]?([A-Za-z0-9]+(?:['-][A-Za-z0-9]+)*)["']?([,;:.?!]?)["']?""")  # most pieces
 _LINK = regex.compile(
     r"(?i:https?:|ftps?:/|mailto:|\bdoi:|\bwww\d?\.)[^<>\"]*"
@@ -76,14 +83,21 @@ def wildcards(entries: Iterable[str]) -> re.Pattern[str]:
 
 
 def prepared(text: str, rules: Rules) -> str:
-    """Without the HTML that scrapers leave, and with no gap in a broken word. Each letter keeps its place."""
+    """Without handles and the HTML that scrapers leave, and with no gap in a broken word. Letters keep their places."""
     if "<" in text:
         text = _TAG.sub(lambda tag: " " * len(tag[0]), text)
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]).ljust(len(entity[0]), "\u2060"), text)
+    if has_handles(text, rules):
+        text = _HANDLE.sub(lambda handle: PAUSE.ljust(len(handle[0])), text)
     for mark, pattern in _BREAKS.items() if rules.join_broken else ():
         text = pattern.sub(_closed, text) if mark in text else text
     return text
+
+
+def has_handles(text: str, rules: Rules) -> bool:
+    """Whether it has any that the rules drop."""
+    return rules.drop_handles and ("@" in text or ("/" in text and "u/" in text)) and bool(_HANDLE.search(text))
 
 
 def _closed(gap: re.Match[str]) -> str:
@@ -117,6 +131,7 @@ class FormReader:
             raise InputError("tokenizer must be a function from a text to its words. Pass the one used for the audit.")
         self._rules, self._options = rules, options
         self.segmented = False  # whether any text needed it
+        self.with_handles = 0  # how many texts lost any
         self._ids: dict[str, int] = {}
         self._stream, self._starts = bytearray(), [0]
         self._pieces = PieceTable(self._read_piece)
@@ -132,6 +147,7 @@ class FormReader:
             tokens = text.split() if isinstance(text, str) else text
             ids = np.fromiter(map(self._token_ids.__getitem__, tokens), np.int32)
         else:
+            self.with_handles += has_handles(text, self._rules)
             text = prepared(text, self._rules)
             if self._rules.segmented and needs_segmenting(text):
                 text, self.segmented = " ".join(segments(text)), True

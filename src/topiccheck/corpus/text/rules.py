@@ -36,6 +36,9 @@ class Rules:
     drop_markup: bool = False  # tags and entities, the headings of abstracts, and speakers' names
     short_names: bool = False  # 5G and R&D are words
     stop_patterns: list[str] = field(default_factory=list)  # the user's stop words in which * is any letters
+    drop_handles: bool = False  # @name and u/name
+    drop_quotations: bool = False  # lines that begin with >, in a corpus whose texts quote each other
+    blocks: str | None = None  # their runs' hashes, as 8 bytes each in base 64. None: no block was looked for.
 
     def record(self) -> dict[str, Any]:
         return vars(self) | {"languages": [dict(vars(language)) for language in self.languages]}

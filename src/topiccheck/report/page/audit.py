@@ -12,6 +12,7 @@ import numpy as np
 
 from topiccheck.checks.study import Study
 from topiccheck.corpus.columns import find_column
+from topiccheck.options import is_split
 from topiccheck.report.charts.catalogue import KINDS
 from topiccheck.report.page import sparklines
 from topiccheck.report.page.differences import build_differences, records_by
@@ -139,7 +140,7 @@ class Page:
         return {
             "key": hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16],
             "title": self.study.findings.summary.get("title") or "",
-            "part": "" if not split else "paragraph" if split == "paragraph" else "part",
+            "part": "" if not is_split(split) else "paragraph" if split == "paragraph" else "part",
             "divided": list(self.study.ensemble.divided),
             "aside": [row["topic"] for row in self.overview.aside],
             "topics": len(self.overview.topics),

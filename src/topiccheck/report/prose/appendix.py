@@ -16,7 +16,7 @@ from topiccheck.corpus.text import describe
 from topiccheck.corpus.text.split import describe_split
 from topiccheck.ensemble.settling import CLIMB
 from topiccheck.models.sliding import DOCUMENTS_PER_TOPIC, STAGES
-from topiccheck.options import ITERATIONS
+from topiccheck.options import ITERATIONS, is_split
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.references import Section, section
 from topiccheck.report.prose.validation import validation_sentences
@@ -85,7 +85,7 @@ def write_appendix(study: Study) -> list[Section]:
 def selection(options: dict[str, Any]) -> list[str]:
     """What the documents were."""
     sentences = [f"We kept the rows with {quoted(options['where'])}."] if options["where"] else []
-    if options["split"]:
+    if is_split(options["split"]):
         sentences.append(f"The documents were the {describe_split(options['split'])} of the original texts.")
     if options["drop_copies"]:
         sentences.append("Texts that were the same or nearly so counted once, unless they were very short.")
@@ -101,7 +101,7 @@ def _left_out(findings: Findings, options: dict[str, Any]) -> list[str]:
 def vocabulary(cutting: str, options: dict[str, Any], size: int) -> list[str]:
     """How texts became words, as the corpus's rules describe it in `cutting`, and which were then removed."""
     removed = [f"words seen fewer than {options['min_count']} times"] if (options["min_count"] or 1) > 1 else []
-    if options["cleanup"]:
+    if options["cleanup"] == "strict":
         removed.append("words that fail the clean-up rules of de Waal and Barnard (2008)")
     if size == options["max_vocabulary"]:
         removed.append(f"all but the {size:,} most frequent words")

@@ -6,6 +6,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.corpus.columns import counted
+from topiccheck.options import is_split
 from topiccheck.report.prose.appendix import MODELS, fitted_topics, write_appendix
 from topiccheck.report.prose.overview import dated
 from topiccheck.report.prose.references import Methods
@@ -24,7 +25,7 @@ def write_methods(study: Study) -> Methods:
 def _corpus(study: Study, options: dict[str, Any]) -> str:
     summary = study.findings.summary
     size = counted(summary["documents"], "document")
-    if options["split"]:
+    if is_split(options["split"]):
         texts = counted(len(set(study.corpus.source[study.corpus.rows].tolist())), "text")
         size = f"{counted(summary['documents'], 'passage')} from {texts}"
     size += dated(study.findings)

@@ -7,6 +7,7 @@ from topiccheck.checks.measures import Measure, measures
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.corpus.columns import counted
 from topiccheck.notes import Note
+from topiccheck.options import is_split
 from topiccheck.report.prose.wording import listed, percent
 from topiccheck.report.variables import time_variable
 
@@ -99,7 +100,7 @@ def dated(findings: Findings) -> str:
 
 def _scope(findings: Findings, topics: list[Measure], sound: list[Measure], aside: list[Measure]) -> str:
     summary = findings.summary
-    documents = counted(summary["documents"], "passage" if summary["options"]["split"] else "document")
+    documents = counted(summary["documents"], "passage" if is_split(summary["options"]["split"]) else "document")
     runs, texts = summary["runs"], documents + dated(findings)
     sentences = [f"{'One run' if runs == 1 else f'{runs} runs'} of the model on {texts}."]
     if summary["reported"] == "given":

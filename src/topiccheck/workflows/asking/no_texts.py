@@ -8,6 +8,7 @@ import pandas as pd
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.scan import EXCERPT_LENGTH, excerpt
 from topiccheck.corpus.types import Corpus
+from topiccheck.corpus.uncounted import without_quotation
 from topiccheck.notes import Note
 
 
@@ -32,7 +33,8 @@ def without_texts(corpus: Corpus) -> Corpus:
             "and the charts."
         )
         notes.append(Note.warning("whole-texts-kept", text))
-    return replace(corpus, table=table, texts=None, excerpts=starts or None, notes=(*corpus.notes, *notes))
+    earlier = map(without_quotation, corpus.notes)
+    return replace(corpus, table=table, texts=None, excerpts=starts or None, notes=(*earlier, *notes))
 
 
 def _first_parts(excerpts: list[str], source: np.ndarray) -> list[str]:

@@ -17,7 +17,7 @@ from topiccheck.errors import InputError
 from topiccheck.judgements.coding import Coding, coding_of
 from topiccheck.judgements.log import Entry, Log
 from topiccheck.notes import Note, announce
-from topiccheck.options import Options
+from topiccheck.options import Options, is_split
 from topiccheck.report.page.coder import render_coder
 from topiccheck.store.archive import load_log
 from topiccheck.store.coding import DRAW_SUFFIX, write_coding
@@ -40,7 +40,7 @@ def sample(
         raise InputError(f"--count must be a whole number, but is {count!r}.")
     if study.corpus.texts is None and not any(study.corpus.excerpts or ()):
         raise InputError("This result has no texts to read. Audit the texts, or check the model again with --corpus.")
-    if study.corpus.texts is None and study.options.split and not all(study.corpus.excerpts or ()):
+    if study.corpus.texts is None and is_split(study.options.split) and not all(study.corpus.excerpts or ()):
         raise InputError(
             "This result kept only the start of each text (--no-texts), so its later passages cannot be read. "
             "Audit again without that option, and add it once the coding is done."

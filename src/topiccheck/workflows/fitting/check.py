@@ -12,7 +12,7 @@ from topiccheck.interop.repeated import without_copies
 from topiccheck.interop.types import Foreign
 from topiccheck.models.family import family
 from topiccheck.notes import Progress
-from topiccheck.options import Common, Fitting, GivenModel, Judging, Options, declared_in, takes
+from topiccheck.options import Common, Fitting, GivenModel, Judging, Options, declared_in, is_split, takes
 from topiccheck.workflows.fitting.fitter import Plan, open_fitter, title_of
 from topiccheck.workflows.output import Call
 from topiccheck.workflows.result import Result
@@ -48,7 +48,7 @@ def check(
     given = {name for name, value in options.items() if value is not None}
     asked = Options().updated(options, [*declared_in(Common, Fitting, GivenModel, Judging), "split"])
     family(asked.model)
-    if asked.split:
+    if is_split(asked.split):
         raise InputError("--split cannot change the documents of a fitted model. Leave it out, or use audit.")
     with open_fitter(out, progress, asked, models, corpus, topic_words) as fitter:
         with fitter.stage("read", "Reading"):

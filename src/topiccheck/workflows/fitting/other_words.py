@@ -3,14 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.checks.study import Study
 from topiccheck.corpus import copies
+from topiccheck.corpus.scan import excerpt
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.stopwords import more_stopwords
 from topiccheck.corpus.types import Corpus
+from topiccheck.corpus.uncounted import counted_texts
 from topiccheck.errors import InputError
 from topiccheck.options import WORDS, Options, in_groups
 
@@ -23,6 +26,7 @@ def word_options(options: Options, corpus: Corpus) -> dict[str, Any]:
     if corpus.rules is not None and (rules := Rules.of(corpus.rules)).origin != "model":
         values["stopwords"] = rules.own_stopwords
         values |= {"more_stopwords": rules.more_stopwords or None, "phrases": rules.phrases or None}
+        values["cleanup"] = options.cleanup or (None if rules.drop_handles else "none")  # as in the earlier releases
     return values
 
 
@@ -47,17 +51,20 @@ def with_other_words(study: Study, changes: dict[str, Any]) -> Corpus:
     if saved["drop_copies"] and changes.get("drop_copies") is False:
         raise InputError("This result counts repeated texts once. To count them all, give --keep-copies its input.")
     newly_dropped = bool(changes.get("drop_copies")) and not saved["drop_copies"]
-    options = Options(no_texts=True, verbatim=study.options.verbatim).updated(
+    options = Options(no_texts=True, split="none", verbatim=study.options.verbatim).updated(
         saved | changes | {"drop_copies": newly_dropped}
     )
     if "more_stopwords" in changes:
         options = replace(options, more_stopwords=[*(saved["more_stopwords"] or ()), *more_stopwords(options)])
-    texts = {"id": corpus.table["id"].to_numpy()[corpus.rows], "text": corpus.texts.take(corpus.rows)}
-    cut = build_corpus(pd.DataFrame(texts), options)[0]
+    # The blocks were found in the whole texts, so they stay as they are, unless they are put back.
+    uncounted = None if options.cleanup else corpus.uncounted
+    texts = np.array(counted_texts(corpus.texts.take(range(len(corpus.table))), uncounted), object)
+    documents = pd.DataFrame({"id": corpus.table["id"].to_numpy()[corpus.rows], "text": texts[corpus.rows]})
+    cut = build_corpus(documents, options, learn_blocks=False)[0]
     assert cut.rules is not None
     parts, held = [(corpus.rows, cut)], {}
     if corpus.holdout_rows is not None:
-        other = cut_texts(corpus.texts.take(corpus.holdout_rows), cut.vocabulary, cut.rules)
+        other = cut_texts(texts[corpus.holdout_rows].tolist(), cut.vocabulary, cut.rules)
         parts.append((corpus.holdout_rows, other))
         held = {"holdout": other.tokens, "holdout_rows": corpus.holdout_rows[other.rows]}
     table = corpus.table.copy()
@@ -66,9 +73,25 @@ def with_other_words(study: Study, changes: dict[str, Any]) -> Corpus:
             table.iloc[rows, table.columns.get_loc(name)] = part.table[name].to_numpy()
     if newly_dropped and copies.COLUMN in cut.table:
         table[copies.COLUMN] = table["id"].map(cut.table.set_index("id")[copies.COLUMN]).fillna("")
-    words = {name: getattr(cut, name) for name in ("tokens", "vocabulary", "excerpts", "rules")}
-    return replace(corpus, table=table, rows=corpus.rows[cut.rows], notes=(), **words, **held)
+    known = Rules.of(cut.rules if options.cleanup else corpus.rules or cut.rules)
+    return replace(
+        corpus,
+        table=table,
+        rows=corpus.rows[cut.rows],
+        tokens=cut.tokens,
+        vocabulary=cut.vocabulary,
+        excerpts=corpus.excerpts and [corpus.excerpts[document] for document in cut.rows],
+        rules=cut.rules | {"blocks": known.blocks, "drop_quotations": known.drop_quotations},
+        uncounted=uncounted,
+        notes=(),
+        **held,
+    )
 
 
-def cut_texts(texts: list[str], vocabulary: list[str], rules: dict[str, Any]) -> Corpus:
-    return encode_corpus(pd.DataFrame({"text": texts}), Options(no_texts=True), vocabulary, Rules.of(rules))
+def cut_texts(
+    texts: list[str], vocabulary: list[str], rules: dict[str, Any], uncounted: np.ndarray | None = None
+) -> Corpus:
+    """The texts of a corpus's rows in its vocabulary. `uncounted` says where their blocks stand."""
+    own, for_rows = counted_texts(texts, uncounted), replace(Rules.of(rules), blocks=None, drop_quotations=False)
+    cut = encode_corpus(pd.DataFrame({"text": own}), Options(no_texts=True), vocabulary, for_rows)
+    return replace(cut, excerpts=[excerpt(texts[row]) for row in cut.rows])

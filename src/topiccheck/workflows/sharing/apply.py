@@ -15,7 +15,7 @@ from topiccheck.corpus.text.rules import Rules
 from topiccheck.errors import InputError
 from topiccheck.models.family import infer
 from topiccheck.notes import announce
-from topiccheck.options import INPUT, QUESTIONS, in_groups
+from topiccheck.options import INPUT, QUESTIONS, in_groups, is_split
 from topiccheck.store.disk import require_ours
 from topiccheck.store.folder import FORMAT_FILE
 from topiccheck.store.panel import Panel, beside
@@ -54,7 +54,7 @@ def apply(
     subjects = with_subjects(corpus.table[["id"]], study.findings, corpus, shares, asked)
     panel = Panel.of(corpus, shares, None, study.topics.themes, subjects)
     if whole_texts:
-        table = (panel if asked.split is None else panel.by_text(corpus.source)).frame()
+        table = (panel.by_text(corpus.source) if is_split(asked.split) else panel).frame()
     else:
         table = beside(documents_frame(corpus, shares), panel.theme_columns(), panel.subjects)
     if path is not None:

@@ -106,6 +106,8 @@ def _corpus(folder: Path, record: dict[str, Any], options: Options, inputs: Sequ
     vocabulary, rules = words["vocabulary"], words["rules"]
     rows, held = (np.flatnonzero([one["use"] == use for one in documents]) for use in ("model", "holdout"))
     texts = [one["text"] for one in documents] if "text" in documents[0] else None
+    spans = [[row, *span] for row, one in enumerate(documents) for span in one.get("uncounted", ())]
+    uncounted = np.array(spans, np.int64) if spans else None
     if TOKENS in record["files"]:
         parts = unpack(folder / TOKENS)
     else:
@@ -113,7 +115,7 @@ def _corpus(folder: Path, record: dict[str, Any], options: Options, inputs: Sequ
             reading = Options(**{name: getattr(options, name) for name in ("text", "encoding", "split")}, no_texts=True)
             cut = encode_corpus(list(inputs), reading, vocabulary, Rules.of(rules))
         elif texts is not None:
-            cut = cut_texts(texts, vocabulary, rules)
+            cut = cut_texts(texts, vocabulary, rules, uncounted)
         else:
             name = record["described"].get("title") or "INPUT"
             raise InputError(f"This folder lacks the texts. Name their file: python replicate.py {name}")
@@ -129,6 +131,7 @@ def _corpus(folder: Path, record: dict[str, Any], options: Options, inputs: Sequ
         texts=None if texts is None else keep_texts(texts),
         rules=rules,
         added=tuple(record["added_columns"]),
+        uncounted=uncounted,
         **parts,
     )
 

@@ -53,8 +53,8 @@ _CONTENTS = {
     TABLES: "The study's tables, which the remade ones are compared with.",
     RECORD: "Every option, with the names, themes, divided topics and topics set aside. Also the versions, and each "
     "file's SHA-256.",
-    DOCUMENTS: "A line for each document or part: the columns that the study used, its use, a checksum and, if it may "
-    "be shared, its text.",
+    DOCUMENTS: "A line for each document or part: the columns that the study used, its use, a checksum, where any "
+    "repeated blocks stand and, if it may be shared, its text.",
     WORDS: "The rules by which texts became words, with the stop words and phrases, and the vocabulary.",
     CODING: "The samples that were drawn, and each coder's codes.",
     EMBEDDINGS: "Each document's vector, from which the subjects were learned.",
@@ -173,6 +173,8 @@ def _write_corpus(corpus: Corpus, draft: Path, by_rules: bool, paths: LocalPaths
         {"columns": columns, "source": source, "use": "none"}
         for columns, source in zip(paths.removed(corpus.table.to_dict("records")), corpus.source.tolist(), strict=True)
     ]
+    for row, *span in [] if corpus.uncounted is None else corpus.uncounted.tolist():
+        documents[row].setdefault("uncounted", []).append(span)
     uses = {
         "model": (corpus.rows, corpus.tokens, corpus.excerpts),
         "holdout": (corpus.holdout_rows, corpus.holdout, None),
@@ -186,7 +188,7 @@ def _write_corpus(corpus: Corpus, draft: Path, by_rules: bool, paths: LocalPaths
         documents = [one | {"text": text} for one, text in zip(documents, texts, strict=True)]
         try:
             if by_rules and corpus.rules:
-                cut = cut_texts(texts, corpus.vocabulary, corpus.rules)
+                cut = cut_texts(texts, corpus.vocabulary, corpus.rules, corpus.uncounted)
                 find_documents(cut, [one for one in documents if one["use"] != "none"])
         except InputError:  # as for lists of words that hold spaces
             by_rules = False

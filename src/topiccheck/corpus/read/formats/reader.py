@@ -190,10 +190,11 @@ class FileReader:
     def _whole(self, text: IO[str], name: str) -> str:
         """All of a file. One that can only be a single document is refused before it is read to its end."""
         start = text.read(limits.MAX_DOCUMENT_CHARACTERS)
-        if len(start) == limits.MAX_DOCUMENT_CHARACTERS and not (self.options.split or self.knows(start[:START], name)):
+        stays_whole = self.options.split == "none"
+        if stays_whole and len(start) == limits.MAX_DOCUMENT_CHARACTERS and not self.knows(start[:START], name):
             raise InputError(
                 f"{name} has more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters, the limit for one document. "
-                "Cut long texts into parts with --split sentences."
+                "Leave out --split none, so that it is cut into passages."
             )
         return start + text.read()
 

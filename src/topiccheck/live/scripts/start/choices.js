@@ -31,6 +31,11 @@ function wordButton([word, count]) {
   return pressed;
 }
 
+function blockLine({ kind, texts, text }) {
+  const where = `${kind === "quoted" ? "Quoted lines in" : "In"} ${counted(texts)} texts: `;
+  return make("li", {}, make("b", {}, where), make("span", { dir: "auto" }, text));
+}
+
 let [looking, lookAgain, lookTimer] = [false, false, 0];
 
 function lookAheadSoon(delay) {
@@ -57,6 +62,8 @@ async function lookAhead() {
   byId("size").textContent =
     `${counted(answer.documents)} passages with ${counted(answer.tokens)} words to count, ${counted(answer.vocabulary)} of them different.`;
   byId("words").replaceChildren(...answer.words.map(wordButton));
+  byId("left-out").hidden = !answer.blocks.length;
+  byId("blocks").replaceChildren(...answer.blocks.map(blockLine));
   byId("time").textContent =
     `The model is fitted ${answer.runs} times with ${answer.topics} topics. Expect ${answer.seconds.map(duration).join(" to ")} on this machine.`;
   byId("command").textContent = answer.command;
@@ -116,6 +123,10 @@ export async function offerChoices(plan) {
   byId("choices").onchange = () => {
     markColumns();
     lookAheadSoon(300);
+  };
+  byId("put-back").onclick = () => {
+    field("cleanup").closest("details").open = true;
+    field("cleanup").click();
   };
   byId("command").after(
     " ",

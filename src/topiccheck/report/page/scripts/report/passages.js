@@ -34,7 +34,7 @@ function marked(text, spans, [from, to]) {
   return shown;
 }
 
-// After --split, an id is its text's id, "#" and the number of the part.
+// Where texts were cut, an id is its text's id, "#" and the number of the part.
 export function placeOf({ id }) {
   const [, text, part] = (result.part && id.match(/^(.*)#(\d+)$/s)) || [id, id];
   const name = /^\d+$/.test(text) ? `text ${text}` : `“${text}”`;
