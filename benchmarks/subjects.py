@@ -5,11 +5,12 @@
     python benchmarks/subjects.py CORPORA RESULT --label label          # any audit whose documents have a known label
 
 The manifestos are audited with --time year --by party --unit manifesto --topics 30. The UK Policy Agendas Project coded
-each of their sentences. A simulated reader ticks every area that holds a quarter of a passage, and the largest.
+each of their sentences. A simulated reader ticks every area that holds a quarter of a passage, and the largest. It also
+ticks four made-up subjects: one that holds three areas, one within an area, and two that cut across them all.
 """
 
 import argparse
-from dataclasses import replace
+from collections import Counter
 from itertools import product
 from pathlib import Path
 
@@ -17,38 +18,64 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.subjects.codes import read_codes
-from topiccheck.checks.subjects.correction import Corrections, Evidence, corrected_mean
+from topiccheck.checks.subjects.correction import Corrections, Estimate, Evidence
 from topiccheck.checks.subjects.draw import draw_passages, passage_ids
 from topiccheck.checks.subjects.features import describe, survey
 from topiccheck.checks.subjects.learner import learn
 from topiccheck.checks.subjects.reading import CodedMeasure
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.judgements.coding import Coding
-from topiccheck.questions.question import Question
 from topiccheck.store.archive import load_study
 
 RARE = 0.025
+AIMED, ADDED_AFTER = 150, 250  # passages
+MADE_UP = ["public services", "taxes", "children", "Europe"]
 
 
 class Reader:
-    """Knows every passage's true shares, and codes any sample from them."""
+    """Knows every passage's subjects, and codes any sample."""
 
-    def __init__(self, study, truth):
-        self.study, self.truth = study, truth.drop(columns="none", errors="ignore")
-        ticks = (truth >= 0.25) | truth.eq(truth.max(axis=1), axis=0)
-        ticks = ticks[self.truth.columns] & (self.truth > 0)
-        self.full = ticks.div(ticks.sum(axis=1), axis=0).fillna(0)
-        self.lists = {one: list(ticks.columns[row]) for one, row in zip(ticks.index, ticks.to_numpy(), strict=True)}
+    def __init__(self, study, truth, embeddings, made_up):
+        self.study, self.areas, corpus = study, truth.drop(columns="none", errors="ignore"), study.corpus
+        ticks = ((truth >= 0.25) | truth.eq(truth.max(axis=1), axis=0))[self.areas.columns] & (self.areas > 0)
+        if made_up:
+            says = pd.Series(corpus.passages(np.arange(len(ticks))), ticks.index).str.lower().str.contains
+            parent = ticks[["health", "education", "welfare"]].any(axis=1)
+            ticks[MADE_UP] = np.transpose([parent, ticks["economy"] & says("tax"), says("child|young"), says("europe")])
+        self.ticks, self.doc_topic = ticks, study.ensemble.reported.doc_topic
+        self.features = describe(corpus, self.doc_topic, embeddings)
+        self.background = survey(self.features, study.ensemble, corpus, study.options.seed)
+        self.tokens = (self.doc_topic.dense() * corpus.weights[:, None]).T @ self.areas  # [topic, area]
 
-    def code(self, count, seed, topics=()):
+    def code(self, count, seed, topics=(), late=(), dropped=()):
+        """The reader thinks of each `late` subject at its first passage after 250, and goes back through up to 60."""
         draw = draw_passages(self.study, count, topics, seed)
-        coding = Coding(draws=(draw,), codes={"reader": {one: self.lists[one] for one in draw.ids}})
-        return read_codes(coding, self.study.corpus)
+        ticks, random = self.ticks.loc[draw.ids].drop(columns=list(dropped)), np.random.default_rng(seed)
+        asked = pd.DataFrame(True, ticks.index, ticks.columns)
+        for subject in late:
+            met = ADDED_AFTER + np.append(ticks[subject][ADDED_AFTER:], True).argmax()
+            asked.iloc[random.choice([0, 60]) : met, asked.columns.get_loc(subject)] = False
+        codes, unasked = (
+            {"reader": {one: list(cells.columns[row]) for one, row in zip(draw.ids, cells.to_numpy(), strict=True)}}
+            for cells in (ticks & asked, ~asked)
+        )
+        codes = read_codes(Coding(draws=(draw,), codes=codes, unasked=unasked), self.study.corpus)
+        return codes, learn(self.features, self.background, codes, seed)
 
-    def aligned(self, shares, codes):
-        """[passage, area], with zeros for an area that the sample lacks."""
-        table = pd.DataFrame(shares[:, :-1], columns=codes.subjects)
-        return table.reindex(columns=self.truth.columns, fill_value=0).to_numpy(float)
+    def figures(self, codes, predicted):
+        """A row per subject and figure: its corrected value and interval, and the value of the full coding."""
+        evidence, weights = Evidence.of(predicted, codes), self.study.corpus.weights
+        full, mean = self.ticks[codes.subjects].to_numpy(float), Estimate.of(evidence, weights / weights.sum())
+        low, high = mean.interval().clip(0, 1)
+        columns = {"estimate": mean.value, "low": low, "high": high, "true": weights @ full / weights.sum()}
+        parts = [pd.DataFrame(columns | {"figure": "share", "subject": codes.subjects})]
+        for design in self.study.question.designs:
+            # In place of the learned shares goes the full coding, whose effect is then the column "learned".
+            corrections = Corrections(evidence, Regression(design, weights), full, self.doc_topic)
+            table = corrections.table(design.terms[1:2], np.eye(len(design.terms))[1:2], tested=False)
+            parts.append(table.assign(figure=table["column"], subject=codes.subjects, true=table["learned"]))
+        table = pd.concat(parts)[["subject", "figure", "estimate", "low", "high", "true"]]
+        return table.assign(holds=table["true"].between(table["low"], table["high"]), width=table.eval("high - low"))
 
 
 def true_shares(study, corpora, label):
@@ -64,67 +91,72 @@ def correlation(first, second):
     return np.mean([np.corrcoef(a, b)[0, 1] if a.std() else 0 for a, b in zip(first.T, second.T, strict=True)])
 
 
-def follow(reader, learned, codes, manifestos):
-    shares, truth = reader.aligned(learned.shares, codes), reader.truth.to_numpy()
-    others = np.delete(np.arange(len(truth)), codes.documents)
+def follow(reader, codes, learned):
+    """How the learner follows the coders' shares of the areas, also where a result would withhold its shares."""
+    corpus, truth = reader.study.corpus, reader.areas.to_numpy()
+    shares = pd.DataFrame(learned.shares, columns=codes.subjects).reindex(columns=reader.areas.columns, fill_value=0)
+    shares, others = shares.to_numpy(float), np.delete(np.arange(len(truth)), codes.documents)
     found = {"passages not coded": correlation(shares[others], truth[others])}
-    if manifestos is not None:
-        found["curves"] = correlation(manifestos @ shares, manifestos @ truth)
-    weights = reader.study.corpus.weights
-    found["points off in the share"] = 100 * np.abs(weights @ (shares - reader.full.to_numpy())).mean() / weights.sum()
+    if "manifesto" in corpus.table:
+        members = pd.get_dummies(corpus.table["manifesto"].iloc[corpus.rows]).to_numpy().T * corpus.weights
+        members /= members.sum(axis=1, keepdims=True)
+        found["curves"] = correlation(members @ shares, members @ truth)
     return found
-
-
-def intervals(reader, predictions, codes, regressions):
-    """A row per learner, figure and area: whether the interval holds the full coding's value, and its width."""
-    weights, full, sample = reader.study.corpus.weights, reader.full.to_numpy(), codes.documents
-    for learner, predicted in predictions.items():
-        evidence = Evidence(predicted, codes.chances, sample, full[sample])
-        figures = {"share": (corrected_mean(evidence, weights), weights @ full / weights.sum())}
-        for name, (regression, truth) in regressions.items():
-            figures[name] = next(Corrections(evidence, regression).estimates(np.eye(2)[1:])), truth
-        for name, (estimate, truth) in figures.items():
-            holds = (estimate.value - estimate.below <= truth) & (truth <= estimate.value + estimate.above)
-            columns = {"learner": learner, "figure": name, "area": reader.truth.columns, "holds": holds}
-            yield pd.DataFrame(columns | {"width": estimate.below + estimate.above})
 
 
 def readings(reader, codes):
     """Topics that are mostly one area: under its name, under any other, and added to another area's topic."""
-    shares, weights = reader.study.ensemble.reported.doc_topic.dense(), reader.study.corpus.weights
-    tokens = (shares * weights[:, None]).T @ reader.truth
-    best = {area: tokens[area].idxmax() for area in codes.subjects}
+    shares, tokens = reader.doc_topic.dense(codes.documents), reader.tokens
+    best = {area: tokens[area].idxmax() for area in tokens if area in codes.subjects}
     best = {area: topic for area, topic in best.items() if tokens[area][topic] > tokens.loc[topic].sum() / 2}
     for area, other in product(best, best):
         cases = {"the right name": [area]} if area == other else {"a wrong name": [other], "joined": [area, other]}
         for case, areas in cases.items():
-            measure = CodedMeasure.of(
-                shares[codes.documents], [best[one] for one in areas], codes, codes.weights(weights)
-            )
-            yield case, measure.judge(area, codes.subjects.index(area))[0]
+            measure = CodedMeasure.of(shares, [best[one] for one in areas], codes)
+            yield case, measure.judge(area, codes.subjects.index(area)).outcome
 
 
-def effects_of(reader):
-    """The regressions on party and on year, each with the full coding's coefficient."""
-    study, found = reader.study, {}
-    for formula in ("party", "year"):
-        design = Question(study.corpus, replace(study.options, effects=formula)).designs[0]
-        root = np.sqrt(study.corpus.weights)[:, None]
-        truth = np.linalg.lstsq(design.matrix[design.row] * root, reader.full.to_numpy() * root)[0][1]
-        found[formula] = Regression(design, study.corpus.weights), truth
-    return found
+def scenarios(reader, count, seed, codes, learned):
+    """The corrected figures of each way to code, from one seed. The subjects that are late or aimed at take turns."""
+    even, subjects, areas = reader.figures(codes, learned.unseen), reader.ticks.columns, reader.areas.columns
+    yield "even", even
+    yield "nested and cross-cutting", even[even["subject"].isin(MADE_UP)]
+    yield "a useless learner", reader.figures(codes, np.random.default_rng(seed).permutation(learned.unseen))
+    yield "the codes alone", reader.figures(codes, np.full_like(learned.unseen, np.nanmean(codes.ticked, axis=0)))
+    late = subjects[seed % 6 :: 6]
+    codes, learned = reader.code(count, seed, late=late, dropped=subjects.difference(late))
+    yield "added part-way", reader.figures(codes, learned.unseen)
+    area = areas[seed % len(areas)]
+    for name, topics in (("aimed", [reader.tokens[area].idxmax()]), ("not aimed", [])):
+        codes, learned = reader.code(AIMED, seed, topics, dropped=[] if topics else subjects.difference([area]))
+        figures = reader.figures(codes, learned.unseen) if codes.subjects else even[:0]
+        yield f"{AIMED} {name}: that subject", figures[figures["subject"] == area]
+        yield f"{AIMED} {name}: the others", figures[figures["subject"] != area]
 
 
-def report_intervals(rows, reader):
+def moved_by_others(reader, count, seed, codes, learned):
+    """The most that a corrected figure or an end of its interval moves without half the subjects, over its width."""
+    fewer, relearned = reader.code(count, seed, dropped=reader.ticks.columns[seed % 2 :: 2])
+    after = reader.figures(fewer, relearned.unseen).set_index(["subject", "figure"])
+    before = reader.figures(codes, learned.unseen).set_index(["subject", "figure"]).loc[after.index]
+    ends = ["estimate", "low", "high"]
+    return (after[ends] - before[ends]).abs().div(before["width"], axis=0).max(axis=None)
+
+
+def report(table, reader):
     weights = reader.study.corpus.weights
-    rare = reader.full.columns[weights @ reader.full / weights.sum() < RARE]
-    by_area = pd.concat(rows).groupby(["learner", "figure", "area"]).mean()
-    by_area["ratio"] = by_area["width"] / by_area.loc["codes alone", "width"].reindex(by_area.index.droplevel(0)).values
-    each = by_area.groupby(["learner", "figure"])
-    of_rare = by_area[by_area.index.isin(rare, level="area")].groupby(["learner", "figure"])
-    columns = {"hold": each["holds"].mean(), f"{len(rare)} rare areas": of_rare["holds"].mean()}
-    columns |= {"worst area": each["holds"].min(), "width over codes alone": each["ratio"].mean()}
-    print(pd.DataFrame(columns).round(3).to_string())
+    rare = reader.ticks.columns[weights @ reader.ticks / weights.sum() < RARE]
+    given, keys = table.dropna(subset="low"), ["case", "figure"]
+    each = given.groupby(keys, sort=False)
+    columns = {"intervals": each.size(), "withheld": table["low"].isna().groupby([table[key] for key in keys]).sum()}
+    columns |= {"hold": each["holds"].mean()}
+    columns[f"{len(rare)} rare"] = given[given["subject"].isin(rare)].groupby(keys)["holds"].mean()
+    columns["worst subject"] = given.groupby([*keys, "subject"])["holds"].mean().groupby(keys).min()
+    print(pd.DataFrame(columns | {"width in points": 100 * each["width"].mean()}).round(3).to_string())
+    widths = given[given["case"].str.endswith("that subject")].pivot(index=["figure", "seed"], columns="case")["width"]
+    ratios = (widths.iloc[:, 0] / widths.iloc[:, 1]).dropna().groupby("figure")
+    print("Aimed width over even width, as a median:", ratios.median().round(2).to_dict())
+    print("The aimed one is narrower in:", ratios.agg(lambda ratio: (ratio < 1).mean()).round(2).to_dict())
 
 
 def main():
@@ -133,36 +165,27 @@ def main():
     parser.add_argument("result", type=Path)
     parser.add_argument("--embeddings")
     parser.add_argument("--label")
-    parser.add_argument("--topic", type=int, action="append", default=[], help="aim the draws")
     parser.add_argument("--count", type=int, default=400)
-    parser.add_argument("--draws", type=int, default=100)
+    parser.add_argument("--draws", type=int, default=120)
+    parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--learn-only", action="store_true", help="leave out the intervals")
     args = parser.parse_args()
     study = load_study(args.result)
-    corpus, weights = study.corpus, study.corpus.weights
-    reader = Reader(study, true_shares(study, args.corpora, args.label))
-    embeddings = args.embeddings and np.load(args.embeddings)[corpus.rows]
-    features = describe(corpus, study.ensemble.reported.doc_topic, embeddings)
-    background = survey(features, study.ensemble, corpus, study.options.seed)
-    manifestos, regressions = None, {}
-    if not args.label:
-        manifestos = pd.get_dummies(corpus.table["manifesto"].iloc[corpus.rows]).to_numpy().T * weights
-        manifestos, regressions = manifestos / manifestos.sum(axis=1, keepdims=True), effects_of(reader)
-    followed, rows, judged = [], [], []
-    for seed in range(1, args.draws + 1):
-        codes = reader.code(args.count, seed, args.topic)
-        learned = learn(features, background, codes, weights, seed)
-        followed.append(follow(reader, learned, codes, manifestos))
-        unseen = reader.aligned(learned.unseen, codes)
-        predictions = {"learned": unseen, "useless": np.random.default_rng(seed).permutation(unseen)}
-        predictions["codes alone"] = (
-            np.tile(codes.weights(weights) @ reader.aligned(codes.shares, codes), (len(unseen), 1)) / args.count
-        )
-        rows += intervals(reader, predictions, codes, regressions)
-        judged += readings(reader, codes)
+    embeddings = args.embeddings and np.load(args.embeddings)[study.corpus.rows]
+    reader = Reader(study, true_shares(study, args.corpora, args.label), embeddings, not args.label)
+    followed, rows, judged, moved = [], [], Counter(), []
+    for seed in range(args.first_seed, args.first_seed + args.draws):
+        coded = reader.code(args.count, seed)
+        followed.append(follow(reader, *coded))
+        if not args.learn_only:
+            rows += [table.assign(case=case, seed=seed) for case, table in scenarios(reader, args.count, seed, *coded)]
+            judged.update(readings(reader, coded[0]))
+            moved += [moved_by_others(reader, args.count, seed, *coded)] if len(moved) < 10 else []
     print(pd.DataFrame(followed).mean().round(3).to_string())
-    report_intervals(rows, reader)
-    if judged:
-        print(pd.DataFrame(judged, columns=["topic", "reading"]).value_counts().unstack(fill_value=0).to_string())
+    if rows:
+        report(pd.concat(rows, ignore_index=True), reader)
+        print(f"Without half of the subjects, a figure moves by at most {max(moved):.1g} of its interval.")
+        print(pd.Series(judged).unstack(fill_value=0).to_string() if judged else "No topic is mostly one area.")
 
 
 if __name__ == "__main__":

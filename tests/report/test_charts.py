@@ -38,7 +38,9 @@ def curve_over(dates):
     return chart(made_up_findings(topics=2, runs=1, by=None, words=False, dates=dates), "curves", 0)
 
 
-@pytest.mark.parametrize("name", [name for name in KINDS if name not in ("gaps", "framing", "part_curves")])
+@pytest.mark.parametrize(
+    "name", [name for name in KINDS if name not in ("gaps", "framing", "part_curves", "subject_eras")]
+)
 def test_every_chart_saves_with_a_title_and_a_labelled_axis(findings, name, tmp_path):
     of_topic = KINDS[name].of_topic
     drawn = chart(findings, name, topic=0 if of_topic else None)

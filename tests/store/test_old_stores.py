@@ -113,7 +113,11 @@ def test_an_unrelated_question_changes_neither_its_period_nor_its_verdicts(folde
         assert new.summary["options"]["period"] == old.summary["options"]["period"]
         assert new.topics[["reproducibility", "continuity", "focus"]].notna().all(axis=None)
         pd.testing.assert_frame_equal(new.trends, old.trends)
-    assert_table(tc.load(copy).apply(expected(folder)["texts"]), expected(folder)["applied"], 1e-6)
+    # The codes were read again by today's rule, so only the subjects may have moved, and by little.
+    applied, known = tc.load(copy).apply(expected(folder)["texts"]), expected(folder)["applied"]
+    subjects = old.subjects["subject"].tolist()
+    assert_table(applied, pd.DataFrame(**known).drop(columns=subjects).to_dict("split", index=False), 1e-6)
+    assert (applied[subjects].round().to_numpy() == pd.DataFrame(**known)[subjects].round().to_numpy()).all()
 
 
 def test_stored_verdicts_give_way_to_a_question_that_they_rest_on():

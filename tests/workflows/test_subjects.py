@@ -2,6 +2,8 @@
 
 import re
 import sys
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +13,12 @@ from typer.testing import CliRunner
 import topiccheck as tc
 from topiccheck.checks import run
 from topiccheck.checks.subjects import embeddings
+from topiccheck.checks.subjects.planning import work_left
 from topiccheck.cli.commands import app
+from topiccheck.judgements.coding import Coding
 from topiccheck.report.page.audit import Page
+from topiccheck.report.prose.methods import write_methods
+from topiccheck.workflows.asking.examine import up_to_date
 
 from support.generated import made_up_words
 from support.notes import codes, note
@@ -96,6 +102,134 @@ def test_a_subjects_page_shows_its_corrected_differences(coded, formula):
     assert ("year, in points" in table) == (formula == "party + year")
 
 
+def with_coding(result, coding):
+    """The study, with the findings that it would have if its log added up to this coding."""
+    study = replace(result._study, seen=frozenset(["another"]))
+    vars(study)["coding"] = coding
+    examined = up_to_date(study)
+    vars(examined)["coding"] = coding
+    return examined
+
+
+def test_a_narrower_subject_changes_no_figure_of_the_broader_one(coded):
+    coding = coded._study.coding
+    [(coder, before)] = coding.codes.items()
+    after = {
+        one: [*own, "oats"] if own == ["corn"] and one.endswith(tuple("02468")) else own for one, own in before.items()
+    }
+    found = with_coding(coded, replace(coding, codes={coder: after}, parents={"oats": "corn"})).findings
+    figures, subjects = (
+        ["share", "corrected", "low", "high", "change", "change_low"],
+        found.subjects.set_index("subject"),
+    )
+    np.testing.assert_allclose(subjects.loc[coded.subjects["subject"], figures], coded.subjects[figures], atol=1e-5)
+    true = full_coding(coded.documents.assign(area=AREA.mask(np.arange(SIZE) % 2 == 1, "").to_numpy()))["corn"]
+    assert subjects["low"]["oats"] < true < subjects["high"]["oats"]
+    assert subjects["corrected"].sum() > 1.1
+
+
+@pytest.mark.parametrize("gone_back", [0, 40])
+def test_a_subject_that_was_added_part_way_rests_on_the_passages_that_were_asked_in_turn(coded, gone_back):
+    coding = coded._study.coding
+    ids = coding.draws[0].ids
+    met = next(row for row in range(180, 300) if AREA[ids[row]] == "corn")
+    picked = [one for one in ids[60:150] if AREA[one] == "corn"][::2]
+    unasked = dict.fromkeys(set(ids[gone_back:met]) - set(picked), ("corn",))
+    given = {one: [] if one in unasked and AREA[one] == "corn" else [AREA[one]] for one in ids}
+    study = with_coding(coded, Coding(coding.draws, {"ann": given}, unasked={"ann": unasked}))
+    subjects, true = study.findings.subjects.set_index("subject"), full_coding(coded.documents)["corn"]
+    assert subjects["sampled"][["corn", "navy"]].tolist() == [gone_back + 300 - met - 1, 300]
+    assert subjects["low"]["corn"] < true < subjects["high"]["corn"] < true + 0.07
+    assert subjects["corrected"]["corn"] == pytest.approx(true, abs=0.02)
+    assert f"corn ({len(unasked)})" in work_left(study)
+    assert f"“corn” on {300 - len(unasked)}" in dict(write_methods(study).appendix)["Validation"]
+
+
+def test_a_subject_that_was_asked_of_one_passage_gets_no_figure(coded):
+    coding = coded._study.coding
+    [(coder, given)], last = coding.codes.items(), coding.draws[0].ids[-1]
+    unasked = {one: ["oats"] for one in given if one != last}
+    study = with_coding(coded, replace(coding, codes={coder: given | {last: ["oats"]}}, unasked={coder: unasked}))
+    subjects = study.findings.subjects.set_index("subject")
+    assert subjects.loc["oats", ["share", "corrected"]].isna().all()
+    assert subjects["corrected"].count() == len(AREAS)
+    page = Page(study)
+    assert all(page.view(name) for name in page.views)
+
+
+def test_rows_left_blank_for_none_confirm_nothing(audit, topic_of):
+    result = audit.ask(themes={"corn": [topic_of["corn"], topic_of["navy"]]})
+    ids, draws = result.sample(200)["id"], result._study.coding.draws
+    whole = {one: ["corn"] if AREA[one] == "corn" else [] for one in ids}
+    found = with_coding(result, Coding(draws, {"ann": whole})).findings
+    assert (found.themes["reading"][0], found.subjects["precision"][0] < 0.7) == ("not confirmed", True)
+    study = with_coding(result, Coding(draws, {"ann": {one: own for one, own in whole.items() if own}}))
+    assert study.findings.themes["reading"][0] == "not enough"
+    assert study.findings.subjects[["precision", "recall", "corrected"]].isna().all(axis=None)
+    assert next(one for one in ids if not whole[one]) in work_left(study)
+
+
+def test_a_learner_that_is_misled_by_one_partys_words_shows_no_difference():
+    """Both parties speak of corn as often, but the blues in words that they also use for the navy."""
+    random, words = np.random.default_rng(0), np.array(made_up_words(800)[::10]).reshape(4, 20)
+    party, corn = np.tile(["blue", "red"], 1000), np.arange(2000) % 8 < 2
+    kind = np.where(party == "red", corn * 1, 2)
+    texts = pd.DataFrame({"text": [" ".join(random.choice(words[one], 15)) for one in kind], "party": party})
+    result = tc.audit(texts.assign(id=range(2000)), topics=3, runs=2, iterations=20, by="party", jobs=1)
+    sheet = result.sample(150)
+    picked = np.setdiff1d(np.flatnonzero(~corn & (party == "blue")), sheet["id"].astype(int))[:300]
+    ids = np.r_[sheet["id"].astype(int), picked]  # these further noes teach the learner that blues lack it
+    result = result.ask(codes=pd.DataFrame({"id": ids, "subjects": np.where(corn[ids], "corn", "none")}))
+    [row] = result.subject_contrasts.itertuples()
+    assert row.learned > 0.15
+    assert row.low < 0 < row.high
+    assert (row.estimate, row.fdr > 0.05, result.subject_joint_tests["fdr"][0] > 0.05) == (row.corrected, True, True)
+    chart = result.chart("effects", topic="corn").to_dict()
+    [dot] = next(iter(chart["datasets"].values()))
+    assert (dot["estimate"], dot["beyond_chance"]) == (pytest.approx(row.corrected, rel=1e-3), False)
+    assert dot["subject"].strip() == "corn (corrected)"
+
+
+def test_a_subject_rises_only_by_its_corrected_eras_and_its_learned_curve_claims_nothing(coded):
+    late = np.where((TEXTS["area"] == "navy") & (TEXTS.index % 3 > 0), 1849, TEXTS["year"])
+    result = coded.ask(meta=TEXTS[["id"]].assign(when=late), time="when", unit="id")
+    subjects, documents = result.subjects.set_index("subject"), result.documents
+    assert subjects["direction"]["navy"] == "rises"
+    assert set(coded.subjects["direction"]) == {"unclear"}
+    for era in result.subject_eras.query("subject == 'navy'").itertuples():
+        inside = documents["when"].between(era.period[:4], era.period[-4:])
+        assert era.low < full_coding(documents[inside])["navy"] < era.high
+    assert result.subject_curves[["low", "high"]].isna().all(axis=None)
+    assert (set(result.subject_curves["event"]), set(result.subject_curves["basis"])) == ({""}, {"learned"})
+    assert "navy (corrected)" in result.chart("subject_eras", topic="navy").to_json()
+
+
+def test_the_methods_count_what_was_coded_and_give_each_subjects_alpha(audit, topic_of):
+    result = audit.ask(names={topic_of["corn"]: "corn"})
+    ann = filled(result.sample(400))[:120]
+    ben = ann[:60].assign(subjects=["navy; corn"] * 10 + ann["subjects"][10:60].tolist())
+    result = result.ask(codes={"ann": ann, "ben": ben})
+    ticks = [sheet["subjects"][:60].str.contains("corn") * 1 for sheet in (ann, ben)]
+    alpha = package("krippendorff").alpha(ticks, level_of_measurement="nominal")
+    text = dict(write_methods(result._study).appendix)["Validation"]
+    sentence = result.topics["reading_sentence"][topic_of["corn"]]
+    assert f"{alpha:.2f} for “corn”" in text
+    assert sentence in text
+    assert ("120 " in sentence, f"{alpha:.2f}" in sentence, "400" in text) == (True, True, False)
+
+
+def test_a_draw_says_how_wide_its_difference_will_be_and_gives_a_small_group_more(audit, topic_of, caplog):
+    caplog.set_level("INFO", "topiccheck")
+    result = audit.ask(meta=TEXTS[["id"]].assign(wing=np.where(TEXTS.index % 10, "large", "small")), by="wing")
+    sheet = filled(result.sample(200, topic=[topic_of["corn"], topic_of["navy"]]))
+    assert 0.2 < (sheet["id"].str[-1] == "0").mean() < 0.4
+    said = float(re.search(r'"wing" to about ±([\d.]+)', note(caplog, "sample-precision"))[1])
+    assert f"±{said}" in work_left(result._study)
+    noisy = sheet["subjects"].where(np.random.default_rng(0).random(200) < 0.7, "none")
+    row = result.ask(codes=sheet.assign(subjects=noisy)).subject_contrasts.set_index("subject").loc["corn"]
+    assert 50 * (row["high"] - row["low"]) == pytest.approx(said, rel=0.4)
+
+
 def test_a_wrong_name_and_a_joined_theme_are_not_confirmed(coded, topic_of):
     names = {topic_of["corn"]: "Corn", topic_of["navy"]: "church", topic_of["poor law"]: "paupers"}
     result = coded.ask(names=names, themes={"railways": [topic_of["railways"], topic_of["church"]]})
@@ -156,7 +290,12 @@ def test_codes_that_were_not_drawn_teach_but_correct_nothing(audit):
     assert result.subjects["accuracy"].min() > 0.9
     assert result.subjects["correlation"].min() > 0.7
     assert result.subjects[["corrected", "low", "high"]].isna().all(axis=None)
-    assert result.subject_effects["corrected"].isna().all()
+    assert result.subject_effects[["corrected", "estimate", "low", "fdr"]].isna().all(axis=None)
+    assert result.subject_effects.set_index("subject")["learned"]["corn"] > 0.1
+    assert result.subject_joint_tests["fdr"].isna().all()
+    assert set(result.subjects["direction"]) == {""}
+    page = Page(result._study)
+    assert all(page.view(name) for name in page.views)
     assert "topiccheck sample" in note(result, "not-corrected")
 
 
@@ -193,6 +332,7 @@ def test_labels_given_to_check_are_corrected_and_their_uneven_errors_found():
     corn, true = result.subjects.set_index("subject").loc["corn"], full_coding(result.documents)["corn"]
     assert corn["topic_share"] < corn["low"] < true < corn["high"]
     assert "more of it in blue than in red" in corn["uneven"]
+    assert (corn["precision"], corn["reading"]) == (1, "not confirmed")
     assert set(result.subject_errors.query("differs")["subject"]) == {"corn", "navy"}
 
 
@@ -212,7 +352,10 @@ def wordless():
 
 def test_an_array_of_embeddings_teaches_and_is_kept(wordless, tmp_path, caplog):
     result, texts, vectors = wordless
-    assert "poorly-learned" in codes(result)
+    assert "subjects-not-learned" in codes(result)
+    assert result.subject_documents[AREAS].isna().all(axis=None)
+    assert result.apply(texts[:5])[AREAS].isna().all(axis=None)
+    assert result.subjects["corrected"].notna().all()
     result.ask(embeddings=vectors).save(tmp_path)
     result = tc.load(tmp_path).ask(divide=0)
     assert result.subjects["accuracy"].min() > 0.9
@@ -261,6 +404,23 @@ def test_a_sentence_model_in_a_folder_reads_each_text_once(wordless, tmp_path, m
     (tmp_path / "empty").mkdir()
     with pytest.raises(tc.InputError, match="Cannot load the sentence model"):
         result.ask(embeddings=tmp_path / "empty")
+
+
+def test_a_sentence_model_reads_all_of_a_text_in_any_script_and_gets_its_prefix(tmp_path):
+    library, transformers = package("sentence_transformers"), package("transformers")
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "query", ":", "海", "軍", "米"]
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    (folder := tmp_path / "e5-small").mkdir()
+    (folder / "vocab.txt").write_text("\n".join(vocabulary), "utf-8")
+    transformers.BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
+    config = transformers.BertConfig(vocab_size=len(vocabulary), max_position_embeddings=16, **sizes)
+    transformers.BertModel(config).save_pretrained(folder)
+    texts = ["海" * 199 + "軍", "海" * 200, "海" * 90 + "米" + "海" * 109, "海軍"]
+    corpus = SimpleNamespace(rows=range(4), texts=texts, passages=lambda rows: [texts[row] for row in rows])
+    vectors = embeddings.embed(str(folder), corpus)
+    assert len(np.unique(vectors[:3], axis=0)) == 3
+    expected = library.SentenceTransformer(str(folder)).encode("query: 海軍", normalize_embeddings=True)
+    np.testing.assert_allclose(vectors[3], expected, atol=1e-3)
 
 
 def test_a_name_runs_no_check_of_shares_and_a_theme_none_of_topics_or_subjects(coded, monkeypatch):

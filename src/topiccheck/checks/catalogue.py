@@ -6,7 +6,7 @@ import pandas as pd
 
 from topiccheck.checks.declare import Table
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.measures import CHECKED, CORRECTED, of_kind
+from topiccheck.checks.measures import CHECKED, further_columns, of_kind
 from topiccheck.checks.run import check_named
 
 # Modules of this package that declare a `check`. Each comes later than those in its `after`.
@@ -47,9 +47,9 @@ _VIEWS = {name if kind == "topic" else f"{kind}_{name}": (name, kind) for kind i
 
 
 def _about(name: str, kind: str) -> Table:
-    corrected = CORRECTED if kind == "subject" and name in ("effects", "contrasts") else []
+    further = further_columns(name) if kind == "subject" else []
     columns = [kind if column == "topic" else column for column in TABLES[name].columns.split()]
-    return Table(f"{kind}_{name}", " ".join(columns + corrected), f"As {name}, for each {kind}.", "with rows")
+    return Table(f"{kind}_{name}", " ".join(columns + further), f"As {name}, for each {kind}.", "with rows")
 
 
 TABLES |= {public: _about(name, kind) for public, (name, kind) in _VIEWS.items() if kind != "topic"}

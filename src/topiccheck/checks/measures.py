@@ -20,16 +20,25 @@ _OF_A_FORMULA = ("effects", "predictions", "contrasts", "group_predictions", "ga
 _OF_SHARES = ("curves", "group_curves", *_OF_A_FORMULA, "passages")
 # The tables in which each kind of measure has rows. A learned subject has no tokens of its own, and so no framing.
 CHECKED = {"topic": (*_OF_SHARES, "framing"), "theme": (*_OF_SHARES, "framing"), "subject": _OF_SHARES}
-CORRECTED = ["corrected", "corrected_low", "corrected_high"]  # further columns of a subject's effects and contrasts
+CORRECTED = ["corrected", "corrected_low", "corrected_high"]  # a subject's estimate, low and high, by name
 
 # What a measure has in a column that its check did not fill.
 _TEXTS = ("name", "words", "label", "direction", "peak", "next_step", "keywords", "distinctive_words", "reading")
 _FIGURES = ("reproducibility", "continuity", "focus", "stability", "stability_holdout", "coherence", "exclusivity")
 _ABSENT = {
     **dict.fromkeys([*_TEXTS, "early_words", "late_words", "early_until", "late_from", "hides", "in_turn"], ""),
+    **{"reading_reason": "", "reading_sentence": "", "codes_needed": 0},
     **dict.fromkeys([*_FIGURES, "label_correlation", "shape_agreement", "change", "change_low", "change_high"], np.nan),
     **dict.fromkeys(["close_call", "wording_changes", "set_aside"], False),
 }
+
+
+def further_columns(table: str) -> list[str]:
+    """Return those that only a subject's rows fill. Its estimates are corrected, and its curves are not."""
+    if table in ("curves", "group_curves"):
+        return ["basis"]
+    learned = ["learned"] if table in _OF_A_FORMULA and table != "joint_tests" else []
+    return [*CORRECTED, *learned] if table in ("effects", "contrasts") else learned
 
 
 def measures(findings: Findings) -> list[Measure]:
@@ -69,7 +78,8 @@ def _subject(row: dict[str, Any], place: int, taken: set[str]) -> Measure:
     name, marked = row["subject"], row["subject"] + MARK
     names = {"name": marked if subject_key(name) in taken else name, "tag": marked, "link": f"subject-{place}"}
     own = {"kind": "subject", "members": [], "top_words": row["words"].split(), "learned": row}
-    return _filled(row) | names | own | {"caption": f"Learned subject: {name}", "verdict": "", "reading": ""}
+    own["share"] = next(share for share in (row["corrected"], row["share"], 0) if pd.notna(share))
+    return _filled(row) | names | own | {"caption": f"Subject: {name}", "verdict": "", "reading": ""}
 
 
 def _filled(row: dict[str, Any]) -> Measure:
@@ -97,7 +107,7 @@ def of_kind(findings: Findings, name: str, kind: str) -> pd.DataFrame:
     every = {"topic": [""] * len(findings.topics), "theme": themes, "subject": learned_names(findings)}
     first = sum(len(every[earlier]) for earlier in list(every)[: list(every).index(kind)])
     table = table[table["topic"].between(first, first + len(every[kind]) - 1)]
-    table = table if kind == "subject" else table.drop(columns=CORRECTED, errors="ignore")
+    table = table if kind == "subject" else table.drop(columns=further_columns(name), errors="ignore")
     if kind == "topic":
         return table
     names = pd.array([every[kind][number - first] for number in table["topic"]], "str")

@@ -10,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from topiccheck.checks.catalogue import completed
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.stored import Stored
@@ -122,8 +124,17 @@ def _to_format_4(parts: Parts, folder: Path) -> Parts:
     study = _with(study, [change for kind, values in given.items() for change in study.topics.setting(kind, values)])
     study = _with_coding(study, folder, needed=not {"validation", "intrusion"}.isdisjoint(summary))
     tables = {name: table for name, table in findings.tables.items() if name not in retired}
-    findings = completed(replace(findings, tables=tables, summary=summary))
+    findings = completed(replace(findings, tables=tables, arrays=_with_rivals(findings.arrays), summary=summary))
     return {"fit": fit, "asked": study.asked, "log": study.log, "findings": findings, "seen": study.log.ids}
+
+
+def _with_rivals(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The learner split a passage among all the subjects and "none", which had the last of its scores."""
+    if "subjects/base" not in arrays:
+        return arrays
+    scores = len(arrays["subjects/base"])
+    rivals = np.vstack([np.ones((scores, scores - 1)), np.zeros(scores - 1)])
+    return arrays | {"subjects/rivals": rivals, "subjects/usable": np.ones(scores - 1, bool)}
 
 
 def _with_coding(study: Study, folder: Path, needed: bool) -> Study:

@@ -3,11 +3,16 @@
 import numpy as np
 import pytest
 
-from topiccheck.checks.subjects.correction import Evidence, corrected_contrast, corrected_mean
+from topiccheck.checks.subjects.correction import Estimate, Evidence
 
 from support.resources import package
 
 SIZE = 3000
+MEAN = np.full(SIZE, 1 / SIZE)
+
+
+def evidence_of(predicted, chances, sample, truth):
+    return Evidence(predicted, np.broadcast_to(np.reshape(chances, (-1, 1)), predicted.shape), sample, truth[sample])
 
 
 def population(random):
@@ -21,11 +26,11 @@ def test_a_corrected_mean_is_that_of_ppi_python_on_a_simple_random_sample():
     ppi, random = package("ppi_py"), np.random.default_rng(1)
     truth, learners = population(random)
     sample, predicted = random.permutation(SIZE)[:300], learners["fair"]
-    ours = corrected_mean(Evidence(predicted, np.full(SIZE, 0.1), sample, truth[sample]), np.ones(SIZE))
+    ours = Estimate.of(evidence_of(predicted, 0.1, sample, truth), MEAN)
     theirs = ppi.ppi_mean_pointestimate(truth[sample], predicted[sample], predicted, lam=1)
     np.testing.assert_allclose(ours.value, theirs, rtol=1e-12)
     low, high = ppi.ppi_mean_ci(truth[sample, 0], predicted[sample, 0], predicted[:, 0], alpha=0.05, lam=1)
-    assert ours.below[0] + ours.above[0] == pytest.approx((high - low).item(), rel=0.2)
+    assert np.ptp(ours.interval()[:, 0]) == pytest.approx((high - low).item(), rel=0.2)
 
 
 @pytest.mark.parametrize("learner", ["fair", "useless"])
@@ -39,10 +44,11 @@ def test_intervals_hold_the_full_coding_with_unequal_chances_and_for_a_rare_subj
     true, held, errors = np.array([weights @ truth / weights.sum(), factors @ truth]), [], []
     for _ in range(400):
         sample = np.flatnonzero(random.random(SIZE) < chances)
-        evidence = Evidence(learners[learner], chances, sample, truth[sample])
-        both = corrected_mean(evidence, weights), corrected_contrast(evidence, factors)
-        value, below, above = (np.array([getattr(one, part) for one in both]) for part in ("value", "below", "above"))
-        held.append((value - below <= true) & (true <= value + above))
+        evidence = evidence_of(learners[learner], chances, sample, truth)
+        both = [Estimate.of(evidence, one) for one in (weights / weights.sum(), factors)]
+        value, (low, high) = np.array([one.value for one in both]), np.stack([one.interval() for one in both], axis=1)
+        held.append((low <= true) & (true <= high))
+        assert ((both[1].p_value() <= 0.05) == ((low[1] > 0) | (high[1] < 0))).all()
         errors.append(value - true)
     assert np.mean(held, axis=0).min() >= 0.92
     assert np.mean(held, axis=0)[:, 0].max() <= 0.985
@@ -51,8 +57,7 @@ def test_intervals_hold_the_full_coding_with_unequal_chances_and_for_a_rare_subj
 
 def test_coding_everything_leaves_no_doubt_and_a_group_without_codes_gets_no_figure():
     truth, learners = population(np.random.default_rng(3))
-    whole = corrected_mean(Evidence(learners["useless"], np.ones(SIZE), np.arange(SIZE), truth), np.ones(SIZE))
-    np.testing.assert_allclose(whole.value, truth.mean(axis=0))
-    assert whole.below.max() == whole.above.max() == 0
-    evidence = Evidence(learners["fair"], np.full(SIZE, 0.1), np.arange(300), truth[:300])
-    assert np.isnan(corrected_contrast(evidence, np.where(np.arange(SIZE) < 298, 1.0, -1.0)).value).all()
+    whole = Estimate.of(evidence_of(learners["useless"], 1.0, np.arange(SIZE), truth), MEAN)
+    np.testing.assert_allclose(whole.interval(), [truth.mean(axis=0)] * 2)
+    evidence = evidence_of(learners["fair"], 0.1, np.arange(300), truth)
+    assert np.isnan(Estimate.of(evidence, np.where(np.arange(SIZE) < 298, 1 / 298, -1 / (SIZE - 298))).value).all()

@@ -15,13 +15,16 @@ from support.studies import random_study
 SUBJECTS = ["corn", "navy", "trade"]
 
 
-def coders(lists):
-    """lists[coder][passage] holds its subjects, or None where that coder left it out."""
+def coders(lists, unasked=()):
+    """lists[coder][passage] holds its subjects, or None where that coder left it out.
+
+    The first coder was not asked about trade in the `unasked` passages.
+    """
     corpus = random_study(n_rows=90).corpus
     ids = corpus.table["id"].to_numpy()[corpus.rows[corpus.weights > 0]]
     pairs = (zip(ids, own, strict=False) for own in lists)
     codes = {str(at): {one: given for one, given in own if given is not None} for at, own in enumerate(pairs)}
-    return compare_coders(Coding(codes=codes), corpus, SUBJECTS)
+    return compare_coders(Coding(codes=codes, unasked={"0": {ids[at]: ["trade"] for at in unasked}}), corpus, SUBJECTS)
 
 
 def test_alpha_is_that_of_the_krippendorff_package_with_three_coders_and_gaps():
@@ -29,24 +32,32 @@ def test_alpha_is_that_of_the_krippendorff_package_with_three_coders_and_gaps():
     values = np.where(random.random((3, 40)) < 0.7, random.integers(4, size=40), random.integers(4, size=(3, 40)))
     values = np.where(random.random(values.shape) < 0.25, np.nan, values)
     found = coders([[None if np.isnan(one) else SUBJECTS[int(one) : int(one) + 1] for one in own] for own in values])
-    assert found.overall == pytest.approx(krippendorff.alpha(values, level_of_measurement="nominal"))
     ticks = (np.where(np.isnan(values), np.nan, values == subject) for subject in range(3))
-    np.testing.assert_allclose(
-        found.subjects, [krippendorff.alpha(one, level_of_measurement="nominal") for one in ticks]
-    )
+    np.testing.assert_allclose(found.alphas, [krippendorff.alpha(one, level_of_measurement="nominal") for one in ticks])
     assert found.differences["id"].nunique() == sum(len(set(own[~np.isnan(own)])) > 1 for own in values.T)
 
 
-def test_coders_who_share_one_of_two_subjects_agree_in_part():
+def test_each_subject_has_its_own_alpha_however_many_a_passage_has():
+    ticks = np.random.default_rng(1).random((2, 60, 3)) < 0.4
+    ticks[1, :45], ticks[0, :20, 2] = ticks[0, :45], False
+    found = coders([[np.array(SUBJECTS)[row].tolist() for row in own] for own in ticks], unasked=range(20))
+    values = ticks.astype(float)
+    values[0, :20, 2] = np.nan
+    expected = [krippendorff.alpha(values[..., subject], level_of_measurement="nominal") for subject in range(3)]
+    np.testing.assert_allclose(found.alphas, expected)
+    assert found.asked.tolist() == [60, 60, 40]
+    assert found.differences["id"].nunique() == (np.abs(values[0] - values[1]) == 1).any(axis=1).sum()
+
+
+def test_coders_who_share_one_of_two_subjects_differ_on_the_other():
     first = [["corn"], ["navy"], []] * 6
-    partly, wholly = (coders([first, [other, *first[1:]]]) for other in (["corn", "trade"], ["trade"]))
-    assert wholly.overall < partly.overall < 1
-    assert partly.subjects[:2].tolist() == [1, 1]
+    partly = coders([first, [["corn", "trade"], *first[1:]]])
+    assert partly.alphas[:2].tolist() == [1, 1]
     assert partly.differences[["subjects", "differ_on"]].to_numpy().tolist() == [
         ["corn", "trade"],
         ["corn; trade", "trade"],
     ]
-    assert np.isnan(coders([first[:9], first[:9]]).overall)
+    assert np.isnan(coders([first[:9], first[:9]]).alphas).all()
 
 
 def test_a_proportion_has_wilsons_interval():

@@ -1,4 +1,4 @@
-"""How well coders agree: Krippendorff's alpha, and the passages on which they differ."""
+"""How well coders agree: Krippendorff's alpha for each subject, and the passages on which they differ."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.declare import Table
+from topiccheck.checks.subjects.codes import answers_of
 from topiccheck.checks.subjects.draw import passage_ids
 from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.coding import Coding
@@ -21,43 +22,36 @@ DISAGREEMENTS = Table(
 @dataclass(frozen=True)
 class CoderAgreement:
     passages: int  # with several coders
-    overall: float
-    subjects: np.ndarray  # [subject]
+    asked: np.ndarray  # [subject]: the passages about which several coders were asked it
+    alphas: np.ndarray  # [subject]
     differences: pd.DataFrame  # as DISAGREEMENTS
 
 
 def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> CoderAgreement:
-    """A subject's alpha is nominal, for ticked or not. So is the overall one, where each passage has one subject.
-
-    With several subjects in a passage, two coders who share some of them agree in part.
-    """
-    ids, given = passage_ids(corpus), defaultdict[str, dict[str, list[str]]](dict)
-    for coder, own in coding.codes.items():
-        for passage, listed in own.items():
-            given[passage][coder] = listed
+    """Alpha is nominal, for yes or no. A coder who was not asked about a subject neither agrees nor differs."""
+    ids, coders = passage_ids(corpus), defaultdict[str, list[str]](list)
+    for coder, codes in coding.codes.items():
+        for passage in codes:
+            coders[passage].append(coder)
     known = set(ids[corpus.weights > 0])
-    shared = {passage: own for passage, own in given.items() if len(own) > 1 and passage in known}
-    rows, passage_of, ticks = [], [], []
-    for number, (passage, own) in enumerate(shared.items()):
-        sets = [set(listed) for listed in own.values()]
-        if differ_on := "; ".join(sorted(set.union(*sets) - set.intersection(*sets))):
-            rows += [(passage, coder, "; ".join(listed) or NONE, differ_on, "") for coder, listed in own.items()]
-        passage_of += [number] * len(sets)
-        ticks += [[*(subject in one for subject in subjects), not one] for one in sets]
+    shared = {passage: own for passage, own in coders.items() if len(own) > 1 and passage in known}
+    given = [(coder, passage) for passage, own in shared.items() for coder in own]
+    answers = pd.DataFrame(answers_of(coding, given, subjects)).groupby([one for _, one in given], sort=False)
+    shape = len(shared), len(subjects)
+    yes, asked = (counts.to_numpy(float).reshape(shape) for counts in (answers.sum(), answers.count()))
+    rows = []
+    for (passage, own), split in zip(shared.items(), (yes > 0) & (yes < asked), strict=True):
+        if differ_on := "; ".join(sorted(np.array(subjects)[split])):
+            rows += [(passage, one, "; ".join(coding.codes[one][passage]) or NONE, differ_on, "") for one in own]
     table = DISAGREEMENTS.of(rows)
     table["text"] = corpus.passages(ids.get_indexer(table["id"]))
-    if len(shared) < MIN_DOUBLE:
-        return CoderAgreement(len(shared), np.nan, np.full(len(subjects), np.nan), table)
-    ticked, units = np.array(ticks, float), np.array(passage_of)
-    overall = alpha(*(part.sum() for part in _squares(ticked / ticked.sum(axis=1, keepdims=True), units)))
-    return CoderAgreement(len(shared), float(overall), alpha(*_squares(ticked[:, :-1], units)), table)
+    paired = asked > 1
+    alphas = np.where(paired.sum(axis=0) >= MIN_DOUBLE, _alpha(yes * paired, (asked - yes) * paired), np.nan)
+    return CoderAgreement(len(shared), paired.sum(axis=0), alphas, table)
 
 
-def alpha(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    return 1 - observed / np.where(expected > 1e-12, expected, np.nan)
-
-
-def _squares(values: np.ndarray, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """[column]: the mean squared difference of two values of one unit, and of any two, each halved."""
-    within = pd.DataFrame(values).groupby(units).var().to_numpy()
-    return np.bincount(units) @ within / len(units), values.var(axis=0, ddof=1)
+def _alpha(yes: np.ndarray, no: np.ndarray) -> np.ndarray:
+    """Return [subject], from the numbers of coders who gave each answer, as [passage, subject]."""
+    observed = (yes * no / np.maximum(yes + no - 1, 1)).sum(axis=0)
+    expected = yes.sum(axis=0) * no.sum(axis=0) / np.maximum((yes + no).sum(axis=0) - 1, 1)
+    return 1 - observed / np.where(expected > 0, expected, np.nan)

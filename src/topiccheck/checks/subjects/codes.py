@@ -1,109 +1,113 @@
-"""A coding as arrays over one corpus's documents, and whether it holds a random sample of them."""
+"""A coding as arrays over one corpus's documents, and the random sample that each subject has in it."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks.subjects.draw import passage_ids, random_sample
-from topiccheck.corpus.columns import counted
+from topiccheck.checks.subjects.draw import Sample, passage_ids, random_sample
+from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.coding import Coding
-from topiccheck.notes import Note
 
-MIN_CODED = 30  # passages, to learn from or to correct by
+MIN_CODED = 30  # passages, to learn from, to test a topic or to correct by
 UNREACHED = 0.005  # the part of the tokens that may lie in passages which no draw could have taken
 
 
 @dataclass(frozen=True)
 class Codes:
-    """A passage is shared equally among the subjects that a coder gave it, and its coders count equally."""
+    """Each subject has a yes or a no of its own in a passage, or was not asked. No subject bears on another."""
 
     subjects: list[str]  # those that a coded passage has
     descriptions: list[str]  # [subject]: its name and definition
     documents: np.ndarray  # int64 [coded], rising
-    shares: np.ndarray  # float64 [coded, subject + 1], where the last is "none"
-    ticked: np.ndarray  # float64 [coded, subject + 1]: the part of its coders who gave it that subject
-    drawn: np.ndarray  # bool [coded]: it belongs to the random sample
-    chances: np.ndarray  # float64 [document]: its probability of belonging to the random sample
-    why_not_corrected: str  # or "" if that sample can correct figures
-    notes: tuple[Note, ...] = ()
-    of_all: bool = True  # the sample also stands for the documents that the question leaves out
-
-    def weights(self, tokens: np.ndarray) -> np.ndarray:
-        """[coded], with a mean of 1, from tokens[document]. They undo the aim of a draw, and count by tokens."""
-        weights, sample = np.ones(len(self.documents)), self.documents[self.drawn]
-        if len(sample):
-            stands_for = tokens[sample] / self.chances[sample]
-            weights[self.drawn] = stands_for / stands_for.mean()
-        return weights
+    ticked: np.ndarray  # float64 [coded, subject]: the part of its coders who said yes, or NaN if none was asked
+    drawn: np.ndarray  # bool [coded, subject]: it belongs to the subject's random sample
+    chances: np.ndarray  # float64 [document, subject]: its probability of belonging to that sample
+    # [coded, subject]: how much it counts in the test of a topic. That is the text which it stands for, or 0 outside
+    # the sample. Where there is no sample, codes that the user brought along count equally.
+    weights: np.ndarray
+    why_not_corrected: list[str]  # [subject], or "" if its sample can correct figures
+    of_all: np.ndarray  # bool [subject]: its sample also stands for the documents that the question leaves out
+    sample: Sample  # that of a subject which was asked throughout
 
 
 def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None) -> Codes:
     """Codes of passages that this corpus does not model are left aside.
 
-    `kept` is bool [document]: those that the question keeps, for which the sample must stand. By default it is all.
+    `kept` is bool [document]: those that the question keeps, for which a sample must stand. By default it is all.
     """
-    ids = passage_ids(corpus)
-    known = set(ids[corpus.weights > 0])
-    given = [(one, subjects) for own in coding.codes.values() for one, subjects in own.items() if one in known]
-    used = dict.fromkeys(subject for _, subjects in given for subject in subjects)
-    names = [name for name in {**coding.definitions, **used} if name in used]
-    column = {name: place for place, name in enumerate(names)}
-    documents, rows = np.unique(ids.get_indexer([one for one, _ in given]), return_inverse=True)
-    shares, ticked = np.zeros((2, len(documents), len(names) + 1))
-    for row, (_, subjects) in zip(rows, given, strict=True):
-        columns = list({column[subject] for subject in subjects}) or [-1]
-        shares[row, columns] += 1 / len(columns)
-        ticked[row, columns] += 1
-    coders = np.bincount(rows)[:, None]
-
-    sample = random_sample(coding.draws, {one for own in coding.codes.values() for one in own})
-    drawn, chances = ids[documents].isin(sample.ids), sample.chances.reindex(ids, fill_value=0).to_numpy()
+    ids, tokens = passage_ids(corpus), corpus.weights
     kept = np.ones(len(ids), bool) if kept is None else kept
-    unreached, tokens = chances == 0, corpus.weights
-    part = tokens[unreached & kept].sum() / max(tokens[kept].sum(), 1)
-    why = _why_not_corrected(drawn, sample.out_of_turn, ids[unreached & kept], part)
-    of_all = bool(tokens[unreached].sum() <= UNREACHED * tokens.sum())
-    notes = []
-    if not why and not of_all:
-        text = (
-            "The sample was drawn from the passages that --where keeps. So their effects are corrected, but a "
-            "subject's share of all the texts is not. For that, draw a further sample without the condition."
-        )
-        notes.append(Note.omitted("sample-of-subset", text))
-    if not why and (others := int((~drawn).sum())):
-        cause = "come after a stretch of empty rows, or were not drawn" if sample.out_of_turn else "were not drawn"
-        text = f"The corrected figures leave out {counted(others, 'coded passage')} that {cause} by topiccheck sample."
-        notes.append(
-            Note.choice("codes-outside-sample", f"{text} Those codes still teach the learner and test the topics.")
-        )
-    if not why and sample.skipped:
-        text = f"The corrected figures assume that {counted(sample.skipped, 'skipped passage')} would be like the rest."
-        notes.append(
-            Note.warning("skipped-passages", f"{text} Fill in the sheet's empty rows, with none where no subject fits.")
-        )
+    modelled = set(ids[tokens > 0])
+    names, documents, ticked = _ticks(coding, ids, modelled)
+    coded = ids[documents]
+    passed = coding.coded | (coding.drawn - modelled)  # nobody can code a passage that this fit lacks
+    sample_for = cache(lambda unasked: random_sample(coding.draws, passed, unasked))
+    whole, brought_along = sample_for(frozenset()), ~coded.isin(coding.drawn)
+    drawn, weights, chances = np.zeros(ticked.shape, bool), np.zeros(ticked.shape), np.zeros((len(ids), len(names)))
+    reasons = []
+    for subject, asked in enumerate(~np.isnan(ticked.T)):
+        sample = sample_for(frozenset(coded[~asked]))
+        drawn[:, subject] = inside = coded.isin(sample.ids)
+        chances[:, subject] = own = sample.chances.reindex(ids, fill_value=0).to_numpy()
+        if inside.sum() >= MIN_CODED:
+            stands_for = tokens[documents[inside]] / own[documents[inside]]
+            weights[inside, subject] = stands_for / stands_for.mean()
+        else:
+            weights[:, subject] = asked & (brought_along | inside)
+        unreached = (own == 0) & kept
+        lacking = ids[unreached & (tokens[unreached].sum() > UNREACHED * tokens[kept].sum())]
+        reasons.append(_why_not_corrected(int(inside.sum()), whole, lacking))
+    of_all = tokens @ (chances == 0) <= UNREACHED * tokens.sum()
     described = [f"{name} {coding.definitions.get(name, '')}" for name in names]
-    return Codes(
-        names, described, documents, shares / coders, ticked / coders, drawn, chances, why, tuple(notes), of_all
-    )
+    return Codes(names, described, documents, ticked, drawn, chances, weights, reasons, of_all, whole)
 
 
-def _why_not_corrected(drawn: np.ndarray, out_of_turn: int, unreached: pd.Index, part: float) -> str:
-    """`part` is the share of the tokens that lie in the `unreached` passages."""
-    if drawn.sum() < MIN_CODED and out_of_turn:
+def _ticks(coding: Coding, ids: pd.Index, modelled: set[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Return the subjects, the documents and `ticked`, as Codes has them."""
+    given = [(coder, one) for coder, own in coding.codes.items() for one in own if one in modelled]
+    used = dict.fromkeys(subject for coder, one in given for subject in coding.codes[coder][one])
+    names = [name for name in {**coding.definitions, **used} if name in used]
+    documents, rows = np.unique(ids.get_indexer([one for _, one in given]), return_inverse=True)
+    answers = pd.DataFrame(answers_of(coding, given, names))
+    return names, documents, answers.groupby(rows).mean().to_numpy(float).reshape(len(documents), len(names))
+
+
+def answers_of(coding: Coding, given: list[tuple[str, str]], subjects: list[str]) -> np.ndarray:
+    """Return [pair, subject] for these pairs of a coder and an id: 1 for yes, 0 for no, and NaN for not asked."""
+    answers, column = np.zeros((len(given), len(subjects))), {name: place for place, name in enumerate(subjects)}
+    for row, (coder, passage) in zip(answers, given, strict=True):
+        row[[column[name] for name in coding.unasked.get(coder, {}).get(passage, ()) if name in column]] = np.nan
+        row[[column[name] for name in coding.codes[coder][passage] if name in column]] = 1
+    return answers
+
+
+def gaps_advice(gaps: list[str]) -> str:
+    return f'Code the {counted(len(gaps), "skipped passage")} ({listing(gaps, 3)}), with "none" where no subject fits.'
+
+
+def _why_not_corrected(count: int, whole: Sample, unreached: pd.Index) -> str:
+    """`count` is the size of the subject's sample, and `whole` is that of a subject which was asked throughout."""
+    if count < MIN_CODED <= len(whole.ids):
+        return (
+            f"It was added later, and only {count} passages of the random sample were asked about it, of at least "
+            f"{MIN_CODED}. Go back through the earlier passages in their order, or code more."
+        )
+    if count < MIN_CODED and whole.gaps:
         return (
             "The coded passages are scattered over the sheet as it was drawn, so they may not be a random sample. That "
-            "happens when a sheet is sorted, or passages are picked out. Code the rest, with none where nothing fits."
+            f"happens when rows are left blank, or passages are picked out. {gaps_advice(whole.gaps)}"
         )
-    if not drawn.any():
+    if not count:
         return (
             "The coded passages were not drawn by topiccheck sample, so their chances of being chosen are unknown. "
             "Draw a sample and code it."
         )
-    if drawn.sum() < MIN_CODED:
-        return f"Not enough of the random sample is coded: {drawn.sum()} of at least {MIN_CODED} passages."
-    if part > UNREACHED:
+    if count < MIN_CODED:
+        return f"Not enough of the random sample is coded: {count} of at least {MIN_CODED} passages."
+    if len(unreached):
         return (
             f"The sample was drawn with a --where, or from a fit, that lacked {counted(len(unreached), 'passage')} of "
             f"this one, such as {unreached[0]}. Draw another sample from this result and code it."

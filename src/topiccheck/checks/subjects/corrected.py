@@ -1,61 +1,108 @@
-"""The learned subjects' effects and contrasts, corrected by the random sample."""
+"""The subjects' differences between groups and between eras, corrected by the random sample."""
 
 from dataclasses import replace
 from typing import cast
 
+import numpy as np
 import pandas as pd
 
 from topiccheck.checks.declare import VARIABLES, Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.measures import CORRECTED
+from topiccheck.checks.measures import CORRECTED, further_columns
 from topiccheck.checks.subjects.codes import read_codes
-from topiccheck.checks.subjects.correction import MIN_EACH_SIDE, Corrections
-from topiccheck.checks.subjects.learned import evidence_of, learned_names
+from topiccheck.checks.subjects.correction import MIN_EACH_SIDE, Corrections, Evidence
+from topiccheck.checks.subjects.learned import UNSEEN, learned_names, learned_shares
 from topiccheck.checks.subset import Subset
-from topiccheck.checks.trends.effects import own_effects
+from topiccheck.checks.trends import effects
 from topiccheck.checks.trends.estimates import Estimates
 from topiccheck.checks.trends.predictions import Predictions
 from topiccheck.checks.trends.regression import Regression
 from topiccheck.corpus.columns import listing
+from topiccheck.corpus.types import Variable
 from topiccheck.notes import Note
+from topiccheck.questions.design import Design, group_design
 
-KEYS = {"effects": ["topic", "term", "column"], "contrasts": ["topic", "column", "group", "reference"]}
-EFFECTS, CONTRASTS = (Table(f"corrected_{name}", " ".join([*keys, *CORRECTED])) for name, keys in KEYS.items())
+N_ERAS = 3
+# As the topics' tables of these names, which they join once the subjects are numbered as measures.
+OF_A_FORMULA = {
+    table.name: Table(f"corrected_{table.name}", " ".join([table.columns, *further_columns(table.name)]))
+    for table in effects.TABLES
+}
+ERAS = Table(
+    "subject_eras",
+    "subject period estimate low high learned documents unit",
+    "Each subject's corrected share in the early, the middle and the late third of the text.",
+    "with rows",
+)
+CHANGES = Table("subject_changes", "subject direction change change_low change_high curve_p curve_fdr")
 
 
 @declare(
     "subjects",
     needs=[Need(lambda case: learned_names(case.found))],
-    tables=[EFFECTS, CONTRASTS],
-    reads=["coding", *VARIABLES, "effects", "weights", "subset"],
+    tables=[*OF_A_FORMULA.values(), ERAS, CHANGES],
+    reads=["coding", *VARIABLES, "effects", "weights", "subset", "fdr_threshold"],
     after=["subjects.learned"],
 )
 def check(case: Case) -> Findings:
     subset = Subset.of(case.question)
-    codes = read_codes(case.coding, case.corpus, subset.kept)
-    if codes.why_not_corrected:
-        return Findings()
-    evidence, question = evidence_of(case.found, codes).within(subset.kept), subset.question
-    effects, contrasts = [], list[pd.DataFrame]()
-    for design in question.designs:
-        corrections = Corrections(evidence, Regression(design, question.weights, question.corpus.weights))
-        own = own_effects(design, cast(Estimates, corrections))
-        effects.append(own if case.options.effects is not None else own[own["column"] != ""])
-        contrasts += Predictions(design, cast(Estimates, corrections), []).contrasts()
-    table = EFFECTS.stacked(effects)
-    lacking = table["term"][table["corrected"].isna()].unique()
+    question, codes = subset.question, read_codes(case.coding, case.corpus, subset.kept)
+    evidence = Evidence.of(case.found.arrays[UNSEEN], codes).within(subset.kept)
+    learned = learned_shares(case.found, question.corpus)
+    doc_topic = case.ensemble.reported.doc_topic.take_rows(np.flatnonzero(subset.kept))
+
+    def corrections(design: Design) -> Estimates:
+        regression = Regression(design, question.weights, question.corpus.weights)
+        return cast(Estimates, Corrections(evidence, regression, learned, doc_topic))
+
+    tables = {}
+    for name, table in effects.estimate_effects(question, corrections, []).items():
+        table = _as_shares(table) if name.endswith("predictions") else table
+        table = table.assign(**dict(zip(CORRECTED, map(table.get, ("estimate", "low", "high")), strict=True)))
+        tables[OF_A_FORMULA[name].name] = OF_A_FORMULA[name].stacked([table])
+    if question.time and (design := group_design(in_eras(question.time, question.weights), question.weights, [])):
+        tables |= _over_time(design, corrections(design), codes.subjects, case.options.fdr_threshold)
+    return Findings(tables, notes=_notes(tables["corrected_effects"], codes.why_not_corrected))
+
+
+def in_eras(time: Variable, weights: np.ndarray) -> Variable:
+    """Return the dates in eras of about equal text. A sample of a usual size can correct no finer curve."""
+    assert time.moment_labels is not None
+    assert time.outlying is not None
+    dated = (time.codes >= 0) & ~time.outlying[time.codes] & (weights > 0)
+    sizes = np.bincount(time.moment[dated], weights[dated], len(time.moment_labels))
+    era = np.minimum(N_ERAS * (np.cumsum(sizes) - sizes / 2) // max(sizes.sum(), 1e-300), N_ERAS - 1).astype(int)
+    spans = (np.array(time.moment_labels)[(era == number) & (sizes > 0)] for number in range(N_ERAS))
+    labels = [" to ".join(dict.fromkeys([*span[:1], *span[-1:]])) for span in spans]
+    return replace(time, labels=labels, codes=np.where(dated, era[time.moment], -1))
+
+
+def _over_time(design: Design, corrections: Estimates, names: list[str], threshold: float) -> dict[str, pd.DataFrame]:
+    """A subject rises or falls only if its corrected share in the last era differs from that in the first."""
+    [eras] = Predictions(design, corrections, []).of_columns()
+    eras = _as_shares(eras).assign(subject=[names[subject] for subject in eras["topic"]], period=eras["value"])
+    change = corrections.table(design.terms[-1:], np.eye(len(design.terms))[-1:])
+    clear = change["fdr"] <= threshold
+    direction = np.select(
+        [change["fdr"].isna(), ~clear, change["estimate"] > 0], ["", "unclear", "rises"], default="falls"
+    )
+    figures = change[["estimate", "low", "high", "p_value", "fdr"]].set_axis(CHANGES.columns.split()[2:], axis=1)
+    changes = figures.assign(subject=names, direction=direction)
+    return {ERAS.name: ERAS.stacked([eras]), CHANGES.name: CHANGES.stacked([changes])}
+
+
+def _as_shares(table: pd.DataFrame) -> pd.DataFrame:
+    """A correction may overshoot what a share can be."""
+    return table.assign(**{name: table[name].clip(0, 1) for name in ("estimate", "low", "high")})
+
+
+def _notes(table: pd.DataFrame, why_not_corrected: list[str]) -> tuple[Note, ...]:
+    """Where a subject's whole sample falls short, the validation says so."""
+    sampled = table["topic"].isin([subject for subject, why in enumerate(why_not_corrected) if not why])
+    if not len(lacking := table["term"][sampled & table["estimate"].isna()].unique()):
+        return ()
     text = (
         f"Not enough is coded to correct the subjects' effects of {listing(lacking)}: each side of a comparison needs "
         f"{MIN_EACH_SIDE} passages of the sample."
     )
-    notes = (Note.omitted("effects-not-corrected", text),) if len(lacking) else ()
-    return Findings({EFFECTS.name: table, CONTRASTS.name: CONTRASTS.stacked(contrasts)}, notes=notes)
-
-
-def with_corrections(learned: Findings, found: Findings) -> Findings:
-    """The effects and contrasts of the learned shares, with the figures that this check has `found` beside them."""
-    tables = dict(learned.tables)
-    for name, keys in KEYS.items():
-        if len(figures := found.tables[f"corrected_{name}"]):
-            tables[name] = tables[name].merge(figures.drop_duplicates(keys), how="left", on=keys)
-    return replace(learned, tables=tables)
+    return (Note.omitted("effects-not-corrected", text),)

@@ -11,7 +11,6 @@ from topiccheck.checks.subjects.reading import TO_JUDGE, CodedMeasure
 from topiccheck.checks.trends.chance import false_discovery_rates
 from topiccheck.corpus.types import Variable
 
-ERAS = 3
 MIN_GROUP = 20  # coded passages
 ERRORS = Table(
     "subject_errors",
@@ -27,12 +26,16 @@ def compare_errors(
     """measures is by subject. A row per subject, variable and group, with a test for each subject and variable."""
     tests = []
     for subject, measure in measures.items():
-        name, coded = measure.codes.subjects[subject], measure.codes.shares[:, subject]
+        all_shares, _, coded, all_weights = measure.tested_on(subject)
+        name, documents = (
+            measure.codes.subjects[subject],
+            measure.codes.documents[measure.codes.weights[:, subject] > 0],
+        )
         for variable in variables if np.count_nonzero(coded) >= TO_JUDGE else ():
-            groups, labels = _groups(variable, measure.codes.documents)
+            groups, labels = _groups(variable, documents)
             if len(labels) > 1:
                 inside = groups >= 0
-                group, weights, shares = groups[inside], measure.weights[inside], measure.shares[inside]
+                group, weights, shares = groups[inside], all_weights[inside], all_shares[inside]
                 p_value, errors = same_errors(shares, coded[inside], weights, group)
                 own = {"topic_share": shares, "coded_share": coded[inside], "error": errors}
                 means = {
@@ -81,17 +84,13 @@ def uneven_sentence(rows: pd.DataFrame) -> str:
             f'Its errors differ by "{variable}": passages with the same codes get {100 * (high.error - low.error):.1f} '
             f"points more of it in {high.group} than in {low.group}."
         )
-    return " ".join([*sentences, "Compare those by the learned subject instead."]) if sentences else ""
+    return (
+        " ".join([*sentences, "That bends its differences, so use the subject's corrected ones."]) if sentences else ""
+    )
 
 
 def _groups(variable: Variable, documents: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """[coded]: its group, or its third of the dated passages, or -1 where too few are coded. And the labels."""
+    """[coded]: its group, or -1 where too few are coded. And the labels."""
     codes, labels = variable.codes[documents], variable.labels
-    if variable.moment_labels is not None and (codes >= 0).any():
-        moments, dated, dates = variable.moment[documents], codes >= 0, variable.moment_labels
-        ranks = pd.Series(moments).where(dated).rank().to_numpy() - 0.5
-        codes = np.where(dated, ERAS * ranks // dated.sum(), -1).astype(int)
-        spans = (np.sort(moments[codes == era]) for era in range(ERAS))
-        labels = [" to ".join(dict.fromkeys(dates[one] for one in (*span[:1], *span[-1:]))) for span in spans]
     kept = np.flatnonzero(np.bincount(codes + 1)[1:] >= MIN_GROUP)
     return np.where(np.isin(codes, kept), np.searchsorted(kept, codes), -1), [labels[group] for group in kept]

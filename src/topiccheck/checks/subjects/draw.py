@@ -1,26 +1,29 @@
 """Drawing passages to code, and the chance that each one had.
 
-Passages are drawn one after another, each in proportion to its chance among those that are left. So the first rows of a
-sheet are a sample too. After n of them, a passage is in with probability 1 - exp(-chance * t), where t makes those
+Passages are drawn one after another, each in proportion to its chance among those that are left. So any stretch of a
+sheet's rows is a sample too. After n rows, a passage is in with probability 1 - exp(-chance * t), where t makes those
 probabilities add up to n (Rosén, 1972).
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 import scipy
-from scipy import special
 
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
 from topiccheck.judgements.coding import Draw
 
-EVEN = 0.2  # the part of an aimed draw that ignores the topics. Without it, what a topic misses is never seen.
-SKIPPED = 0.05  # of a sheet's rows, up to the last that counts, may be left empty
-USUAL_CORRELATION = 0.7  # of learned shares with codes, for planning a sample
+# The part of an aimed draw that ignores the topics. What a topic misses is seen only there, and with a smaller part
+# each such passage would stand for so many that the interval grew wider than that of a draw without an aim.
+EVEN = 0.5
+BALANCED = 0.5  # the part of a draw that the groups of the question share equally
+MOST_BALANCED = 12  # groups of one column. Of more, a sample of a usual size can compare none.
+IN_TURN = 10  # passages in a row that were asked about a subject. Fewer may have been picked out.
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,7 @@ class Sample:
 
     ids: list[str]
     chances: pd.Series  # [id], for every passage that could have been drawn: the probability that it is among `ids`
-    skipped: int  # rows that were left empty among these
-    out_of_turn: int  # passages that were drawn and coded, but come after a stretch of empty rows
+    gaps: list[str]  # the passages that have no code, though a later one of their draw has
 
 
 def passage_ids(corpus: Corpus) -> pd.Index:
@@ -41,22 +43,14 @@ def passage_ids(corpus: Corpus) -> pd.Index:
 def draw_passages(
     study: Study, count: int, topics: Sequence[int] = (), seed: int | None = None, earlier: Sequence[Draw] = ()
 ) -> Draw:
-    """Up to `count` passages that the question keeps and no earlier draw has, with chances by their tokens.
-
-    With `topics`, most of the chance goes by the tokens that those topics have in a passage.
-    """
-    model, weights = study.narrowed.ensemble.reported, study.narrowed.corpus.weights
+    """Up to `count` passages that the question keeps and no earlier draw has."""
+    n_topics = study.ensemble.reported.n_topics
     if count < 1:
         raise InputError(f"--count must be 1 or more, but is {count}.")
-    if wrong := [topic for topic in topics if not 0 <= topic < model.n_topics]:
-        raise InputError(f"There is no topic {wrong[0]}. The topics are 0 to {model.n_topics - 1}.")
-    chances, aimed = weights / weights.sum(), tuple(dict.fromkeys(map(int, topics)))
-    if aimed:
-        tokens = model.doc_topic.take_columns(np.array(aimed)).dense() * weights[:, None]
-        each = np.divide(
-            tokens, tokens.sum(axis=0), out=np.tile(chances[:, None], len(aimed)), where=tokens.any(axis=0)
-        )
-        chances = EVEN * chances + (1 - EVEN) * each.mean(axis=1)
+    if wrong := [topic for topic in topics if not 0 <= topic < n_topics]:
+        raise InputError(f"There is no topic {wrong[0]}. The topics are 0 to {n_topics - 1}.")
+    aimed = tuple(dict.fromkeys(map(int, topics)))
+    chances = _chances(study.narrowed, aimed)
     ids, seed = passage_ids(study.narrowed.corpus)[chances > 0], study.options.seed if seed is None else seed
     chances = chances[chances > 0]
     left = np.flatnonzero(~ids.isin([one for draw in earlier for one in draw.ids]))
@@ -66,27 +60,81 @@ def draw_passages(
     return Draw(ids[left[np.argsort(waits, kind="stable")[:count]]].tolist(), ids.tolist(), chances, aimed, seed)
 
 
-def random_sample(draws: Sequence[Draw], coded: Collection[str]) -> Sample:
-    """Of each draw, the longest beginning that was coded nearly in full.
+def _chances(study: Study, topics: tuple[int, ...]) -> np.ndarray:
+    """Return [document], summing to 1. A passage's chance is that of its tokens, raised where the question needs it.
 
-    A coder who sorts a sheet and codes half, or picks the interesting passages, has not coded a random sample.
+    A difference is as uncertain as its smaller group, so a part of the draw is shared equally among the groups, by
+    the question's weights. A part of an aimed draw then goes by the root of each topic's share, as Neyman's
+    allocation does for errors whose variance grows with that share.
     """
+    tokens, weights, balanced = study.corpus.weights, study.question.weights, []
+    for design in study.question.designs:
+        for column in design.columns:
+            if column.name in design.tested and 1 < len(column.labels) <= MOST_BALANCED:
+                group = np.append(column.codes + 1, 0)[design.row]  # 0 for a document without one
+                balanced.append(_normed((group > 0) * weights / np.bincount(group, weights + 1e-300)[group]))
+    chances = (1 - BALANCED) * _normed(tokens) + BALANCED * np.mean(balanced or [_normed(weights)], axis=0)
+    shares = study.ensemble.reported.doc_topic.take_columns(np.array(topics, int)).dense()
+    aims = [_normed(aim) for aim in np.sqrt(shares.T) * chances if aim.any()]
+    return EVEN * chances + (1 - EVEN) * np.mean(aims, axis=0) if aims else chances
+
+
+def _normed(values: np.ndarray) -> np.ndarray:
+    return values / values.sum()
+
+
+def coded_in_turn(draws: Sequence[Draw], coded: Collection[str]) -> tuple[list[str], list[str]]:
+    """Return the coded passages that count, in the order drawn, and the gaps.
+
+    A draw counts up to its first passage without a code. If most of its codes come after that, it does not count at
+    all: its coder left rows blank for "none", or picked out passages, and the codes then depend on what they say.
+    """
+    queue, gaps = [], []
+    for rows in _rows(draws):
+        done = [place for place, one in enumerate(rows) if one in coded]
+        in_turn = sum(place == rank for rank, place in enumerate(done))
+        queue += rows[: in_turn if 2 * in_turn >= len(done) else 0]
+        gaps += [one for one in rows[: max(done, default=0)] if one not in coded]
+    return queue, gaps
+
+
+def random_sample(draws: Sequence[Draw], coded: Collection[str], unasked: Collection[str] = ()) -> Sample:
+    """Return the sample for a subject, where the coded passages in `unasked` were not asked about it."""
     population = pd.Index(list(dict.fromkeys(one for draw in draws for one in draw.population)))
-    chances, undrawn = np.zeros(len(population)), np.ones(len(population))
-    ids, seen, skipped, out_of_turn = list[str](), set[str](), 0, 0
+    queue, gaps = coded_in_turn(draws, coded)
+    ids = _asked_in_turn(queue, unasked)
+    chances, undrawn, counts = np.zeros(len(population)), np.ones(len(population)), set(ids)
+    for draw, rows in zip(draws, _rows(draws), strict=True):
+        places = population.get_indexer(draw.population)
+        edges = np.flatnonzero(np.diff([False, *(one in counts for one in rows), False]))
+        for stretch in edges.reshape(-1, 2):
+            before, after = (_reached(draw.chances, undrawn[places], edge) for edge in stretch)
+            chances[places] += undrawn[places] * (after - before)
+        undrawn[places] *= 1 - _reached(draw.chances, undrawn[places], len(rows))
+    return Sample(ids, pd.Series(chances, population), gaps)
+
+
+def _rows(draws: Sequence[Draw]) -> Iterator[list[str]]:
+    """Each draw's passages, without those of an earlier draw. Two fits of the same texts may have drawn the same."""
+    seen = set[str]()
     for draw in draws:
-        new = [one for one in draw.ids if one not in seen]  # two fits of the same texts may have drawn the same
-        done = np.array([one in coded for one in new], bool)
-        rows = np.flatnonzero(done & (np.cumsum(~done) <= SKIPPED * np.arange(1, len(new) + 1)))
-        length = int(rows[-1]) + 1 if len(rows) else 0
-        places, count = population.get_indexer(draw.population), int(done[:length].sum())
-        if length:
-            chances[places] += undrawn[places] * _reached(draw.chances, undrawn[places], length) * count / length
-        undrawn[places] *= 1 - _reached(draw.chances, undrawn[places], len(new))
-        ids += [one for one in new[:length] if one in coded]
-        seen.update(new)
-        skipped, out_of_turn = skipped + length - count, out_of_turn + int(done.sum()) - count
-    return Sample(ids, pd.Series(chances, population), skipped, out_of_turn)
+        yield [one for one in draw.ids if one not in seen]
+        seen.update(draw.ids)
+
+
+def _asked_in_turn(queue: list[str], unasked: Collection[str]) -> list[str]:
+    """Return the stretches of the queue that were asked about a subject.
+
+    One that follows passages which were not asked lacks its first. The coder may have thought of the subject because
+    of that very passage, which would make it a yes by selection.
+    """
+    stretches = [list(stretch) for _, stretch in groupby(queue, lambda one: one in unasked)]
+    return [
+        one
+        for place, stretch in enumerate(stretches)
+        if stretch[0] not in unasked and len(stretch) >= min(IN_TURN, len(queue))
+        for one in stretch[1 if place else 0 :]
+    ]
 
 
 def _reached(chances: np.ndarray, undrawn: np.ndarray, count: int) -> np.ndarray:
@@ -98,27 +146,3 @@ def _reached(chances: np.ndarray, undrawn: np.ndarray, count: int) -> np.ndarray
         return -undrawn @ np.expm1(-chances * np.exp(log_time)) - count
 
     return -np.expm1(-chances * np.exp(scipy.optimize.brentq(excess, -30, 100, xtol=1e-13)))
-
-
-def margin(count: int, share: float, passages: float = np.inf, correlation: float = USUAL_CORRELATION) -> float:
-    """About how far the 95% interval of a corrected share reaches to each side, with `count` codes."""
-    variance = share * (1 - share) * (1 - correlation**2)
-    return float(special.ndtri(0.975) * np.sqrt(variance * max(1 / count - 1 / passages, 0)))
-
-
-def codes_needed(wanted: float, share: float, passages: float = np.inf, correlation: float = USUAL_CORRELATION) -> int:
-    """The count at which the margin is `wanted`."""
-    return int(np.ceil(1 / ((wanted / margin(1, share, correlation=correlation)) ** 2 + 1 / passages)))
-
-
-def precision_advice(count: int, passages: int) -> str:
-    """What to expect of `count` codes in all, and how many a finer answer takes."""
-    if count >= passages:
-        return "These are all the passages, so your codes will give each subject's share exactly."
-    rare, common = (100 * margin(count, share, passages) for share in (0.05, 0.2))
-    two, one, half = (codes_needed(points / 100, 0.05, passages) for points in (2, 1, 0.5))
-    return (
-        f"With {count:,} passages coded, a subject that fills 5% of the text is measured to within about "
-        f"{rare:.1f} points, and one that fills 20% to within {common:.1f}. For the first, a margin of 2 points takes "
-        f"about {two:,} passages, 1 point takes {one:,}, and half a point {half:,}."
-    )

@@ -1,8 +1,11 @@
 """--embeddings: a vector for each document, from a sentence model or from the user. A result keeps them."""
 
 import os
+import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +22,10 @@ from topiccheck.options import Options
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ARRAY = "<array"  # how the recorded name of the user's own vectors begins
-CHARACTERS = 4  # about, in one of a model's tokens
-PIECES = 4  # of a text that is longer than a model reads, spread evenly over it
+REVISION = re.compile(r"@([0-9a-f]{40})$")  # ends the recorded name of a model from the hub
+# What some families of models need before each text, by a pattern of their names. Others say so in their own files.
+PREFIXES = {r"\be5-(small|base|large)(?!-instruct)": "query: ", r"\bnomic-embed-text": "classification: "}
+MOST_TOKENS = 512  # in one piece. Some models read more, at a cost that grows with the square.
 BLOCK = 256  # documents between two reports of progress
 
 
@@ -30,9 +35,12 @@ def with_embeddings(case: Case) -> Case:
     if given is None or (isinstance(given, str) and given in case.embeddings):
         return case
     name, vectors = resolve_embeddings(given, case.corpus, case.options)
-    if vectors is None and (vectors := case.embeddings.get(name)) is None:
-        with case.stage("embeddings"):
-            vectors = embed(name, case.corpus, case.options.jobs, case.progress)
+    if vectors is None:
+        name = next((known for known in case.embeddings if name in (known, REVISION.sub("", known))), name)
+        if (vectors := case.embeddings.get(name)) is None:
+            with case.stage("embeddings"):
+                vectors = embed(name, case.corpus, case.options.jobs, case.progress)
+            name = _with_revision(name)
     return replace(case, options=replace(case.options, embeddings=name), embeddings={name: vectors})
 
 
@@ -59,29 +67,55 @@ def resolve_embeddings(given: Any, corpus: Corpus, options: Options) -> tuple[st
 
 
 def embed(name: str, corpus: Corpus, jobs: int | None = None, progress: Progress | None = None) -> np.ndarray:
-    """float16 [document, dimension], in rows of length 1."""
+    """Return float16 [document, dimension], in rows of length 1: the mean over all the pieces of each text."""
     model, count, blocks = _model_for(name, corpus), len(corpus.rows), []
     import torch
 
-    width, threads = CHARACTERS * min(model.max_seq_length or 512, 512), torch.get_num_threads()
+    prefix, threads = _prefix(name, model), torch.get_num_threads()
     torch.set_num_threads(jobs or threads)
     try:
         for start in range(0, count, BLOCK):
             if progress:
                 progress("Reading with the sentence model", start / count)
-            pieces = [_pieces(text, width) for text in corpus.passages(np.arange(start, min(start + BLOCK, count)))]
-            vectors = model.encode([piece for own in pieces for piece in own], batch_size=16, show_progress_bar=False)
-            blocks.append(_unit_rows(np.add.reduceat(vectors, np.cumsum([0, *map(len, pieces[:-1])]))))
+            texts = corpus.passages(np.arange(start, min(start + BLOCK, count)))
+            each = [_pieces(" ".join(text.split()), model, prefix) for text in texts]
+            pieces = [piece for own in each for piece in own]
+            vectors = model.encode(pieces, prompt=prefix, batch_size=16, show_progress_bar=False)
+            blocks.append(_unit_rows(np.add.reduceat(vectors, np.cumsum([0, *map(len, each[:-1])]))))
     finally:
         torch.set_num_threads(threads)
     return np.vstack(blocks)
 
 
-def _pieces(text: str, width: int) -> list[str]:
-    text = " ".join(text.split())
-    count = int(np.clip(np.ceil(len(text) / width), 1, PIECES))
-    length = min(width, len(text) // count + 1)
-    return [text[start : start + length] for start in np.linspace(0, len(text), count, endpoint=False, dtype=int)]
+def _prefix(name: str, model: Any) -> str:
+    own = [model.prompts.get(kind) for kind in (model.default_prompt_name, "classification", "Classification")]
+    known = [prefix for pattern, prefix in PREFIXES.items() if re.search(pattern, name, re.IGNORECASE)]
+    return next(filter(None, own + known), "")
+
+
+def _pieces(text: str, model: Any, prefix: str) -> list[str]:
+    """Return the text in pieces of about equal length, none of which has more tokens than the model reads."""
+    if not callable(model.tokenizer):  # a model of fixed word vectors reads any length
+        return [text]
+    size, most = len(model.tokenizer(prefix + text, verbose=False)["input_ids"]), model.max_seq_length or MOST_TOKENS
+    if size <= min(most, MOST_TOKENS) or len(text) < 2:
+        return [text]
+    count = size // min(most, MOST_TOKENS) + 1
+    cuts = [len(text) * number // count for number in range(1, count)]
+    near = min(20, len(text) // count // 2)  # characters, within which a cut moves on to the end of a word
+    cuts = [0, *(cut + max(text.find(" ", cut, cut + near) - cut, 0) for cut in cuts), len(text)]
+    return [piece for start, end in pairwise(cuts) for piece in _pieces(text[start:end], model, prefix)]
+
+
+def _with_revision(name: str) -> str:
+    """Return the name of a model from the hub with the revision that was loaded, so that new texts get the same."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if os.path.isdir(name) or REVISION.search(name):
+        return name
+    repositories = [name] if "/" in name else [f"sentence-transformers/{name}", name]
+    files = (try_to_load_from_cache(one, file) for one in repositories for file in ("modules.json", "config.json"))
+    return next((f"{name}@{Path(file).parent.name}" for file in files if isinstance(file, str)), name)
 
 
 def _model_for(name: str, corpus: Corpus) -> Any:
@@ -98,8 +132,11 @@ def _model_for(name: str, corpus: Corpus) -> Any:
 @lru_cache(maxsize=1)
 def _load(name: str) -> Any:
     library = import_extra("sentence_transformers", "embeddings", "--embeddings")
+    repository, revision = [*REVISION.split(name), None][:2]
+    with suppress(Exception):  # a model that was used before needs no network, and does not change under the user
+        return library.SentenceTransformer(repository, revision=revision, local_files_only=True)
     try:
-        return library.SentenceTransformer(name)
+        return library.SentenceTransformer(repository, revision=revision)
     except Exception as error:  # the hub, the network and the files each have errors of their own
         cause = listing(str(error).strip().splitlines()[:1])
         raise InputError(

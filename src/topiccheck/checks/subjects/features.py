@@ -14,6 +14,7 @@ from topiccheck.models.distributions import Distributions
 POOL = 10_000  # passages, coded or not, that show which words go together
 LATENT = 200  # dimensions of tf-idf
 LATENT_WEIGHT = 0.7  # beside 1 for the words themselves, and 1 for their topics
+TOPIC_WEIGHT = 0.65  # of a passage's own topics in its place, beside 1 for its words and 1 for its embedding
 MAX_RUN_TOPICS = 600  # of all the runs together
 STEM = 5  # words that begin with this many of the same letters are taken for forms of one
 BLOCK = 20_000  # passages
@@ -43,8 +44,7 @@ class Features:
             words.data = (1 + np.log(words.data)) * self.idf[words.indices]
             words.data /= np.repeat(np.sqrt(words.power(2).sum(axis=1)), np.diff(words.indptr))
         vectors = np.empty((len(documents), 0)) if self.embeddings is None else self.embeddings[documents]
-        vectors = vectors.astype(np.float32)
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+        vectors = unit_rows(vectors.astype(np.float32))
         return PassageFeatures(words, np.sqrt(self.doc_topic.dense(documents), dtype=np.float32), vectors)
 
     def blocks(self) -> list[np.ndarray]:
@@ -62,6 +62,12 @@ class Background:
     kin: sparse.csr_array  # float32 [word, form]: half of a word is itself, and half is its stem
     forms: pd.Index  # [form]: the words, and then their stems with a hyphen
     idf: np.ndarray  # [word]
+
+    def places(self, passages: PassageFeatures) -> np.ndarray:
+        """float32 [passage, dimension], in rows of length 1: passages about the same things lie close together."""
+        words = passages.words @ self.directions - self.passages.words.mean(axis=0) @ self.directions
+        vectors = passages.embeddings - self.passages.embeddings.mean(axis=0)
+        return unit_rows(np.hstack([unit_rows(words), TOPIC_WEIGHT * passages.topics, unit_rows(vectors)]))
 
     def words_of(self, texts: list[str]) -> np.ndarray:
         """float32 [word, text]: the idf of its words. For one that the corpus lacks, those with its stem stand in."""
@@ -103,6 +109,11 @@ def survey(features: Features, ensemble: Ensemble, corpus: Corpus, seed: int) ->
 
 def _stem(word: str) -> str:
     return f"{word[:STEM]}-"
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Return the rows scaled to length 1. One that is as good as zero stays so."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
 
 
 def spread(values: np.ndarray) -> float:

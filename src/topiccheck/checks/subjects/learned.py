@@ -1,4 +1,4 @@
-"""Every document's shares of the coded subjects, and the same for new texts."""
+"""How likely every document is to be about each coded subject, and the same for new texts."""
 
 from dataclasses import fields
 
@@ -8,10 +8,11 @@ import pandas as pd
 from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.subjects.codes import MIN_CODED, Codes, read_codes
-from topiccheck.checks.subjects.correction import Evidence
 from topiccheck.checks.subjects.embeddings import embed, resolve_embeddings
 from topiccheck.checks.subjects.features import Features, describe, survey
 from topiccheck.checks.subjects.learner import Model, learn
+from topiccheck.checks.subjects.reading import FOLLOWS, correlation
+from topiccheck.corpus.columns import listing
 from topiccheck.corpus.copies import counted_as
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
@@ -22,7 +23,8 @@ from topiccheck.options import Options
 MARK = " (learned)"  # after a subject's name, where something else has that name too
 CODED = Need(lambda case: any(case.coding.codes.values()))
 DOCUMENTS = Table("subject_documents", "id", "Each document's learned shares of the coded subjects.", "with rows")
-WORDS = Table("subject_words", "subject words")
+WORDS = Table("subject_words", "subject words accuracy")
+UNSEEN = "subjects/unseen"  # [document, subject]: the predictions that a sample corrects
 TOP_WORDS = 10
 
 
@@ -33,16 +35,35 @@ def check(case: Case) -> Findings:
     if len(codes.documents) < MIN_CODED or not codes.subjects:
         return Findings()
     features = describe(corpus, case.ensemble.reported.doc_topic, case.embeddings.get(case.options.embeddings))
-    learned = learn(features, survey(features, case.ensemble, corpus, seed), codes, corpus.weights, seed)
-    table = with_shares(corpus.table[["id"]], corpus.rows, learned.shares, codes.subjects)
+    learned, names = learn(features, survey(features, case.ensemble, corpus, seed), codes, seed), codes.subjects
+    accuracy = np.array([_accuracy(learned.unseen, codes, subject) for subject in range(len(names))])
+    usable = accuracy >= FOLLOWS
+    table = with_shares(corpus.table[["id"]], corpus.rows, np.where(usable, learned.shares, np.nan), names)
     table.iloc[:, 1:] = table.iloc[counted_as(corpus.table), 1:].to_numpy()  # a copy has its original's shares
-    arrays = vars(learned.model) | {"idf": features.idf, "unseen": learned.unseen[:, :-1]}
-    arrays |= {"coded_rows": corpus.rows[codes.documents], "coded_unseen": learned.unseen[codes.documents, :-1]}
-    summary = {"subjects": {"names": codes.subjects, "embeddings": case.options.embeddings}}
-    words = WORDS.of({"subject": codes.subjects, "words": _top_words(corpus, learned.shares[:, :-1])})
-    return Findings(
-        {DOCUMENTS.name: table, WORDS.name: words}, {f"subjects/{name}": one for name, one in arrays.items()}, summary
+    arrays = vars(learned.model) | {"idf": features.idf, "unseen": learned.unseen, "usable": usable}
+    arrays["rivals"] = np.vstack([np.eye(len(names)), np.ones(len(names))])
+    arrays["coded_rows"] = corpus.rows[codes.documents]
+    arrays["coded_unseen"] = np.fmin(learned.unseen[codes.documents], codes.ticked, dtype=np.float32)
+    words = WORDS.of({"subject": names, "words": _top_words(corpus, learned.shares), "accuracy": accuracy})
+    text = (
+        f"These subjects have no learned shares or curves, since the learner does not follow their codes at {FOLLOWS} "
+        f"or more: {listing(words['subject'][~usable], 10)}. Their corrected figures still hold. Code more of them, "
+        "in a sample that --topic aims at their topics, or try --embeddings auto."
     )
+    return Findings(
+        {DOCUMENTS.name: table, WORDS.name: words},
+        {f"subjects/{name}": one for name, one in arrays.items()},
+        {"subjects": {"names": names, "embeddings": case.options.embeddings}},
+        () if usable.all() else (Note.omitted("subjects-not-learned", text),),
+    )
+
+
+def _accuracy(unseen: np.ndarray, codes: Codes, subject: int) -> float:
+    """The correlation of the codes with what was predicted without them."""
+    asked = ~np.isnan(codes.ticked[:, subject])
+    weights = np.where(codes.drawn[asked, subject], codes.weights[asked, subject], 1)
+    found = correlation(unseen[codes.documents[asked], subject].astype(float), codes.ticked[asked, subject], weights)
+    return found.value if asked.sum() >= MIN_CODED else np.nan
 
 
 def _top_words(corpus: Corpus, shares: np.ndarray) -> list[str]:
@@ -61,7 +82,7 @@ def learned_names(findings: Findings) -> list[str]:
 
 
 def learned_shares(findings: Findings, corpus: Corpus) -> np.ndarray:
-    """float64 [document, subject], also for a corpus that a question has narrowed."""
+    """float64 [document, subject], also for a corpus that a question has narrowed. NaN where it is withheld."""
     return findings.tables[DOCUMENTS.name].iloc[corpus.rows, 1:].to_numpy(float, copy=True)
 
 
@@ -69,13 +90,8 @@ def passage_shares(findings: Findings, corpus: Corpus) -> np.ndarray:
     """The same, for choosing passages. A coded one would lead with its 100%, so it has what the learner makes of it."""
     shares, rows = learned_shares(findings, corpus), findings.arrays["subjects/coded_rows"]
     _, documents, coded = np.intersect1d(corpus.rows, rows, assume_unique=True, return_indices=True)
-    shares[documents] = np.minimum(shares[documents], findings.arrays["subjects/coded_unseen"][coded])
-    return shares
-
-
-def evidence_of(findings: Findings, codes: Codes) -> Evidence:
-    drawn = codes.drawn
-    return Evidence(findings.arrays["subjects/unseen"], codes.chances, codes.documents[drawn], codes.shares[drawn, :-1])
+    shares[documents] = np.fmin(shares[documents], findings.arrays["subjects/coded_unseen"][coded])
+    return np.nan_to_num(shares)
 
 
 def with_subjects(
@@ -93,13 +109,8 @@ def with_subjects(
         try:
             vectors = embed(name, corpus, options.jobs) if vectors is None else vectors
         except InputError as error:
-            announce(
-                [
-                    Note.warning(
-                        "subjects-not-applied", f"The new documents get their topics, but no learned subjects. {error}"
-                    )
-                ]
-            )
+            text = f"The new documents get their topics, but no learned subjects. {error}"
+            announce([Note.warning("subjects-not-applied", text)])
             return table
         if vectors.shape[1] != len(model.embeddings):
             raise InputError(
@@ -107,13 +118,23 @@ def with_subjects(
                 f"{len(model.embeddings)}. Make them with the same model."
             )
     features = Features(corpus.tokens, doc_topic, vectors, findings.arrays["subjects/idf"])
-    blocks = [np.empty((0, len(model.base))), *(model.shares(features.of(block)) for block in features.blocks())]
-    return with_shares(table, corpus.rows, np.vstack(blocks), names)
+    scores = [np.empty((0, len(model.base))), *(model.scores(features.of(block)) for block in features.blocks())]
+    shares = _from_scores(np.vstack(scores), findings.arrays["subjects/rivals"])
+    return with_shares(table, corpus.rows, np.where(findings.arrays["subjects/usable"], shares, np.nan), names)
+
+
+def _from_scores(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """Return [document, subject]: its odds as a part of those that rivals[score + 1, subject] adds up.
+
+    The last row stands for "no", with odds of 1. With only itself and that row, a subject gets the logistic function.
+    """
+    odds = np.exp(np.pad(scores, ((0, 0), (0, 1))).clip(-300, 300))
+    return odds[:, : rivals.shape[1]] / (odds @ rivals)
 
 
 def with_shares(table: pd.DataFrame, rows: np.ndarray, shares: np.ndarray, names: list[str]) -> pd.DataFrame:
-    """With a column for each subject, from shares[document, subject + 1]. It is empty where a row is not modelled."""
+    """With a column for each subject, from shares[document, subject]. It is empty where a row is not modelled."""
     values = np.full((len(table), len(names)), np.nan, np.float32)
-    values[rows] = shares[:, :-1]
+    values[rows] = shares
     columns = [name + MARK if name in table else name for name in names]
     return pd.concat([table.reset_index(drop=True), pd.DataFrame(values, columns=columns)], axis=1)

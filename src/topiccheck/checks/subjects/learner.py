@@ -1,21 +1,23 @@
-"""Learning every passage's shares of the subjects from the coded ones.
+"""Learning from the coded passages how likely every passage is to be about a subject.
 
-Several simple models each score the subjects: their frequency, the words of their names, and ridge regressions on the
-words, the topics' shares and the embeddings. These then label the uncoded passages, whose words teach one more model.
-The scores are added up with the weights that best predict codes which the models did not see, and a softmax turns them
-into shares. So a source that says nothing gets no weight, and the whole is one linear model, stored as plain arrays.
-Last, a passage's neighbours in the input count in the same way, since a speech or book keeps to a subject for a while.
+Several simple models each score the subject: the words of its name, and ridge regressions on the words, the topics'
+shares and the embeddings. These then label the uncoded passages, whose words teach one more model. A logistic
+regression adds up the scores, with the weights that best predict codes which the models did not see. So a source that
+says nothing gets little weight, and the whole is one linear model, stored as plain arrays. In the corpus itself, two
+more sources count in the same way: the codes of the most similar passages, and a passage's neighbours in the input,
+since a speech or book keeps to a subject for a while.
+
+Subjects stand side by side in the arrays only for speed. What is learned of one never depends on another's codes.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-import scipy
 from scipy import linalg, special
 
 from topiccheck.checks.subjects.codes import Codes
-from topiccheck.checks.subjects.features import Background, Features, PassageFeatures, spread
+from topiccheck.checks.subjects.features import Background, Features, PassageFeatures, spread, unit_rows
 
 FOLDS = 5
 MAX_TAUGHT = 5_000  # coded passages. More gain little, and time grows with their cube.
@@ -24,11 +26,16 @@ EMBEDDING_WEIGHT = 1.5
 RARITY = 0.35  # ridge scores shrink with a subject's frequency, and log-odds do not. This power of it is divided out.
 NEIGHBOUR_PRIOR = 0.1  # of an average passage, added to the two neighbours
 WORD_PRIOR = 0.3  # the tf-idf weight with which a word is taken to be used like any other
+# What each source usually weighs, and how far that varies. A subject's few passages cannot settle the weights alone.
+USUAL = {"words": (3.5, 1.5), "topics": (0.6, 0.5), "embeddings": (1, 0.7), "name": (12, 4), "like the name": (2, 1)}
+USUAL_LABELS = (0.2, 0.1)  # of the self-trained model, which takes over about half of the others' weight
+USUAL_IN_CONTEXT = [(0.45, 0.1), (0.55, 0.1), (1.6, 0.4)]  # of the linear model, the neighbours, and similar passages
+SIMILAR_RIDGE = 0.15
 
 
 @dataclass(frozen=True)
 class Model:
-    """The scores of the subjects, and of "none", are linear in what a passage has. Arrays are [..., subject + 1]."""
+    """A subject's log-odds are linear in what a passage has. Arrays are [..., subject]."""
 
     words: np.ndarray
     topics: np.ndarray
@@ -39,67 +46,150 @@ class Model:
         dense = passages.topics @ self.topics + passages.embeddings @ self.embeddings
         return passages.words @ self.words + dense + self.base
 
-    def shares(self, passages: PassageFeatures) -> np.ndarray:
-        return special.softmax(self.scores(passages), axis=1)
-
 
 @dataclass(frozen=True)
 class Learned:
     model: Model
-    shares: np.ndarray  # float32 [document, subject + 1]. A coded passage has its codes.
-    unseen: np.ndarray  # the same, each from a model that did not see that passage's codes
+    shares: np.ndarray  # float32 [document, subject]. A coded passage has its code.
+    unseen: np.ndarray  # the same, each from a model that did not see that passage's code
 
 
-def learn(features: Features, background: Background, codes: Codes, tokens: np.ndarray, seed: int) -> Learned:
-    """tokens is [document]. The folds are fixed before the codes are seen, as the correction needs."""
-    random = np.random.default_rng([seed, 1])
-    folds = random.permutation(len(tokens)) % FOLDS
-    taught = np.sort(random.permutation(len(codes.documents))[:MAX_TAUGHT])
-    documents, shares, weights = codes.documents[taught], codes.shares[taught], codes.weights(tokens)[taught]
-    coded = features.of(documents)
-    kept = [folds[documents] != fold for fold in range(FOLDS + 1)]  # the last keeps them all
-    sources = _regressions(coded, background, shares, weights, kept)
-    named = _from_names(background, codes.descriptions)
+def learn(features: Features, background: Background, codes: Codes, seed: int) -> Learned:
+    """The folds are fixed before the codes are seen, as the correction needs."""
+    random, count = np.random.default_rng([seed, 1]), features.doc_topic.shape[0]
+    folds, turn = random.permutation(count) % FOLDS, random.permutation(count)[codes.documents]
+    model = _blank(background.passages, len(codes.subjects))
+    shares, unseen = np.empty((2, count, len(codes.subjects)), np.float32)
+    patterns, pattern = np.unique(~np.isnan(codes.ticked), axis=1, return_inverse=True)
+    for number, asked in enumerate(patterns.T):  # the subjects that were asked of the same passages are learned at once
+        alike = np.flatnonzero(pattern.ravel() == number)
+        taught = np.sort(np.flatnonzero(asked)[np.argsort(turn[asked])[:MAX_TAUGHT]])
+        cells = np.ix_(taught, alike)
+        weights = np.where(codes.drawn[cells], codes.weights[cells], 1)
+        lesson = _Lesson(codes.documents[taught], folds[codes.documents[taught]], codes.ticked[cells], weights)
+        models = _models(features, background, lesson, [codes.descriptions[subject] for subject in alike])
+        shares[:, alike], unseen[:, alike] = _in_context(features, background, models, lesson, folds)
+        for part in fields(Model):
+            getattr(model, part.name)[..., alike] = getattr(models[FOLDS], part.name)
+    shares[codes.documents] = np.where(np.isnan(codes.ticked), shares[codes.documents], codes.ticked)
+    return Learned(model, shares, unseen)
 
-    def best(scores_of: Callable[[int], np.ndarray]) -> np.ndarray:
-        """[source]: their weights. The function gives a fold's scores, as [coded in that fold, subject, source]."""
-        order = np.argsort(folds[documents], kind="stable")
-        return _mixture(np.concatenate([scores_of(fold) for fold in range(FOLDS)]), shares[order], weights[order])
 
-    def combined() -> list[Model]:
-        held = [_take(coded, ~keep) for keep in kept]
-        mixture = best(lambda fold: np.stack([one.scores(held[fold]) for one in (*sources[fold], named)], axis=2))
-        return [_mixed([*own, named], mixture) for own in sources]
+@dataclass(frozen=True)
+class _Lesson:
+    """Each fold learns from the passages of the other folds. A further one, numbered FOLDS, learns from them all."""
 
-    in_pool = np.isin(documents, background.pool)
-    for own, model, keep in zip(sources, combined(), kept, strict=True):
-        labels = model.shares(background.passages)
-        labels[np.searchsorted(background.pool, documents[keep & in_pool])] = shares[keep & in_pool]
-        own.append(_from_labels(background, labels))
-    models, frequencies = combined(), [own[0].base for own in sources]
+    documents: np.ndarray  # [coded], rising
+    folds: np.ndarray  # [coded]
+    ticked: np.ndarray  # [coded, subject]
+    weights: np.ndarray  # [coded, subject]
 
-    def in_context(fold: int, passages: PassageFeatures) -> np.ndarray:
-        return _with_neighbours(models[fold].scores(passages), frequencies[fold])
+    def frequency(self, fold: int) -> np.ndarray:
+        """Return [subject]: the part of the fold's passages that have it, kept away from 0 and 1."""
+        weights = self.weights * (self.folds != fold)[:, None]
+        return ((weights * self.ticked).sum(axis=0) + 0.5) / (weights.sum(axis=0) + 1)
 
-    around, places = _around(documents, len(tokens))
-    nearby = features.of(around)
-    mixture = best(lambda fold: in_context(fold, nearby)[places[~kept[fold]]])
-    learned, unseen = np.empty((2, len(tokens), shares.shape[1]), np.float32)
-    for block in features.blocks():
-        around, places = _around(block, len(tokens))
-        passages = features.of(around)
-        learned[block] = special.softmax(in_context(FOLDS, passages)[places] @ mixture, axis=1)
+    def errors(self, fold: int) -> np.ndarray:
+        """Return [passage of the fold, subject]: what a ridge regression has to predict."""
+        frequency = self.frequency(fold)
+        return (self.ticked[self.folds != fold] - frequency) * (frequency * (1 - frequency)) ** -RARITY
+
+    def mixtures(self, scores_of: Callable[[int], np.ndarray], usual: list[tuple[float, float]]) -> list[np.ndarray]:
+        """Return for each fold [subject, source + 1]: the sources' weights, and then an intercept.
+
+        The function gives a fold's scores of the passages that it did not see, as [passage, subject, source].
+        """
+        scores = np.ones((*self.ticked.shape, len(usual) + 1))
         for fold in range(FOLDS):
-            inside = folds[block] == fold
-            unseen[block[inside]] = special.softmax(in_context(fold, passages)[places[inside]] @ mixture, axis=1)
-    learned[codes.documents] = codes.shares
-    return Learned(models[-1], learned, unseen)
+            scores[self.folds == fold, :, :-1] = scores_of(fold)
+        return [
+            _logistic(scores, self.ticked, self.weights * (self.folds != fold)[:, None], usual)
+            for fold in range(FOLDS + 1)
+        ]
 
 
-def _regressions(
-    coded: PassageFeatures, background: Background, shares: np.ndarray, weights: np.ndarray, kept: list[np.ndarray]
-) -> list[list[Model]]:
-    """[fold][source]. Ridge regression is solved in its dual form, since there are fewer codes than words."""
+def _models(features: Features, background: Background, lesson: _Lesson, descriptions: list[str]) -> list[Model]:
+    """Return a model for each fold."""
+    coded, named = features.of(lesson.documents), _from_names(background, descriptions)
+    sources = [own | named for own in _regressions(coded, background, lesson)]
+    held = [_take(coded, lesson.folds == fold) for fold in range(FOLDS)]
+
+    def combined(usual: list[tuple[float, float]]) -> list[Model]:
+        mixtures = lesson.mixtures(
+            lambda fold: np.stack([one.scores(held[fold]) for one in sources[fold].values()], axis=2), usual
+        )
+        return [_mixed(list(own.values()), mixture) for own, mixture in zip(sources, mixtures, strict=True)]
+
+    in_pool, usual = np.isin(lesson.documents, background.pool), [USUAL[name] for name in sources[0]]
+    for fold, model in enumerate(combined(usual)):
+        labels, known = special.expit(model.scores(background.passages)), in_pool & (lesson.folds != fold)
+        labels[np.searchsorted(background.pool, lesson.documents[known])] = lesson.ticked[known]
+        sources[fold]["labels"] = _from_labels(background, labels)
+    return combined([*((mean / 2, deviation) for mean, deviation in usual), USUAL_LABELS])
+
+
+def _in_context(
+    features: Features, background: Background, models: list[Model], lesson: _Lesson, folds: np.ndarray
+) -> np.ndarray:
+    """Return [2, document, subject]: the shares from all the codes, and those from each document's own fold."""
+    similar = _from_similar(background, features.of(lesson.documents), lesson)
+
+    def sources_of(documents: np.ndarray) -> Callable[[int], np.ndarray]:
+        """The function gives a fold's scores of them, as [document, subject, source]."""
+        around = np.unique(np.clip(documents[:, None] + [-1, 0, 1], 0, len(folds) - 1))
+        passages, places = features.of(around), np.searchsorted(around, documents)
+        alike = similar(_take(passages, places))
+
+        def of_fold(fold: int) -> np.ndarray:
+            own = models[fold].scores(passages)
+            shares = np.pad(special.expit(own), ((1, 1), (0, 0)))
+            beside = np.log(NEIGHBOUR_PRIOR + (shares[:-2] + shares[2:]) / lesson.frequency(fold))
+            return np.stack([own[places], beside[places], alike[fold]], axis=2)
+
+        return of_fold
+
+    coded = sources_of(lesson.documents)
+    mixtures = lesson.mixtures(lambda fold: coded(fold)[lesson.folds == fold], USUAL_IN_CONTEXT)
+    shares = np.empty((2, len(folds), lesson.ticked.shape[1]), np.float32)
+    for block in features.blocks():
+        scores = sources_of(block)
+        for fold, mixture in enumerate(mixtures):
+            inside = (folds[block] == fold) | (fold == FOLDS)
+            odds = (scores(fold)[inside] * mixture[:, :-1]).sum(axis=2) + mixture[:, -1]
+            shares[int(fold < FOLDS), block[inside]] = special.expit(odds)
+    return shares
+
+
+def _from_similar(
+    background: Background, coded: PassageFeatures, lesson: _Lesson
+) -> Callable[[PassageFeatures], np.ndarray]:
+    """Return a ridge regression with a Gaussian kernel, as a function that gives [fold, passage, subject]."""
+    known, factors = background.places(coded), np.zeros((FOLDS + 1, *lesson.ticked.shape), np.float32)
+
+    def kernel(places: np.ndarray) -> np.ndarray:
+        return np.exp(2 * (places @ known.T - 1))
+
+    among = kernel(known)
+    for fold in range(FOLDS + 1):
+        keep = lesson.folds != fold
+        factors[fold, keep] = _dual(among[np.ix_(keep, keep)], lesson.errors(fold), SIMILAR_RIDGE)
+
+    def scores(passages: PassageFeatures) -> np.ndarray:
+        places = background.places(passages)
+        return np.hstack([kernel(part) @ factors for part in np.array_split(places, len(places) // 2000 + 1)])
+
+    return scores
+
+
+def _dual(kernel: np.ndarray, errors: np.ndarray, ridge: float = RIDGE) -> np.ndarray:
+    """Return a ridge regression's factor for each coded passage. There are fewer of those than of words."""
+    if len(kernel) == 0:
+        return np.empty(errors.shape, np.float32)
+    return linalg.solve(kernel + ridge * np.eye(len(kernel)), errors, assume_a="pos").astype(np.float32)
+
+
+def _regressions(coded: PassageFeatures, background: Background, lesson: _Lesson) -> list[dict[str, Model]]:
+    """Return each fold's ridge regressions, by what they read."""
     pool, directions, kin = background.passages, background.directions, background.kin
     usual = pool.words.mean(axis=0)
     placed = coded.words @ directions - usual @ directions
@@ -111,77 +201,70 @@ def _regressions(
     word_kernel = (forms @ forms.T).toarray() - overlap - overlap[:, None] + usual_forms @ usual_forms
     word_kernel += placed @ placed.T
 
-    blank, sources = _blank(coded, shares.shape[1]), []
-    for keep in kept:
-        totals = weights[keep] @ shares[keep] + 0.5
-        errors = (shares[keep] - totals / totals.sum()) * (totals / totals.mean()) ** -RARITY
-
-        def dual(kernel: np.ndarray, errors: np.ndarray = errors) -> np.ndarray:
-            return linalg.solve(kernel + RIDGE * np.eye(len(kernel)), errors, assume_a="pos").astype(np.float32)
-
-        factors = dual(word_kernel[np.ix_(keep, keep)])
+    blank, sources = _blank(coded, lesson.ticked.shape[1]), []
+    for fold in range(FOLDS + 1):
+        keep, errors = lesson.folds != fold, lesson.errors(fold)
+        factors = _dual(word_kernel[np.ix_(keep, keep)], errors)
         by_word = kin @ (forms[keep].T @ factors - np.outer(usual_forms, factors.sum(axis=0)))
         by_word += directions @ (placed[keep].T @ factors)
-        by_topic = topic_scale * topics[keep].T @ dual(topics[keep] @ topics[keep].T)
-        own = [
-            replace(blank, base=np.log(totals / totals.sum(), dtype=np.float32)),
-            replace(blank, words=by_word, base=-usual @ by_word),
-            replace(blank, topics=by_topic, base=-topic_mean @ by_topic),
-        ]
+        by_topic = topic_scale * topics[keep].T @ _dual(topics[keep] @ topics[keep].T, errors)
+        own = {
+            "words": replace(blank, words=by_word, base=-usual @ by_word),
+            "topics": replace(blank, topics=by_topic, base=-topic_mean @ by_topic),
+        }
         if vectors.size:
-            by_vector = vector_scale * vectors[keep].T @ dual(vectors[keep] @ vectors[keep].T)
-            own.append(replace(blank, embeddings=by_vector, base=-vector_mean @ by_vector))
+            by_vector = vector_scale * vectors[keep].T @ _dual(vectors[keep] @ vectors[keep].T, errors)
+            own["embeddings"] = replace(blank, embeddings=by_vector, base=-vector_mean @ by_vector)
         sources.append(own)
     return sources
 
 
-def _from_names(background: Background, descriptions: list[str]) -> Model:
-    """A subject's score is a passage's likeness to those that use the words of its name and definition."""
-    pool, directions = background.passages, background.directions
-    usual, uses = pool.words.mean(axis=0), pool.words @ background.words_of([*descriptions, ""])
+def _from_names(background: Background, descriptions: list[str]) -> dict[str, Model]:
+    """Score a passage by the words of a subject's name and definition, and by its likeness to those that use them."""
+    pool, directions, words = background.passages, background.directions, background.words_of(descriptions)
+    usual, uses = pool.words.mean(axis=0), pool.words @ words
     centres = directions.T @ (pool.words.T @ uses - np.outer(usual, uses.sum(axis=0)))
-    by_word = directions @ (centres / np.maximum(np.linalg.norm(centres, axis=0), 1e-6))
-    return replace(_blank(pool, uses.shape[1]), words=by_word, base=-usual @ by_word)
+    by_word = {"name": unit_rows(words.T).T, "like the name": directions @ unit_rows(centres.T).T}
+    blank = _blank(pool, len(descriptions))
+    return {source: replace(blank, words=weights, base=-usual @ weights) for source, weights in by_word.items()}
 
 
 def _from_labels(background: Background, labels: np.ndarray) -> Model:
     """A word or stem counts by the log of how much more its passages have of a subject than others do."""
-    pool, kin, usual = background.passages, background.kin, labels.mean(axis=0) + 1e-9
+    pool, kin, usual = background.passages, background.kin, labels.mean(axis=0).clip(1e-4, 1 - 1e-4)
     own, every = kin.T @ (pool.words.T @ labels), pool.words.sum(axis=0) @ kin
-    rates = (own + WORD_PRIOR * usual) / (every[:, None] + WORD_PRIOR)
-    return replace(_blank(pool, labels.shape[1]), words=kin @ np.log(rates / usual, dtype=np.float32))
+    rates = ((own + WORD_PRIOR * usual) / (every[:, None] + WORD_PRIOR)).clip(1e-6, 1 - 1e-6)
+    by_word = kin @ (special.logit(rates) - special.logit(usual)).astype(np.float32)
+    return replace(_blank(pool, labels.shape[1]), words=by_word, base=-pool.words.mean(axis=0) @ by_word)
 
 
-def _around(documents: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The documents with their neighbours, rising, and the place of each among them."""
-    around = np.unique(np.clip(documents[:, None] + [-1, 0, 1], 0, count - 1))
-    return around, np.searchsorted(around, documents)
+def _logistic(
+    scores: np.ndarray, ticked: np.ndarray, weights: np.ndarray, usual: list[tuple[float, float]]
+) -> np.ndarray:
+    """Return [subject, source]: the weights with which scores[coded, subject, source] best predict the codes.
 
-
-def _with_neighbours(scores: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
-    """[passage, subject, source]: its scores, what the passages on both sides suggest, and the log frequencies."""
-    shares = np.pad(special.softmax(scores, axis=1), ((1, 1), (0, 0)))
-    beside = np.log(NEIGHBOUR_PRIOR + (shares[:-2] + shares[2:]) / np.exp(frequencies))
-    return np.stack([scores, beside, np.broadcast_to(frequencies, scores.shape)], axis=2)
-
-
-def _mixture(scores: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """[source]: the weights, none negative, with which scores[coded, subject, source] best predict the shares."""
-    flat = scores.reshape(-1, scores.shape[2]).astype(float)
-
-    def loss(mixture: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = special.log_softmax((flat @ mixture).reshape(shares.shape), axis=1)
-        slope = (weights[:, None] * (np.exp(logs) - shares)).ravel() @ flat
-        return -weights @ (shares * logs).sum(axis=1) + 0.01 * mixture @ mixture, slope + 0.02 * mixture
-
-    start = np.eye(scores.shape[2])[0]
-    return scipy.optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(start)).x
+    Each has a normal prior with the `usual` mean and deviation, but for the last, which is the intercept. They are
+    found by Newton's method, whose steps are kept short while it is still far off.
+    """
+    mean, deviation = np.array([*usual, (0, 10)]).T
+    scores, found = scores.transpose(1, 2, 0), np.zeros((ticked.shape[1], len(mean)))
+    for _ in range(100):
+        shares = special.expit((found[:, None] @ scores)[:, 0])
+        slope = scores @ (weights.T * (ticked.T - shares))[..., None] - ((found - mean) / deviation**2)[..., None]
+        bend = (scores * (weights.T * shares * (1 - shares))[:, None]) @ scores.transpose(0, 2, 1)
+        step = np.linalg.solve(bend + np.diag(deviation**-2), slope)[..., 0]
+        change = np.abs(step[:, None] @ scores).max(axis=2)
+        found += step / np.maximum(change / 5, 1)
+        if change.max() < 1e-4:
+            break
+    return found
 
 
 def _mixed(models: list[Model], mixture: np.ndarray) -> Model:
-    pairs = list(zip(mixture.astype(np.float32), models, strict=True))
-    sums = (sum(weight * getattr(one, part.name) for weight, one in pairs) for part in fields(Model))
-    return Model(*map(np.asarray, sums))
+    *weights, intercept = mixture.T.astype(np.float32)
+    pairs = list(zip(weights, models, strict=True))
+    total = Model(*(np.asarray(sum(w * getattr(one, part.name) for w, one in pairs)) for part in fields(Model)))
+    return replace(total, base=total.base + intercept)
 
 
 def _blank(passages: PassageFeatures, width: int) -> Model:

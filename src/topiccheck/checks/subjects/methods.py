@@ -2,10 +2,30 @@
 
 import os
 
-from topiccheck.checks.subjects.embeddings import ARRAY
+import numpy as np
+
+from topiccheck.checks.subjects.agreement import CoderAgreement
+from topiccheck.checks.subjects.embeddings import ARRAY, REVISION
 from topiccheck.checks.subjects.learner import FOLDS
-from topiccheck.checks.subjects.reading import FOLLOWS, PRECISE, PRESENT, RIVAL, SURELY_PRECISE
+from topiccheck.checks.subjects.reading import (
+    CONFIRMED,
+    FOLLOWS,
+    NOT_CONFIRMED,
+    NOT_ENOUGH,
+    PRECISE,
+    PRESENT,
+    RIVAL,
+    SURELY_PRECISE,
+    CodedMeasure,
+)
+from topiccheck.corpus.columns import counted
 from topiccheck.corpus.types import Corpus
+
+_OUTCOMES = {
+    CONFIRMED: "This confirmed the name.",
+    NOT_CONFIRMED: "This did not confirm the name.",
+    NOT_ENOUGH: "This was too little to judge the name.",
+}
 
 
 def validation(tested: bool) -> str:
@@ -15,23 +35,54 @@ def validation(tested: bool) -> str:
         f"(with a 95% Wilson interval above {SURELY_PRECISE}), its shares correlated with the codes at {FOLLOWS} or "
         f"more, and no other subject took its place in {RIVAL:.0%} of the topic's passages."
     )
-    errors = " We tested whether a topic's errors differed between groups or eras with a stratified Mantel test."
+    errors = " Its errors also had to be alike in all groups and eras, by a stratified Mantel test."
     return text + errors if tested else text
+
+
+def tested_name(title: str, measure: CodedMeasure, subject: int, outcome: str, agreement: CoderAgreement) -> str:
+    """Return what the codes showed of one topic or theme, with plain counts of the passages that tested it."""
+    codes, figures = measure.codes, measure.figures(subject)
+    tested, about = codes.weights[:, subject] > 0, codes.ticked[:, subject] > 0
+    if not (known := {name: one for name, one in figures.items() if not np.isnan(one.value)}):
+        return ""
+    drawn = codes.drawn[tested, subject].all()
+    passages = counted(int(tested.sum()), "randomly drawn passage" if drawn else "passage")
+    own, others = tested & measure.holds, tested & ~measure.holds
+    sentences = [
+        f"We tested {title} on {passages} that had been coded for that subject.",
+        f"Of the {own.sum():,} that belonged to it, {(own & about).sum():,} had the subject"
+        f"{' by at least one coder' if agreement.asked[subject] else ''}, as did {(others & about).sum():,} of the "
+        f"other {others.sum():,}.",
+    ]
+    stated = ", ".join(f"{name} {one.value:.2f} ({one.low:.2f} to {one.high:.2f})" for name, one in known.items())
+    weighted = (
+        ", weighted to undo unequal chances of being drawn" if np.ptp(codes.weights[tested, subject]) > 0.01 else ""
+    )
+    sentences.append(f"The figures{weighted and weighted + ','} with 95% intervals were: {stated}.")
+    if not np.isnan(alpha := agreement.alphas[subject]):
+        twice = counted(int(agreement.asked[subject]), "passage")
+        sentences.append(f"On {twice} with more than one coder, Krippendorff’s alpha was {alpha:.2f}.")
+    return " ".join([*sentences, _OUTCOMES[outcome]])
 
 
 def learning(corpus: Corpus, embeddings: str | None, corrected: bool) -> str:
     sources = ["topic shares"] if corpus.tokens is None else ["words (tf-idf)", "topic shares"]
     if embeddings:
-        model = os.path.basename(embeddings) if os.path.isabs(embeddings) else embeddings
+        model = (
+            os.path.basename(embeddings) if os.path.isabs(embeddings) else REVISION.sub(r", revision \1", embeddings)
+        )
         sources.append("embeddings" if embeddings.startswith(ARRAY) else f"sentence embeddings ({model})")
     text = (
-        "We learned every passage's shares of the coded subjects from the coded passages, with ridge regressions on "
-        f"their {' and '.join(sources)} and one round of self-training. These, the words of the subjects' names and "
-        f"the two neighbouring passages were weighted by {FOLDS}-fold cross-validation."
+        "A subject's share is that of the text in passages about it, whatever else they are about. For each subject "
+        "by itself, we learned how likely every passage is to be about it, with ridge regressions on the coded "
+        f"passages' {' and '.join(sources)} and one round of self-training. A logistic regression weighted these, the "
+        f"words of the subject's name and the two neighbouring passages, by {FOLDS}-fold cross-validation. Curves of "
+        "subjects show these learned values, and we did not test them."
     )
     correction = (
-        " We corrected overall shares and effects by adding the errors of the cross-fitted predictions in the random "
-        "sample, each divided by its probability of being drawn (Angelopoulos and others 2023; Egami and others 2023). "
-        "Their 95% intervals allow for the skew of those errors, and those of effects are also clustered by unit."
+        " We corrected the subjects' shares, their differences, and their change from the first to the last third of "
+        "the text, by adding the errors of the cross-fitted predictions in the random sample, each divided by its "
+        "probability of being drawn (Angelopoulos and others 2023; Egami and others 2023). The 95% intervals allow for "
+        "the skew of those errors, and those of differences are also clustered by the same units as the topics'."
     )
     return text + correction if corrected else text

@@ -1,11 +1,12 @@
 """Whether a topic or theme measures a subject, as far as the coded passages show."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from topiccheck.checks.subjects.codes import MIN_CODED, Codes
+from topiccheck.checks.subjects.codes import MIN_CODED, Codes, gaps_advice
 from topiccheck.corpus.columns import counted
 
 CONFIRMED, NOT_CONFIRMED, NOT_ENOUGH = "confirmed", "not confirmed", "not enough"
@@ -15,6 +16,8 @@ TO_JUDGE = 10  # passages of a topic, with which its figures count against it ev
 PRECISE, SURELY_PRECISE = 0.7, 0.6  # the least precision, and the least lower end of its interval
 FOLLOWS = 0.5  # the least correlation
 RIVAL = 0.15  # a topic joins two subjects if this part of its passages has another subject, and lacks the named one
+AIMED_YIELD = 0.15  # about this part of a draw that is aimed at a topic belongs to it
+MOST_NEEDED = 300  # passages, in one further draw
 Z = special.ndtri(0.975)
 
 
@@ -27,6 +30,12 @@ class Interval:
     high: float = np.nan
 
 
+class Reading(NamedTuple):
+    outcome: str  # or "" for a topic without a name
+    reason: str
+    needed: int = 0  # about how many more passages, in a draw that is aimed at it, would settle it
+
+
 @dataclass(frozen=True)
 class CodedMeasure:
     """A topic or theme in the coded passages."""
@@ -34,70 +43,91 @@ class CodedMeasure:
     shares: np.ndarray  # [coded]
     holds: np.ndarray  # bool [coded]: the passage belongs to it
     codes: Codes
-    weights: np.ndarray  # [coded]
 
     @classmethod
-    def of(cls, doc_topic: np.ndarray, members: list[int], codes: Codes, weights: np.ndarray) -> "CodedMeasure":
+    def of(cls, doc_topic: np.ndarray, members: list[int], codes: Codes) -> "CodedMeasure":
         """doc_topic is [coded, topic], and the measure is the sum of its `members`."""
         shares = doc_topic[:, members].sum(axis=1)
-        return cls(shares, (shares > 0) & (shares >= doc_topic.max(axis=1).clip(max=PRESENT)), codes, weights)
+        return cls(shares, (shares > 0) & (shares >= doc_topic.max(axis=1).clip(max=PRESENT)), codes)
+
+    def tested_on(self, subject: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Return its shares, `holds`, the codes and the weights, in the passages that test it for this subject."""
+        tested = self.codes.weights[:, subject] > 0
+        ticked, weights = self.codes.ticked[tested, subject], self.codes.weights[tested, subject]
+        return self.shares[tested], self.holds[tested], ticked, weights
 
     def figures(self, subject: int) -> dict[str, Interval]:
-        ticked, enough = self.codes.ticked[:, subject], len(self.shares) >= MIN_CODED
+        shares, holds, ticked, weights = self.tested_on(subject)
         figures = {
-            "correlation": correlation(self.shares, self.codes.shares[:, subject], self.weights),
-            "precision": proportion(ticked, self.weights * self.holds),
-            "recall": proportion(self.holds, self.weights * ticked),
+            "correlation": correlation(shares, ticked, weights),
+            "precision": proportion(ticked, weights * holds),
+            "recall": proportion(holds, weights * ticked),
         }
-        return figures if enough else dict.fromkeys(figures, Interval())
+        return figures if len(shares) >= MIN_CODED else dict.fromkeys(figures, Interval())
 
-    def judge(self, name: str, subject: int | None) -> tuple[str, str]:
-        """The reading and its reason. `subject` is the coded one that has this name, if any."""
-        count = int(self.holds.sum())
-        if len(self.shares) < MIN_CODED:
-            return NOT_ENOUGH if name else "", f"A test needs {MIN_CODED} coded passages, and has {len(self.shares)}."
+    def judge(self, name: str, subject: int | None) -> Reading:
+        """`subject` is the coded one that has this name, if any."""
+        weights = self.codes.weights if subject is None else self.codes.weights[:, [subject]]
+        tested = weights.any(axis=1) if weights.size else np.ones(len(weights), bool)
+        if tested.sum() < MIN_CODED:
+            outcome, gaps = NOT_ENOUGH if name else "", self.codes.sample.gaps
+            if gaps:
+                cause = "The codes have gaps, so they may show only what a coder picked out."
+                return Reading(outcome, f"{cause} {gaps_advice(gaps)}", _needed(0))
+            return Reading(outcome, f"A test needs {MIN_CODED} coded passages, and has {tested.sum()}.", _needed(0))
         if subject is not None:
-            return self._judge_named(name, subject, count)
-        parts = self._parts(np.ones(len(self.shares)))
+            return self._judge_named(name, subject)
+        parts, count = self._parts(np.ones(len(self.shares))), int((self.holds & tested).sum())
         known = [place for place in np.argsort(-parts, kind="stable")[:2] if parts[place] >= RIVAL]
         listed = " and ".join(f'{parts[place]:.0%} are about "{self.codes.subjects[place]}"' for place in known)
         about = f"Of its {count} coded passages, {listed}." if known and count >= MIN_PASSAGES else ""
         if not name:
-            return "", about
+            return Reading("", about)
         unused = f'No passage was coded as "{name}".'
         if about and parts.max() >= 0.5:
-            return NOT_CONFIRMED, f"{unused} {about} If that is what you mean, give it that name."
-        return NOT_ENOUGH, f"{unused} {about}".strip()
+            return Reading(NOT_CONFIRMED, f"{unused} {about} If that is what you mean, give it that name.")
+        return Reading(NOT_ENOUGH, f"{unused} {about}".strip(), _needed(0))
 
-    def _judge_named(self, name: str, subject: int, count: int) -> tuple[str, str]:
-        more = "Code more, in a sample that --topic aims at it."
-        if count == 0:
-            return NOT_ENOUGH, f"None of the coded passages belongs to it. {more}"
+    def _judge_named(self, name: str, subject: int) -> Reading:
+        more, (_, holds, _, weights) = "Code more, in a sample that --topic aims at it.", self.tested_on(subject)
+        if not holds.any():
+            return Reading(NOT_ENOUGH, f"None of the coded passages belongs to it. {more}", _needed(0))
         follows, precision, recall = self.figures(subject).values()
         others = self._parts(1 - self.codes.ticked[:, subject]) * (np.arange(len(self.codes.subjects)) != subject)
         rival, joins = f'"{self.codes.subjects[others.argmax()]}"', others.max() >= RIVAL
-        found = f'Of its {counted(count, "coded passage")}, {precision.value:.0%} are about "{name}"'
+        found = f'Of its {counted(int(holds.sum()), "coded passage")}, {precision.value:.0%} are about "{name}"'
         if precision.value >= PRECISE and precision.low >= SURELY_PRECISE and follows.value >= FOLLOWS and not joins:
-            return CONFIRMED, f"{found}, and it finds {recall.value:.0%} of that subject's passages."
-        plenty = effective_size(self.weights * self.holds) >= TO_JUDGE
-        if precision.high < PRECISE or (plenty and (precision.value < PRECISE or joins)):
+            return Reading(CONFIRMED, f"{found}, and it finds {recall.value:.0%} of that subject's passages.")
+        size = effective_size(weights * holds)
+        if precision.high < PRECISE or (size >= TO_JUDGE and (precision.value < PRECISE or joins)):
             if not joins:
-                return NOT_CONFIRMED, f"{found}, and {PRECISE:.0%} are needed. Use the learned subject instead."
+                return Reading(NOT_CONFIRMED, f"{found}, and {PRECISE:.0%} are needed. Use the coded subject instead.")
             remedy = "Divide it, or name it for both." if precision.value >= RIVAL else "Give it another name."
-            return NOT_CONFIRMED, f"{found}, and {others.max():.0%} are about {rival} instead. {remedy}"
-        if follows.high < FOLLOWS or (plenty and follows.value < FOLLOWS):
+            return Reading(NOT_CONFIRMED, f"{found}, and {others.max():.0%} are about {rival} instead. {remedy}")
+        if follows.high < FOLLOWS or (size >= TO_JUDGE and follows.value < FOLLOWS):
             if precision.value < PRECISE:
-                return NOT_CONFIRMED, f"{found}, and its shares do not follow the codes. Give it another name."
-            return NOT_CONFIRMED, (
+                return Reading(NOT_CONFIRMED, f"{found}, and its shares do not follow the codes. Give it another name.")
+            reason = (
                 f"{found}, but it finds only {recall.value:.0%} of that subject's passages, and its correlation with "
                 f"the codes is under {FOLLOWS}. Give it a narrower name, or add it to others in a theme."
             )
-        return NOT_ENOUGH, f"{found}, which is too few passages to tell. {more}"
+            return Reading(NOT_CONFIRMED, reason)
+        return Reading(
+            NOT_ENOUGH, f"{found}, which is too few passages to tell. {more}", _needed(size, precision.value)
+        )
 
     def _parts(self, counts: np.ndarray) -> np.ndarray:
-        """[subject]: the part of this measure's passages that have it, where each passage counts[coded]."""
-        own = self.weights * self.holds
-        return (own * counts) @ self.codes.ticked[:, :-1] / max(own.sum(), 1e-300)
+        """[subject]: the part of this measure's passages that have it. Each counts[coded], or is left out by NaN."""
+        weights = self.codes.weights * ~np.isnan(counts)[:, None]
+        own = weights * self.holds[:, None] * (np.count_nonzero(weights, axis=0) >= MIN_CODED)
+        return np.nansum(own * counts[:, None] * self.codes.ticked, axis=0) / np.maximum(own.sum(axis=0), 1e-300)
+
+
+def _needed(size: float, precision: float = 0.8) -> int:
+    """The aimed passages with which Wilson's interval would clear its bar, for a topic with `size` coded so far."""
+    likely = (max(precision, PRECISE) * size + 0.8 * TO_JUDGE) / (size + TO_JUDGE)
+    wanted = Z**2 * SURELY_PRECISE * (1 - SURELY_PRECISE) / (likely - SURELY_PRECISE) ** 2
+    return int(np.clip(10 * np.ceil((wanted - size) / AIMED_YIELD / 10), MIN_CODED, MOST_NEEDED))
 
 
 def effective_size(weights: np.ndarray) -> float:

@@ -1,7 +1,7 @@
 """How each topic's share depends on the documents' columns: the terms of --effects, or the groups of --by."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress
 
 import numpy as np
@@ -15,6 +15,7 @@ from topiccheck.checks.trends.regression import Regression
 from topiccheck.corpus.columns import listing
 from topiccheck.notes import Note
 from topiccheck.questions.design import Design
+from topiccheck.questions.question import Question
 
 WIDE = 3.0  # standard errors in half an interval, as Student's t has for about four units
 EFFECTS = Table(
@@ -63,16 +64,25 @@ ASKED = Need(lambda case: case.options.effects is not None or case.question.grou
     "trends", "Estimating effects", needs=[ASKED], tables=TABLES, reads=[*VARIABLES, "effects", "weights"], subset=True
 )
 def check(case: Case) -> Findings:
-    """Without a formula, each --by column is a formula of its own."""
-    question, formula = case.question, case.options.effects
-    designs, notes = question.designs, question.design_notes
-    if not designs:
+    question, notes = case.question, case.question.design_notes
+    if not question.designs:
         return Findings(notes=tuple(notes))
-    parts = defaultdict[str, list[pd.DataFrame]](list)
-    for design in designs:
-        estimates = Estimates(case.ensemble, Regression(design, question.weights, case.corpus.weights))
+    found = estimate_effects(
+        question, lambda one: Estimates(case.ensemble, Regression(one, question.weights, case.corpus.weights)), notes
+    )
+    tables = {table.name: table.stacked([found[table.name]]) for table in TABLES}
+    return Findings(tables, summary=_summary(case), notes=tuple(dict.fromkeys(notes)))
+
+
+def estimate_effects(
+    question: Question, estimates_for: Callable[[Design], Estimates], notes: list[Note]
+) -> dict[str, pd.DataFrame]:
+    """Return the rows of each of TABLES. Without a formula, each --by column is a formula of its own."""
+    formula, parts = question.options.effects, defaultdict[str, list[pd.DataFrame]](list)
+    for design in question.designs:
+        estimates = estimates_for(design)
         predictions = Predictions(design, estimates, notes)
-        effects = own_effects(design, estimates)
+        effects = _own_effects(design, estimates)
         notes += _doubts(effects[effects["topic"] == 0])
         parts["effects"].append(effects if formula is not None else effects[effects["column"] != ""])
         parts["contrasts"] += predictions.contrasts()
@@ -80,17 +90,13 @@ def check(case: Case) -> Findings:
         parts["group_predictions"] += predictions.of_groups()
         parts["gaps"] += predictions.gaps()
         parts["joint_tests"] += _joint_tests(design, estimates)
-    parts["effects"] = (
-        [pd.concat(parts["effects"]).sort_values("place", kind="stable")] if formula else parts["effects"]
-    )
-    tables = {
-        table.name: table.stacked(parts[table.name]).sort_values("topic", kind="stable", ignore_index=True)
-        for table in TABLES
-    }
-    return Findings(tables, summary=_summary(case), notes=tuple(dict.fromkeys(notes)))
+    tables = {table.name: pd.concat([*filter(len, parts[table.name])] or [table.of()]) for table in TABLES}
+    if formula and question.designs:
+        tables["effects"] = tables["effects"].sort_values("place", kind="stable")
+    return {name: table.sort_values("topic", kind="stable", ignore_index=True) for name, table in tables.items()}
 
 
-def own_effects(design: Design, estimates: Estimates) -> pd.DataFrame:
+def _own_effects(design: Design, estimates: Estimates) -> pd.DataFrame:
     """Return the coefficients that rest on the design's unit, each with its `place` in the formula."""
     terms = design.terms.assign(unit=design.unit.name, place=np.arange(len(design.terms)))
     return estimates.table(terms[design.own], np.eye(len(terms))[design.own])

@@ -1,7 +1,7 @@
 """Every chart by name, for the page and for Python."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import altair as alt
@@ -58,6 +58,7 @@ KINDS = {
     "effects": Kind(effect_charts.effects, "--by or --effects", True, _effect_columns),
     "predictions": Kind(predicted.predictions, "--by or --effects", True, predicted.views),
     "gaps": Kind(predicted.gaps, '--effects where a number interacts, as "party * year"', True, predicted.gap_views),
+    "subject_eras": Kind(effect_charts.subject_eras, "--time, and a subject with a random sample", True, _time),
     "framing": Kind(framing_chart.framing, "the documents' words, and two groups or eras of 3 units", True, _framed),
     "words": Kind(model_charts.words, "a model with its words", True),
     "handover": Kind(curve_charts.handover, "a topic that is part of a handover", True, _time),
@@ -66,6 +67,19 @@ KINDS = {
     "drift_q": Kind(partial(drift_charts.replicated, statistic="q"), _DRIFT, True),
     "drift_words": Kind(drift_charts.drift_words, f"{_DRIFT}, and a topic with mismatching words", True),
 }
+_REMARKS = {
+    "learned": "A learned curve has no band. It leaves out the learner’s error, and shows nothing beyond chance.",
+    "corrected": "A corrected figure estimates what coding every passage would give, from a random sample.",
+}
+
+
+def subject_labels(measure: Measure, chart_name: str) -> dict[str, str]:
+    """Return the `tag`, `caption` and `remark` that say whether a chart of a coded subject is learned or corrected."""
+    if measure["kind"] != "subject":
+        return {}
+    basis = "learned" if chart_name.endswith("curves") else "corrected"
+    name = f"{measure['subject']} ({basis})"
+    return {"tag": name, "caption": f"Subject: {name}", "remark": _REMARKS[basis]}
 
 
 def chart(
@@ -83,6 +97,7 @@ def chart(
     if topic is not None and not kind.of_topic:
         raise InputError(f'The chart "{name}" shows all topics at once. Leave out topic.')
     chosen = _chosen(findings, name, topic) if kind.of_topic else [_WHOLE_MODEL]
+    chosen = [one | subject_labels(one, name) for one in chosen]
     variable = _variable(findings, name, variable)
     if name == "effects" and (curves := predicted.formula_curves(findings, variable)):
         dots = kind.build(findings, variable)
@@ -91,10 +106,13 @@ def chart(
             drawn += [_drawn(dots, chosen, min(len(chosen), 2), plain, panels)] if dots else []
             return drawn[0] if len(drawn) == 1 else with_own_colours(alt.vconcat(*drawn, spacing=30))
     figure = kind.build(findings, variable)
-    if figure and any(one["kind"] != "topic" and name not in CHECKED["theme"] for one in chosen):
+    if figure and any(one["kind"] != "topic" and name not in (*CHECKED["theme"], "subject_eras") for one in chosen):
         raise InputError(f'The chart "{name}" is of topics only. For a theme or a subject, use curves or effects.')
     if figure is None or any(figure.columns(one["topic"]) is None for one in chosen):
-        raise InputError(f'This result cannot give the chart "{name}", which needs {kind.needs}.')
+        coded = " A subject also needs enough codes: its page says what it lacks." * any(
+            "remark" in one for one in chosen
+        )
+        raise InputError(f'This result cannot give the chart "{name}", which needs {kind.needs}.{coded}')
     if not figure.layouts:
         each = [figure.filled(figure.records(one["topic"]), one["caption"], plain=plain) for one in chosen]
         named = (one.properties(title=measure["tag"]) for one, measure in zip(each, chosen, strict=True))
@@ -104,7 +122,8 @@ def chart(
 
 
 def _drawn(figure: Figure, chosen: list[Measure], crowd: int, plain: bool, panels: bool) -> alt.TopLevelMixin:
-    tags = as_keys(one["tag"] for one in chosen)
+    tags, remarks = as_keys(one["tag"] for one in chosen), {one["remark"] for one in chosen if "remark" in one}
+    figure = replace(figure, key=" ".join([figure.key, *remarks]))
     rows = [row for at, one in enumerate(chosen) for row in figure.records(one["topic"], subject=tags[at], order=at)]
     return figure.filled(rows, chosen[0]["caption"] if len(chosen) == 1 else "", layout_name(crowd, panels), plain)
 

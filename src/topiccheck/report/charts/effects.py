@@ -6,10 +6,10 @@ import altair as alt
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.measures import CORRECTED
+from topiccheck.checks.measures import measures
 from topiccheck.report.charts.figure import Figure, as_keys
 from topiccheck.report.charts.look import WIDTH
-from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, dots, in_panels
+from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, SHARE_AXIS, dots, in_panels
 from topiccheck.report.prose.wording import listed
 
 MOST_TERMS = 30
@@ -25,7 +25,8 @@ def effect_table(findings: Findings) -> pd.DataFrame:
     """Every measure's differences in words (`effect`), and whether each is `beyond_chance`.
 
     A `contrast` is one between groups. The other rows are coefficients that say something singly. `key` names a row
-    alike in any sample of the documents. Only learned measures have corrected figures.
+    alike in any sample of the documents. A subject's figures are corrected, or else missing, and it also has the
+    `learned` one.
     """
     contrasts, gaps = findings.contrasts, findings.gaps
     parts = []
@@ -38,7 +39,7 @@ def effect_table(findings: Findings) -> pd.DataFrame:
             within.assign(effect=within["effect"] + " (where " + within["along"] + " is " + within["value"] + ")")
         )
         first = gaps.groupby(["effect", "along"])["value"].transform("first")[gaps["change"].notna()]
-        last = gaps.loc[first.index].drop(columns=_FIGURES)
+        last = gaps.loc[first.index].drop(columns=[*_FIGURES, "learned"], errors="ignore")
         last[_FIGURES] = last[["change", "change_low", "change_high", "change_fdr"]]
         last["key"] = last["effect"] + " (change along " + last["along"] + ")"
         spans = zip(last["effect"], last["along"], map(float, first), map(float, last["value"]), strict=True)
@@ -49,7 +50,7 @@ def effect_table(findings: Findings) -> pd.DataFrame:
     parts.append(singly[~singly["column"].isin(contrasts["column"])])
     table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
     table["key"] = table["key"].fillna(table["effect"]) if "key" in table else table["effect"]
-    kept = ["topic", "column", "effect", "key", "contrast", *_FIGURES, *CORRECTED]
+    kept = ["topic", "column", "effect", "key", "contrast", *_FIGURES, "learned"]
     table = table.reindex(columns=kept).sort_values("topic", kind="stable")
     return table.assign(beyond_chance=table["fdr"] <= findings.summary["options"]["fdr_threshold"])
 
@@ -60,11 +61,11 @@ def _pair(table: pd.DataFrame) -> pd.Series:
 
 def _coefficients(findings: Findings) -> pd.DataFrame:
     """Without the intercept and those of splines. An interaction makes a term conditional, and its words say so."""
-    kept = ["topic", "term", *_FIGURES, *CORRECTED, "column", "reference"]
+    kept = ["topic", "term", *_FIGURES, "learned", "column", "reference"]
     table = findings.effects.reindex(columns=kept)
     joined = [column.split(":") for column in table["column"].unique() if ":" in column]  # in interactions
     in_spline = table["term"].astype("str").str.contains(r"\)\[\d+\]")
-    table = table[table["estimate"].notna() & (table["column"] != "") & ~in_spline]
+    table = table[table[["estimate", "learned"]].notna().any(axis=1) & (table["column"] != "") & ~in_spline]
     terms = table.drop_duplicates("term").fillna({"reference": ""})
     in_words = {row.term: _in_words(row.term, row.column, row.reference) for row in terms.itertuples()}
     contrasts = [term for term, words in in_words.items() if words != term]
@@ -81,7 +82,7 @@ def _in_words(term: str, column: str, reference: str) -> str:
 
 
 def effects(findings: Findings, variable: str | None) -> Figure | None:
-    table = effect_table(findings)
+    table = effect_table(findings).dropna(subset="estimate")
     table = table if variable is None else table[table["column"] == variable]
     if table.empty:
         return None
@@ -92,6 +93,15 @@ def effects(findings: Findings, variable: str | None) -> Figure | None:
     if not table["contrast"].all():
         key += " For a number, it is the difference that one more makes."
     return dot_figure(table, "Differences in share", key, DIFFERENCE_AXIS)
+
+
+def subject_eras(findings: Findings, variable: str | None) -> Figure | None:
+    if (table := findings.subject_eras.dropna(subset="estimate")).empty:
+        return None
+    numbers = {one["subject"]: one["topic"] for one in measures(findings) if one["kind"] == "subject"}
+    table = table.assign(topic=table["subject"].map(numbers), effect=table["period"])
+    key = "A dot is the share of an era’s text, and its line is the 95% interval. The eras have about equal text."
+    return dot_figure(table, "Share by era", key, SHARE_AXIS)
 
 
 def dot_figure(table: pd.DataFrame, title: str, key: str, axis: dict) -> Figure:

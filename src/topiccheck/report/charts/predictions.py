@@ -55,7 +55,7 @@ def predictions(findings: Findings, variable: str | None) -> Figure | None:
         return None
     column, by = every[variable]
     table, aside = findings.group_predictions if by else findings.predictions, ""
-    table = table[table["column"] == column]
+    table = table[table["column"] == column].dropna(subset="estimate")
     table = table.assign(low=table["low"].clip(table["estimate"].clip(upper=0)))  # no share is below zero
     if by:
         table, aside = largest(table[table["by"] == by], "group", MOST_GROUPS)
@@ -80,7 +80,7 @@ def gaps(findings: Findings, variable: str | None) -> Figure | None:
     if variable not in gap_views(findings):
         return None
     column, by = views(findings)[variable]
-    table = findings.gaps
+    table = findings.gaps.dropna(subset="estimate")
     if (table := table[(table["column"] == by) & (table["along"] == column)]).empty:
         return None
     prefix = f"{by} = " if by in numbers(findings) else ""

@@ -9,6 +9,7 @@ from typing import Any
 
 import altair as alt
 import numpy as np
+import pandas as pd
 
 from topiccheck.checks.study import Study
 from topiccheck.corpus.columns import find_column
@@ -31,15 +32,16 @@ from topiccheck.report.variables import drift_variables, groupings, time_variabl
 
 # Points over all topics. Beyond them, the page leaves these charts to Python.
 MOST_RUN_POINTS, MOST_GROUP_POINTS = 500_000, 500_000
+MOST_DISPUTED, MOST_MISREAD = 50, 10  # passages on which coders differ, and of each kind on which a topic does
 _TOPIC_TABLES = ("drift", "eras", "keywords")
 
 
 def render_report(study: Study) -> str:
     """Return report.html, which people pass on. It holds only the columns and the rows that the study used."""
     paths, kept, tables = LocalPaths.of(study), kept_rows(study), study.findings.tables
-    findings, quoted = findings_to_pass_on(study, paths), study.findings.part_passages
-    quoted = quoted[quoted["id"].isin(study.corpus.table["id"][kept])]
-    findings = replace(findings, tables=tables | {"part_passages": quoted})
+    findings, ids = findings_to_pass_on(study, paths), study.corpus.table["id"][kept]
+    quoting = ("part_passages", "disagreements", "topic_disagreements")
+    findings = replace(findings, tables=tables | {name: tables[name][tables[name]["id"].isin(ids)] for name in quoting})
     page = Page(replace(study, findings=findings), used_columns(study))
     with alt.utils.schemapi.debug_mode(False):  # Altair would validate each part of each chart as it is made
         parcels: dict[str, Any] = {name: page.view(name) for name in page.views}
@@ -60,7 +62,7 @@ class Page:
         drawn = study.findings
         if np.size(drawn.arrays.get("run_curves", ())) > MOST_RUN_POINTS:
             drawn = replace(drawn, arrays={name: one for name, one in drawn.arrays.items() if "run_curves" not in name})
-        self._draw = Drawings(lambda name, variable: KINDS[name].build(drawn, variable))
+        self._draw = Drawings(lambda name, variable: KINDS[name].build(drawn, variable), self.overview.measures)
         self._measures = {row["link"]: row for row in self.overview.measures}
         self.views = [*self._measures, "model", "differences", "figure"]
 
@@ -100,8 +102,18 @@ class Page:
     @cached_property
     def quoted(self) -> dict[str, int]:
         """The row of each passage that a view names by its id."""
-        ids, shown = self.study.corpus.table["id"], self.study.findings.part_passages
+        ids = self.study.corpus.table["id"]
+        shown = pd.concat(table[["id"]] for table in (self.study.findings.part_passages, self._disputed, self._misread))
         return {ids.iloc[row]: row for row in np.flatnonzero(ids.isin(shown["id"])).tolist()}
+
+    @cached_property
+    def _disputed(self) -> pd.DataFrame:
+        table = self.study.findings.disagreements
+        return table[table["id"].isin(table["id"].unique()[:MOST_DISPUTED])]
+
+    @cached_property
+    def _misread(self) -> pd.DataFrame:
+        return self.study.findings.topic_disagreements.groupby(["subject", "coded"]).head(MOST_MISREAD)
 
     @cached_property
     def _context(self) -> dict[str, Any]:
@@ -114,6 +126,8 @@ class Page:
             "coding_sentences": lambda: coding_sentences(self.study),
             "rows_of": lambda table, topic: by_topic(table).get(topic, []),
             "row_of": lambda name: self.quoted[name],
+            "disputed": self._disputed,
+            "misread": records_by(self._misread, "subject"),
             "summary": findings.summary,
             "options": findings.summary["options"],
             "notes": findings.notes,

@@ -24,6 +24,7 @@ Record = dict[str, Any]
 class Differences:
     by_term: dict[str, list[Record]]  # rows of effect_table, largest first
     by_measure: dict[int, list[Record]]
+    of_subjects: dict[int, list[Record]]  # also those rows that are learned and not corrected
     terms_left_out: int
     of_groups: bool  # some term is a plain contrast
     leading: list[Record]  # the largest clear difference between groups of each of a few usable topics
@@ -35,19 +36,25 @@ class Differences:
 def build_differences(findings: Findings, measures: Sequence[Measure]) -> Differences:
     table, room = effect_table(findings), max(2, MOST_ROWS // len(measures))
     terms = table["effect"].unique()
-    shown = table[table["effect"].isin(terms[:room])]
+    every = table[table["effect"].isin(terms[:room])]
+    shown = every.dropna(subset="estimate")
     by_size = records_by(shown.sort_values("estimate", key=abs, ascending=False, kind="stable"), "effect")
-    sound = [measure["topic"] for measure in measures if measure["verdict"] == "sound" and not measure["set_aside"]]
+    usable = (one for one in measures if not one["set_aside"] and one["reading"] != "not confirmed")
+    sound = [measure["topic"] for measure in usable if measure["verdict"] == "sound"]
     clear = table[table["beyond_chance"] & table["contrast"] & table["topic"].isin(sound)]
     # By the end of the interval that is nearer to zero, so that a small group's wild estimate does not lead.
     least = clear[["low", "high"]].astype(float).abs().min(axis=1)
     leading = clear.loc[least.sort_values(ascending=False).index].drop_duplicates("topic").head(MOST_LEADING)
     groups = findings.predictions[~findings.predictions["column"].isin(numbers(findings))]
+    groups = groups[groups.groupby(["topic", "column"])["estimate"].transform("count") > 0]
     by_column = groups.assign(low=groups["low"].clip(lower=0)).groupby("column", sort=False)
     points = len(findings.predictions) + len(findings.group_predictions) + len(findings.gaps)
     return Differences(
         by_term={term: by_size[term] for term in terms[:room]},
         by_measure=records_by(shown),
+        of_subjects=records_by(
+            every[every["topic"].isin(one["topic"] for one in measures if one["kind"] == "subject")]
+        ),
         terms_left_out=len(terms[room:]),
         of_groups=bool(table["contrast"].any()),
         leading=leading.to_dict("records"),

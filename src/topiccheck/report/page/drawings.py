@@ -1,9 +1,11 @@
 """The charts of a page. Each kind's specs are stored once, whatever the number of topics."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from topiccheck.checks.measures import Measure
+from topiccheck.report.charts.catalogue import subject_labels
 from topiccheck.report.charts.figure import MOST_TOGETHER, ROWS, Figure
 from topiccheck.report.charts.look import PAGE_CONFIG
 
@@ -14,7 +16,8 @@ class Drawings:
     A kind keeps the columns of the first measure. A drawing holds only those that differ, so not the dates again.
     """
 
-    def __init__(self, build: Callable[[str, str | None], Figure | None]) -> None:
+    def __init__(self, build: Callable[[str, str | None], Figure | None], measures: Sequence[Measure] = ()) -> None:
+        self._measures = measures
         self._figure = functools.cache(build)
         self._shared = functools.cache(lambda *kind: self._figure(*kind).columns(0) or {})  # type: ignore[union-attr]
         self._drawn: dict[str, tuple[str, str | None]] = {}
@@ -26,7 +29,9 @@ class Drawings:
             return None
         self._drawn[kind] = name, variable
         own = {field: values for field, values in columns.items() if values != self._shared(name, variable).get(field)}
-        return {"title": figure.title, "key": figure.key, "kind": kind, "parts": [{"subject": topic, "columns": own}]}
+        labels = subject_labels(self._measures[topic], name) if topic is not None and self._measures else {}
+        key = f"{figure.key} {labels.get('remark', '')}".strip()
+        return {"title": figure.title, "key": key, "kind": kind, "parts": [{"subject": topic, "columns": own} | labels]}
 
     def kind(self, name: str, variable: str | None) -> dict[str, Any]:
         """For scripts/charts/specs.js: the specs of a kind that can be drawn."""

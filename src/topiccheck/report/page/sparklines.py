@@ -84,7 +84,8 @@ def sparklines(findings: Findings, measures: list[Measure]) -> list[Sparkline | 
         )
         return Sparkline(area, f"M{curve}", *figures, _events(rows), lasting)
 
-    return [sparkline(measures[number], rows) for number, rows in table.groupby("topic")]
+    drawn = {number: sparkline(measures[number], rows) for number, rows in table.groupby("topic")}
+    return [drawn.get(number) for number in range(len(measures))]
 
 
 def _events(rows: pd.DataFrame) -> list[Event]:

@@ -103,11 +103,9 @@ def _coding(findings: Findings, options: dict[str, Any]) -> list[str]:
     drawn = "randomly drawn passage" if found["random"] == found["coded"] else "passage"
     sentences = [f"We compared the topics with our coding of {counted(found['coded'], drawn)}."]
     if "subjects" in findings.summary:
-        corrected = findings.subjects["corrected"].notna().any()
-        check = ", and checked them by prediction-powered inference (Angelopoulos and others 2023)" if corrected else ""
-        sentences.append(
-            f"From those codes we learned the shares of {counted(len(findings.subjects), 'subject')}{check}."
-        )
+        check = ", and corrected them by prediction-powered inference (Angelopoulos and others 2023)"
+        subjects = counted(len(findings.subjects), "subject")
+        sentences.append(f"From those codes we learned the shares of {subjects}{check if found['corrected'] else ''}.")
     return sentences
 
 

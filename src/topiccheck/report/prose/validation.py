@@ -1,8 +1,12 @@
 """Who coded how many passages, and how those were drawn: for the report and for a paper's methods."""
 
+import numpy as np
+
+from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.study import Study
+from topiccheck.checks.subjects.draw import passage_ids
 from topiccheck.corpus.columns import counted
-from topiccheck.report.prose.wording import listed, number
+from topiccheck.report.prose.wording import listed, number, quoted
 
 
 def validation_sentences(study: Study) -> list[str]:
@@ -17,6 +21,7 @@ def validation_sentences(study: Study) -> list[str]:
         }
         if judged := [f"{outcome} {found[key]}" for key, outcome in outcomes.items() if found[key]]:
             sentences.append(f"Of the topics and themes that bore a subject’s name, the sample {listed(judged)}.")
+        sentences += filter(None, (measure["reading_sentence"] for measure in topics_and_themes(study.findings)))
     if test := summary.get("intrusion"):
         sentences.append(
             f"In a word-intrusion test (Chang and others 2009), {counted(test['coders'], 'coder')} saw five of a "
@@ -29,31 +34,38 @@ def validation_sentences(study: Study) -> list[str]:
 
 def coding_sentences(study: Study) -> list[str]:
     """How the passages were drawn and coded, and how well the coders agreed."""
-    found, draws = study.findings.summary["validation"], study.coding.draws
-    sentences = []
-    if found["drawn"] and found["random"]:
-        chance = "a chance in proportion to its length" if study.corpus.tokens else "the same chance"
-        rounds = f" in {len(draws)} rounds" if len(draws) > 1 else ""
-        sentences.append(f"We drew {counted(found['drawn'], 'passage')} at random{rounds}, each with {chance}.")
-        if aimed := sum(len(draw.ids) for draw in draws if draw.topics):
-            sentences.append(
-                f"For {'all' if aimed == found['drawn'] else f'{aimed:,}'} of them, we raised the chance where the "
-                "topics of interest were strong, and weighted the results to undo that."
-            )
+    found, subjects = study.findings.summary["validation"], study.findings.subjects
     coded = f"{_coders(study).capitalize()} coded {counted(found['coded'], 'passage')}"
-    subjects = counted(len(study.findings.subjects), "subject")
-    if found["random"] == found["coded"]:
-        sentences.append(f"{coded} for {subjects}, on sheets that did not show the model’s answer.")
-    elif found["random"]:
-        sentences.append(f"{coded} for {subjects}. Of those, {found['random']:,} count as the random sample.")
+    coded += f" for {counted(len(subjects), 'subject')}"
+    if not found["random"]:
+        sentences = [f"{coded}. These were not a random sample with known chances."]
+    elif found["random"] == found["coded"]:
+        sentences = [f"{coded}, without seeing the model’s answer. They were {_how_drawn(study)}."]
     else:
-        sentences.append(f"{coded} for {subjects}. These were not a random sample with known chances.")
-    if found["alpha"] is not None:
+        sentences = [f"{coded}. Of those, {found['random']:,} count as the sample, and were {_how_drawn(study)}."]
+    if len(later := subjects[subjects["asked"] < found["coded"]]):
+        counts = (f"{quoted([row.subject])} on {row.asked:,}" for row in later.itertuples())
+        sentences.append(f"Not every subject was asked of every passage: we coded {listed(counts)}.")
+    if found["alpha"]:
+        alphas = (f"{number(alpha)} for {quoted([subject])}" for subject, alpha in found["alpha"].items())
         sentences.append(
-            f"On the {counted(found['double_coded'], 'passage')} that were coded more than once, Krippendorff’s alpha "
-            f"was {number(found['alpha'])} (Krippendorff 2004)."
+            f"On the {counted(found['double_coded'], 'passage')} that were coded more than once, Krippendorff’s "
+            f"nominal alpha (Krippendorff 2004) was {listed(alphas)}."
         )
     return sentences
+
+
+def _how_drawn(study: Study) -> str:
+    """Only the draws that someone has begun to code count."""
+    coded, tokens = study.coding.coded, dict(zip(passage_ids(study.corpus), study.corpus.weights, strict=True))
+    draws = [draw for draw in study.coding.draws if not coded.isdisjoint(draw.ids)]
+    chance = "a chance in proportion to its length" if study.corpus.tokens else "the same chance"
+    text = f"drawn at random{f' in {len(draws)} rounds' if len(draws) > 1 else ''}, each with {chance}"
+    rates = [draw.chances / [tokens.get(one) or np.nan for one in draw.population] for draw in draws]
+    if any(np.nanmax(rate) > 1.01 * np.nanmin(rate) for rate in rates):
+        aim = "where the topics of interest were strong" if any(draw.topics for draw in draws) else ""
+        text += f", which we raised {aim or 'to suit the groups and weights of our question'}. Weights undo that"
+    return text
 
 
 def _coders(study: Study) -> str:

@@ -11,7 +11,8 @@ import pandas as pd
 
 from topiccheck.checks.measures import find_measure, topics_and_themes
 from topiccheck.checks.study import Study
-from topiccheck.checks.subjects.draw import draw_passages, passage_ids, precision_advice
+from topiccheck.checks.subjects.draw import draw_passages, passage_ids
+from topiccheck.checks.subjects.planning import expected_precision
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.errors import InputError
 from topiccheck.judgements.coding import Coding, coding_of
@@ -121,14 +122,13 @@ def _written(
 
 
 def _notes(study: Study, texts: list[str], count: int) -> Iterator[Note]:
-    draw, drawn = study.coding.draws[-1], len(study.coding.drawn)
+    drawn = len(study.coding.drawn)
     if len(texts) < count:
         yield Note.choice("few-left-to-draw", f"Only {counted(len(texts), 'passage')} could be drawn.")
     if drawn > len(texts):
         text = f"This sheet extends the sample, and has none of its {drawn - len(texts):,} passages."
         yield Note.choice("sample-extended", text)
-    if not draw.topics:
-        yield Note.choice("sample-precision", precision_advice(drawn, len(draw.population)))
+    yield Note.choice("sample-precision", expected_precision(study))
     if subjects := study.judgements.subjects:
         yield Note.choice("subjects-so-far", f"The subjects so far: {listing(subjects, 40)}. A coder can add more.")
     else:

@@ -16,14 +16,18 @@ function copy(element) {
   return copied;
 }
 
+function pressCopy(pressed, element) {
+  pressed.dataset.text ??= pressed.textContent;
+  pressed.textContent = copy(element) ? "Copied" : "Press Ctrl+C";
+  setTimeout(() => (pressed.textContent = pressed.dataset.text), 2500);
+}
+
 export function copyButton(text, element) {
-  const pressed = button(text, () => {
-    pressed.textContent = copy(element()) ? "Copied" : "Press Ctrl+C";
-    setTimeout(() => (pressed.textContent = text), 2500);
-  });
+  const pressed = button(text, () => pressCopy(pressed, element()));
   return pressed;
 }
 
+on("click", "button[data-copy]", (pressed) => pressCopy(pressed, pressed.previousElementSibling));
 on(
   "click",
   "#copy",

@@ -18,11 +18,11 @@ export async function loadKind({ dataset: { kind } }) {
 
 // What report.charts.chart does in Python: the spec for these subjects, with their rows.
 export function readFigure(figure) {
-  const { title, key, layouts, columns: shared } = kinds[figure.dataset.kind];
+  const { title, key: usualKey, layouts, columns: shared } = kinds[figure.dataset.kind];
   const { parts, panels } = embedded(figure);
-  const rows = parts.flatMap(({ subject, columns: own }, order) => {
+  const rows = parts.flatMap(({ subject, tag, columns: own }, order) => {
     const columns = Object.entries({ ...shared, ...own });
-    const constants = subject === null ? {} : { subject: `${naming.tag(subject)} `, order };
+    const constants = subject === null ? {} : { subject: `${tag ?? naming.tag(subject)} `, order };
     const row = (_, at) => ({
       ...Object.fromEntries(columns.map(([name, values]) => [name, values[at]])),
       ...constants,
@@ -31,7 +31,10 @@ export function readFigure(figure) {
   });
   const layout = (parts.length > 1 ? "several" : "one") + (panels || parts.length > mostTogether ? " in panels" : "");
   const spec = structuredClone(layouts[layout] ?? layouts.one);
-  const subject = parts.length === 1 && parts[0].subject !== null ? naming.caption(parts[0].subject) : "";
+  // A coded subject's part says whether its figures are learned or corrected.
+  const key = [usualKey, ...new Set(parts.flatMap(({ remark }) => remark ?? []))].join(" ");
+  const alone = parts.length === 1 && parts[0].subject !== null;
+  const subject = alone ? (parts[0].caption ?? naming.caption(parts[0].subject)) : "";
   const description = ["Chart", title, subject].filter(Boolean).join(". ");
   return { title, key, subject, rows, spec: { ...spec, config, description, datasets: { ...spec.datasets, rows } } };
 }

@@ -44,7 +44,7 @@ export async function compose() {
       make("p", { className: "note" }, "Add a topic or two to see their figure."),
     );
   const parts = figures.flatMap((figure) => embedded(figure).parts);
-  const [figure] = figures;
+  const figure = figures.find((one) => embedded(one).parts[0].remark) ?? figures[0]; // its key says the most
   figure.querySelector("script").textContent = JSON.stringify({ parts, panels: byId("panels").checked });
   figure.querySelector("summary").textContent = "Values";
   figure.querySelector("details").before(saveButtons(figure, true));

@@ -1,12 +1,16 @@
 // The buttons that parts.step makes.
 
-import { on } from "../elements.js";
+import { all, on } from "../elements.js";
 import { takeStep } from "../offline/steps.js";
+
+// The topics that are ticked beside a button.
+const aimedAt = (element) =>
+  all("[data-aim] :checked", element.closest("li") ?? element).map(({ value }) => Number(value));
 
 async function pressStep(element) {
   const { action, topic, option } = element.dataset;
   const draw = action === "code" && {
-    topics: topic ? [Number(topic)] : [],
+    topics: topic ? [Number(topic)] : aimedAt(element),
     ...JSON.parse(element.dataset.draw ?? "{}"),
   };
   const [input, pressed] = [element.querySelector(":scope > :is(input, select)"), element.querySelector("button")];
