@@ -201,6 +201,7 @@ def test_a_subject_rises_only_by_its_corrected_eras_and_its_learned_curve_claims
         assert era.low < full_coding(documents[inside])["navy"] < era.high
     assert result.subject_curves[["low", "high"]].isna().all(axis=None)
     assert (set(result.subject_curves["event"]), set(result.subject_curves["basis"])) == ({""}, {"learned"})
+    assert result.chart("curves", topic="navy", plain=True).title == "navy (learned)"
     assert "navy (corrected)" in result.chart("subject_eras", topic="navy").to_json()
 
 

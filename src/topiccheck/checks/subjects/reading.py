@@ -16,7 +16,7 @@ TO_JUDGE = 10  # passages of a topic, with which its figures count against it ev
 PRECISE, SURELY_PRECISE = 0.7, 0.6  # the least precision, and the least lower end of its interval
 FOLLOWS = 0.5  # the least correlation
 RIVAL = 0.15  # a topic joins two subjects if this part of its passages has another subject, and lacks the named one
-AIMED_YIELD = 0.15  # about this part of a draw that is aimed at a topic belongs to it
+AIMED_YIELD = 4  # of a draw that is aimed at a topic, about this many times its share belongs to it
 MOST_NEEDED = 300  # passages, in one further draw
 Z = special.ndtri(0.975)
 
@@ -73,8 +73,10 @@ class CodedMeasure:
             outcome, gaps = NOT_ENOUGH if name else "", self.codes.sample.gaps
             if gaps:
                 cause = "The codes have gaps, so they may show only what a coder picked out."
-                return Reading(outcome, f"{cause} {gaps_advice(gaps)}", _needed(0))
-            return Reading(outcome, f"A test needs {MIN_CODED} coded passages, and has {tested.sum()}.", _needed(0))
+                return Reading(outcome, f"{cause} {gaps_advice(gaps)}", self._needed(0))
+            return Reading(
+                outcome, f"A test needs {MIN_CODED} coded passages, and has {tested.sum()}.", self._needed(0)
+            )
         if subject is not None:
             return self._judge_named(name, subject)
         parts, count = self._parts(np.ones(len(self.shares))), int((self.holds & tested).sum())
@@ -86,12 +88,12 @@ class CodedMeasure:
         unused = f'No passage was coded as "{name}".'
         if about and parts.max() >= 0.5:
             return Reading(NOT_CONFIRMED, f"{unused} {about} If that is what you mean, give it that name.")
-        return Reading(NOT_ENOUGH, f"{unused} {about}".strip(), _needed(0))
+        return Reading(NOT_ENOUGH, f"{unused} {about}".strip(), self._needed(0))
 
     def _judge_named(self, name: str, subject: int) -> Reading:
         more, (_, holds, _, weights) = "Code more, in a sample that --topic aims at it.", self.tested_on(subject)
         if not holds.any():
-            return Reading(NOT_ENOUGH, f"None of the coded passages belongs to it. {more}", _needed(0))
+            return Reading(NOT_ENOUGH, f"None of the coded passages belongs to it. {more}", self._needed(0))
         follows, precision, recall = self.figures(subject).values()
         others = self._parts(1 - self.codes.ticked[:, subject]) * (np.arange(len(self.codes.subjects)) != subject)
         rival, joins = f'"{self.codes.subjects[others.argmax()]}"', others.max() >= RIVAL
@@ -113,21 +115,21 @@ class CodedMeasure:
             )
             return Reading(NOT_CONFIRMED, reason)
         return Reading(
-            NOT_ENOUGH, f"{found}, which is too few passages to tell. {more}", _needed(size, precision.value)
+            NOT_ENOUGH, f"{found}, which is too few passages to tell. {more}", self._needed(size, precision.value)
         )
+
+    def _needed(self, size: float, precision: float = 0.8) -> int:
+        """The aimed passages with which Wilson's interval would clear its bar, if it has `size` coded ones so far."""
+        likely = (max(precision, PRECISE) * size + 0.8 * TO_JUDGE) / (size + TO_JUDGE)
+        wanted = Z**2 * SURELY_PRECISE * (1 - SURELY_PRECISE) / (likely - SURELY_PRECISE) ** 2
+        passages = (wanted - size) / np.clip(AIMED_YIELD * self.shares.mean(), 0.01, 0.6)
+        return int(np.clip(10 * np.ceil(passages / 10), MIN_CODED, MOST_NEEDED))
 
     def _parts(self, counts: np.ndarray) -> np.ndarray:
         """[subject]: the part of this measure's passages that have it. Each counts[coded], or is left out by NaN."""
         weights = self.codes.weights * ~np.isnan(counts)[:, None]
         own = weights * self.holds[:, None] * (np.count_nonzero(weights, axis=0) >= MIN_CODED)
         return np.nansum(own * counts[:, None] * self.codes.ticked, axis=0) / np.maximum(own.sum(axis=0), 1e-300)
-
-
-def _needed(size: float, precision: float = 0.8) -> int:
-    """The aimed passages with which Wilson's interval would clear its bar, for a topic with `size` coded so far."""
-    likely = (max(precision, PRECISE) * size + 0.8 * TO_JUDGE) / (size + TO_JUDGE)
-    wanted = Z**2 * SURELY_PRECISE * (1 - SURELY_PRECISE) / (likely - SURELY_PRECISE) ** 2
-    return int(np.clip(10 * np.ceil((wanted - size) / AIMED_YIELD / 10), MIN_CODED, MOST_NEEDED))
 
 
 def effective_size(weights: np.ndarray) -> float:

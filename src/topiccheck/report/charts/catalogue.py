@@ -125,7 +125,10 @@ def _drawn(figure: Figure, chosen: list[Measure], crowd: int, plain: bool, panel
     tags, remarks = as_keys(one["tag"] for one in chosen), {one["remark"] for one in chosen if "remark" in one}
     figure = replace(figure, key=" ".join([figure.key, *remarks]))
     rows = [row for at, one in enumerate(chosen) for row in figure.records(one["topic"], subject=tags[at], order=at)]
-    return figure.filled(rows, chosen[0]["caption"] if len(chosen) == 1 else "", layout_name(crowd, panels), plain)
+    drawn = figure.filled(rows, chosen[0]["caption"] if len(chosen) == 1 else "", layout_name(crowd, panels), plain)
+    if plain and remarks and len(chosen) == 1:  # with no legend and no key, nothing else would say that it is learned
+        drawn.title = chosen[0]["tag"]
+    return drawn
 
 
 def _chosen(findings: Findings, name: str, topic: int | str | Iterable[int | str] | None) -> list[Measure]:

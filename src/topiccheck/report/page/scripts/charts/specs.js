@@ -36,7 +36,15 @@ export function readFigure(figure) {
   const alone = parts.length === 1 && parts[0].subject !== null;
   const subject = alone ? (parts[0].caption ?? naming.caption(parts[0].subject)) : "";
   const description = ["Chart", title, subject].filter(Boolean).join(". ");
-  return { title, key, subject, rows, spec: { ...spec, config, description, datasets: { ...spec.datasets, rows } } };
+  const tag = alone ? parts[0].tag : undefined;
+  return {
+    title,
+    key,
+    subject,
+    tag,
+    rows,
+    spec: { ...spec, config, description, datasets: { ...spec.datasets, rows } },
+  };
 }
 
 // The encodings of a spec's layers.

@@ -66,7 +66,7 @@ async function saveFigure(figure, format, plain) {
     );
   }
   const text = [...wrapped(chart.subject, 85), ...wrapped(chart.title, 85)];
-  const title = plain ? {} : { title: { text, subtitle: wrapped(chart.key, 115), anchor: "start", offset: 12 } };
+  const title = { title: plain ? chart.tag : { text, subtitle: wrapped(chart.key, 115), anchor: "start", offset: 12 } };
   const { view } = await vegaEmbed(make("div"), { ...chart.spec, ...title }, EMBED);
   download(name, await view.toImageURL(format, format === "png" ? 3 : 1));
   view.finalize();
