@@ -231,3 +231,18 @@ def test_whatsapp_with_stray_marks_and_words_for_the_time_of_day(tmp_path, stamp
     found = read(tmp_path, "chat.txt", "\n".join(lines))
     assert [own["date"][-5:] for _, own in found[:-1]] == list(times.values())
     assert [" ".join(text) for text, _ in found] == ["The image omitted her."] * len(times) + ["Why?"]
+
+
+def test_an_iphone_message_may_begin_with_the_mark_of_a_notice(tmp_path):
+    said = [
+        "Ann: \u200eNachrichten sind verschlüsselt.",
+        "Ann: navy",
+        "Ann: \u200eShips sail at dawn.",
+        "Harbour group: \u200eDu hast das Bild geändert.",
+        "Bo: corn",
+        "Bo: \u200eSprachanruf, 3 Min.",
+        "Ann: \u200eSprachanruf, 12 Min.",
+        "Bo: \u200eBo hat die Gruppe verlassen.",
+    ]
+    chat = "".join(f"[13.01.18, 09:30:05] {line}\n" for line in said)
+    assert passages(build(saved(tmp_path, "chat.txt", chat))) == ["navy", "Ships sail at dawn.", "corn"]

@@ -1,6 +1,7 @@
 """The chats that WhatsApp and Zoom save as text: a time and a name begin each message."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from topiccheck.corpus.columns import Record
@@ -15,7 +16,8 @@ _WHATSAPP = re.compile(
 # Byte order marks, and the marks of writing direction in a line's date.
 _INVISIBLE = re.compile(r"\ufeff|(?:^|(?<=[\[\d/,\ufeff]))[\u200e\u200f\u202a-\u202e]+(?=[\[\d/ ]|\ufeff)", re.M)
 # An iPhone puts an invisible mark before whatever the app itself writes, which is never a question or an exclamation.
-_IPHONE_NOTICE = re.compile(r"\A\u200e[^?!\n]*$", re.M)
+# People's own messages can begin with that mark too.
+_MARKED = re.compile(r"\u200e[^?!\n]*$", re.M)
 # What the app writes in place of a picture, a place or a call.
 _NO_WORDS = re.compile(
     r"\A\u200e?(?i:(?:image|video|audio|sticker|gif|document|contact card|bild) (?:omitted|weggelassen)"
@@ -45,6 +47,7 @@ def whatsapp_messages(text: str) -> Iterator[Record]:
     messages = list(_messages(_WHATSAPP, _INVISIBLE.sub("", text).lstrip()))
     days = [re.findall(r"\d+", stamp["day"]) for stamp, _ in messages]
     day_first, month_first = (any(12 < int(day[at]) < 32 for day in days) for at in (0, 1))
+    notices = _iphone_notices(messages)
     for (stamp, words), (first, second, year) in zip(messages, days, strict=True):
         if len(first) == 4:
             date = f"{first}-{second:0>2}-{year:0>2}"
@@ -54,10 +57,30 @@ def whatsapp_messages(text: str) -> Iterator[Record]:
         else:  # --time asks which comes first
             date = f"{first}/{second}/{'20' * (len(year) == 2)}{year}"
         hour = hour_of_day(int(stamp["hour"]), stamp["after"] or stamp["before"])
-        words = _IPHONE_NOTICE.sub("", words) if stamp["iphone"] else words
+        words = words.partition("\n")[2] if stamp.start() in notices else words
         if stamp["speaker"] and (words := _NO_WORDS.sub("", words).strip("\u200e \t\n")):
             speaker = stamp["speaker"].strip("~ \u200e\u202a\u202c")
             yield {"text": words, "date": f"{date} {hour:02}:{stamp['minute']}", "speaker": speaker}
+
+
+def _iphone_notices(messages: list[tuple[re.Match[str], str]]) -> set[int]:
+    """Where the messages begin that open with the app's own words, in whatever language it has.
+
+    Such a line is marked, and is the chat's first, or recurs, or has a second mark, or names its own sender, as in
+    "Ann left", or stands under the name of a group or of someone who never writes. A stray notice may thus stay.
+    """
+    marked = {stamp: line[0] for stamp, words in messages if stamp["iphone"] and (line := _MARKED.match(words))}
+    writers = {stamp["speaker"] for stamp, _ in messages if stamp not in marked}
+    times = Counter(re.sub(r"\d+", "", line) for line in marked.values())
+    return {
+        stamp.start()
+        for stamp, line in marked.items()
+        if stamp is messages[0][0]
+        or times[re.sub(r"\d+", "", line)] > 1
+        or stamp["speaker"] not in writers
+        or (stamp["speaker"] or "").strip("~ \u200e\u202a\u202c") in line
+        or "\u200e" in line[1:].lstrip("\u200e")
+    }
 
 
 def is_zoom_chat(start: str) -> bool:
