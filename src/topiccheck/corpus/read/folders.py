@@ -1,6 +1,7 @@
 """A folder or a zip archive, in which each file is a document, or each is a table."""
 
 import os
+import random
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ LAID_OUT = (".pdf", ".docx")
 
 _CAUSES: dict[type, str] = {Damaged: "as damaged or locked by a password", UnknownStructure: "as not plain text"}
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", ".ds_store"}
+_PROBED = 100  # files. If none of them is a table, tables do not outnumber the others.
 _ABOUT_THE_DATA = re.compile(
     r"(.*/)?(\d*read_?me|licen[cs]e|codebook|citation|changelog)[^/]*|.*\.(png|jpe?g|gif|svg)", re.IGNORECASE
 )
@@ -83,6 +85,9 @@ def tables_in(path: FilePath, options: Options, notes: list[Note]) -> list[FileP
     files = _without_side_files(list_files(path, said) or {}, options, said)
     described = {name: match[1] for name in files if (match := parlamint.SIDE_TABLE.fullmatch(name))}
     files = {name: file for name, file in files.items() if f"{described.get(name)}.txt" not in files}
+    is_large = options.text == Options.text and len(files) > _PROBED  # then its texts are spared a second reading
+    if is_large and not any(map(is_table, random.Random(0).sample(list(files.values()), _PROBED))):
+        return []
     about = {name for name in files if _ABOUT_THE_DATA.fullmatch(name)}
     data = {name: file for name, file in files.items() if is_table(file) and (name not in about or has_texts(file))}
     rest = [name for name in files if name not in data]

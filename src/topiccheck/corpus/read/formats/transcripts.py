@@ -15,7 +15,8 @@ _LONG_NAME = rf"{_CAPITALISED}(?:,? (?:{_PARTICLE} ){{0,3}}{_CAPITALISED}){{1,6}
 _REMARK = r" ?[(\[][^()\[\]\n:]{1,100}[)\]]"  # (her son, aged 40)
 _NAME = rf"(?:{_FEW_WORDS}|{_LONG_NAME})(?:{_REMARK})?"
 _LABEL = regex.compile(
-    rf"^[ \t]{{0,8}}(?:{_TIME}[ \t-]+)?(?:\*\*|>> ?)?({_NAME})"
+    r"^(?=[^\n:：]*+[:：])"  # most lines have no colon, and are passed over quickly
+    rf"[ \t]{{0,8}}(?:{_TIME}[ \t-]+)?(?:\*\*|>> ?)?({_NAME})"
     rf"(?:(?:[ \t]+{_TIME})? ?(?::(?:\*\*)?(?=\s|\p{{Lu}}\p{{Ll}}+ )|\*\*:|：)|[ \t]+{_TIME}[ \t]*$)",
     regex.M,
 )
