@@ -1,4 +1,4 @@
-"""The pieces of a text, between its spaces, looked up in a hash table."""
+"""The pieces of a text, between its spaces, numbered by a hash table."""
 
 import numpy as np
 
@@ -6,34 +6,41 @@ from topiccheck.kernels.compiler import compiled
 
 
 @compiled
-def copy_known(
-    text: np.ndarray, at: int, table: np.ndarray, pool: np.ndarray, out: np.ndarray, filled: int
-) -> tuple[int, int, int, int, int]:
-    """Append to out[:filled] the ids of each piece of text[at:], until one is not in the table.
+def number_pieces(
+    text: np.ndarray, at: int, table: np.ndarray, pool: np.ndarray, starts: np.ndarray, n_known: int
+) -> tuple[np.ndarray, np.ndarray, int, int]:
+    """Return the number and the place of each piece of text[at:], and the new `at` and `n_known`.
 
-    text is uint8. table is int64 [slot, 2], with a power of two of slots, some of them empty. A slot holds a piece's
-    FNV-1a hash, or 0, and then the place in the pool of the piece's own record: its numbers of bytes and of ids, the
-    bytes, and the ids. Returns the unknown piece's start, end, slot and hash, and the new `filled`. At the end of the
-    text, the start is its length.
+    text is uint8, and ends with a space. Piece p stands with its own space in pool[starts[p]:starts[p + 1]], to which
+    new pieces are added. The work stops early if `starts` is full. table is int32, with a power of two of slots and
+    more than `starts` has. A slot holds a piece's number, or -1.
     """
-    mask = len(table) - 1
-    while at < len(text):
-        end, code = at, -3750763034362895579
-        while end < len(text) and text[end] != 32 and not 9 <= text[end] <= 13:
-            code = (code ^ text[end]) * 1099511628211
+    numbers, places = np.empty((len(text) - at) // 2, np.int32), np.empty((len(text) - at) // 2, np.int64)
+    count, mask = 0, len(table) - 1
+    while at < len(text) and n_known < len(starts) - 1:
+        end, code, byte = at, -3750763034362895579, text[at]  # FNV-1a
+        while byte > 32 or (byte != 32 and not 9 <= byte <= 13):
+            code = (code ^ byte) * 1099511628211
             end += 1
+            byte = text[end]
         if end > at:
-            slot, code, same = (code ^ code >> 32) & mask, code | 1, False
-            while not same:
-                if table[slot, 0] == 0:
-                    return at, end, slot, code, filled
-                record = table[slot, 1]
-                same = table[slot, 0] == code and pool[record] == end - at
-                for place in range(end - at if same else 0):
-                    same &= pool[record + 2 + place] == text[at + place]
+            slot = (code ^ code >> 32) & mask
+            for _ in range(len(table)):
+                if table[slot] < 0:
+                    break
+                known, place = starts[table[slot]], 0
+                while at + place < end and pool[known + place] == text[at + place]:
+                    place += 1
+                if at + place == end and pool[known + place] == 32:
+                    break
                 slot = (slot + 1) & mask
-            for place in range(pool[record + 1]):
-                out[filled] = pool[record + 2 + end - at + place]
-                filled += 1
+            if table[slot] < 0:
+                table[slot], start = n_known, starts[n_known]
+                for place in range(end - at):
+                    pool[start + place] = text[at + place]
+                pool[start + end - at], starts[n_known + 1] = 32, start + end - at + 1
+                n_known += 1
+            numbers[count], places[count] = table[slot], at
+            count += 1
         at = end + 1
-    return len(text), len(text), 0, 0, filled
+    return numbers[:count], places[:count], at, n_known

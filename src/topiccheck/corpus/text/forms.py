@@ -23,6 +23,7 @@ LINE_END, SPACE = "\x01", "\x02"  # stand for the gap after a hyphen, so that bo
 SIGNS = "@#"  # they begin the names of accounts, and hashtags
 LETTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
 
+_BATCH = 2**21  # characters
 _INSIDE = r"[\p{L}\p{M}\p{N}\p{Cf}_]"
 _JOINER = rf"(?:['’‘´`·\u0387״׳]|-[{LINE_END}{SPACE}]*|(?<=\p{{Hebrew}})\"(?=\p{{Hebrew}}))"
 _FORMS = {  # by whether R&D is a word
@@ -134,32 +135,41 @@ class FormReader:
         self.with_handles = 0  # how many texts lost any
         self._ids: dict[str, int] = {}
         self._stream, self._starts = bytearray(), [0]
+        self._waiting, self._n_waiting = list[str](), 0  # texts, and their characters
         self._pieces = PieceTable(self._read_piece)
         self._token_ids = Memo(lambda token: self._id(GIVEN + token))
-
-    def __len__(self) -> int:
-        return self._starts[-1]
 
     def add(self, text: str | list[str]) -> None:
         if isinstance(text, str) and self._options.tokenizer:
             text = _tokenized(text, self._options.tokenizer)
         if self._options.pretokenized or not isinstance(text, str):
             tokens = text.split() if isinstance(text, str) else text
-            ids = np.fromiter(map(self._token_ids.__getitem__, tokens), np.int32)
-        else:
-            self.with_handles += has_handles(text, self._rules)
-            text = prepared(text, self._rules)
-            if self._rules.segmented and needs_segmenting(text):
-                text, self.segmented = " ".join(segments(text)), True
-            ids = self._pieces.ids(text)
-        self._stream += ids.data
-        self._starts.append(len(self._stream) // 4)
+            self._read_waiting()
+            self._stream += np.fromiter(map(self._token_ids.__getitem__, tokens), np.int32).data
+            self._starts.append(len(self._stream) // 4)
+            return
+        self.with_handles += has_handles(text, self._rules)
+        text = prepared(text, self._rules)
+        if self._rules.segmented and needs_segmenting(text):
+            text, self.segmented = " ".join(segments(text)), True
+        self._waiting.append(text)
+        self._n_waiting += len(text) + 1
+        if self._n_waiting > _BATCH:
+            self._read_waiting()
 
     def finish(self) -> tuple[Tokens, list[str]]:
+        self._read_waiting()
         del self._pieces
         self._token_ids.clear()
         stream, self._stream = self._stream, bytearray()
         return Tokens(np.frombuffer(stream, np.int32), np.array(self._starts, np.int64), len(self._ids)), [*self._ids]
+
+    def _read_waiting(self) -> None:
+        if self._waiting:
+            read = self._pieces.ids(self._waiting)
+            self._starts += (read.starts[1:] + self._starts[-1]).tolist()
+            self._stream += read.words.data
+            self._waiting, self._n_waiting = [], 0
 
     def _read_piece(self, piece: str) -> list[int]:
         if plain := _PLAIN.fullmatch(piece):

@@ -10,7 +10,7 @@ _THAI = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"  # and its neighbours
 _RUN = re.compile(f"([{_CJK}{_THAI}]+)")
 _LONG_RUN = re.compile(f"[{_CJK}]{{7,}}|[{_THAI}]{{15,}}")
 _SPACED = re.compile(f"[{_CJK}{_THAI}] [{_CJK}{_THAI}]")
-_FIRST_BYTES = [bytes([byte]) for byte in (0xE0, 0xE1, *range(0xE3, 0xEA), 0xEF, 0xF0)]  # of these scripts in UTF-8
+_FIRST_BYTES = (0xE0, 0xE1, *range(0xE3, 0xEA), 0xEF, 0xF0)  # of these scripts in UTF-8
 
 
 def can_segment() -> bool:
@@ -19,14 +19,19 @@ def can_segment() -> bool:
 
 def is_unspaced(text: str) -> bool:
     """Whether much of a text is in long runs of such a script."""
-    return not text.isascii() and sum(map(len, _LONG_RUN.findall(text))) > 0.3 * len(text)
+    return _may_hold_one(text) and sum(map(len, _LONG_RUN.findall(text))) > 0.3 * len(text)
 
 
 def needs_segmenting(text: str) -> bool:
     """Whether it holds such a script, and nobody has put spaces between the words."""
-    if text.isascii() or not any(map(text.encode(errors="ignore").__contains__, _FIRST_BYTES)):  # ten times as fast
+    if not (_may_hold_one(text) and _RUN.search(text)):
         return False
-    return bool(_RUN.search(text)) and (not _SPACED.search(text) or bool(_LONG_RUN.search(text)))
+    return not _SPACED.search(text) or bool(_LONG_RUN.search(text))
+
+
+def _may_hold_one(text: str) -> bool:
+    """A test for such a script that is ten times as fast as a search."""
+    return not text.isascii() and any(map(text.encode(errors="ignore").__contains__, _FIRST_BYTES))
 
 
 def segments(text: str) -> list[str]:
