@@ -60,7 +60,9 @@ def build_corpus(
         used = np.flatnonzero(count_words(tokens, fitted))
         tokens, kept = keep_words(tokens, used), [kept[word] for word in used]
     corpus = _assemble(scan, table, tokens, [words[word] for word in kept], held, options, notes)
-    return dataclasses.replace(corpus, rules=choose.for_vocabulary(rules, corpus.vocabulary).record()), options
+    said = (*corpus.notes, *uncounted.block_notes(corpus, scan.n_words), *uncounted.handle_notes(scan))
+    record = choose.for_vocabulary(rules, corpus.vocabulary).record()
+    return dataclasses.replace(corpus, notes=said, rules=record), options
 
 
 def encode_corpus(data: Any, options: Options, vocabulary: list[str], rules: Rules | None = None) -> Corpus:
@@ -226,10 +228,9 @@ def _assemble(
     used, source = (table["dropped"] == "").to_numpy(), scan.source
     rows = np.flatnonzero(used & ~held)
     excerpts = None if scan.form == "counts" else [scan.excerpts[row] for row in rows]
-    corpus = Corpus(table, source, rows, tokens.select(used & ~held), vocabulary, excerpts)
+    notes += _dropped_notes(table, source) + _short_notes(table, source, used)
+    corpus = Corpus(table, source, rows, tokens.select(used & ~held), vocabulary, excerpts, notes=tuple(notes))
     corpus = dataclasses.replace(corpus, texts=scan.texts, uncounted=scan.uncounted)
-    notes += uncounted.block_notes(corpus, scan.n_words) + _dropped_notes(table, source)
-    corpus = dataclasses.replace(corpus, notes=(*notes, *_short_notes(table, source, used)))
     if not held.any():
         return corpus
     if not (used & held).any():

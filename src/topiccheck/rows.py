@@ -58,6 +58,8 @@ def read_rows(
     scan = scan_rows(read, keep, blocks, replace(options, split=split), rules, notes)
     table = _row_table(documents, scan.documents, scan.parts, scan.speakers)
     notes += _cutting_notes(read, scan, table, options.split, split)
+    if progress and read.form != "counts":
+        progress("Reading", 1.0)
     return scan, table, replace(options, split=split), rules
 
 

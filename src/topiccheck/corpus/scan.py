@@ -14,7 +14,7 @@ from topiccheck import limits
 from topiccheck.corpus.columns import TableBuilder, as_text, counted, find_column, questions
 from topiccheck.corpus.ids import overlap, take_ids
 from topiccheck.corpus.read import references
-from topiccheck.corpus.read.cleaning import Cleaning
+from topiccheck.corpus.read.cleaning import Cleaning, notice_warnings
 from topiccheck.corpus.read.counts import name_words
 from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
 from topiccheck.corpus.read.tables import source_name
@@ -32,6 +32,7 @@ from topiccheck.notes import Note, Progress
 from topiccheck.options import Options, is_split
 
 EXCERPT_LENGTH = 300
+_SEARCHED_FOR_NOTICES = 1000  # texts
 _CHARACTERS_PER_TOKEN = 24  # prose has under fifteen, with its stop words and marks
 
 Form = Literal["texts", "word lists", "counts"]
@@ -68,6 +69,7 @@ class Scan:
     texts: Texts | None = None  # [row]
     uncounted: np.ndarray | None = None  # as in Corpus
     n_words: float = 0  # outside the blocks, if those were looked for
+    with_handles: int = 0  # the rows that lost any
     segmented: bool = False
 
     @property
@@ -151,8 +153,6 @@ def _read_texts(
     keys = table[doi].tolist() if doi else overlap(table, origins, fingerprints, options)
     records = list(zip(keys, origins, strict=True)) if keys else []
     ids = take_ids(table, origins, fingerprints, are_references, options, notes)
-    if progress:
-        progress("Reading", 1.0)
     return Input(cast(Form, form), ids, table, np.array(source), speakers, waiting, n_transcripts, records)
 
 
@@ -162,7 +162,7 @@ def scan_rows(
     """Cut the turns where keep[turn] is true into rows, as options.split says, and the rows into forms."""
     if read.counts:
         return Scan("counts", read.counts[0].select(keep), read.counts[1], read.source[keep])
-    forms, texts = FormReader(rules, options), TextWriter()
+    forms, texts, last_parts = FormReader(rules, options), TextWriter(), dict[int, str]()
     documents, numbers, speakers, excerpts, fingerprints, uncounted = list[int](), [], [], [], [], list[list[int]]()
     split = options.split if is_split(options.split) else None
     for number, part in _rows(read, keep, blocks, split, rules):
@@ -173,6 +173,8 @@ def scan_rows(
                 uncounted.append([len(documents), start, end, block, round(in_words(word_codes(text[start:end])[0]))])
         forms.add(own if isinstance(part.text, str) else part.text)
         fingerprints.append(hash(own))
+        if own and len(last_parts) < _SEARCHED_FOR_NOTICES:
+            last_parts[part.document] = own
         documents.append(part.document)
         numbers.append(number)
         speakers.append(part.speaker)
@@ -181,10 +183,7 @@ def scan_rows(
             texts.add(text)
     if not (options.pretokenized or options.tokenizer or read.form == "word lists" or rules.segmented):
         _check_spacing(excerpts, rules, notes)
-    if forms.with_handles:
-        having = counted(forms.with_handles, "passage" if split else "text")
-        text = f"Did not count the handles, such as @name, in {having}. --cleanup none puts them back."
-        notes.append(Note.choice("handles-removed", text))
+    notes += notice_warnings(last_parts.values())
     return Scan(
         read.form,
         *forms.finish(),
@@ -197,6 +196,7 @@ def scan_rows(
         None if options.no_texts else texts.finish(),
         np.array(uncounted, np.int64) if uncounted else None,
         blocks.lengths[keep].sum() if blocks else 0,
+        forms.with_handles,
         forms.segmented,
     )
 
@@ -218,13 +218,16 @@ def _rows(
         yield from ((number, part) for number, part in enumerate(parts, 1) if part.kept)
 
 
-def _cut(turn: _Part, split: str | int, rules: Rules) -> Iterator[_Part]:
+def _cut(turn: _Part, split: str | int, rules: Rules) -> list[_Part]:
     """Blocks take up no room in a passage, so a text is cut in the same places with or without its menu."""
-    text = blanked(turn.text, turn.spans) if isinstance(turn.text, str) and split != "paragraph" else turn.text
+    if not turn.spans or not isinstance(turn.text, str):
+        return [_Part(*turn[:3], turn.text[place], []) for place in find_parts(turn.text, split, rules.segmented)]
+    text, parts = turn.text if split == "paragraph" else blanked(turn.text, turn.spans), []
     starts, ends = [span[0] for span in turn.spans], [span[1] for span in turn.spans]
     for place in find_parts(text, split, rules.segmented):
         part, spans = turn.text[place], turn.spans[bisect(ends, place.start) : bisect(starts, place.stop)]
-        yield _Part(turn.document, turn.speaker, turn.kept, part, _within(part, place.start, spans))
+        parts.append(turn._replace(text=part, spans=_within(part, place.start, spans)))
+    return parts
 
 
 def _whole(turns: Iterable[_Part]) -> _Part:

@@ -1,14 +1,14 @@
 """What users are shown of the words that were not counted: a table of the blocks, and a note."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import counted, listing
-from topiccheck.corpus.scan import excerpt
+from topiccheck.corpus.scan import Scan, excerpt
 from topiccheck.corpus.text.blocks import QUOTED, blanked
 from topiccheck.corpus.types import SPAN_COLUMNS, Corpus
 from topiccheck.notes import Note
@@ -17,12 +17,21 @@ CODE, REASON = "blocks-removed", "repeated block"
 _QUOTING = " The largest begins "
 
 
-def counted_texts(texts: Sequence[str], uncounted: np.ndarray | None) -> list[str]:
-    """The texts of all rows, with spaces for what a corpus's `uncounted` names."""
-    spans = defaultdict(list)
-    for row, start, end, block, _ in [] if uncounted is None else uncounted.tolist():
-        spans[row].append((start, end, block))
-    return [blanked(text, spans.get(row, ())) for row, text in enumerate(texts)]
+def counted_texts(texts: Iterable[str], rows: Iterable[int], uncounted: np.ndarray | None) -> list[str]:
+    """The texts of these rows, without what a corpus's `uncounted` names."""
+    if uncounted is None:
+        return list(texts)
+    of_row, found = uncounted[:, 0].copy(), []
+    for text, row in zip(texts, rows, strict=True):
+        spans = uncounted[of_row.searchsorted(row) : of_row.searchsorted(row, "right"), 1:4].tolist()
+        found.append(re.sub("  +", " ", blanked(text, spans)).strip() if spans else text)
+    return found
+
+
+def counted_passages(corpus: Corpus, documents: np.ndarray) -> list[str]:
+    """Their texts without the blocks, for a model that reads the texts themselves."""
+    spans = corpus.uncounted if corpus.texts else None
+    return counted_texts(corpus.passages(documents), corpus.rows[documents], spans)
 
 
 def block_table(corpus: Corpus, rows: np.ndarray | None = None) -> pd.DataFrame:
@@ -55,10 +64,16 @@ def block_notes(corpus: Corpus, n_counted: float) -> list[Note]:
     share = table["words"].sum() / (table["words"].sum() + n_counted)
     text = (
         f"Did not count {', nor '.join(what)}: {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of the words. "
-        "blocks.csv lists them, and --cleanup none puts them back."
+        "An audit lists them in blocks.csv, and --cleanup none puts them back."
     )
     largest = repeated["text"].head(1)
     return [Note.choice(CODE, text + (f'{_QUOTING}"{listing(largest)}".' if largest.any() else ""))]
+
+
+def handle_notes(scan: Scan) -> list[Note]:
+    having = counted(scan.with_handles, "passage" if scan.parts else "text")
+    text = f"Did not count the handles, such as @name, in {having}. --cleanup none puts them back."
+    return [Note.choice("handles-removed", text)] if scan.with_handles else []
 
 
 def without_quotation(note: Note) -> Note:

@@ -30,9 +30,11 @@ def word_codes(text: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndar
                 sentence = count
             continue
         code, is_number = (2166136261 ^ text[start]) * 16777619, kind == DIGIT
-        while kind >= LETTER and at < len(text) and LETTER <= kinds[text[at]] <= DIGIT:
-            code, is_number = (code ^ text[at]) * 16777619, is_number | (kinds[text[at]] == DIGIT)
-            at += 1
+        for place in range(at, len(text) if kind >= LETTER else at):
+            character = text[np.uint64(place)]  # an unsigned index spares Numba its test for a negative one
+            if kinds[character] | 1 != DIGIT:  # nor LETTER
+                break
+            code, is_number, at = (code ^ character) * 16777619, is_number | (kinds[character] == DIGIT), place + 1
         first = date_start(text, codes, places, sentence, count, at) if is_number else count
         if first == count:
             places[count, 0] = start

@@ -88,7 +88,7 @@ def test_a_block_across_paragraphs_drops_out_quietly():
     assert corpus.table["dropped"].tolist() == ["repeated block", "repeated block", ""] * 20
     assert texts(corpus.tokens, corpus.vocabulary) == words(plain)
     assert not warned(corpus)
-    stored = counted_texts(corpus.texts.take(range(60)), corpus.uncounted)
+    stored = counted_texts(corpus.texts.take(range(60)), range(60), corpus.uncounted)
     assert [text.strip() for text in stored if text.strip()] == plain
 
 
@@ -102,6 +102,17 @@ def test_a_block_in_a_script_without_spaces(length):
     )
     assert words(on_every_other(plain, "{}" + footer), language="zh") == words(plain, language="zh")
     assert build(on_every_other(plain, "{}" + slogan), language="zh").uncounted is None
+
+
+def test_a_few_short_posts_under_a_long_footer_are_no_copies():
+    plain = prose(60, 8)
+    assert words(on_every_other(plain, f"{{}}\n{FOOTER} {MENU}")) == words(plain)
+
+
+def test_a_notice_is_warned_of_only_if_it_is_counted():
+    notice = "© 2019 Harbour Press Ltd. All rights reserved. Published under a Creative Commons licence."
+    planted = [f"{text} {notice}" for text in prose(20, 80)]
+    assert (warned(build(planted)), warned(build(planted, cleanup="none"))) == ([], ["notices-kept"])
 
 
 def test_a_refrain_stays():
@@ -150,7 +161,7 @@ def test_blocks_are_learned_only_from_the_rows_that_are_kept():
 def test_a_single_new_text_loses_the_blocks_of_the_rules():
     corpus, [new] = build(on_every_other(prose(40, 80), f"{{}} {FOOTER}")), prose(1, 80, seed=5)
     cut = encode_corpus([f"{FOOTER}\n{new}"], Options(), corpus.vocabulary, Rules.of(corpus.rules))
-    assert counted_texts(cut.texts.take([0]), cut.uncounted)[0].strip() == new
+    assert counted_texts(cut.texts.take([0]), [0], cut.uncounted)[0].strip() == new
     assert "Promoted" not in str(corpus.rules)
 
 

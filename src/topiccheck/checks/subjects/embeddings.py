@@ -14,6 +14,7 @@ import numpy as np
 from topiccheck.checks.declare import Case
 from topiccheck.corpus.columns import listing
 from topiccheck.corpus.types import Corpus
+from topiccheck.corpus.uncounted import counted_passages
 from topiccheck.errors import InputError, import_extra
 from topiccheck.fingerprint import fingerprint
 from topiccheck.notes import Progress
@@ -77,7 +78,7 @@ def embed(name: str, corpus: Corpus, jobs: int | None = None, progress: Progress
         for start in range(0, count, BLOCK):
             if progress:
                 progress("Reading with the sentence model", start / count)
-            texts = corpus.passages(np.arange(start, min(start + BLOCK, count)))
+            texts = counted_passages(corpus, np.arange(start, min(start + BLOCK, count)))
             each = [_pieces(" ".join(text.split()), model, prefix) for text in texts]
             pieces = [piece for own in each for piece in own]
             vectors = model.encode(pieces, prompt=prefix, batch_size=16, show_progress_bar=False)

@@ -1,8 +1,8 @@
 """Texts without the markup and the publishers' notices that came with them."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import ChainMap, Counter
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
 
 from topiccheck.corpus.columns import counted, listing, plain
@@ -15,7 +15,6 @@ from topiccheck.notes import Note
 Cleaning = Literal["none", "notices", "all"]
 
 _WRITTEN_OBJECT = re.compile(r"""b['"].*['"]|\[?\{['"][^'"]{1,50}['"]: ?.*\}\]?""", re.DOTALL)
-_SAMPLE = 1000  # texts other than abstracts that are searched for notices
 _REMOVED = {
     "markup": ("tags or entities", "text"),
     "notices": ("a copyright line or a placeholder", "abstract"),
@@ -26,7 +25,7 @@ _REMOVED = {
 def cleaned(
     documents: Iterable[Document], name: str, columns: tuple[str, ...], cleaning: Cleaning, notes: list[Note]
 ) -> Iterator[Document]:
-    """The cells of several columns become one text. Notices outside abstracts are only pointed out."""
+    """The cells of several columns become one text. Only abstracts lose their notices."""
     abstracts = [cleaning != "none" and bool(ABSTRACT.fullmatch(plain(column))) for column in columns]
     counts, examples = Counter[str](), dict[str, dict[str, str]]()
 
@@ -43,8 +42,6 @@ def cleaned(
         if abstract:
             text, found = split_notices(text)
             note("notices", found)
-        elif counts["texts"] <= _SAMPLE:
-            note("kept", split_notices(text[-2000:])[1])
         if abstract and cleaning == "all":
             text, first = split_headings(text)
             note("headings", {"": first})
@@ -64,15 +61,21 @@ def cleaned(
         if counts[kind]:
             message = f"Removed {what} from {counted(counts[kind], noun)} in {name}, such as {shown[kind]}."
             notes.append(Note.choice(f"{kind}-removed", f"{message} --verbatim keeps them."))
-    if counts["kept"] > min(counts["texts"], _SAMPLE) / 10:
-        message = f"Many texts in {name} hold a copyright line or a placeholder, such as {shown['kept']}."
-        notes.append(
-            Note.warning(
-                "notices-kept", f'{message} Their words may make a topic. A column named "abstract" loses them.'
-            )
-        )
     if cleaning == "all" and counts["objects"] > counts["texts"] / 2:
         raise InputError(
             f"The texts in {name} look like written-out objects, such as b'...' or {{'text': ...}}, whose keys and "
             "escapes would count as words. Export the text itself, or add --verbatim to read them as they are."
         )
+
+
+def notice_warnings(texts: Collection[str]) -> list[Note]:
+    """On the notices in a sample of texts that are counted, since they are too short or varied for a block."""
+    found = [notices for text in texts if (notices := split_notices(text[-2000:])[1])]
+    if len(found) <= len(texts) / 10:
+        return []
+    shown = listing(f'"{one.strip()[:55]}"' for one in ChainMap(*found).values())
+    message = (
+        f"Many texts hold a copyright line or a placeholder, such as {shown}. Their words may make a topic. "
+        'A column named "abstract" loses them.'
+    )
+    return [Note.warning("notices-kept", message)]

@@ -110,7 +110,8 @@ def _has_own_words(texts: Tokens, runs: Runs, spread: np.ndarray, n_texts: int) 
     longest = texts.starts[1:] - last_end
     np.maximum.at(longest, runs.text, runs.start - before)
     share = longest / lengths
-    enough = np.select([spread >= max(50, n_texts / 10), spread >= 20], [4, 30], 150)
+    is_common = (spread >= max(20, n_texts / 10)) & ((spread >= 50) | (share[runs.text] >= 1 / 10))
+    enough = np.select([is_common, spread >= 20], [4, 30], 150)  # words in a row
     plainly = (share >= 1 / 4) | (repeated <= lengths / 2)
     return plainly[runs.text] | ((share * lengths_in_words(texts))[runs.text] >= enough)
 

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.types import Corpus, Tokens
+from topiccheck.corpus.uncounted import counted_passages
 from topiccheck.errors import InputError
 from topiccheck.interop.recognise import read_plain
 from topiccheck.interop.tables.share_table import as_matrix, read_matrix
@@ -42,7 +43,7 @@ def call_runs(
     notes = _unused(options)
     if corpus.texts is None:
         raise InputError("A function as the model is given texts, and the input has only counts. Give the texts.")
-    texts = corpus.passages(np.arange(len(corpus.rows)))
+    texts = counted_passages(corpus, np.arange(len(corpus.rows)))
     ids = corpus.table["id"].iloc[corpus.rows].tolist()
     runs: list[Run] = []
     checkpoints = None

@@ -58,7 +58,8 @@ def with_other_words(study: Study, changes: dict[str, Any]) -> Corpus:
         options = replace(options, more_stopwords=[*(saved["more_stopwords"] or ()), *more_stopwords(options)])
     # The blocks were found in the whole texts, so they stay as they are, unless they are put back.
     uncounted = None if options.cleanup else corpus.uncounted
-    texts = np.array(counted_texts(corpus.texts.take(range(len(corpus.table))), uncounted), object)
+    every = range(len(corpus.table))
+    texts = np.array(counted_texts(corpus.texts.take(every), every, uncounted), object)
     documents = pd.DataFrame({"id": corpus.table["id"].to_numpy()[corpus.rows], "text": texts[corpus.rows]})
     cut = build_corpus(documents, options, learn_blocks=False)[0]
     assert cut.rules is not None
@@ -92,6 +93,9 @@ def cut_texts(
     texts: list[str], vocabulary: list[str], rules: dict[str, Any], uncounted: np.ndarray | None = None
 ) -> Corpus:
     """The texts of a corpus's rows in its vocabulary. `uncounted` says where their blocks stand."""
-    own, for_rows = counted_texts(texts, uncounted), replace(Rules.of(rules), blocks=None, drop_quotations=False)
+    own, for_rows = (
+        counted_texts(texts, range(len(texts)), uncounted),
+        replace(Rules.of(rules), blocks=None, drop_quotations=False),
+    )
     cut = encode_corpus(pd.DataFrame({"text": own}), Options(no_texts=True), vocabulary, for_rows)
     return replace(cut, excerpts=[excerpt(texts[row]) for row in cut.rows])
