@@ -11,6 +11,7 @@ from support.addresses import SUBJECTS, addresses, audited, topic_of
 from support.browser import DESK, POINTS, VIEW, assert_whole, chromium, downloaded, find, go, settle, visiting
 from support.live import opened
 from support.other_browsers import END, TAB, press, shown
+from support.studies import speeches
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -176,3 +177,20 @@ Job.keep = keep_and_wait
             click(page, f"Start again without {word}")
             page.wait_for_selector("#table")
     assert not {word, "tonight"} & set(tc.load(tmp_path / new).topic_words["word"])
+
+
+def test_the_start_page_shows_a_footer_and_puts_it_back(tmp_path):
+    footer = "Subscribe to our newsletter for weekly updates from the press office, or read the privacy policy."
+    texts = speeches()
+    texts.assign(text=texts["text"] + f"\n{footer}").to_csv(source := tmp_path / "pages.csv", index=False)
+    with opened(cwd=tmp_path) as server, chromium() as browser, visiting(browser, server.address, **DESK) as page:
+        page.set_default_timeout(180_000)
+        page.goto(server.address)
+        page.set_input_files("#files", source)
+        page.wait_for_selector("#outlook:not([hidden])")
+        assert "weekly updates from the press office" in page.inner_text("#blocks")
+        assert "newsletter" not in page.inner_text("#words")
+        click(page, "Count them after all")
+        page.wait_for_selector("#command:has-text('--cleanup none')")
+        assert "newsletter" in page.inner_text("#words")
+        assert (page.is_checked("[name=cleanup]"), page.is_visible("#left-out")) == (True, False)

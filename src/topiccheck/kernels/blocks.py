@@ -106,3 +106,12 @@ def highest_overlapping(starts: np.ndarray, ends: np.ndarray, values: np.ndarray
             highest[run], highest[other] = max(highest[run], values[other]), max(highest[other], values[run])
             other += 1
     return highest
+
+
+@compiled
+def first_in_text(kinds: np.ndarray, texts: np.ndarray) -> np.ndarray:
+    """bool [run]: whether no earlier run of its text is of its kind. Kinds count from 0, and texts rise."""
+    latest, first = np.full(len(kinds), -1), np.empty(len(kinds), np.bool_)
+    for run in range(len(kinds)):
+        first[run], latest[kinds[run]] = latest[kinds[run]] != texts[run], texts[run]
+    return first

@@ -91,8 +91,8 @@ def _quote_each_other(texts: Iterable[str | list[str]], words: Tokens, teaching:
     if not quoted or not len(hashes := np.concatenate([*repeats.every_hash(repeats.coded(quoted))])):
         return False
     runs = repeats.find_runs(words, hashes)
-    runs = runs.select((teaching & (_times(words, teaching) > 0))[runs.text])
-    return np.isin(hashes, runs.hash[runs.in_texts(np.ones(len(runs.text))) > 1]).mean() >= _QUOTED_FROM_WITHIN
+    runs = runs.select(_times(words, teaching)[runs.text] > 0)
+    return np.isin(hashes, runs.hash[runs.in_texts() > 1]).mean() >= _QUOTED_FROM_WITHIN
 
 
 def _times(words: Tokens, teaching: np.ndarray) -> np.ndarray:
@@ -111,13 +111,16 @@ def _joined(runs: repeats.Runs) -> list[list[int]]:
     Stretches are of one block if their commonest run is the same, so a footer's variants are listed as one. A piece
     of a footer, whose commonest run mostly stands in the whole footer, is listed with that.
     """
-    begins = runs.start >= np.append(0, runs.end)[:-1]
-    first, stretch = np.flatnonzero(begins), np.cumsum(begins)
-    commonest = np.lexsort([runs.hash, -runs.in_texts(np.ones(len(runs.text))), stretch])[first]
-    ends = runs.end[np.append(first, len(begins))[1:] - 1]
-    homes = pd.DataFrame({"run": runs.hash, "home": runs.hash[commonest][stretch - 1]}).groupby(["run", "home"]).size()
-    home = dict(homes.sort_values(kind="stable").index.tolist())  # the last one is the most frequent
-    blocks = pd.factorize(np.array([home[run] for run in runs.hash[commonest].tolist()], np.int64))[0]
+    if not (n_runs := len(runs.start)):
+        return []
+    begins = runs.start >= np.append(0, runs.end[:-1])
+    first = np.flatnonzero(begins)
+    commonest = np.maximum.reduceat(runs.in_texts().astype(np.int64) * n_runs + runs.kind, first) % n_runs
+    pairs = pd.DataFrame({"run": runs.kind, "home": commonest[np.cumsum(begins) - 1]})
+    homes = pairs[pairs["run"].isin(commonest)].groupby(["run", "home"]).size().sort_values(kind="stable")
+    home = dict(homes.index.tolist())  # the last one is the most frequent
+    blocks = pd.factorize(np.array([home[run] for run in commonest.tolist()]))[0]
+    ends = runs.end[np.append(first[1:], n_runs) - 1]
     return np.transpose([runs.text[first], runs.start[first], ends, blocks]).tolist()
 
 

@@ -5,9 +5,10 @@ A block stands in many texts, beside words of their own. A story that many paper
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
+import pandas as pd
 
 from topiccheck.corpus.text.characters import character_table, code_points
 from topiccheck.corpus.types import Tokens
@@ -29,13 +30,16 @@ class Runs:
     hash: np.ndarray
 
     def select(self, keep: np.ndarray) -> "Runs":
-        return Runs(self.text[keep], self.start[keep], self.end[keep], self.hash[keep])
+        return self if keep.all() else Runs(self.text[keep], self.start[keep], self.end[keep], self.hash[keep])
 
-    def in_texts(self, weights: np.ndarray) -> np.ndarray:
+    @cached_property
+    def kind(self) -> np.ndarray:
+        """int64 [run], from 0: equal for runs of the same words."""
+        return pd.factorize(self.hash)[0]
+
+    def in_texts(self, weights: np.ndarray | int = 1) -> np.ndarray:
         """[run]: the sum of weights[run] over the texts that have the same run, each text taken once."""
-        _, same = np.unique(self.hash, return_inverse=True)
-        _, once = np.unique(same * (self.text.max(initial=0) + 1) + self.text, return_index=True)
-        return np.bincount(same[once], weights[once])[same]
+        return np.bincount(self.kind, weights * kernel.first_in_text(self.kind, self.text))[self.kind]
 
 
 def word_codes(text: str) -> tuple[np.ndarray, np.ndarray]:
@@ -76,7 +80,7 @@ def every_hash(texts: Tokens) -> Iterator[np.ndarray]:
 def find_runs(texts: Tokens, wanted: np.ndarray) -> Runs:
     """Wherever the texts have a run with one of these hashes."""
     runs = _tallied(texts, _tally([wanted], 64 * len(wanted)), 1)
-    return runs.select(np.isin(runs.hash, wanted))
+    return runs.select(pd.Index(runs.hash).isin(wanted))
 
 
 def block_hashes(texts: Tokens, times: np.ndarray) -> np.ndarray:
@@ -86,15 +90,15 @@ def block_hashes(texts: Tokens, times: np.ndarray) -> np.ndarray:
     """
     n_texts = int(np.count_nonzero(times))
     fewest = min(max(n_texts // 2, 3), FEWEST_TEXTS)
+    texts = texts.emptied(times == 0)
     runs = _tallied(texts, _tally(every_hash(texts), len(texts.words)), fewest)
-    runs = runs.select(times[runs.text] > 0)
-    spread = runs.in_texts(np.ones(len(runs.text)))
+    spread = runs.in_texts()
     runs, spread = runs.select(spread >= fewest), spread[spread >= fewest]
     # The word before a footer is the same in a few of its texts by chance, and is still their own.
     by_chance = kernel.highest_overlapping(runs.start, runs.end, spread) >= _BY_CHANCE * spread
     is_beside = _has_own_words(texts, runs, spread, n_texts)
     beside, alone = runs.in_texts(is_beside * times[runs.text]), runs.in_texts(~is_beside * times[runs.text])
-    return np.unique(runs.hash[(runs.in_texts(is_beside & ~by_chance) >= fewest) & (beside > alone)])
+    return np.sort(pd.unique(runs.hash[(runs.in_texts(is_beside & ~by_chance) >= fewest) & (beside > alone)]))
 
 
 def _has_own_words(texts: Tokens, runs: Runs, spread: np.ndarray, n_texts: int) -> np.ndarray:
