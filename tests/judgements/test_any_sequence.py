@@ -28,7 +28,7 @@ from support.studies import speeches, table_files
 
 TEXTS = speeches(90)
 FIT = {"topics": 3, "runs": 2, "iterations": 60, "jobs": 1, "by": "party"}
-SUBJECTS = {"ship": "Sea", "corn": "Land", "opéra": "Art"}
+WORDS = ("ship", "corn", "opéra")
 DOORS = ("library", "command", "server")
 
 
@@ -40,20 +40,52 @@ class Model:
     themes: list = field(default_factory=lambda: [""] * 3)
     aside: list = field(default_factory=lambda: [False] * 3)
     divided: list = field(default_factory=list)
-    codes: dict = field(default_factory=dict)  # [coder, id]
+    codes: dict = field(default_factory=dict)  # [coder, id]: the subjects that it has, and those that were not asked
+    broader: dict = field(default_factory=dict)  # [subject], or "". It lists the whole codebook.
+    answers: dict = field(default_factory=dict, compare=False)  # [coder, id][subject]: what `codes` is worked out from
+
+    def above(self, subject):
+        return [broader, *self.above(broader)] if (broader := self.broader[subject]) else []
+
+    def add_up(self):
+        self.codes = {}
+        for key, answers in self.answers.items():
+            yes = {one for subject, answer in answers.items() if answer for one in (subject, *self.above(subject))}
+            self.codes[key] = yes, self.broader.keys() - answers.keys() - yes
+
+    def merge(self, parts, name):
+        """One part alone is renamed."""
+        needed = [part for part in parts if not set(self.above(part)) & set(parts)]
+        outside = [one for part in parts for one in self.above(part) if not {one, *self.above(one)} & set(parts)]
+        for answers in self.answers.values():
+            given = {part: answers.pop(part, None) for part in parts}
+            if any(given.values()) or all(given[part] is False for part in needed):
+                answers[name] = any(given.values())
+        kept = {one: name if broader in parts else broader for one, broader in self.broader.items() if one not in parts}
+        self.broader = kept | {name: [*outside, ""][0]}
+
+
+def ours(subjects):
+    """The topics' names are offered as subjects too, and nobody ticks them."""
+    return {subject for subject in subjects if not subject.startswith("label")}
 
 
 def observed(folder):
     result = tc.load(folder)
     theme_of = {int(topic): row.theme for row in result.themes.itertuples() for topic in row.topics.split()}
-    coded = result._study.coding.codes
+    coded = (coding := result._study.coding).codes
     assert result.summary.get("validation", {}).get("coders", {}) == {coder: len(own) for coder, own in coded.items()}
     return Model(
         result.topics["name"].tolist(),
         [theme_of.get(topic, "") for topic in result.topics["topic"]],
         result.topics["set_aside"].tolist(),
         result.summary["options"]["divide"] or [],
-        {(coder, passage): subjects for coder, own in coded.items() for passage, subjects in own.items()},
+        {
+            (coder, passage): (set(subjects), ours(coding.unasked.get(coder, {}).get(passage, ())))
+            for coder, own in coded.items()
+            for passage, subjects in own.items()
+        },
+        {subject: coding.parents.get(subject, "") for subject in ours(coding.definitions)},
     )
 
 
@@ -63,6 +95,7 @@ class User:
     def __init__(self, folder, seed):
         self.folder, self.random, self.seed = folder, random.Random(seed), 1
         self.model, self.earlier, self.labels = Model(), [], (f"label {number}" for number in itertools.count())
+        self.subjects = (f"subject {number}" for number in itertools.count())
         self.drawn = tc.audit(TEXTS, out=folder, **FIT).sample(60)["id"].tolist()
         self.reopen()
 
@@ -110,25 +143,66 @@ class User:
     def clear(self, door):
         if door == "server" or not (self.model.codes and any(self.model.names)):
             return None
-        self.model.names, self.model.codes, self.numbering = [""] * len(self.model.names), {}, None
+        self.model.names, self.numbering = [""] * len(self.model.names), None
+        self.model.answers, self.model.broader = {}, {}
         return self.asking(door, names="none", codes="none")
 
     def import_codes(self, door):
         coder, self.numbering = self.random.choice(["Ann", "Ben"]), None
         codes = self.new_codes(coder, 35)
         sheet = pd.DataFrame({"id": list(codes), "subjects": [own[0] for own in codes.values()], "coder": coder})
+        sheet["asked"] = "; ".join(self.model.broader)
         if door == "server":
             return lambda: self.server.job("sheet", sheet.to_csv(index=False).encode(), name="sheet.csv")
         return self.asking(door, codes=sheet)
 
     def code(self, door):
         """Ann codes in the page, whatever the door. Undo does not reach a keystroke, so the model forgets its past."""
-        on_the_sheet = dict((self.server.ask("work", sheet=1)["record"] or {"codes": []})["codes"])
-        passage = self.random.choice([one for one in self.drawn if one not in on_the_sheet])
-        self.model.codes["Ann", passage] = subjects = [self.random.choice(list(SUBJECTS.values()))]
-        for earlier in self.earlier:
-            earlier.codes["Ann", passage] = subjects
-        return lambda: self.server.code(1, "Ann", {passage: subjects})
+        if not self.model.broader:
+            return None
+        codes, self.numbering = self.new_codes("Ann", 1), None
+        same_subjects = itertools.takewhile(
+            lambda one: one.broader.keys() == self.model.broader.keys(), self.earlier[::-1]
+        )
+        self.earlier = list(same_subjects)[::-1]
+        for earlier, passage in itertools.product(self.earlier, codes):
+            earlier.answers["Ann", passage] = dict(self.model.answers["Ann", passage])
+        return lambda: self.server.code("Ann", codes)
+
+    def add_subject(self, door):
+        self.model.broader[name := next(self.subjects)] = ""
+        if door == "server":  # which is no step for Undo
+            self.earlier = []
+        return self.editing(door, ("add", name, name), {"subject": name})
+
+    def rename(self, door):
+        if not self.model.broader:
+            return None
+        old, new = self.random.choice(sorted(self.model.broader)), next(self.subjects)
+        self.model.merge([old], new)
+        return self.editing(door, ("name", old, new), {"subject": new, "former": old})
+
+    def merge(self, door):
+        if len(self.model.broader) < 3:
+            return None
+        kept, gone = self.random.sample(sorted(self.model.broader), 2)
+        self.model.merge([kept, gone], kept)
+        return self.editing(door, ("merge", gone, kept), {"subject": kept, "former": gone})
+
+    def nest(self, door):
+        model, pairs = self.model, itertools.permutations(sorted(self.model.broader), 2)
+        if not (free := [(one, to) for one, to in pairs if one not in model.above(to) and model.broader[one] != to]):
+            return None
+        narrow, model.broader[narrow] = self.random.choice(free)
+        return self.editing(
+            door, ("broader", narrow, model.broader[narrow]), {"subject": narrow, "broader": model.broader[narrow]}
+        )
+
+    def editing(self, door, edit, row):
+        self.numbering = None
+        if door == "server":
+            return lambda: self.server.edit_subject(*edit)
+        return self.asking(door, codes=pd.DataFrame([row | {"definition": ""}]))
 
     def undo(self, door):
         if not self.earlier:
@@ -150,17 +224,19 @@ class User:
         new = tc.audit(TEXTS, out=self.folder, seed=self.seed, **FIT)
         self.model, self.earlier, self.numbering = observed(self.folder), [], None
         said = " ".join(note["text"] for note in new.summary["notes"])
-        assert self.model.codes == before.codes
+        assert (self.model.codes, self.model.broader) == (before.codes, before.broader)
+        self.model.answers = before.answers
         assert all(f'"{label}"' in said for label in before.names + before.themes if label)
-        for word in SUBJECTS:
+        for word in WORDS:
             was, now = (one.word_probabilities[word].idxmax() for one in (old, new))
             if was < 3 and was not in before.divided:
                 assert before.names[was] in (self.model.names[now], "")
                 assert self.model.aside[now] == before.aside[was]
 
     def new_codes(self, coder, count):
-        codes = {one: [self.random.choice(list(SUBJECTS.values()))] for one in self.random.sample(self.drawn, count)}
-        self.model.codes |= {(coder, passage): subjects for passage, subjects in codes.items()}
+        subjects = self.model.broader = self.model.broader or {next(self.subjects): "" for _ in range(4)}
+        codes = {one: [self.random.choice(sorted(subjects))] for one in self.random.sample(self.drawn, count)}
+        self.model.answers |= {(coder, one): {name: name in own for name in subjects} for one, own in codes.items()}
         return codes
 
     def asking(self, door, **options):
@@ -219,7 +295,16 @@ def assert_tables_of_a_fresh_study(user, scratch):
     model, folder = user.model, user.folder
     run("report", folder)
     write_coding(Coding().with_draws(tc.load(folder)._study.coding), draws := scratch / "all.draw.json")
-    rows = [{"id": one, "subjects": subjects[0], "coder": coder} for (coder, one), subjects in model.codes.items()]
+    codebook = pd.DataFrame(model.broader.items(), columns=["subject", "broader"])
+    rows = [
+        {
+            "id": one,
+            "subjects": "; ".join(yes) or "none",
+            "asked": "; ".join(model.broader.keys() - left) or "none",
+            "coder": coder,
+        }
+        for (coder, one), (yes, left) in model.codes.items()
+    ]
     tc.audit(
         TEXTS,
         out=scratch / "fresh",
@@ -228,7 +313,7 @@ def assert_tables_of_a_fresh_study(user, scratch):
         names=model.names,
         themes=dict(enumerate(model.themes)),
         set_aside=[topic for topic, aside in enumerate(model.aside) if aside],
-        codes=[draws, pd.DataFrame(rows)] if rows else draws,
+        codes=[draws, *(table for table in (codebook, pd.DataFrame(rows)) if len(table))],
         **FIT,
     )
     assert table_files(folder) == table_files(scratch / "fresh")
@@ -245,7 +330,11 @@ def test_no_acknowledged_judgement_is_lost_and_the_tables_are_a_fresh_studys(see
     deck += [
         (action, user.random.choice(DOORS[:2])) for action in ("set_aside", "clear", "audit_again", "refit", "refit")
     ]
+    for action in ("add_subject", "rename", "merge", "nest"):
+        deck += [(action, "server"), (action, user.random.choice(DOORS[:2]))]
     mishaps = ["kill", "full disk", "log refuses"] * 3 + [None] * (len(deck) - 9)
+    user.import_codes("library")()
+    user.model.add_up()
     for step, ((action, door), trouble) in enumerate(
         zip(*(user.random.sample(one, len(deck)) for one in (deck, mishaps)), strict=True)
     ):
@@ -253,7 +342,8 @@ def test_no_acknowledged_judgement_is_lost_and_the_tables_are_a_fresh_studys(see
         if action == "refit":
             user.refit()
         elif act := getattr(user, action)(door):
-            if action not in ("undo", "code", "audit_again"):
+            user.model.add_up()
+            if action not in ("undo", "code", "audit_again") and (action, door) != ("add_subject", "server"):
                 user.earlier.append(copy.deepcopy(before))
             try:
                 with mishap(trouble, user.folder, user.random.randrange(25)):
@@ -267,5 +357,5 @@ def test_no_acknowledged_judgement_is_lost_and_the_tables_are_a_fresh_studys(see
             if trouble == "kill":
                 user.reopen()
         assert observed(user.folder) == user.model, (step, action, door, trouble)
-        if step % 16 == 15:
+        if step % 20 == 19:
             assert_tables_of_a_fresh_study(user, tmp_path)

@@ -108,12 +108,12 @@ def test_two_topics_that_a_new_fit_merges_give_it_neither_name(folder):
 
 def test_a_refit_in_the_live_page_brings_the_names_and_codes_along(folder):
     server = InProcess(folder)
-    server.code(1, "Ann", {drawn(folder)[0]: ["war"]})
+    server.code("Ann", {drawn(folder)[0]: ["war"]})
     again = server.ask("fit/again", {"option": "iterations", "value": "150"})
     assert server.fitted(again)["state"] == "done"
     assert_judged_as_before(tc.load(folder / again))
-    assert server.ask("work", sheet=1, result=again) == server.ask("work", sheet=1)
-    server.code(1, "Ann", {drawn(folder)[1]: ["health"]})
+    assert server.work("Ann", result=again) == server.work("Ann")
+    server.code("Ann", {drawn(folder)[1]: ["health"]})
     assert len(tc.load(folder / again)._study.coding.codes["Ann"]) == 2
 
 
@@ -173,30 +173,25 @@ def test_a_comparison_and_a_result_never_replace_each_other(folder, tmp_path):
 
 def test_coding_in_the_page_keeps_what_the_same_coder_imported(folder):
     server, passages = InProcess(folder), drawn(folder)
-    server.code(1, "Ann", {passages[0]: ["farming"]})
-    server.job("use", {}, sheet=1)
+    server.code("Ann", {passages[0]: ["farming"]})
+    server.job("use", {})
     tc.load(folder).ask(codes=sheet_of(passages[10:50], "Ann")).save(folder)
-    server.code(1, "Ann", {passages[1]: ["farming"]})
-    server.job("use", {}, sheet=1)
+    server.code("Ann", {passages[1]: ["farming"]})
+    server.job("use", {})
     assert tc.load(folder).summary["validation"]["coders"] == {"Ann": 42}
 
 
-def test_a_name_that_passes_through_another_coders_while_it_is_typed_costs_them_nothing(folder):
+def test_a_coder_keeps_their_codes_under_a_corrected_name_and_never_takes_anothers(folder):
     server, passages = InProcess(folder), drawn(folder)
     tc.load(folder).ask(codes=sheet_of(passages[:4], "Ann")).save(folder)
     before = tc.load(folder)._study.coding.codes
-    for typed in ("", "An", "Ann", "Anna"):
-        server.code(1, typed, {passages[0]: ["farming"]})
-    assert tc.load(folder)._study.coding.codes == before | {"Anna": {passages[0]: ["farming"]}}
-
-
-def test_the_word_test_on_one_sheet_keeps_the_answers_on_another(folder):
-    tc.load(folder).sample(10)
-    server = InProcess(folder)
-    for sheet, words in enumerate([{"a | b": "a"}, {"c | d": "d"}, {"e | f": "e"}]):
-        server.code(sheet % 2 + 1, "Ann", {}, words)
-        server.job("use", {}, sheet=sheet % 2 + 1)
-    assert tc.load(folder)._study.coding.odd_words == {"Ann": {"a | b": "a", "c | d": "d", "e | f": "e"}}
+    server.code("Bne", {passages[0]: ["farming"]}, {"a | b": "a"})
+    assert server.work("Bne", {"kind": "coder", "name": "ann"})["refusals"]
+    assert server.work("Bne", {"kind": "coder", "name": "Ben"})["coder"] == "Ben"
+    server.code("ben", {}, {"c | d": "d"})
+    coding = tc.load(folder).ask(codes=sheet_of(passages[1:2], "Bne"))._study.coding
+    assert coding.codes == before | {"Ben": {passages[0]: ["farming"], passages[1]: ["war"]}}
+    assert coding.odd_words == {"Ben": {"a | b": "a", "c | d": "d"}}
 
 
 @pytest.mark.parametrize("ending", ["SIGHUP", "SIGKILL"])

@@ -20,7 +20,7 @@ from topiccheck.live.uploads import LARGEST_REQUEST, MOST_BYTES
 from topiccheck.store.folder import claim
 
 from support.addresses import addresses, audited, topic_of
-from support.live import Refused, opened, sheet_work
+from support.live import Refused, opened
 
 CHOICES = {"text": "text", "time": "year", "by": ["party"], "split": "paragraph", "topics": "4", "runs": "2"}
 
@@ -161,6 +161,11 @@ def test_each_step_is_saved_at_once_and_can_be_undone(server, root, study):
         server.job("undo", {"id": server.ask("state", result=study)["undo"]["id"]}, result=study)
         assert {name: tables()[name] for name in earlier} == earlier
     assert server.ask("state", result=study)["undo"] is None
+    for later in states[1:]:
+        server.job("redo", {"id": server.ask("state", result=study)["redo"]["id"]}, result=study)
+        assert {name: tables()[name] for name in later} == later
+    server.job("undo", {"id": server.ask("state", result=study)["undo"]["id"]}, result=study)
+    assert server.step("name", result=study, topic=1, value="A later step")["redo"] is None
 
 
 def test_a_second_tab_and_a_command_lose_no_judgement(server, root, study):
@@ -192,15 +197,16 @@ def test_a_draw_adds_as_many_passages_as_were_asked_for(server, root, study):
     assert [(len(draw.ids), draw.topics) for draw in tc.load(root / study)._study.coding.draws] == [(12, (0, 2))] * 2
 
 
-def test_a_coders_second_tab_replaces_no_work(server, study):
-    sheet = {"result": study, "sheet": server.job("draw", {}, result=study)}
-    blank, work = server.ask("work", **sheet), sheet_work("Ann", {"1#1": ["war"]})
-    kept = server.ask("work", {"revision": blank["revision"], "record": work}, **sheet)
-    assert "record" not in kept
-    answer = server.ask("work", {"revision": blank["revision"], "record": sheet_work("Ann", {})}, **sheet)
-    assert answer == server.ask("work", **sheet) == kept | {"record": work}
-    closing = {"revision": blank["revision"], "before": work, "record": sheet_work("Ann", {"1#1": []})}
-    assert "record" not in server.ask("work", closing, **sheet)
+def test_an_edit_that_is_sent_again_replaces_no_later_one(server, root, study):
+    server.job("draw", {}, result=study)
+    server.code("Ann", {"1#1": ["war"]}, result=study)
+    war = server.subject_ids(study)["war"]
+    early = {"id": "early", "kind": "code", "passage": "1#2", "mark": "", "answers": {war: True}}
+    server.work("Ann", early, early | {"id": "late", "answers": {war: False}}, result=study)
+    assert dict(server.work("Ann", early, result=study)["codes"]) == {"1#1": {war: True}, "1#2": {war: False}}
+    assert server.work("Ben", result=study)["codes"] == []
+    with pytest.raises(Refused, match="Reload"):
+        server.work("Ann", {"kind": "code"}, result=study)
 
 
 # Counts the moves of files from the one that commits a save.

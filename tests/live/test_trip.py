@@ -8,7 +8,7 @@ import topiccheck as tc
 
 from support import other_browsers
 from support.addresses import SUBJECTS, addresses, audited, topic_of
-from support.browser import DESK, POINTS, VIEW, assert_whole, chromium, downloaded, find, go, settle, visiting
+from support.browser import DESK, POINTS, VIEW, assert_whole, chromium, code_as, downloaded, find, go, settle, visiting
 from support.live import opened
 from support.other_browsers import END, TAB, press, shown
 from support.studies import speeches
@@ -72,7 +72,7 @@ def test_a_whole_study(tmp_path):
             page.keyboard.press("Enter")
             saved(page, f"Named topic {topics[subject]} “{name}”")
         go(page, f"topic-{topics['thanks']}")
-        for label, done in [("Set it aside", "aside"), ("Undo", "Undone"), ("Set it aside", "aside. Saved")]:
+        for label, done in [("Set it aside", "aside"), ("Undo", "Undone"), ("Redo", "Redone")]:
             step(page, label, done)
         assert tc.load(folder).topics["set_aside"].tolist() == [topic == topics["thanks"] for topic in range(5)]
         assert find(page, "social security") == [topics["health"]]
@@ -86,6 +86,7 @@ def test_a_whole_study(tmp_path):
 
         go(page, "next", "topics")
         click(page, "Code a sample")
+        code_as(page, "Ann")
         click(page, "Go to the passages")
         for done in range(120):
             name = names.get(subject_of(page.inner_text("#text")))
@@ -140,7 +141,9 @@ def test_the_main_paths_work_in_other_browsers(browser, tmp_path):
         press(driver, "body[data-ready] #undo:enabled")
         shown(driver, "body[data-ready]:not(:has([data-action=undivide])) #status", "Undone")  # once it is drawn anew
         press(driver, "button", "Code its passages")
-        press(driver, "body[data-ready] button", "Go to the passages")
+        shown(driver, "body[data-ready] #coder").send_keys("Ann")
+        press(driver, "button", "Code under this name")
+        press(driver, "button", "Go to the passages")
         for done in range(3):
             press(driver, "#none")
             shown(driver, "#count", f"{done + 1} of")

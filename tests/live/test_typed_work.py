@@ -8,7 +8,7 @@ import pytest
 import topiccheck as tc
 
 from support.addresses import audited
-from support.browser import DESK, VIEW, chromium, go, settle
+from support.browser import DESK, VIEW, chromium, code_as, go, settle
 from support.live import opened
 
 NAME, THEME = f"{VIEW} [data-field=name]", f"{VIEW} [data-field=theme]"
@@ -152,14 +152,14 @@ def test_a_coder_finds_every_field_as_it_was_left(open_tab, folder, tmp_path, li
     else:
         tc.load(folder).sample(30, out=tmp_path / "sheet.csv")
         page = open_tab(tmp_path / "sheet.html")
-    page.wait_for_selector("#setup:not([hidden])")
+    code_as(page, "Ann")
     page.fill("#more", "Nav")
     click(page, "Add")
     click(page, "Go to the passages")
     page.keyboard.press("n")
     page.locator("#find").press_sequentially("Ta")
     click(page, "Subjects")
-    typed = {"#coder": "Ann", "#more": "Corn: bread", "[aria-label^='The name of']": "Navy"}
+    typed = {"#more": "Corn: bread", "[aria-label^='The name of']": "Navy"}
     for selector, text in typed.items():
         page.fill(selector, text)
     reload(page)
@@ -170,11 +170,10 @@ def test_a_coder_finds_every_field_as_it_was_left(open_tab, folder, tmp_path, li
 
 def test_codes_that_wait_for_their_turn_are_saved_when_the_tab_closes(open_tab):
     click(page := open_tab("next"), "Code a sample")
-    page.wait_for_selector("#setup:not([hidden])")
+    code_as(page, "Ann")
     # From now on the server gets each request, and the page hears no answer.
     page.evaluate("() => { const send = fetch; fetch = (...given) => (send(...given), new Promise(() => {})); }")
-    with page.expect_response(lambda response: "/work" in response.url):
-        click(page, "Go to the passages")
+    click(page, "Go to the passages")
     page.keyboard.type("000")
     address, other = page.url, open_tab()
     close(page)
@@ -193,19 +192,18 @@ def test_codes_given_while_the_server_is_down_reach_it_from_an_open_tab_and_from
 
     def code_without_the_server():
         page.keyboard.type("00")
-        page.wait_for_selector("#unsaved:not([hidden])")
+        page.wait_for_selector("#unsent:not([hidden])")
 
     audited().save(folder := tmp_path / "study")
     page = (context := browser.new_context(**DESK)).new_page()
     with opened(folder) as server:
         page.goto(f"{server.address}#next")
         click(page, "Code a sample")
-        page.wait_for_selector("#setup:not([hidden])")
-        with page.expect_response(lambda response: "/work" in response.url):
-            click(page, "Go to the passages")
+        code_as(page, "Ann")
+        click(page, "Go to the passages")
     code_without_the_server()
     with opened(folder):
-        page.wait_for_selector("#unsaved", state="hidden")
+        page.wait_for_selector("#unsent", state="hidden")
         assert coded() == 2
     code_without_the_server()
     bookmark = page.url
@@ -214,25 +212,6 @@ def test_codes_given_while_the_server_is_down_reach_it_from_an_open_tab_and_from
         context.new_page().goto(bookmark)
         assert_soon(coded, 4)
     context.close()
-
-
-def test_a_new_sheet_never_opens_under_another_coders_name(open_tab, folder):
-    result = tc.load(folder)
-    result.ask(codes=result.sample(30).assign(subjects="Navy", coder="Bob")).save(folder)
-    click(page := open_tab("next"), "Code a sample")
-    page.wait_for_selector("#setup:not([hidden])")
-    assert page.input_value("#coder") == ""
-    click(page, "Go to the passages")
-    page.keyboard.type("000")
-    click(page, "Use my codes")
-    page.wait_for_selector("#coder:focus")
-    page.fill("#coder", "bob")
-    assert "“Bob”" in page.inner_text("#said")
-    page.fill("#coder", "Ann")
-    assert "Ann" in page.inner_text("#whose")
-    click(page, "Use my codes")
-    page.wait_for_selector("#status:has-text('3 passages')")
-    assert {coder: len(own) for coder, own in tc.load(folder)._study.coding.codes.items()} == {"Bob": 30, "Ann": 3}
 
 
 def test_one_undo_takes_back_a_name_that_was_typed_with_pauses(open_tab, folder):

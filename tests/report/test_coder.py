@@ -42,9 +42,9 @@ def subject_of(text):
 
 def test_the_page_holds_nothing_of_the_models_answer(audited):
     task = json.loads(re.search(r'id="task">(.*?)</script>', (audited / "sheet.html").read_text("utf-8"))[1])
-    assert {key for passage in task["passages"] for key in passage} == {"id", "text", "before", "after"}
+    assert {key for passage in task["passages"] for key in passage} == {"id", "mark", "text", "before", "after"}
     assert {key for words in task["wordSets"] for key in words} == {"id", "words"}
-    assert task["subjects"] == [{"name": name, "definition": ""} for name in sorted(WORDS)]
+    assert [subject["name"] for subject in task["subjects"]] == sorted(WORDS)
     for passage in task["passages"]:
         assert (bool(passage["before"]), bool(passage["after"])) == (passage["id"][-1] != "1", passage["id"][-1] != "3")
 
@@ -54,6 +54,7 @@ def test_the_file_works_and_remembers_in_other_browsers(audited, opened):
     with opened() as driver:
         driver.get((audited / "sheet.html").as_uri())
         shown(driver, "body[data-ready] #coder").send_keys("Ann")
+        press(driver, "button", "Code under this name")
         press(driver, "button", "Go to the passages")
         press(driver, "#none")
         shown(driver, "#count", "1 of 90")
@@ -76,7 +77,7 @@ def test_from_an_audit_to_a_downloaded_sheet_and_back(audited):
     with browser.chromium() as chromium:
         with browser.visiting(chromium, audited / "sheet.html") as page:
             opened(page, audited / "sheet.html")
-            page.fill("#coder", "First")
+            browser.code_as(page, "First")
             page.get_by_label("The definition of Navy").fill(f"Ships; {MARKUP}")
             page.click("text=Go to the passages")
             assert page.inner_text("#text") == sheet["text"][0]
@@ -103,9 +104,9 @@ def test_from_an_audit_to_a_downloaded_sheet_and_back(audited):
             copy = kept(page, "[data-act=copyPage]", "copy.html")
         with browser.visiting(chromium, copy) as page:
             opened(page, copy)
+            browser.code_as(page, "Second")
             assert page.get_by_label("The definition of Navy").input_value() == f"Ships; {MARKUP}"
             assert page.inner_text("#count") == "0 of 90 coded"
-            page.fill("#coder", "Second")
             page.click("text=Go to the passages")
             for key in ("0", "0", *(f"Shift+{subject[0]}" for subject in truth[2:25])):
                 page.keyboard.press(key)

@@ -162,3 +162,19 @@ def test_format_3_keeps_the_work_on_a_sheet_of_the_live_page(tmp_path):
         "rule": {one: own for one, own in before.codes["rule"].items() if one not in work},
     }
     assert after.definitions["Whaling"] == "Whales"
+    assert set(map(tuple, after.unasked["rule"].values())) == {("Whaling",)}
+
+
+def test_format_3_asked_a_subject_from_the_sheet_or_the_row_where_it_plainly_began(tmp_path):
+    copy = shutil.copytree(FIXTURES / "format-3", tmp_path / "old")
+    assert not tc.load(copy)._study.coding.unasked
+    record = json.loads((copy / "store/coding.json").read_bytes())
+    ids, given = record["draws"][0]["ids"], record["codes"]["rule"]
+    record["draws"] = [record["draws"][0] | {"ids": part} for part in (ids[:40], ids[40:])]
+    for name, places in {"Rare": [25], "Late": range(30, 40), "Next": [43]}.items():
+        for place in places:
+            given[ids[place]].append(name)
+    (copy / "store/coding.json").write_text(json.dumps(record))
+    coding = tc.load(copy)._study.coding
+    assert coding.codes == {"rule": {one: sorted(own) for one, own in given.items()}}
+    assert coding.unasked["rule"] == {one: ["Late", "Next"][place >= 30 :] for place, one in enumerate(ids[:40])}

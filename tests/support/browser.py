@@ -46,6 +46,13 @@ def go(page, address, heading=""):
     settle(page, heading or address.replace("-", " "))
 
 
+def code_as(page, name):
+    page.fill("#coder", name)
+    page.keyboard.press("Enter")
+    page.wait_for_selector(f"#whose:has-text('{name}')")
+    page.wait_for_selector("#who", state="hidden")
+
+
 def listed(page):
     links = page.eval_on_selector_all("#table tbody tr:not([hidden]) a", "links => links.map(link => link.hash)")
     return [int(link.removeprefix("#topic-").partition("?")[0]) for link in links]

@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -61,12 +62,30 @@ class Server:
             "step", {"action": action, "numbering": state["numbering"], "seen": seen, **step}, result=result
         )
 
-    def code(self, sheet, coder, codes, words=(), result="."):
-        """Add to the work on a sheet, as its coder's page would."""
-        kept = self.ask("work", sheet=sheet, result=result)
-        before = kept["record"] or {"codes": [], "words": []}
-        record = sheet_work(coder, dict(before["codes"]) | codes, dict(before["words"]) | dict(words))
-        assert "record" not in self.ask("work", kept | {"record": record}, sheet=sheet, result=result)
+    def work(self, coder, *edits, result="."):
+        """Send edits as a coder's page would, and return the codebook and that coder's work."""
+        edits = [{"id": uuid.uuid4().hex, "coder": coder} | edit for edit in edits]
+        return self.ask("work", {"coder": coder, "edits": edits, "passages": 10**6}, result=result)
+
+    def code(self, coder, codes, words=(), result="."):
+        """Answer every subject about these passages. `codes` has their subjects, which are added if they are new."""
+        ids = self.subject_ids(result)
+        new = {name: f"new-{uuid.uuid4().hex}" for name in sorted(set().union(*codes.values()) - ids.keys())}
+        edits = [{"kind": "add", "subject": one, "value": name} for name, one in new.items()]
+        for passage, own in codes.items():
+            answers = {one: name in own for name, one in (ids | new).items()}
+            edits.append({"kind": "code", "passage": passage, "mark": "", "answers": answers})
+        edits += [{"kind": "word", "shown": shown, "picked": picked} for shown, picked in dict(words).items()]
+        assert not self.work(coder, *edits, result=result)["refusals"]
+
+    def subject_ids(self, result="."):
+        return {subject["name"]: subject["id"] for subject in self.work("", result=result)["subjects"]}
+
+    def edit_subject(self, kind, name, value=""):
+        """`value` is a name, also where the page would send an id. Returns any refusals."""
+        ids = self.subject_ids()
+        value = ids.get(value, "") if kind in ("broader", "merge") else value
+        return self.work("Ann", {"kind": kind, "subject": ids.get(name, f"new-{name}"), "value": value})["refusals"]
 
     def upload(self, files):
         """Of a dict from name to bytes. Gives the new study's name."""
@@ -107,10 +126,3 @@ def opened(*arguments, cwd=None, before="pass"):
             yield Server(address[0], process)
         finally:
             process.kill()
-
-
-def sheet_work(coder, codes, words=()):
-    """A coder's work as their page sends it. `codes` has each passage's subjects, and `words` each pick."""
-    subjects = [{"name": name, "definition": "", "key": ""} for name in sorted(set().union(*codes.values()))]
-    answers = {"codes": sorted(map(list, codes.items())), "words": sorted(map(list, dict(words).items()))}
-    return {"coder": coder, "subjects": subjects, **answers, "view": "passages", "at": {}, "drafts": {}}

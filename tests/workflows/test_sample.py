@@ -58,9 +58,9 @@ SHEET = filled(TEXTS[["id", "text"]])
 
 def read(study, given, coding=None):
     """The coding that a study has once it is given these codes, after any that it had."""
-    study = study.with_entries(Entry(tuple((coding or Coding()).changes_since(Coding()))))
+    study = study.with_entries(Entry(tuple((coding or Coding()).as_changes())))
     return study.with_entries(
-        Entry(tuple(add_codes(study.judgements, given, study.fit.passages, study.options)))
+        Entry(tuple(add_codes(study.log, NAMES, given, study.fit.passages, study.options)))
     ).coding
 
 
@@ -81,7 +81,8 @@ def run(*arguments):
 def test_a_sheet_is_blind_and_a_later_draw_extends_it(folder, tmp_path):
     assert run("sample", folder, "--out", tmp_path / "a.csv", "--count", 30).exit_code == 0
     first = pd.read_csv(tmp_path / "a.csv", dtype=str, keep_default_na=False)
-    assert list(first) == ["id", "text", "subjects"]
+    assert list(first) == ["id", "text", "subjects", "asked"]
+    assert set(first["asked"]) == {"Corn; Navy; Théâtre"}
     assert set(first["subjects"]) == {""}
     second = tc.load(folder).sample(count=200, topic="navy")
     draws = stored(folder).draws

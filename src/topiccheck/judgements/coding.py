@@ -1,32 +1,34 @@
-"""The user's reading of passages: which were drawn, what each coder made of them, and the subjects' definitions.
+"""The user's reading of passages: which were drawn, and what each coder answered about each subject.
 
-The log has these keys for it:
+The log has these keys for it, beside those of the coders in register.py and of the subjects in codebook.py:
 
-    ("draw", name, checksum)      a random sample, with the marks of its passages
-    ("code", hand, id, mark)      the passage's subjects, or [] for none
-    ("word", hand, six words)     the word that was picked in the word test
-    ("subject", hand, name)       its definition, or ""
-    ("coder", hand)               the name on a sheet of the live page
-    ("file", hand)                a checksum of the path of a sheet that named no coder
+    ("draw", name, checksum)                a random sample, with the marks of its passages
+    ("offered", draw's name)                the ids of the subjects on that draw's sheet, by their names at the time
+    ("code", coder, id, mark, subject)      true for yes and false for no. A subject without a key was not asked.
+    ("code", coder, id, mark, "")           the passage is coded. It lists the subjects that a sheet gave it unasked.
+    ("word", coder, six words)              the word that was picked in the word test
+    ("file", coder)                         a checksum of the path of a sheet that named no coder
 
-A hand is where work came from: "coder Ann" for the files that were given under her name, or "sheet ..." for one sheet
-of the live page. A hand changes only its own work. Where two hands of one coder differ, the later counts. A mark is a
-checksum of how a passage's text begins, so a code never passes to another text that has the same id.
+Coders and subjects stand by their ids. A mark is a checksum of how a passage's text begins, so a code never passes to
+another text that has the same id. The draws, one after another, are the queue that every coder works through.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from topiccheck.corpus.columns import counted, listing, plain
+from topiccheck.corpus.columns import counted, listing
+from topiccheck.judgements.codebook import CODE, DEFINITION, SUBJECT, Answers, Codebook
 from topiccheck.judgements.log import Change, Log
+from topiccheck.judgements.register import CODER, Register
 from topiccheck.judgements.same_passages import Passages, checksum
-from topiccheck.judgements.spellings import subject_key
 from topiccheck.notes import Note
 
-DRAW, CODE, WORD, SUBJECT, CODER, FILE = "draw", "code", "word", "subject", "coder", "file"
-UNNAMED = "me"  # who coded a sheet of the live page, until they give their name
+DRAW, OFFERED, WORD, FILE = "draw", "offered", "word", "file"
+CODED = ""  # in place of a subject
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,11 @@ class Draw:
 
 @dataclass(frozen=True)
 class Coding:
-    """What the log says about the passages of one corpus."""
+    """What the log says about the passages of one corpus, under today's names of the coders and the subjects."""
 
     draws: tuple[Draw, ...] = ()
     codes: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # [coder][id]: its subjects, [] for none
-    definitions: dict[str, str] = field(default_factory=dict)  # [subject], in the order of the tables
+    definitions: dict[str, str] = field(default_factory=dict)  # [subject]: the whole codebook, in order of name
     odd_words: dict[str, dict[str, str]] = field(default_factory=dict)  # [coder][six words, joined]: the one picked
     files: dict[str, str] = field(default_factory=dict)  # [coder who gave no name]: a checksum of the sheet's path
     marks: dict[str, str] = field(default_factory=dict)  # [id drawn or coded]: a checksum of how its text begins
@@ -67,14 +69,23 @@ class Coding:
     unasked: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     # [subject]: the broader subject that it is nested in. `codes` lists the broader one wherever it lists the narrower.
     parents: dict[str, str] = field(default_factory=dict)
+    retired: list[str] = field(default_factory=list)  # names that subjects have had, and that are offered no more
+
+    @property
+    def queue(self) -> list[str]:
+        return list(dict.fromkeys(passage for draw in self.draws for passage in draw.ids))
 
     @property
     def drawn(self) -> set[str]:
-        return {passage for draw in self.draws for passage in draw.ids}
+        return set(self.queue)
 
     @property
     def coded(self) -> set[str]:
         return {passage for codes in self.codes.values() for passage in codes}
+
+    def asked(self, coder: str, passage: str) -> list[str]:
+        unasked = self.unasked.get(coder, {}).get(passage, ())
+        return [name for name in self.definitions if name not in unasked]
 
     def with_draws(self, other: "Coding") -> "Coding":
         """Return it with those of the other's draws that it lacks."""
@@ -82,61 +93,121 @@ class Coding:
         new = [draw for draw in other.draws if draw.name not in names]
         return replace(self, draws=(*self.draws, *new), marks=other.marks | self.marks)
 
-    def changes_since(self, old: "Coding") -> list[Change]:
-        """Return the changes that add to a log whatever this has and `old` lacks."""
+    def draws_since(self, old: "Coding") -> list[Change]:
+        """Return the changes that add to a log the draws which this has and `old` lacks."""
         changes: list[Change] = []
         for draw in old.with_draws(self).draws[len(old.draws) :]:
             marks = {passage: self.marks[passage] for passage in draw.ids if passage in self.marks}
             changes.append(((DRAW, draw.name, checksum(repr(marks))), {"draw": draw.record(), "marks": marks}))
-        for coder, codes in self.codes.items():
-            for passage, subjects in _differing(codes, old.codes.get(coder, {})):
-                changes += _anew((CODE, f"coder {coder}", passage, self.marks.get(passage, "")), subjects)
-        for coder, answers in self.odd_words.items():
-            for shown, picked in _differing(answers, old.odd_words.get(coder, {})):
-                changes += _anew((WORD, f"coder {coder}", shown), picked)
-        for name, definition in _differing(self.definitions, old.definitions):
-            changes += _anew((SUBJECT, "", name), definition)
-        return changes + [((FILE, f"coder {coder}"), file) for coder, file in _differing(self.files, old.files)]
+        return changes
+
+    def as_changes(self) -> list[Change]:
+        """Return the changes that make an empty log say the same."""
+        work = Work(Log())
+        used = [name for own in self.codes.values() for names in own.values() for name in names]
+        ids = {name: work.book.add(name) for name in dict.fromkeys([*self.definitions, *used])}
+        for name, one in ids.items():
+            work.book.set(one, DEFINITION, self.definitions.get(name) or None)
+            work.book.nest(one, ids.get(self.parents.get(name, "")))
+        for coder, own in self.codes.items():
+            for passage, names in own.items():
+                unasked = self.unasked.get(coder, {}).get(passage, ())
+                answers = {one: False for name, one in ids.items() if name not in unasked}
+                answers |= {ids[name]: True for name in names}
+                work.code(coder, passage, self.marks.get(passage, ""), answers)
+        for coder, picks in self.odd_words.items():
+            for shown, picked in picks.items():
+                work.set(WORD, coder, (shown,), picked)
+        for coder, file in self.files.items():
+            work.set(FILE, coder, (), file)
+        return [*self.draws_since(Coding()), *work.take_changes()]
+
+
+class Work:
+    """Gathers what coders do, as changes to a log."""
+
+    def __init__(self, log: Log) -> None:
+        self.book, self.coders = Codebook(log), Register(log, CODER)
+        self._changes: list[Change] = []
+
+    def set(self, kind: str, coder: str, key: tuple[str, ...], value: Any) -> None:
+        """`coder` is any name that they have had."""
+        self.coders.keep(one := self.coders.find(coder) or self.coders.new(coder))
+        self._changes.append(((kind, one, *key), value))
+
+    def code(
+        self, coder: str, passage: str, mark: str, answers: Answers | dict[str, Any], typed: Iterable[str] = ()
+    ) -> None:
+        """An answer of None is taken back. The coder's other answers about the passage stay."""
+        for subject, answer in {CODED: sorted(typed), **answers}.items():
+            self.set(CODE, coder, (passage, mark, subject), answer)
+            if answer is True:
+                self.book.keep(subject)
+
+    def take_changes(self) -> list[Change]:
+        """Return what was done since the last call."""
+        changes = [*self.book.changes, *self.coders.changes, *self._changes]
+        self.book.changes, self.coders.changes, self._changes = [], [], []
+        return changes
+
+
+def offering(log: Log, names: Iterable[str], draw: Draw) -> list[Change]:
+    """Return the changes that put these names into the codebook, and record what the sheet of a new draw asks."""
+    offered = (book := Codebook(log)).offer(names)
+    return [*book.changes, ((OFFERED, draw.name), offered)]
 
 
 def clearing_codes(log: Log) -> list[Change]:
-    """Return the changes that remove all that coders did. The draws stay."""
+    """Return the changes that remove all that coders did. The draws stay, and so do the coders' names."""
     return [change for kind in (CODE, WORD, SUBJECT, FILE) for change in log.clearing(kind)]
+
+
+def given_codes(log: Log, passages: Passages) -> dict[str, dict[str, dict[str, Any]]]:
+    """Return [coder's name][id][subject's id]: the log's values for the texts as they are now."""
+    given, is_unchanged = dict[str, dict[str, dict[str, Any]]](), cache(passages.is_unchanged)
+    name_of = _names_of_coders(log)
+    for (coder, passage, mark, subject), value in log.values(CODE).items():
+        if is_unchanged(passage, mark):
+            given.setdefault(name_of[coder], {}).setdefault(passage, {})[subject] = value
+    return given
 
 
 def coding_of(log: Log, passages: Passages) -> Coding:
     """Add up the log's work on these passages. All is sorted, so the order of that work changes no table."""
-    coder_of = _coders(log)
-    own = [value for value in log.values(DRAW).values() if passages.are_these(value["draw"]["ids"], value["marks"])]
     coding = Coding()
-    for value in own:
-        coding = coding.with_draws(Coding((Draw.of(value["draw"]),), marks=value["marks"]))
-    spellings, definitions = dict[str, str](), dict[str, str]()
-    for (_, name), definition in log.values(SUBJECT).items():
-        name = spellings.setdefault(subject_key(name), name)
-        definitions[name] = definition or definitions.get(name, "")
-    codes, odd_words, drawn = dict[str, dict[str, Any]](), dict[str, dict[str, Any]](), coding.drawn
-    for (hand, passage, mark), subjects in log.values(CODE).items():
-        # A drawn passage counts as coded even if this fit lacks it, or the sample would seem to have gaps.
-        if passages.is_unchanged(passage, mark) and (passage in passages.ids or passage in drawn):
-            spelt = {spellings.setdefault(subject_key(name), name) for name in subjects}
-            codes.setdefault(coder_of[hand], {})[passage] = sorted(spelt)
-    for (hand, shown), picked in log.values(WORD).items():
-        odd_words.setdefault(coder_of[hand], {})[shown] = picked
-    coded = {passage for one in codes.values() for passage in one}
+    for value in log.values(DRAW).values():
+        if passages.are_these(value["draw"]["ids"], value["marks"]):
+            coding = coding.with_draws(Coding((Draw.of(value["draw"]),), marks=value["marks"]))
+    book, name_of, drawn = Codebook(log), _names_of_coders(log), coding.drawn
+    names = {one: book.name(one) for one in book.ids}
+    above = {one: [names[broader] for broader in book.above(one) if broader in names] for one in names}
+    codes, unasked, odd_words = (dict[str, dict[str, Any]]() for _ in range(3))
+    for coder, given in given_codes(log, passages).items():
+        for passage, answers in zip(given, book.answers(given.values()), strict=True):
+            # A drawn passage counts as coded even if this fit lacks it, or the sample would seem to have gaps.
+            if passage in passages.ids or passage in drawn:
+                ticked = {name for one, yes in answers.items() if yes for name in (names[one], *above[one])}
+                codes.setdefault(coder, {})[passage] = sorted(ticked)
+                if left := [name for one, name in names.items() if one not in answers and name not in ticked]:
+                    unasked.setdefault(coder, {})[passage] = left
+    for (coder, shown), picked in log.values(WORD).items():
+        odd_words.setdefault(name_of[coder], {})[shown] = picked
     return Coding(
         coding.draws,
         _sorted(codes),
-        {spellings[key]: definitions.get(spellings[key], "") for key in sorted(spellings)},
+        {name: book.definition(one) for one, name in names.items()},
         _sorted(odd_words),
-        {coder_of[hand]: file for (hand,), file in log.values(FILE).items()},
-        coding.marks | passages.marks(sorted(coded)),
+        {name_of[coder]: file for (coder,), file in log.values(FILE).items()},
+        coding.marks | passages.marks(sorted({passage for own in codes.values() for passage in own})),
+        _sorted(unasked),
+        {names[one]: broader[0] for one, broader in above.items() if broader},
+        book.retired,
     )
 
 
 def unused_codes(log: Log, coding: Coding) -> list[Note]:
     """Say which of the log's codes are not in a coding, since they were given to other texts."""
-    if not (left := {passage for _, passage, _ in log.values(CODE)} - coding.coded):
+    if not (left := {passage for _, passage, _, _ in log.values(CODE)} - coding.coded):
         return []
     text = (
         f"The codes of {counted(len(left), 'passage')} are not used, since they were given to other texts, or to texts "
@@ -146,23 +217,9 @@ def unused_codes(log: Log, coding: Coding) -> list[Note]:
     return [Note.warning("codes-of-other-texts", text)]
 
 
-def _coders(log: Log) -> dict[str, str]:
-    """Return the coder behind each hand, with one spelling for each name."""
-    given, spellings, coders = log.values(CODER), dict[str, str](), {}
-    for hand in dict.fromkeys(key[0] for kind in (CODE, WORD, FILE) for key in log.values(kind)):
-        kind, _, name = hand.partition(" ")
-        name = name if kind == "coder" else given.get((hand,)) or UNNAMED
-        coders[hand] = spellings.setdefault(plain(name), name)
-    return coders
-
-
-def _differing(new: dict[str, Any], old: dict[str, Any]) -> list[tuple[str, Any]]:
-    return [(key, value) for key, value in new.items() if old.get(key) != value]
-
-
-def _anew(key: tuple[str, ...], value: Any) -> list[Change]:
-    """The key is removed first, so that the value is the latest even if this hand had given it before."""
-    return [(key, None), (key, value)]
+def _names_of_coders(log: Log) -> dict[str, str]:
+    coders = Register(log, CODER)
+    return {one: coders.name(coders.current(one)) for one in coders.all_ids}
 
 
 def _sorted(work: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

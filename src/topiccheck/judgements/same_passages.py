@@ -29,6 +29,10 @@ class Passages:
     def _document(self) -> dict[str, int]:
         return {passage: at for at, passage in enumerate(self._corpus.table["id"].iloc[self._corpus.rows].tolist())}
 
+    def modelled(self, ids: Iterable[str]) -> list[str]:
+        """Those of these that the fit has."""
+        return [passage for passage in ids if passage in self._document]
+
     def marks(self, ids: Iterable[str]) -> dict[str, str]:
         """A checksum for each of these whose text is known."""
         starts = {passage: self._start(passage) for passage in ids}

@@ -1,17 +1,18 @@
-"""A coder's sheet, read and added to a coding."""
+"""A coder's sheet or a table of subjects, read as it was written. workflows/asking/codes.py adds it to the log."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, count
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from topiccheck.corpus.columns import GUARD, counted, find_column, listing, plain
+from topiccheck.corpus.label_lists import split_labels
 from topiccheck.corpus.read.tables import is_path, read_table, source_name
 from topiccheck.errors import InputError
+from topiccheck.judgements.codebook import Listed
 from topiccheck.judgements.coding import Coding
 from topiccheck.judgements.highlights import coded_passages
 from topiccheck.judgements.same_passages import Passages, checksum
@@ -21,14 +22,13 @@ from topiccheck.options import Options
 
 # The coder's page adds rows of these two kinds below the passages. scripts/coder/sheet.js writes them.
 SUBJECT, WORDS = "subject", "words"
-_AGAIN_AS = 'run topiccheck undo, write "{}" in the sheet\'s column "coder", and give it again.'
-ONE_PERSON = 30  # two people differ on more than one of this many passages
+EMPTY_IS_NONE, EMPTY_IS_UNREAD = "empty means none", "empty means unread"  # a coder writes one of these in any one row
 
-_COLUMNS = ("id", "text", "subjects", "coder", "kind")
+_COLUMNS = ("id", "text", "subjects", "asked", "coder", "kind", "broader", "former")
+_OTHER_HEADINGS = {"subjects": ("subject",), "broader": ("broader subject", "parent"), "former": ("former names",)}
 _NUMBERED, _UNNAMED = re.compile(r"subjects?[\W_]*\d+"), re.compile(r"column_\d+")
 _TICKS, _CROSSES = ("x", "1", "1.0", "yes", "y", "true", "✓", "✔"), ("0", "0.0", "no", "n", "false")
 _ROW_START = re.compile(r'[\r\n]"?([^,;\t"\r\n]+)"?[,;\t]')
-_COPY = re.compile(r"\s*\(\d+\)$")  # what a browser adds to the name of a second download
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,15 @@ class Sheet:
     path: Path | None
     coder: str  # or "" where none is named
     codes: dict[str, list[str]]
-    definitions: dict[str, str]
     odd_words: dict[str, str]
+    listed: list[Listed]
+    asked: dict[str, list[str]]  # [id]: the subjects that it was asked about, where the sheet records them
+    rows: list[str] = field(default_factory=list)  # the passages from the top, whether coded or empty
+    used: Collection[str] = ()  # the subjects that the whole table's rows name, or that have columns
+    crossed: dict[str, list[str]] = field(default_factory=dict)  # [id]: the subjects whose columns say no
+    only_columns: bool = False  # whether all its codes are ticks in columns
+    empty_is: str = ""  # EMPTY_IS_NONE or EMPTY_IS_UNREAD, if the sheet says so
+    marked: Collection[str] = ()  # the passages in whose rows it says so
 
     @property
     def file(self) -> str:
@@ -60,112 +67,121 @@ def read_sheet(
     """A sheet for each coder in the table. `known` are subjects that need no question."""
     place = source_name(source, f"The table of {coder}" if coder else "The table of codes")
     path = Path(source).expanduser().resolve() if is_path(source) else None
-    rows = _rows(source, place, passages, known, options, notes)
-    kind, spelling = rows["kind"].map(plain), {subject_key(name): name for name in known}
-    defined = rows[(kind == SUBJECT) & (rows["subjects"] != "")]
-    names = [" ".join(name.split()) for name in defined["subjects"]]
-    definitions = {
-        spelling.get(subject_key(name), name): text for name, text in zip(names, defined["text"], strict=True)
-    }
-    filled = rows[rows["subjects"] != ""]
+    rows, ticks = _rows(source, place, passages, known, options, notes)
+    kind, said = rows["kind"].map(plain), rows["subjects"].map(subject_key)
+    marked, only_columns = said.isin((EMPTY_IS_NONE, EMPTY_IS_UNREAD)), bool(rows.pop("only_columns").all())
+    if len(meanings := set(said[marked])) > 1:
+        raise InputError(f'{place} says both "{EMPTY_IS_NONE}" and "{EMPTY_IS_UNREAD}". Keep one of them.')
+    filled = rows[(rows["subjects"] != "") & ~marked]
     if filled.empty:
         raise InputError(f'{place} has no codes yet. Under "subjects", write each passage\'s subjects, or none.')
-    answers, coded = filled[kind[filled.index] == WORDS], filled[~kind[filled.index].isin((SUBJECT, WORDS))]
-    coded = _identified(coded, place, passages, coding.drawn, options, notes)
-    cells = list(zip(coded["id"], coded["subjects"], strict=True))
-    coded = coded.assign(subjects=pd.Series(read_subjects(cells, [*known, *definitions], place), coded.index, object))
-    if known and (new := {name for names in coded["subjects"] for name in names}.difference(known, definitions)):
+    listed = [_listed(row, known) for row in filled[kind[filled.index] == SUBJECT].itertuples()]
+    offered, known = known, [*(row.name for row in listed), *coding.retired, *known]
+    words, of_passages = filled[kind[filled.index] == WORDS], rows[~kind.isin((SUBJECT, WORDS))]
+    coded = _identified(
+        of_passages[of_passages.index.isin(filled.index)], place, passages, coding.drawn, options, notes
+    )
+    empty, left = of_passages.drop(index=filled.index, errors="ignore"), coding.drawn - set(coded["id"])
+    empty = empty.assign(id=[passages.find(row.id, row.text, left) for row in empty.itertuples()])
+    every = pd.concat([coded, empty.dropna(subset="id")]).sort_index()
+    asked = _asked(every, known, place)
+    known += [name for names in asked.values() for name in names]
+    subjects = read_subjects(list(zip(coded["id"], coded["subjects"], strict=True)), known, place)
+    coded = coded.assign(subjects=pd.Series(subjects, coded.index, object))
+    used = sorted({name for names in subjects for name in names}.union(ticks.columns))
+    if offered and (new := set(used).difference(known)):
         notes.append(
             Note.choice("new-subjects", f"{place} adds subjects that name no topic: {listing(sorted(new), 40)}.")
         )
-    coders = _coders(filled["coder"], coder, place)
-    return [
-        Sheet(
-            place,
-            path,
-            name,
-            _codes(coded[coders[coded.index] == name], place),
-            definitions,
-            {row.text: row.subjects for row in answers[coders[answers.index] == name].itertuples()},
-        )
-        for name in coders.unique()
-    ]
-
-
-def add_sheet(coding: Coding, sheet: Sheet, taken: set[str], notes: list[Note]) -> Coding:
-    """The sheet's codes join its coder's, and an empty cell removes none. `taken` gathers the coders of one call."""
-    definitions = coding.definitions | {
-        name: text or coding.definitions.get(name, "") for name, text in sheet.definitions.items()
-    }
-    if redefined := [name for name, text in coding.definitions.items() if text and definitions[name] != text]:
-        notes.append(
-            Note.warning("definition-changed", f"{sheet.place} changes the definition of {listing(redefined)}.")
-        )
-    used = sorted({subject for subjects in sheet.codes.values() for subject in subjects} - definitions.keys())
-    if used and (before := len(coding.coded - sheet.codes.keys())) and coding.coded.isdisjoint(sheet.codes):
-        text = f"{sheet.place} brings new subjects ({listing(used)}). The {counted(before, 'passage')} coded earlier"
-        notes.append(
-            Note.warning(
-                "subjects-added-later", f"{text} count as not about them. If some are, correct that sheet too."
+    coders, sheets = _coders(filled["coder"], coder, place), []
+    for name in coders.unique():
+        own, picks = (part[coders[part.index] == name] for part in (coded, words))
+        theirs = every if coders.nunique() == 1 else every[every["coder"].map(plain) == plain(name)]
+        sheets.append(
+            Sheet(
+                place,
+                path,
+                name,
+                _codes(own, place),
+                {row.text: row.subjects for row in picks.itertuples()},
+                listed,
+                {row.id: asked[row.asked] for row in theirs.itertuples() if row.asked},
+                list(dict.fromkeys(theirs["id"])),
+                used,
+                {passage: list(ticks.columns[ticks.loc[row] == NONE]) for row, passage in own["id"].items()},
+                only_columns,
+                "".join(meanings),
+                set(theirs["id"][marked[theirs.index]]),
             )
         )
-    coding = replace(coding, definitions=definitions | dict.fromkeys(used, ""))
-    if not (sheet.codes or sheet.odd_words):
-        return coding
-    coder = _coder_of(sheet, coding, taken, notes)
-    taken.add(coder)
-    if changed := _contradicted(coding.codes.get(coder, {}), sheet.codes):
-        text = f'{sheet.place} changes the codes that "{coder}" gave to {counted(len(changed), "passage")}'
-        notes.append(Note.warning("codes-changed", f"{text}: {listing(changed)}."))
-    for other, theirs in coding.codes.items():
-        both = len(theirs.keys() & sheet.codes.keys())
-        differing = len(_contradicted(theirs, sheet.codes))
-        if other != coder and both >= ONE_PERSON * max(differing, 1):
-            text = (
-                f'"{coder}" and "{other}" count as two coders, and agree on {both - differing:,} of {both:,} passages. '
-                f"If they are one person, that means nothing: {_AGAIN_AS.format(other)}"
-            )
-            notes.append(Note.warning("coders-alike", text))
-    return replace(
-        coding,
-        codes=_joined(coding.codes, coder, sheet.codes),
-        odd_words=_joined(coding.odd_words, coder, sheet.odd_words),
-        files=coding.files if sheet.coder else coding.files | {coder: sheet.file},
+    return sheets
+
+
+def _listed(row: Any, known: Sequence[str]) -> Listed:
+    name, broader = (" ".join(cell.split()) for cell in (row.subjects, row.broader))
+    name = next((one for one in known if subject_key(one) == subject_key(name)), name)
+    return Listed(name, row.text, broader, split_labels([row.former], known)[0], row.id)
+
+
+def _asked(rows: pd.DataFrame, known: Sequence[str], place: str) -> dict[str, list[str]]:
+    """Return the subjects in each different cell of the column asked.
+
+    Excel's plain CSV has a question mark for each letter of another script. Such a name counts as not asked.
+    """
+    first = rows[rows["asked"] != ""].drop_duplicates("asked")
+    whole = [[name for name in cell.split("; ") if "?" not in name or name in known] for cell in first["asked"]]
+    cells = [(passage, "; ".join(names) or NONE) for passage, names in zip(first["id"], whole, strict=True)]
+    ours = [name for names in whole for name in names if len(names) > 1 and ";" not in name]
+    return dict(
+        zip(first["asked"], read_subjects(cells, [*ours, *known], f'The column "asked" of {place}'), strict=True)
     )
 
 
 def _rows(
     source: Any, place: str, passages: Passages, known: Sequence[str], options: Options, notes: list[Note]
-) -> pd.DataFrame:
-    """The table under our own columns. One with `subject` and `definition` defines subjects, and codes nothing."""
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the table under our own columns, and its columns of ticks. A table of subjects has no ids."""
     said: list[Note] = []
     # The corpus's encoding and columns are not the sheet's, and the sheet's texts run over lines.
     table = coded_passages(read_table(source, Options(verbatim=True), "subjects", said), passages, place, notes)
-    columns = {name: find_column(table.columns, name) for name in (*_COLUMNS, "subject", "definition")}
-    columns["subjects"] = columns["subjects"] or columns["subject"]
+    table = table.reset_index(drop=True)
+    columns = {
+        name: next(
+            filter(None, (find_column(table.columns, one) for one in (name, *_OTHER_HEADINGS.get(name, ())))), None
+        )
+        for name in (*_COLUMNS, "definition")
+    }
     columns["id"] = columns["id"] or find_column(table.columns, options.id or "id")
-    defines = columns["definition"] and not columns["id"]
+    describes = columns["definition"] or (not columns["text"] and (columns["broader"] or columns["former"]))
+    defines = describes and not columns["id"]
     if defines:
         columns["text"] = columns["definition"]
     cells = {name: table[columns[name]].str.replace(GUARD, "", regex=True) for name in _COLUMNS if columns[name]}
-    rows = pd.DataFrame(cells).reindex(columns=_COLUMNS, fill_value="")
-    further = _further_subjects(
-        table.drop(columns=[*filter(None, columns.values())]), rows["subjects"], known, place, notes
-    )
-    if not (columns["subjects"] or further) or not (columns["id"] or columns["text"]):
+    rows = pd.DataFrame(cells, table.index).reindex(columns=_COLUMNS, fill_value="")
+    others = table[[]] if defines else table.drop(columns=[*filter(None, columns.values())])
+    written = rows["subjects"].mask(rows["subjects"].map(subject_key).isin((EMPTY_IS_NONE, EMPTY_IS_UNREAD)), "")
+    further, ticked = _further_subjects(others, written, known, place, notes)
+    if not (columns["subjects"] or further) or not (defines or columns["id"] or columns["text"]):
         raise InputError(f"{place} has the columns {listing(table.columns, 10)}. It needs id and subjects.")
+    rows["only_columns"] = (
+        bool(ticked)
+        and not any((further[name] != "").any() for name in further.keys() - ticked)
+        and written.map(plain).isin(("", NONE)).all()
+    )
     if further:
-        rows["subjects"] = [_one_cell(cells) for cells in zip(rows["subjects"], *further, strict=True)]
+        rows["subjects"] = [_one_cell(cells) for cells in zip(rows["subjects"], *further.values(), strict=True)]
     if any(start in passages.ids for text in rows["text"] for start in _ROW_START.findall(text)):
         read_table(source, Options(), "subjects", said)  # a line begins with an id, so look for a stray quotation mark
     notes += [note for note in dict.fromkeys(said) if note.kind == "warning" or note.code == "quote-spans-lines"]
-    return rows.assign(kind=SUBJECT) if defines else rows
+    spelling = {subject_key(name): name for name in known}
+    ticks = {spelling.get(subject_key(name), name): further[name] for name in ticked if subject_key(name) != NONE}
+    return rows.assign(kind=SUBJECT) if defines else rows, pd.DataFrame(ticks, table.index)
 
 
 def _further_subjects(
     others: pd.DataFrame, subjects: pd.Series, known: Sequence[str], place: str, notes: list[Note]
-) -> list[pd.Series]:
-    """Codes that stand outside the column subjects: in the next cells, or as ticks in a column for each subject."""
+) -> tuple[dict[str, pd.Series], list[str]]:
+    """Return the codes in other columns, such as the next cells, and which of those columns tick one subject each."""
     keys = {subject_key(name) for name in (*known, NONE, *";".join(subjects).split(";"))} - {""}
     ticked = [name for name in others if others[name].map(plain).isin(_TICKS + _CROSSES + ("",)).all()]
     if not keys.intersection(map(subject_key, ticked)):  # they may be remarks, unless there are no other codes
@@ -189,7 +205,7 @@ def _further_subjects(
                 "further-subject-columns", f"Read subjects from these columns of {place} too: {listing(found, 40)}."
             )
         )
-    return list(found.values())
+    return found, [name for name in ticked if (others[name] != "").any() or subject_key(name) in keys]
 
 
 def _one_cell(cells: Sequence[str]) -> str:
@@ -242,35 +258,3 @@ def _codes(rows: pd.DataFrame, place: str) -> dict[str, list[str]]:
                 "cell, with ; between them. If the rows are two coders', name them in a column coder."
             )
     return codes
-
-
-def _coder_of(sheet: Sheet, coding: Coding, taken: set[str], notes: list[Note]) -> str:
-    """A sheet that names no coder goes by its file's name. Only that same file may change what it said before."""
-    if sheet.coder:
-        return next((name for name in coding.codes if plain(name) == plain(sheet.coder)), sheet.coder)
-    names: Iterator[str] = (f"coder {number}" for number in count(1))
-    if sheet.path is not None:
-        if own := [name for name, file in coding.files.items() if file == sheet.file]:
-            return own[0]
-        stem = _COPY.sub("", sheet.path.stem)
-        names = chain([stem, f"{sheet.path.parent.name}/{stem}"], (f"{stem} {number}" for number in count(2)))
-    passed = []
-    for name in names:
-        if name not in taken and not _contradicted(coding.codes.get(name, {}), sheet.codes):
-            break
-        passed.append(name)
-    if earlier := [one for one in passed if one not in taken]:
-        text = (
-            f'{sheet.place} names no coder and differs from the codes of "{earlier[0]}", so it counts as another '
-            f'coder, "{name}". If it corrects them, {_AGAIN_AS.format(earlier[0])}'
-        )
-        notes.append(Note.warning("another-coder", text))
-    return name
-
-
-def _contradicted(old: dict[str, list[str]], new: dict[str, list[str]]) -> list[str]:
-    return [passage for passage, subjects in new.items() if set(old.get(passage, subjects)) != set(subjects)]
-
-
-def _joined(work: dict[str, dict[str, Any]], coder: str, more: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    return work | {coder: work.get(coder, {}) | more} if more else work

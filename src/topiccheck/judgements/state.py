@@ -15,10 +15,11 @@ class Judgements:
 
     @property
     def subjects(self) -> dict[str, str]:
-        """The subjects to offer a coder, with any definitions: the names of topics and themes, and those coded so far.
+        """The subjects to offer a coder, with any definitions: the codebook, and the names of topics and themes.
 
         They come in order of name, which tells a coder nothing about the model.
         """
-        definitions = self.coding.definitions
-        spelling = {subject_key(name): name for name in (*self.names, *self.themes, *definitions)}
+        definitions, retired = self.coding.definitions, set(map(subject_key, self.coding.retired))
+        names = [name for name in (*self.names, *self.themes) if subject_key(name) not in retired]
+        spelling = {subject_key(name): name for name in (*names, *definitions)}
         return {spelling[key]: definitions.get(spelling[key], "") for key in sorted(spelling.keys() - {"", NONE})}

@@ -8,6 +8,7 @@ from typing import Any
 from flask import Blueprint, Flask, Response, abort, current_app, jsonify, request, send_file
 from werkzeug.exceptions import BadRequest, HTTPException
 
+from topiccheck.checks.subjects.planning import work_left
 from topiccheck.corpus.columns import counted
 from topiccheck.errors import InputError
 from topiccheck.live import preview, uploads
@@ -17,7 +18,7 @@ from topiccheck.live.guards import guard
 from topiccheck.live.jobs import Jobs
 from topiccheck.live.pages import template
 from topiccheck.live.saved import Saved
-from topiccheck.live.sheets import keep_work, live_sheet, sheet_for, sheets_of
+from topiccheck.live.sheets import coder_page, keep_work, queue_of, sheet_for, sheets_of
 from topiccheck.live.snapshot import MOST_AT_ONCE, Snapshot
 from topiccheck.live.steps import take_step
 from topiccheck.notes import Progress
@@ -88,10 +89,6 @@ def _snapshot() -> Snapshot:
     if request.args.get("version", now.version) != now.version:
         abort(409, "The result has changed. Reload the page.")
     return now
-
-
-def _sheet_number() -> int:
-    return request.args.get("sheet", 0, int)
 
 
 class _Body(dict[str, Any]):
@@ -262,10 +259,10 @@ def _step() -> Response:
     return _job(lambda progress: saved.change(lambda study: take_step(study, step, progress)))
 
 
-@routes.post("/undo")
-def _undo() -> Response:
+@routes.post("/<any(undo, redo):kind>")
+def _undo(kind: str) -> Response:
     saved, which = _saved(), _body()["id"]
-    return _job(lambda progress: saved.undo(which, progress))
+    return _job(lambda progress: saved.undo(which, progress, again=kind == "redo"))
 
 
 @routes.post("/report")
@@ -298,26 +295,31 @@ def _draw() -> Response:
 @routes.get("/coder")
 def _coder() -> Response:
     study = _saved().stored()
-    drawn = study, live_sheet(study, _sheet_number()).draw.ids, f"sheet-{_sheet_number()}"
     if "offline" in request.args:
-        return jsonify(render_coder(*drawn))
-    return _html(render_coder(*drawn, template("live_coder.html")))
+        return jsonify(render_coder(study, queue_of(study), "sheet"))
+    return _html(coder_page(study, _folder(), request.args.get("sheet", 0, int)))
 
 
-@routes.route("/work", methods=["GET", "POST"])
+@routes.post("/work")
 def _work() -> Response:
-    if request.method == "GET":
-        sheet = live_sheet(_saved().stored(), _sheet_number())
-        return jsonify({"revision": sheet.revision(), "record": sheet.record()})
-    return jsonify(keep_work(_saved(), _sheet_number(), _body()))
+    sent = request.get_json()
+    try:
+        return jsonify(keep_work(_saved(), sent["coder"], sent["edits"], sent["passages"]))
+    except (KeyError, TypeError) as error:
+        raise InputError(f"This is not a coder's work as the page sends it ({error}). Reload the page.") from error
+
+
+@routes.get("/left")
+def _work_left() -> Response:
+    return jsonify(work_left(_saved().stored()))
 
 
 @routes.post("/use")
 def _use_codes() -> Response:
     """The codes are in the log already, so this only works out the figures."""
     saved = _saved()
-    codes = (live_sheet(saved.stored(), _sheet_number()).record() or {}).get("codes", ())
-    done = f"Used the codes of {counted(len(codes), 'passage')}"
+    codes = saved.stored().coding.codes.get(_body().get("coder", ""))
+    done = f"Used the codes of {counted(len(codes), 'passage')}" if codes else ""
     return _job(lambda _: saved.change(lambda study: study) | {"done": done})
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
-from topiccheck.judgements.log import Change, Entry
+from topiccheck.judgements.log import Entry
 from topiccheck.live.snapshot import Snapshot
 from topiccheck.notes import Progress, logger
 from topiccheck.report.page.audit import render_report
@@ -18,7 +18,7 @@ from topiccheck.store.folder import STUDY_FILE, current_path
 from topiccheck.store.log import append_log, read_log, share_codes
 from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.asking.examine import presentable, up_to_date
-from topiccheck.workflows.asking.judge import undo
+from topiccheck.workflows.asking.judge import redo, undo
 from topiccheck.workflows.output import Output, open_output
 
 # report.html takes far longer to write than the tables, so it follows when the user pauses. Until then the last one
@@ -55,7 +55,8 @@ class Saved:
     def now(self) -> Snapshot:
         """Return what the folder holds, with its figures. While we write, readers get what it held before."""
         with self._loading:
-            if self._snapshot is None or (not self._held and self._snapshot.study is not self.stored()):
+            study = self._study if self._held else self.stored()
+            if self._snapshot is None or (not self._held and self._snapshot.study is not study):
                 self._study = presentable(up_to_date(self._study))
                 self._snapshot = Snapshot(self._study, self._snapshot)
             return self._snapshot
@@ -63,15 +64,13 @@ class Saved:
     def state(self, now: Snapshot | None = None) -> dict[str, Any]:
         """For scripts/report/saving.js."""
         now = now or self.now()
-        last = now.study.log.last_step(now.study.fit.name)
         return {
             "version": now.version,
             "numbering": now.numbering,
             "coded": bool(now.study.coding.codes),
             "names": now.study.topics.names,
             "themes": now.study.topics.theme_of,
-            "undo": last and {"id": last.id, "done": last.what},
-        }
+        } | _offers(now.study)
 
     def change(self, step: Callable[[Study], Study]) -> dict[str, Any]:
         """Save what `step` makes of the stored study, and say what was done."""
@@ -86,22 +85,23 @@ class Saved:
         done = next((entry.what for entry in new.log.entries if entry.id not in study.log.ids), "")
         return self.state() | {"done": done, "warnings": [note.text for note in fresh]}
 
-    def undo(self, which: str, progress: Progress) -> dict[str, Any]:
-        """`which` is the entry that the page showed as the last."""
+    def undo(self, which: str, progress: Progress, again: bool = False) -> dict[str, Any]:
+        """`which` is the entry that the page showed as the last. With `again`, that is an Undo, which is redone."""
+        offer, word = ("redo", "redone") if again else ("undo", "undone")
 
         def step(study: Study) -> Study:
-            if (last := study.log.last_step(study.fit.name)) is None or last.id != which:
-                raise InputError("The result was changed since then, so nothing was undone. Reload the page.")
-            return ask(undo(study), {}, progress)
+            if (_offers(study)[offer] or {}).get("id") != which:
+                raise InputError(f"The result was changed since then, so nothing was {word}. Reload the page.")
+            return ask((redo if again else undo)(study), {}, progress)
 
-        done = next((entry.what for entry in self.stored().log.entries if entry.id == which), "")
-        return self.change(step) | {"done": f"Undone: {done}"}
+        done = (_offers(self.stored())[offer] or {}).get("done")
+        return self.change(step) | {"done": f"{word.capitalize()}: {done}"}
 
-    def add(self, changes: list[Change]) -> Study:
+    def add(self, entries: Callable[[Study], list[Entry]]) -> Study:
         """Add a coder's work to the log at once. The figures follow when they are next needed."""
         with self._loading:
-            if changes:
-                append_log(self.folder, self.stored().log.extended([Entry(tuple(changes))]))
+            if new := entries(study := self.stored()):
+                append_log(self.folder, study.log.extended(new))
                 self._write_after(CODERS_PAUSE)
             return self.stored()
 
@@ -168,3 +168,12 @@ class Saved:
             status = current_path(self.folder, STUDY_FILE).stat()
             return status.st_ino, status.st_mtime_ns, status.st_size
         return time.time_ns()
+
+
+def _offers(study: Study) -> dict[str, Any]:
+    """Return the entries that Undo and Redo would take back, each with the step that it is about."""
+    last, undone = study.log.last_step(study.fit.name), study.log.last_undo(study.fit.name)
+    return {
+        "undo": last and {"id": last.id, "done": last.what},
+        "redo": undone and {"id": undone[0].id, "done": undone[1].what},
+    }

@@ -1,35 +1,50 @@
-"""The sheets of the live page. There is one for each draw, numbered from 1 in the order drawn."""
+"""The queue of passages in the live page. Each draw is added to its end, as a sheet with the next number from 1."""
 
 import threading
-from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
-from topiccheck.judgements.live_sheet import LiveSheet
+from topiccheck.judgements.log import Entry
+from topiccheck.judgements.page_work import entries_of, work_for_page
+from topiccheck.judgements.same_passages import checksum
+from topiccheck.live.pages import template
 from topiccheck.live.saved import Saved
+from topiccheck.report.page.coder import passages_to_code, render_coder
 from topiccheck.workflows.asking.sample import sample
 
 COUNT, COUNT_FOR_A_TOPIC = 400, 100
-_ONE_AT_A_TIME = threading.Lock()  # or two tabs could both pass for up to date, or both draw a sheet
+_ONE_AT_A_TIME = threading.Lock()  # or two tabs could both draw a sheet
 
 
-def live_sheet(study: Study, number: int) -> LiveSheet:
-    if not 0 < number <= len(study.coding.draws):
-        raise InputError(f"This result has no sheet {number}.")
-    return LiveSheet(study.log, study.fit.passages, study.coding.draws[number - 1])
+def coder_page(study: Study, folder: Path, sheet: int) -> str:
+    """Return the live page with the whole queue, which begins at this sheet if there is one."""
+    earlier = {passage for draw in study.coding.draws[: max(sheet - 1, 0)] for passage in draw.ids}
+    start = sum(passage in earlier for passage in queue_of(study))
+    key = checksum(repr((str(folder), study.coding.draws[0].name)))
+    return render_coder(study, queue_of(study), "sheet", template("live_coder.html"), key=key, start=start)
 
 
-def keep_work(saved: Saved, number: int, sent: dict[str, Any]) -> dict[str, Any]:
-    """A tab that has not seen the latest work gets that back as `record`, and replaces nothing.
+def queue_of(study: Study) -> list[str]:
+    if not (queue := study.fit.passages.modelled(study.coding.queue)):
+        raise InputError("No passages have been drawn from this result. Press “Code a sample” in its report.")
+    return queue
 
-    A tab that closes cannot wait to hear the revision of its last work, so it sends that work along as `before`.
-    """
-    with _ONE_AT_A_TIME:
-        sheet = live_sheet(saved.stored(), number)
-        if sheet.revision() != sent["revision"] and (not sent.get("before") or sheet.changes_to(sent["before"])):
-            return {"revision": sheet.revision(), "record": sheet.record()}
-        return {"revision": replace(sheet, log=saved.add(sheet.changes_to(sent["record"])).log).revision()}
+
+def keep_work(saved: Saved, coder: str, edits: list[dict[str, Any]], known: int) -> dict[str, Any]:
+    """Add the edits to the log. Return the coder's work, and the passages beyond the `known` ones of the queue."""
+    refusals = []
+
+    def entries(study: Study) -> list[Entry]:
+        new, refused = entries_of(edits, study.topics, [*study.topics.names, *study.topics.themes])
+        refusals.extend(refused)
+        return new
+
+    study = saved.add(entries)
+    new = study.fit.passages.modelled(study.coding.queue)[known:]
+    more = {"refusals": refusals, "passages": passages_to_code(study, new) if new else []}
+    return work_for_page(study.log, study.fit.passages, study.coding, coder) | more
 
 
 def sheets_of(study: Study) -> list[dict[str, Any]]:

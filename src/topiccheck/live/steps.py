@@ -28,9 +28,9 @@ def take_step(study: Study, asked: dict[str, Any], progress: Progress) -> Study:
         match action:
             case "name" | "join":
                 kind, topics = NAME if action == "name" else THEME, asked.get("topics") or [asked["topic"]]
+                step.replace_last(asked.get("continues", ""))  # what was saved at a pause in typing the same words
                 step.label(kind, dict.fromkeys(topics, value))
                 _require_seen(study, kind, dict(zip(topics, asked["seen"], strict=True)), value)
-                step.replace_last(asked.get("continues", ""))  # what was saved at a pause in typing the same words
             case "divide":
                 step.divide(asked["topic"])
             case "undivide":

@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from topiccheck.errors import InputError
+from topiccheck.judgements.codebook import CODE, SUBJECT
 from topiccheck.judgements.log import Entry, Log
 
 LOG_FILE = "store/judgements.sqlite"
@@ -52,15 +53,20 @@ def append_log(folder: Path, log: Log) -> None:
 
 
 def share_codes(folder: Path, others: list[Path], known: Log) -> None:
-    """Give all these fits of one study each other's entries that speak of no fit's topics, such as a coder's work."""
+    """Give all these fits of one study each other's entries that are about coding, or about no fit's topics."""
     others = [other for other in others if (other / LOG_FILE).exists()]
     logs = {one: read_log(one, known) for one in (folder, *others)} if others else {}
     for one, log in logs.items():
         shared = log
         for theirs in logs.values():
-            shared = shared.extended(entry for entry in theirs.entries if not entry.fit)
+            shared = shared.extended(entry for entry in theirs.entries if _is_shared(entry))
         if shared is not log:
             append_log(one, shared)
+
+
+def _is_shared(entry: Entry) -> bool:
+    """What such an entry says of one fit's topics means nothing to another fit."""
+    return not entry.fit or bool(entry.undoes) or any(key[0] in (SUBJECT, CODE) for key, _ in entry.changes)
 
 
 def damaged_log(folder: Path, cause: str) -> InputError:

@@ -5,6 +5,7 @@ Between the steps, a study is a dict of its stored parts.
 """
 
 import json
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -21,8 +22,7 @@ from topiccheck.corpus.text.choose import plain_rules
 from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
 from topiccheck.judgements.coding import Coding
-from topiccheck.judgements.live_sheet import LiveSheet
-from topiccheck.judgements.log import Change, Entry, Log
+from topiccheck.judgements.log import Change, Entry
 from topiccheck.judgements.topics import ASIDE, NAME, THEME, YES
 from topiccheck.models.run import Run
 from topiccheck.options import OF_THE_FIT, OF_THE_QUESTION, Options
@@ -40,6 +40,7 @@ _ADDED: dict[str, Parts] = {
 }
 _ABOUT_THE_FIT = ("title", "source", "reported", "words_from", "sampler")
 _BEHIND_A_VERDICT = ("time", "unit", "date_format", "stable_threshold", "shaky_threshold")
+_TOO_LATE = 0.01  # a chance below which a subject of an old sheet counts as added part-way
 
 
 def read_old_study(folder: Path, version: int) -> Study:
@@ -143,15 +144,52 @@ def _with_coding(study: Study, folder: Path, needed: bool) -> Study:
         if needed:
             raise InputError(f"The store in {folder} is damaged: {path} held its codes, and is missing. Copy it again.")
         return study
-    coding, sheets = read_coding(path), []
-    for draw in coding.draws:
-        if (path := folder / STORE / f"coder-{draw.name}.json").exists() and (kept := json.loads(path.read_bytes())):
-            sheets += LiveSheet(Log(), study.fit.passages, draw).changes_to(kept["record"]) if kept["record"] else []
-            # What "Use my codes" had copied from the sheet now stays with the sheet, and must not count twice.
-            used = coding.codes.get((kept["used"] or {}).get("coder", ""), {})
-            for passage, _ in (kept["record"] or {}).get("codes", ()):
-                used.pop(passage, None)
-    return _with(study, [*coding.changes_since(Coding()), *sheets])
+    coding, listed = read_coding(path), dict[tuple[str, int], set[str]]()
+    codes = {coder: dict(own) for coder, own in coding.codes.items()}
+    words, definitions = dict(coding.odd_words), dict(coding.definitions)
+    for number, draw in enumerate(coding.draws):
+        path = folder / STORE / f"coder-{draw.name}.json"
+        if not (record := (kept := json.loads(path.read_bytes()) if path.exists() else {}).get("record")):
+            continue
+        coder = record["coder"] or "me"
+        for passage, subjects in record["codes"]:
+            # What "Use my codes" had copied from the sheet, perhaps under an earlier name, must not count twice.
+            codes.get((kept["used"] or {}).get("coder", ""), {}).pop(passage, None)
+            codes.setdefault(coder, {})[passage] = subjects
+        words[coder] = words.get(coder, {}) | dict(record["words"])
+        definitions |= {
+            one["name"]: one["definition"] or definitions.get(one["name"], "") for one in record["subjects"]
+        }
+        listed[coder, number] = {one["name"] for one in record["subjects"]}
+    marks = study.fit.passages.marks({passage for own in codes.values() for passage in own}) | coding.marks
+    coding = replace(coding, codes=codes, odd_words=words, definitions=definitions, marks=marks)
+    return _with(study, replace(coding, unasked=_unasked(coding, listed)).as_changes())
+
+
+def _unasked(coding: Coding, listed: dict[tuple[str, int], set[str]]) -> dict[str, dict[str, list[str]]]:
+    """Format 3 did not record what was asked. `listed` has the subjects of the live page, by coder and draw.
+
+    A draw's sheet asked a subject if it listed it, if its coder used it there, or if anyone did on an earlier sheet.
+    But a new subject whose first tick comes far too late for how often it is ticked from then on began there.
+    """
+    unasked, earlier = dict[str, dict[str, list[str]]](), set[str]()
+    subjects = {name for own in coding.codes.values() for names in own.values() for name in names}
+    for number, draw in enumerate(coding.draws):
+        new, used = sorted(subjects.union(coding.definitions) - earlier), set[str]()
+        for coder, own in coding.codes.items():
+            rows = [passage for passage in draw.ids if passage in own]
+            for name in new:
+                if ticks := [at for at, passage in enumerate(rows) if name in own[passage]]:
+                    used.add(name)
+                    # The chance that all its ticks would lie so late, if it had been asked from the top.
+                    chance = math.comb(len(rows) - ticks[0], len(ticks)) / math.comb(len(rows), len(ticks))
+                    start = ticks[0] if chance < _TOO_LATE else 0
+                else:
+                    start = 0 if name in listed.get((coder, number), ()) else len(rows)
+                for passage in rows[:start]:
+                    unasked.setdefault(coder, {}).setdefault(passage, []).append(name)
+        earlier |= used
+    return unasked
 
 
 def _with(study: Study, changes: list[Change]) -> Study:

@@ -1,36 +1,60 @@
 // The live page of a coder, whose codes count as soon as they are given.
 
 import "../../report/page/scripts/coder.js";
+import { goToFirstOpen } from "../../report/page/scripts/coder/answers.js";
 import { addListed } from "../../report/page/scripts/coder/codebook.js";
-import { sameName } from "../../report/page/scripts/coder/subjects.js";
-import { say } from "../../report/page/scripts/coder/task.js";
-import { hasName } from "../../report/page/scripts/coder/views.js";
-import { saveWork, work } from "../../report/page/scripts/coder/work.js";
-import { on } from "../../report/page/scripts/elements.js";
+import { place } from "../../report/page/scripts/coder/place.js";
+import { say, task } from "../../report/page/scripts/coder/task.js";
+import { act } from "../../report/page/scripts/coder/views.js";
+import { onEdit, record, work } from "../../report/page/scripts/coder/work.js";
+import { byId, on } from "../../report/page/scripts/elements.js";
 import { tidy } from "../../report/page/scripts/words.js";
-import { knownCoders } from "./backing/keeper.js";
+import { keeper } from "./backing/keeper.js";
 import { server } from "./server.js";
+
+const LEFT_EVERY = 10; // coded passages
+let counted = 0;
 
 async function backToReport() {
   const showProgress = (job) => say(server.working("Testing the topics against your codes", job));
-  const hasAnswers = work.codes.size > 0 || work.words.size > 0;
   addListed();
-  if (hasAnswers && !hasName("Then press “Use my codes” again.")) return;
+  if (!(await keeper.fetch())) return;
   try {
-    await saveWork();
-    if (hasAnswers) {
-      showProgress();
-      const { answer } = await server.job("use", {}, {}, showProgress);
-      server.leave({ said: answer });
-    }
+    showProgress();
+    const { answer } = await server.job("use", {}, { coder: work.coder }, showProgress);
+    if (answer.done) server.leave({ said: answer });
     location.assign(`${server.page()}${work.codes.size ? "#validation" : ""}`);
   } catch (error) {
     say(error.message);
   }
 }
 
+async function showWorkLeft() {
+  counted = work.codes.size;
+  if (await keeper.fetch()) byId("left").textContent = await server.ask("left").catch(() => "");
+}
+
 on("click", "[data-use]", backToReport);
-on("input", "#coder", (input) => {
-  const known = knownCoders.find((name) => sameName(name, tidy(input.value)));
-  say(known ? `The result has codes by “${known}” already. Use this name only if they are your own.` : "");
+on("click", "#correct-name", () => {
+  if (!tidy(byId("coder").value)) return byId("coder").focus();
+  act(() => {
+    record({ kind: "coder", name: tidy(byId("coder").value) });
+    byId("coder").value = "";
+    place.view = "setup";
+  });
 });
+onEdit(() => setTimeout(() => Math.abs(work.codes.size - counted) >= LEFT_EVERY && showWorkLeft()));
+
+// A link to one draw leads to its first open passage. After that the address is that of the whole queue.
+function goToDraw() {
+  if (!work.coder || !new URLSearchParams(location.search).has("sheet")) return;
+  history.replaceState(null, "", server.address("coder", { sheet: null }));
+  act(() => {
+    goToFirstOpen("passages", task.start);
+    if (work.codes.size) Object.assign(place, { view: "passages", asking: "" });
+  });
+}
+
+addEventListener("coderchange", goToDraw);
+goToDraw();
+showWorkLeft();

@@ -7,7 +7,7 @@ import { LABEL_FIELDS, showNaming } from "../../report/page/scripts/report/namin
 import { prepareSearch } from "./backing/source.js";
 import { takeStep } from "./backing/steps.js";
 import { resumeLabels } from "./report/labels.js";
-import { catchUp, showSaved, showUndo, undoLast } from "./report/saving.js";
+import { catchUp, redoLast, showSaved, showUndo, undoLast } from "./report/saving.js";
 import { isWaiting } from "./report/shown.js";
 import { server } from "./server.js";
 
@@ -17,8 +17,9 @@ function saveMethods() {
 }
 
 for (const link of all("a[data-file]")) link.href = server.address(`file/${link.dataset.file}`);
-for (const link of all("a[data-sheet]")) link.href = server.address("coder", { sheet: link.dataset.sheet });
+for (const link of all("a[data-sheet]")) link.href = server.address("coder", { sheet: link.dataset.sheet || null });
 on("click", "#undo", undoLast);
+on("click", "#redo", redoLast);
 on("click", "#save-methods", saveMethods);
 on("change", "#add-sheet", (input) =>
   takeStep({ action: "sheet", file: input.files[0] }).then(() => (input.value = "")),

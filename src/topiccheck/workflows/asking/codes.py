@@ -1,18 +1,21 @@
 """--codes: sheets, or another result's codes, as changes to a study's log."""
 
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from topiccheck.corpus.columns import as_text, counted, find_column, listing
 from topiccheck.corpus.read.tables import is_path
 from topiccheck.errors import InputError
-from topiccheck.judgements.coding import Coding, coding_of, unused_codes
+from topiccheck.judgements.codebook import Answers, Listed
+from topiccheck.judgements.coding import CODED, FILE, WORD, Work, coding_of, given_codes, unused_codes
 from topiccheck.judgements.log import Change, Entry, Log
 from topiccheck.judgements.same_passages import Passages
-from topiccheck.judgements.sheets import Sheet, add_sheet, read_sheet
+from topiccheck.judgements.sheet_answers import answers_on, with_empty_rows
+from topiccheck.judgements.sheets import Sheet, read_sheet
 from topiccheck.judgements.state import Judgements
 from topiccheck.notes import Note, announce
 from topiccheck.options import Options
@@ -20,27 +23,31 @@ from topiccheck.store.archive import load_log
 from topiccheck.store.coding import DRAW_SUFFIX, read_coding
 from topiccheck.store.folder import STORE, has_result, result_folder
 
+ONE_PERSON = 30  # two people differ on more than one of this many passages
+_AGAIN_AS = 'run topiccheck undo, write "{}" in the sheet\'s column "coder", and give it again.'
+_COPY = re.compile(r"\s*\(\d+\)$")  # what a browser adds to the name of a second download
 
-def add_codes(judged: Judgements, given: Any, passages: Passages, options: Options) -> list[Change]:
-    """`given` is a sheet, a data frame, a result's folder, a list of those, or a dict from coder to sheet or frame."""
-    coding, taken, notes = judged.coding, set[str](), list[Note]()
+
+def add_codes(log: Log, names: Sequence[str], given: Any, passages: Passages, options: Options) -> list[Change]:
+    """`given` is a sheet, a data frame, a result's folder, a list of those, or a dict from coder to sheet or frame.
+
+    `names` are those of the topics and themes.
+    """
+    adding = _Adding(log, passages)
     for coder, source in _sources(given):
-        if (log := _log_in(source)) is not None:
-            coding, sheets = _from_log(coding, log, str(source), passages, notes)
+        if (other := _log_in(source)) is not None:
+            sheets = adding.sheets_in(other, str(source))
         else:
-            known = list(replace(judged, coding=coding).subjects)
-            sheets = read_sheet(source, coder, passages, coding, known, options, notes)
+            known = list(Judgements(list(names), coding=adding.coding).subjects)
+            sheets = read_sheet(source, coder, passages, adding.coding, known, options, adding.notes)
         for sheet in sheets:
-            coding = add_sheet(_with_its_draw(coding, sheet, passages, notes), sheet, taken, notes)
-            if sheet.codes:
-                text = f"Read the codes of {counted(len(sheet.codes), 'passage')} from {sheet.place}."
-                notes.append(Note.choice("codes-read", text))
-    announce(notes)
-    return replace(coding, marks=coding.marks | passages.marks(coding.coded)).changes_since(judged.coding)
+            adding.add(sheet)
+    announce(list(dict.fromkeys(adding.notes)))
+    return adding.changes
 
 
 def log_of_file(path: Path) -> Log:
-    return Log((Entry(tuple(read_coding(path).changes_since(Coding()))),))
+    return Log((Entry(tuple(read_coding(path).as_changes())),))
 
 
 def _sources(given: Any) -> Iterator[tuple[str, Any]]:
@@ -70,34 +77,139 @@ def _log_in(source: Any) -> Log | None:
     return log_of_file(path) if is_ours and path.exists() else None
 
 
-def _from_log(
-    coding: Coding, log: Log, place: str, passages: Passages, notes: list[Note]
-) -> tuple[Coding, list[Sheet]]:
-    """Return the coding with the other log's draws, and that log's coders' work as sheets."""
-    other = coding_of(log, passages)
-    if not (other.draws or other.codes or other.odd_words):
-        raise InputError(f"{place} has no draws or codes of these texts. They may have been cut or numbered otherwise.")
-    notes += unused_codes(log, other)
-    sheets = [
-        Sheet(place, None, coder, other.codes.get(coder, {}), other.definitions, other.odd_words.get(coder, {}))
-        for coder in dict.fromkeys([*other.codes, *other.odd_words]) or [""]
-    ]
-    return replace(coding.with_draws(other), files=other.files | coding.files), sheets
+class _Adding:
+    """The sheets of one call. Each is read against the log as those before it have left it."""
+
+    def __init__(self, log: Log, passages: Passages) -> None:
+        self.changes, self.notes, self._coders = list[Change](), list[Note](), set[str]()
+        self._log, self._passages, self.coding = log, passages, coding_of(log, passages)
+
+    def sheets_in(self, log: Log, place: str) -> list[Sheet]:
+        """Take over another log's draws, and return its coders' work as sheets."""
+        other = coding_of(log, self._passages)
+        if not (other.draws or other.codes or other.odd_words):
+            raise InputError(
+                f"{place} has no draws or codes of these texts. They may have been cut or numbered otherwise."
+            )
+        self.notes += unused_codes(log, other)
+        work = Work(self._log)
+        for coder in other.files.keys() - self.coding.files.keys():
+            work.set(FILE, coder, (), other.files[coder])
+        self._keep([*other.draws_since(self.coding), *work.take_changes()])
+        listed = [Listed(name, text, other.parents.get(name, "")) for name, text in other.definitions.items()]
+        sheets = []
+        for coder in dict.fromkeys([*other.codes, *other.odd_words]) or [""]:
+            codes, picks = other.codes.get(coder, {}), other.odd_words.get(coder, {})
+            sheets.append(
+                Sheet(place, None, coder, codes, picks, listed, {one: other.asked(coder, one) for one in codes})
+            )
+        return sheets
+
+    def add(self, sheet: Sheet) -> None:
+        """The sheet's answers join its coder's. Whatever it was not asked stays as it is."""
+        self._find_draw(sheet)
+        work, given = Work(self._log), given_codes(self._log, self._passages)
+        listed = work.book.take(sheet.listed, sheet.place, self.notes)
+        if sheet.codes or sheet.odd_words:
+            found = answers_on(sheet, self._log, self.coding, work.book, listed, [])
+            compared = {coder: _compare(own, found, work) for coder, own in given.items()}
+            coder = self._coder_of(sheet, work, {coder for coder, (_, differing) in compared.items() if differing})
+            self._coders.add(coder)
+            self._remark(sheet, coder, compared)
+            sheet = with_empty_rows(sheet, self.coding.queue, given.get(coder, {}), self.notes)
+            self._write(sheet, coder, work, listed, given.get(coder, {}))
+        self._keep(work.take_changes())
+
+    def _write(self, sheet: Sheet, coder: str, work: Work, listed: dict[str, str], before: dict[str, Any]) -> None:
+        marks = self._passages.marks(sheet.codes)
+        for passage, (answers, typed) in answers_on(
+            sheet, self._log, self.coding, work.book, listed, self.notes
+        ).items():
+            old = before.get(passage, {})
+            answers = _struck_out(old, answers, work) | answers
+            if not old or not answers.items() <= old.items():
+                work.code(coder, passage, marks.get(passage, ""), answers, typed)
+        for shown, picked in sheet.odd_words.items() - self.coding.odd_words.get(coder, {}).items():
+            work.set(WORD, coder, (shown,), picked)
+        if not sheet.coder and self.coding.files.get(coder) != sheet.file:
+            work.set(FILE, coder, (), sheet.file)
+        if sheet.codes:
+            text = f"Read the codes of {counted(len(sheet.codes), 'passage')} from {sheet.place}."
+            self.notes.append(Note.choice("codes-read", text))
+
+    def _keep(self, changes: list[Change]) -> None:
+        if changes:
+            self.changes += changes
+            self._log = self._log.extended([Entry(tuple(changes))])
+            self.coding = coding_of(self._log, self._passages)
+
+    def _find_draw(self, sheet: Sheet) -> None:
+        """A sheet that another fit drew finds its chances in the file that was written beside it."""
+        unknown = sheet.codes.keys() - self.coding.drawn
+        for path in sorted(sheet.path.parent.glob(f"*{DRAW_SUFFIX}")) if unknown and sheet.path else ():
+            other = coding_of(log_of_file(path), self._passages)
+            if other.draws and unknown <= other.drawn and not unknown.isdisjoint(other.draws[-1].ids):
+                text = f"Took the chances with which {sheet.place} was drawn from {listing([path.name])}."
+                self.notes.append(Note.choice("draw-found", text))
+                self._keep(other.draws_since(self.coding))
+                return
+        if unknown and sheet.path and not self.coding.draws:
+            text = (
+                f"This result did not draw the passages of {sheet.place}. If another fit of the same texts did, add "
+                f"--codes with that result's folder, or with the {DRAW_SUFFIX} file that was written beside the sheet."
+            )
+            self.notes.append(Note.choice("draw-unknown", text))
+
+    def _coder_of(self, sheet: Sheet, work: Work, contradicted: set[str]) -> str:
+        """A sheet that names no coder goes by its file's name. Only that same file may change what it said before."""
+
+        def today(name: str) -> str:
+            return work.coders.name(one) if (one := work.coders.find(name)) else name
+
+        if sheet.coder:
+            return today(sheet.coder)
+        names: Iterator[str] = (f"coder {number}" for number in count(1))
+        if sheet.path is not None:
+            if own := [name for name, file in self.coding.files.items() if file == sheet.file]:
+                return own[0]
+            stem = _COPY.sub("", sheet.path.stem)
+            names = chain([stem, f"{sheet.path.parent.name}/{stem}"], (f"{stem} {number}" for number in count(2)))
+        passed = []
+        for name in map(today, names):
+            if name not in self._coders | contradicted:
+                break
+            passed.append(name)
+        if earlier := [one for one in passed if one not in self._coders]:
+            text = (
+                f'{sheet.place} names no coder and differs from the codes of "{earlier[0]}", so it counts as another '
+                f'coder, "{name}". If it corrects them, {_AGAIN_AS.format(earlier[0])}'
+            )
+            self.notes.append(Note.warning("another-coder", text))
+        return name
+
+    def _remark(self, sheet: Sheet, coder: str, compared: dict[str, tuple[int, list[str]]]) -> None:
+        for other, (both, differing) in compared.items():
+            if other == coder and differing:
+                text = f'{sheet.place} changes the codes that "{coder}" gave to {counted(len(differing), "passage")}'
+                self.notes.append(Note.warning("codes-changed", f"{text}: {listing(differing)}."))
+            if other != coder and both >= ONE_PERSON * max(len(differing), 1):
+                text = (
+                    f'"{coder}" and "{other}" count as two coders, and agree on {both - len(differing):,} of {both:,} '
+                    f"passages. If they are one person, that means nothing: {_AGAIN_AS.format(other)}"
+                )
+                self.notes.append(Note.warning("coders-alike", text))
 
 
-def _with_its_draw(coding: Coding, sheet: Sheet, passages: Passages, notes: list[Note]) -> Coding:
-    """A sheet that another fit drew finds its chances in the file that was written beside it."""
-    unknown = sheet.codes.keys() - coding.drawn
-    for path in sorted(sheet.path.parent.glob(f"*{DRAW_SUFFIX}")) if unknown and sheet.path else ():
-        other = coding_of(log_of_file(path), passages)
-        if other.draws and unknown <= other.drawn and not unknown.isdisjoint(other.draws[-1].ids):
-            text = f"Took the chances with which {sheet.place} was drawn from {listing([path.name])}."
-            notes.append(Note.choice("draw-found", text))
-            return coding.with_draws(other)
-    if unknown and sheet.path and not coding.draws:
-        text = (
-            f"This result did not draw the passages of {sheet.place}. If another fit of the same texts did, add "
-            f"--codes with that result's folder, or with the {DRAW_SUFFIX} file that was written beside the sheet."
-        )
-        notes.append(Note.choice("draw-unknown", text))
-    return coding
+def _struck_out(old: dict[str, Any], answers: Answers, work: Work) -> Answers:
+    """Return a no for each subject that an earlier sheet gave the passage unasked, and that this one has dropped."""
+    answered = set(map(work.book.current, answers))
+    return {one: False for one in old.get(CODED, ()) if one in work.book and work.book.current(one) not in answered}
+
+
+def _compare(given: dict[str, Any], found: dict[str, tuple[Answers, Any]], work: Work) -> tuple[int, list[str]]:
+    """Return how many of a sheet's passages a coder has coded, and those on which the two differ."""
+    both = [passage for passage in found if passage in given]
+    theirs = work.book.answers(given[passage] for passage in both)
+    ours = work.book.answers(_struck_out(given[one], found[one][0], work) | found[one][0] for one in both)
+    pairs = zip(both, theirs, ours, strict=True)
+    return len(both), [one for one, old, new in pairs if any(old.get(key, yes) != yes for key, yes in new.items())]

@@ -11,9 +11,11 @@ from topiccheck.checks.study import Fit, Study
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.ensemble.workers import Workers
 from topiccheck.errors import InputError
-from topiccheck.judgements.coding import CODE, clearing_codes
+from topiccheck.judgements.codebook import CODE, Codebook
+from topiccheck.judgements.coding import clearing_codes
 from topiccheck.judgements.log import Change, Entry
 from topiccheck.judgements.names import read_labels
+from topiccheck.judgements.ties import rename_subjects, rename_topics
 from topiccheck.judgements.topics import ASIDE, DIVIDED, NAME, THEME, UNPLACED, YES, Lineage, Topics, theme_key
 from topiccheck.notes import Note, announce
 from topiccheck.options import RULES, Options
@@ -36,9 +38,17 @@ class Step:
     def study(self) -> Study:
         """The study with the step so far. Its findings are still the old ones."""
         what = "; ".join(said[0].lower() + said[1:] if at else said for at, said in enumerate(self.said))
-        about_the_fit = self.asked_before or any(self.before.fit.name in key for key, _ in self._entry.changes)
+        about_the_fit = (
+            self.asked_before
+            or self._entry.undoes
+            or any(self.before.fit.name in key for key, _ in self._entry.changes)
+        )
         entry = replace(self._entry, what=what, fit=self.before.fit.name if about_the_fit else "")
-        return self.before.with_entries(replace(entry, asked_before=self.asked_before)) if what else self.before
+        return (
+            self.before.with_entries(replace(entry, asked_before=self.asked_before))
+            if what or entry.undoes
+            else self.before
+        )
 
     def add(self, said: str, changes: list[Change], notes: list[Note] | None = None) -> None:
         if changes:
@@ -47,9 +57,9 @@ class Step:
             announce(notes or ())
 
     def replace_last(self, entry: str) -> None:
-        """Take the place of the last step if it has this id, so that one Undo takes back both."""
+        """Take the place of the last step if it has this id, so that one Undo takes back both. Call this first."""
         if (last := self.before.log.last_step(self.before.fit.name)) and last.id == entry:
-            self._entry = replace(self._entry, changes=(*last.changes, *self._entry.changes), undoes=entry)
+            self._entry = replace(self._entry, undoes=entry)
 
     def divide(self, topic: int) -> None:
         changes, notes = self.study.topics.dividing(topic)
@@ -74,7 +84,17 @@ class Step:
             said = f"Removed the {kind} of {which}"
         else:
             said = f"Named {which} “{label}”" if kind == NAME else f"Put {which} in the theme “{label}”"
-        self.add(said, self.study.topics.setting(kind, labels))
+        before = self.study.topics
+        self.add(said, before.setting(kind, labels))
+        if self._entry.undoes and not self.said:  # the name was typed back to what it had been
+            self.said.append(said)
+        if renamed := rename_subjects(book := Codebook(before.log), before, self.study.topics):
+            pairs = listing((f"“{old}” to “{new}”" for old, new in renamed.items()), 40)
+            text = (
+                f"A subject and its codes follow the name of their topic or theme, so this renames {pairs}. If you "
+                "meant another subject, run topiccheck undo, and add that subject before you give its name."
+            )
+            self.add(f"Renamed the subject {pairs}", book.changes, [Note.choice("subjects-renamed", text)])
 
     def set_aside(self, topics: list[int], aside: bool = True) -> None:
         changes = self.study.topics.setting(ASIDE, dict.fromkeys(topics, YES if aside else ""), "set_aside")
@@ -111,9 +131,12 @@ class Step:
             self.add("Removed all codes", clearing_codes(self.study.log))
         if sources is not None:
             study = self.study
-            changes = add_codes(study.judgements, sources, study.fit.passages, study.options)
+            names = [*study.topics.names, *study.topics.themes]
+            changes = add_codes(study.log, names, sources, study.fit.passages, study.options)
             coded = len({key[2] for key, _ in changes if key[0] == CODE})
             self.add(f"Added the codes of {counted(coded, 'passage')}" if coded else "Added a sheet", changes)
+            followed = rename_topics(study.topics, Codebook(study.log), Codebook(self.study.log))
+            self.add("Gave topics the new names of their subjects", followed)
 
     def _read_labels(self, kind: str, source: Any, after_a_fit: bool) -> None:
         topics, notes = self.study.topics, list[Note]()
@@ -146,9 +169,21 @@ def undo(study: Study) -> Study:
     if (last := study.log.last_step(study.fit.name)) is None:
         raise InputError("There is nothing to undo.")
     announce([Note.choice("undone", f"Undone: {last.what}.")])
-    options = study.options.updated(last.asked_before)
-    asked = study.asked | {name: getattr(options, name) for name in last.asked_before}
-    return replace(study, asked=asked).with_entries(Entry(undoes=last.id))
+    return _taking_back(study, last)
+
+
+def redo(study: Study) -> Study:
+    """Add an entry that takes back the last Undo. The findings are still the old ones."""
+    if (last := study.log.last_undo(study.fit.name)) is None:
+        raise InputError("There is nothing to redo.")
+    return _taking_back(study, last[0])
+
+
+def _taking_back(study: Study, entry: Entry) -> Study:
+    options = study.options.updated(entry.asked_before)
+    asked = study.asked | {name: getattr(options, name) for name in entry.asked_before}
+    now = {name: study.asked[name] for name in entry.asked_before}
+    return replace(study, asked=asked).with_entries(Entry(asked_before=now, undoes=entry.id))
 
 
 def after_clearing(name: str, value: Any) -> tuple[bool, Any]:

@@ -15,7 +15,7 @@ from topiccheck.checks.subjects.draw import draw_passages, passage_ids
 from topiccheck.checks.subjects.planning import expected_precision
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.errors import InputError
-from topiccheck.judgements.coding import Coding, coding_of
+from topiccheck.judgements.coding import Coding, coding_of, offering
 from topiccheck.judgements.log import Entry, Log
 from topiccheck.notes import Note, announce
 from topiccheck.options import Options, is_split
@@ -56,9 +56,11 @@ def sample(
         # The entry also has any earlier draw that either the folder or the result in memory lacks.
         names = {one.name for one in coding_of(stored, study.fit.passages).draws}
         in_both = Coding(tuple(one for one in study.coding.draws if one.name in names))
-        entry = Entry(tuple(Coding().with_draws(coding).changes_since(in_both)))
+        subjects = study.judgements.subjects
+        entry = Entry((*coding.draws_since(in_both), *offering(study.log, subjects, draw)))
         texts = study.corpus.passages(passage_ids(study.corpus).get_indexer(draw.ids))
         sheet = pd.DataFrame({"id": draw.ids, "text": [_fitted(text) for text in texts], "subjects": ""})
+        sheet["asked"] = "; ".join(subjects)
         with _written(sheet, study, coding, paths):
             if folder is not None and has_result(folder):
                 append_log(folder, stored.extended([entry]))

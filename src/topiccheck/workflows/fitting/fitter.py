@@ -23,11 +23,10 @@ from topiccheck.ensemble.fit import as_fitted, choose_settings, fit_ensemble
 from topiccheck.ensemble.types import Ensemble
 from topiccheck.ensemble.waves import fit_in_waves
 from topiccheck.ensemble.workers import Workers, open_workers
-from topiccheck.judgements.coding import clearing_codes, coding_of
+from topiccheck.judgements.coding import clearing_codes
 from topiccheck.judgements.log import Entry, Log
 from topiccheck.judgements.names import read_labels
 from topiccheck.judgements.same_passages import Passages
-from topiccheck.judgements.state import Judgements
 from topiccheck.judgements.topics import ASIDE, NAME, THEME, YES, Topics
 from topiccheck.models.family import Settings
 from topiccheck.models.run import Run
@@ -191,6 +190,6 @@ def _entry_of_codes(plan: Plan, corpus: Corpus, log: Log) -> list[Entry]:
         return []
     cleared, sources = after_clearing("codes", options.codes)
     changes = clearing_codes(log) if cleared else []
-    judged = Judgements(names, coding=coding_of(log.extended([Entry(tuple(changes))]), passages))
-    changes += [] if sources is None else add_codes(judged, sources, passages, options)
+    if sources is not None:
+        changes += add_codes(log.extended([Entry(tuple(changes))]), names, sources, passages, options)
     return [Entry(tuple(changes), "Added codes" if sources is not None else "Removed all codes")] if changes else []

@@ -1,55 +1,63 @@
-// Where the live page keeps a coder's work: in the result's folder, after every change.
+// The live page sends each edit to the study. Until that has it, it waits in the browser, also for a later visit.
 
-import { task } from "../../../report/page/scripts/coder/task.js";
+import { nameCoder } from "../../../report/page/scripts/coder/place.js";
+import { say, task } from "../../../report/page/scripts/coder/task.js";
+import { onEdit, refresh, waitingEdits, work } from "../../../report/page/scripts/coder/work.js";
 import { byId } from "../../../report/page/scripts/elements.js";
-import { browserStore } from "../../../report/page/scripts/storage.js";
 import { server } from "../server.js";
 
-const ANOTHER_TAB =
-  "Another tab had gone on with this sheet. This is its work, so check the passage that you just coded.";
-let revision = ""; // a checksum of the work that the server has
-let saving = Promise.resolve();
-let unsaved = null; // the newest work, until the server has it
-let underWay = null; // the work that was sent and is not answered yet
-let resume;
-const unsent = browserStore(`unsent ${task.key}`); // for the next visit, in case this tab closes first
-const remember = () => unsent.save(unsaved && { revision, before: underWay, record: unsaved });
+const RETRY = 2000; // milliseconds
+let underWay = null;
+let again = false; // whether something has happened since the request under way was sent
+let show = () => {};
 
-// Only the newest work is sent, one request at a time.
-async function sendWork() {
-  if (!unsaved) return;
-  underWay = unsaved;
-  try {
-    const kept = await server.ask("work", {}, { revision, record: underWay });
-    revision = kept.revision;
-    if (unsaved === underWay || kept.record) unsaved = null;
-    if (kept.record) resume(kept.record, ANOTHER_TAB);
-    remember();
-  } finally {
-    underWay = null;
-  }
+// The page is drawn anew only if this changes, since a button that is replaced loses the click that is on its way.
+const shown = () =>
+  JSON.stringify([
+    work.coder,
+    work.subjects,
+    task.passages.map(({ id }) => work.codes.has(id) && work.subjects.map((one) => work.codes.get(id)[one.id])),
+    task.wordSets.map(({ id }) => work.words.get(id)),
+  ]);
+
+const send = (edits) => server.ask("work", {}, { coder: work.coder, edits, passages: task.passages.length });
+
+async function exchange() {
+  do {
+    again = false;
+    const [coder, edits] = [work.coder, waitingEdits()];
+    const now = await send(edits);
+    const before = shown();
+    if (coder === work.coder && now.coder !== coder) nameCoder(now.coder);
+    task.passages.push(...now.passages.filter(({ id }) => !task.passages.some((known) => known.id === id)));
+    refresh(now, edits);
+    if (shown() !== before) show();
+    if (now.refusals.length) say(now.refusals.join(" "));
+  } while (again);
 }
 
-// A new sheet never opens under a name that has codes in the result, since someone else may be coding now.
-export const knownCoders = JSON.parse(byId("use").dataset.coders);
+// Sends what waits, and takes the study's news, one request at a time. Gives whether all is saved.
+function fetchWork() {
+  again = true;
+  underWay ??= exchange()
+    .then(
+      () => "",
+      (error) => error.message,
+    )
+    .then((fault) => {
+      underWay = null;
+      byId("unsent").hidden = !fault;
+      byId("why-unsent").textContent = fault;
+      return !fault;
+    });
+  return underWay;
+}
 
 export const keeper = {
   lasting: true,
-  save(record) {
-    unsaved = structuredClone(record);
-    saving = saving.catch(() => {}).then(sendWork);
-    remember();
-    return saving;
-  },
-  async load() {
-    if (unsent.load()) await server.ask("work", {}, unsent.load());
-    unsent.save(null);
-    const kept = await server.ask("work");
-    revision = kept.revision;
-    return kept.record ?? { coder: knownCoders.length ? "" : "me" };
-  },
-  watch(adopt) {
-    resume = adopt;
+  fetch: fetchWork,
+  watch(shows) {
+    show = shows;
   },
   async blankPage() {
     const page = await server.ask("coder", { offline: "" });
@@ -57,22 +65,10 @@ export const keeper = {
   },
 };
 
-setInterval(async () => {
-  if (!unsaved || underWay) return;
-  byId("unsaved").hidden = await keeper.save(unsaved).then(
-    () => true,
-    () => false,
-  );
-}, 2000);
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-// A page that closes cannot wait for its turn, so it says which work it had sent before.
-addEventListener("pagehide", () => {
-  if (!unsaved || unsaved === underWay) return;
-  server.ask("work", {}, { revision, before: underWay, record: unsaved }).catch(() => {});
-});
-addEventListener("visibilitychange", async () => {
-  const kept = !document.hidden && !unsaved && (await server.ask("work").catch(() => null));
-  if (!kept || unsaved || kept.revision === revision) return;
-  revision = kept.revision;
-  resume(kept.record);
+onEdit(fetchWork);
+setInterval(() => (waitingEdits().length || !byId("unsent").hidden) && !underWay && fetchWork(), RETRY);
+// A page that is hidden may be closing, and cannot wait for its turn. The study takes no edit twice.
+addEventListener("visibilitychange", () => {
+  if (!document.hidden) fetchWork();
+  else if (waitingEdits().length) send(waitingEdits()).catch(() => {});
 });

@@ -28,6 +28,7 @@ export function showSaved({ done, warnings }) {
 
 export function showUndo() {
   Object.assign(byId("undo"), { disabled: !savedState.undo, title: savedState.undo?.done ?? "" });
+  Object.assign(byId("redo"), { hidden: !savedState.redo, title: savedState.redo?.done ?? "" });
   byId("undo").lastElementChild.textContent = savedState.undo ? `: ${savedState.undo.done}` : "";
 }
 
@@ -68,8 +69,9 @@ export async function saveChange(path, more, body, say, hash) {
   catchUp(hash);
 }
 
-export const undoLast = () =>
-  answerWith((say) => saveChange("undo", {}, () => ({ id: savedState.undo?.id ?? "" }), say));
+const takeBack = (kind) => answerWith((say) => saveChange(kind, {}, () => ({ id: savedState[kind]?.id ?? "" }), say));
+export const undoLast = () => takeBack("undo");
+export const redoLast = () => takeBack("redo");
 
 addEventListener("pointerdown", () => (pressed = true));
 for (const end of ["pointerup", "pointercancel"]) {

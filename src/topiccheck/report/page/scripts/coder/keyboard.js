@@ -2,42 +2,61 @@
 
 import { byId } from "../elements.js";
 import { tidy } from "../words.js";
-import { answerNone, current, goToFirstOpen, move, next, pickWord, tick, undo } from "./answers.js";
-import { addSubject, giveKeys, sameName, subjectNamed, subjectOnKey } from "./subjects.js";
+import {
+  answerEarlier,
+  answerNone,
+  asking,
+  current,
+  goToFirstOpen,
+  move,
+  next,
+  pickWord,
+  redo,
+  tick,
+  undo,
+} from "./answers.js";
+import { place } from "./place.js";
+import { addSubject, subjectNamed, subjectOnKey } from "./subjects.js";
 import { say } from "./task.js";
 import { act } from "./views.js";
-import { work } from "./work.js";
+import { sameName, work } from "./work.js";
 
 function actionOf(event) {
   const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey) return key === "z" && !event.altKey ? undo : null;
-  if (key === "backspace") return undo;
-  if (work.view === "done" || (key === "enter" && event.target.matches("button"))) return null;
+  const back = event.shiftKey ? redo : undo;
+  if (event.altKey) return null;
+  if (event.ctrlKey || event.metaKey) return { z: back, y: redo }[key];
+  if (key === "backspace") return back;
+  if (place.view === "done" || (key === "enter" && event.target.matches("button"))) return null;
+  if (asking()) return !event.repeat && ["y", "n"].includes(key) && (() => answerEarlier(key === "y"));
   const moves = {
     enter: next,
     arrowright: next,
     arrowleft: () => move(-1),
     home: () => move(-Infinity),
-    end: goToFirstOpen,
+    end: () => goToFirstOpen(),
   };
   if (Object.hasOwn(moves, key)) return moves[key];
   if (event.repeat) return null; // a key that is held down must not code passages unread
-  if (work.view === "words") return current().words[key - 1] && (() => pickWord(current().words[key - 1]));
+  if (place.view === "words") return current().words[key - 1] && (() => pickWord(current().words[key - 1]));
   if (key === "0") return answerNone;
   if (key === "+" || key === "/") return () => byId("find").focus();
   const subject = subjectOnKey(key);
   if (subject && event.shiftKey && !/\d/.test(key)) {
     return () => {
-      tick(subject.name, true);
+      tick(subject, true);
       next();
     };
   }
-  return subject && (() => tick(subject.name));
+  return subject && (() => tick(subject));
 }
 
 addEventListener("keydown", (event) => {
   const action =
-    !["setup", "review"].includes(work.view) && !event.target.matches("input, textarea") && actionOf(event);
+    work.coder &&
+    !["who", "setup", "review"].includes(place.view) &&
+    !event.target.matches("input, textarea") &&
+    actionOf(event);
   if (!action) return;
   event.preventDefault();
   act(action);
@@ -54,8 +73,7 @@ byId("find").onkeydown = (event) => {
   event.target.value = "";
   event.target.blur();
   act(() => {
-    if (!typed || !addSubject(name)) return;
-    giveKeys();
-    tick(name, true);
+    const subject = typed && addSubject(name);
+    if (subject) tick(subject, true);
   });
 };

@@ -2,39 +2,51 @@
 
 import { downloadTable, downloadText } from "../files.js";
 import { keeper } from "../offline/keeper.js";
+import { place } from "./place.js";
 import { task } from "./task.js";
-import { work } from "./work.js";
+import { newId, waitingEdits, work } from "./work.js";
 
 const LONGEST_CELL = 32000; // as in workflows/asking/sample.py
 
-export const cellOf = (subjects) => (subjects ? subjects.join("; ") || "none" : "");
+const listed = (subjects) => subjects.map(({ name }) => name).join("; ") || "none";
+export const cellOf = (answers) => (answers ? listed(work.subjects.filter(({ id }) => answers[id])) : "");
+const ownEdits = () => waitingEdits().filter(({ coder }) => coder === work.coder);
+export const isInASheet = () => (ownEdits().at(-1)?.id ?? "") === place.downloaded;
 
 // The rows that judgements/sheets.py reads: the passages, then the subjects and the answers of the word test.
-export function sheetRows() {
-  return [
-    ...task.passages.map(({ id, text }) => [
+function sheetRows() {
+  const coded = task.passages.map(({ id }) => work.codes.has(id));
+  const gap = coded.indexOf(false) < coded.lastIndexOf(true) ? coded.indexOf(false) : -1;
+  const passageRow = ({ id, text }, at) => {
+    const answers = work.codes.get(id);
+    const asked = listed(work.subjects.filter((subject) => !answers || subject.id in answers));
+    return [
       id,
       text.slice(0, LONGEST_CELL),
-      cellOf(work.codes.get(id)),
+      at === gap ? "empty means unread" : cellOf(answers),
+      asked,
       work.coder,
       "",
-    ]),
-    ...work.subjects.map(({ name, definition }) => ["", definition, name, work.coder, "subject"]),
-    ...[...work.words].map(([id, word]) => ["", id, word, work.coder, "words"]),
+    ];
+  };
+  return [
+    ...task.passages.map(passageRow),
+    ...work.subjects.map(({ id, name, definition }) => [id, definition, name, "", work.coder, "subject"]),
+    ...[...work.words].map(([id, word]) => ["", id, word, "", work.coder, "words"]),
   ];
 }
 
 export const sheetName = () => `${task.name}-${work.coder.replace(/[^\p{L}\p{N}]+/gu, "-") || "coded"}.csv`;
 
 export function downloadSheet() {
-  downloadTable(sheetName(), ["id", "text", "subjects", "coder", "kind"], sheetRows());
-  work.pending = 0;
+  downloadTable(sheetName(), ["id", "text", "subjects", "asked", "coder", "kind"], sheetRows());
+  place.downloaded = ownEdits().at(-1)?.id ?? "";
 }
 
-// The copy has a key of its own, so that it starts empty in this browser too.
+// The copy has a key of its own, so that it starts empty and asks for a name in this browser too.
 export async function downloadBlankPage() {
-  const copy = await keeper.blankPage();
-  const theirs = { ...task, subjects: work.subjects, key: `${task.key} ${Date.now()}` };
+  const [copy, id] = [await keeper.blankPage(), newId()];
+  const theirs = { ...JSON.parse(copy.querySelector("#task").textContent), subjects: work.subjects, key: id, copy: id };
   copy.querySelector("#task").textContent = JSON.stringify(theirs).replaceAll("<", "\\u003c");
   downloadText(`${task.name}-for-another-coder.html`, `<!doctype html>\n${copy.outerHTML}`, "text/html");
 }

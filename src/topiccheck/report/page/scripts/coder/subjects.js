@@ -1,17 +1,34 @@
-// The subjects: their names and their keys.
+// The subjects: their names, their keys and how they are nested.
 
 import { make } from "../elements.js";
-import { forgetSteps } from "./answers.js";
+import { place } from "./place.js";
 import { say } from "./task.js";
-import { work } from "./work.js";
+import { newId, record, sameName, subjectWith, work } from "./work.js";
 
 const SPARE_KEYS = [..."abcdefghijklmnopqrstuvwxyz123456789"]; // digits last, since Shift works only with letters
 const KEY = /^[\p{Ll}1-9]$/u;
 
-export const sameName = (one, other) => one.toLowerCase() === other.toLowerCase();
 export const subjectNamed = (name) => work.subjects.find((subject) => sameName(subject.name, name));
-export const subjectOnKey = (key) => work.subjects.find((subject) => subject.key === key);
-export const timesTicked = ({ name }) => [...work.codes.values()].filter((subjects) => subjects.includes(name)).length;
+export const keyOf = ({ id, also = [] }) => [id, ...also].map((one) => place.keys[one]).find(Boolean) ?? "";
+export const subjectOnKey = (key) => work.subjects.find((subject) => keyOf(subject) === key);
+
+// The broader subjects that it is nested in, from the nearest.
+export function above(subject) {
+  const chain = [subject];
+  for (let next = subjectWith(subject.broader); next && !chain.includes(next); next = subjectWith(next.broader))
+    chain.push(next);
+  return chain.slice(1);
+}
+
+export const within = (broad) => work.subjects.filter((one) => one === broad || above(one).includes(broad));
+export const isTicked = (answers, subject) => within(subject).some(({ id }) => answers?.[id]);
+
+// In order of name, with the narrower subjects after their broader one.
+export function inOrder() {
+  const below = (broader) =>
+    work.subjects.filter((one) => above(one)[0] === broader).flatMap((one) => [one, ...below(one)]);
+  return [...new Set([...below(undefined), ...work.subjects])];
+}
 
 // Initials go first, then any letter of the name, then what is left. A key, once given, stays.
 export function giveKeys() {
@@ -21,14 +38,20 @@ export function giveKeys() {
     (name) => [...name],
     () => SPARE_KEYS,
   ];
+  const taken = new Set(work.subjects.map(keyOf));
   for (const wish of wishes) {
-    for (const subject of work.subjects)
-      subject.key ||= wish(subject.name.toLowerCase()).find((key) => KEY.test(key) && !subjectOnKey(key)) ?? "";
+    for (const subject of work.subjects.filter((one) => !keyOf(one))) {
+      place.keys[subject.id] = wish(subject.name.toLowerCase()).find((key) => KEY.test(key) && !taken.has(key));
+      taken.add(place.keys[subject.id]);
+    }
   }
+  const ids = new Set(work.subjects.flatMap(({ id, also = [] }) => [id, ...also]));
+  for (const id of Object.keys(place.keys)) if (!ids.has(id)) delete place.keys[id];
 }
 
 // The name, with its key underlined as in a menu.
-export function withKey({ name, key }) {
+export function withKey(subject) {
+  const [{ name }, key] = [subject, keyOf(subject)];
   const at = key ? name.toLowerCase().indexOf(key) : -1;
   return at < 0
     ? name
@@ -41,21 +64,14 @@ function faultOf(name, subject) {
   return (subjectNamed(name) ?? subject) === subject ? "" : `There is already a subject “${name}”.`;
 }
 
-// A known name keeps its place, and takes any new definition. Returns whether the subject now exists.
+// A known name takes any new definition. Returns the subject, unless its name was refused.
 export function addSubject(name, definition = "") {
-  const known = subjectNamed(name);
-  const fault = known ? "" : faultOf(name);
-  if (known) known.definition = definition || known.definition;
-  else if (fault) say(fault);
-  else {
-    work.subjects.push({ name, definition });
-    work.subjects.sort((one, other) => one.name.localeCompare(other.name));
-    if (work.codes.size)
-      say(
-        `Added “${name}”. Passages that you have coded count as not about it, unless you find them under Look back and tick it.`,
-      );
+  if (!subjectNamed(name)) {
+    if (faultOf(name)) return say(faultOf(name));
+    record({ kind: "add", subject: `new-${newId()}`, value: name });
   }
-  return !fault;
+  if (definition) edits.definition(subjectNamed(name), definition);
+  return subjectNamed(name);
 }
 
 // Each changes one part of a subject, or returns why it cannot.
@@ -64,21 +80,16 @@ export const edits = {
     const key = typed.toLowerCase();
     if (!KEY.test(key)) return "A key is a letter, or a digit from 1 to 9.";
     const holder = subjectOnKey(key);
-    if (holder) holder.key = subject.key;
-    subject.key = key;
+    if (holder) place.keys[holder.id] = keyOf(subject);
+    place.keys[subject.id] = key;
   },
-  name(subject, name) {
-    const fault = faultOf(name, subject);
-    if (fault) return fault;
-    for (const [id, subjects] of work.codes)
-      work.codes.set(
-        id,
-        subjects.map((one) => (one === subject.name ? name : one)),
-      );
-    subject.name = name;
-    forgetSteps();
-  },
-  definition(subject, definition) {
-    subject.definition = definition;
+  name: (subject, value) => faultOf(value, subject) || record({ kind: "name", subject: subject.id, value }),
+  definition: (subject, value) => record({ kind: "definition", subject: subject.id, value }),
+  broader: (subject, value) => record({ kind: "broader", subject: subject.id, value }),
+  merge(subject, value) {
+    const question =
+      `Merge “${subject.name}” into “${subjectWith(value).name}”, for every coder? ` +
+      "A passage that has either will have the merged subject. Undo in the report takes this back.";
+    if (confirm(question)) record({ kind: "merge", subject: subject.id, value });
   },
 };

@@ -1,16 +1,18 @@
-// Where the page as one file keeps a coder's work: in this browser.
+// The page as one file has no keeper but the browser, so its edits wait there until they are downloaded as a sheet.
 // The live page has live/scripts/backing/keeper.js in its place.
 
-import { task } from "../coder/task.js";
-import { browserStore } from "../storage.js";
+import { onOtherTab, refresh } from "../coder/work.js";
 
-const store = browserStore(`coding ${task.key}`);
 const untouched = document.documentElement.cloneNode(true);
 
 export const keeper = {
-  lasting: false, // so the work is safe only once it is in a downloaded sheet
-  save: store.save,
-  load: store.load,
-  watch: store.watch, // another tab may have this sheet open too
+  lasting: false,
+  fetch() {},
+  // `show` is called whenever the work has changed from outside.
+  watch: (show) =>
+    onOtherTab(() => {
+      refresh();
+      show();
+    }),
   blankPage: () => untouched.cloneNode(true),
 };
