@@ -23,6 +23,7 @@ from topiccheck.corpus.vocabulary import by_frequency, count_words, default_min_
 from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress
 from topiccheck.options import Options
+from topiccheck.questions.suggested import with_suggested
 from topiccheck.questions.units import hold_out
 from topiccheck.rows import document_table, read_rows
 
@@ -37,6 +38,7 @@ def build_corpus(
     scan, table, options, rules = read_rows(
         data, options, choose.asked_rules(options), notes, progress, choosing=True, learn_blocks=learn_blocks
     )
+    options = with_suggested(table, scan.source, options, notes)
     if scan.form == "counts":
         rules = choose.counts_rules(rules, options)
         notes += copies.mark_copies(table, copies.originals_of_words(scan.tokens), options.drop_copies)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Progress = Callable[[str, float], None]
@@ -27,10 +27,11 @@ class Note:
     text: str
     affects: Affected = ""
     code: str = ""
+    brief: str = field(default="", compare=False)  # of a routine choice: a few words for the terminal's list of those
 
     @classmethod
-    def choice(cls, code: str, text: str) -> "Note":
-        return cls("choice", text, "", code)
+    def choice(cls, code: str, text: str, brief: str = "") -> "Note":
+        return cls("choice", text, "", code, brief)
 
     @classmethod
     def warning(cls, code: str, text: str, affects: Affected = "") -> "Note":
@@ -53,4 +54,5 @@ class Note:
 def announce(notes: Iterable[Note]) -> None:
     """Log notes as soon as they are known, so that a wrong choice can be stopped before a long fit."""
     for note in notes:
-        logger.log(logging.WARNING if note.kind == "warning" else logging.INFO, note.text, extra={"code": note.code})
+        level = logging.WARNING if note.kind == "warning" else logging.INFO
+        logger.log(level, note.text, extra={"code": note.code, "brief": note.brief})

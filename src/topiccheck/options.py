@@ -7,6 +7,8 @@ import math
 import numbers
 import os
 import re
+import shlex
+import subprocess
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar
@@ -18,6 +20,7 @@ CALENDAR_PERIODS = ("hour", "day", "week", "month", "quarter", "year", "decade")
 GROUPS = ("Input", "Words", "Questions", "Model", "Checks", "Running")
 INPUT, WORDS, QUESTIONS, MODEL, CHECKS, RUNNING = GROUPS
 ITERATIONS = 1000
+AUTO = "auto"  # for --time or --by: the column that the table suggests
 _TOPICS: dict[str, Any] = {"kind": int, "low": 0, "high": limits.MAX_TOPICS - 1, "several": True}
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -92,7 +95,9 @@ class Common:
     )
     tokenizer: Callable[[str], list[str]] | None = _option(None, WORDS, None, "A function from text to words.", object)
 
-    time: str | None = _option(None, QUESTIONS, "COL", "The column of dates or years. Checks drift and draws curves.")
+    time: str | None = _option(
+        None, QUESTIONS, "COL", "The column of dates or years, or auto, or none. Checks drift and draws curves."
+    )
     period: str | int | None = _option(
         None,
         QUESTIONS,
@@ -103,7 +108,7 @@ class Common:
         10_000,
         words=CALENDAR_PERIODS,
     )
-    by: Sequence[str] = _option((), QUESTIONS, "COL", "A grouping, such as a party. May be repeated.", tuple)
+    by: Sequence[str] = _option((), QUESTIONS, "COL", "A grouping, such as a party, or auto. May be repeated.", tuple)
     unit: str | None = _option(
         None, QUESTIONS, "COL", "What hangs together, such as a sitting. Default: chosen for each variable."
     )
@@ -291,6 +296,11 @@ def declared_in(*classes: Any) -> list[str]:
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def as_command(*words: str) -> str:
+    """Return the words as a line for this machine's shell."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(words)
 
 
 def in_groups(*groups: str) -> list[str]:

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import topiccheck as tc
 from topiccheck.cli.commands import app
+from topiccheck.live.preview import outlook
 from topiccheck.workflows.fitting import fitter
 
 from support.generated import dated_corpus
@@ -48,7 +49,7 @@ def test_audit_writes_what_the_library_returns(tmp_path):
 
 
 def test_the_other_commands_work_from_a_result(tmp_path):
-    assert run("audit", "texts.csv", "--out", "out", "--quiet", *QUICK).stdout == ""
+    assert run("audit", "texts.csv", "--out", "out", "--quiet", "--time", "none", *QUICK).stdout == ""
     (tmp_path / "names.csv").write_text("topic,name\n0,\x1b[31m[bold]War\n1,b\n2,c\n")
     shown = run("report", "out", "--names", "names.csv", "--time", "year", "--drift-threshold", "0.07").stdout
     assert "\\x1b[31m[bold]War" in shown
@@ -110,3 +111,29 @@ def test_a_second_audit_compiles_nothing(monkeypatch):
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
     assert "data loaded" in done.stdout
     assert done.stdout.endswith("compiled 0\n")
+
+
+def test_the_command_takes_the_columns_that_the_start_page_suggests(tmp_path):
+    shown = outlook(tmp_path / "texts.csv", tmp_path / "new", {"time": "auto", "by": ["auto"]}, lambda *_: None)
+    assert shown["columns"] == {"time": "year", "by": ["party"]}
+    assert run("audit", "texts.csv", "--out", "out", *QUICK).exit_code == 0
+    options = tc.load("out").summary["options"]
+    assert {name: options[name] for name in ("time", "by")} == shown["columns"]
+
+
+def test_a_user_who_names_a_column_gets_no_other(tmp_path):
+    assert run("audit", "texts.csv", "--out", "out", "--time", "year", *QUICK).exit_code == 0
+    assert tc.load("out").summary["options"]["by"] == []
+    assert "--time none" in outlook(tmp_path / "texts.csv", tmp_path / "new", {"time": ""}, lambda *_: None)["command"]
+
+
+def test_the_first_output_fits_a_screen_and_says_nothing_twice():
+    frame = dated_corpus(documents=600, topics=20, length=40).frame().assign(party=["red", "blue"] * 300)
+    frame.to_csv("many.csv", index=False)
+    done = run("audit", "many.csv", "--out", "out", "--topics", "20", "--iterations", "30")
+    lines = (done.stderr + done.stdout).splitlines()
+    assert lines[0].startswith("Read 600 texts from many.csv")
+    assert any(line.startswith("Warning: The runs") for line in lines)
+    assert len(set(lines)) == len(lines)
+    assert sum(len(line) // 100 + 1 for line in lines) <= 32
+    assert lines[-1].endswith("topiccheck open out")

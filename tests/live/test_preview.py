@@ -3,7 +3,9 @@
 import pandas as pd
 import pytest
 
+from topiccheck.build import build_corpus
 from topiccheck.live.preview import ROWS_READ, first_rows, outlook
+from topiccheck.options import Options
 
 from support.inputs import build
 
@@ -22,7 +24,7 @@ def test_the_texts_and_dates_of_a_table_are_found_under_any_name(tmp_path, name,
     }
     writers[path.suffix]()
     found = first_rows(tmp_path / name.partition("/")[0])
-    assert found["suggested"] == {"text": column, "time": "Jahr"}
+    assert found["suggested"] == {"text": column}
     assert ("text" in found["columns"]) == (column == "text")
 
 
@@ -31,14 +33,15 @@ def test_references_give_their_abstracts_and_years(tmp_path):
         f"TY  - JOUR\nN1  - {'A long note. ' * 9}\nAB  - Navy.\nPY  - {year}\nER  - \n\n" for year in (1990, 1991)
     )
     (tmp_path / "a.ris").write_text("".join(records), "utf-8")
-    assert first_rows(tmp_path / "a.ris")["suggested"] == {"text": "AB", "time": "PY"}
+    assert first_rows(tmp_path / "a.ris")["suggested"] == {"text": "AB"}
+    assert build_corpus(tmp_path / "a.ris", Options(text="AB", time="auto"))[1].time == "PY"
 
 
 def test_two_databases_are_both_read(tmp_path):
     (tmp_path / "scopus.csv").write_text("Title,Year,Abstract\nOne,1990,Navy.\nTwo,1991,Corn.\n", "utf-8")
     (tmp_path / "wos.txt").write_text("PT\tTI\tAB\tPY\nJ\tThree\tGold.\t1992\n", "utf-8")
     suggested = first_rows(tmp_path)["suggested"]
-    assert build(tmp_path, text=suggested["text"], time=suggested["time"]).table["Year"].tolist() == [
+    assert build(tmp_path, text=suggested["text"], time="auto").table["Year"].tolist() == [
         "1990",
         "1991",
         "1992",

@@ -11,7 +11,9 @@ import pytest
 
 import topiccheck as tc
 from topiccheck.live.snapshot import Snapshot
+from topiccheck.notes import Note
 from topiccheck.questions.resemblance import Resemblance
+from topiccheck.report.passed_on import notes_to_pass_on
 from topiccheck.workflows.sharing.remake import remake
 
 from support.notes import codes
@@ -32,7 +34,7 @@ def survey():
     data = speeches(150)
     rows = range(len(data))
     return data.assign(
-        text=[f"{text} 77{row:03}77" for row, text in enumerate(data["text"])],
+        text=[f"{text} &amp; 77{row:03}77" for row, text in enumerate(data["text"])],
         email=[f"person{row}@example.org" for row in rows],
         respondent=[f"Surname{row}x" for row in rows],
         title=[f"Heading{row}x" for row in rows],
@@ -67,6 +69,30 @@ def test_what_is_passed_on_has_no_unused_column_no_row_left_out_and_no_local_pat
     private = [*data["email"], *data["respondent"], str(study), ACCOUNT, *data["title"][young], *data["box"][young]]
     assert found(study / name, [*private, *(f" 77{row:03}77" for row in young)]) == []
     assert len(found(study / name, [f" 77{row:03}77" for row in data.index])) >= 40
+
+
+def test_the_pages_of_comparisons_have_no_unused_column_and_no_local_path(study):
+    sizes = {"runs": 2, "iterations": 20, "jobs": 1}
+    tc.compare(study / "in.csv", topics=[2, 3], more_stopwords=study / "stop.txt", out=study / "sizes", **sizes)
+    tc.compare(study / "result", topics=[2], out=study / "robustness", **sizes)
+    for name in ("sizes", "robustness"):
+        assert found(study / name / "report.html", ["@example.org", "Surname", str(study), ACCOUNT]) == []
+    assert found(study / "sizes" / "report.html", ["in.csv"])
+
+
+@pytest.mark.parametrize(
+    ("written", "passed_on"),
+    [
+        ("Read /home/ann lee/My texts/a.csv, and /tmp/b/c.txt.", "Read a.csv, and c.txt."),
+        ("In C:\\Users\\Ann Lee\\a.csv and D:\\x\\b.csv (~/data/c.csv).", "In a.csv and b.csv (c.csv)."),
+        (
+            'Add "%d/%m/%Y" for 1/2/2003, "</b>" or https://a.org/b/c.',
+            'Add "%d/%m/%Y" for 1/2/2003, "</b>" or https://a.org/b/c.',
+        ),
+    ],
+)
+def test_a_note_names_a_file_without_its_folders(written, passed_on):
+    assert notes_to_pass_on([Note.choice("any", written)])[0].text == passed_on
 
 
 def test_the_columns_that_cite_a_passage_are_passed_on(study):

@@ -120,7 +120,7 @@ class Case:
     @property
     def titles(self) -> list[str]:
         """[topic]: how a sentence names it. For a check that comes after topics.words and topics.names."""
-        known = (row.name or ", ".join(row.words.split()[:3]) for row in self.found.topics.itertuples())
+        known = (row.name or ", ".join(row.title.split()) for row in self.found.topics.itertuples())
         return [f"topic {topic} ({name})" if name else f"topic {topic}" for topic, name in enumerate(known)]
 
 

@@ -23,13 +23,13 @@ CHECKED = {"topic": (*_OF_SHARES, "framing"), "theme": (*_OF_SHARES, "framing"),
 CORRECTED = ["corrected", "corrected_low", "corrected_high"]  # a subject's estimate, low and high, by name
 
 # What a measure has in a column that its check did not fill.
-_TEXTS = ("name", "words", "label", "direction", "peak", "next_step", "keywords", "distinctive_words", "reading")
+_TEXTS = ("name", "title", "words", "label", "direction", "peak", "next_step", "keywords", "distinctive_words")
 _FIGURES = ("reproducibility", "continuity", "focus", "stability", "stability_holdout", "coherence", "exclusivity")
 _ABSENT = {
     **dict.fromkeys([*_TEXTS, "early_words", "late_words", "early_until", "late_from", "hides", "in_turn"], ""),
-    **{"reading_reason": "", "reading_sentence": "", "codes_needed": 0},
+    **{"reading": "", "reading_reason": "", "reading_sentence": "", "codes_needed": 0, "specificity": np.nan},
     **dict.fromkeys([*_FIGURES, "label_correlation", "shape_agreement", "change", "change_low", "change_high"], np.nan),
-    **dict.fromkeys(["close_call", "wording_changes", "set_aside"], False),
+    **dict.fromkeys(["close_call", "wording_changes", "set_aside", "general"], False),
 }
 
 
@@ -60,7 +60,7 @@ def measures(findings: Findings) -> list[Measure]:
 
 def _topic(row: dict[str, Any], words: list[str]) -> Measure:
     row, topic = _filled(row), row["topic"]
-    caption = ": ".join(filter(None, [f"Topic {topic}", row["name"] or ", ".join(words[:3])]))
+    caption = ": ".join(filter(None, [f"Topic {topic}", row["name"] or ", ".join(row["title"].split())]))
     return row | {"kind": "topic", "members": [topic], "top_words": words, "link": f"topic-{topic}", "caption": caption}
 
 

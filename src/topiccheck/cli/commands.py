@@ -19,6 +19,7 @@ from topiccheck.cli.summary import print_comparison, print_passages, print_resul
 from topiccheck.cli.terminal import printable, watched
 from topiccheck.options import (
     ASKABLE,
+    AUTO,
     INPUT,
     MODEL,
     OF_AN_AUDIT,
@@ -92,9 +93,15 @@ def demo(out: Out = Path("topiccheck-demo"), quiet: Quiet = False) -> None:
 @app.command()
 @with_flags(OF_AN_AUDIT)
 def audit(inputs: Inputs, out: Out, quiet: Quiet = False, **flags: Any) -> None:
-    """Fit many runs, check their topics, and write tables and a report."""
+    """Fit many runs, check their topics, and write tables and a report.
+
+    If you name no dates, groups, formula or labels, the dates and the groups are those that the table suggests.
+    """
+    options = given(flags)
+    if options.keys().isdisjoint(["time", "by", "effects", "label"]):
+        options |= {"time": AUTO, "by": AUTO}
     with watched(quiet) as progress:
-        result = tc.audit(_paths(inputs), out=out, progress=progress, **given(flags))
+        result = tc.audit(_paths(inputs), out=out, progress=progress, **options)
     if not quiet:
         print_result(result, out)
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from topiccheck.cli.terminal import printable
+from topiccheck.cli.terminal import SAID, printable
+from topiccheck.options import as_command
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -12,50 +13,53 @@ if TYPE_CHECKING:
     from topiccheck.workflows.comparing.comparison import Comparison
     from topiccheck.workflows.result import Result
 
-LISTED = 12
+LISTED = 8
 
 
 def print_result(result: "Result", out: Path) -> None:
+    """The best topics and one next step. The report has the rest."""
     from topiccheck.report.prose.overview import build_overview
 
-    summary, overview = result.summary, build_overview(result._presentable.findings)
-    size = f"{summary['documents']:,} documents" + (f", {summary['tokens']:,} tokens" if summary["tokens"] else "")
-    lines = [f"{size}, {summary['runs']} {'run' if summary['runs'] == 1 else 'runs'}."]
-    if summary["stability"] is not None:
-        lines[0] += f" Stability {summary['stability']:.2f}."
-    if overview.provisional:
-        lines.append("The runs had not converged, so these verdicts may change with more --iterations.")
-    lines += [f"Warning: {note.text}" for note in overview.pressing[overview.provisional :]]
+    overview = build_overview(result._presentable.findings)
+    lines = [f"Warning: {note.text}" for note in overview.pressing if note.text not in SAID]
     sound, caution, unreliable = overview.by_verdict.values()
     counts = f"{len(sound)} sound, {len(caution)} to use with caution, {len(unreliable)} unreliable"
     counts += f", {len(overview.aside)} set aside" if overview.aside else ""
-    lines += [f"Of {len(overview.topics):,} topics: {counts}.", f"{overview.meaning} {overview.reading}"]
+    lines += [f"Of {len(overview.topics):,} topics: {counts}. {overview.meaning}"]
     for title, rows in {
         "Confirmed by reading:": overview.confirmed,
-        "Sound, and not yet read:": overview.unread,
         "Not confirmed by reading:": overview.refuted,
-        "Caution:": [] if sound else caution,
-        "Unreliable:": unreliable,
+        "Sound, and not yet read, with the most specific first:": overview.unread,
+        "Sound, but like rhetoric or procedure:": overview.general,
+        "To use with caution:": [] if sound else caution,
     }.items():
-        lines += _listed(title, [_topic_line(row) for row in rows])
-    lines += _listed("Themes:", [f"  {row['name']} ({row['topics']}): {row['verdict']}" for row in overview.themes])
-    worth = result._presentable.findings.suggested_themes.query("verdict == 'sound' and not_sound != ''")
-    if result.themes.empty and len(worth):
-        sums = ", ".join(worth["topics"].str.replace(" ", "+").head(LISTED))
-        lines.append(f"Some weak topics would be sound as sums: {sums}. See suggested_themes.csv and --themes.")
-    lines.append(f"Open {out / 'report.html'} to see why. The tables are beside it.")
+        lines += _listed(title, [_topic_line(row) for row in rows], 2 if rows is overview.general else LISTED)
+    themes = [f"  {row['name']} ({row['topics']}): {row['verdict']}" for row in overview.themes]
+    lines += _listed("Themes:", themes, LISTED)
+    lines.append(f"Wrote {out / 'report.html'}, with the tables beside it.")
+    if overview.unread or not sound:
+        step = (
+            "test the names by coding a sample"
+            if any(row["name"] for row in overview.unread)
+            else "read the topics and name them"
+        )
+        lines.append(f"Next, {step}: {as_command('topiccheck', 'open', str(out))}")
     print(printable("\n".join(lines)))
 
 
-def _listed(title: str, lines: list[str]) -> list[str]:
-    rest = [f"        and {len(lines) - LISTED} more"] if len(lines) > LISTED else []
-    return [title, *lines[:LISTED], *rest] if lines else []
+def _listed(title: str, lines: list[str], most: int) -> list[str]:
+    if len(lines) > most + 1:
+        lines = [*lines[:most], f"        and {len(lines) - most} more"]
+    return [title, *lines] if lines else []
 
 
 def _topic_line(row: "Measure") -> str:
-    said = ": ".join(filter(None, (row["name"], " ".join(row["words"].split()[:7]))))
+    """Its name or its title, and then a few more of its words."""
+    heading = row["name"] or row["title"]
+    words = [word for word in row["words"].split() if row["name"] or word not in heading.split()]
     remarks = [row["direction"]] if row["direction"].startswith(("rises", "falls")) else []
     remarks += [f"{'may hold' if row.get('in_turn') else 'holds'} two subjects"] if row.get("hides") else []
+    said = ": ".join(filter(None, (heading, " ".join(words[:4]))))
     line = f"{'theme' if row['kind'] == 'theme' else row['topic']:>6}  {said}".rstrip()
     return f"{line}  ({'; '.join(remarks)})" if remarks else line
 

@@ -84,6 +84,7 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
             Note.choice(
                 "number-of-topics",
                 f"Using {topics} topics, from the corpus's size. Set --topics, or try topiccheck compare.",
+                f"{topics} topics (--topics)",
             )
         )
     if topics > n_documents:
@@ -114,5 +115,6 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
         if topics == len(keywords):
             text = "No topic is free of keywords, so those topics must take in every other subject. Raise --topics."
             notes.append(Note.warning("no-free-topic", text))
-    notes.append(Note.choice("seed", f"Using seed {options.seed}. Another --seed gives an independent audit."))
+    text = f"Using seed {options.seed}. Another --seed gives an independent audit."
+    notes.append(Note.choice("seed", text, f"seed {options.seed}"))
     return settings, replace(options, topics=topics, alpha=float(np.mean(settings.alpha)), beta=settings.beta), notes

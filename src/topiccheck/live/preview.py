@@ -1,9 +1,6 @@
 """What the start page shows before a fit: the first rows, the words that will be counted, the time and the command."""
 
-import os
 import re
-import shlex
-import subprocess
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.build import build_corpus
-from topiccheck.corpus.columns import TableBuilder, find_column, plain
+from topiccheck.corpus.columns import TableBuilder
 from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
 from topiccheck.corpus.read.files import UnknownStructure
 from topiccheck.corpus.read.references import find_field
@@ -24,7 +21,7 @@ from topiccheck.ensemble.workers import usable_cores
 from topiccheck.errors import InputError
 from topiccheck.models.family import Settings, family, in_blocks
 from topiccheck.notes import Progress, announce
-from topiccheck.options import RULES, Options, flag
+from topiccheck.options import RULES, Options, as_command, flag
 from topiccheck.questions.question import Question
 from topiccheck.workflows.asking.examine import resolve
 
@@ -34,25 +31,18 @@ CHOICES = [
     *("language", "more_stopwords", "lemmas", "find_phrases", "topics", "runs", "iterations"),
 ]
 ROWS_READ, ROWS_SHOWN, LONGEST_CELL, WORDS_SHOWN, BLOCKS_SHOWN = 200, 5, 160, 80, 8
-_DATED = re.compile(r"(.*[\W_])?(date|year|datum|jahr|année|fecha|año|published|created)([\W_].*)?")
 
 
 def first_rows(source: Path) -> dict[str, Any]:
-    """With the choices that they suggest."""
+    """With the column of texts that they suggest. Dates and groups are suggested by `outlook`, from all the rows."""
     table = _beginning(source)
     lengths = pd.Series({name: table[name].str.len().mean() for name in table})
     text = find_field(table.columns, "text") or find_field(table.columns, "abstract") or lengths.idxmax()
-    year = find_field(table.columns, "year")
-    dated = [name for name in table if name != text and (name == year or _DATED.fullmatch(plain(name)))]
-    dated = [name for name in dated if table[name].str.contains(r"\d").mean() > 0.5]
-    if len(table) < ROWS_READ:  # a longer table may be sorted by its dates
-        dated = [name for name in dated if table[name].nunique() > 1]
-    time = find_column(dated, "date") or next(iter(dated), "")
     return {
         "name": source.name,
         "columns": list(table.columns),
         "rows": [[_shortened(cell) for cell in row] for row in table.head(ROWS_SHOWN).to_numpy()],
-        "suggested": {"text": text, "time": time},
+        "suggested": {"text": text},
     }
 
 
@@ -109,7 +99,9 @@ def outlook(source: Path, out: Path, choices: dict[str, Any], progress: Progress
     """Reads all of the input as the audit will, so that a wrong choice shows before the fit."""
     given = audit_options(choices)
     corpus, options = build_corpus(source, Options().updated(given), progress)
-    announce([*corpus.notes, *resolve(Question(corpus, options))])
+    question = Question(corpus, options)
+    announce([*corpus.notes, *resolve(question)])
+    columns = {"time": options.time or "", "by": list(options.by)}
     settings, _, notes = choose_settings(corpus, options)
     announce(note for note in notes if note.kind == "warning")
     assert corpus.tokens is not None
@@ -124,7 +116,10 @@ def outlook(source: Path, out: Path, choices: dict[str, Any], progress: Progress
         "words": [[corpus.vocabulary[word], int(counts[word])] for word in frequent],
         "blocks": block_table(corpus).head(BLOCKS_SHOWN).to_dict("records"),
         "seconds": expected_seconds(corpus.tokens, settings, usable_cores()),
-        "command": command(source, out, given),
+        "columns": columns,
+        "speakers": sorted({unit.name for unit in question.units.values()} & set(corpus.table) - {options.time}),
+        # Without a word on the dates, the command would take the columns that the table suggests.
+        "command": command(source, out, given | columns | {"time": options.time or "none"}),
     }
 
 
@@ -142,4 +137,4 @@ def command(source: Path, out: Path, options: dict[str, Any]) -> str:
     for name, value in options.items():
         for one in value if isinstance(value, list) else [value]:
             words += [RULES[name].opposite or flag(name)] if RULES[name].kind is bool else [flag(name), str(one)]
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([*words, "--out", str(out)])
+    return as_command(*words, "--out", str(out))

@@ -25,11 +25,23 @@ def for_reprints(cells: pd.Series, table: pd.DataFrame, name: str, options: Opti
     cells, found = cells.copy(), f'Found {counted(len(disputed), "text")} whose copies differ in "{name}".'
     if plain(name) != plain(options.time or ""):
         cells.iloc[disputed] = ""
-        notes.append(Note.choice("reprints-in-several-groups", f"{found} Such a text has no value there."))
+        notes.append(
+            Note.choice(
+                "reprints-in-several-groups",
+                f"{found} Such a text has no value there.",
+                f'no "{name}" for a text whose copies differ in it',
+            )
+        )
         return cells
     date = read_dates(cells, name, options.date_format, options.period).codes
     rows = rows[date[rows] >= 0]
     earliest = pd.Series(date[rows], rows).groupby(original[rows]).idxmin()
     cells.iloc[earliest.index] = cells.to_numpy()[earliest.to_numpy(int)]
-    notes.append(Note.choice("reprints-dated-earliest", f"{found} Such a text has the earliest of their dates."))
+    notes.append(
+        Note.choice(
+            "reprints-dated-earliest",
+            f"{found} Such a text has the earliest of their dates.",
+            "the earliest date of a text's copies",
+        )
+    )
     return cells

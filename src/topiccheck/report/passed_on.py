@@ -7,6 +7,7 @@ show everything.
 import json
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
@@ -18,6 +19,7 @@ from topiccheck.checks.study import Study
 from topiccheck.corpus import copies
 from topiccheck.corpus.columns import RENAMED, find_column, plain, question_column, questions
 from topiccheck.corpus.uncounted import without_quotation
+from topiccheck.notes import Note
 from topiccheck.options import RULES
 from topiccheck.questions.conditions import parse_condition
 from topiccheck.questions.formula import parse_formula
@@ -26,6 +28,8 @@ from topiccheck.questions.where import rows_to_keep
 OURS = ("id", "tokens", "dropped", copies.COLUMN)
 # Columns that say where a text was published. An author or a speaker may be a private person, and so needs --cite.
 CITING = ("title", "headline", "citation", "url", "doi", "journal", "newspaper", "publication", "volume", "shelfmark")
+# The folders of a whole path. Their names may have spaces, but nothing that would end a clause or begin another path.
+_FOLDERS = re.compile(r"""(?<![^\s("])([A-Za-z]:|~|\.\.|\\)?[/\\](((?![,.:] | \(?[/\\~]| \(?\w:)[^/\\"\n])+[/\\])+""")
 
 
 def asked_columns(study: Study) -> list[str]:
@@ -99,5 +103,10 @@ def findings_to_pass_on(study: Study, paths: LocalPaths) -> Findings:
     findings = study.findings
     notes = [note for note in findings.notes if note.code != "speakers" or find_column(used_columns(study), "speaker")]
     notes = [without_quotation(note) for note in notes] if study.options.subset else notes
-    shortened = tuple(replace(note, text=paths.removed(note.text)) for note in notes)
+    shortened = notes_to_pass_on(replace(note, text=paths.removed(note.text)) for note in notes)
     return replace(findings, notes=shortened, summary=paths.removed(findings.summary))
+
+
+def notes_to_pass_on(notes: Iterable[Note]) -> tuple[Note, ...]:
+    """Return the notes with each file that they name, such as the input, under its name alone."""
+    return tuple(replace(note, text=_FOLDERS.sub("", note.text)) for note in notes)

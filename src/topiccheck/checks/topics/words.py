@@ -8,6 +8,7 @@ import scipy
 
 from topiccheck.checks.declare import Case, Table, declare
 from topiccheck.checks.findings import Findings, merge
+from topiccheck.checks.topics.specificity import describe_specificity
 from topiccheck.corpus.types import Tokens
 from topiccheck.models.distributions import Distributions
 from topiccheck.notes import Note
@@ -26,9 +27,11 @@ def check(case: Case) -> Findings:
         note = Note.omitted(
             "no-topic-words", "Topics have no words, coherence or exclusivity. Give their words with --topic-words."
         )
+        unknown = dict.fromkeys(["coherence", "exclusivity", "specificity"], np.nan)
         return Findings(
-            topics=topics.assign(words="", distinctive_words="", coherence=np.nan, exclusivity=np.nan), notes=(note,)
+            topics=topics.assign(title="", words="", distinctive_words="", general=False, **unknown), notes=(note,)
         )
+    topics = topics.join(describe_specificity(model.topic_word, share, corpus.vocabulary))
     return merge(Findings(topics=topics), describe_words(model.topic_word, corpus.vocabulary, corpus.tokens))
 
 

@@ -60,7 +60,8 @@ def cleaned(
     for kind, (what, noun) in _REMOVED.items():
         if counts[kind]:
             message = f"Removed {what} from {counted(counts[kind], noun)} in {name}, such as {shown[kind]}."
-            notes.append(Note.choice(f"{kind}-removed", f"{message} --verbatim keeps them."))
+            brief = f"{what} removed from {counted(counts[kind], noun)} (--verbatim)"
+            notes.append(Note.choice(f"{kind}-removed", f"{message} --verbatim keeps them.", brief))
     if cleaning == "all" and counts["objects"] > counts["texts"] / 2:
         raise InputError(
             f"The texts in {name} look like written-out objects, such as b'...' or {{'text': ...}}, whose keys and "

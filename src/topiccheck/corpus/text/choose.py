@@ -193,7 +193,9 @@ def _choose_languages(tokens: Tokens, written: list[str], rules: Rules, notes: l
         )
         notes.append(Note.warning("language-doubtful", text))
     elif len(found) == 1:
-        notes.append(Note.choice("language-noticed", f"{text} (--language {codes[0]})."))
+        notes.append(
+            Note.choice("language-noticed", f"{text} (--language {codes[0]}).", f"{name_of(codes[0])} (--language)")
+        )
     else:
         shares = listing(map(_with_share, found[1:]))
         text += (
@@ -249,7 +251,7 @@ def _removed_notes(rules: Rules, parts: list[Counter[str]]) -> list[Note]:
             f"Removed stop words, {removed.total():,} of the {total:,} words in the texts, most often: "
             f"{listing(named, _NAMED)}. Add to them with --more-stopwords, or replace them with --stopwords."
         )
-        notes.append(Note.choice("stop-words", text))
+        notes.append(Note.choice("stop-words", text, "stop words left out (--more-stopwords)"))
     if unused:
         text = (
             f"No text has these words of --more-stopwords: {listing(sorted(unused), 10)}. "

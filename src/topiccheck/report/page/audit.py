@@ -159,7 +159,8 @@ class Page:
             "aside": [row["topic"] for row in self.overview.aside],
             "topics": len(self.overview.topics),
             "subjects": [
-                {name: row[name] for name in shown} | {"share": round(row["share"], 6), "marked": words}
+                {name: row[name] for name in shown}
+                | {"share": round(row["share"], 6), "marked": words, "title": row["title"].split()}
                 for row, words in zip(measures, marked_words(self.study, measures), strict=True)
             ],
             "periods": time.labels if time else [],

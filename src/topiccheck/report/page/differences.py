@@ -11,6 +11,7 @@ from topiccheck.checks.measures import Measure
 from topiccheck.report.charts.effects import effect_table, numbers
 from topiccheck.report.charts.marks import largest
 from topiccheck.report.charts.predictions import telling_views
+from topiccheck.report.prose.overview import is_general
 
 MOST_ROWS = 15_000  # of one table, over all topics: a large model shows fewer terms
 MOST_GROUPS = 8  # side by side
@@ -44,7 +45,9 @@ def build_differences(findings: Findings, measures: Sequence[Measure]) -> Differ
     clear = table[table["beyond_chance"] & table["contrast"] & table["topic"].isin(sound)]
     # By the end of the interval that is nearer to zero, so that a small group's wild estimate does not lead.
     least = clear[["low", "high"]].astype(float).abs().min(axis=1)
-    leading = clear.loc[least.sort_values(ascending=False).index].drop_duplicates("topic").head(MOST_LEADING)
+    leading = clear.loc[least.sort_values(ascending=False).index].drop_duplicates("topic")
+    general = [measure["topic"] for measure in measures if is_general(measure)]
+    leading = leading.sort_values("topic", key=lambda topics: topics.isin(general), kind="stable").head(MOST_LEADING)
     groups = findings.predictions[~findings.predictions["column"].isin(numbers(findings))]
     groups = groups[groups.groupby(["topic", "column"])["estimate"].transform("count") > 0]
     by_column = groups.assign(low=groups["low"].clip(lower=0)).groupby("column", sort=False)

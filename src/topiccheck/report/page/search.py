@@ -49,7 +49,7 @@ def marked_words(study: Study, measures: Sequence[Measure]) -> list[list[str]]:
     marked = []
     for measure in measures:
         words = {word for topic in measure["members"] for word in frequent.get(topic, [])}
-        for name in ("words", "distinctive_words", "early_words", "late_words", "keywords"):
+        for name in ("title", "words", "distinctive_words", "early_words", "late_words", "keywords"):
             words.update(measure[name].split())
         marked.append(sorted(words.union(*(forms.get(word, []) for word in words))))
     return marked

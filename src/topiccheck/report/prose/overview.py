@@ -8,13 +8,13 @@ from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.corpus.columns import counted
 from topiccheck.notes import Note
 from topiccheck.options import is_split
-from topiccheck.report.prose.wording import listed, percent
+from topiccheck.report.prose.wording import is_known, listed, percent
 from topiccheck.report.variables import time_variable
 
 
 @dataclass(frozen=True)
 class Overview:
-    """After `aside`, no list has a topic that the user has set aside, and each has the largest first."""
+    """After `aside`, no list has a topic that the user has set aside, and each has the most specific first."""
 
     headline: str
     scope: str  # what was modelled
@@ -27,7 +27,8 @@ class Overview:
     by_verdict: dict[str, list[Measure]]  # the topics
     confirmed: list[Measure]  # the topics and themes that measure their names, by the user's codes
     refuted: list[Measure]  # those that do not
-    unread: list[Measure]  # the other sound topics
+    unread: list[Measure]  # the other sound topics, apart from the general ones
+    general: list[Measure]  # the sound topics that look like rhetoric or procedure, and have no name yet
     findable: list[Measure]  # the topics and themes whose changes and differences may be given as findings
     pressing: list[Note]  # the warnings that can change a finding, those on the verdicts first
     provisional: bool  # the runs had not settled
@@ -37,7 +38,7 @@ def build_overview(findings: Findings) -> Overview:
     every, n_topics = measures(findings), len(findings.topics)
     topics, themes = ([row for row in every if row["kind"] == kind] for kind in ("topic", "theme"))
     aside = [row for row in topics if row["set_aside"]]
-    used = sorted((row for row in topics + themes if not row["set_aside"]), key=lambda row: -row["share"])
+    used = sorted((row for row in topics + themes if not row["set_aside"]), key=_subjects_first)
     by_verdict = {one: [row for row in used if row["verdict"] == one and row["kind"] == "topic"] for one in VERDICTS}
     confirmed, refuted = ([row for row in used if row["reading"] == one] for one in ("confirmed", "not confirmed"))
     provisional = findings.summary.get("converged") is False
@@ -46,6 +47,7 @@ def build_overview(findings: Findings) -> Overview:
         headline = "One run cannot show which topics are sound"
     elif provisional:
         headline += ", so far"
+    unread = [row for row in by_verdict["sound"] if row["reading"] not in ("confirmed", "not confirmed")]
     pressing = [note for note in findings.notes if note.kind == "warning" and note.affects]
     return Overview(
         headline=headline,
@@ -59,11 +61,23 @@ def build_overview(findings: Findings) -> Overview:
         by_verdict=by_verdict,
         confirmed=confirmed,
         refuted=refuted,
-        unread=[row for row in by_verdict["sound"] if row["reading"] not in ("confirmed", "not confirmed")],
+        unread=[row for row in unread if not is_general(row)],
+        general=[row for row in unread if is_general(row)],
         findable=[row for row in used if row["verdict"] == "sound" and row["reading"] != "not confirmed"],
         pressing=sorted(pressing, key=lambda note: note.affects != "verdicts"),
         provisional=provisional,
     )
+
+
+def is_general(measure: Measure) -> bool:
+    """A user who has named a topic takes it for a subject."""
+    return measure["general"] and not measure["name"]
+
+
+def _subjects_first(measure: Measure) -> tuple[bool, float]:
+    """Focus keeps a small topic of rare words from the top. Without words, the size is all there is to go by."""
+    weight = measure["specificity"] * measure["focus"]
+    return is_general(measure), -(weight if is_known(weight) else measure["share"])
 
 
 def _meaning(findings: Findings) -> str:

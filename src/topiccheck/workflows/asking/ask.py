@@ -21,13 +21,14 @@ def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -
     Options().updated(dict.fromkeys(given), ASKABLE)  # names a misspelt option
     if not study.ensemble.anchored and (idle := [name for name in declared_in(GivenModel) if name in given]):
         raise InputError(f"{flag(idle[0])} judges only a model that was given to check. Leave it out.")
+    said = [note for note in study.findings.notes if note.kind != "warning"]  # a warning is worth saying again
     before, study = study.asked, _with_question(study, {name: given[name] for name in given if name not in JUDGING})
     with open_workers(study.options) as workers:
         step = Step(study, workers, asked_before=_replaced(before, study.asked))
         step.said += [_change_in_words(name, study.asked[name]) for name in step.asked_before]
         step.judge_topics(given)
         step.add_codes(given)
-        return examine(step.study, workers, Stages(progress), step.remarks)
+        return examine(step.study, workers, Stages(progress), step.remarks, said)
 
 
 def _with_question(study: Study, given: dict[str, Any]) -> Study:

@@ -39,10 +39,11 @@ def resolve(question: Question) -> list[Note]:
     if question.options.label is not None:
         read_groups(question.corpus, question.options.label, question.options)
     notes = [*subset.notes, *subset.question.notes, *on_the_formula]
-    if sentence := evidence_sentence(subset.question.units):
-        notes.append(
-            Note.choice("unit", sentence + (" --unit overrides this." if question.options.unit is None else ""))
-        )
+    if (sentence := evidence_sentence(subset.question.units)) and question.options.unit is None:
+        brief = f"as evidence, {sentence.removeprefix('The evidence is ').removesuffix('.')} (--unit)"
+        notes.append(Note.choice("unit", f"{sentence} --unit overrides this.", brief))
+    elif sentence:
+        notes.append(Note.choice("unit", sentence))
     return list(dict.fromkeys(notes))
 
 
@@ -55,7 +56,8 @@ def presentable(study: Study) -> Study:
     """Return the study with findings of today's checks, which pages and charts need. An old store has none."""
     text = (
         "This result is from an earlier release, and these figures were worked out again by today's methods. "
-        "Its tables stay as they were stored until you ask it something."
+        "Its tables stay as they were stored until you ask it something, and until then they lack any codes "
+        "that were given in the live page but never used."
     )
     return study if study.answers else _examined_quietly(study, None, Note.choice("worked-out-again", text))
 

@@ -1,6 +1,5 @@
 """What tc.compare returns."""
 
-import dataclasses
 import json
 import os
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ import pandas as pd
 from topiccheck.notes import Note
 from topiccheck.report.charts.compare import comparison_chart
 from topiccheck.report.page.compare import render_comparison, render_comparison_summary
+from topiccheck.report.passed_on import notes_to_pass_on
 from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
 from topiccheck.workflows.output import open_output
 
@@ -48,13 +48,15 @@ class Comparison:
         return {"compare": self.table, "compare_topics": self.topics}
 
     def _page(self) -> str:
-        return render_comparison(self.recommendation, self.table, self.topics, self.summary, self.notes)
+        return render_comparison(
+            self.recommendation, self.table, self.topics, self.summary, notes_to_pass_on(self.notes)
+        )
 
 
 def write_comparison(comparison: Comparison, folder: Path) -> None:
     for stem, table in comparison._tables().items():
         write_csv(table, folder / f"{stem}.csv")
-    notes = [dataclasses.asdict(note) for note in comparison.notes]
+    notes = [note.record() for note in comparison.notes]
     record = {"recommendation": comparison.recommendation, **comparison.summary, "notes": notes}
     (folder / "compare.json").write_text(json.dumps(record, indent=2, allow_nan=False), "ascii")
     (folder / "report.html").write_text(comparison._page(), "utf-8", UNENCODABLE)

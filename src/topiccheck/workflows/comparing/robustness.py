@@ -15,6 +15,7 @@ from topiccheck.notes import Note
 from topiccheck.report.charts.effects import effect_table
 from topiccheck.report.charts.robustness import Refits, robustness_chart
 from topiccheck.report.page.robustness import render_robustness, render_robustness_summary
+from topiccheck.report.passed_on import notes_to_pass_on
 from topiccheck.report.prose.robustness import answer
 from topiccheck.workflows.comparing.comparison import Comparison
 
@@ -99,7 +100,9 @@ class Robustness(Comparison):
         return super()._tables() | {stem: table for stem, table in own.items() if len(table)}
 
     def _page(self) -> str:
-        return render_robustness(self.recommendation, self.table, self._fits, self.summary, self.notes)
+        return render_robustness(
+            self.recommendation, self.table, self._fits, self.summary, notes_to_pass_on(self.notes)
+        )
 
 
 def _public(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:

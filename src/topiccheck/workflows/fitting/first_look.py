@@ -19,8 +19,8 @@ def announce_topics(vocabulary: list[str], weights: sparse.csr_array) -> None:
         row = weights[[topic]]
         topics.append([vocabulary[word] for word in row.indices[np.argsort(-row.data, kind="stable")[:WORDS]]])
     lines = [
-        "Provisional topics, from early in one run. They are unchecked, and will change:",
+        "Some provisional topics, from early in one run. They are unchecked, and will change:",
         *(f"  {' '.join(words)}" for words in topics),
-        "If some words say nothing about a subject, stop with Ctrl-C, and start again with --more-stopwords WORD,WORD.",
+        "To leave words out, stop with Ctrl-C, and start again with --more-stopwords WORD,WORD.",
     ]
     logger.info("\n".join(lines), extra={"code": CODE, "topics": topics})

@@ -15,6 +15,7 @@ from topiccheck.checks.declare import Case
 from topiccheck.checks.study import Fit, Study, name_of_fit
 from topiccheck.checks.subjects.embeddings import require_embeddings
 from topiccheck.checks.topics.convergence import check_convergence, limit_for
+from topiccheck.corpus.columns import counted
 from topiccheck.corpus.keywords import keyword_names
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.align import Pairs
@@ -101,7 +102,7 @@ class Fitter:
         self._require_memory(plan)
         if not plan.embeddings:
             require_embeddings(corpus, plan.options)
-        announce(said)
+        announce([_what_was_read(plan), *said])
         codes = _entry_of_codes(plan, corpus, earlier()[0])
         plan, (ensemble, pairs) = (make or self._settled)(plan)
         announce(note for note in plan.notes if note not in said)
@@ -163,6 +164,16 @@ def title_of(data: Any) -> str:
     """The name of the input, where it is one file or folder."""
     source = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
     return Path(source).resolve().name if isinstance(source, str | os.PathLike) and os.path.exists(source) else ""
+
+
+def _what_was_read(plan: Plan) -> Note:
+    corpus, texts = plan.corpus, len(np.unique(plan.corpus.source))
+    text = f"Read {counted(texts, 'text')}" + (f" from {title}" if (title := plan.about.get("title")) else "")
+    if texts < len(corpus.table):
+        text += f", as {counted(len(corpus.table), 'passage')}"
+    if corpus.tokens is not None:
+        text += f", with {counted(len(corpus.tokens.words), 'word')} to count"
+    return Note.choice("texts-read", f"{text}.")
 
 
 def _new_study(plan: Plan, corpus: Corpus, ensemble: Ensemble) -> Study:

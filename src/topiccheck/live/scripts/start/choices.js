@@ -59,6 +59,7 @@ async function lookAhead() {
   byId("outlook").hidden = byId("run").disabled = Boolean(error);
   showFault(error);
   if (error) return;
+  showSuggested(answer);
   byId("size").textContent =
     `${counted(answer.documents)} passages with ${counted(answer.tokens)} words to count, ${counted(answer.vocabulary)} of them different.`;
   byId("words").replaceChildren(...answer.words.map(wordButton));
@@ -71,15 +72,24 @@ async function lookAhead() {
   showNotes(byId("notes"), notes);
 }
 
-function markColumns() {
+// Until all the rows are read, "auto" stands for the columns that they will suggest.
+function showSuggested({ columns, speakers }) {
+  field("time").value = columns.time;
+  for (const box of all("[name=by]")) box.checked = columns.by.includes(box.value);
+  for (const auto of all(".auto")) auto.remove();
+  if (!field("unit").value) field("unit").options[0].text = `noticed: ${speakers.join(", ") || "each text by itself"}`;
+  markColumns(speakers);
+}
+
+function markColumns(speakers = []) {
   const { text, time, by } = choices();
   all("#rows th").forEach((heading) => {
     const name = heading.firstChild.textContent;
-    heading.lastChild.textContent =
-      name === text ? "the texts" : name === time ? "the dates" : by.includes(name) ? "groups" : "";
+    const roles = { "the texts": [text], "the dates": [time], groups: by, "speakers or sources": speakers };
+    heading.lastChild.textContent = Object.keys(roles).find((role) => roles[role].includes(name)) ?? "";
   });
   for (const box of all("[name=by]")) {
-    box.parentElement.hidden = box.value === text;
+    box.closest("label")?.toggleAttribute("hidden", box.value === text);
     box.checked &&= box.value !== text;
   }
 }
@@ -116,7 +126,15 @@ export async function offerChoices(plan) {
       ),
     ),
   );
-  for (const [option, value] of Object.entries(plan.choices ?? suggested)) {
+  const chosen = plan.choices ?? { ...suggested, time: "auto", by: ["auto"] };
+  if (chosen.time === "auto")
+    field("time").append(make("option", { value: "auto", className: "auto" }, "being noticed…"));
+  if (chosen.by.includes("auto"))
+    byId("groups").append(
+      make("input", { type: "checkbox", name: "by", value: "auto", checked: true, hidden: true, className: "auto" }),
+    );
+  byId("groups").onchange = () => byId("groups").querySelector(".auto")?.remove();
+  for (const [option, value] of Object.entries(chosen)) {
     if (option !== "by") field(option)[typeof value === "boolean" ? "checked" : "value"] = value;
   }
   byId("chosen").hidden = false;

@@ -1,4 +1,4 @@
-// What a subject is called, under the names that the reader has given, as report/subjects.py words it.
+// What a subject is called, under the names that the reader has given, as checks/measures.py words it.
 
 import { result, subjects } from "./result.js";
 import { nameOf } from "./work.js";
@@ -6,7 +6,7 @@ import { nameOf } from "./work.js";
 export function captionOf(subject) {
   if (subjects[subject].members.length === 0) return subjects[subject].caption;
   if (subject >= result.topics) return `Theme: ${nameOf(subject)}`;
-  const handle = nameOf(subject) || subjects[subject].top_words.slice(0, 3).join(", ");
+  const handle = nameOf(subject) || subjects[subject].title.join(", ");
   return handle ? `Topic ${subject}: ${handle}` : `Topic ${subject}`;
 }
 

@@ -104,7 +104,7 @@ on("click", "[data-naming]", () => showNaming(true));
 on("click", "[data-download]", ({ dataset }) => downloadWork(dataset.download));
 on("click", "[data-group]", (offer) => {
   const members = offer.dataset.group.split(" ").map(Number);
-  const handle = (topic) => nameOf(topic) || subjects[topic].top_words[0] || `topic ${topic}`;
+  const handle = (topic) => nameOf(topic) || subjects[topic].title[0] || `topic ${topic}`;
   const theme =
     members.map((topic) => current("theme", topic)).find(Boolean) ?? [...new Set(members.map(handle))].join(" and ");
   edit("theme", members, theme);
