@@ -158,7 +158,7 @@ def _with_choices(options: Options, scan: Scan, rules: Rules, n_tokens: int, not
     if min_count is None:
         min_count = 2 if rules.strict else 1 if scan.form == "counts" else default_min_count(n_tokens)
         kept = "every word, however rare" if min_count == 1 else f"words seen at least {min_count} times"
-        notes.append(Note.choice("min-count", f"Kept {kept} (--min-count {min_count})."))
+        notes.append(Note.choice("min-count", f"Kept {kept} (--min-count {min_count}).", f"{kept} (--min-count)"))
     return dataclasses.replace(
         options,
         language=",".join(language.code for language in rules.languages),
@@ -249,6 +249,7 @@ def _dropped_notes(table: pd.DataFrame, source: np.ndarray) -> list[Note]:
             f"Left {counted(len(ids), 'document')} out of the model ({reason}): {listing(ids)}. "
             "An audit keeps their rows in documents.csv.",
             0 if str(reason).startswith(("fewer than", uncounted.REASON)) else is_lost[ids.index].sum() / len(table),
+            brief=f"{counted(len(ids), 'document')} left out ({reason})",
         )
         for reason, ids in table.groupby("dropped")["id"]
         if reason not in ("", copies.REASON)
@@ -261,4 +262,5 @@ def _short_notes(table: pd.DataFrame, source: np.ndarray, used: np.ndarray) -> l
         f"Kept {counted(len(short), 'very short document')} (under {SHORT_DOCUMENT} tokens), whose shares say "
         f"little: {listing(short, 3)}. --min-length {SHORT_DOCUMENT} leaves them out."
     )
-    return [Note.warning("short-documents", text)] if len(short) else []
+    brief = f"{counted(len(short), 'very short text')} kept (--min-length)"
+    return [Note.choice("short-documents", text, brief)] if len(short) else []

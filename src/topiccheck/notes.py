@@ -38,9 +38,9 @@ class Note:
         return cls("warning", text, affects, code)
 
     @classmethod
-    def left_out(cls, code: str, text: str, part: float, affects: Affected = "") -> "Note":
+    def left_out(cls, code: str, text: str, part: float, affects: Affected = "", brief: str = "") -> "Note":
         """On the `part` of the documents that lack something. A stray few are worth a word, but no warning."""
-        return cls.warning(code, text, affects) if part > STRAY else cls.choice(code, text)
+        return cls.warning(code, text, affects) if part > STRAY else cls.choice(code, text, brief)
 
     @classmethod
     def omitted(cls, code: str, text: str) -> "Note":

@@ -80,7 +80,7 @@ def mark_copies(table: pd.DataFrame, original: np.ndarray, drop: bool) -> list[N
         return [Note.choice("copies-kept", f"{found} Each counts, and the column {COLUMN} names them all.")]
     table.loc[is_copy, "dropped"] = REASON
     text = f"{found} Each text counts once, and its copies get its shares in documents.csv. --keep-copies counts all."
-    return [Note.choice("copies-dropped", text)]
+    return [Note.choice("copies-dropped", text, f"{counted(is_copy.sum(), 'repeat')} left out (--keep-copies)")]
 
 
 def counted_as(table: pd.DataFrame) -> np.ndarray:
