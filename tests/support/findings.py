@@ -164,6 +164,7 @@ def _topics(random, topics, runs, words, extras, text):
     table = pd.DataFrame({"topic": np.arange(topics), "share": random.dirichlet(np.full(topics, 5))}).assign(
         name=[f"Navy{text}"] + [""] * (topics - 1),
         words=[_words(topic, range(10), text) if words else "" for topic in range(topics)],
+        title=[_words(topic, range(3), text) if words else "" for topic in range(topics)],
         stability=0.97 - 0.19 * kind - random.uniform(0, 0.15, topics) if runs > 1 else np.nan,
         verdict=np.array(["sound", "caution", "unreliable"])[kind],
         reason=[f"The reason for topic {topic}." for topic in range(topics)],

@@ -18,6 +18,7 @@ LISTED = 8
 
 def print_result(result: "Result", out: Path) -> None:
     """The best topics and one next step. The report has the rest."""
+    from topiccheck.corpus.columns import listing
     from topiccheck.report.prose.overview import build_overview
 
     overview = build_overview(result._presentable.findings)
@@ -30,14 +31,16 @@ def print_result(result: "Result", out: Path) -> None:
         "Confirmed by reading:": overview.confirmed,
         "Not confirmed by reading:": overview.refuted,
         "Sound, and not yet read, with the most specific first:": overview.unread,
-        "Sound, but like rhetoric or procedure:": overview.general,
         "To use with caution:": [] if sound else caution,
     }.items():
-        lines += _listed(title, [_topic_line(row) for row in rows], 2 if rows is overview.general else LISTED)
+        lines += _listed(title, [_topic_line(row) for row in rows])
+    if overview.general:
+        general = (f"{row['topic']} ({row['title']})" for row in overview.general)
+        lines.append(f"Sound, but like rhetoric or procedure: {listing(general, 2)}.")
     themes = [f"  {row['name']} ({row['topics']}): {row['verdict']}" for row in overview.themes]
-    lines += _listed("Themes:", themes, LISTED)
+    lines += _listed("Themes:", themes)
     lines.append(f"Wrote {out / 'report.html'}, with the tables beside it.")
-    if overview.unread or not sound:
+    if overview.unread or overview.general or not sound:
         step = (
             "test the names by coding a sample"
             if any(row["name"] for row in overview.unread)
@@ -47,9 +50,9 @@ def print_result(result: "Result", out: Path) -> None:
     print(printable("\n".join(lines)))
 
 
-def _listed(title: str, lines: list[str], most: int) -> list[str]:
-    if len(lines) > most + 1:
-        lines = [*lines[:most], f"        and {len(lines) - most} more"]
+def _listed(title: str, lines: list[str]) -> list[str]:
+    if len(lines) > LISTED + 1:
+        lines = [*lines[:LISTED], f"        and {len(lines) - LISTED} more"]
     return [title, *lines] if lines else []
 
 

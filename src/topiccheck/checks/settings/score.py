@@ -12,7 +12,7 @@ from topiccheck.checks.heldout.holdout import holdout_stability
 from topiccheck.checks.heldout.perplexity import completion_perplexity
 from topiccheck.checks.run import VERDICT_CHECKS, run_checks
 from topiccheck.checks.topics.agreement import pair_scores
-from topiccheck.checks.topics.convergence import check_convergence
+from topiccheck.checks.topics.convergence import check_convergence, limit_for
 from topiccheck.checks.topics.labels import check_labels
 from topiccheck.ensemble.consensus import topics_alone
 from topiccheck.models.distributions import Distributions
@@ -39,7 +39,7 @@ def score_setting(case: Case) -> Scored:
         "stability": found.summary["stability"] if several else math.nan,
         "stability_sd": pd.Series(pair_scores(pairs, pairs, ensemble.compared)).std(),
         "stable_topics": (topics["stability"] >= options.stable_threshold).sum() if several else math.nan,
-        "converged": check_convergence(runs).summary["converged"],
+        "converged": check_convergence(runs, limit_for(case.found.summary)).summary["converged"],
     }
     if corpus.holdout is not None and corpus.holdout.n_documents:
         figures["stability_holdout"] = holdout_stability(ensemble, pairs, corpus.holdout, options.seed, workers)[0]

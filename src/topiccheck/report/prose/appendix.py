@@ -10,11 +10,10 @@ from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import members
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics import continuity, grades, reproducibility
-from topiccheck.checks.topics.convergence import STRICT
+from topiccheck.checks.topics.convergence import limit_for
 from topiccheck.corpus.columns import counted
 from topiccheck.corpus.text import describe
 from topiccheck.corpus.text.split import describe_split
-from topiccheck.ensemble.settling import CLIMB
 from topiccheck.models.sliding import DOCUMENTS_PER_TOPIC, STAGES
 from topiccheck.options import ITERATIONS, is_split
 from topiccheck.report.charts.timeline import curve_timeline
@@ -188,7 +187,7 @@ def _convergence(findings: Findings, options: dict[str, Any]) -> list[str]:
     if (converged := findings.summary.get("converged")) is None:
         return []
     sampler = findings.summary.get("sampler", "exact")
-    limit = STRICT if sampler == "exact" else CLIMB
+    limit = limit_for({"sampler": sampler})
     sliding = f"after at least {ITERATIONS:,} iterations and over the later half of those on all tokens"
     span = sliding if "sliding" in sampler else "over their last quarter"
     return [

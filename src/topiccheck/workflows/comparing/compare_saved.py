@@ -1,25 +1,23 @@
 """tc.compare of a saved result: its texts fitted again with one setting changed at a time."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from topiccheck.checks.declare import Case
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import SAVED
 from topiccheck.checks.settings.follow import follow
 from topiccheck.checks.study import Study
-from topiccheck.checks.topics.convergence import STRICT, check_convergence
+from topiccheck.checks.topics.convergence import check_convergence, limit_for
 from topiccheck.corpus.text.lemmas import has_lemmas
 from topiccheck.ensemble.grid import read_axes, reduce_corpus
-from topiccheck.ensemble.settling import CLIMB
 from topiccheck.errors import InputError
-from topiccheck.models.family import FAMILIES, in_blocks
-from topiccheck.models.run import Run
+from topiccheck.models.family import FAMILIES
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.options import ASKABLE, RULES, RUNNING, Options, flag, in_groups
 from topiccheck.questions.question import Question
@@ -76,7 +74,7 @@ def compare_saved(
         rows, followed = [_saved_row(study)], dict[str, Findings]()
         for (name, change), plan, case in zip(changes.items(), plans, cases, strict=True):
             followed[name] = follow(study, members, case)
-            rows.append({"fit": name} | _row(change, plan, case.ensemble.runs))
+            rows.append({"fit": name} | _row(change, plan, case))
         summary = {
             "title": study.findings.summary.get("title", ""),
             "documents": len(study.corpus.rows),
@@ -163,8 +161,8 @@ def _saved_row(study: Study) -> dict[str, Any]:
     return row | {"runs": summary["runs"], "converged": summary.get("converged")}
 
 
-def _row(change: dict[str, Any], plan: Plan, runs: Sequence[Run]) -> dict[str, Any]:
+def _row(change: dict[str, Any], plan: Plan, case: Case) -> dict[str, Any]:
     row = {name: getattr(plan.settings, name) for name in ("model", "topics")}
     row |= {name: change.get(name, 100) for name in ("vocabulary", "documents")}
     row |= {name: getattr(plan.settings, name) for name in ("alpha", "beta", "seed", "runs")}
-    return row | check_convergence(runs, CLIMB if in_blocks(*plan.job) else STRICT).summary
+    return row | check_convergence(case.ensemble.runs, limit_for(case.found.summary)).summary

@@ -12,6 +12,7 @@ import numpy as np
 
 from topiccheck import limits
 from topiccheck.checks.declare import Case
+from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Fit, Study, name_of_fit
 from topiccheck.checks.subjects.embeddings import require_embeddings
 from topiccheck.checks.topics.convergence import check_convergence, limit_for
@@ -118,8 +119,12 @@ class Fitter:
         for plan in plans:
             self._require_memory(plan)
         fits = fit_in_waves([plan.job for plan in plans], self.workers, self.output.checkpoints, self.stage.progress)
-        pairs = zip(questions, fits, strict=True)
-        return (Case.of_fit(question, fitted, question.options, self.workers) for question, fitted in pairs)
+
+        def case(plan: Plan, question: Question, fitted: Fitted) -> Case:
+            about = Findings(summary=as_fitted(*plan.job, fitted[0].runs, plan.options)[1])
+            return Case.of_fit(question, fitted, question.options, self.workers, found=about)
+
+        return map(case, plans, questions, fits)
 
     def _settled(self, plan: Plan) -> tuple[Plan, Fitted]:
         """Where the length was left to us and proves too short, the runs are made again, as --iterations would."""
