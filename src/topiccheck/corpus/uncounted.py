@@ -73,7 +73,7 @@ def block_notes(corpus: Corpus, n_counted: float) -> list[Note]:
 def handle_notes(scan: Scan) -> list[Note]:
     having = counted(scan.with_handles, "passage" if scan.parts else "text")
     text = f"Did not count the handles, such as @name, in {having}. --cleanup none puts them back."
-    return [Note.choice("handles-removed", text)] if scan.with_handles else []
+    return [Note.choice("handles-removed", text, "handles left out (--cleanup)")] if scan.with_handles else []
 
 
 def without_quotation(note: Note) -> Note:

@@ -143,6 +143,15 @@ def test_a_stray_byte_in_utf_8_is_refused_with_its_line(tmp_path):
         build(saved(tmp_path, "a.csv", "text\nGröße\nBürger\n".encode() + b"caf\xe9\n"))
 
 
+def test_half_an_emoji_is_no_reason_to_refuse_a_file(tmp_path):
+    posts = "text\nGröße 😀\n".encode() + b"late \xf0\x9f\x98 again\ncut \xf0\x9f\n"
+    assert [text.split() for text in passages(build(saved(tmp_path, "a.csv", posts)))] == [
+        ["Größe", "😀"],
+        ["late", "again"],
+        ["cut"],
+    ]
+
+
 def tei(body, source=""):
     return f"<TEI><teiHeader><sourceDesc>{source}</sourceDesc></teiHeader><text><p>{body}</p></text></TEI>"
 

@@ -1,5 +1,6 @@
 """Bytes as text, in the encoding that the user names or that chardet finds."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -14,6 +15,17 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note
 
 _DETECTED_BYTES = 1 << 25  # what is held in memory to tell the encoding
+_CUT_EMOJI = re.compile(rb"\xf0\x9f[\x80-\xbf]?(?![\x80-\xbf])")  # as a limit on a post's length leaves it
+
+
+def _skip_cut_emoji(error: UnicodeError) -> tuple[str, int]:
+    """Half an emoji is no letter, so nothing is lost with it. Any other bad byte might be one."""
+    if isinstance(error, UnicodeDecodeError) and _CUT_EMOJI.fullmatch(error.object[error.start : error.end]):
+        return " ", error.end
+    raise error
+
+
+codecs.register_error("skip-cut-emoji", _skip_cut_emoji)
 
 
 class WrongEncoding(NotText):
@@ -45,7 +57,7 @@ def decoded(
     stream: IO[bytes], name: str, encoding: str | None, guesses: list[str] | None = None
 ) -> Iterator[io.TextIOWrapper]:
     """The stream as text in which every line ends with \\n. An encoding that was guessed is described in `guesses`."""
-    start = peek(stream, 2000 if encoding else _DETECTED_BYTES)
+    start = _CUT_EMOJI.sub(lambda cut: b" " * len(cut[0]), peek(stream, 2000 if encoding else _DETECTED_BYTES))
     found = detect(start)
     used = encoding or found or "utf-8"
     if found is None and "\0" in start[:2000].decode(codec(used), "replace"):
@@ -54,7 +66,7 @@ def decoded(
         _refuse_damaged_utf_8(start, name)
         if guesses is not None:
             guesses.append(described_guess(start, name, used))
-    text = io.TextIOWrapper(stream, codec(used))
+    text = io.TextIOWrapper(stream, codec(used), "skip-cut-emoji")
     try:
         yield text
     except UnicodeError as error:
