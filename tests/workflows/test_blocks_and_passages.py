@@ -1,5 +1,6 @@
 """What is done to texts by default holds through everything that is later done with a result."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -94,7 +95,7 @@ def test_a_block_is_not_quoted_from_texts_that_are_withheld(plain, planted, tmp_
     result.export("replication", tmp_path / "folder")
     assert "blocks-removed" in codes(result)
     assert "4711" in note(tc.load(planted), "blocks-removed")
-    assert "4711" in unpacked(planted / "report.html")
+    assert re.search(r"<td[^>]*>Promoted by the secretary 4711", unpacked(planted / "report.html"))
     assert not [path for path in ("result/report.html", "folder") if "secretary 4711" in unpacked(tmp_path / path)]
 
 

@@ -1,11 +1,10 @@
 """The blocks whose words were not counted, as a table for users to look through."""
 
-from dataclasses import replace
+import numpy as np
 
 from topiccheck.checks.declare import Case, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.corpus.uncounted import block_table
-from topiccheck.questions.where import rows_to_keep
 
 BLOCKS = Table(
     "blocks",
@@ -15,11 +14,11 @@ BLOCKS = Table(
 )
 
 
-@declare("passages", tables=[BLOCKS], reads=["subset", "no_texts"])
+@declare("passages", tables=[BLOCKS], reads=["no_texts"], subset=True)
 def check(case: Case) -> Findings:
-    """It quotes the texts, so it keeps to the rows that a question's --where keeps."""
-    corpus, conditions = case.corpus, replace(case.options, where=case.options.subset)
+    """It quotes the texts, so under a question's --where it keeps to the documents that meet it."""
+    corpus = case.corpus
     if corpus.uncounted is None:
         return Findings()
-    kept = rows_to_keep(corpus.table, corpus.source, conditions, []) if conditions.where else None
+    kept = np.isin(np.arange(len(corpus.table)), corpus.rows) if case.options.subset else None
     return Findings(blocks=block_table(corpus, kept))

@@ -113,6 +113,12 @@ def find_pieces(text: str, segment: bool) -> list[str]:
 
 def find_forms(piece: str, rules: Rules) -> Iterator[tuple[int, int, str]]:
     """The start, the end and the form of each in a piece of text that has no spaces."""
+    for found in _FORMS[rules.short_names].finditer(_without_links(piece, rules)):
+        yield found.start(), found.end(), found[1] or (STOP if found[2] else PAUSE)
+
+
+def _without_links(piece: str, rules: Rules) -> str:
+    """And without the hashtags and handles that the user's stop words name. Each other letter keeps its place."""
     if rules.drop_links and _LIKE_A_LINK.search(piece):
         piece = _LINK.sub(lambda link: PAUSE.ljust(len(link[0])), piece)
     if rules.stop_patterns and any(sign in piece for sign in SIGNS):
@@ -120,8 +126,7 @@ def find_forms(piece: str, rules: Rules) -> Iterator[tuple[int, int, str]]:
         piece = _SIGNED.sub(
             lambda word: PAUSE.ljust(len(word[0])) if unwanted.fullmatch(word[0].lower()) else word[0], piece
         )
-    for found in _FORMS[rules.short_names].finditer(piece):
-        yield found.start(), found.end(), found[1] or (STOP if found[2] else PAUSE)
+    return piece
 
 
 class FormReader:
@@ -174,7 +179,9 @@ class FormReader:
     def _read_piece(self, piece: str) -> list[int]:
         if plain := _PLAIN.fullmatch(piece):
             return [self._id(plain[1]), *([self._id(STOP if plain[2] in ".?!" else PAUSE)] if plain[2] else ())]
-        return [self._id(form) for part in piece.split() for _, _, form in find_forms(part, self._rules)]
+        piece = " ".join([_without_links(part, self._rules) for part in piece.split()])
+        forms = _FORMS[self._rules.short_names].findall(piece)  # as find_forms, which is slower for giving places
+        return [self._id(word or (STOP if stop else PAUSE)) for word, stop in forms]
 
     def _id(self, form: str) -> int:
         return self._ids.setdefault(form, len(self._ids))
