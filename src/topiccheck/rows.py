@@ -108,7 +108,9 @@ def _cutting_notes(
             f"Cut {texts} into {counted(len(table), 'passage')} of about {PASSAGES.partition(':')[2]} words, since "
             f"most of the words are in texts of over {LONG_TEXT:,}."
         )
-        notes.append(Note.choice("texts-cut", f"{text} {whole}"))
+        notes.append(
+            Note.choice("texts-cut", f"{text} {whole}", "long texts cut, and added up in text_shares.csv (--split)")
+        )
     elif asked is None and split:
         text = f"Cut {texts} into {counted(len(table), 'passage')}, at each speaker's turn and each paragraph."
         notes.append(Note.choice("texts-cut", f"{text} {whole}"))

@@ -110,9 +110,10 @@ def group_columns(table: pd.DataFrame, source: np.ndarray, options: Options) -> 
             continue
         codes, labels = group_codes(cells)
         sizes = np.sort(np.bincount(codes[codes >= 0]))
-        if not 1 < len(labels) <= MOST_GROUPS or sizes[-2] < max(LEAST_TEXTS, len(cells) / 50):
+        named = _GROUP.search(_in_words(name))
+        if not 1 < len(labels) <= MOST_GROUPS or sizes[-2] < max(LEAST_TEXTS, len(cells) / (50 if named else 12)):
             continue
-        if _GROUP.search(_in_words(name)) or not any(re.search(r"^[-\d]", label) for label in labels):
+        if named or not any(re.match(r"[-\d]", label) for label in labels):
             found.append(name)
     return sorted(found, key=lambda name: not _GROUP.search(_in_words(name)))
 

@@ -9,8 +9,8 @@ import pandas as pd
 from topiccheck.models.distributions import Distributions
 
 TITLE_WORDS, CANDIDATES = 3, 10
-# A topic is general if its specificity is below this part of the whole text's, and its words mostly occur elsewhere.
-GENERAL, OWN_WORDS = 0.92, 0.5
+# A topic is general if it is far less specific than the clearest topics, and its words mostly occur elsewhere.
+GENERAL, CLEAREST, OWN_WORDS = 0.7, 0.9, 0.5
 
 
 def describe_specificity(topic_word: Distributions, share: np.ndarray, vocabulary: list[str]) -> pd.DataFrame:
@@ -36,7 +36,7 @@ def describe_specificity(topic_word: Distributions, share: np.ndarray, vocabular
             ranks = scores if scores.max() > 1e-12 else probabilities  # with one topic, no word tells anything
             best = np.argsort(-ranks, kind="stable")[:CANDIDATES]
             titles.append(_title(vocabulary[word] for word in best if ranks[word] > 0))
-    general = (np.array(specificity) < GENERAL * (overall @ information)) & (np.array(own_words) < OWN_WORDS)
+    general = (np.array(specificity) < GENERAL * np.quantile(specificity, CLEAREST)) & (np.array(own_words) < OWN_WORDS)
     return pd.DataFrame({"title": titles, "specificity": specificity, "general": general})
 
 

@@ -168,7 +168,7 @@ def _name_notes(records: list[dict[str, str]], options: Options) -> list[Note]:
     example = records[sizes.index(usual)]
     if len(example) == 1:
         return []
-    columns = listing([f"{key} is {value}" for key, value in list(example.items())[1:]], 10)
+    columns = listing([f"{key} is {value}" for key, value in list(example.items())[1:] if value], 10)
     notes = [
         Note.choice("name-columns", f"Made columns from the files' names. In {listing([example['id']])}, {columns}.")
     ]

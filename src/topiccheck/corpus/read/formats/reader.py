@@ -140,10 +140,11 @@ class FileReader:
             files = names[0] if len(names) == 1 else f"{counted(len(names), 'file')} ({listing(names, 2)})"
             columns = list(self._columns.get(kind, ()))
             text = f"Read {files} as {kind}" + (f", with the columns {listing(columns, 8)}." if columns else ".")
-            notes.append(Note.choice("file-format", text + _REMEDIES.get(kind, "")))
+            brief = "" if kind in _REMEDIES else f"{counted(len(names), 'file')} read as {kind}"
+            notes.append(Note.choice("file-format", text + _REMEDIES.get(kind, ""), brief))
         if self._dated_by_name:
             text = "Took the column year from the files' names. If those numbers are no years, give dates with --meta."
-            notes.append(Note.choice("year-from-name", text))
+            notes.append(Note.choice("year-from-name", text, "years from the files' names"))
         if self._headings:
             text = f"Kept the labels that begin paragraphs as words: {listing(self._headings)}."
             notes.append(Note.choice("labels-kept", f"{text} If they are speakers, add --by speaker."))
