@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 import topiccheck as tc
+from topiccheck.report.prose.overview import build_overview
 
 
 def follow_coders(result, corpora, areas=None):
@@ -45,9 +46,10 @@ def main():
     parser.add_argument("--result", type=Path, nargs="+")
     for flag in ("--keywords", "--lemmas", "--find-phrases"):
         parser.add_argument(flag, action="store_true")
+    parser.add_argument("--topics", type=int, default=30)
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
-    options = {"topics": 30, "lemmas": args.lemmas, "find_phrases": args.find_phrases, "jobs": args.jobs}
+    options = {"topics": args.topics, "lemmas": args.lemmas, "find_phrases": args.find_phrases, "jobs": args.jobs}
     if args.keywords:
         options |= {"topics": 26, "keywords": args.corpora / "uk-manifestos-keywords.txt"}
     data = args.corpora / "uk-manifestos.jsonl.gz"
@@ -61,10 +63,13 @@ def main():
         print("  Sound:", ", ".join(sorted(set(table["area"][sound]))))
         print("  All topics:", *np.round(figures.mean(), 3), " best of each area:", *np.round(best.mean(), 3))
         print("  The sound ones lead the rest by", *np.round(figures[sound].mean() - figures[~sound].mean(), 3))
-        tables.append(table)
+        first = [row["topic"] for row in build_overview(result._study.findings).unread[:6]]
+        print("  The first six that are shown:", *np.round(figures.loc[first].mean(), 3), flush=True)
+        tables.append(table.assign(first=table["topic"].isin(first)))
     every = pd.concat(tables, ignore_index=True)
     by_verdict = every.groupby(np.where(every["verdict"] == "sound", "sound", "not sound"))
     print(by_verdict.agg(topics=("area", "size"), passages=("passages", "mean"), curves=("curves", "mean")).round(2))
+    print("The first six that are shown:", *every.query("first")[["passages", "curves"]].mean().round(3))
 
 
 if __name__ == "__main__":
