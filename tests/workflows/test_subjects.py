@@ -145,6 +145,17 @@ def test_a_subject_that_was_added_part_way_rests_on_the_passages_that_were_asked
     assert f"“corn” on {300 - len(unasked)}" in dict(write_methods(study).appendix)["Validation"]
 
 
+def test_a_broad_subject_that_was_added_later_does_not_count_the_yeses_that_it_inherits(coded):
+    draws, parts = coded._study.coding.draws, AREAS[:4]
+    given = {one: [AREA[one], "state"] if AREA[one] in parts else [] for one in draws[0].ids}
+    unasked = {one: ["state"] for one in draws[0].ids[:200] if not given[one]}
+    found = with_coding(coded, Coding(draws, {"ann": given}, unasked={"ann": unasked})).findings
+    state, true = found.subjects.set_index("subject").loc["state"], full_coding(coded.documents)[parts].sum()
+    assert 99 <= state["sampled"] < 130
+    assert state["low"] < true < state["high"]
+    assert state["share"] == pytest.approx(true, abs=0.03)
+
+
 def test_a_subject_that_was_asked_of_one_passage_gets_no_figure(coded):
     coding = coded._study.coding
     [(coder, given)], last = coding.codes.items(), coding.draws[0].ids[-1]
@@ -165,7 +176,7 @@ def test_rows_left_blank_for_none_confirm_nothing(audit, topic_of):
     assert (found.themes["reading"][0], found.subjects["precision"][0] < 0.7) == ("not confirmed", True)
     study = with_coding(result, Coding(draws, {"ann": {one: own for one, own in whole.items() if own}}))
     assert study.findings.themes["reading"][0] == "not enough"
-    assert study.findings.subjects[["precision", "recall", "corrected"]].isna().all(axis=None)
+    assert study.findings.subjects[["precision", "recall", "share", "corrected"]].isna().all(axis=None)
     assert next(one for one in ids if not whole[one]) in work_left(study)
 
 

@@ -15,7 +15,7 @@ from support.studies import random_study
 SUBJECTS = ["corn", "navy", "trade"]
 
 
-def coders(lists, unasked=()):
+def coders(lists, unasked=(), unnamed=()):
     """lists[coder][passage] holds its subjects, or None where that coder left it out.
 
     The first coder was not asked about trade in the `unasked` passages.
@@ -24,7 +24,11 @@ def coders(lists, unasked=()):
     ids = corpus.table["id"].to_numpy()[corpus.rows[corpus.weights > 0]]
     pairs = (zip(ids, own, strict=False) for own in lists)
     codes = {str(at): {one: given for one, given in own if given is not None} for at, own in enumerate(pairs)}
-    return compare_coders(Coding(codes=codes, unasked={"0": {ids[at]: ["trade"] for at in unasked}}), corpus, SUBJECTS)
+    return compare_coders(
+        Coding(codes=codes, files=dict.fromkeys(unnamed, ""), unasked={"0": {ids[at]: ["trade"] for at in unasked}}),
+        corpus,
+        SUBJECTS,
+    )
 
 
 def test_alpha_is_that_of_the_krippendorff_package_with_three_coders_and_gaps():
@@ -58,6 +62,14 @@ def test_coders_who_share_one_of_two_subjects_differ_on_the_other():
         ["corn; trade", "trade"],
     ]
     assert np.isnan(coders([first[:9], first[:9]]).alphas).all()
+
+
+def test_an_unnamed_sheet_that_may_be_a_copy_gives_no_alpha():
+    first = [["corn"], ["navy"], ["trade"], []] * 15
+    copy, other = [[], *first[1:]], [[]] * 8 + first[8:]
+    assert np.isnan(coders([first, copy], unnamed=["1"]).alphas).all()
+    assert coders([first, copy]).alphas.min() > 0.9
+    assert coders([first, other], unnamed=["1"]).alphas.min() > 0.8
 
 
 def test_a_proportion_has_wilsons_interval():

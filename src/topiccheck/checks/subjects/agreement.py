@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from topiccheck.judgements.coding import Coding
 from topiccheck.judgements.spellings import NONE
 
 MIN_DOUBLE = 10  # passages with several coders, for an alpha
+ONE_PERSON = 30  # two people differ on more than one of this many passages that have a subject
 DISAGREEMENTS = Table(
     "disagreements", "id coder subjects differ_on text", "The passages on which coders differ.", "with rows"
 )
@@ -25,6 +27,7 @@ class CoderAgreement:
     asked: np.ndarray  # [subject]: the passages about which several coders were asked it
     alphas: np.ndarray  # [subject]
     differences: pd.DataFrame  # as DISAGREEMENTS
+    alike: tuple[str, ...]  # two coders who may be one person, in which case there are no alphas
 
 
 def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> CoderAgreement:
@@ -45,9 +48,21 @@ def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> Coder
             rows += [(passage, one, "; ".join(coding.codes[one][passage]) or NONE, differ_on, "") for one in own]
     table = DISAGREEMENTS.of(rows)
     table["text"] = corpus.passages(ids.get_indexer(table["id"]))
-    paired = asked > 1
-    alphas = np.where(paired.sum(axis=0) >= MIN_DOUBLE, _alpha(yes * paired, (asked - yes) * paired), np.nan)
-    return CoderAgreement(len(shared), paired.sum(axis=0), alphas, table)
+    paired, alike = asked > 1, _alike(coding, subjects)
+    known = (paired.sum(axis=0) >= MIN_DOUBLE) & (not alike)
+    alphas = np.where(known, _alpha(yes * paired, (asked - yes) * paired), np.nan)
+    return CoderAgreement(len(shared), paired.sum(axis=0), alphas, table, alike)
+
+
+def _alike(coding: Coding, subjects: list[str]) -> tuple[str, ...]:
+    """A sheet that names no coder, and hardly differs from another's codes, may be a second copy of those."""
+    for pair in permutations(coding.codes, 2):
+        both = list(coding.codes[pair[0]].keys() & coding.codes[pair[1]].keys())
+        if pair[0] in coding.files and len(both) >= ONE_PERSON:
+            first, second = (answers_of(coding, [(coder, one) for one in both], subjects) for coder in pair)
+            if ONE_PERSON * (first + second == 1).any(axis=1).sum() <= (first + second > 0).any(axis=1).sum():
+                return pair
+    return ()
 
 
 def _alpha(yes: np.ndarray, no: np.ndarray) -> np.ndarray:

@@ -28,6 +28,8 @@ class Codes:
     # [coded, subject]: how much it counts in the test of a topic. That is the text which it stands for, or 0 outside
     # the sample. Where there is no sample, codes that the user brought along count equally.
     weights: np.ndarray
+    # The same for judging the learner, where codes that were brought along always count. Picked passages never do.
+    learner_weights: np.ndarray
     why_not_corrected: list[str]  # [subject], or "" if its sample can correct figures
     of_all: np.ndarray  # bool [subject]: its sample also stands for the documents that the question leaves out
     sample: Sample  # that of a subject which was asked throughout
@@ -62,7 +64,8 @@ def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None) -
         reasons.append(_why_not_corrected(int(inside.sum()), whole, lacking))
     of_all = tokens @ (chances == 0) <= UNREACHED * tokens.sum()
     described = [f"{name} {coding.definitions.get(name, '')}" for name in names]
-    return Codes(names, described, documents, ticked, drawn, chances, weights, reasons, of_all, whole)
+    for_learner = np.where(brought_along[:, None], ~np.isnan(ticked), weights)
+    return Codes(names, described, documents, ticked, drawn, chances, weights, for_learner, reasons, of_all, whole)
 
 
 def _ticks(coding: Coding, ids: pd.Index, modelled: set[str]) -> tuple[list[str], np.ndarray, np.ndarray]:

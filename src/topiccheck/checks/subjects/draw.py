@@ -125,16 +125,18 @@ def _rows(draws: Sequence[Draw]) -> Iterator[list[str]]:
 def _asked_in_turn(queue: list[str], unasked: Collection[str]) -> list[str]:
     """Return the stretches of the queue that were asked about a subject.
 
+    A stretch must be long, and so must the unasked ones around it unless it begins or ends the queue. Otherwise the
+    answers may have decided what was asked, as when only the passages of a narrower subject count for a new broad one.
+
     One that follows passages which were not asked lacks its first. The coder may have thought of the subject because
     of that very passage, which would make it a yes by selection.
     """
-    stretches = [list(stretch) for _, stretch in groupby(queue, lambda one: one in unasked)]
-    return [
-        one
-        for place, stretch in enumerate(stretches)
-        if stretch[0] not in unasked and len(stretch) >= min(IN_TURN, len(queue))
-        for one in stretch[1 if place else 0 :]
-    ]
+    stretches, asked = [list(stretch) for _, stretch in groupby(queue, lambda one: one in unasked)], list[str]()
+    for place, stretch in enumerate(stretches):
+        around = stretches[place - 1 : place + 2] if 0 < place < len(stretches) - 1 else [stretch]
+        if stretch[0] not in unasked and min(map(len, around)) >= min(IN_TURN, len(queue)):
+            asked += stretch[1:] if place else stretch
+    return asked
 
 
 def _reached(chances: np.ndarray, undrawn: np.ndarray, count: int) -> np.ndarray:

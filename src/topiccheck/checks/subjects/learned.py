@@ -46,8 +46,8 @@ def check(case: Case) -> Findings:
     arrays["coded_unseen"] = np.fmin(learned.unseen[codes.documents], codes.ticked, dtype=np.float32)
     words = WORDS.of({"subject": names, "words": _top_words(corpus, learned.shares), "accuracy": accuracy})
     text = (
-        f"These subjects have no learned shares or curves, since the learner does not follow their codes at {FOLLOWS} "
-        f"or more: {listing(words['subject'][~usable], 10)}. Their corrected figures still hold. Code more of them, "
+        f"These subjects have no learned shares or curves, since the learner is not shown to follow their codes at "
+        f"{FOLLOWS} or more: {listing(words['subject'][~usable], 10)}. Any corrected figures still hold. Code more, "
         "in a sample that --topic aims at their topics, or try --embeddings auto."
     )
     return Findings(
@@ -60,10 +60,10 @@ def check(case: Case) -> Findings:
 
 def _accuracy(unseen: np.ndarray, codes: Codes, subject: int) -> float:
     """The correlation of the codes with what was predicted without them."""
-    asked = ~np.isnan(codes.ticked[:, subject])
-    weights = np.where(codes.drawn[asked, subject], codes.weights[asked, subject], 1)
-    found = correlation(unseen[codes.documents[asked], subject].astype(float), codes.ticked[asked, subject], weights)
-    return found.value if asked.sum() >= MIN_CODED else np.nan
+    if (counts := codes.learner_weights[:, subject] > 0).sum() < MIN_CODED:
+        return np.nan
+    predicted = unseen[codes.documents[counts], subject].astype(float)
+    return correlation(predicted, codes.ticked[counts, subject], codes.learner_weights[counts, subject]).value
 
 
 def _top_words(corpus: Corpus, shares: np.ndarray) -> list[str]:

@@ -65,8 +65,8 @@ def learn(features: Features, background: Background, codes: Codes, seed: int) -
         alike = np.flatnonzero(pattern.ravel() == number)
         taught = np.sort(np.flatnonzero(asked)[np.argsort(turn[asked])[:MAX_TAUGHT]])
         cells = np.ix_(taught, alike)
-        weights = np.where(codes.drawn[cells], codes.weights[cells], 1)
-        lesson = _Lesson(codes.documents[taught], folds[codes.documents[taught]], codes.ticked[cells], weights)
+        documents = codes.documents[taught]
+        lesson = _Lesson(documents, folds[documents], codes.ticked[cells], codes.learner_weights[cells])
         models = _models(features, background, lesson, [codes.descriptions[subject] for subject in alike])
         shares[:, alike], unseen[:, alike] = _in_context(features, background, models, lesson, folds)
         for part in fields(Model):

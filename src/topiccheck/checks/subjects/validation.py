@@ -110,7 +110,7 @@ def check(case: Case) -> Findings:
     if learned:
         embeddings = case.found.summary["subjects"]["embeddings"]
         summary["subjects"] = {"method": methods.learning(case.corpus, embeddings, corrected)}
-    return Findings(tables, summary=summary, notes=tuple(_notes(table, codes, validation)))
+    return Findings(tables, summary=summary, notes=tuple(_notes(table, codes, validation, agreement.alike)))
 
 
 def _candidates(case: Case, codes: Codes) -> list[Candidate]:
@@ -184,7 +184,7 @@ def _subjects(case: Case, codes: Codes, chosen: dict[int, Candidate]) -> pd.Data
     return table.merge(changes, how="left", on="subject") if len(changes) else table
 
 
-def _notes(table: pd.DataFrame, codes: Codes, found: dict[str, Any]) -> Iterator[Note]:
+def _notes(table: pd.DataFrame, codes: Codes, found: dict[str, Any], alike: tuple[str, ...]) -> Iterator[Note]:
     names = table["subject"]
     if found["coded"] < MIN_CODED:
         text = f"Not enough is coded to test a topic or learn a subject: {counted(found['coded'], 'passage')}"
@@ -213,6 +213,13 @@ def _notes(table: pd.DataFrame, codes: Codes, found: dict[str, Any]) -> Iterator
         sizes = [f"{name} ({size:,})" for name, size in zip(names[later], table["sampled"][later], strict=True)]
         text = f"These subjects rest on that part of the sample which was asked about them: {listing(sizes, 10)}."
         yield Note.choice("subjects-asked-in-part", f"{text} Going back through the rest narrows their intervals.")
+    if alike:
+        text = (
+            f'There is no alpha, since "{alike[0]}" is a sheet that names no coder, and has nearly the same codes '
+            f"as \"{alike[1]}\". It may be a copy. Run topiccheck undo, write its coder's name in the sheet's column "
+            '"coder", and give it again.'
+        )
+        yield Note.omitted("coders-alike", text)
     if (differing := table["agreement"] < AGREED).any():
         text = f"The coders often differ on these subjects (alpha under {AGREED}): {listing(names[differing], 10)}."
         yield Note.warning("coders-differ", f"{text} Read disagreements.csv, and sharpen the definitions.")
