@@ -17,7 +17,7 @@ LATENT_WEIGHT = 0.7  # beside 1 for the words themselves, and 1 for their topics
 TOPIC_WEIGHT = 0.65  # of a passage's own topics in its place, beside 1 for its words and 1 for its embedding
 MAX_RUN_TOPICS = 600  # of all the runs together
 STEM = 5  # words that begin with this many of the same letters are taken for forms of one
-BLOCK = 20_000  # passages
+BLOCK = 10_000  # passages
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,9 @@ WORD_PRIOR = 0.3  # the tf-idf weight with which a word is taken to be used like
 # What each source usually weighs, and how far that varies. A subject's few passages cannot settle the weights alone.
 USUAL = {"words": (3.5, 1.5), "topics": (0.6, 0.5), "embeddings": (1, 0.7), "name": (12, 4), "like the name": (2, 1)}
 USUAL_LABELS = (0.2, 0.1)  # of the self-trained model, which takes over about half of the others' weight
-USUAL_IN_CONTEXT = [(0.45, 0.1), (0.55, 0.1), (1.6, 0.4)]  # of the linear model, the neighbours, and similar passages
+# Of the linear model, the neighbours' shares, similar passages, and passages that are similar with their neighbours.
+USUAL_IN_CONTEXT = [(0.4, 0.1), (0.45, 0.12), (0.9, 0.4), (1.1, 0.5)]
+NEIGHBOUR_WEIGHT = 0.35  # of each neighbour in that last likeness, beside 1 for the passage itself
 SIMILAR_RIDGE = 0.15
 
 
@@ -132,19 +134,25 @@ def _in_context(
     features: Features, background: Background, models: list[Model], lesson: _Lesson, folds: np.ndarray
 ) -> np.ndarray:
     """Return [2, document, subject]: the shares from all the codes, and those from each document's own fold."""
-    similar = _from_similar(background, features.of(lesson.documents), lesson)
+
+    def surroundings(documents: np.ndarray) -> tuple[PassageFeatures, np.ndarray, list[np.ndarray]]:
+        """Return them with their neighbours, the row of each among those, and their places alone and in context."""
+        around = np.unique(np.clip(documents[:, None] + [-1, 0, 1], 0, len(folds) - 1))
+        passages, rows = features.of(around), np.searchsorted(around, documents)
+        places = background.places(passages)
+        return passages, rows, [places[rows], unit_rows(places + NEIGHBOUR_WEIGHT * _beside(places))[rows]]
+
+    similar = [_from_similar(known, lesson) for known in surroundings(lesson.documents)[2]]
 
     def sources_of(documents: np.ndarray) -> Callable[[int], np.ndarray]:
         """The function gives a fold's scores of them, as [document, subject, source]."""
-        around = np.unique(np.clip(documents[:, None] + [-1, 0, 1], 0, len(folds) - 1))
-        passages, places = features.of(around), np.searchsorted(around, documents)
-        alike = similar(_take(passages, places))
+        passages, rows, places = surroundings(documents)
+        alike = [regression(own) for regression, own in zip(similar, places, strict=True)]
 
         def of_fold(fold: int) -> np.ndarray:
             own = models[fold].scores(passages)
-            shares = np.pad(special.expit(own), ((1, 1), (0, 0)))
-            beside = np.log(NEIGHBOUR_PRIOR + (shares[:-2] + shares[2:]) / lesson.frequency(fold))
-            return np.stack([own[places], beside[places], alike[fold]], axis=2)
+            beside = np.log(NEIGHBOUR_PRIOR + _beside(special.expit(own)) / lesson.frequency(fold))
+            return np.stack([own[rows], beside[rows], *(scores[fold] for scores in alike)], axis=2)
 
         return of_fold
 
@@ -160,11 +168,18 @@ def _in_context(
     return shares
 
 
-def _from_similar(
-    background: Background, coded: PassageFeatures, lesson: _Lesson
-) -> Callable[[PassageFeatures], np.ndarray]:
-    """Return a ridge regression with a Gaussian kernel, as a function that gives [fold, passage, subject]."""
-    known, factors = background.places(coded), np.zeros((FOLDS + 1, *lesson.ticked.shape), np.float32)
+def _beside(values: np.ndarray) -> np.ndarray:
+    """Return for each row the sum of the rows before and after it."""
+    padded = np.pad(values, ((1, 1), (0, 0)))
+    return padded[:-2] + padded[2:]
+
+
+def _from_similar(known: np.ndarray, lesson: _Lesson) -> Callable[[np.ndarray], np.ndarray]:
+    """Return a ridge regression with a Gaussian kernel on the coded passages' places, which are `known`.
+
+    It is a function from other passages' places to their scores, as [fold, passage, subject].
+    """
+    factors = np.zeros((FOLDS + 1, *lesson.ticked.shape), np.float32)
 
     def kernel(places: np.ndarray) -> np.ndarray:
         return np.exp(2 * (places @ known.T - 1))
@@ -174,8 +189,7 @@ def _from_similar(
         keep = lesson.folds != fold
         factors[fold, keep] = _dual(among[np.ix_(keep, keep)], lesson.errors(fold), SIMILAR_RIDGE)
 
-    def scores(passages: PassageFeatures) -> np.ndarray:
-        places = background.places(passages)
+    def scores(places: np.ndarray) -> np.ndarray:
         return np.hstack([kernel(part) @ factors for part in np.array_split(places, len(places) // 2000 + 1)])
 
     return scores

@@ -76,7 +76,7 @@ def learning(corpus: Corpus, embeddings: str | None, corrected: bool) -> str:
         "A subject's share is that of the text in passages about it, whatever else they are about. For each subject "
         "by itself, we learned how likely every passage is to be about it, with ridge regressions on the coded "
         f"passages' {' and '.join(sources)} and one round of self-training. A logistic regression weighted these, the "
-        "words of the subject's name, a ridge regression with a Gaussian kernel and the two neighbouring passages, "
+        "words of the subject's name, ridge regressions with a Gaussian kernel and the two neighbouring passages, "
         f"by {FOLDS}-fold cross-validation. Curves of subjects show these learned values, and we did not test them."
     )
     correction = (
