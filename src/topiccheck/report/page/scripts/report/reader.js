@@ -45,8 +45,9 @@ export async function startReader(view) {
   const reader = view.querySelector(".reader");
   const subject = Number(reader.dataset.subject);
   const noun = subjects[subject].link.split("-")[0];
+  const meaning = noun === "subject" ? "likely to be about it, as learned" : `in this ${noun}`;
   const show = (passage, phrase = "") =>
-    showPassage(passage, subject, phrase, `${percentText(passage.percent)} in this ${noun}`);
+    showPassage(passage, subject, phrase, `${percentText(passage.percent)} ${meaning}`);
   const when = result.periods.length ? chooser("Period", "All times", result.periods) : null;
   const whose = result.groupings.map((by) => chooser(by.name, `Any ${by.name}`, by.labels));
   reader.querySelector(".kinds").after(...[when, ...whose].filter(Boolean));
