@@ -232,18 +232,24 @@ def test_a_wrong_sheet_is_refused(study, sheet, message):
 
 
 def test_coders_are_told_apart(study, tmp_path, caplog):
+    caplog.set_level("INFO", "topiccheck")
     other = SHEET.assign(subjects="Navy")
     first = read(study, saved(SHEET[:50], tmp_path / "ann" / "sheet.csv"))
     further = read(study, saved(SHEET[20:], tmp_path / "downloads" / "sheet (1).csv"), first)
     assert further.codes == {"sheet": codes_of(SHEET)}
     second = read(study, saved(other, tmp_path / "ben" / "sheet.csv"), further)
     assert second.codes == {"sheet": codes_of(SHEET), "ben/sheet": codes_of(other)}
-    assert "counts as another coder" in caplog.text
+    assert "ben/sheet" in note(caplog, "another-coder")
     both = {"Ann": codes_of(SHEET), "Ben": codes_of(other)}
     assert read(study, {"Ann": SHEET, "Ben": other}).codes == both
     assert read(study, pd.concat([SHEET.assign(coder="Ann"), other.assign(coder="Ben")])).codes == both
     assert list(read(study, [SHEET, SHEET]).codes) == ["coder 1", "coder 2"]
-    assert "agree on 120 of 120" in caplog.text
+
+
+def test_a_sheet_that_was_given_twice_gives_no_alpha(audited):
+    result = tc.load(audited).ask(codes=[SHEET, SHEET])
+    assert result.subjects["agreement"].isna().all()
+    assert "coder 2" in note(result, "coders-alike")
 
 
 def test_changed_or_cleared_codes_come_back_with_undo(folder, tmp_path):

@@ -23,7 +23,6 @@ from topiccheck.store.archive import load_log
 from topiccheck.store.coding import DRAW_SUFFIX, read_coding
 from topiccheck.store.folder import STORE, has_result, result_folder
 
-ONE_PERSON = 30  # two people differ on more than one of this many passages
 _AGAIN_AS = 'run topiccheck undo, write "{}" in the sheet\'s column "coder", and give it again.'
 _COPY = re.compile(r"\s*\(\d+\)$")  # what a browser adds to the name of a second download
 
@@ -113,9 +112,11 @@ class _Adding:
         if sheet.codes or sheet.odd_words:
             found = answers_on(sheet, self._log, self.coding, work.book, listed, [])
             compared = {coder: _compare(own, found, work) for coder, own in given.items()}
-            coder = self._coder_of(sheet, work, {coder for coder, (_, differing) in compared.items() if differing})
+            coder = self._coder_of(sheet, work, {coder for coder, differing in compared.items() if differing})
             self._coders.add(coder)
-            self._remark(sheet, coder, compared)
+            if changed := compared.get(coder):
+                text = f'{sheet.place} changes the codes that "{coder}" gave to {counted(len(changed), "passage")}'
+                self.notes.append(Note.warning("codes-changed", f"{text}: {listing(changed)}."))
             sheet = with_empty_rows(sheet, self.coding.queue, given.get(coder, {}), self.notes)
             self._write(sheet, coder, work, listed, given.get(coder, {}))
         self._keep(work.take_changes())
@@ -184,20 +185,8 @@ class _Adding:
                 f'{sheet.place} names no coder and differs from the codes of "{earlier[0]}", so it counts as another '
                 f'coder, "{name}". If it corrects them, {_AGAIN_AS.format(earlier[0])}'
             )
-            self.notes.append(Note.warning("another-coder", text))
+            self.notes.append(Note.choice("another-coder", text))
         return name
-
-    def _remark(self, sheet: Sheet, coder: str, compared: dict[str, tuple[int, list[str]]]) -> None:
-        for other, (both, differing) in compared.items():
-            if other == coder and differing:
-                text = f'{sheet.place} changes the codes that "{coder}" gave to {counted(len(differing), "passage")}'
-                self.notes.append(Note.warning("codes-changed", f"{text}: {listing(differing)}."))
-            if other != coder and both >= ONE_PERSON * max(len(differing), 1):
-                text = (
-                    f'"{coder}" and "{other}" count as two coders, and agree on {both - len(differing):,} of {both:,} '
-                    f"passages. If they are one person, that means nothing: {_AGAIN_AS.format(other)}"
-                )
-                self.notes.append(Note.warning("coders-alike", text))
 
 
 def _struck_out(old: dict[str, Any], answers: Answers, work: Work) -> Answers:
@@ -206,10 +195,10 @@ def _struck_out(old: dict[str, Any], answers: Answers, work: Work) -> Answers:
     return {one: False for one in old.get(CODED, ()) if one in work.book and work.book.current(one) not in answered}
 
 
-def _compare(given: dict[str, Any], found: dict[str, tuple[Answers, Any]], work: Work) -> tuple[int, list[str]]:
-    """Return how many of a sheet's passages a coder has coded, and those on which the two differ."""
+def _compare(given: dict[str, Any], found: dict[str, tuple[Answers, Any]], work: Work) -> list[str]:
+    """Return the passages on which a sheet differs from what a coder has given."""
     both = [passage for passage in found if passage in given]
     theirs = work.book.answers(given[passage] for passage in both)
     ours = work.book.answers(_struck_out(given[one], found[one][0], work) | found[one][0] for one in both)
     pairs = zip(both, theirs, ours, strict=True)
-    return len(both), [one for one, old, new in pairs if any(old.get(key, yes) != yes for key, yes in new.items())]
+    return [one for one, old, new in pairs if any(old.get(key, yes) != yes for key, yes in new.items())]
