@@ -84,6 +84,14 @@ def test_every_code_ends_with_its_own_coder_and_subject(tmp_path):
         with opened(folder) as restarted:
             assert restarted.address == server.address
             page.wait_for_selector("#unsent", state="hidden")
+            restarted.job("draw", {"count": 5})
+            code(page, "")
+            page.wait_for_selector("#count:has-text('5 of 17')")
+            page.keyboard.press("Backspace")
+            click(page, "Taxes (1)")
+            page.keyboard.type("nn")  # one too many, which must tick nothing
+            page.keyboard.press("Backspace")
+            page.wait_for_selector("#left:has-text('13 of the 17')", state="attached")
             click(page, "Use my codes")
             page.wait_for_selector("#status:has-text('4 passages')")
             page.set_input_files("#add-sheet", saved)

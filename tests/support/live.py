@@ -111,6 +111,9 @@ class InProcess(Server):
     def send(self, path, body=None, **query):
         sent = {"data" if isinstance(body, bytes) else "json": body, "method": "GET" if body is None else "POST"}
         response = self.client.open(f"/{path}", query_string=query | {"token": "secret"}, **sent)
+        for saved in list(self.served.opened.values()):
+            if saved._timer:  # or it would write its files in the middle of a later test
+                saved._timer.cancel()
         return response.status_code, response.data, response.headers
 
 

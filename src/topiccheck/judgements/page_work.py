@@ -81,7 +81,8 @@ def _answer(edit: dict[str, Any], work: Work, log: Log) -> str:
         answers = {}
         for given, answer in edit["answers"].items():
             # An Undo may have taken a subject away meanwhile. A tick brings it back.
-            if subject := work.book.by_id(given) or (answer and work.book.add(edit["names"][given])):
+            ticked = answer and edit.get("names", {}).get(given)
+            if subject := work.book.by_id(given) or (ticked and work.book.add(ticked)):
                 answers[subject] = answer
         work.code(coder, edit["passage"], edit["mark"], answers)
     return ""

@@ -59,7 +59,9 @@ def answers_on(
     subject was asked from the first passage that has it, in the order drawn. Passages that were not drawn have no such
     order, and were asked about all of their table's subjects. `listed` has those that the table describes.
     """
-    offered = {one: log.values(OFFERED).get((draw.name,), {}) for draw in coding.draws[::-1] for one in draw.ids}
+    offered = dict[str, dict[str, str]]()
+    for draw in coding.draws:
+        offered = dict.fromkeys(draw.ids, log.values(OFFERED).get((draw.name,), {})) | offered
     names = _Names(book, listed, sheet.used)
     place = {passage: at for at, passage in enumerate(coding.queue)}
     so_far, late, found = set[str](), dict[str, int](), dict[str, tuple[Answers, set[str]]]()

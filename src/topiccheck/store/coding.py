@@ -22,4 +22,6 @@ def read_coding(path: Path) -> Coding:
 
 def write_coding(coding: Coding, path: Path) -> None:
     with explain_disk(path), replacing(path) as file:
-        file.write(json.dumps(vars(coding) | {"draws": [draw.record() for draw in coding.draws]}).encode())
+        # The file is passed on, and no figure rests on the names that subjects once had.
+        record = vars(coding) | {"draws": [draw.record() for draw in coding.draws], "retired": []}
+        file.write(json.dumps(record).encode())

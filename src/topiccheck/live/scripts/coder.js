@@ -12,8 +12,8 @@ import { tidy } from "../../report/page/scripts/words.js";
 import { keeper } from "./backing/keeper.js";
 import { server } from "./server.js";
 
-const LEFT_EVERY = 10; // coded passages
-let counted = 0;
+const PAUSE = 1500; // milliseconds without an answer, after which the page asks how much is left
+let pause;
 
 async function backToReport() {
   const showProgress = (job) => say(server.working("Testing the topics against your codes", job));
@@ -30,8 +30,7 @@ async function backToReport() {
 }
 
 async function showWorkLeft() {
-  counted = work.codes.size;
-  if (await keeper.fetch()) byId("left").textContent = await server.ask("left").catch(() => "");
+  if (byId("unsent").hidden) byId("left").textContent = await server.ask("left").catch(() => "");
 }
 
 on("click", "[data-use]", backToReport);
@@ -43,7 +42,10 @@ on("click", "#correct-name", () => {
     place.view = "setup";
   });
 });
-onEdit(() => setTimeout(() => Math.abs(work.codes.size - counted) >= LEFT_EVERY && showWorkLeft()));
+onEdit(() => {
+  clearTimeout(pause);
+  pause = setTimeout(showWorkLeft, PAUSE);
+});
 
 // A link to one draw leads to its first open passage. After that the address is that of the whole queue.
 function goToDraw() {

@@ -59,7 +59,7 @@ export function tick(subject, wanted) {
 export function answerEarlier(yes) {
   const subject = asking();
   code({ [subject.id]: yes });
-  if (!asking()) say(`All your passages have now been asked about “${subject.name}”.`);
+  if (!asking()) place.view = "done"; // where one y or n too many ticks nothing
 }
 
 export function move(step) {

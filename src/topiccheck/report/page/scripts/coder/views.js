@@ -129,7 +129,8 @@ const views = {
   },
   done() {
     const open = task.passages.some(({ id }) => !work.codes.has(id));
-    byId("finished").textContent = open ? "The word test is done" : "Every passage is coded";
+    byId("finished").textContent = open ? "That part is done" : "Every passage is coded";
+    byId("go-on").hidden = !open;
     for (const name of all("[data-sheet]")) name.textContent = sheetName();
   },
 };
