@@ -99,7 +99,7 @@ def test_from_an_audit_to_a_downloaded_sheet_and_back(audited):
             for _ in range(6):
                 kinds = [subject_of(word) for word in page.locator("#choices span").all_inner_texts()]
                 page.keyboard.press(str(1 + kinds.index(min(kinds, key=kinds.count))))
-            first = kept(page, "#done button", "first.csv")
+            first = kept(page, "#done [data-act=download]", "first.csv")
             page.click("nav >> text=Subjects")
             copy = kept(page, "[data-act=copyPage]", "copy.html")
         with browser.visiting(chromium, copy) as page:
@@ -136,7 +136,7 @@ def test_from_an_audit_to_a_downloaded_sheet_and_back(audited):
     [
         (slice(10), None, "not yet enough codes", "not enough codes to judge"),
         (slice(40), "none", "not yet enough codes", "not enough codes to judge"),
-        (slice(None, None, 2), None, "may not be a random sample", "Reading confirmed this theme"),
+        (slice(None, None, 2), None, "may not be a random sample", "not enough codes to judge"),
     ],
 )
 def test_the_report_says_what_poor_codes_cannot_show(audited, rows, cell, overview, topic):
