@@ -30,7 +30,10 @@ WORD_PRIOR = 0.3  # the tf-idf weight with which a word is taken to be used like
 USUAL = {"words": (3.5, 1.5), "topics": (0.6, 0.5), "embeddings": (1, 0.7), "name": (12, 4), "like the name": (2, 1)}
 USUAL_LABELS = (0.2, 0.1)  # of the self-trained model, which takes over about half of the others' weight
 # Of the linear model, the neighbours' shares, similar passages, and passages that are similar with their neighbours.
-USUAL_IN_CONTEXT = [(0.4, 0.1), (0.45, 0.12), (0.9, 0.4), (1.1, 0.5)]
+# The first list is for a corpus whose neighbours correlate at IN_ORDER or more, and the second for one in no order.
+USUAL_IN_ORDER = [(0.4, 0.1), (0.45, 0.12), (0.9, 0.4), (1.1, 0.5)]
+USUAL_IN_NO_ORDER = [(0.6, 0.15), (0, 0.01), (1.2, 0.4), (0, 0.01)]
+IN_ORDER = 0.25
 NEIGHBOUR_WEIGHT = 0.35  # of each neighbour in that last likeness, beside 1 for the passage itself
 SIMILAR_RIDGE = 0.15
 
@@ -157,7 +160,9 @@ def _in_context(
         return of_fold
 
     coded = sources_of(lesson.documents)
-    mixtures = lesson.mixtures(lambda fold: coded(fold)[lesson.folds == fold], USUAL_IN_CONTEXT)
+    ordered = np.clip(_neighbours_correlation(features, background) / IN_ORDER, 0, 1)
+    usual = ordered * np.array(USUAL_IN_ORDER) + (1 - ordered) * np.array(USUAL_IN_NO_ORDER)
+    mixtures = lesson.mixtures(lambda fold: coded(fold)[lesson.folds == fold], usual.tolist())
     shares = np.empty((2, len(folds), lesson.ticked.shape[1]), np.float32)
     for block in features.blocks():
         scores = sources_of(block)
@@ -166,6 +171,15 @@ def _in_context(
             odds = (scores(fold)[inside] * mixture[:, :-1]).sum(axis=2) + mixture[:, -1]
             shares[int(fold < FOLDS), block[inside]] = special.expit(odds)
     return shares
+
+
+def _neighbours_correlation(features: Features, background: Background) -> float:
+    """Return how far a passage's place resembles the next one's, in up to a thousand pairs across the corpus."""
+    count = features.doc_topic.shape[0]
+    firsts = np.arange(0, count - 1, max(2, count // 1000))
+    places = background.places(features.of(np.sort(np.r_[firsts, firsts + 1])))
+    places -= places.mean(axis=0)
+    return float(2 * (places[::2] * places[1::2]).sum() / max((places**2).sum(), 1e-9))
 
 
 def _beside(values: np.ndarray) -> np.ndarray:
