@@ -180,6 +180,14 @@ def test_rows_left_blank_for_none_confirm_nothing(audit, topic_of):
     assert next(one for one in ids if not whole[one]) in work_left(study)
 
 
+def test_a_stray_skipped_passage_costs_no_figure(audit):
+    result = audit.ask()
+    sheet = filled(result.sample(150))
+    whole, skipping = (result.ask(codes=rows).subjects for rows in (sheet, sheet.drop([40, 60])))
+    assert (whole["sampled"] - skipping["sampled"]).tolist() == [2] * len(AREAS)
+    assert ((skipping["corrected"] - whole["corrected"]).abs() < (whole["high"] - whole["low"]) / 4).all()
+
+
 def test_a_learner_that_is_misled_by_one_partys_words_shows_no_difference():
     """Both parties speak of corn as often, but the blues in words that they also use for the navy."""
     random, words = np.random.default_rng(0), np.array(made_up_words(800)[::10]).reshape(4, 20)

@@ -17,6 +17,7 @@ from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
 from topiccheck.judgements.coding import Draw
+from topiccheck.judgements.sheet_answers import STRAY_PART, STRAY_ROWS
 
 # The part of an aimed draw that ignores the topics. What a topic misses is seen only there, and with a smaller part
 # each such passage would stand for so many that the interval grew wider than that of a draw without an aim.
@@ -32,7 +33,7 @@ class Sample:
 
     ids: list[str]
     chances: pd.Series  # [id], for every passage that could have been drawn: the probability that it is among `ids`
-    gaps: list[str]  # the passages that have no code, though a later one of their draw has
+    gaps: list[str]  # the passages without a code, for want of which later ones of their draw do not count
 
 
 def passage_ids(corpus: Corpus) -> pd.Index:
@@ -84,17 +85,20 @@ def _normed(values: np.ndarray) -> np.ndarray:
 
 
 def coded_in_turn(draws: Sequence[Draw], coded: Collection[str]) -> tuple[list[str], list[str]]:
-    """Return the coded passages that count, in the order drawn, and the gaps.
+    """Return the coded passages that count, in the order drawn, and the gaps that keep others from counting.
 
-    A draw counts up to its first passage without a code. If most of its codes come after that, it does not count at
-    all: its coder left rows blank for "none", or picked out passages, and the codes then depend on what they say.
+    A stray few passages may have been skipped, which can move a share by only as small a part of itself. A draw counts
+    up to where there are more. If most of its codes come after that, it does not count at all: its coder left rows
+    blank for "none", or picked out passages, and the codes then depend on what they say.
     """
     queue, gaps = [], []
     for rows in _rows(draws):
         done = [place for place, one in enumerate(rows) if one in coded]
-        in_turn = sum(place == rank for rank, place in enumerate(done))
-        queue += rows[: in_turn if 2 * in_turn >= len(done) else 0]
-        gaps += [one for one in rows[: max(done, default=0)] if one not in coded]
+        ends = (rank + 1 for rank, place in enumerate(done) if place - rank <= max(STRAY_ROWS, STRAY_PART * place))
+        in_turn = max(ends, default=0)
+        queue += [rows[place] for place in done[: in_turn if 2 * in_turn >= len(done) else 0]]
+        if in_turn < len(done):
+            gaps += [one for one in rows[: done[-1]] if one not in coded]
     return queue, gaps
 
 
