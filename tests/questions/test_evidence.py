@@ -79,3 +79,16 @@ def test_two_eras_have_one_unit_whether_a_column_or_a_formula_makes_them():
     assert names(frame.assign(era=frame["year"] >= 1884), time="year", by=("era",))["era"] == "speaker"
     sentence = evidence_sentence(units(frame, time="year", effects="I(year >= 1884)"))
     assert sentence.endswith('14 speakers for "year" in the formula.')
+
+
+def test_a_question_takes_over_only_the_work_that_still_holds():
+    frame = speeches(0.8)[0]
+    corpus, options = build(frame.to_dict("list")), Options(by="party")
+    first = Question(corpus, options)
+    assert first.units["party"].name == "speaker"
+    assert first.again(corpus, Options(by="party")) is first
+    with_formula = first.again(corpus, Options(by="party", effects="party + year"))
+    assert with_formula.variables is first.variables
+    assert with_formula.designs[0].terms["column"].tolist() == ["", "party", "year"]
+    assert first.again(corpus, Options(by="party", unit="room")).units["party"].name == "room"
+    assert first.again(build(frame[["text", "party"]].to_dict("list")), options).units["party"].name == "text"

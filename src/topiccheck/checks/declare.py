@@ -55,6 +55,7 @@ class Case:
     found: Findings = field(default_factory=Findings)
     judgements: Judgements = field(default_factory=Judgements)
     embeddings: dict[str, np.ndarray] = field(default_factory=dict)  # [document, dimension], by the option's value
+    wanted: int | None = None  # only so many of the first topics are of interest, or all
     scope: str = ""  # tells this set's answers from those of other sets
     earlier: Mapping[str, Answer] = field(default_factory=dict)  # from the last question, by scope and check
     answers: dict[str, Answer] = field(default_factory=dict)  # from this one, as they come

@@ -52,23 +52,29 @@ def merge(*parts: Findings) -> Findings:
     for name in dict.fromkeys(name for part in parts for name in part.tables):
         given = [part.tables[name] for part in parts if name in part.tables]
         filled = [table for table in given if len(table)] or given[:1]
-        tables[name] = reduce(_beside if name in ("topics", "themes") else _below, filled)
+        tables[name] = (_beside if name in ("topics", "themes") else _below)(filled) if filled[1:] else filled[0]
     arrays = {name: array for part in parts for name, array in part.arrays.items()}
     summary = reduce(_update, (part.summary for part in parts), dict[str, Any]())
     return Findings(tables, arrays, summary, tuple(dict.fromkeys(note for part in parts for note in part.notes)))
 
 
-def _beside(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
-    key = "topic" if "topic" in left else "theme"
-    if twice := [column for column in right if column in left and column != key]:
+def _beside(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    key = "topic" if "topic" in tables[0] else "theme"
+    keys = tables[0][[key]]
+    # The rows mostly stand in the same order, and then a join would be slow.
+    aligned = (
+        table.reset_index(drop=True) if np.array_equal(keys[key], table[key]) else keys.merge(table, "left", key)
+        for table in tables
+    )
+    joined = pd.concat(aligned, axis=1)
+    again = joined.columns.duplicated()
+    if twice := [column for column in joined.columns[again] if column != key]:
         raise ValueError(f"Two checks give {key}s the column {twice[0]}.")
-    if np.array_equal(left[key], right[key]):  # as it mostly is, and then a join would be slow
-        return pd.concat([left.reset_index(drop=True), right.drop(columns=key).reset_index(drop=True)], axis=1)
-    return left.merge(right, on=key, how="left")
+    return joined.loc[:, ~again]
 
 
-def _below(upper: pd.DataFrame, lower: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat([upper, lower], ignore_index=True)
+def _below(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tables, ignore_index=True)
 
 
 def _update(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

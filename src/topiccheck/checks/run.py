@@ -33,7 +33,8 @@ def run_checks(case: Case, names: Iterable[str]) -> Findings:
         check = check_named(name)
         before = {other: done[other] for other in done if other in check.after or check.reads is None}
         inputs = _inputs(case, check)
-        key = fingerprint([_VERSION, case.ensemble, case.ensemble.sums, inputs, [one.key for one in before.values()]])
+        topics = [case.ensemble, case.ensemble.sums, case.wanted]
+        key = fingerprint([_VERSION, topics, inputs, [one.key for one in before.values()]])
         answer = case.earlier.get(case.scope + name)
         if inputs is None or answer is None or answer.key != key:
             seen = merge(case.found, *map(_blank, check.after), *(one.findings for one in before.values()))

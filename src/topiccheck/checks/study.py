@@ -70,6 +70,7 @@ class Study:
     findings: Findings = field(default_factory=Findings)
     answers: dict[str, Answer] = field(default_factory=dict)  # each check's part of the findings
     seen: frozenset[str] = frozenset()  # the ids of the log's entries that the findings were made from
+    resolved: Question | None = field(default=None, compare=False)  # an earlier question, whose work may still hold
 
     @property
     def corpus(self) -> Corpus:
@@ -85,7 +86,7 @@ class Study:
 
     @cached_property
     def question(self) -> Question:
-        return Question(self.corpus, self.options)
+        return self.resolved.again(self.corpus, self.options) if self.resolved else Question(self.corpus, self.options)
 
     @cached_property
     def topics(self) -> Topics:
@@ -101,7 +102,7 @@ class Study:
         return Judgements(names, self.topics.themes, self.topics.set_aside, self.coding)
 
     def with_entries(self, *entries: Entry) -> "Study":
-        return replace(self, log=self.log.extended(entries))
+        return replace(self, log=self.log.extended(entries), resolved=self.question)
 
     @cached_property
     def narrowed(self) -> "Study":
@@ -110,4 +111,4 @@ class Study:
             return self
         subset = Subset.of(self.question)
         fit = replace(self.fit, corpus=subset.question.corpus, ensemble=subset.narrow(self.ensemble, self.question))
-        return replace(self, fit=fit, asked=self.asked | {"subset": ()})
+        return replace(self, fit=fit, asked=self.asked | {"subset": ()}, resolved=subset.question)

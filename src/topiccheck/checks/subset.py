@@ -1,6 +1,7 @@
 """The same topics in fewer documents, for the curves and effects of a question with --where."""
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from topiccheck.notes import Note
 from topiccheck.questions.question import Question
 from topiccheck.questions.where import rows_to_keep
 
+_KNOWN: "WeakKeyDictionary[Question, Subset]" = WeakKeyDictionary()  # so that all checks share one narrowed question
+
 
 @dataclass(frozen=True)
 class Subset:
@@ -21,9 +24,15 @@ class Subset:
 
     @classmethod
     def of(cls, whole: Question) -> "Subset":
+        if not whole.options.subset:
+            return cls(whole, np.ones(len(whole.corpus.rows), bool), [])
+        if whole not in _KNOWN:
+            _KNOWN[whole] = cls._where(whole)
+        return _KNOWN[whole]
+
+    @classmethod
+    def _where(cls, whole: Question) -> "Subset":
         corpus, options, notes = whole.corpus, whole.options, list[Note]()
-        if not options.subset:
-            return cls(whole, np.ones(len(corpus.rows), bool), notes)
         rows = rows_to_keep(corpus.table, corpus.source, replace(options, where=options.subset), notes)
         # A text whose copies differ in a column has no one value there, so it stays only if all of them would.
         kept = ~np.isin(corpus.rows, counted_as(corpus.table)[~rows])

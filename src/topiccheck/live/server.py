@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import altair as alt
 import waitress
 
 from topiccheck.live.address import listen
@@ -41,7 +40,6 @@ def serve(folder: Path | None, port: int, ready: Callable[[str], None]) -> None:
     logger.setLevel(logging.INFO)
     logger.addFilter(keep_in_job)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    alt.utils.schemapi.disable_debug_mode()  # Altair would validate each part of each chart as it is made
     if threading.current_thread() is threading.main_thread():
         for ending in ("SIGTERM", "SIGHUP", "SIGBREAK"):  # a closed terminal sends one of the last two
             if hasattr(signal, ending):

@@ -62,11 +62,13 @@ class Design:
     own: np.ndarray  # bool [coefficient]: it belongs to those columns
 
 
-def formula_designs(evidence: Evidence, time: Variable | None, weights: np.ndarray, notes: list[Note]) -> list[Design]:
+def formula_designs(
+    formula: str, evidence: Evidence, variables: Sequence[Variable], weights: np.ndarray, notes: list[Note]
+) -> list[Design]:
     """Return the formula's design once for each unit that its columns have. They differ only in what they test."""
     corpus, dates, options = evidence.corpus, evidence.dates, evidence.options
     columns = [str(name).removesuffix(RENAMED) for name in corpus.table if name not in ("tokens", "dropped")]
-    terms = parse_formula(str(options.effects), list(dict.fromkeys(columns)))
+    terms = parse_formula(formula, list(dict.fromkeys(columns)))
     covariates = {factor: read_covariate(corpus, factor, dates, options, notes) for term in terms for factor in term}
     kept = _complete(corpus, covariates, weights > 0, notes)
     for factor, covariate in covariates.items():
@@ -75,7 +77,7 @@ def formula_designs(evidence: Evidence, time: Variable | None, weights: np.ndarr
                 f'In --effects, "{factor.column}" has {len(covariate.labels):,} groups ({listing(covariate.labels, 3)})'
                 f", and the limit is {MAX_COEFFICIENTS}. Merge them, or name the column with --unit or --time instead."
             )
-    units = _units(terms, covariates, evidence, time)
+    units = _units(terms, covariates, evidence, variables)
     kept = _without_small_groups(covariates, kept, units, notes)
     unit = min(units.values(), key=lambda one: one.count)
     covariates = {factor: replace(one, codes=np.where(kept, one.codes, -1)) for factor, one in covariates.items()}
@@ -99,14 +101,17 @@ def formula_designs(evidence: Evidence, time: Variable | None, weights: np.ndarr
 
 
 def _units(
-    terms: list[Term], covariates: dict[Factor, Covariate], evidence: Evidence, time: Variable | None
+    terms: list[Term], covariates: dict[Factor, Covariate], evidence: Evidence, variables: Sequence[Variable]
 ) -> dict[Factor, Unit]:
     """Return each factor's unit. Those of one column, and those that interact, share the coarsest of theirs."""
-    units = {}
+    units, by_column = {}, {plain(variable.name): variable for variable in variables}
     for factor, covariate in covariates.items():
-        if time and time.evidence and plain(factor.column) == plain(time.name):
+        asked = by_column.get(plain(factor.column))
+        if asked and asked.evidence and asked.is_time:
             eras = "sign" in factor.arguments  # before and after are two groups, like any others
-            units[factor] = evidence.unit_for(factor.column + IN_FORMULA, covariate.codes) if eras else time.evidence
+            units[factor] = evidence.unit_for(factor.column + IN_FORMULA, covariate.codes) if eras else asked.evidence
+        elif asked and asked.evidence and covariate.labels and np.array_equal(covariate.codes, asked.codes):
+            units[factor] = asked.evidence
         else:
             numbers = None if covariate.labels or "sign" in factor.arguments else covariate.numbers
             units[factor] = evidence.unit_for(factor.column, covariate.codes, numbers)

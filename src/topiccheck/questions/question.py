@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,21 +12,33 @@ from topiccheck.corpus.dates.column import Dates
 from topiccheck.corpus.types import Corpus, Unit, Variable
 from topiccheck.errors import InputError
 from topiccheck.notes import Note
-from topiccheck.options import Options
+from topiccheck.options import RULES, Options
 from topiccheck.questions.design import Design, formula_designs, group_design
 from topiccheck.questions.evidence import IN_FORMULA, Evidence
 from topiccheck.questions.units import column_values, time_dates
 from topiccheck.questions.variables import make_variables
 from topiccheck.questions.weights import document_weights
 
+_WITHOUT_THE_FORMULA = ("dates", "_evidence", "_weights", "_variables", "_on_columns")  # no formula changes these
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Question:
     """Each attribute is worked out when it is first read, and may raise an InputError then."""
 
     corpus: Corpus
     options: Options
     settled: Mapping[str, str] = field(default_factory=dict)  # as in Evidence
+
+    def again(self, corpus: Corpus, options: Options) -> "Question":
+        """Return the question for this corpus and these options, with as much of our own work as still holds."""
+        new = Question(corpus, options, self.settled)
+        changed = {name for name in RULES if not _same(getattr(options, name), getattr(self.options, name))}
+        if corpus is self.corpus and not changed:
+            return self
+        if corpus is self.corpus and changed == {"effects"}:
+            vars(new).update({name: vars(self)[name] for name in _WITHOUT_THE_FORMULA if name in vars(self)})
+        return new
 
     @cached_property
     def dates(self) -> Dates | None:
@@ -35,7 +47,7 @@ class Question:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence(self.corpus, self.dates, self.options, self.settled)
+        return Evidence(self.corpus, self.dates, replace(self.options, effects=None), self.settled)
 
     @cached_property
     def units(self) -> dict[str, Unit]:
@@ -93,7 +105,7 @@ class Question:
     def _designs(self) -> tuple[list[Design], list[Note]]:
         notes: list[Note] = []
         if self.options.effects is not None:
-            return formula_designs(self._evidence, self.time, self.weights, notes), notes
+            return formula_designs(self.options.effects, self._evidence, self.variables, self.weights, notes), notes
         return [one for by in self.groupings if (one := group_design(by, self.weights, notes))], notes
 
     @property
@@ -104,3 +116,8 @@ class Question:
     @property
     def design_notes(self) -> list[Note]:
         return list(self._designs[1])
+
+
+def _same(one: object, other: object) -> bool:
+    """An option may be a table or a function, which is the same only as itself."""
+    return one is other or (isinstance(one, str | int | float | tuple) and type(one) is type(other) and one == other)

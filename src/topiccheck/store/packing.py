@@ -105,7 +105,8 @@ def _decode(node: Any, arrays: dict[str, np.ndarray], tables: list[pd.DataFrame]
     if kind == "csr":
         return sparse.csr_array((fields["data"], fields["indices"], fields["indptr"]), shape=fields["shape"])
     if kind == "column":
-        return pd.Series(fields["values"], dtype=fields["dtype"])
+        values, dtype = fields["values"], fields["dtype"]
+        return values if isinstance(values, np.ndarray) else pd.Series(values, dtype=dtype)
     if kind == "table":
         tables.append(pd.DataFrame(fields))
         return tables[-1]

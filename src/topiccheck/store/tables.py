@@ -17,16 +17,17 @@ _NAME_COLUMNS = {"topic": "name", "early_topic": "early_name", "late_topic": "la
 
 def public_tables(findings: Findings) -> dict[str, pd.DataFrame]:
     """The tables that get a file, by its stem."""
-    return {
-        name: public_table(findings, name)
-        for name, table in TABLES.items()
-        if table.file == "always" or (table.file == "with rows" and len(view(findings, name)))
-    }
+    views = {name: view(findings, name) for name, table in TABLES.items() if table.file != "never"}
+    wanted = (name for name, rows in views.items() if len(rows) or TABLES[name].file == "always")
+    return {name: _declared_first(with_names(views[name], findings), name) for name in wanted}
 
 
 def public_table(findings: Findings, name: str) -> pd.DataFrame:
     """A copy, with its declared columns first, and the user's names for its topics."""
-    table = with_names(view(findings, name), findings)
+    return _declared_first(with_names(view(findings, name), findings), name)
+
+
+def _declared_first(table: pd.DataFrame, name: str) -> pd.DataFrame:
     return table.reindex(columns=list(dict.fromkeys([*TABLES[name].columns.split(), *table.columns])))
 
 
@@ -40,7 +41,7 @@ def with_names(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
 
 def topic_names(findings: Findings) -> list[str]:
     """[topic]: the user's name for it, or "". An empty list where no topic has one."""
-    names = findings.topics.sort_values("topic")["name"].fillna("").tolist()
+    names = findings.topics[["topic", "name"]].sort_values("topic")["name"].fillna("").tolist()
     return names if any(names) else []
 
 

@@ -16,7 +16,7 @@ CHANCE = 0.01  # that parts in a constant ratio differ as clearly in any pair of
 IN_TURN = 0.3  # by which, at some date, one part must have had more of its text than the other
 SAME_WORDS = 0.5  # the overlap from which an early and a late part are one subject
 PASSAGES = 3  # of each part
-FOR_PARTS = ("topics.passages", "trends.curves", "trends.effects")
+FOR_PARTS = ("topics.passages", "trends.curves", "parts.effects")
 SOURCES = {
     "curves": Table("part_curves", "topic part period share smooth low high"),
     "effects": Table("part_effects", "topic part term estimate low high p_value fdr column reference"),

@@ -52,7 +52,7 @@ def check(case: Case) -> Findings:
         return Findings(topics=table.assign(early_words="", late_words="", early_until="", late_from=""))
     tokens, assignments, n_topics = case.state
     topics = [passages.count_by(units.of_document) for passages in split_by_topic(tokens, assignments, n_topics)]
-    if len(units.moment) >= UNITS_FOR_CONTINUITY:
+    if len(units.moment) >= UNITS_FOR_CONTINUITY and case.wanted != 0:
         random = np.random.default_rng([case.options.seed, int.from_bytes(b"time")])
         sample = random.permutation(tokens.n_documents) < max(DOCUMENTS, DOCUMENTS_PER_TOPIC * n_topics)
         sizes = model.doc_topic.mean(case.corpus.weights)

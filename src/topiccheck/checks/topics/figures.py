@@ -38,14 +38,20 @@ def _back_in_time(case: Case) -> Iterator[tuple[Case, np.ndarray]]:
     """Yield the case as it is, and then as it was before each division, from the last to the first.
 
     With each comes numbers[topic]: the number that one of today's topics had then, or -1 if it was made later.
-    Answers are kept under the count of divisions, so that one more division finds those of the earlier ones.
+    Answers are kept under the count of divisions, so that one more division finds those of the earlier ones. A step
+    that made none of the wanted topics has `wanted` 0, so that a check can spare itself their figures.
     """
     case = replace(case, stage=Stages(case.progress))  # or the seconds would be counted twice
     numbers = np.arange(case.ensemble.reported.n_topics)
-    while True:
-        yield replace(case, scope=f"{len(case.ensemble.divisions)} divisions/"), numbers
-        if not case.ensemble.divisions:
-            return
+
+    def step(made: np.ndarray) -> Case:
+        wanted = None if made[: case.wanted].any() else 0
+        return replace(case, scope=f"{len(case.ensemble.divisions)} divisions/", wanted=wanted)
+
+    while case.ensemble.divisions:
         ensemble, earlier_numbers = before_last_division(case.ensemble, case.corpus.weights)
-        numbers = np.where(numbers >= 0, earlier_numbers[numbers], -1)
+        before = np.where(numbers >= 0, earlier_numbers[numbers], -1)
+        yield step((numbers >= 0) & (before < 0)), numbers
+        numbers = before
         case = replace(case, ensemble=ensemble, compared=[])  # the runs' pairs are large, so only one set is kept
+    yield step(numbers >= 0), numbers

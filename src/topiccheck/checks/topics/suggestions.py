@@ -55,7 +55,8 @@ def sum_case(case: Case, groups: list[tuple[int, ...]], names: list[str] | None 
     arrays = {name: array for name, array in case.found.arrays.items() if name.startswith("halves/")}
     ensemble = sum_topics(case.ensemble, sums, case.corpus.weights)
     summed = case.of("sums", ensemble, names and names + [""] * n_alone)
-    return replace(summed, found=Findings(arrays=arrays, summary={"converged": case.found.summary.get("converged")}))
+    found = Findings(arrays=arrays, summary={"converged": case.found.summary.get("converged")})
+    return replace(summed, found=found, wanted=len(groups))
 
 
 def _links(case: Case) -> list[tuple[int, int, str]]:

@@ -1,7 +1,7 @@
 """How each topic's share depends on the documents' columns: the terms of --effects, or the groups of --by."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -64,20 +64,30 @@ ASKED = Need(lambda case: case.options.effects is not None or case.question.grou
     "trends", "Estimating effects", needs=[ASKED], tables=TABLES, reads=[*VARIABLES, "effects", "weights"], subset=True
 )
 def check(case: Case) -> Findings:
+    return check_effects(case, TABLES)
+
+
+def check_effects(case: Case, wanted: Sequence[Table]) -> Findings:
     question, notes = case.question, case.question.design_notes
     if not question.designs:
         return Findings(notes=tuple(notes))
     found = estimate_effects(
-        question, lambda one: Estimates(case.ensemble, Regression(one, question.weights, case.corpus.weights)), notes
+        question,
+        lambda one: Estimates(case.ensemble, Regression(one, question.weights, case.corpus.weights)),
+        notes,
+        wanted,
     )
-    tables = {table.name: table.stacked([found[table.name]]) for table in TABLES}
+    tables = {table.name: table.stacked([found[table.name]]) for table in wanted}
     return Findings(tables, summary=_summary(case), notes=tuple(dict.fromkeys(notes)))
 
 
 def estimate_effects(
-    question: Question, estimates_for: Callable[[Design], Estimates], notes: list[Note]
+    question: Question,
+    estimates_for: Callable[[Design], Estimates],
+    notes: list[Note],
+    wanted: Sequence[Table] = TABLES,
 ) -> dict[str, pd.DataFrame]:
-    """Return the rows of each of TABLES. Without a formula, each --by column is a formula of its own."""
+    """Return the rows of each wanted table. Without a formula, each --by column is a formula of its own."""
     formula, parts = question.options.effects, defaultdict[str, list[pd.DataFrame]](list)
     for design in question.designs:
         estimates = estimates_for(design)
@@ -85,12 +95,16 @@ def estimate_effects(
         effects = _own_effects(design, estimates)
         notes += _doubts(effects[effects["topic"] == 0])
         parts["effects"].append(effects if formula is not None else effects[effects["column"] != ""])
-        parts["contrasts"] += predictions.contrasts()
-        parts["predictions"] += predictions.of_columns()
-        parts["group_predictions"] += predictions.of_groups()
-        parts["gaps"] += predictions.gaps()
-        parts["joint_tests"] += _joint_tests(design, estimates)
-    tables = {table.name: pd.concat([*filter(len, parts[table.name])] or [table.of()]) for table in TABLES}
+        generators = {
+            "contrasts": predictions.contrasts(),
+            "predictions": predictions.of_columns(),
+            "group_predictions": predictions.of_groups(),
+            "gaps": predictions.gaps(),
+            "joint_tests": _joint_tests(design, estimates),
+        }
+        for name, rows in generators.items():
+            parts[name] += rows if any(table.name == name for table in wanted) else []
+    tables = {table.name: pd.concat([*filter(len, parts[table.name])] or [table.of()]) for table in wanted}
     if formula and question.designs:
         tables["effects"] = tables["effects"].sort_values("place", kind="stable")
     return {name: table.sort_values("topic", kind="stable", ignore_index=True) for name, table in tables.items()}

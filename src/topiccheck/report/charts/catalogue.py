@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-
-import altair as alt
+from typing import Any
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import CHECKED, Measure, find_measure, measures
@@ -19,6 +18,7 @@ from topiccheck.report.charts import predictions as predicted
 from topiccheck.report.charts import verdict_map as map_chart
 from topiccheck.report.charts.figure import Figure, as_keys, layout_name
 from topiccheck.report.charts.marks import with_own_colours
+from topiccheck.report.charts.spec import Spec, as_altair
 from topiccheck.report.variables import groupings, time_variable, variables
 
 
@@ -89,8 +89,12 @@ def chart(
     variable: str | None = None,
     plain: bool = False,
     panels: bool = False,
-) -> alt.TopLevelMixin:
-    """One of the report's charts. `topic` is a number, a name of a topic, theme or subject, or a list of them."""
+) -> Any:
+    """One of the report's charts, for Altair. `topic` is the number or name of a measure, or a list of them."""
+    return as_altair(_spec(findings, name, topic, variable, plain, panels))
+
+
+def _spec(findings: Findings, name: str, topic: Any, variable: str | None, plain: bool, panels: bool) -> Spec:
     if name not in KINDS:
         raise InputError(f'There is no chart "{name}". The charts are: {", ".join(KINDS)}.')
     kind = KINDS[name]
@@ -104,7 +108,7 @@ def chart(
         if topic is not None or dots is None:  # of all topics at once, the dots alone fit
             drawn = [_drawn(one, chosen, len(chosen), plain, panels) for one in curves]
             drawn += [_drawn(dots, chosen, min(len(chosen), 2), plain, panels)] if dots else []
-            return drawn[0] if len(drawn) == 1 else with_own_colours(alt.vconcat(*drawn, spacing=30))
+            return drawn[0] if len(drawn) == 1 else with_own_colours({"vconcat": drawn, "spacing": 30})
     figure = kind.build(findings, variable)
     if figure and any(one["kind"] != "topic" and name not in (*CHECKED["theme"], "subject_eras") for one in chosen):
         raise InputError(f'The chart "{name}" is of topics only. For a theme or a subject, use curves or effects.')
@@ -115,19 +119,19 @@ def chart(
         raise InputError(f'This result cannot give the chart "{name}", which needs {kind.needs}.{coded}')
     if not figure.layouts:
         each = [figure.filled(figure.records(one["topic"]), one["caption"], plain=plain) for one in chosen]
-        named = (one.properties(title=measure["tag"]) for one, measure in zip(each, chosen, strict=True))
-        return each[0] if len(each) == 1 else alt.vconcat(*(named if plain else each))
+        named = [one | {"title": measure["tag"]} for one, measure in zip(each, chosen, strict=True)]
+        return each[0] if len(each) == 1 else {"vconcat": named if plain else each}
     crowd = min(len(chosen), 2) if name == "effects" else len(chosen)  # its topics are rows, which never crowd
     return _drawn(figure, chosen, crowd, plain, panels)
 
 
-def _drawn(figure: Figure, chosen: list[Measure], crowd: int, plain: bool, panels: bool) -> alt.TopLevelMixin:
+def _drawn(figure: Figure, chosen: list[Measure], crowd: int, plain: bool, panels: bool) -> Spec:
     tags, remarks = as_keys(one["tag"] for one in chosen), {one["remark"] for one in chosen if "remark" in one}
     figure = replace(figure, key=" ".join([figure.key, *remarks]))
     rows = [row for at, one in enumerate(chosen) for row in figure.records(one["topic"], subject=tags[at], order=at)]
     drawn = figure.filled(rows, chosen[0]["caption"] if len(chosen) == 1 else "", layout_name(crowd, panels), plain)
     if plain and remarks and len(chosen) == 1:  # with no legend and no key, nothing else would say that it is learned
-        drawn.title = chosen[0]["tag"]
+        drawn["title"] = chosen[0]["tag"]
     return drawn
 
 

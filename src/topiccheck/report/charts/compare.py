@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
@@ -12,8 +11,9 @@ from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.checks.settings.recommend import NEARLY, RULE
 from topiccheck.errors import InputError
 from topiccheck.report.charts import look
-from topiccheck.report.charts.figure import Figure, tooltips
+from topiccheck.report.charts.figure import Figure
 from topiccheck.report.charts.marks import by_verdict
+from topiccheck.report.charts.spec import as_altair, field, layer, mark, tooltips
 
 AXIS_TITLES = {
     "topics": "Number of topics",
@@ -42,17 +42,17 @@ def _curve(
     rows["settled"] = np.where(table["converged"].eq(False), "no", "yes")
     names = rows["line"].unique().tolist()
     legend = {"orient": "top", "columns": 1 if max(map(len, names)) > 20 else 2, "labelLimit": 320} if others else None
-    colour = alt.Color("line:N", scale={"domain": names, "range": look.SERIES}, title=None, legend=legend)
-    shape = alt.Shape("line:N", scale={"domain": names}, title=None, legend=legend)
+    colour = field("line:N", scale={"domain": names, "range": look.SERIES}, title=None, legend=legend)
+    shape = field("line:N", scale={"domain": names}, title=None, legend=legend)
     zero = column != "perplexity"
     whole = (
         {"format": ",d", "tickCount": int(min(5, max(1, table[column].max())))} if column.endswith("_topics") else {}
     )
     scale = {"zero": zero} if table[column].any() else {"domain": [0, 1]}
-    base = alt.Chart().encode(
-        x=alt.X("x:O", sort=None, scale={"padding": 0.4}, axis={"title": AXIS_TITLES[along], "labelAngle": 0}),
-        y=alt.Y("value:Q", scale=scale, axis={"title": axis, "tickCount": 5, **whole}),
-    )
+    base = {
+        "x": field("x:O", sort=None, scale={"padding": 0.4}, axis={"title": AXIS_TITLES[along], "labelAngle": 0}),
+        "y": field("value:Q", scale=scale, axis={"title": axis, "tickCount": 5, **whole}),
+    }
     fields = {"x": AXIS_TITLES[along], "value": f"{axis}|,.4~r"}
     if spread.any():
         fields["spread"] = "Standard deviation|,.3~r"
@@ -62,27 +62,30 @@ def _curve(
         rows["needed"] = NEARLY * table.groupby("series")["score"].transform("max")
         fields["needed"] = "A near tie from|,.3~r"
     details = tooltips(**fields, recommended="Recommended", settled="Settled")
+    line = base | {"color": colour}
     layers = [
-        base.mark_line().encode(color=colour),
-        base.mark_point(filled=True, size=75, opacity=1).encode(color=colour, shape=shape, tooltip=details),
+        mark("line", line),
+        mark("point", line | {"shape": shape, "tooltip": details}, filled=True, size=75, opacity=1),
     ]
     if "no" in set(rows["settled"]):
-        hollow = base.transform_filter("datum.settled == 'no'")
-        layers.append(hollow.mark_point(filled=True, size=24, opacity=1, color=look.PAPER).encode(shape=shape))
+        hollow = {"filter": "datum.settled == 'no'"}
+        layers.append(mark("point", base | {"shape": shape}, hollow, filled=True, size=24, opacity=1, color=look.PAPER))
         key += " At a hollow point, the runs had not settled."
     if "needed" in rows:
-        layers.append(base.mark_line(strokeDash=[4, 4], strokeWidth=1).encode(y="needed:Q", color=colour))
+        layers.append(mark("line", line | {"y": field("needed:Q")}, strokeDash=[4, 4], strokeWidth=1))
         key += f" The dashed line is at {NEARLY:.0%} of the best score: the points above it are nearly tied."
     if spread.any():
-        bars = base.transform_calculate(low="datum.value - datum.spread", high="datum.value + datum.spread")
-        layers.append(bars.mark_rule().encode(y="low:Q", y2="high:Q", color=colour))
+        ends = (
+            {"calculate": f"datum.value {sign} datum.spread", "as": end} for end, sign in (("low", "-"), ("high", "+"))
+        )
+        layers.append(mark("rule", line | {"y": field("low:Q"), "y2": field("high")}, *ends))
         key += " Bars reach one standard deviation either way."
     if (table["recommended"] & table[column].notna()).any():
-        layers.append(base.transform_filter("datum.recommended == 'yes'").mark_point(size=320, color=look.INK))
+        layers.append(mark("point", base, {"filter": "datum.recommended == 'yes'"}, size=320, color=look.INK))
         key += " A ring marks the recommended number of topics."
     if not zero and table["vocabulary"].nunique() > 1:
         key += " It cannot be compared across vocabularies."
-    return Figure(alt.layer(*layers, width=look.WIDTH, height=260), title, key, rows)
+    return Figure(layer(*layers, width=look.WIDTH, height=260), title, key, rows)
 
 
 def _combination(values: pd.Series) -> str:
@@ -104,13 +107,13 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
     details = {"lineage": "Lineage", **_OF_A_TOPIC, "verdict": "Verdict", "stability": "Stability|.2f"}
     sizes = sorted(table["topics"].unique().tolist())
     label = "slice(datum.value, indexof(datum.value, '|') + 1)"  # the number only keeps rows with the same words apart
-    base = alt.Chart().encode(
-        x=alt.X(
+    base = {
+        "x": field(
             "topics:O", scale={"domain": sizes}, axis={"title": "Number of topics", "labelAngle": 0, "orient": "top"}
         ),
-        y=alt.Y("row:N", sort=None, axis={"title": None, "labelExpr": label, "grid": True, "labelLimit": 210}),
-    )
-    points = base.mark_point(filled=True, size=90, opacity=1).encode(tooltip=tooltips(**details), **by_verdict())
+        "y": field("row:N", sort=None, axis={"title": None, "labelExpr": label, "grid": True, "labelLimit": 210}),
+    }
+    points = mark("point", base | by_verdict() | {"tooltip": tooltips(**details)}, filled=True, size=90, opacity=1)
     key = (
         "Each row follows one topic as the number of topics grows. The line goes on while the next model has a topic "
         f"in the same documents (a correlation of {PERSISTS} or more). A long row does not depend on the number chosen."
@@ -119,8 +122,8 @@ def _persistence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, A
         key += f" These are the {len(shown)} longest of {len(lineages):,} rows."
     if table["series"].nunique() > 1:
         key += f" Series: {series}."
-    line = base.mark_line(color=look.GREY).encode(detail="row:N")
-    spec = alt.layer(line, points, width=look.WIDTH, height=18 * len(shown))
+    line = mark("line", base | {"detail": field("row:N")}, color=look.GREY)
+    spec = layer(line, points, width=look.WIDTH, height=18 * len(shown))
     return Figure(spec, "Which topics persist", key, topics[list(details)].assign(row=labels))
 
 
@@ -134,20 +137,22 @@ def _coherence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any
     rows = pd.concat([means.assign(topic="mean", words=""), topics.astype({"topic": str})])
     details = _OF_A_TOPIC | {"coherence": "Coherence|.3f", "exclusivity": "Exclusivity|.3f"}
     sizes, legend = means["topics"].tolist(), {"title": "Number of topics", "orient": "top", "symbolOpacity": 1}
-    base = alt.Chart().encode(
-        x=alt.X("coherence:Q", scale={"zero": False}, axis={"title": "Coherence (NPMI)", "tickCount": 6}),
-        y=alt.Y("exclusivity:Q", scale={"zero": False}, axis={"title": "Exclusivity", "tickCount": 5}),
-    )
-    points = base.encode(
-        color=alt.Color("topics:N", scale={"domain": sizes, "range": look.SERIES}, legend=legend),
-        shape=alt.Shape("topics:N", scale={"domain": sizes}, legend=legend),
-        tooltip=tooltips(**details),
-    )
+    base = {
+        "x": field("coherence:Q", scale={"zero": False}, axis={"title": "Coherence (NPMI)", "tickCount": 6}),
+        "y": field("exclusivity:Q", scale={"zero": False}, axis={"title": "Exclusivity", "tickCount": 5}),
+    }
+    points = base | {
+        "color": field("topics:N", scale={"domain": sizes, "range": look.SERIES}, legend=legend),
+        "shape": field("topics:N", scale={"domain": sizes}, legend=legend),
+        "tooltip": tooltips(**details),
+    }
     is_mean = "datum.topic == 'mean'"
     layers = [
-        points.transform_filter(f"!({is_mean})").mark_point(filled=True, size=30, opacity=0.4),
-        points.transform_filter(is_mean).mark_point(filled=True, size=170, opacity=1),
-        base.transform_filter(is_mean).mark_text(dy=-14, fontWeight="bold", color=look.INK).encode(text="topics:N"),
+        mark("point", points, {"filter": f"!({is_mean})"}, filled=True, size=30, opacity=0.4),
+        mark("point", points, {"filter": is_mean}, filled=True, size=170, opacity=1),
+        mark(
+            "text", base | {"text": field("topics:N")}, {"filter": is_mean}, dy=-14, fontWeight="bold", color=look.INK
+        ),
     ]
     key = (
         "A topic is coherent if its ten top words occur in the same documents, and exclusive if other topics do not "
@@ -156,9 +161,7 @@ def _coherence(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any
     )
     if table["series"].nunique() > 1:
         key += f" Series: {series}."
-    return Figure(
-        alt.layer(*layers, width=look.WIDTH, height=300), "Coherence and exclusivity", key, rows[list(details)]
-    )
+    return Figure(layer(*layers, width=look.WIDTH, height=300), "Coherence and exclusivity", key, rows[list(details)])
 
 
 def _agreement(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -> Figure | None:
@@ -226,10 +229,10 @@ KINDS: dict[str, tuple[Callable[..., Figure | None], str]] = {
 
 def comparison_chart(
     table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any], name: str, plain: bool = False
-) -> alt.TopLevelMixin:
+) -> Any:
     if name not in KINDS:
         raise InputError(f'There is no chart "{name}". The charts are: {", ".join(KINDS)}.')
     build, needs = KINDS[name]
     if (figure := build(table, topics, summary)) is None:
         raise InputError(f'This comparison cannot give the chart "{name}", which needs {needs}.')
-    return figure.filled(figure.records(), plain=plain)
+    return as_altair(figure.filled(figure.records(), plain=plain))

@@ -1,13 +1,13 @@
 """Charts of drift: one topic against its reference distributions, and Mimno and Blei's Figures 1 and 2."""
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import measures
-from topiccheck.report.charts.figure import Figure, as_keys, tooltips
+from topiccheck.report.charts.figure import Figure, as_keys
 from topiccheck.report.charts.look import GREY, INK, LINE, WIDTH
+from topiccheck.report.charts.spec import Spec, field, layer, mark, tooltips
 from topiccheck.report.charts.timeline import drift_timeline
 from topiccheck.report.variables import drift_variables, of_variable, time_variable
 
@@ -18,7 +18,7 @@ _AXES: dict[str, dict[str, object]] = {
     "mi": {"title": "Mutual information (nats)", "tickCount": 4},
     "q": {"title": "Q score", "tickCount": 4, "format": ".3~s"},
 }
-_ROWS = alt.Y("row:N", sort=None, axis={"title": None})
+_ROWS = field("row:N", sort=None, axis={"title": None})
 
 
 def calibrated(findings: Findings, variable: str | None) -> Figure | None:
@@ -38,21 +38,20 @@ def replicated(findings: Findings, variable: str | None, statistic: str) -> Figu
 
 
 def _reference(
-    findings: Findings, variable: str | None, field: str, draws: np.ndarray | None, row: str, title: str, key: str
+    findings: Findings, variable: str | None, column: str, draws: np.ndarray | None, row: str, title: str, key: str
 ) -> Figure | None:
     if draws is None or variable not in drift_variables(findings):
         return None
-    observed = of_variable(findings.drift, variable)[field].to_numpy(float)
+    observed = of_variable(findings.drift, variable)[column].to_numpy(float)
     values = np.column_stack([observed, draws])
     topic, draw = np.nonzero(np.isfinite(values) & np.isfinite(observed)[:, None])
     rows = pd.DataFrame({"topic": topic, "row": np.where(draw, row, "Observed"), "value": values[topic, draw]})
-    x = alt.X("value:Q", scale={"zero": False, "padding": 14}, axis=_AXES["q" if field == "q" else "mi"])
-    base = alt.Chart().encode(x=x, y=_ROWS, tooltip=tooltips(row="Kind", value="Value|,.4~r"))
-    strokes = base.transform_filter("datum.row != 'Observed'").mark_tick(color=GREY, opacity=0.6, size=18)
-    diamond = base.transform_filter("datum.row == 'Observed'").mark_point(
-        shape="diamond", filled=True, size=150, color=LINE, opacity=1
-    )
-    return Figure(alt.layer(diamond, strokes, width=WIDTH, height=60), title, key, rows.set_index("topic"))
+    x = field("value:Q", scale={"zero": False, "padding": 14}, axis=_AXES["q" if column == "q" else "mi"])
+    base = {"x": x, "y": _ROWS, "tooltip": tooltips(row="Kind", value="Value|,.4~r")}
+    strokes = mark("tick", base, {"filter": "datum.row != 'Observed'"}, color=GREY, opacity=0.6, size=18)
+    is_observed = {"filter": "datum.row == 'Observed'"}
+    diamond = mark("point", base, is_observed, shape="diamond", filled=True, size=150, color=LINE, opacity=1)
+    return Figure(layer(diamond, strokes, width=WIDTH, height=60), title, key, rows.set_index("topic"))
 
 
 def drift_words(findings: Findings, variable: str | None) -> Figure | None:
@@ -63,19 +62,20 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
     labels = (" · ".join(filter(None, pair)) for pair in zip(table["word"], table["peak"], strict=True))
     rows = table[["excess"]].assign(row=as_keys(labels))
     timeline = drift_timeline(findings) if variable == time_variable(findings) and len(findings.curves) else None
-    base = alt.Chart(width=WIDTH, height={"step": 21}).encode(
-        y=alt.Y("row:N", sort=None, axis={"title": None, "grid": timeline is not None}),
-        tooltip=tooltips(row="Word and peak", excess="Excess|.2~r"),
-    )
+    room = {"width": WIDTH, "height": {"step": 21}}
+    base = {
+        "y": field("row:N", sort=None, axis={"title": None, "grid": timeline is not None}),
+        "tooltip": tooltips(row="Word and peak", excess="Excess|.2~r"),
+    }
     if timeline is None:
-        x = alt.X("excess:Q", axis={"title": "The word's part of the excess", "tickCount": 4})
+        x = field("excess:Q", axis={"title": "The word's part of the excess", "tickCount": 4})
         key = "The words most tied to one group, each with the group where it stands out."
-        return Figure(base.mark_bar(color=LINE, size=12).encode(x=x), f"Words that differ by {variable}", key, rows)
+        bars = mark("bar", base | {"x": x}, color=LINE, size=12)
+        return Figure(bars | room, f"Words that differ by {variable}", key, rows)
     rows["x"] = table["peak"].map(timeline.x)
-    size = alt.Size("excess:Q", scale={"range": [15, 260]}, legend=None)
-    spec = base.mark_circle(color=LINE, opacity=0.85, invalid="break-paths-show-domains").encode(
-        timeline.encoding, size
-    )
+    size = field("excess:Q", scale={"range": [15, 260]}, legend=None)
+    points = base | {"x": timeline.encoding, "size": size}
+    spec = mark("circle", points, color=LINE, opacity=0.85, invalid="break-paths-show-domains") | room
     key = "The words most tied to one time, each at the period where it peaks. A larger point adds more to the drift."
     return Figure(spec, "When the mismatching words peak", f"{key} {timeline.aside}", rows)
 
@@ -90,18 +90,18 @@ def replications(findings: Findings, variable: str | None, statistic: str) -> Fi
     rows = rows.join(pd.DataFrame(measures(findings))[["caption", "link"]]).rename(columns={"caption": "label"})
     top = 1.05 * float(rows[["observed", "replicated"]].max(axis=None)) or 1
     scale, axis = {"domain": [0, top], "nice": False}, _AXES[statistic]
-    points = alt.Chart().mark_point(color=LINE, size=40)
-    points = points.encode(
-        x=alt.X("observed:Q", scale=scale, axis=axis | {"title": f"Observed {name}"}),
-        y=alt.Y("replicated:Q", scale=scale, axis=axis | {"title": f"Mean replicated {name}"}),
-        tooltip=tooltips(label="Topic", observed="Observed|,.3~r", replicated="Replicated|,.3~r"),
-    )
-    diagonal = alt.Chart({"values": [{}]}).mark_rule(color=GREY, strokeDash=[4, 3])
-    diagonal = diagonal.encode(x=alt.datum(0), y=alt.datum(0), x2=alt.datum(top), y2=alt.datum(top))
+    places = {
+        "x": field("observed:Q", scale=scale, axis=axis | {"title": f"Observed {name}"}),
+        "y": field("replicated:Q", scale=scale, axis=axis | {"title": f"Mean replicated {name}"}),
+        "tooltip": tooltips(label="Topic", observed="Observed|,.3~r", replicated="Replicated|,.3~r"),
+    }
+    ends: Spec = {"x": {"datum": 0}, "y": {"datum": 0}, "x2": {"datum": top}, "y2": {"datum": top}}
+    points = mark("point", places, color=LINE, size=40)
+    diagonal: Spec = mark("rule", ends, color=GREY, strokeDash=[4, 3]) | {"data": {"values": [{}]}}
     key = (
         f"Each point is a topic. On the dashed line, its words vary with {variable} only as much as the model expects."
     )
-    spec = alt.layer(points, diagonal, width=420, height=300)
+    spec = layer(points, diagonal, width=420, height=300)
     return Figure(spec, f"Observed and replicated {name}, by {variable}", key, rows.reset_index(drop=True))
 
 
@@ -115,12 +115,12 @@ def words_and_topics(findings: Findings, variable: str | None, statistic: str) -
     values = table[["observed", "rep_mean"]].to_numpy(float).ravel()
     rows = pd.DataFrame({"row": names, "value": values, "observed": [True, False] * len(table)})
     scale = {"domainMax": 1.3 * float(values.max()) or 1}  # room for the figures
-    x = alt.X("value:Q", scale=scale, axis=_AXES[statistic])
-    base = alt.Chart().encode(x=x, y=_ROWS, tooltip=tooltips(row="Kind", value="Value|,.4~r"))
-    bars = base.mark_bar(size=16).encode(alt.ColorValue(GREY, condition={"test": "datum.observed", "value": LINE}))
-    figures = base.mark_text(align="left", dx=4, color=INK).encode(
-        text=alt.Text("value:Q", format=_AXES[statistic].get("format", ".3~r"))
-    )
+    x = field("value:Q", scale=scale, axis=_AXES[statistic])
+    base = {"x": x, "y": _ROWS, "tooltip": tooltips(row="Kind", value="Value|,.4~r")}
+    colour = {"value": GREY, "condition": {"test": "datum.observed", "value": LINE}}
+    text = field("value:Q", format=_AXES[statistic].get("format", ".3~r"))
+    bars = mark("bar", base | {"color": colour}, size=16)
+    figures = mark("text", base | {"text": text}, align="left", dx=4, color=INK)
     key = f"How closely single words and whole topics are tied to {variable}, each beside what chance alone would give."
-    spec = alt.layer(bars, figures, width=WIDTH, height={"step": 26})
+    spec = layer(bars, figures, width=WIDTH, height={"step": 26})
     return Figure(spec, f"Words against topics: {_NAMES[statistic]}, by {variable}", key, rows)

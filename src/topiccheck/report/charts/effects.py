@@ -2,7 +2,6 @@
 
 import re
 
-import altair as alt
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
@@ -10,6 +9,7 @@ from topiccheck.checks.measures import measures
 from topiccheck.report.charts.figure import Figure, as_keys
 from topiccheck.report.charts.look import WIDTH
 from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, SHARE_AXIS, dots, in_panels
+from topiccheck.report.charts.spec import Spec, field, independent
 from topiccheck.report.prose.wording import listed
 
 MOST_TERMS = 30
@@ -111,13 +111,13 @@ def dot_figure(table: pd.DataFrame, title: str, key: str, axis: dict) -> Figure:
     rows = table[table["place"] < MOST_TERMS].set_index("topic").filter(["effect", *_FIGURES, "place", "beyond_chance"])
     if len(terms) > MOST_TERMS:
         key += f" These are the first {MOST_TERMS} of {len(terms):,} terms."
-    several = in_panels(_dots("subject", axis, tested), "effect", 1, "place").resolve_scale(x="independent")
-    apart = in_panels(_dots("effect", axis, tested), "subject", 1).resolve_axis(x="independent")
+    several = in_panels(_dots("subject", axis, tested), "effect", 1, "place") | independent("x")
+    apart = in_panels(_dots("effect", axis, tested), "subject", 1) | independent("x", of="axis")
     layouts = {"several": several if tested else apart, "several in panels": several if len(terms) == 1 else apart}
     return Figure(_dots("effect", axis, tested), title, key, rows, layouts)
 
 
-def _dots(rows: str, axis: dict, tested: bool) -> alt.LayerChart:
+def _dots(rows: str, axis: dict, tested: bool) -> Spec:
     labels: dict[str, object] = {"title": None, "grid": True, "labelLimit": 0}
     if rows == "effect":
         labels |= {"labelExpr": r"split(replace(datum.label, / (\(where|\(change|against(?!.*\())( )/, '\n$1 '), '\n')"}
@@ -125,6 +125,6 @@ def _dots(rows: str, axis: dict, tested: bool) -> alt.LayerChart:
     if tested:
         details |= {"estimate": "Difference|+.3~p", "low": "Low end|+.3~p", "high": "High end|+.3~p"}
         details |= {"fdr": "False discovery rate|.2~g"}
-    y, axis = alt.Y(f"{rows}:N", sort=None, axis=labels), axis | {"tickCount": 5, "grid": False}
+    y, axis = field(f"{rows}:N", sort=None, axis=labels), axis | {"tickCount": 5, "grid": False}
     layers = dots(y, ["estimate", "low", "high"], axis, {"padding": 10}, 0, details)
-    return layers.properties(width=WIDTH - 150, height={"step": 34 if rows == "effect" else 22})
+    return layers | {"width": WIDTH - 150, "height": {"step": 34 if rows == "effect" else 22}}

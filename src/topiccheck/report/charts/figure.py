@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from topiccheck.report.charts.look import SERIES
+from topiccheck.report.charts.spec import Spec
 
 ROWS = {"name": "rows"}  # stands for the rows that come later
 MOST_TOGETHER = len(SERIES)  # more measures than this get panels
@@ -21,13 +21,13 @@ MOST_TOGETHER = len(SERIES)  # more measures than this get panels
 
 @dataclass(frozen=True)
 class Figure:
-    spec: alt.TopLevelMixin  # without rows
+    spec: Spec  # without rows
     title: str
     key: str  # how to read it
     # A column for each field. If the index is named "topic", each measure has its own rows, under its number.
     rows: pd.DataFrame
     # Other specs, by layout_name. They also read the name of each row's measure, `subject`, and its place, `order`.
-    layouts: dict[str, alt.TopLevelMixin] = field(default_factory=dict)
+    layouts: dict[str, Spec] = field(default_factory=dict)
     exact: tuple[str, ...] = ("x",)  # the fields that are not rounded
 
     def columns(self, topic: int = 0) -> dict[str, list[Any]] | None:
@@ -49,20 +49,15 @@ class Figure:
     def _arrays(self) -> dict[str, np.ndarray]:
         return {name: column.to_numpy() for name, column in self.rows.items()}
 
-    def holding(self, data: dict[str, Any], layout: str = "one") -> alt.TopLevelMixin:
-        chart = self.layouts.get(layout, self.spec).copy(deep=True)
-        _without_descriptions(chart)
-        chart.data = data
-        return chart
+    def holding(self, data: dict[str, Any], layout: str = "one") -> Spec:
+        return self.layouts.get(layout, self.spec) | {"data": data}
 
-    def filled(
-        self, rows: list[dict[str, Any]], caption: str = "", layout: str = "one", plain: bool = False
-    ) -> alt.TopLevelMixin:
+    def filled(self, rows: list[dict[str, Any]], caption: str = "", layout: str = "one", plain: bool = False) -> Spec:
         """As it stands alone, in a file or a notebook. The plain form leaves the title and key to a paper's caption."""
         chart = self.holding({"values": rows}, layout)
         if not plain:
             text = [*textwrap.wrap(caption, 85), *textwrap.wrap(self.title, 85)]
-            chart.title = {
+            chart["title"] = {
                 "text": text,
                 "subtitle": textwrap.wrap(self.key.strip(), 115),
                 "anchor": "start",
@@ -73,18 +68,6 @@ class Figure:
 
 def layout_name(measures: int, panels: bool) -> str:
     return ("several" if measures > 1 else "one") + (" in panels" if panels or measures > MOST_TOGETHER else "")
-
-
-def _without_descriptions(chart: Any) -> None:
-    """Vega-Lite would write each mark's description as an expression, with users' text inside it."""
-    if isinstance(chart, alt.FacetChart):
-        _without_descriptions(chart.spec)
-    elif isinstance(chart, alt.LayerChart):
-        for layer in chart.layer:
-            _without_descriptions(layer)
-    else:
-        chart.mark = alt.MarkDef(type=chart.mark) if isinstance(chart.mark, str) else chart.mark
-        chart.mark.aria = False
 
 
 def _as_json(values: np.ndarray, exact: bool) -> list[Any]:
@@ -105,12 +88,3 @@ def as_keys(texts: Iterable[str]) -> list[str]:
     It does not draw the space that sets them apart.
     """
     return [f"{text} " for text in texts]
-
-
-def tooltips(**fields: str) -> list[alt.Tooltip]:
-    """From each field's name to "Title", or "Title|number format". They are also the page's table of values."""
-    return [
-        alt.Tooltip(f"{field}:Q", title=title, format=form) if form else alt.Tooltip(f"{field}:N", title=title)
-        for field, text in fields.items()
-        for title, _, form in [text.partition("|")]
-    ]

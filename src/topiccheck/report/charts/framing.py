@@ -1,6 +1,5 @@
 """Framing as dots with intervals: a panel of words for each side of a comparison."""
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
@@ -8,6 +7,7 @@ from topiccheck.checks.findings import Findings
 from topiccheck.report.charts.figure import Figure, as_keys
 from topiccheck.report.charts.look import WIDTH
 from topiccheck.report.charts.marks import dots, in_panels
+from topiccheck.report.charts.spec import Spec, field, independent
 from topiccheck.report.variables import of_variable, time_variable
 
 MOST_PAIRS, MOST_WORDS = 3, 8
@@ -52,15 +52,16 @@ def _clearest(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     table = table.assign(pair=np.where(turned, sides[:, 1] + "\n" + sides[:, 0], sides[:, 0] + "\n" + sides[:, 1]))
     found = table.groupby(["topic", "pair"])["beyond_chance"].sum()
     rank = found.groupby("topic").rank(method="first", ascending=False).astype(int).rename("rank")
-    table = table.join(rank, on=["topic", "pair"]).eval("place = 2 * rank + @turned")
+    table = table.join(rank, on=["topic", "pair"])
+    table["place"] = 2 * table["rank"] + turned
     shown = table[table["rank"] <= MOST_PAIRS].groupby(["topic", "place"]).head(MOST_WORDS)
     more = f"These are the {MOST_PAIRS} pairs that differ most. " if rank.max() > MOST_PAIRS else ""
     return shown, f"{more}framing.csv has more." if len(shown) < len(table) else ""
 
 
-def _panels(fields: list[str]) -> alt.FacetChart:
+def _panels(fields: list[str]) -> Spec:
     scale = {"type": "log", "domain": [_TICKS[0], EDGE], "nice": False}
     axis = {"title": "Times as often", "values": _TICKS, "format": "~g", "grid": False}
-    words = alt.Y("word:N", sort=None, axis={"title": None, "grid": True, "labelLimit": 110})
-    panel = dots(words, fields, axis, scale, 1, _DETAILS).properties(width=WIDTH // 2 - 70, height={"step": 19})
-    return in_panels(panel, "side", 2, "place").resolve_scale(y="independent")
+    words = field("word:N", sort=None, axis={"title": None, "grid": True, "labelLimit": 110})
+    panel = dots(words, fields, axis, scale, 1, _DETAILS) | {"width": WIDTH // 2 - 70, "height": {"step": 19}}
+    return in_panels(panel, "side", 2, "place") | independent("y")

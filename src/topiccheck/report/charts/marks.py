@@ -1,15 +1,16 @@
 """The ways of drawing that several charts share: lines with bands, dots with intervals, verdicts, and panels."""
 
+import re
 from functools import partial
 from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.report.charts import look
-from topiccheck.report.charts.figure import ROWS, Figure, as_keys, tooltips
+from topiccheck.report.charts.figure import Figure, as_keys
+from topiccheck.report.charts.spec import Spec, field, independent, layer, mark, tooltips
 
 SHARE_AXIS = {"title": "Share of the text", "format": ".3~%", "tickCount": 5}
 DIFFERENCE_AXIS = {"title": "Difference (percentage points)", "labelExpr": "format(100 * datum.value, '.3~r')"}
@@ -18,7 +19,7 @@ _LETTER = 7  # pixels
 
 
 def line_figure(
-    rows: pd.DataFrame, title: str, key: str, x: alt.X, axis: dict, details: dict[str, str], series: str = ""
+    rows: pd.DataFrame, title: str, key: str, x: Spec, axis: dict, details: dict[str, str], series: str = ""
 ) -> Figure:
     """A line with its band and points, or one for each value of the field `series`. `details` is for the tooltips.
 
@@ -26,10 +27,10 @@ def line_figure(
     """
     details = {series: "Group"} | details if series else details
     draw = partial(_lines, rows, x, axis, tooltips(**details))
-    panels = in_panels(draw(series, small=True), "subject", 2).resolve_scale(x="independent", y="independent")
+    panels = in_panels(draw(series, small=True), "subject", 2) | independent("x", "y")
     layouts = {"several": panels if series else with_own_colours(draw("subject")), "several in panels": panels}
     if series:
-        layouts["one in panels"] = in_panels(draw("", small=True), series, 2).resolve_scale(x="independent")
+        layouts["one in panels"] = in_panels(draw("", small=True), series, 2) | independent("x")
         rows = rows.assign(**{series: as_keys(rows[series])})
     fields = dict.fromkeys([*details, "x", *rows.filter(regex=r"^(documents|event|run\d+)$")])
     return Figure(
@@ -37,28 +38,27 @@ def line_figure(
     )
 
 
-def _lines(
-    rows: pd.DataFrame, x: alt.X, axis: dict, details: list[alt.Tooltip], colour: str, small: bool = False
-) -> alt.LayerChart:
+def _lines(rows: pd.DataFrame, x: Spec, axis: dict, details: list[Spec], colour: str, small: bool = False) -> Spec:
     axis = axis | {"grid": True, "tickCount": 3 if small else 5}
-    base, one = alt.Chart().encode(x=x), alt.value(look.LINE)
+    one = {"value": look.LINE}
     stroked, filled, dotted = _series(colour) if colour else ({"stroke": one}, {"color": one}, {"color": one})
-    line, point = (alt.Y(f"{name if name in rows else 'estimate'}:Q", axis=axis) for name in ("smooth", "share"))
+    line, point = (
+        {"x": x, "y": field(f"{name if name in rows else 'estimate'}:Q", axis=axis)} for name in ("smooth", "share")
+    )
     size = round(np.interp(rows["x"].nunique(), [20, 200], [34, 13]) * (0.6 if small else 1))
-    seen = alt.OpacityValue(0, condition={"test": "datum.documents > 0", "value": 0.55})
+    seen = {"value": 0, "condition": {"test": "datum.documents > 0", "value": 0.55}}
     layers = [
-        alt.Chart().mark_rule(color=look.GREY).encode(y=alt.datum(0)),
-        base.mark_area(opacity=0.15).encode(y=alt.Y("low:Q", axis=axis), y2="high:Q", **filled),
-        base.mark_line(strokeWidth=2, strokeJoin="round").encode(y=line, **stroked),
-        base.mark_point(filled=True, size=size).encode(y=point, opacity=seen, tooltip=details, **dotted),
+        mark("rule", {"y": {"datum": 0}}, color=look.GREY),
+        mark("area", {"x": x, "y": field("low:Q", axis=axis), "y2": field("high")} | filled, opacity=0.15),
+        mark("line", line | stroked, strokeWidth=2, strokeJoin="round"),
+        mark("point", point | dotted | {"opacity": seen, "tooltip": details}, filled=True, size=size),
     ]
     if "event" in rows:
-        rings = base.transform_filter("datum.event").mark_point(size=size + 70, color=look.INK, strokeWidth=1)
-        layers.append(rings.encode(y=point))
-    if not colour and (runs := list(rows.filter(regex=r"^run\d+$"))):
-        grey = base.transform_fold(runs).mark_line(color=look.GREY, strokeWidth=0.8, opacity=0.5)
-        layers.insert(0, grey.encode(y=alt.Y("value:Q", axis=axis), detail="key:N"))
-    return alt.layer(*layers, width=look.WIDTH // 2 - 30 if small else look.WIDTH, height=130 if small else 280)
+        layers.append(mark("point", point, {"filter": "datum.event"}, size=size + 70, color=look.INK, strokeWidth=1))
+    if not colour and (runs := [name for name in rows if re.fullmatch(r"run\d+", name)]):
+        each = {"x": x, "y": field("value:Q", axis=axis), "detail": field("key:N")}
+        layers.insert(0, mark("line", each, {"fold": runs}, color=look.GREY, strokeWidth=0.8, opacity=0.5))
+    return layer(*layers, width=look.WIDTH // 2 - 30 if small else look.WIDTH, height=130 if small else 280)
 
 
 def _series(name: str) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
@@ -68,22 +68,22 @@ def _series(name: str) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
     legend |= {"symbolType": "stroke", "symbolSize": 900, "symbolOpacity": 1, "symbolStrokeWidth": 2.2}
     shown, hidden = {"title": None, "sort": None, "legend": legend}, {"sort": None, "legend": None}
     lines = {
-        "stroke": alt.Stroke(f"{name}:N", scale={"range": look.SERIES}, **shown),
-        "strokeDash": alt.StrokeDash(f"{name}:N", scale={"range": look.DASHES}, **shown),
+        "stroke": field(f"{name}:N", scale={"range": look.SERIES}, **shown),
+        "strokeDash": field(f"{name}:N", scale={"range": look.DASHES}, **shown),
     }
-    bands = {"color": alt.Color(f"{name}:N", scale={"range": look.SERIES}, **hidden)}
-    return lines, bands, bands | {"shape": alt.Shape(f"{name}:N", scale={"range": list(look.SHAPES)}, **hidden)}
+    bands = {"color": field(f"{name}:N", scale={"range": look.SERIES}, **hidden)}
+    return lines, bands, bands | {"shape": field(f"{name}:N", scale={"range": list(look.SHAPES)}, **hidden)}
 
 
-def dots(y: alt.Y, fields: list[str], axis: dict, scale: dict, even: float, details: dict[str, str]) -> alt.LayerChart:
+def dots(y: Spec, fields: list[str], axis: dict, scale: dict, even: float, details: dict[str, str]) -> Spec:
     """`fields` place a dot and its interval's two ends. It is hollow if it may be chance. A rule stands at `even`."""
-    base, (dot, low, high) = alt.Chart().encode(y=y), (f"{name}:Q" for name in fields)
-    fill = alt.FillValue(look.LINE, condition={"test": "datum.beyond_chance === false", "value": look.PAPER})
-    points = base.mark_point(color=look.LINE, size=50, opacity=1)
-    return alt.layer(
-        alt.Chart().mark_rule(color=look.GREY).encode(x=alt.datum(even)),
-        base.mark_rule(color=look.LINE, strokeWidth=2).encode(x=alt.X(low, axis=axis), x2=high),
-        points.encode(x=alt.X(dot, axis=axis, scale=scale), fill=fill, tooltip=tooltips(**details)),
+    dot, low, high = fields
+    fill = {"value": look.LINE, "condition": {"test": "datum.beyond_chance === false", "value": look.PAPER}}
+    point = {"x": field(f"{dot}:Q", axis=axis, scale=scale), "y": y, "fill": fill, "tooltip": tooltips(**details)}
+    return layer(
+        mark("rule", {"x": {"datum": even}}, color=look.GREY),
+        mark("rule", {"x": field(f"{low}:Q", axis=axis), "x2": field(high), "y": y}, color=look.LINE, strokeWidth=2),
+        mark("point", point, color=look.LINE, size=50, opacity=1),
     )
 
 
@@ -91,8 +91,8 @@ def by_verdict() -> dict[str, Any]:
     """The channels that give a point the colour and shape of its `verdict`."""
     shown = {"title": None, "legend": {"orient": "top"}}
     return {
-        "color": alt.Color("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown),
-        "shape": alt.Shape("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown),
+        "color": field("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_COLOURS}, **shown),
+        "shape": field("verdict:N", scale={"domain": list(VERDICTS), "range": look.VERDICT_SHAPES}, **shown),
     }
 
 
@@ -104,12 +104,12 @@ def largest(rows: pd.DataFrame, field: str, most: int) -> tuple[pd.DataFrame, st
     return rows, f"These are the {most} largest of {len(sizes):,} groups." if len(sizes) > most else ""
 
 
-def in_panels(chart: alt.TopLevelMixin, name: str, columns: int, order: str = "order") -> alt.FacetChart:
+def in_panels(chart: Spec, name: str, columns: int, order: str = "order") -> Spec:
     """A panel for each value of the field `name`."""
     header = {"title": None, "labelAnchor": "start", "labelPadding": 2, "labelFontWeight": "bold"}
-    header |= {"labelExpr": _in_lines("datum.value", int(chart.width / _LETTER)), "labelBaseline": "bottom"}
-    panel = alt.Facet(f"{name}:N", sort={"field": order, "op": "min"}, header=header)
-    return chart.facet(panel, data=ROWS, columns=columns, spacing=18)
+    header |= {"labelExpr": _in_lines("datum.value", int(chart["width"] / _LETTER)), "labelBaseline": "bottom"}
+    panel = field(f"{name}:N", sort={"field": order, "op": "min"}, header=header)
+    return {"facet": panel, "spec": chart, "columns": columns, "spacing": 18}
 
 
 def _in_lines(text: str, letters: int) -> str:
@@ -118,6 +118,6 @@ def _in_lines(text: str, letters: int) -> str:
     return rf"split(trim(replace({text}, {line}, '$1$3\n')), '\n')"
 
 
-def with_own_colours(chart: alt.LayerChart) -> alt.LayerChart:
+def with_own_colours(chart: Spec) -> Spec:
     """Beside other charts it would otherwise share their colours and legend. Each layer needs every series' rows."""
-    return chart.resolve_scale(**dict.fromkeys(("color", "stroke", "strokeDash", "shape"), "independent"))
+    return chart | independent("color", "stroke", "strokeDash", "shape")

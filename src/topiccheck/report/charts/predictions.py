@@ -1,6 +1,5 @@
 """What a formula predicts: adjusted shares by group, curves along a number, and the gaps between groups' curves."""
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
@@ -10,6 +9,7 @@ from topiccheck.report.charts.curves import MOST_GROUPS
 from topiccheck.report.charts.effects import dot_figure, numbers
 from topiccheck.report.charts.figure import Figure
 from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, SHARE_AXIS, largest, line_figure
+from topiccheck.report.charts.spec import field
 from topiccheck.report.charts.timeline import on_time_axis
 from topiccheck.report.variables import time_variable
 
@@ -98,7 +98,7 @@ def _curves(findings: Findings, table: pd.DataFrame, column: str, title: str, ke
         positions, x = on_time_axis(values, column)
     else:
         along = {"title": column, "grid": False, "tickCount": 8, "format": "~g" if values[-1] < 10_000 else ",~r"}
-        positions, x = values, alt.X("x:Q", axis=along, scale={"zero": False, "nice": False, "padding": 8})
+        positions, x = values, field("x:Q", axis=along, scale={"zero": False, "nice": False, "padding": 8})
     rows = table.assign(x=positions[place], value=values[place].round(6))
     details = {"value": "Value|~r", "estimate": "Estimate|.3~p", **BAND}
     return line_figure(rows, title, key, x, axis, details, "series" if "series" in table else "")

@@ -1,8 +1,8 @@
 """One topic's curve and effects in every fit, as one chart."""
 
 from dataclasses import dataclass
+from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
@@ -11,8 +11,9 @@ from topiccheck.checks.measures import find_measure, topics_and_themes
 from topiccheck.checks.settings.conclusions import CURVE, NO_FINDING, SAVED
 from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.report.charts import look
-from topiccheck.report.charts.figure import Figure, as_keys, tooltips
+from topiccheck.report.charts.figure import Figure, as_keys
 from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, SHARE_AXIS
+from topiccheck.report.charts.spec import Spec, as_altair, field, independent, layer, mark, tooltips
 from topiccheck.report.charts.timeline import curve_timeline
 
 MOST_EFFECTS = 6
@@ -34,9 +35,9 @@ class Refits:
         return self.topics["fit"].unique().tolist()
 
 
-def robustness_chart(fits: Refits, topic: int | str, plain: bool) -> alt.TopLevelMixin:
+def robustness_chart(fits: Refits, topic: int | str, plain: bool) -> Any:
     measure, figure = find_measure(topics_and_themes(fits.saved), topic), robustness(fits)
-    return figure.filled(figure.records(measure["topic"]), measure["caption"], plain=plain)
+    return as_altair(figure.filled(figure.records(measure["topic"]), measure["caption"], plain=plain))
 
 
 def robustness(fits: Refits) -> Figure:
@@ -52,11 +53,11 @@ def robustness(fits: Refits) -> Figure:
     colours = [look.INK, *np.resize(look.SERIES, len(fits.names) - 1).tolist()]
     figures = {"value": "Share or difference|.3~p", **BAND}
     details = tooltips(fit="Fit", finding="Finding", period="Period", **figures, found="Topic found")
-    base = alt.Chart().encode(
-        color=alt.Color("fit:N", scale={"domain": fits.names, "range": colours}, **shown),
-        opacity=alt.condition("datum.found == 'yes'", alt.value(1), alt.value(0.3)),
-    )
-    marked = base.encode(shape=alt.Shape("fit:N", scale={"domain": fits.names}, **shown), tooltip=details)
+    base = {
+        "color": field("fit:N", scale={"domain": fits.names, "range": colours}, **shown),
+        "opacity": {"condition": {"test": "datum.found == 'yes'", "value": 1}, "value": 0.3},
+    }
+    marked = base | {"shape": field("fit:N", scale={"domain": fits.names}, **shown), "tooltip": details}
     parts, key, height = [], [], 0
     if len(curves):
         parts.append(_curves(fits, base, marked))
@@ -70,7 +71,7 @@ def robustness(fits: Refits) -> Figure:
         if fits.estimates["finding"][fits.estimates["finding"] != CURVE].nunique() > MOST_EFFECTS:
             key.append(f"At most {MOST_EFFECTS} effects are drawn, the clear ones first.")
     key.append(f"A pale fit has no topic or sum of topics that correlates with this one at {PERSISTS} or more.")
-    spec = alt.layer(*parts, width=look.WIDTH, height=int(height)).resolve_scale(x="independent", y="independent")
+    spec = layer(*parts, width=look.WIDTH, height=int(height)) | independent("x", "y")
     return Figure(spec, "In every fit", " ".join(key), rows)
 
 
@@ -93,38 +94,40 @@ def _effect_rows(fits: Refits) -> pd.DataFrame:
     )
 
 
-def _curves(fits: Refits, base: alt.Chart, marked: alt.Chart) -> alt.LayerChart:
-    x = curve_timeline(fits.saved).encoding.copy(deep=True)
-    x["axis"] = x.to_dict()["axis"] | {"orient": "top", "title": None}
+def _curves(fits: Refits, base: Spec, marked: Spec) -> Spec:
+    x = curve_timeline(fits.saved).encoding
+    x = x | {"axis": x["axis"] | {"orient": "top", "title": None}}
     axis = SHARE_AXIS | {"orient": "left", "titleAnchor": "end", "titleAlign": "center", "titleY": CURVE_HEIGHT / 2}
     scale = {"range": [CURVE_HEIGHT, 0]}
-    value, saved = alt.Y("value:Q", axis=axis, scale=scale), f"datum.fit == '{SAVED}'"
-    band = alt.Chart().transform_filter(saved).mark_area(opacity=0.12, color=look.INK)
-    return alt.layer(
-        band.encode(x=x, y=alt.Y("low:Q", axis=axis, scale=scale), y2="high:Q"),
-        base.mark_line(strokeJoin="round").encode(
-            x=x, y=value, strokeWidth=alt.condition(saved, alt.value(2.6), alt.value(1.4))
-        ),
-        # A few marks on each line tell the fits apart in grey too.
-        marked.transform_window(place="row_number()", groupby=["fit"])
-        .transform_joinaggregate(last="max(place)", groupby=["fit"])
-        .transform_filter("(datum.place - 1) % ceil(datum.last / 10) == 0")
-        .mark_point(filled=True, size=36)
-        .encode(x=x, y=value),
-    ).transform_filter("isValid(datum.x)")
+    line, saved = {"x": x, "y": field("value:Q", axis=axis, scale=scale)}, f"datum.fit == '{SAVED}'"
+    band = {"x": x, "y": field("low:Q", axis=axis, scale=scale), "y2": field("high")}
+    width = {"condition": {"test": saved, "value": 2.6}, "value": 1.4}
+    few: list[Spec] = [  # a few marks on each line tell the fits apart in grey too
+        {"window": [{"op": "row_number", "as": "place"}], "groupby": ["fit"]},
+        {"joinaggregate": [{"op": "max", "field": "place", "as": "last"}], "groupby": ["fit"]},
+        {"filter": "(datum.place - 1) % ceil(datum.last / 10) == 0"},
+    ]
+    return layer(
+        mark("area", band, {"filter": saved}, opacity=0.12, color=look.INK),
+        mark("line", base | line | {"strokeWidth": width}, strokeJoin="round"),
+        mark("point", marked | line, *few, filled=True, size=36),
+        transform=[{"filter": "isValid(datum.x)"}],
+    )
 
 
-def _effects(fits: Refits, base: alt.Chart, marked: alt.Chart, top: int, bottom: int) -> alt.LayerChart:
+def _effects(fits: Refits, base: Spec, marked: Spec, top: int, bottom: int) -> Spec:
     axis = DIFFERENCE_AXIS | {"orient": "bottom", "tickCount": 7, "grid": False}
     labels = {"title": None, "orient": "left", "labelLimit": 210, "domain": False, "ticks": False}
     labels["labelExpr"] = "split(replace(datum.value, ' (', '\\n('), '\\n')"  # what is in brackets gets its own line
     rows = {
-        "y": alt.Y("finding:N", sort=None, scale={"range": [top, bottom], "paddingInner": 0.2}, axis=labels),
-        "yOffset": alt.YOffset("fit:N", scale={"domain": fits.names}),
+        "y": field("finding:N", sort=None, scale={"range": [top, bottom], "paddingInner": 0.2}, axis=labels),
+        "yOffset": field("fit:N", scale={"domain": fits.names}),
     }
-    zero = alt.Chart().transform_aggregate(rows="count()").transform_calculate(value="0").mark_rule(color=look.GREY)
-    return alt.layer(
-        zero.encode(x=alt.X("value:Q", axis=axis), y=alt.value(top), y2=alt.value(bottom)),
-        base.mark_rule(strokeWidth=1.6).encode(x=alt.X("low:Q", axis=axis), x2="high:Q", **rows),
-        marked.mark_point(filled=True, size=55).encode(x=alt.X("value:Q", axis=axis), **rows),
-    ).transform_filter("!isValid(datum.x)")
+    value = {"x": field("value:Q", axis=axis)}
+    zero = {"aggregate": [{"op": "count", "as": "rows"}]}, {"calculate": "0", "as": "value"}
+    return layer(
+        mark("rule", value | {"y": {"value": top}, "y2": {"value": bottom}}, *zero, color=look.GREY),
+        mark("rule", base | rows | {"x": field("low:Q", axis=axis), "x2": field("high")}, strokeWidth=1.6),
+        mark("point", marked | rows | value, filled=True, size=55),
+        transform=[{"filter": "!isValid(datum.x)"}],
+    )

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.corpus.columns import counted
+from topiccheck.report.charts.spec import Spec, field
 from topiccheck.report.prose.wording import listed
 from topiccheck.report.variables import of_variable, time_variable
 
@@ -21,7 +21,7 @@ _HOUR, _DAY = 3_600_000, 86_400_000  # milliseconds
 @dataclass(frozen=True)
 class Timeline:
     x: pd.Series  # float, by the period's label: decimal years, or milliseconds since 1970 on a short axis
-    encoding: alt.X
+    encoding: Spec
     period: str  # what one is called, as in "each month"
     aside: str  # a sentence on the outlying periods, or ""
 
@@ -54,7 +54,7 @@ def _timeline(findings: Findings, periods: pd.DataFrame) -> Timeline:
     return Timeline(pd.Series(positions, periods["period"]), encoding, period, _aside(findings))
 
 
-def on_time_axis(years: np.ndarray, title: str) -> tuple[np.ndarray, alt.X]:
+def on_time_axis(years: np.ndarray, title: str) -> tuple[np.ndarray, Spec]:
     """The positions of rising decimal years, and their axis."""
     if np.ptp(years) >= _YEARS_FOR_A_YEAR_AXIS or (years % 1 == 0).all():
         return years.round(4), _year_axis(years, title)
@@ -82,21 +82,21 @@ def _ticks(most: float) -> dict[str, Any]:
     return {"tickCount": int(np.clip(most, 1, _TICKS)), "grid": False, "labelSeparation": 8}
 
 
-def _year_axis(years: np.ndarray, title: str) -> alt.X:
-    return alt.X(
+def _year_axis(years: np.ndarray, title: str) -> Spec:
+    return field(
         "x:Q",
         scale={"domain": _domain(years, 0.9), "nice": False, "zero": False},
         axis={"title": title, "format": "d", "tickMinStep": 1, **_ticks(round(np.ptp(years)))},
     )
 
 
-def _date_axis(milliseconds: np.ndarray, title: str, hourly: bool) -> alt.X:
+def _date_axis(milliseconds: np.ndarray, title: str, hourly: bool) -> Spec:
     days = np.ptp(milliseconds) / _DAY
     # No more ticks than the format can tell apart.
     form, most = ("%b %Y", days // 31) if days > 90 else ("%-d %b %Y", days)
     if hourly and days < 4:
         form, most = "%-d %b %H:%M", 24 * days
-    return alt.X(
+    return field(
         "x:T",
         scale={"type": "utc", "domain": _domain(milliseconds, 0.9 * (_HOUR if hourly else _DAY))},
         axis={"title": title, "format": form, **_ticks(most)},

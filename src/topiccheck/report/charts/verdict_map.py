@@ -1,16 +1,16 @@
 """The map: every topic as a point, placed by two of the figures behind its verdict."""
 
-from dataclasses import dataclass, field
+import dataclasses
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import measures
 from topiccheck.report.charts import look
-from topiccheck.report.charts.figure import Figure, tooltips
+from topiccheck.report.charts.figure import Figure
 from topiccheck.report.charts.marks import by_verdict, with_own_colours
+from topiccheck.report.charts.spec import Spec, field, layer, mark, tooltips
 from topiccheck.report.prose.wording import beside, percent
 from topiccheck.report.variables import of_variable, time_variable
 
@@ -20,12 +20,12 @@ _STRETCH = 4  # the power that spreads out figures near 1, where most topics lie
 _STRETCHED_TICKS = [0, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 1]
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class _Axis:
     name: str
     title: str
     values: np.ndarray  # float [topic]
-    limits: dict[str, float] = field(default_factory=dict)
+    limits: dict[str, float] = dataclasses.field(default_factory=dict)
     power: int = 1
 
     def places(self, room: float = 0.05) -> tuple[np.ndarray, list[float]]:
@@ -101,16 +101,14 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
     if focus:
         details["focus_shown"] = "Focus"
         rows = rows.assign(focus_shown=focus.texts(), thin=focus.values < focus.limits["sound from"])
-    base = alt.Chart().encode(x=alt.X(f"{x_field}:Q", **x.channel(room)), y=alt.Y(f"{y_field}:Q", **y.channel()))
-    points = base.mark_point(filled=True, size=80 if len(topics) <= 100 else 36, opacity=0.85).encode(
-        **by_verdict(),
-        tooltip=tooltips(label="Topic", verdict="Verdict", **details),
-    )
+    base = {"x": field(f"{x_field}:Q", **x.channel(room)), "y": field(f"{y_field}:Q", **y.channel())}
+    judged = base | by_verdict() | {"tooltip": tooltips(label="Topic", verdict="Verdict", **details)}
+    points = mark("point", judged, filled=True, size=80 if len(topics) <= 100 else 36, opacity=0.85)
     # A label gets the room up to the next point: all of it, or else its number, or else nothing.
     free = f"(datum.gap * (width || {look.WIDTH}) - 13)"  # beside other charts, Vega has no one width
     fits = f"{DIGIT_WIDTH} * length('' + datum.topic)"
     text = f"{free} < {fits} ? '' : {free} < 50 ? '' + datum.topic : datum.tag"
-    tags = base.mark_text(align="left", dx=9, text={"expr": text}, limit={"expr": f"max(49, min(150, {free}))"})
+    tags = mark("text", base, align="left", dx=9, text={"expr": text}, limit={"expr": f"max(49, min(150, {free}))"})
     key = "Each point is a topic, and the dashed lines are the thresholds. A label is left out where it has no room."
     if x.power > 1:
         key += " An axis that ends at 1 is stretched towards that end."
@@ -119,13 +117,13 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
     rings = []
     if any(rows.get("thin", [])):
         key += " A ring marks a topic with too little focus, which calls for caution wherever it lies."
-        ring = alt.Stroke("ring:N", scale={"range": [look.INK]}, title=None, legend={"orient": "top"})
-        thin = base.transform_filter("datum.thin").transform_calculate(ring="'too little focus'")
-        rings.append(thin.mark_point(size=230, strokeWidth=1, opacity=1).encode(stroke=ring))
-    spec = alt.layer(points, tags, *rings, *_thresholds("x", x_field, x), *_thresholds("y", y_field, y))
+        ring = field("ring:N", scale={"range": [look.INK]}, title=None, legend={"orient": "top"})
+        thin = {"filter": "datum.thin"}, {"calculate": "'too little focus'", "as": "ring"}
+        rings.append(mark("point", base | {"stroke": ring}, *thin, size=230, strokeWidth=1, opacity=1))
+    spec = layer(points, tags, *rings, *_thresholds("x", x_field, x), *_thresholds("y", y_field, y))
     spec = with_own_colours(spec)
     title = f"{x.name[0].upper()}{x.name[1:]} against {y.name}"
-    return Figure(spec.properties(width=look.WIDTH, height=HEIGHT), title, key, rows, exact=tuple(axes))
+    return Figure(spec | {"width": look.WIDTH, "height": HEIGHT}, title, key, rows, exact=tuple(axes))
 
 
 def _gaps(across: np.ndarray, up: np.ndarray) -> np.ndarray:
@@ -139,11 +137,13 @@ def _gaps(across: np.ndarray, up: np.ndarray) -> np.ndarray:
     return gaps
 
 
-def _thresholds(channel: str, name: str, axis: _Axis) -> list[alt.Chart]:
+def _thresholds(channel: str, name: str, axis: _Axis) -> list[Spec]:
     if not axis.limits:
         return []
     rows = [{name: value, "text": f"{text} {value:.3g}"} for text, value in axis.limits.items()]
-    base = alt.Chart({"values": rows}).encode(**{channel: f"{name}:Q"})
+    base, data = {channel: field(f"{name}:Q")}, {"data": {"values": rows}}
     place = {"y": HEIGHT - 4, "angle": 270, "align": "left"} if channel == "x" else {"x": "width", "align": "right"}
-    text = base.mark_text(color=look.SOFT, dy=-7, fontStyle="italic", fontSize=11, **place)
-    return [base.mark_rule(color=look.GREY, strokeDash=[4, 3]), text.encode(text="text:N")]
+    text = mark(
+        "text", base | {"text": field("text:N")}, color=look.SOFT, dy=-7, fontStyle="italic", fontSize=11, **place
+    )
+    return [mark("rule", base, color=look.GREY, strokeDash=[4, 3]) | data, text | data]

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
@@ -41,15 +40,19 @@ def render_report(study: Study) -> str:
     paths, kept, tables = LocalPaths.of(study), kept_rows(study), study.findings.tables
     findings, ids = findings_to_pass_on(study, paths), study.corpus.table["id"][kept]
     quoting = ("part_passages", "disagreements", "topic_disagreements")
-    findings = replace(findings, tables=tables | {name: tables[name][tables[name]["id"].isin(ids)] for name in quoting})
-    page = Page(replace(study, findings=findings), used_columns(study))
-    with alt.utils.schemapi.debug_mode(False):  # Altair would validate each part of each chart as it is made
-        parcels: dict[str, Any] = {name: page.view(name) for name in page.views}
-        parcels |= {name: page.data(name) for name in ("result", "search", "charts")}
+    findings = replace(findings, tables=tables | {name: _among(tables[name], ids) for name in quoting})
+    page = Page(replace(study, findings=findings, resolved=study.question), used_columns(study))
+    parcels: dict[str, Any] = {name: page.view(name) for name in page.views}
+    parcels |= {name: page.data(name) for name in ("result", "search", "charts")}
     reading = gather_reading(study.narrowed, page.sources, page.overview.measures, page.quoted.values(), kept)
     parcels |= {f"passages-{number}": block for number, block in enumerate(reading.blocks)}
     parcels |= {"passages": reading.index}
     return page.whole(parcels={name: packed(paths.removed(parcel)) for name, parcel in parcels.items()})
+
+
+def _among(table: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
+    """Return the rows with one of these ids. The few are looked up among the many, since the reverse is slow."""
+    return table[table["id"].isin(ids[ids.isin(table["id"])])]
 
 
 class Page:

@@ -37,7 +37,7 @@ class Drawings:
         """For scripts/charts/specs.js: the specs of a kind that can be drawn."""
         figure = self._figure(name, variable)
         assert figure is not None
-        specs = {layout: figure.holding(ROWS, layout).to_dict(validate=False) for layout in ("one", *figure.layouts)}
+        specs = {layout: figure.holding(ROWS, layout) for layout in ("one", *figure.layouts)}
         return {"title": figure.title, "key": figure.key, "layouts": specs, "columns": self._shared(name, variable)}
 
     def record(self) -> dict[str, Any]:

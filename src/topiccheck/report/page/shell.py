@@ -11,9 +11,7 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
-import altair as alt
 import jinja2
-import vl_convert
 from markupsafe import Markup
 
 from topiccheck.corpus.columns import counted
@@ -22,6 +20,7 @@ from topiccheck.report.page.modules import import_map
 from topiccheck.report.prose import wording
 
 _as_json = functools.partial(json.dumps, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
+_CACHE = Path(cache_from_source(__file__)).parent  # beside this module's bytecode, and not always writable
 
 
 def packed(content: Any) -> str:
@@ -35,6 +34,18 @@ def _sources(folder: str, *names: str) -> Markup:
     return Markup("\n".join((files(__package__) / folder / name).read_text("utf-8") for name in names))
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Jinja compiles a template again if its source has changed, or if it could not be kept."""
+
+    def get_cache_key(self, name: str, filename: str | None = None) -> str:
+        return super().get_cache_key(name)  # the folder's own name may have bytes that are not text
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            _CACHE.mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 environment = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=True,
@@ -42,6 +53,7 @@ environment = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    bytecode_cache=_CompiledTemplates(str(_CACHE), f"{version('topiccheck')}-{jinja2.__version__}-%s.template"),
 )
 environment.filters.update(
     number=wording.number,
@@ -72,11 +84,14 @@ def render_fragment(template: str, **context: Any) -> str:
 
 @functools.cache
 def _vega_scripts() -> str:
-    """Bundling them takes seconds, so they are kept beside this module's bytecode, if that folder can be written."""
-    major, minor, _ = alt.SCHEMA_VERSION.split(".")
-    kept = Path(cache_from_source(__file__)).with_name(f"vega-{version('vl-convert-python')}-{major}.{minor}.zlib")
+    """Bundling them takes seconds, so they are kept on disk."""
+    kept = _CACHE / f"vega-{version('vl-convert-python')}-{version('altair')}.zlib"
     with suppress(OSError, zlib.error):  # zlib notices a file that was only partly written
         return zlib.decompress(kept.read_bytes()).decode()
+    import altair as alt
+    import vl_convert
+
+    major, minor, _ = alt.SCHEMA_VERSION.split(".")
     # Without a snippet of ours, vl_convert starts a JavaScript engine, which a limit on address space kills.
     bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", f"{major}.{minor}")
     with suppress(OSError):

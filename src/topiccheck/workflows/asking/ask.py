@@ -44,7 +44,8 @@ def _with_question(study: Study, given: dict[str, Any]) -> Study:
         corpus, study = without_texts(corpus), replace(study, answers={})  # or passages would linger in the answers
         announce(corpus.notes[len(study.corpus.notes) :])
     fit = study.fit if corpus is study.corpus else replace(study.fit, corpus=corpus)
-    return replace(study, fit=fit, asked=study.asked | {name: getattr(options, name) for name in values})
+    asked = study.asked | {name: getattr(options, name) for name in values}
+    return replace(study, fit=fit, asked=asked, resolved=study.question)
 
 
 def _replaced(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:

@@ -106,7 +106,7 @@ def examine(
     if case.embeddings is not fit.embeddings:
         fit = replace(fit, embeddings=case.embeddings)
     asked, findings = study.asked | {"embeddings": case.options.embeddings}, replace(found, notes=tuple(notes))
-    return Study(fit, asked, study.log, replace(findings, summary=summary), case.answers, study.log.ids)
+    return Study(fit, asked, study.log, replace(findings, summary=summary), case.answers, study.log.ids, study.question)
 
 
 def _summary(case: Case, study: Study) -> dict[str, Any]:
