@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import scipy
 
 from topiccheck.options import ITERATIONS
 
@@ -33,6 +32,6 @@ def _climb(trace: np.ndarray) -> tuple[float, float]:
     sweeps, values = trace[-max(3, int(late.sum())) :].T
     if np.ptp(values) == 0:
         return 0.0, 0.0
-    line = scipy.stats.linregress(sweeps, values)
+    (slope, _), covariance = np.polyfit(sweeps - sweeps.mean(), values, 1, cov=True)
     span = min(last / 4, (last - first) * len(trace) / (len(trace) - 1))
-    return line.slope * span, line.stderr * span
+    return slope * span, np.sqrt(covariance[0, 0]) * span

@@ -19,7 +19,7 @@ from topiccheck.questions.units import column_values, time_dates
 from topiccheck.questions.variables import make_variables
 from topiccheck.questions.weights import document_weights
 
-_WITHOUT_THE_FORMULA = ("dates", "_evidence", "_weights", "_variables", "_on_columns")  # no formula changes these
+_OF_THE_COLUMNS = ("dates", "_evidence", "_weights", "_variables", "_on_columns")  # the same for any formula or subset
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,8 @@ class Question:
         changed = {name for name in RULES if not _same(getattr(options, name), getattr(self.options, name))}
         if corpus is self.corpus and not changed:
             return self
-        if corpus is self.corpus and changed == {"effects"}:
-            vars(new).update({name: vars(self)[name] for name in _WITHOUT_THE_FORMULA if name in vars(self)})
+        if corpus is self.corpus and changed <= {"effects", "subset"}:
+            vars(new).update({name: vars(self)[name] for name in _OF_THE_COLUMNS if name in vars(self)})
         return new
 
     @cached_property
@@ -47,7 +47,7 @@ class Question:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence(self.corpus, self.dates, replace(self.options, effects=None), self.settled)
+        return Evidence(self.corpus, self.dates, replace(self.options, effects=None, subset=()), self.settled)
 
     @cached_property
     def units(self) -> dict[str, Unit]:

@@ -67,7 +67,7 @@ class Resemblance:
         if self.ordered:
             shapes = self._shapes(np.arange(len(means)))
             means = shapes @ linalg.lstsq(shapes * np.sqrt(totals), means * np.sqrt(totals))[0]
-        return means[values].astype(np.float32)
+        return means.astype(np.float32)[values]
 
     def _overlap(self, values: np.ndarray, group: np.ndarray) -> np.ndarray:
         """[unit]: how much the other units of its group weigh in what is fitted for it."""
@@ -80,9 +80,8 @@ class Resemblance:
     def _shapes(self, values: np.ndarray) -> np.ndarray:
         """[value, shape]: a constant, and then ever faster waves over the ranks."""
         n_values = int(self.values.max()) + 1
-        return np.cos(
-            np.pi * np.outer((values + 0.5) / n_values, np.arange(1 + np.clip(n_values // 4, 1, MOST_SHAPES)))
-        )
+        speeds = np.arange(1 + np.clip(n_values // 4, 1, MOST_SHAPES))
+        return np.cos(np.pi * np.outer((np.arange(n_values) + 0.5) / n_values, speeds))[values]
 
     def _largest_groups(self) -> np.ndarray:
         largest = np.argsort(-np.bincount(self.values, self.sizes), kind="stable")[:MOST_CONTRASTS]

@@ -39,8 +39,11 @@ _NO_TOKENS = "Drift was not checked. It needs the documents' words (--corpus) an
     reads=[*VARIABLES, "replications", "drift_threshold", "strong_threshold", "fdr_threshold"],
 )
 def check(case: Case) -> Findings:
-    variables = list(map(comparable, case.variables))
-    return check_drift(*case.state, case.corpus.vocabulary, variables, case.options, case.workers, case.progress)
+    """Of sums of topics, only the levels are shown. Each rests on the false discovery rate over all."""
+    variables, published = list(map(comparable, case.variables)), case.ensemble.sums is None
+    return check_drift(
+        *case.state, case.corpus.vocabulary, variables, case.options, case.workers, case.progress, published
+    )
 
 
 def check_drift(
@@ -52,6 +55,7 @@ def check_drift(
     options: Options,
     workers: Workers,
     progress: Progress | None = None,
+    published: bool = True,
 ) -> Findings:
     """Mimno and Blei's check and the calibrated one, for each variable and topic. assignments is [token]."""
     topics = split_by_topic(tokens, assignments, n_topics)
@@ -65,7 +69,7 @@ def check_drift(
 
     rows, words, eras, arrays = [], [], [], {}
     for variable in variables:
-        results = _check_topics(topics, variable, options, workers, advance)
+        results = _check_topics(topics, variable, options, workers, published, advance)
         dates = variable.moment_labels or variable.labels
         for topic, (result, fdr) in enumerate(zip(results, _false_discovery_rates(results), strict=True)):
             key = (variable.name, topic)
@@ -86,10 +90,15 @@ def check_drift(
 
 
 def _check_topics(
-    topics: list[PassageTokens], variable: Variable, options: Options, workers: Workers, advance: Callable[[int], None]
+    topics: list[PassageTokens],
+    variable: Variable,
+    options: Options,
+    workers: Workers,
+    published: bool,
+    advance: Callable[[int], None],
 ) -> list[TopicDrift]:
     """Check every topic, then permute further for any that fails the FDR only for want of permutations."""
-    arguments = workers.share(UnitIndex.of(variable)), options.seed, options.replications
+    arguments = workers.share(UnitIndex.of(variable)), options.seed, options.replications, published
     results, limit = [], FIRST_LIMIT
     for topic, result in enumerate(map_topics(workers, check_topic, enumerate(topics), *arguments, limit)):
         results.append(result)

@@ -29,18 +29,21 @@ class TopicDrift:
 
 
 def check_topic(
-    topic: int, passages: PassageTokens, units: UnitIndex, seed: int, replications: int, limit: int
+    topic: int, passages: PassageTokens, units: UnitIndex, seed: int, replications: int, published: bool, limit: int
 ) -> TopicDrift:
+    """Without `published`, it leaves out Mimno and Blei's check, on which no level rests."""
     by_unit = passages.count_by(units.of_document)
     columns = {"tokens": by_unit.sizes.sum(), "units": len(by_unit.codes)}
     if not columns["tokens"]:
         return TopicDrift(columns)
 
     by_period = by_unit.merge(units.period[by_unit.codes])
-    seeds = draw_seeds(stream(seed, REPLICATING, topic), replications)
-    replicated = replicate_margins(by_period.totals, by_period.sizes, seeds)
-    columns |= published_columns(by_period, replicated)
-    references = {"mi_rep": replicated[0], "q_rep": replicated[1]}
+    references = {}
+    if published:
+        seeds = draw_seeds(stream(seed, REPLICATING, topic), replications)
+        replicated = replicate_margins(by_period.totals, by_period.sizes, seeds)
+        columns |= published_columns(by_period, replicated)
+        references |= {"mi_rep": replicated[0], "q_rep": replicated[1]}
 
     eras = cut_eras(by_unit, units)
     permuted = None

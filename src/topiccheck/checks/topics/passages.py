@@ -16,7 +16,7 @@ def check(case: Case) -> Findings:
     """With dates, the typical passages are the best of each fifth of the topic's tokens over time."""
     doc_topic, corpus, time = case.ensemble.reported.doc_topic, case.corpus, case.time and case.time.fine
     columns, weights, rows = doc_topic.observed.tocsc(), corpus.weights, []
-    for topic in range(doc_topic.shape[1]):
+    for topic in range(doc_topic.shape[1])[: case.wanted]:
         span = slice(*columns.indptr[topic : topic + 2])
         documents, own = columns.indices[span], columns.data[span].astype(float)
         random = np.random.default_rng([case.options.seed, topic])
@@ -50,6 +50,8 @@ def choose(shares: np.ndarray, weights: np.ndarray, n: int, kind: str, random: n
     else:
         score = shares * weights / random.standard_exponential(len(shares))
     some = np.flatnonzero(score > 0)
+    if len(some) > n:  # so that only the best few are sorted
+        some = some[score[some] >= np.partition(score[some], -n)[-n]]
     return some[np.argsort(-score[some], kind="stable")[:n]]
 
 

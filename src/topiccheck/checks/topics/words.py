@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-import scipy
+from scipy import sparse
 
 from topiccheck.checks.declare import Case, Table, declare
 from topiccheck.checks.findings import Findings, merge
@@ -87,7 +87,7 @@ def frex(topic_word: Distributions, everywhere: np.ndarray) -> Iterator[np.ndarr
     """
     for _, block in topic_word.blocks():
         frequent, exclusive = (
-            scipy.stats.rankdata(one, axis=1) for one in (block, block / np.maximum(everywhere, 1e-300))
+            pd.DataFrame(one).rank(axis=1).to_numpy() for one in (block, block / np.maximum(everywhere, 1e-300))
         )
         yield from np.argsort(1 / frequent + 1 / exclusive, axis=1, kind="stable")[:, :SCORED]
 
@@ -101,7 +101,8 @@ def npmi(tokens: Tokens, top: np.ndarray) -> np.ndarray:
     if not len(first):
         return np.full(len(top), np.nan)
     wanted, columns = np.unique(top, return_inverse=True)
-    holders = tokens.counts().tocsc()[:, wanted]
+    each_token = np.ones(len(tokens.words), bool), tokens.words, tokens.starts.astype(np.int32)
+    holders = sparse.csr_array(each_token, shape=(tokens.n_documents, tokens.n_words))[:, wanted].tocsc()
     present, scores = np.zeros(tokens.n_documents, bool), np.empty(len(top))
     for topic, row in enumerate(columns.reshape(top.shape)):
         bits = []

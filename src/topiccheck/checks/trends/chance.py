@@ -1,7 +1,6 @@
 """Tests of whether a topic's share differs between periods by more than the scatter of its units explains."""
 
 import numpy as np
-import scipy
 from scipy import special
 
 from topiccheck.checks.trends.scatter import Scatter
@@ -22,9 +21,10 @@ def testable(units: UnitCounts) -> np.ndarray:
 
 
 def false_discovery_rates(p_values: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's, over those that are not NaN."""
-    rates, tested = p_values.copy(), ~np.isnan(p_values)
-    rates[tested] = scipy.stats.false_discovery_control(p_values[tested])
+    """Benjamini and Hochberg's, over those that are not NaN. scipy.stats has this too, but is slow to import."""
+    rates, count = p_values.copy(), np.count_nonzero(~np.isnan(p_values))
+    falling = np.argsort(p_values)[:count][::-1]
+    rates[falling] = np.minimum.accumulate(p_values[falling] * (count / np.arange(count, 0, -1))).clip(0, 1)
     return rates
 
 

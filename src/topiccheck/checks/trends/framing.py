@@ -33,7 +33,7 @@ FRAMING = Table(
 def check(case: Case) -> Findings:
     question, parts, threshold = case.question, [], case.options.fdr_threshold
     survey = question.weights / np.maximum(case.corpus.weights, 1)
-    for topic, passages in enumerate(split_by_topic(*case.state)):
+    for topic, passages in enumerate(split_by_topic(*case.state)[: case.wanted]):
         (words, rates), documents = _word_rates(passages), passages.documents
         tokens = passages.tokens.lengths * (survey[documents] > 0)
         for variable in case.variables:

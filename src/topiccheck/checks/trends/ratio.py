@@ -34,27 +34,27 @@ class Ratio:
         sizes, counts = np.append(sizes, rest[0]), np.append(np.ones(len(sizes)), rest[1])
         return cls(sizes / (sizes @ counts), counts, np.append(shared, 0))
 
-    def p_values(self, ratios: np.ndarray) -> np.ndarray:
-        """[ratio]: the chance of one at least as far from 0."""
-        parts, own = np.outer(np.minimum(ratios**2, 1e100), self.sizes), max(1 - self.shared.sum(), 1e-12)
+    def p_values(self, ratios: np.ndarray | np.float64) -> np.ndarray:
+        """For one ratio or each of several: the chance of one at least as far from 0."""
+        parts, own = np.minimum(ratios * ratios, 1e100)[..., None] * self.sizes, max(1 - self.shared.sum(), 1e-12)
         # estimate² - ratio² error² is a quadratic form with one positive eigenvalue: the root at which `total` is 1.
-        root = np.full((len(ratios), 1), own)
+        root = np.zeros_like(ratios, float) + own
         for _ in range(100):  # Newton's method on 1 / total, which is concave, so that no step overshoots
-            terms = 1 / (root + parts)
-            total = own / root + terms @ self.shared[:, None]
-            step = total * (total - 1) / (own / root**2 + terms**2 @ self.shared[:, None])
+            terms = 1 / (root[..., None] + parts)
+            total = own / root + terms @ self.shared
+            step = total * (total - 1) / (own / (root * root) + terms**2 @ self.shared)
             root += step
-            if not (step > 1e-9 * root).any():
+            if not np.count_nonzero(step > 1e-9 * root):
                 break
-        parts /= root
-        wider = 1 + parts[:, None] / _SINES[:, None]  # [ratio, node, part]
-        factor = (own + (1 / ((1 + parts[:, None]) * wider)) @ self.shared) / root
+        parts = (parts / root[..., None])[..., None, :]
+        wider = 1 + parts / _SINES[:, None]  # [ratio, node, part]
+        factor = (own + (1 / ((1 + parts) * wider)) @ self.shared) / root[..., None]
         return np.minimum(np.exp(-(np.log(wider) @ self.counts + np.log(factor)) / 2) @ _WEIGHTS, 1)
 
     def critical(self, level: float) -> float:
         """On the scale of normal quantiles the p-value is nearly straight, so few steps find it."""
 
         def excess(ratio: float) -> float:
-            return special.ndtri(max(self.p_values(np.array([ratio]))[0], 1e-300) / 2) - special.ndtri(level / 2)
+            return special.ndtri(max(float(self.p_values(np.float64(ratio))), 1e-300) / 2) - special.ndtri(level / 2)
 
         return scipy.optimize.brentq(excess, 0, 100, xtol=1e-7)

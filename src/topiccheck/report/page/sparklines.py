@@ -89,6 +89,8 @@ def sparklines(findings: Findings, measures: list[Measure]) -> list[Sparkline | 
 
 
 def _events(rows: pd.DataFrame) -> list[Event]:
+    if not any(rows["event"].tolist()):
+        return []
     events, usual = [], rows["smooth"].where(rows["event"] == "").interpolate(limit_direction="both")
     for label in filter(None, rows["event"].unique()):
         periods, share, smooth = (
