@@ -12,12 +12,14 @@ from topiccheck.checks.subjects.planning import work_left
 from topiccheck.corpus.columns import counted
 from topiccheck.errors import InputError
 from topiccheck.live import preview, uploads
+from topiccheck.live.answers import ask_view
 from topiccheck.live.fits import Fits
 from topiccheck.live.folders import Home, new_folder, read_plan, within
 from topiccheck.live.guards import guard
 from topiccheck.live.jobs import Jobs
 from topiccheck.live.pages import template
 from topiccheck.live.saved import Saved
+from topiccheck.live.settings import settings_view
 from topiccheck.live.sheets import coder_page, keep_work, queue_of, sheet_for, sheets_of
 from topiccheck.live.snapshot import MOST_AT_ONCE, Snapshot
 from topiccheck.live.steps import take_step
@@ -212,6 +214,13 @@ def _view() -> Response:
         return jsonify(now.page.view(name) if name in now.page.views else abort(404))
 
 
+@routes.post("/own/<any(ask, settings):name>")
+def _own_view(name: str) -> Response:
+    """A view that report.html lacks. The body has the settings in its address."""
+    now, settings = _snapshot(), _body()
+    return _job(lambda _: {"ask": ask_view, "settings": settings_view}[name](now, settings))
+
+
 @routes.get("/data")
 def _data() -> Response:
     now = _snapshot()
@@ -323,10 +332,12 @@ def _use_codes() -> Response:
     return _job(lambda _: saved.change(lambda study: study) | {"done": done})
 
 
-@routes.post("/sheet")
-def _add_sheet() -> Response:
-    """Another coder's, which is kept as it came."""
+@routes.post("/<any(sheet, columns):kind>")
+def _add_file(kind: str) -> Response:
+    """Another coder's sheet, or a table of further columns. It is kept as it came."""
+    option = {"sheet": "codes", "columns": "meta"}[kind]
     saved, name = _saved(), uploads.safe_name(request.args["name"]).name
-    with explain_disk(path := new_folder(saved.folder, "codes") / name, "Then try again."):
+    with explain_disk(path := new_folder(saved.folder, option) / name, "Then try again."):
         path.write_bytes(request.get_data())
-    return _job(lambda progress: saved.change(lambda study: ask(study, {"codes": path}, progress)))
+    done = {"done": "Added the table’s columns"} if kind == "columns" else {}
+    return _job(lambda progress: saved.change(lambda study: ask(study, {option: path}, progress)) | done)

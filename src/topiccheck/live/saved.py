@@ -76,7 +76,7 @@ class Saved:
         """Save what `step` makes of the stored study, and say what was done."""
         with self._holding() as (output, study):
             new, start = step(study), time.perf_counter()
-            if new.log.ids != self._written:
+            if new.log.ids != self._written or new.corpus is not study.corpus:  # further columns make no entry
                 report = self.folder / "report.html"
                 page = report.read_text("utf-8").removesuffix(OUT_OF_DATE) + OUT_OF_DATE if report.exists() else None
                 self._publish(output, new, page)

@@ -13,6 +13,7 @@ from topiccheck.fingerprint import fingerprint
 from topiccheck.live.search import Index
 from topiccheck.report.page.audit import Page
 from topiccheck.report.page.passages import FAINT, Ranking, rank_passages
+from topiccheck.workflows.asking.inquire import Inquirer
 
 MOST_AT_ONCE = 400  # passages
 _BATCH = 4000  # texts that are unpacked at a time
@@ -38,13 +39,16 @@ class Snapshot:
     def __init__(self, study: Study, earlier: "Snapshot | None" = None) -> None:
         self.study, self.page, self.drawing = study, Page(study), threading.Lock()
         self.numbering = numbering(study)
+        self.inquirer: Inquirer = Inquirer(study)
         # A page that was drawn from another version would read the wrong subject or period. Names change neither.
         options = study.options.record() | study.topics.as_options() | {"names": None}
         self.version = fingerprint([self.numbering, options, study.coding.codes, study.coding.unasked])
         same_texts = earlier is not None and earlier.study.corpus.texts is study.corpus.texts is not None
         self._texts: AllTexts = earlier._texts if earlier and same_texts else AllTexts()
-        if earlier and same_texts and earlier.version == self.version and "sources" in vars(earlier.page):
-            self.page.sources = earlier.page.sources
+        if earlier and same_texts and earlier.version == self.version:
+            self.inquirer = earlier.inquirer
+            if "sources" in vars(earlier.page):
+                self.page.sources = earlier.page.sources
         self._column = functools.lru_cache(8)(self._subject_column)
 
     def prepare_search(self) -> None:

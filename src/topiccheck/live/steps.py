@@ -6,6 +6,7 @@ from topiccheck.checks.study import Study
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.judgements.topics import NAME, THEME
+from topiccheck.live.settings import changed_settings
 from topiccheck.live.snapshot import numbering
 from topiccheck.notes import Progress
 from topiccheck.stages import Stages
@@ -21,6 +22,8 @@ def take_step(study: Study, asked: dict[str, Any], progress: Progress) -> Study:
             "The topics were changed in another tab or by a command, so nothing was saved. Reload the page."
         )
     action, value = asked["action"], " ".join(str(asked.get("value") or "").split())
+    if action == "settings":
+        return ask(study, changed_settings(asked["settings"]), progress)
     if action in ("unit", "effects"):
         return ask(study, {action: value}, progress)
     with open_workers(study.options) as workers:

@@ -6,8 +6,10 @@ import { downloadText } from "../../report/page/scripts/files.js";
 import { LABEL_FIELDS, showNaming } from "../../report/page/scripts/report/naming.js";
 import { prepareSearch } from "./backing/source.js";
 import { takeStep } from "./backing/steps.js";
+import "./report/asking.js";
 import { resumeLabels } from "./report/labels.js";
 import { catchUp, redoLast, showSaved, showUndo, undoLast } from "./report/saving.js";
+import "./report/settings.js";
 import { isWaiting } from "./report/shown.js";
 import { server } from "./server.js";
 

@@ -67,7 +67,7 @@ def predictions(findings: Findings, variable: str | None) -> Figure | None:
         below = " The model is linear, so it can dip below zero." if (table["estimate"] < 0).any() else ""
         key = f"{key}{below} Marks show where there are texts. {_HELD} {aside}"
         title = f"Predicted share along {column}" + (f", by {by}" if by else "")
-        return _curves(findings, table, column, title, key.strip(), SHARE_AXIS)
+        return curves_along(findings, table, column, title, key.strip(), SHARE_AXIS)
     label = table["value"] + (f" (where {by} is " + table["group"] + ")" if by else "")
     key = f"A dot is the share predicted if all texts were of this group, and its line is the 95% interval. {_HELD}"
     title = f"Adjusted share by {column}" + (f" and {by}" if by else "")
@@ -89,10 +89,10 @@ def gaps(findings: Findings, variable: str | None) -> Figure | None:
     key = "The line is the difference between two groups’ predicted shares, and the band is its 95% interval."
     if len(pairs) > MOST_GROUPS:
         table, key = table[table["series"].isin(pairs[:MOST_GROUPS])], f"{key} gaps.csv has more pairs."
-    return _curves(findings, table, column, f"Gap along {column}, by {by}", key, DIFFERENCE_AXIS)
+    return curves_along(findings, table, column, f"Gap along {column}, by {by}", key, DIFFERENCE_AXIS)
 
 
-def _curves(findings: Findings, table: pd.DataFrame, column: str, title: str, key: str, axis: dict) -> Figure:
+def curves_along(findings: Findings, table: pd.DataFrame, column: str, title: str, key: str, axis: dict) -> Figure:
     values, place = np.unique(table["value"].astype(float), return_inverse=True)
     if plain(column) == plain(time_variable(findings) or ""):
         positions, x = on_time_axis(values, column)

@@ -44,3 +44,11 @@ class Drawings:
         """The settings of all charts, and the kinds that have been drawn so far."""
         kinds = {kind: self.kind(*of) for kind, of in self._drawn.items()}
         return {"kinds": kinds, "config": PAGE_CONFIG, "mostTogether": MOST_TOGETHER}
+
+
+def drawing_with_kind(figure: Figure, measure: Measure | None = None) -> dict[str, Any] | None:
+    """Return what parts.figure takes for a chart that is made for one request, and so brings its own specs."""
+    number = measure["topic"] if measure else None
+    draw = Drawings(lambda *_: figure, {number: measure} if measure else ())  # type: ignore[arg-type]
+    drawing = draw("own", topic=number)
+    return drawing and drawing | {"specs": draw.kind("own", None)}

@@ -15,6 +15,16 @@ from topiccheck.workflows.asking.examine import examine
 from topiccheck.workflows.asking.judge import Step, after_clearing
 from topiccheck.workflows.asking.no_texts import without_texts
 
+_IN_WORDS = {
+    "effects": "formula",
+    "subset": "condition",
+    "by": "grouping",
+    "time": "column of dates",
+    "per": "thing that counts equally",
+    "decimal": "decimal mark",
+    "not_missing": "values that are not missing",
+}
+
 
 def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -> Study:
     """`given` has options of `topiccheck report`. None, "none" or "" clears one."""
@@ -54,6 +64,6 @@ def _replaced(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
 
 
 def _change_in_words(name: str, value: Any) -> str:
-    what = {"effects": "formula", "subset": "condition", "by": "grouping", "time": "column of dates"}.get(name, name)
+    what = _IN_WORDS.get(name, name)
     shown = listing(value) if isinstance(value, tuple) else value
     return f"Made “{shown}” the {what}" if shown else f"Removed the {what}"

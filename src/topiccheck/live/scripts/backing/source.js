@@ -29,8 +29,23 @@ async function searching(kind, asked) {
   return found;
 }
 
+// The HTML of a view that the server works out for these settings, which may take a while.
+async function ownView(name, settings) {
+  const sign = make("span", {}, server.working("Working it out"));
+  const late = setTimeout(() => isWaiting() || tell(sign), 500);
+  const asked = Object.fromEntries([...settings.keys()].map((key) => [key, settings.getAll(key)]));
+  await afterChanges();
+  let job = await readLive(`own/${name}`, {}, asked);
+  while (job.running) job = await readLive(`job/${job.job}`);
+  clearTimeout(late);
+  sign.remove();
+  return job.answer ?? make("div", {}, make("h1", {}, "That did not work"), make("p", {}, job.error)).innerHTML;
+}
+
 export const source = {
   live: true,
+  ownViews: ["ask", "settings"],
+  ownView,
   view: (name) => readLive("view", { name }),
   data: (name) => readLive("data", { name }),
   rows: (first, last) => readLive("read/rows", {}, { first, last }),

@@ -15,6 +15,7 @@ async function goTo(address) {
 
 const ownSteps = {
   sheet: ({ file }, say) => saveChange("sheet", { name: file.name }, () => file, say, "#validation"),
+  columns: ({ file }, say) => saveChange("columns", { name: file.name }, () => file, say),
   async code({ topics, count }, say) {
     say(server.working("Drawing passages"));
     const { answer } = await inTurn(() =>

@@ -55,7 +55,9 @@ export function adoptState(state) {
 // To be called in turn.
 export async function sendChange(path, more, body, say) {
   const { answer, notes } = await server.job(path, more, body, (job) => say(server.working("Saving", job)));
-  const warnings = path === "sheet" ? notes.filter(([, warns]) => warns).map(([text]) => text) : answer.warnings;
+  const warnings = ["sheet", "columns"].includes(path)
+    ? notes.filter(([, warns]) => warns).map(([text]) => text)
+    : answer.warnings;
   adoptState(answer);
   say();
   sayAfterRedraw({ done: answer.done, warnings });

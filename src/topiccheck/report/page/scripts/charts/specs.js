@@ -11,15 +11,16 @@ export const EMBED = { actions: false, renderer: "svg", tooltip: false, logLevel
 const naming = { caption: () => "", tag: () => "", renamed: (row) => row };
 export const nameChartsBy = (functions) => Object.assign(naming, functions);
 
-// A source may leave a kind of chart until a view needs it.
-export async function loadKind({ dataset: { kind } }) {
-  kinds[kind] ??= await source.data(`chart/${kind}`);
+// A source may leave a kind of chart until a view needs it. A chart that was made for one request has its own specs.
+export async function loadKind(figure) {
+  const { kind } = figure.dataset;
+  if (!embedded(figure).specs) kinds[kind] ??= await source.data(`chart/${kind}`);
 }
 
 // What report.charts.chart does in Python: the spec for these subjects, with their rows.
 export function readFigure(figure) {
-  const { title, key: usualKey, layouts, columns: shared } = kinds[figure.dataset.kind];
-  const { parts, panels } = embedded(figure);
+  const { parts, panels, specs } = embedded(figure);
+  const { title, key: usualKey, layouts, columns: shared } = specs ?? kinds[figure.dataset.kind];
   const rows = parts.flatMap(({ subject, tag, columns: own }, order) => {
     const columns = Object.entries({ ...shared, ...own });
     const constants = subject === null ? {} : { subject: `${tag ?? naming.tag(subject)} `, order };

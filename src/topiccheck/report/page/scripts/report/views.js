@@ -1,7 +1,8 @@
 // Shows the view that the address names. Back and Forward return to the reader's place and focus in it.
 
 import { drawCharts } from "../charts/draw.js";
-import { all, byId, on } from "../elements.js";
+import { all, byId, make, on } from "../elements.js";
+import { source } from "../offline/source.js";
 import { offerTables } from "../sorting.js";
 import { readAddress } from "./address.js";
 import { compose, startComposer } from "./figure.js";
@@ -19,7 +20,15 @@ const setters = new WeakMap([[overview, setFilter]]); // they set a view to what
 const places = new Map(); // by entry of the history
 let [entry, focused, visits] = [null, null, 0];
 
+// A view that only the live page has. It is never kept, since what it shows may change at any step.
+async function openOwnView(name, settings) {
+  const view = make("main", { className: "own", hidden: true, innerHTML: await source.ownView(name, settings) });
+  overview.after(view);
+  return view;
+}
+
 async function openView(name, settings) {
+  if (source.ownViews?.includes(name)) return openOwnView(name, settings);
   if (name === "text") name += `?${settings}`;
   else if (!["model", "differences", "figure", ...subjects.map(({ link }) => link)].includes(name)) return overview;
   let view = kept.get(name);
@@ -69,6 +78,7 @@ export async function followAddress() {
   if (visit !== visits) return;
   entry = history.state;
   for (const other of all("body > main")) other.hidden = other !== view;
+  for (const old of all("main.own[hidden]")) old.remove();
   if (name.startsWith("topic-") && view !== overview) linkNeighbours(view, tableRows[name.slice(6)]);
   showWork();
   document.title = view === overview ? overviewTitle : `${view.querySelector("h1").textContent} · ${overviewTitle}`;

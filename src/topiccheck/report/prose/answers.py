@@ -1,0 +1,239 @@
+"""The answer to a question from the menus, in plain sentences that a paper can quote."""
+
+import datetime
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import Measure
+from topiccheck.checks.trends.answers import Effect, compared_groups, effect_of, pair_rows, rows_of
+from topiccheck.checks.trends.predictions import MAX_GAPS, MAX_PAIRED
+from topiccheck.corpus.columns import plain
+from topiccheck.questions.design import Design, DesignColumn
+from topiccheck.questions.menus import AFTER, CHANGE, GAP, GROUPS, NUMBER, Inquiry
+from topiccheck.questions.question import Question
+from topiccheck.report.prose.wording import beside, is_known, percent, points, quoted
+
+# A slope over time is given for the longest of these steps that fits into the dates three times. They are in years.
+_STEPS = {"decade": 10, "year": 1, "month": 1 / 12, "day": 1 / 365.25, "hour": 1 / 8766}
+_STRAIGHT = ("", "rises", "falls", "level", "unclear")  # directions of a curve that a straight line does not belie
+
+
+@dataclass(frozen=True)
+class Answer:
+    inquiry: Inquiry  # with the pair of groups filled in
+    measure: Measure
+    question: Question  # with the inquiry's formula, and only the documents that it is about
+    findings: Findings  # of that question
+
+    @property
+    def time(self) -> str:
+        return self.question.time.name if self.question.time else ""
+
+    @cached_property
+    def effect(self) -> Effect:
+        return effect_of(self.findings, self.measure["topic"], self.inquiry, self.time)
+
+    @property
+    def is_withheld(self) -> bool:
+        """A figure without an interval is not given either, since it would be quoted all the same."""
+        return math.isnan(self.effect.low)
+
+    @property
+    def is_clear(self) -> bool:
+        """Of many groups, some pair differs by luck. So a pair counts only if the groups differ as a whole."""
+        threshold = self.question.options.fdr_threshold
+        return self.effect.excludes_zero and self.effect.fdr <= threshold and not self._joint_fdr > threshold
+
+    @property
+    def sentence(self) -> str:
+        if self.is_withheld:
+            return f"There is no figure for {self.name}: {self._why_withheld}"
+        claims = {GROUPS: self._of_two, AFTER: self._of_two, CHANGE: self._slope, NUMBER: self._slope, GAP: self._gap}
+        subset, allowing = self.findings.summary["options"]["subset"], self.inquiry.allowing
+        openings = [f"in the texts with {quoted(subset)}"] if subset else []
+        openings += [f"allowing for {quoted(allowing)}"] if allowing else []
+        said = ", ".join([*openings, claims[self.inquiry.kind]()])
+        return f"{said[0].upper()}{said[1:]}."
+
+    @property
+    def evidence(self) -> str:
+        """The units behind the figure, as in "14 presidents". Of groups, only the two that are compared count."""
+        design, column = self._tested(self.inquiry.column or self.time)
+        inside = design.row >= 0
+        if self.inquiry.kind in (GROUPS, GAP):
+            pair = [column.labels.index(label) for label in (self.inquiry.group, self.inquiry.reference)]
+            inside &= np.isin(column.codes[design.row], pair)
+        return re.sub(r"^[\d,]+", f"{len(np.unique(design.unit.codes[inside])):,}", design.unit.in_words)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader should know before quoting the sentence."""
+        if self.is_withheld:
+            return []
+        remarks, kind, threshold = [], self.inquiry.kind, self.question.options.fdr_threshold
+        if self.effect.excludes_zero and not self.is_clear:
+            many = "pairs of groups" if self.effect.fdr <= threshold else f"{self.measure['kind']}s"
+            remarks.append(f"The interval leaves out zero, but among so many {many} that may be luck.")
+        elif not self.is_clear:
+            remarks.append("That does not show that there is none: the interval says how large it could be.")
+        if not math.isnan(self._joint_fdr):
+            differ = "differ" if self._joint_fdr <= threshold else "are not shown to differ"
+            count = len(compared_groups(self.findings, self.inquiry))
+            remarks.append(f"Taken together, the {count} groups {differ} beyond chance.")
+        if kind in (GAP, AFTER) and self.measure["direction"] not in _STRAIGHT:
+            remarks.append(f"Over all the dates its share {self.measure['direction']}, which this figure cannot show.")
+        if kind == AFTER and self.is_clear:
+            remarks.append("A gradual change gives such a difference too, so this does not show a break at that date.")
+        if kind == GROUPS and self.time and self.time not in self.inquiry.allowing:
+            remarks.append("The dates are not allowed for, and groups of different times can differ for that alone.")
+        return remarks
+
+    @property
+    def validation(self) -> str:
+        """Whether the measure itself can be trusted."""
+        measure, kind = self.measure, self.measure["kind"]
+        if kind == "subject":
+            return "This subject was learned from coded passages, and its figures are corrected by a random sample."
+        rated = {"sound": "is rated sound", "caution": "needs caution", "unreliable": "is rated unreliable"}
+        reason = "" if measure["verdict"] == "sound" else measure["reason"].removesuffix(measure["next_step"])
+        reading = measure["reading_sentence"] or "No coded sample has confirmed that it measures what its name says."
+        aside = "It has been set aside." * bool(measure["set_aside"])
+        return " ".join(filter(None, [f"This {kind} {rated[measure['verdict']]}.", reason.strip(), reading, aside]))
+
+    @property
+    def name(self) -> str:
+        if self.measure["kind"] == "subject":
+            return f"the subject “{self.measure['subject']}”"
+        if self.measure["name"]:
+            return f"the {self.measure['kind']} “{self.measure['name']}”"
+        words = ", ".join(self.measure["title"].split())
+        return f"topic {self.measure['topic']}" + (f" ({words})" if words else "")
+
+    @property
+    def _share(self) -> str:
+        return f"the {'corrected ' * (self.measure['kind'] == 'subject')}share of {self.name}"
+
+    @cached_property
+    def _joint_fdr(self) -> float:
+        """That of the test whether more than two groups differ at all, or else NaN."""
+        if self.inquiry.kind != GROUPS or len(compared_groups(self.findings, self.inquiry)) < 3:
+            return math.nan
+        term = next(source[0] for source in self._tested(self.inquiry.column)[0].sources if source)
+        tests = self.findings.joint_tests
+        return float(tests["fdr"][(tests["topic"] == self.measure["topic"]) & (tests["term"] == term)].max())
+
+    @property
+    def _why_withheld(self) -> str:
+        inquiry, groups = self.inquiry, compared_groups(self.findings, self.inquiry)
+        of_a_topic = effect_of(self.findings, 0, inquiry, self.time)
+        if self.measure["kind"] == "subject" and not math.isnan(of_a_topic.low):
+            why = self.measure["learned"].get("why_not_corrected")
+            lack = why if is_known(why) else "Too few of its passages are coded on each side, so code some more."
+            return f"a subject’s figure must be corrected by a random sample. {lack}"
+        if not math.isnan(of_a_topic.estimate):
+            unit = self._tested(inquiry.column or self.time)[0].unit
+            return (
+                f"the evidence is {unit.in_words}, and a single one of them would decide it. "
+                "It takes several on each side of the comparison."
+            )
+        if inquiry.kind in (GROUPS, GAP) and not {inquiry.group, inquiry.reference} <= {*groups}:
+            return "this takes two groups that each have three or more independent texts, speakers or other sources."
+        if inquiry.kind == GAP:
+            return f"a gap is followed only while both groups have texts, and only among the {MAX_GAPS} largest groups."
+        if inquiry.kind == GROUPS and len(groups) > MAX_PAIRED:
+            first = self._tested(inquiry.column)[1].labels[0]
+            return f"of more than {MAX_PAIRED} groups, each is compared only with the first, “{first}”."
+        return "the texts cannot tell these columns apart. Allow for fewer of them."
+
+    def _in_points(self, effect: Effect, each: str = "") -> str:
+        threshold = self.question.options.fdr_threshold
+        rate = "under 0.001" if effect.fdr < 0.001 else beside(effect.fdr, 3, threshold)
+        return (
+            f"{points(effect.estimate)} percentage points{each} (95% interval {points(effect.low)} to "
+            f"{points(effect.high)}, on the evidence of {self.evidence}; false discovery rate {rate})"
+        )
+
+    def _of_two(self) -> str:
+        inquiry = self.inquiry
+        if inquiry.kind == AFTER:
+            sides = f"from {inquiry.date} on", "before"
+            shares = rows_of(self.findings.predictions, self.measure["topic"], self.time)["estimate"].tolist()[::-1]
+        else:
+            sides = f"for {self._group(inquiry.group)}", f"for {self._group(inquiry.reference)}"
+            rows = rows_of(self.findings.predictions, self.measure["topic"], inquiry.column).set_index("value")
+            shares = rows["estimate"].reindex([inquiry.group, inquiry.reference]).tolist()
+        # A straight model can put a rare topic's share below zero, which would only puzzle.
+        both = f": {percent(shares[0])} against {percent(shares[1])}," if np.min(shares) > 0 else ":"
+        figure = f"{both} a difference of {self._in_points(self.effect)}"
+        if self.is_clear:
+            return (
+                f"{self._share} is {'higher' if self.effect.estimate > 0 else 'lower'} {' than '.join(sides)}{figure}"
+            )
+        return f"there is no clear difference between {self._share} {' and '.join(sides)}{figure}"
+
+    def _slope(self) -> str:
+        numbers = self._tested(self.inquiry.column or self.time)[1].numbers
+        if self.inquiry.kind == CHANGE and self.question.dates and self.question.dates.calendar:
+            word, step = next(
+                (one for one in _STEPS.items() if 3 * one[1] <= np.ptp(numbers)), ("hour", _STEPS["hour"])
+            )
+            if (numbers % 1 == 0).all() and step < 1:
+                word, step = "year", 1
+            each, over = f"per {word}", f"from {self._date(numbers[0])} to {self._date(numbers[-1])}"
+        else:
+            step = 10.0 ** math.floor(math.log10(np.ptp(numbers) / 3))
+            step = max(step, 1) if (numbers % 1 == 0).all() else step
+            each, over = f"for each {step:,.12g} more", f"with “{self.inquiry.column or self.time}”"
+        figure = f"a straight line gives {self._in_points(self.effect.times(step), f' {each}')}"
+        if self.inquiry.kind == CHANGE and self.measure["direction"] not in _STRAIGHT:
+            over += f", though its curve {self.measure['direction']} along the way"
+        if self.is_clear:
+            return f"{self._share} {'rises' if self.effect.estimate > 0 else 'falls'} overall {over}: {figure}"
+        return f"{self._share} shows no clear overall rise or fall {over}: {figure}"
+
+    def _gap(self) -> str:
+        inquiry = self.inquiry
+        rows, sign = pair_rows(self.findings.gaps, self.measure["topic"], inquiry)
+        first, last = sign * rows["estimate"].iloc[[0, -1]]
+        start, end = (self._date(float(value)) for value in rows["value"].iloc[[0, -1]])
+        if not self.is_clear:
+            how = "shows no clear change"
+        elif first * last > 0:
+            how = "widens" if abs(last) > abs(first) else "narrows"
+        else:
+            how = "shifts"
+        ends = f" from {points(first)} points in {start} to {points(last)} in {end}," if is_known(first + last) else ""
+        group, reference = self._group(inquiry.group), self._group(inquiry.reference)
+        return (
+            f"the gap between {group} and {reference} in {self._share} {how}: along straight lines, {group} minus "
+            f"{reference} goes{ends or f' from {start} to {end} through'} a change of {self._in_points(self.effect)}"
+        )
+
+    def _group(self, label: str) -> str:
+        """A bare number or a "yes" says nothing without the name of its column."""
+        is_bare = re.fullmatch(r"[\W\d]*|.|yes|no|true|false|other", label, re.IGNORECASE)
+        return f"“{self.inquiry.column} {label}”" if is_bare else f"“{label}”"
+
+    def _date(self, year: float) -> str:
+        """As precisely as the span of the dates needs."""
+        span = np.ptp(self._tested(self.time)[1].numbers)
+        if not (self.question.dates and self.question.dates.calendar):
+            return f"{year:g}"
+        if span >= 6 or year % 1 == 0 or not 1 <= year < 9999:
+            return str(math.floor(year))
+        start, end = (datetime.datetime(math.floor(year) + more, 1, 1) for more in (0, 1))
+        return f"{start + (end - start) * (year % 1):{'%Y-%m' if span > 0.5 else '%Y-%m-%d'}}"
+
+    def _tested(self, name: str) -> tuple[Design, DesignColumn]:
+        """The design whose unit is this column's."""
+        return next(
+            (design, column)
+            for design in self.question.designs
+            for column in design.columns
+            if column.name in design.tested and plain(column.name) == plain(name)
+        )

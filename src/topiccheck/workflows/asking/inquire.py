@@ -1,0 +1,35 @@
+"""Answering questions from the menus. The study keeps its own formula, since each question has one of its own."""
+
+import functools
+
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import Measure
+from topiccheck.checks.study import Study
+from topiccheck.checks.trends.answers import with_pair
+from topiccheck.ensemble.workers import open_workers
+from topiccheck.questions.menus import Columns, Inquiry
+from topiccheck.questions.question import Question
+from topiccheck.report.prose.answers import Answer
+from topiccheck.stages import Stages
+from topiccheck.workflows.asking.examine import examine
+
+
+class Inquirer:
+    """One formula gives the figures of every measure, so the latest few are kept."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self._examined = study, functools.lru_cache(12)(self._examine)
+
+    @functools.cached_property
+    def columns(self) -> Columns:
+        return Columns.of(self.study.narrowed.question)
+
+    def answer(self, measure: Measure, inquiry: Inquiry) -> Answer:
+        question, findings = self._examined(inquiry.formula(self.columns))
+        return Answer(with_pair(findings, inquiry), measure, question, findings)
+
+    def _examine(self, formula: str) -> tuple[Question, Findings]:
+        study = self.study
+        asking = Study(study.fit, study.asked | {"effects": formula}, study.log, study.findings, study.answers)
+        with open_workers(study.options) as workers:
+            return asking.narrowed.question, examine(asking, workers, Stages(None)).findings
