@@ -31,7 +31,11 @@ def main():
     parser.add_argument("result", type=Path)
     parser.add_argument("--phrase", default="corn laws")
     given = parser.parse_args()
-    dates, topics = tc.load(given.result).summary["options"]["time"], range(5)
+    result, topics = tc.load(given.result), range(5)
+    dates, phrases = result.summary["options"]["time"], [given.phrase, "the", "al-qaida", "zzz", "one, two"]
+    report("the first occurrences, which reads all texts", result.occurrences, [given.phrase])
+    report("further occurrences", result.occurrences, phrases)
+    clicks = [{"phrase": given.phrase, "period": period} for period in result.curves["period"].unique()[:5]]
     with tempfile.TemporaryDirectory() as scratch, opened(shutil.copytree(given.result, f"{scratch}/copy")) as server:
         report("the first screen", server.send, [""])
         report("a topic's page", lambda topic: server.ask("view", name=f"topic-{topic}"), topics)
@@ -39,8 +43,8 @@ def main():
         report("its passages", lambda one: server.ask("read/passages", one), asked)
         report("a neighbour", lambda row: server.ask("read/rows", {"first": row, "last": row}), range(9, 5000, 999))
         report("preparing to search, with progress", lambda _: server.job("read/prepare", {}), [None])
-        phrases = [given.phrase, "the", "al-qaida", "zzz", "one, two"]
-        report("a search", lambda phrase: server.ask("read/search", {"phrase": phrase}), phrases)
+        report("a search, with its curve", lambda phrase: server.ask("read/search", {"phrase": phrase}), phrases)
+        report("its uses in one period", lambda one: server.ask("read/search", one), clicks)
         report("saving a name", lambda topic: server.step("name", topic=topic, value=f"Name {topic}"), topics)
         formulas = [dates, f"s({dates})", f"s({dates}, df=4)"]
         report("a formula, with progress", lambda formula: server.step("effects", value=formula), formulas)

@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from topiccheck.live.search import Index
+from topiccheck.corpus.search import Index
 from topiccheck.report.page.modules import import_map
 
 from support.browser import chromium

@@ -241,7 +241,7 @@ def _read(kind: str) -> Response:
     if kind == "rows":
         return jsonify(now.rows(asked["first"], asked["last"]))
     if kind == "search":
-        return jsonify(now.search(phrase, part))
+        return jsonify(now.search(phrase, part, *(str(asked.get(name, "")) for name in ("period", "by", "group"))))
     periods, groups = asked.get("periods", []), asked.get("groups", [])
     return jsonify(now.passages(asked["subject"], asked["kind"], periods, groups, phrase, part))
 

@@ -10,29 +10,13 @@ import numpy as np
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
-from topiccheck.live.search import Index
+from topiccheck.live.phrases import phrase_view
 from topiccheck.report.page.audit import Page
 from topiccheck.report.page.passages import FAINT, Ranking, rank_passages
 from topiccheck.workflows.asking.inquire import Inquirer
+from topiccheck.workflows.asking.occurrences import AllTexts, Tally
 
 MOST_AT_ONCE = 400  # passages
-_BATCH = 4000  # texts that are unpacked at a time
-
-
-class AllTexts:
-    """The index of a result's texts, which no question changes. It is made once, by whoever first needs it."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._index: Index | None = None
-
-    def index(self, page: Page) -> Index:
-        with self._lock:
-            if self._index is None:
-                rows = np.arange(len(page.study.corpus.table))
-                batches = (page.sources.texts(rows[start : start + _BATCH]) for start in rows[::_BATCH])
-                self._index = Index(text for batch in batches for text in batch)
-            return self._index
 
 
 class Snapshot:
@@ -49,10 +33,11 @@ class Snapshot:
             self.inquirer = earlier.inquirer
             if "sources" in vars(earlier.page):
                 self.page.sources = earlier.page.sources
+        self._tally = Tally(study, self._texts)
         self._column = functools.lru_cache(8)(self._subject_column)
 
     def prepare_search(self) -> None:
-        self._texts.index(self.page)
+        self._texts.index(self.study.corpus).words  # noqa: B018
 
     def rows(self, first: int, last: int) -> list[dict[str, Any]]:
         first = max(first, 0)
@@ -75,7 +60,7 @@ class Snapshot:
             order = order[np.isin(variable.codes[column.documents[order]], codes)]
         rows = sources.corpus.rows[column.documents]
         if phrase and len(order):
-            having = np.isin(rows[order], self._texts.index(self.page).rows_with(phrase, rows[order]))
+            having = np.isin(rows[order], self._texts.index(self.study.corpus).rows_with(phrase, rows[order]))
             count = int(having.sum())
             note = (
                 f"Of {len(order):,}, {f'{count:,}' if count else 'none'} {'have' if count > 1 else 'has'} “{phrase}”."
@@ -88,12 +73,16 @@ class Snapshot:
             "note": note if len(order) else "No passage there has any of it.",
         }
 
-    def search(self, phrase: str, part: slice) -> dict[str, Any]:
-        """As source.search in offline/source.js, over all texts."""
-        rows, doc_topic = self._texts.index(self.page).rows_with(phrase), self.study.ensemble.reported.doc_topic
+    def search(self, phrase: str, part: slice, period: str = "", by: str = "", group: str = "") -> dict[str, Any]:
+        """As source.search in offline/source.js, over all texts. The first part also has the phrase's own `curve`."""
+        (counts, whole), doc_topic = (
+            self._texts.index(self.study.corpus).uses(phrase),
+            self.study.ensemble.reported.doc_topic,
+        )
+        rows = np.flatnonzero(counts * self._tally.within(period, by, group))
         document = np.full(len(self.study.corpus.table), -1)
         document[self.study.corpus.rows] = np.arange(len(self.study.corpus.rows))
-        weights = np.isin(self.study.corpus.rows, rows).astype(float)
+        weights = (counts * self._tally.kept)[self.study.corpus.rows].astype(float)
         sums = doc_topic.observed.T @ weights + (weights @ doc_topic.row_weight) * doc_topic.prior
         passages = self._at(rows[part])
         for passage in passages:
@@ -101,11 +90,14 @@ class Snapshot:
             if document[passage["row"]] >= 0 and shares.max() >= FAINT:
                 passage |= {"topic": int(shares.argmax()), "percent": round(100 * float(shares.max()))}
         note = "This result kept only the start of each text." if self.study.corpus.texts is None else ""
+        if outside := np.count_nonzero(counts[~self._tally.kept]):
+            note += f" Your conditions leave out {outside:,} more."
         return {
+            "curve": "" if part.start else phrase_view(self._tally, phrase, counts, whole, by),
             "passages": passages,
             "total": len(rows),
             "shares": (sums / max(weights.sum(), 1)).tolist(),
-            "note": note,
+            "note": note.strip(),
         }
 
     def _at(self, rows: np.ndarray) -> list[dict[str, Any]]:

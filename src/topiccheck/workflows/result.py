@@ -27,6 +27,7 @@ from topiccheck.store.tables import documents_frame, public_table, share_columns
 from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.asking.examine import presentable, up_to_date
 from topiccheck.workflows.asking.judge import undo
+from topiccheck.workflows.asking.occurrences import AllTexts, Tally
 from topiccheck.workflows.output import open_output
 
 
@@ -92,6 +93,17 @@ class Result:
     ) -> pd.DataFrame:
         """The most typical passages of a topic or theme, or ordinary ones, in a period and a group like "party=lab"."""
         return read_passages(self._study.narrowed, topic, period, group, count, ordinary)
+
+    def occurrences(self, phrase: str) -> pd.DataFrame:
+        """How often a word or phrase is used in each period: its `count`, and its `rate` per million words.
+
+        The rows whose `by` and `group` are empty are of all the text. Texts without a date have an empty `period`.
+        """
+        return self._tally.occurrences(phrase)
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return Tally(self._study, AllTexts())
 
     def chart(
         self, name: str, *, topic: Any = None, variable: str | None = None, plain: bool = False, panels: bool = False

@@ -71,7 +71,7 @@ def _figure(findings: Findings, table: pd.DataFrame, title: str, more: str = "",
         return None
     timeline, whole = curve_timeline(findings), "a group’s text" if "by" in table else "the text"
     rows = table.assign(x=table["period"].map(timeline.x), event=(table["event"] != "").astype(int))
-    drawn = _with_breaks(rows, timeline.x, series)
+    drawn = with_breaks(rows, timeline.x, series)
     sentences = [
         f"A point is the share of {whole} in one {timeline.period}.",
         "The line is a smooth curve through the points, and the band is its 95% interval.",
@@ -83,7 +83,7 @@ def _figure(findings: Findings, table: pd.DataFrame, title: str, more: str = "",
     return line_figure(drawn, title, key, timeline.encoding, SHARE_AXIS, _DETAILS, series)
 
 
-def _with_breaks(rows: pd.DataFrame, x: pd.Series, series: str) -> pd.DataFrame:
+def with_breaks(rows: pd.DataFrame, x: pd.Series, series: str) -> pd.DataFrame:
     """With an empty row in each gap of a line's periods, or long gap of all periods. Lines and bands break at it."""
     lines, steps = ["topic", series] if series else ["topic"], np.append(np.diff(x), 0)
     if len(x) < 2:

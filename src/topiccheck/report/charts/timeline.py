@@ -28,17 +28,17 @@ class Timeline:
 
 def curve_timeline(findings: Findings) -> Timeline:
     """The periods of curves.csv."""
-    return _timeline(findings, findings.curves[findings.curves["topic"] == 0])
+    return timeline_of(findings, findings.curves[findings.curves["topic"] == 0])
 
 
 def drift_timeline(findings: Findings) -> Timeline:
     """The longer periods of drift_words.csv. Each stands in the middle of the part of it that the dates cover."""
     periods, curves = of_variable(findings.periods, time_variable(findings)), findings.curves
     covered = periods[["start", "end"]].clip(curves["start"].min(), curves["end"].max())
-    return _timeline(findings, periods.assign(position=covered.mean(axis=1))[~periods["outlying"]])
+    return timeline_of(findings, periods.assign(position=covered.mean(axis=1))[~periods["outlying"]])
 
 
-def _timeline(findings: Findings, periods: pd.DataFrame) -> Timeline:
+def timeline_of(findings: Findings, periods: pd.DataFrame) -> Timeline:
     """An axis names a year or a day at its first moment, so a period of whole years or one day is drawn back to it."""
     start, middle, end = periods[["start", "position", "end"]].to_numpy(float).T
     title, period = str(time_variable(findings)), _period_name(float(np.median(end - start)))

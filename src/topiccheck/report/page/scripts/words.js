@@ -1,5 +1,5 @@
 // Finding words and phrases in a text, whatever their case, accents, hyphens, white space or kind of apostrophe.
-// live/search.py has the same rules, and tests/live/test_search.py gives both the same texts and phrases.
+// corpus/search.py has the same rules, and tests/live/test_search.py gives both the same texts and phrases.
 
 // Scripts without spaces between words. Each of their characters counts as a word.
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;

@@ -1,6 +1,8 @@
 // Filters the table of topics by verdict, and by a name, a number, a word or a phrase. Lists the passages that have it.
+// The live page puts the phrase's own curve first, and a click on that chooses whose passages are listed.
 
-import { button, byId, make } from "../elements.js";
+import { drawCharts } from "../charts/draw.js";
+import { button, byId, make, on } from "../elements.js";
 import { source } from "../offline/source.js";
 import { folded, patternOf, wordsOf } from "../words.js";
 import { addressOf, keepInAddress } from "./address.js";
@@ -15,6 +17,7 @@ const FOUND_AT_ONCE = 10;
 const LEAST_EXCESS = 0.03; // by which a topic's share of the passages found must exceed its share of all the text
 let vocabulary;
 let searches = 0;
+let within = { by: "", period: "", group: "" }; // the grouping of the curve, and the point that was chosen on it
 
 // Topic -> { phrase, score, said }, for the words of the vocabulary that fit.
 function topicsUsing(fits) {
@@ -49,7 +52,7 @@ function topicsFor(phrase, found) {
   const key = wordsOf(phrase).join(" ");
   const exact = topicsUsing((word) => word === key);
   if (exact.size) return exact;
-  if (found.total) return topicsIn(phrase, found);
+  if (found.total || found.curve) return topicsIn(phrase, found);
   return topicsUsing((word) => ` ${word}`.includes(` ${key}`));
 }
 
@@ -64,7 +67,7 @@ function listFound(phrase, found, from = 0) {
   const next = from + found.passages.length;
   const more = button("More passages", async () => {
     more.remove();
-    const [turn, further] = [searches, await source.search({ phrase, from: next, count: FOUND_AT_ONCE })];
+    const [turn, further] = [searches, await source.search({ phrase, ...within, from: next, count: FOUND_AT_ONCE })];
     if (turn === searches) listFound(phrase, further, next);
   });
   if (from === 0) list.replaceChildren();
@@ -72,9 +75,40 @@ function listFound(phrase, found, from = 0) {
     ...found.passages.map(show),
     ...(next < found.total ? [Object.assign(more, { className: "screen" })] : []),
   );
-  byId("found").querySelector("h2").textContent =
-    `${found.total.toLocaleString("en")} ${found.total === 1 ? "passage has" : "passages have"} “${phrase}”`;
-  byId("found").querySelector(".soft").textContent = found.note;
+  const place = [within.period, within.group].filter(Boolean).join(", ");
+  const have = found.total === 1 ? "passage has" : "passages have";
+  byId("uses").querySelector("h2").textContent =
+    `${place && `From ${place}, `}${found.total.toLocaleString("en")} ${have} “${phrase}”`;
+  const everywhere = button("List them all", () => lookAt({ period: "", group: "" }));
+  byId("uses")
+    .querySelector(".soft")
+    .replaceChildren(found.note, ...(place ? [" ", everywhere] : []));
+  if (from === 0) byId("uses").scrollTop = 0;
+}
+
+let shownCurve = "";
+
+// `using` is as topicsFor gives it.
+function showCurve(curve, using) {
+  const [found, table] = [byId("found"), byId("table").closest("section")];
+  found.className = curve && "research";
+  byId("uses").className = curve && "reader";
+  curve ? table.before(found) : table.after(found);
+  if (curve === shownCurve) return;
+  byId("own-curve").innerHTML = shownCurve = curve;
+  const leading = [...using].sort(([, a], [, b]) => b.score - a.score).slice(0, 3);
+  const links = leading.flatMap(([topic, { phrase }], at) => [
+    at ? "; " : "Its uses gather in ",
+    make("a", { href: addressOf(subjects[topic].link, { phrase }) }, captionOf(topic)),
+  ]);
+  if (curve && links.length)
+    byId("own-curve").append(make("p", {}, links, ". A topic holds other words too, so its curve is another one."));
+}
+
+function lookAt(changes) {
+  Object.assign(within, changes);
+  keepInAddress(filterSettings(), "search");
+  return filterTable();
 }
 
 async function filterTable() {
@@ -87,10 +121,11 @@ async function filterTable() {
       key: wordsOf(word).join(" "),
       uses,
     }));
-    const found = await source.search({ phrase, count: FOUND_AT_ONCE });
+    const found = await source.search({ phrase, ...within, count: FOUND_AT_ONCE });
     if (turn !== searches) return;
     if (!topics.includes(number)) using = topicsFor(phrase, found);
     listFound(phrase, found);
+    showCurve((!topics.includes(number) && found.curve) || "", using);
   }
   const inName = patternOf([phrase], true);
   const scores = topics.map((topic) => {
@@ -118,21 +153,26 @@ async function filterTable() {
   const why =
     sought && !count
       ? " Several words are sought as one phrase. No topic stands out in a phrase that is used everywhere."
-      : "";
+      : sought && !source.live
+        ? " These curves are the topics’ own, and may peak before the phrase is used. The live page counts the phrase itself."
+        : "";
   byId("shown").textContent = filters.length
     ? `Showing ${count} of ${topics.length} topics: those ${filters.join(" and ")}.${why}`
     : "";
   byId("found").hidden = !sought;
   byId("overview").classList.toggle("searching", sought);
+  drawCharts(byId("found"));
 }
 
-const filterSettings = () => ({ q: search.value, verdict: verdict.value });
+const filterSettings = () => ({ q: search.value, verdict: verdict.value, ...within });
 
 // Sets the filter to what an address says.
 export async function setFilter(settings) {
   const wanted = [settings.get("q") ?? "", settings.get("verdict") ?? ""];
-  if (wanted[0] === search.value && wanted[1] === verdict.value && (searches || !wanted.join(""))) return;
-  [search.value, verdict.value] = wanted;
+  const chosen = Object.fromEntries(Object.keys(within).map((name) => [name, settings.get(name) ?? ""]));
+  const same = JSON.stringify([wanted, chosen]) === JSON.stringify([[search.value, verdict.value], within]);
+  if (same && (searches || !wanted.join(""))) return;
+  [search.value, verdict.value, within] = [...wanted, chosen];
   if (verdict.selectedIndex < 0) verdict.value = "";
   await filterTable();
 }
@@ -141,10 +181,16 @@ let typing;
 
 search.addEventListener("input", () => {
   clearTimeout(typing);
+  Object.assign(within, { period: "", group: "" });
   if (byId("overview").hidden) location.hash = addressOf("search", filterSettings());
   else keepInAddress(filterSettings(), "search");
   typing = setTimeout(() => filterTable().then(() => scrollTo(0, 0)), 200);
 });
+on("change", "[name=phrase-by]", ({ value }) => lookAt({ by: value, period: "", group: "" }));
+on("click", "[data-uses-of]", ({ dataset }) => lookAt({ period: "", group: dataset.usesOf }));
+on("chosen", "#own-curve", (_, { detail }) =>
+  lookAt({ period: detail.period, group: detail.group?.slice(0, -1) ?? "" }),
+);
 verdict.addEventListener("change", () => {
   keepInAddress(filterSettings(), search.value ? "search" : "topics");
   filterTable();
