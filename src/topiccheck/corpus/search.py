@@ -73,12 +73,14 @@ class Index:
 
     def uses(self, phrase: str, among: np.ndarray | None = None) -> tuple[np.ndarray, bool]:
         """Return how often each row has it, and whether as whole words. If none does, its last word may go on."""
-        rows = list(range(len(self._texts))) if among is None else among.tolist()
-        if not (sought := _folded(phrase).decode().strip(" .-")):
-            return np.zeros(len(rows), int), True
-        if not (counts := self._counts(sought, rows, whole=True)).any():
-            unfinished = self._counts(sought, rows, whole=False)
-            return unfinished, not unfinished.any()
+        rows = np.arange(len(self._texts)) if among is None else among
+        counts, sought = np.zeros(len(rows), int), _folded(phrase).decode().strip(" .-")
+        first = re.split("[ .-]", sought)[0].encode()
+        possible = np.flatnonzero([self._hyphenated[row] or first in self._texts[row] for row in rows.tolist()])
+        for whole in (True, False) if sought else ():
+            counts[possible] = self._counts(sought, rows[possible].tolist(), whole)
+            if counts.any():
+                return counts, whole
         return counts, True
 
     def _counts(self, sought: str, rows: list[int], whole: bool) -> np.ndarray:

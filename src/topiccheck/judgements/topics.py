@@ -42,6 +42,11 @@ class Topics:
         return topics, wholes, numbers
 
     @property
+    def lineages(self) -> list[Lineage]:
+        """[topic]."""
+        return self._numbered[0]
+
+    @property
     def divided(self) -> tuple[int, ...]:
         """The numbers of the topics that were divided, in their order."""
         return tuple(self._numbered[2])

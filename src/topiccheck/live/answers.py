@@ -1,65 +1,58 @@
 """The view in which a question is put together from menus, and answered."""
 
+from dataclasses import asdict
 from typing import Any
+from urllib.parse import urlencode
 
-from topiccheck.checks.measures import Measure
 from topiccheck.checks.trends.answers import compared_groups
 from topiccheck.errors import InputError
+from topiccheck.judgements.kept import id_of
 from topiccheck.live.pages import template
 from topiccheck.live.snapshot import Snapshot
-from topiccheck.notes import Note
 from topiccheck.questions.menus import AFTER, KINDS, Inquiry
-from topiccheck.report.charts.answers import answer_figure
+from topiccheck.report.finding import Finding
 from topiccheck.report.page.drawings import drawing_with_kind
 from topiccheck.report.page.shell import render_fragment
 from topiccheck.report.prose.answers import Answer
+from topiccheck.workflows.asking.kept import to_keep
 
 Settings = dict[str, list[str]]  # what the view's address says
 
 
-def read_inquiry(now: Snapshot, settings: Settings) -> tuple[Measure, Inquiry]:
-    """Return what the menus show for this address."""
-    one = {name: str(values[0]) for name, values in settings.items() if values}
-    overview = now.page.overview
-    first = next(iter([*overview.confirmed, *overview.themes, *overview.findable]), overview.measures[0])
-    measure = next((row for row in overview.measures if row["link"] == one.get("about")), first)
-    chosen = {name: one.get(name, "") for name in ("kind", "column", "group", "reference", "date")}
-    return measure, Inquiry(**chosen, allowing=tuple(settings.get("allowing", ()))).fitted_to(now.inquirer.columns)
+def read_inquiry(settings: Settings) -> Inquiry:
+    chosen = {name: "".join(settings.get(name, [])[:1]) for name in ("kind", "column", "group", "reference", "date")}
+    return Inquiry(**chosen, allowing=tuple(settings.get("allowing", ())))
+
+
+def address_of(answer: Answer) -> str:
+    """Return the settings under which the view gives this answer."""
+    return urlencode({"about": answer.measure["link"], "name": answer.measure["name"]} | asdict(answer.inquiry), True)
+
+
+def drawing_of(finding: Finding) -> dict[str, Any] | None:
+    return drawing_with_kind(finding.figure, finding.measure) if finding.figure else None
 
 
 def ask_view(now: Snapshot, settings: Settings) -> str:
-    columns, shown, fault = now.inquirer.columns, dict[str, Any](), ""
+    columns, overview = now.inquirer.columns, now.page.overview
     if not columns.kinds:
         return render_fragment(template("ask.html"), columns=columns)
-    measure, inquiry = read_inquiry(now, settings)
+    first = next(iter([*overview.confirmed, *overview.themes, *overview.findable]), overview.measures[0])
+    measure = next((row for row in overview.measures if [row["link"]] == settings.get("about")), first)
+    inquiry = read_inquiry(settings).fitted_to(columns)
+    shown: dict[str, Any] = {"inquiry": inquiry, "groups": [], "finding": None, "fault": ""}
     try:
         if inquiry.kind != AFTER or inquiry.date:
-            shown = shown_answer(now.inquirer.answer(measure, inquiry))
+            finding = Finding.of(answer := now.inquirer.answer(measure, inquiry))
+            shown |= {
+                "inquiry": answer.inquiry,
+                "groups": compared_groups(answer.findings, inquiry),
+                "finding": finding,
+                "drawing": drawing_of(finding),
+                "is_kept": id_of(now.study.topics, to_keep(now.study, measure, answer.inquiry)),
+                "asked": address_of(answer),
+            }
     except InputError as error:
-        fault = str(error)
-    answer = shown.get("answer")
-    return render_fragment(
-        template("ask.html"),
-        columns=columns,
-        kinds=KINDS,
-        measures=now.page.overview.measures,
-        measure=measure,
-        inquiry=answer.inquiry if answer else inquiry,
-        groups=compared_groups(answer.findings, inquiry) if answer else [],
-        shown=shown,
-        fault=fault,
-    )
-
-
-def shown_answer(answer: Answer) -> dict[str, Any]:
-    """Return what the macro `answer` in answers.html takes."""
-    figure = answer_figure(answer)
-    drawing = figure and drawing_with_kind(figure, answer.measure)
-    return {"answer": answer, "drawing": drawing, "notes": notes_on(answer)}
-
-
-def notes_on(answer: Answer) -> list[Note]:
-    """Return the warnings that bear on it, and what its formula left out."""
-    warnings = [note for note in answer.findings.notes if note.affects in ("differences", "intervals")]
-    left_out = [note for note in answer.question.design_notes if note.kind == "omitted"]
-    return [*warnings, *left_out]
+        shown["fault"] = str(error)
+    menus = {"columns": columns, "kinds": KINDS, "measures": overview.measures, "measure": measure}
+    return render_fragment(template("ask.html"), **menus, **shown)

@@ -1,5 +1,6 @@
 """The addresses that the page asks for. Each names its folder in `result`, so that every tab can have its own."""
 
+import base64
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +14,7 @@ from topiccheck.corpus.columns import counted
 from topiccheck.errors import InputError
 from topiccheck.live import preview, uploads
 from topiccheck.live.answers import ask_view
+from topiccheck.live.findings import findings_document, findings_view
 from topiccheck.live.fits import Fits
 from topiccheck.live.folders import Home, new_folder, read_plan, within
 from topiccheck.live.guards import guard
@@ -214,11 +216,23 @@ def _view() -> Response:
         return jsonify(now.page.view(name) if name in now.page.views else abort(404))
 
 
-@routes.post("/own/<any(ask, settings):name>")
+@routes.post("/own/<any(ask, findings, settings):name>")
 def _own_view(name: str) -> Response:
     """A view that report.html lacks. The body has the settings in its address."""
     now, settings = _snapshot(), _body()
-    return _job(lambda _: {"ask": ask_view, "settings": settings_view}[name](now, settings))
+    view = {"ask": ask_view, "findings": findings_view, "settings": settings_view}[name]
+    return _job(lambda _: view(now, settings))
+
+
+@routes.post("/findings")
+def _document() -> Response:
+    saved = _saved()
+    return _job(lambda _: base64.b64encode(findings_document(saved.now())).decode())
+
+
+@routes.get("/test")
+def _test() -> Response:
+    return jsonify(_served().fits.test_record(_folder()))
 
 
 @routes.get("/data")

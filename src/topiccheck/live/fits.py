@@ -13,6 +13,7 @@ from topiccheck.live.uploads import uploaded
 from topiccheck.notes import Progress
 from topiccheck.options import Options
 from topiccheck.store.folder import has_result
+from topiccheck.workflows.comparing.record import record_robustness
 from topiccheck.workflows.fitting.refit import refit
 
 _CHANGES = {
@@ -50,7 +51,9 @@ class Fits:
         study = self._home.study_of(folder)
         plan = {"of": folder.relative_to(study).as_posix()}
         if option == "robustness":
-            return self._begin(study, "robustness", 1, plan | {"kind": "robustness"})
+            with self._lock:  # one that is running or was stopped goes on
+                unfinished = [one for one in self._tests_of(folder)[-1:] if self.state(one) != "done"]
+                return self.run(*unfinished) if unfinished else self._begin(study, option, 1, plan | {"kind": option})
         _changes(option, value)
         return self._begin(study, "fit", 2, plan | {"kind": "refit", "option": option, "value": value})
 
@@ -105,6 +108,18 @@ class Fits:
         study = self._home.study_of(folder)
         return [self.describe(one) for one in (study, *self._home.below(study))]
 
+    def test_record(self, folder: Path) -> dict[str, Any]:
+        """Say how far the latest test of a fit's robustness is."""
+        for test in self._tests_of(folder)[-1:]:
+            record = self.latest[test].record() if test in self.latest else {}
+            return record | {"result": self._home.name(test), "done": self.state(test) == "done"}
+        return {}
+
+    def _tests_of(self, folder: Path) -> list[Path]:
+        study = self._home.study_of(folder)
+        plan = {"of": folder.relative_to(study).as_posix(), "kind": "robustness"}
+        return [one for one in self._home.below(study) if read_plan(one).items() >= plan.items()]
+
     def _begin(self, parent: Path, stem: str, first: int, plan: dict[str, Any]) -> Path:
         with self._lock:
             self._require_idle()
@@ -123,7 +138,7 @@ class Fits:
         elif plan["kind"] == "audit":
             tc.audit(uploaded(folder), out=folder, progress=progress, **audit_options(plan["choices"]))
         elif plan["kind"] == "robustness":
-            tc.compare(self._earlier(folder), out=folder, progress=progress)
+            record_robustness(self._earlier(folder), folder, progress)
         else:
             changes = _changes(plan["option"], plan["value"])
             if "without" in plan:

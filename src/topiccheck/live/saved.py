@@ -9,6 +9,7 @@ from typing import Any
 
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
+from topiccheck.judgements.kept import kept_findings
 from topiccheck.judgements.log import Entry
 from topiccheck.live.snapshot import Snapshot
 from topiccheck.notes import Progress, logger
@@ -68,6 +69,7 @@ class Saved:
             "version": now.version,
             "numbering": now.numbering,
             "coded": bool(now.study.coding.codes),
+            "kept": len(kept_findings(now.study.topics)),
             "names": now.study.topics.names,
             "themes": now.study.topics.theme_of,
         } | _offers(now.study)

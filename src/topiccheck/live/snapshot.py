@@ -33,7 +33,7 @@ class Snapshot:
             self.inquirer = earlier.inquirer
             if "sources" in vars(earlier.page):
                 self.page.sources = earlier.page.sources
-        self._tally = Tally(study, self._texts)
+        self.tally = Tally(study, self._texts)
         self._column = functools.lru_cache(8)(self._subject_column)
 
     def prepare_search(self) -> None:
@@ -79,10 +79,10 @@ class Snapshot:
             self._texts.index(self.study.corpus).uses(phrase),
             self.study.ensemble.reported.doc_topic,
         )
-        rows = np.flatnonzero(counts * self._tally.within(period, by, group))
+        rows = np.flatnonzero(counts * self.tally.within(period, by, group))
         document = np.full(len(self.study.corpus.table), -1)
         document[self.study.corpus.rows] = np.arange(len(self.study.corpus.rows))
-        weights = (counts * self._tally.kept)[self.study.corpus.rows].astype(float)
+        weights = (counts * self.tally.kept)[self.study.corpus.rows].astype(float)
         sums = doc_topic.observed.T @ weights + (weights @ doc_topic.row_weight) * doc_topic.prior
         passages = self._at(rows[part])
         for passage in passages:
@@ -90,10 +90,10 @@ class Snapshot:
             if document[passage["row"]] >= 0 and shares.max() >= FAINT:
                 passage |= {"topic": int(shares.argmax()), "percent": round(100 * float(shares.max()))}
         note = "This result kept only the start of each text." if self.study.corpus.texts is None else ""
-        if outside := np.count_nonzero(counts[~self._tally.kept]):
+        if outside := np.count_nonzero(counts[~self.tally.kept]):
             note += f" Your conditions leave out {outside:,} more."
         return {
-            "curve": "" if part.start else phrase_view(self._tally, phrase, counts, whole, by),
+            "curve": "" if part.start else phrase_view(self.tally, phrase, counts, whole, by),
             "passages": passages,
             "total": len(rows),
             "shares": (sums / max(weights.sum(), 1)).tolist(),

@@ -6,6 +6,7 @@ from topiccheck.checks.study import Study
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.judgements.topics import NAME, THEME
+from topiccheck.live.findings import take_finding
 from topiccheck.live.settings import changed_settings
 from topiccheck.live.snapshot import numbering
 from topiccheck.notes import Progress
@@ -41,6 +42,8 @@ def take_step(study: Study, asked: dict[str, Any], progress: Progress) -> Study:
                     step.join(whole)
             case "set-aside" | "restore":
                 step.set_aside([asked["topic"]], aside=action == "set-aside")
+            case "keep" | "remove-finding":
+                take_finding(step, action, value)
             case _:
                 raise InputError(f'There is no step "{action}".')
         return examine(step.study, workers, Stages(progress))

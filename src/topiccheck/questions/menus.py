@@ -1,6 +1,7 @@
 """A question as the live page's menus put it, and the formula that asks the same."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -73,7 +74,7 @@ class Inquiry:
     group: str = ""  # it is compared with the reference. Without these two, the largest groups are compared.
     reference: str = ""
     date: str = ""  # the first that counts as after
-    allowing: tuple[str, ...] = ()  # further columns
+    allowing: Sequence[str] = ()  # further columns
 
     def fitted_to(self, columns: Columns) -> "Inquiry":
         """Return what the menus show for it: a choice that they do not offer gives way to their first."""

@@ -54,6 +54,7 @@ class Followed:
         changes = changes[changes["topic"].isin(curves["topic"])]
         changes = changes.assign(finding=CURVE, key=CURVE, clear=changes["p_value"] <= LEVEL)
         effects = effects[effects["topic"] < len(topics)]  # a learned subject is not followed
+        effects = effects[~effects["conditional"].astype(bool)]
         clear = (effects["low"] > 0) | (effects["high"] < 0)
         effects = effects.assign(finding=effects["effect"], direction="", clear=clear)
         columns = ["topic", "finding", "key", "direction", "estimate", "low", "high", "fdr", "clear"]

@@ -31,9 +31,9 @@ Group = tuple[int, ...]
 def follow(saved: Study, members: Sequence[Sequence[int]], case: Case) -> Findings:
     """What another fit, perhaps of a sample, finds for each measure. members[measure] are the saved topics in it.
 
-    In every table, `topic` is the measure. The table of topics also has its `counterparts` and their `correlation`.
+    The case has been through `divided_alike`. In every table, `topic` is the measure.
+    The table of topics also has its `counterparts` and their `correlation`.
     """
-    case = _divided_alike(saved, case)
     groups, correlations = zip(*counterparts(*_common_shares(saved, case), members), strict=True)
     parts = []
     for together in _without_overlap(groups):
@@ -54,7 +54,7 @@ def _common_shares(saved: Study, case: Case) -> tuple[Distributions, Distributio
     return saved.ensemble.reported.doc_topic.take_rows(old), case.ensemble.reported.doc_topic.take_rows(new)
 
 
-def _divided_alike(saved: Study, case: Case) -> Case:
+def divided_alike(saved: Study, case: Case) -> Case:
     """Where the user divided a topic, and one topic of the other fit stands for both parts, it is divided too."""
     divided = saved.ensemble.divided
     first_new = saved.ensemble.reported.n_topics - len(divided)

@@ -7,6 +7,7 @@ import { LABEL_FIELDS, showNaming } from "../../report/page/scripts/report/namin
 import { prepareSearch } from "./backing/source.js";
 import { takeStep } from "./backing/steps.js";
 import "./report/asking.js";
+import "./report/findings.js";
 import { resumeLabels } from "./report/labels.js";
 import { catchUp, redoLast, showSaved, showUndo, undoLast } from "./report/saving.js";
 import "./report/settings.js";

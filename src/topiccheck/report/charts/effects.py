@@ -26,7 +26,7 @@ def effect_table(findings: Findings) -> pd.DataFrame:
 
     A `contrast` is one between groups. The other rows are coefficients that say something singly. `key` names a row
     alike in any sample of the documents. A subject's figures are corrected, or else missing, and it also has the
-    `learned` one.
+    `learned` one. A `conditional` coefficient is no finding: it depends on a reference, and the gaps say it better.
     """
     contrasts, gaps = findings.contrasts, findings.gaps
     parts = []
@@ -50,8 +50,9 @@ def effect_table(findings: Findings) -> pd.DataFrame:
     parts.append(singly[~singly["column"].isin(contrasts["column"])])
     table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
     table["key"] = table["key"].fillna(table["effect"]) if "key" in table else table["effect"]
-    kept = ["topic", "column", "effect", "key", "contrast", *_FIGURES, "learned"]
+    kept = ["topic", "column", "effect", "key", "contrast", "conditional", *_FIGURES, "learned"]
     table = table.reindex(columns=kept).sort_values("topic", kind="stable")
+    table["conditional"] = table["conditional"].eq(True)
     return table.assign(beyond_chance=table["fdr"] <= findings.summary["options"]["fdr_threshold"])
 
 
@@ -69,11 +70,17 @@ def _coefficients(findings: Findings) -> pd.DataFrame:
     terms = table.drop_duplicates("term").fillna({"reference": ""})
     in_words = {row.term: _in_words(row.term, row.column, row.reference) for row in terms.itertuples()}
     contrasts = [term for term, words in in_words.items() if words != term]
+    conditional = [term for term in terms["term"] if ":" in term and "[T." in term and term not in contrasts]
     for term, column in zip(terms["term"], terms["column"], strict=True):
         if partners := {other for own in joined if column in own for other in own} - {column}:
             in_words[term] += f" (where {listed(sorted(partners))} is zero or the reference)"
             contrasts = [other for other in contrasts if other != term]
-    return table.assign(effect=table["term"].map(in_words), contrast=table["term"].isin(contrasts))
+            conditional += [term] if ":" not in column else []
+    return table.assign(
+        effect=table["term"].map(in_words),
+        contrast=table["term"].isin(contrasts),
+        conditional=table["term"].isin(conditional),
+    )
 
 
 def _in_words(term: str, column: str, reference: str) -> str:

@@ -101,9 +101,11 @@ class Answer:
             return "This subject was learned from coded passages, and its figures are corrected by a random sample."
         rated = {"sound": "is rated sound", "caution": "needs caution", "unreliable": "is rated unreliable"}
         reason = "" if measure["verdict"] == "sound" else measure["reason"].removesuffix(measure["next_step"])
-        reading = measure["reading_sentence"] or "No coded sample has confirmed that it measures what its name says."
+        reading = measure["reading_sentence"] or "No coded sample has confirmed what it measures."
         aside = "It has been set aside." * bool(measure["set_aside"])
-        return " ".join(filter(None, [f"This {kind} {rated[measure['verdict']]}.", reason.strip(), reading, aside]))
+        early = "The runs had not settled, so it is provisional." * (self.findings.summary.get("converged") is False)
+        said = [f"This {kind} {rated[measure['verdict']]}.", reason.strip(), early, reading, aside]
+        return " ".join(filter(None, said))
 
     @property
     def name(self) -> str:
@@ -150,7 +152,9 @@ class Answer:
             return f"of more than {MAX_PAIRED} groups, each is compared only with the first, “{first}”."
         return "the texts cannot tell these columns apart. Allow for fewer of them."
 
-    def _in_points(self, effect: Effect, each: str = "") -> str:
+    @property
+    def _in_points(self) -> str:
+        effect, each = self.effect.times(self.step[0]), self.step[1]
         threshold = self.question.options.fdr_threshold
         rate = "under 0.001" if effect.fdr < 0.001 else beside(effect.fdr, 3, threshold)
         return (
@@ -169,29 +173,37 @@ class Answer:
             shares = rows["estimate"].reindex([inquiry.group, inquiry.reference]).tolist()
         # A straight model can put a rare topic's share below zero, which would only puzzle.
         both = f": {percent(shares[0])} against {percent(shares[1])}," if np.min(shares) > 0 else ":"
-        figure = f"{both} a difference of {self._in_points(self.effect)}"
+        figure = f"{both} a difference of {self._in_points}"
         if self.is_clear:
             return (
                 f"{self._share} is {'higher' if self.effect.estimate > 0 else 'lower'} {' than '.join(sides)}{figure}"
             )
         return f"there is no clear difference between {self._share} {' and '.join(sides)}{figure}"
 
-    def _slope(self) -> str:
+    @cached_property
+    def step(self) -> tuple[float, str]:
+        """The step for which a slope is given, and its words. A difference has none."""
+        if self.inquiry.kind not in (CHANGE, NUMBER):
+            return 1, ""
         numbers = self._tested(self.inquiry.column or self.time)[1].numbers
-        if self.inquiry.kind == CHANGE and self.question.dates and self.question.dates.calendar:
-            word, step = next(
-                (one for one in _STEPS.items() if 3 * one[1] <= np.ptp(numbers)), ("hour", _STEPS["hour"])
-            )
-            if (numbers % 1 == 0).all() and step < 1:
-                word, step = "year", 1
-            each, over = f"per {word}", f"from {self._date(numbers[0])} to {self._date(numbers[-1])}"
-        else:
-            step = 10.0 ** math.floor(math.log10(np.ptp(numbers) / 3))
-            step = max(step, 1) if (numbers % 1 == 0).all() else step
-            each, over = f"for each {step:,.12g} more", f"with “{self.inquiry.column or self.time}”"
-        figure = f"a straight line gives {self._in_points(self.effect.times(step), f' {each}')}"
+        span, is_whole = np.ptp(numbers), (numbers % 1 == 0).all()
+        if self._is_over_time:
+            word = next((word for word, step in _STEPS.items() if 3 * step <= span or (is_whole and step == 1)), "hour")
+            return _STEPS[word], f" per {word}"
+        step = max(10.0 ** math.floor(math.log10(span / 3)), float(is_whole))
+        return step, f" for each {step:,.12g} more"
+
+    @property
+    def _is_over_time(self) -> bool:
+        return self.inquiry.kind == CHANGE and bool(self.question.dates and self.question.dates.calendar)
+
+    def _slope(self) -> str:
+        over = f"with “{self.inquiry.column or self.time}”"
+        if self._is_over_time:
+            over = "from {} to {}".format(*map(self._date, self._tested(self.time)[1].numbers[[0, -1]]))
         if self.inquiry.kind == CHANGE and self.measure["direction"] not in _STRAIGHT:
             over += f", though its curve {self.measure['direction']} along the way"
+        figure = f"a straight line gives {self._in_points}"
         if self.is_clear:
             return f"{self._share} {'rises' if self.effect.estimate > 0 else 'falls'} overall {over}: {figure}"
         return f"{self._share} shows no clear overall rise or fall {over}: {figure}"
@@ -211,7 +223,7 @@ class Answer:
         group, reference = self._group(inquiry.group), self._group(inquiry.reference)
         return (
             f"the gap between {group} and {reference} in {self._share} {how}: along straight lines, {group} minus "
-            f"{reference} goes{ends or f' from {start} to {end} through'} a change of {self._in_points(self.effect)}"
+            f"{reference} goes{ends or f' from {start} to {end} through'} a change of {self._in_points}"
         )
 
     def _group(self, label: str) -> str:

@@ -10,6 +10,7 @@ from topiccheck.options import is_split
 from topiccheck.report.prose.appendix import MODELS, fitted_topics, write_appendix
 from topiccheck.report.prose.overview import dated
 from topiccheck.report.prose.references import Methods
+from topiccheck.report.prose.robustness import robustness_sentences
 from topiccheck.report.prose.wording import listed, quoted
 
 _QUALIFIED = {"verdicts": "ratings", "curves": "curves", "differences": "differences", "intervals": "intervals"}
@@ -19,6 +20,7 @@ def write_methods(study: Study) -> Methods:
     findings, options = study.findings, study.findings.summary["options"]
     parts = (_model, _verdicts, _judgements, _findings, _coding, _warnings)
     sentences = [_corpus(study, options), *(sentence for part in parts for sentence in part(findings, options))]
+    sentences += robustness_sentences(study)
     return Methods(findings.summary["versions"]["topiccheck"], " ".join(sentences), write_appendix(study))
 
 

@@ -1,16 +1,25 @@
 """Which of a saved result's findings hold in other fits, in words."""
 
+import json
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from topiccheck.checks.declare import VARIABLES
 from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import CONCLUSIONS, CURVE, RULE
 from topiccheck.checks.settings.follow import MATCHING
+from topiccheck.checks.study import Study
 from topiccheck.corpus.columns import counted
+from topiccheck.fingerprint import fingerprint
+from topiccheck.judgements.kept import latest_test
 from topiccheck.report.charts.robustness import Refits
+from topiccheck.report.prose.answers import Answer
 from topiccheck.report.prose.references import Methods, section
 from topiccheck.report.prose.wording import listed, points
+
+_TESTED_WITH = (*VARIABLES, "effects", "weights", "per", "subset", "decimal", "not_missing", "meta", "fdr_threshold")
 
 
 def findings_shown(fits: Refits) -> list[dict[str, Any]]:
@@ -63,3 +72,50 @@ def robustness_methods(table: pd.DataFrame, fits: Refits, summary: dict[str, Any
             f"In {unsettled} of the {len(table)} fits, the log-likelihood was still rising when the runs ended."
         )
     return Methods(summary["versions"]["topiccheck"], " ".join(sentences), [section("Robustness", MATCHING, RULE)])
+
+
+def basis_of(study: Study) -> str:
+    """Return what stays the same for as long as a test of this study holds. Names are no part of it."""
+    options, topics = study.options.record(), study.topics
+    judged = [topics.divided, list(topics.themes.values()), topics.set_aside]
+    return fingerprint(json.dumps([[options.get(name) for name in _TESTED_WITH], judged]))
+
+
+def is_current(study: Study) -> bool:
+    return latest_test(study.topics).get("basis") == basis_of(study)
+
+
+def robustness_sentences(study: Study) -> list[str]:
+    """Return what the methods say of the study's own test."""
+    if not (test := latest_test(study.topics)):
+        return []
+    if not is_current(study):
+        return ["An earlier test of robustness is out of date, since the topics or the settings changed after it."]
+    counts = {word: test["conclusions"].get(word, 0) for word in CONCLUSIONS}
+    tally = listed(f"{count:,} {word}" for word, count in counts.items())
+    unsettled = f" The runs had not settled in {test['unsettled']} of them." * bool(test["unsettled"])
+    return [
+        f"To test robustness, we fitted the texts again with, in turn, {listed(test['fits'])}.{unsettled}",
+        f"Of {counted(sum(counts.values()), 'clear finding')} over all topics, this rated {tally}.",
+    ]
+
+
+def beside_finding(answer: Answer, test: dict[str, Any], kept_id: str) -> dict[str, Any]:
+    """Return a kept finding's `robustness` in words, and its `conclusion` if it has one."""
+    own, figures = test.get("findings", {}).get(kept_id), ("estimate", "low", "high")
+    if answer.is_withheld:
+        return {}
+    if answer.measure["kind"] == "subject":
+        return {"robustness": "It rests on the coded sample, so it is not tested in other fits of the topics."}
+    if own is None:
+        return {"robustness": "It has not been tested in other fits" + (": it came after the test." if test else ".")}
+    then, now = [own[name] for name in figures], [getattr(answer.effect, name) for name in figures]
+    if own["clear"] != answer.is_clear or not np.allclose(then, now, rtol=1e-4, atol=0):
+        return {"robustness": "Its test in other fits is out of date, since its figure has changed."}
+    step, each = answer.step
+    span = f"{points(step * own['lowest'])} to {points(step * own['highest'])} points{each}"
+    span = f" Over the fits that have this {answer.measure['kind']}, the figure runs from {span}."
+    said = f"In {counted(len(test['fits']), 'other fit')}, it is {own['conclusion']}. {own['reason']}"
+    if not answer.is_clear:
+        said = "It shows nothing clear that other fits could confirm."
+    return {"robustness": said + span * (own["lowest"] < own["highest"]), "conclusion": own["conclusion"]}

@@ -16,6 +16,7 @@ from topiccheck.ensemble.align import compare_columns
 from topiccheck.ensemble.divide import with_divisions
 from topiccheck.ensemble.workers import Workers
 from topiccheck.judgements.coding import unused_codes
+from topiccheck.judgements.kept import carrying, kept_findings
 from topiccheck.judgements.log import Log
 from topiccheck.judgements.other_fit import SHOWN, topic_with
 from topiccheck.judgements.topics import ASIDE, NAME, THEME, UNPLACED, YES
@@ -49,7 +50,8 @@ def inherit(study: Study, log: Log, earlier: Study | None, workers: Workers) -> 
 
 def _carry(earlier: Study, step: Step) -> list[Note]:
     old, theirs = earlier.topics, earlier.topics.given_names
-    if not (any(theirs) or old.themes or old.set_aside or old.divided or earlier.log.values(UNPLACED)):
+    judged = any(theirs) or old.themes or old.set_aside or old.divided or kept_findings(old)
+    if not (judged or earlier.log.values(UNPLACED)):
         return []
     new = step.apply_divisions()
     for done, topic in enumerate(() if new.ensemble.divided else old.divided):  # a fit that returns has its own
@@ -75,6 +77,7 @@ def _carry(earlier: Study, step: Step) -> list[Note]:
     step.label(NAME, names)
     step.label(THEME, {matches[topic]: theme for theme, topics in themes.items() for topic in topics})
     step.add("Set aside", step.study.topics.setting(ASIDE, {matches[at]: YES for at in old.set_aside if at in matches}))
+    step.add("Kept findings", carrying(old, step.study.topics, matches))
     lost = {name: words for name, words in waiting.items() if name not in step.study.topics.names}
     step.add("Kept names", [*earlier.log.clearing(UNPLACED), *(((UNPLACED, name), own) for name, own in lost.items())])
     left = [f'"{name}" ({" ".join(words[:3])})' if words else f'"{name}"' for name, words in lost.items()]

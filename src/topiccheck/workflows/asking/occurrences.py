@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.study import Study
+from topiccheck.corpus import copies
+from topiccheck.corpus.columns import counted
 from topiccheck.corpus.dates import periods
 from topiccheck.corpus.search import Index
 from topiccheck.corpus.types import Corpus
@@ -15,11 +17,15 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note, announce
 from topiccheck.questions.units import column_values, group_codes
 from topiccheck.questions.variables import outlying_dates
+from topiccheck.report.charts.occurrences import occurrences
+from topiccheck.report.finding import Finding
 from topiccheck.report.page.sources import Sources
 from topiccheck.report.passed_on import kept_rows
+from topiccheck.report.prose.wording import listed, number, quoted
 
 RATE_PER = 1_000_000  # words
-UNFINISHED = "No text has “{}” as whole words, so its last word may go on."
+_MOST_NAMED = 6  # groups
+_UNFINISHED = "No text has “{}” as whole words, so its last word may go on."
 _BATCH = 4000  # texts that are unpacked at a time
 
 
@@ -99,11 +105,45 @@ class Tally:
         table["rate"] = RATE_PER * table["count"] / table["words"]
         return table[["by", "group", "period", "count", "rate", "texts", "words", "documents"]]
 
-    def occurrences(self, phrase: str) -> pd.DataFrame:
+    def uses(self, phrase: str) -> tuple[np.ndarray, bool]:
+        """As Index.uses, where the whole texts are there to count in."""
         if self.study.corpus.texts is None:
             raise InputError("This result has not kept its texts, so nothing can be counted in them.")
         if not isinstance(phrase, str) or not any(map(str.isalnum, phrase)):
             raise InputError(f'Give one word or phrase, as in occurrences("climate change"), and not {phrase!r}.')
-        counts, whole = self.texts.index(self.study.corpus).uses(phrase)
-        announce([] if whole else [Note.warning("unfinished-word", UNFINISHED.format(phrase))])
+        return self.texts.index(self.study.corpus).uses(phrase)
+
+    def occurrences(self, phrase: str) -> pd.DataFrame:
+        counts, whole = self.uses(phrase)
+        announce([] if whole else [Note.warning("unfinished-word", _UNFINISHED.format(phrase))])
         return self.table(counts, ["", *self.grouped])
+
+    def of_groups(self, counts: np.ndarray, by: str) -> pd.DataFrame:
+        """Return the `count` and `rate` of each `group` over all its dates, from the most uses down."""
+        sums = self.table(counts, [by]).groupby("group", as_index=False)[["count", "words"]].sum()
+        return sums.assign(rate=RATE_PER * sums["count"] / sums["words"]).sort_values("count", ascending=False)
+
+    def finding(self, phrase: str, by: str, counts: np.ndarray, whole: bool) -> Finding:
+        """`by` is the grouping of the curve. Any other name stands for all the text."""
+        (period, axis), corpus, counts = self.dated, self.study.corpus, counts * self.kept
+        by, subset = by * (by in self.grouped), self.study.options.subset
+        texts = counted(len(np.unique(corpus.source[counts > 0])), "text")
+        texts += f" with {quoted(subset)}" if subset else ""
+        drawn = np.append(~axis["outlying"].to_numpy(bool), False)[period]
+        used = axis["period"].iloc[np.unique(period[drawn & (counts > 0)])].tolist()
+        when = f", first in {used[0]} and last in {used[-1]}" if len(used) > 1 else f", in {used[0]}" if used else ""
+        remarks = [] if whole else [_UNFINISHED.format(phrase)]
+        if by:
+            largest = self.of_groups(counts, by)[:_MOST_NAMED]
+            rates = (f"{number(row.rate, 1)} for “{row.group}”" for row in largest.itertuples())
+            remarks.append(f"Its uses per million words are {listed(rates)}. No difference between them was tested.")
+        if copied := counts[corpus.table["dropped"] == copies.REASON].sum():
+            remarks.append(f"Passages that repeat an earlier one hold {counted(copied, 'use')}.")
+        if len(axis) and (undated := counts[~drawn].sum()):
+            remarks.append(f"The curve lacks {counted(undated, 'use')} with a missing, vague or outlying date.")
+        return Finding(
+            f"“{phrase}” is used {counted(counts.sum(), 'time')} in {texts}{when}.",
+            remarks,
+            "This is a plain count in the texts, which rests on no topic model.",
+            occurrences(self.study.findings, self.table(counts, [by]), axis, phrase),
+        )

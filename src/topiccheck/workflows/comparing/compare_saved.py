@@ -1,6 +1,7 @@
 """tc.compare of a saved result: its texts fitted again with one setting changed at a time."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from topiccheck.checks.declare import Case
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import topics_and_themes
 from topiccheck.checks.settings.conclusions import SAVED
-from topiccheck.checks.settings.follow import follow
+from topiccheck.checks.settings.follow import divided_alike, follow
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.convergence import check_convergence, limit_for
 from topiccheck.corpus.text.lemmas import has_lemmas
@@ -57,8 +58,12 @@ def compare_saved(
     given: dict[str, Any],
     out: str | os.PathLike[str] | None,
     progress: Progress | None,
+    each_fit: Callable[[str, Case], None] = lambda name, case: None,
 ) -> Robustness:
-    """`lists` has a value or None for each axis of a comparison, and `given` the other options."""
+    """`lists` has a value or None for each axis of a comparison, and `given` the other options.
+
+    `each_fit` may ask more of a fit before it is given up.
+    """
     given = {name: value for name, value in given.items() if value is not None}
     study = _with_question(result, given)
     options = fitting_options(study).updated({name: given[name] for name in OF_EVERY_FIT if name in given})
@@ -73,7 +78,8 @@ def compare_saved(
         announce(notes)
         rows, followed = [_saved_row(study)], dict[str, Findings]()
         for (name, change), plan, case in zip(changes.items(), plans, cases, strict=True):
-            followed[name] = follow(study, members, case)
+            followed[name] = follow(study, members, divided := divided_alike(study, case))
+            each_fit(name, divided)
             rows.append({"fit": name} | _row(change, plan, case))
         summary = {
             "title": study.findings.summary.get("title", ""),

@@ -44,7 +44,7 @@ async function ownView(name, settings) {
 
 export const source = {
   live: true,
-  ownViews: ["ask", "settings"],
+  ownViews: ["ask", "findings", "settings"],
   ownView,
   view: (name) => readLive("view", { name }),
   data: (name) => readLive("data", { name }),

@@ -48,8 +48,10 @@ export function catchUp(hash) {
 export function adoptState(state) {
   const renamed = String(state.names) !== String(savedState.names); // a subject is tested against the topic of its name
   outdated ||= state.version !== shownState.version || (renamed && state.coded);
+  const stepped = state.undo?.id !== savedState.undo?.id;
   savedState = state;
   showUndo();
+  if (stepped) dispatchEvent(new Event("stepped"));
 }
 
 // To be called in turn.

@@ -111,7 +111,7 @@ function lookAt(changes) {
   return filterTable();
 }
 
-async function filterTable() {
+export async function filterTable() {
   const [turn, phrase] = [++searches, search.value.replace(/^[\s"'“”‘’„«»]+|[\s"'“”‘’«»]+$/g, "")];
   const [sought, number] = [wordsOf(phrase).length > 0, Number(phrase.match(/^(?:topic\s*)?(\d+)$/i)?.[1])];
   let using = new Map();

@@ -1,0 +1,158 @@
+"""Kept findings follow every later change, go into a Word document, and know whether their test still holds."""
+
+import base64
+import html
+import io
+import re
+import shutil
+from urllib.parse import urlencode
+
+import docx
+import numpy as np
+import pytest
+
+import topiccheck as tc
+from topiccheck.judgements.kept import kept_findings, latest_test
+from topiccheck.report.prose.wording import points
+from topiccheck.workflows.asking.inherit import _matches
+
+from support.addresses import SUBJECTS, audited, topic_of
+from support.live import InProcess, Refused
+
+ODD = "<b>R&D\x01\x7f {{x}}"
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    audited().save(folder := tmp_path_factory.mktemp("kept"))
+    return folder
+
+
+@pytest.fixture
+def server(saved, tmp_path):
+    return InProcess(shutil.copytree(saved, tmp_path / "study"))
+
+
+@pytest.fixture(scope="module")
+def farming():
+    return topic_of(audited(), "farming")
+
+
+def keep(server, **settings):
+    return server.step("keep", value=urlencode(settings, True))
+
+
+def shown(server, result="."):
+    """The text of each finding in the view."""
+    sections = server.job("own/findings", {}, result=result).split('<section class="finding">')[1:]
+    return [html.unescape(re.sub("<script.*?</script>|<.*?>", "", one)) for one in sections]
+
+
+def slope(server, topic):
+    """Per year, as the formula gives it for the study as it now is."""
+    effects = tc.load(server.served.home.root).ask(effects="year").effects
+    return f"{points(effects.query(f'topic == {topic}').set_index('term')['estimate']['year'])} percentage points"
+
+
+def undo(server):
+    server.job("undo", {"id": server.ask("state")["undo"]["id"]})
+
+
+def test_a_finding_follows_names_settings_divisions_and_undo(server, farming):
+    assert [keep(server, about=f"topic-{farming}", kind="change")["kept"] for _ in range(2)] == [1, 1]
+    server.step("name", topic=farming, value="Land")
+    [first] = shown(server)
+    assert "“Land” falls" in first
+    assert slope(server, farming) in first
+    server.step("settings", settings={"where": ["year>=1990"]})
+    assert slope(server, farming) not in first
+    assert slope(server, farming) in shown(server)[0]
+    undo(server)
+    server.step("divide", topic=farming)
+    assert all(part in shown(server)[0] for part in ("“Land (part 1)”", "divided", slope(server, farming)))
+    undo(server)
+    [one] = kept_findings(tc.load(server.served.home.root)._study.topics)
+    assert server.step("remove-finding", value=one)["kept"] == 0
+    undo(server)
+    assert shown(server) == [first]
+    server.step("settings", settings={"time": [""]})
+    assert "no figure any more" in shown(server)[0]
+
+
+def test_a_theme_and_a_subject_are_followed_under_new_names_until_they_are_gone(server, farming):
+    pair = [farming, topic_of(audited(), "war")]
+    server.step("join", topics=pair, value="Land")
+    sheet = (result := tc.load(server.served.home.root)).sample(80)
+    about = sheet["text"].map(lambda text: sum(word in SUBJECTS["health"] for word in text.split()) > 10)
+    result.ask(codes=sheet.assign(subjects=np.where(about, "care", "none"))).save(server.served.home.root)
+    keep(server, about="theme-0", name="Land", kind="change")
+    keep(server, about="subject-0", name="care", kind="change")
+    with pytest.raises(Refused):
+        keep(server, about="theme-0", name="Another tab’s", kind="change")
+    server.step("join", topics=pair, value="Soil")
+    assert not server.edit_subject("name", "care", "nursing")
+    theme, subject = shown(server)
+    assert "share of the theme “Soil”" in theme
+    assert "corrected share of the subject “nursing”" in subject
+    server.step("join", topics=pair, value="")
+    assert "“Land” has no figure any more" in shown(server)[0]
+
+
+def test_a_new_fit_takes_over_the_findings_whose_topics_it_has(server):
+    for topic in range(4):
+        keep(server, about=f"topic-{topic}", kind="change")
+    name = server.ask("fit/again", {"option": "topics", "value": "3"})
+    assert server.fitted(name)["state"] == "done"
+    matches = _matches(*(tc.load(server.served.home.root / one)._study.fit for one in (".", name)))
+    assert 0 < len(matches) < 4
+    for topic, text in zip(range(4), shown(server, name), strict=True):
+        assert (f"share of topic {matches[topic]} " if topic in matches else "no figure any more") in text
+
+
+def test_the_document_has_each_finding_with_its_picture_and_keeps_text_as_text(server, farming):
+    with pytest.raises(Refused):
+        server.job("findings", {})
+    root = server.served.home.root
+    server.job("columns", b"id,side\n" + b"".join(b"%d,a\x02<%d\n" % (n, n % 2) for n in range(1, 25)), name="more.csv")
+    server.step("name", topic=farming, value=ODD)
+    keep(server, about=f"topic-{farming}", kind="change")
+    keep(server, about=f"topic-{farming}", kind="groups", column="side", allowing=["year"])
+    keep(server, q="wheat harvest", by="party")
+    document = docx.Document(io.BytesIO(base64.b64decode(server.job("findings", {}))))
+    text = "\n".join(paragraph.text for paragraph in document.paragraphs)
+    for finding in shown(server):
+        assert re.sub("[\x01\x02]", "\ufffd", re.search(r"Finding \d\s+(.*) Copy", finding)[1]) in text
+    assert "<b>R&D\ufffd" in text
+    assert "We analysed" in text
+    assert [picture.width.inches for picture in document.inline_shapes] == [6, 6, 6]
+    assert not re.search(rf"--[a-z]|\[T\.|{re.escape(str(root))}", text)
+
+
+def test_the_test_stands_beside_each_finding_until_its_figure_changes(server, farming):
+    def methods():
+        return server.send("")[1].decode().partition('id="citable"')[2].partition("</div>")[0]
+
+    server.step("effects", value="party * year")
+    keep(server, about=f"topic-{farming}", kind="change")
+    keep(server, about=f"topic-{farming}", kind="groups", column="party", group="Whig", reference="Tory")
+    assert "robustness" not in methods()
+    name, again = (server.ask("fit/again", {"option": "robustness"}) for _ in range(2))
+    assert (again, server.fitted(name)["error"], server.ask("test")["done"]) == (name, "", True)
+    root = server.served.home.root
+    assert not re.search(r"\[T\.|is zero", (root / name / "robustness.csv").read_text("utf-8"))
+    [falls, _] = latest_test(tc.load(root)._study.topics)["findings"].values()
+    own = tc.compare(root, effects="year").findings.query(f"topic == {farming} & finding == 'year'").iloc[0]
+    assert falls["conclusion"] == own["conclusion"]
+    assert [falls["lowest"], falls["highest"]] == pytest.approx([own["lowest"], own["highest"]])
+    server.step("name", topic=farming, value="Land")
+    keep(server, about=f"topic-{farming}", kind="after", date="1990")
+    tested, unclear, later = shown(server)
+    assert f"it is {own['conclusion']}." in tested
+    assert "nothing clear" in unclear
+    assert "not been tested" in later
+    assert "To test robustness" in methods()
+    server.step("settings", settings={"where": ["year>=1985"]})
+    assert "out of date" in shown(server)[0]
+    assert "out of date" in methods()
+    undo(server)
+    assert shown(server)[0] == tested
