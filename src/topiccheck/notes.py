@@ -10,6 +10,7 @@ Progress = Callable[[str, float], None]
 
 logger = logging.getLogger("topiccheck")
 
+EXAMPLES = " They begin like this: "  # what follows in a note is from the texts, and goes where those may not be kept
 STRAY = 0.002
 Affected = Literal["", "verdicts", "curves", "differences", "intervals"]
 

@@ -21,8 +21,8 @@ def chromium():
 
 
 @contextmanager
-def visiting(browser, place, **device):
-    """`place` is a file, or the address of our own server."""
+def visiting(browser, place, expected=(), **device):
+    """`place` is a file, or the address of our own server. A fault that begins as `expected` is allowed."""
     page, faults = browser.new_page(**device), []
     own = place.partition("?")[0] if isinstance(place, str) else place.as_uri()
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
@@ -31,7 +31,7 @@ def visiting(browser, place, **device):
     page.set_default_timeout(30_000)
     yield page
     page.close()
-    assert faults == [], faults
+    assert [fault for fault in faults if not fault.startswith(expected)] == [], faults
 
 
 def settle(page, heading=""):

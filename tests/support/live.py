@@ -13,6 +13,10 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from topiccheck.live.app import Served, make_app
 
 MAIN = "from topiccheck.cli.commands import main; main()"
+FOR_THE_TERMINAL = re.compile(
+    r"(?<![\w-])--[a-z]|\btopiccheck (audit|check|compare|report|open|passages|sample|undo|export|apply)\b|pip install"
+    r"|\bDIR\b|Ctrl-C|\bresult\.\w+\("
+)
 
 
 class Refused(Exception):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Answer, Findings
+from topiccheck.corpus.columns import as_typed
 from topiccheck.corpus.types import Corpus, Tokens, Variable
 from topiccheck.ensemble.align import Pairs
 from topiccheck.ensemble.consensus import compare_runs
@@ -122,7 +123,7 @@ class Case:
     def titles(self) -> list[str]:
         """[topic]: how a sentence names it. For a check that comes after topics.words and topics.names."""
         known = (row.name or ", ".join(row.title.split()) for row in self.found.topics.itertuples())
-        return [f"topic {topic} ({name})" if name else f"topic {topic}" for topic, name in enumerate(known)]
+        return [f"topic {topic} ({as_typed(name)})" if name else f"topic {topic}" for topic, name in enumerate(known)]
 
 
 @dataclass(frozen=True)

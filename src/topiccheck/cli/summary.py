@@ -30,6 +30,7 @@ def print_result(result: "Result", out: Path) -> None:
     for title, rows in {
         "Confirmed by reading:": overview.confirmed,
         "Not confirmed by reading:": overview.refuted,
+        "Sound, and named by you:": overview.named,
         "Sound, and not yet read, with the most specific first:": overview.unread,
         "To use with caution:": [] if sound else caution,
     }.items():
@@ -40,12 +41,8 @@ def print_result(result: "Result", out: Path) -> None:
     themes = [f"  {row['name']} ({row['topics']}): {row['verdict']}" for row in overview.themes]
     lines += _listed("Themes:", themes)
     lines.append(f"Wrote {out / 'report.html'}, with the tables beside it.")
-    if overview.unread or overview.general or not sound:
-        step = (
-            "test the names by coding a sample"
-            if any(row["name"] for row in overview.unread)
-            else "read the topics and name them"
-        )
+    if overview.named or overview.unread or overview.general or not sound:
+        step = "test the names by coding a sample" if overview.named else "read the topics and name them"
         lines.append(f"Next, {step}: {as_command('topiccheck', 'open', str(out))}")
     print(printable("\n".join(lines)))
 

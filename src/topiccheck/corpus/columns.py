@@ -5,7 +5,7 @@ import difflib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -52,11 +52,22 @@ def plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
 
 
+def as_typed(text: str) -> str:
+    """Quote a user's text if it looks like a flag, a command or a path, so that no page takes it for ours."""
+    return f"“{text}”" if re.search(r"(?<!\S)(--[a-z]|[/\\]\S+[/\\])|topiccheck [a-z]", text) else text
+
+
 def listing(items: Iterable[Any], most: int = 5) -> str:
     """The first few items, for a message."""
     items = list(items)
     shown = [_CONTROL.sub(" ", text if len(text) <= 60 else text[:57] + "...") for text in map(str, items[:most])]
-    return ", ".join(shown) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+    return ", ".join(map(as_typed, shown)) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def misspelt(words: Sequence[str], known: Collection[str]) -> str:
+    """List unknown words for a message, each with the known one that was probably meant."""
+    meant = {word: difflib.get_close_matches(word, known, 1, 0.8) for word in words[:10]}
+    return listing((f"{word} (did you mean {meant[word][0]}?)" if meant.get(word) else word for word in words), 10)
 
 
 def counted(number: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from topiccheck.corpus.columns import counted, listing
 from topiccheck.corpus.scan import Scan, excerpt
 from topiccheck.corpus.text.blocks import QUOTED, blanked
 from topiccheck.corpus.types import SPAN_COLUMNS, Corpus
-from topiccheck.notes import Note
+from topiccheck.notes import EXAMPLES, Note
 
 CODE, REASON = "blocks-removed", "repeated block"
 _QUOTING = " The largest begins "
@@ -78,4 +78,4 @@ def handle_notes(scan: Scan) -> list[Note]:
 
 def without_quotation(note: Note) -> Note:
     """Any note, for where the texts may not be passed on."""
-    return replace(note, text=note.text.partition(_QUOTING)[0]) if note.code == CODE else note
+    return replace(note, text=note.text.partition(_QUOTING if note.code == CODE else EXAMPLES)[0])

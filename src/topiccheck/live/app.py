@@ -1,6 +1,7 @@
 """The addresses that the page asks for. Each names its folder in `result`, so that every tab can have its own."""
 
 import base64
+import json
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -12,13 +13,14 @@ from werkzeug.exceptions import BadRequest, HTTPException
 from topiccheck.checks.subjects.planning import work_left
 from topiccheck.corpus.columns import counted
 from topiccheck.errors import InputError
-from topiccheck.live import preview, uploads
+from topiccheck.live import files, preview, studies, uploads
 from topiccheck.live.answers import ask_view
 from topiccheck.live.findings import findings_document, findings_view
 from topiccheck.live.fits import Fits
 from topiccheck.live.folders import Home, new_folder, read_plan, within
 from topiccheck.live.guards import guard
 from topiccheck.live.jobs import Jobs
+from topiccheck.live.messages import said
 from topiccheck.live.pages import template
 from topiccheck.live.saved import Saved
 from topiccheck.live.settings import settings_view
@@ -33,7 +35,6 @@ from topiccheck.store.folder import has_result
 from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.fitting.other_words import why_no_other_words
 from topiccheck.workflows.output import RESULT_FILES
-from topiccheck.workflows.result import Result
 
 routes = Blueprint("live", __name__)
 
@@ -72,7 +73,10 @@ def make_app(served: Served, token: str) -> Flask:
 def _explain(error: Exception) -> Response:
     """As plain text, since a message may quote the user's."""
     text, status = (error.description, error.code) if isinstance(error, HTTPException) else (str(error), 400)
-    return Response((text or "").encode(errors="replace"), status, mimetype="text/plain")
+    message = said(text or "", _served().home.root)
+    if request.headers.get("Accept") == "application/json":  # the page's scripts, which show its controls
+        return Response(json.dumps(message), status, mimetype="application/json")
+    return Response(message["text"].encode(errors="replace"), status, mimetype="text/plain")
 
 
 def _served() -> Served:
@@ -107,7 +111,7 @@ def _body() -> _Body:
 
 
 def _job(work: Callable[[Progress], Any]) -> Response:
-    return jsonify(_served().jobs.start(work).record())
+    return jsonify(_served().jobs.start(work).record(_served().home.root))
 
 
 def _html(page: str) -> Response:
@@ -119,10 +123,12 @@ def _page() -> Response:
     served = _served()
     home, fits = served.home, served.fits
     if "result" not in request.args and not has_result(home.root) and not read_plan(home.root):
-        return _start_page(None, [fits.describe(study) for study in home.below(home.root)], {})
+        listed = (fits.describe(study) | studies.describe_study(study) for study in home.below(home.root))
+        return _start_page(None, sorted(listed, key=lambda study: -study["started"]), {})
     folder = _folder()
+    entry = studies.read_entry(home.study_of(folder))
     if fits.state(folder) != "done":
-        return _start_page(fits.describe(folder), fits.family(folder), read_plan(folder))
+        return _start_page(fits.describe(folder) | entry, fits.family(folder), read_plan(folder))
     if not has_result(folder):  # a comparison, whose file may come from anyone, so it gets no rights here
         response = send_file(within(folder, "report.html"))
         response.headers["Content-Security-Policy"] = "sandbox allow-scripts allow-downloads allow-modals"
@@ -130,11 +136,11 @@ def _page() -> Response:
     now = _saved().now()
     live = {
         "state": _saved().state(now),
-        "folder": str(folder),
+        "title": entry["title"],
         "name": home.name(folder),
         "fits": fits.family(folder),
         "sheets": sheets_of(now.study),
-        "files": [name for name in RESULT_FILES if (folder / name).exists()],
+        "files": files.described_files(folder),
         "has_start": not has_result(home.root),
         "other_words": not why_no_other_words(now.study),
     }
@@ -142,15 +148,15 @@ def _page() -> Response:
         return _html(now.page.whole(template("live.html"), parcels={}, live=live))
 
 
-def _start_page(fit: dict[str, str] | None, others: list[dict[str, str]], plan: dict[str, Any]) -> Response:
+def _start_page(fit: dict[str, Any] | None, others: list[dict[str, Any]], plan: dict[str, Any]) -> Response:
     limits = {"gigabytes": uploads.MOST_BYTES / 10**9, "files": uploads.MOST_FILES}
-    root = _served().home.root
+    root = _served().home.root.name
     return _html(render_fragment(template("start.html"), fit=fit, others=others, plan=plan, root=root, limits=limits))
 
 
 @routes.get("/job/<name>")
 def _progress(name: str) -> Response:
-    return jsonify((_served().jobs.get(name) or abort(404)).record())
+    return jsonify((_served().jobs.get(name) or abort(404)).record(_served().home.root))
 
 
 # Starting a study.
@@ -160,7 +166,7 @@ def _progress(name: str) -> Response:
 def _announce_files() -> Response:
     served = _served()
     if has_result(served.home.root):
-        raise InputError("This folder holds a study already. To start another, run topiccheck open with no folder.")
+        raise InputError("This folder holds a study already. To start another, open topiccheck without one.")
     upload = uploads.Upload(served.home.root, _body()["files"])
     served.uploads[upload.folder.name] = upload
     return jsonify(upload.folder.name)
@@ -170,6 +176,24 @@ def _announce_files() -> Response:
 def _take_piece() -> Response:
     upload = _served().uploads.get(request.args["result"]) or abort(404)
     return jsonify(upload.add(request.args.get("file", -1, int), request.args.get("start", 0, int), request.get_data()))
+
+
+@routes.route("/study", methods=["POST", "DELETE"])
+def _change_study() -> Response:
+    """Rename a study of the start page's list, remove it from there or bring it back, or delete a removed one."""
+    served, study = _served(), _folder()
+    if has_result(served.home.root) or read_plan(served.home.root) or study not in served.home.below(served.home.root):
+        raise InputError("This is not a study of the start page.")
+    changes = {} if request.method == "DELETE" else _body()
+    if "title" not in changes and served.fits.is_running(study):
+        raise InputError("This study is being fitted. Open it and stop the fit first.")
+    if request.method == "DELETE":
+        for folder in [folder for folder in served.opened if folder.is_relative_to(study)]:
+            served.opened.pop(folder).close()
+        studies.delete_study(study)
+    else:
+        studies.change_entry(study, **{name: changes[name] for name in ("title", "removed") if name in changes})
+    return jsonify(True)
 
 
 @routes.post("/first-rows")
@@ -184,13 +208,14 @@ def _outlook() -> Response:
     return _job(lambda progress: preview.outlook(uploads.uploaded(folder), folder, choices, progress))
 
 
-@routes.post("/fit/<any(demo, audit, again, without, resume):kind>")
+@routes.post("/fit/<any(demo, audit, again, anew, without, resume):kind>")
 def _fit(kind: str) -> Response:
     fits, body = _served().fits, _body()
     starts = {
         "demo": fits.demo,
         "audit": lambda: fits.audit(_folder(), body),
-        "again": lambda: fits.again(_folder(), body["option"], str(body.get("value") or "")),
+        "again": lambda: fits.again(_folder(), _saved().stored(), body),
+        "anew": lambda: fits.anew(_folder()),
         "without": lambda: fits.without(_folder(), str(body.get("words") or "")),
         "resume": lambda: fits.run(_folder()),
     }
@@ -202,7 +227,7 @@ def _watch_or_stop() -> Response:
     job = _served().fits.latest.get(_folder())
     if job and request.method == "DELETE":
         job.stop()
-    record = job.record() if job else {}
+    record = job.record(_served().home.root) if job else {}
     return jsonify(record | {"state": "running" if record.get("running") else _served().fits.state(_folder())})
 
 
@@ -233,6 +258,15 @@ def _document() -> Response:
 @routes.get("/test")
 def _test() -> Response:
     return jsonify(_served().fits.test_record(_folder()))
+
+
+@routes.post("/own/refit")
+def _refit_view() -> Response:
+    study, home = _snapshot().study, _served().home
+    first = home.study_of(_folder())
+    shown = {"summary": study.findings.summary, "options": study.findings.summary["options"]}
+    shown |= {"can_start": first != home.root, "uploaded": (first / uploads.TEXTS).is_dir()}
+    return _job(lambda _: render_fragment(template("refit.html"), obstacle=why_no_other_words(study), **shown))
 
 
 @routes.get("/data")
@@ -294,15 +328,13 @@ def _report() -> Response:
     return _job(lambda _: saved.write_files())
 
 
-@routes.post("/replication")
-def _replication() -> Response:
-    folder, study = _folder(), _saved().now().study
-
-    def export(_: Progress) -> str:
-        Result(study, folder).export("replication", out := new_folder(folder, "replication"))
-        return str(out)
-
-    return _job(export)
+@routes.post("/zip/<any(results, replication):kind>")
+def _zip(kind: str) -> Response:
+    saved = _saved()
+    if kind == "replication":
+        return send_file(files.replication_zip(saved.now().study, saved.folder), "application/zip")
+    with saved.written():
+        return send_file(files.results_zip(saved.folder), "application/zip")
 
 
 # Coding.

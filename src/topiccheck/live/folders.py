@@ -28,7 +28,7 @@ class Home:
         """The result or unfinished fit that an address names."""
         path = within(self.root, name)
         if not _is_ours(path):
-            raise InputError(f'{self.root} has no study "{name}". It may have been moved or deleted.')
+            raise InputError(f'This folder has no study "{name}". It may have been moved or deleted.')
         return path
 
     def name(self, folder: Path) -> str:

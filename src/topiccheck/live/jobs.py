@@ -4,9 +4,11 @@ import logging
 import threading
 import uuid
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from topiccheck.errors import InputError
+from topiccheck.live.messages import said
 from topiccheck.notes import Progress
 
 PATIENCE = 0.3  # seconds that a request waits for a job, before it answers with the progress
@@ -49,10 +51,12 @@ class Job(threading.Thread):
         else:
             self.notes[note.getMessage()] = note.levelno >= logging.WARNING
 
-    def record(self) -> dict[str, Any]:
+    def record(self, root: Path) -> dict[str, Any]:
+        """Return how it stands, with its messages in the page's words. `root` is the folder that they must not name."""
         self.join(PATIENCE)
-        running = self.is_alive()
-        return self._record | {"running": running, "notes": list(self.notes.copy().items())}
+        running, error = self.is_alive(), said(self._record["error"], root)
+        notes = [said(text, root) | {"warns": warns} for text, warns in self.notes.copy().items()]
+        return self._record | {"running": running, "error": error["text"], "html": error["html"], "notes": notes}
 
     def _progress(self, stage: str, fraction: float) -> None:
         if self._stopping:

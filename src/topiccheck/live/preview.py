@@ -1,6 +1,7 @@
 """What the start page shows before a fit: the first rows, the words that will be counted, the time and the command."""
 
 import re
+from collections import Counter
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,15 +10,16 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.build import build_corpus
-from topiccheck.corpus.columns import TableBuilder
+from topiccheck.corpus.columns import TableBuilder, find_column
 from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
 from topiccheck.corpus.read.files import UnknownStructure
 from topiccheck.corpus.read.references import find_field
 from topiccheck.corpus.read.tables import read_records
-from topiccheck.corpus.types import Tokens
+from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.corpus.uncounted import block_table
+from topiccheck.ensemble.capacity import require_memory
 from topiccheck.ensemble.fit import choose_settings
-from topiccheck.ensemble.workers import usable_cores
+from topiccheck.ensemble.workers import open_workers, usable_cores
 from topiccheck.errors import InputError
 from topiccheck.models.family import Settings, family, in_blocks
 from topiccheck.notes import Progress, announce
@@ -28,9 +30,11 @@ from topiccheck.workflows.asking.examine import resolve
 # None of these names a file, except more_stopwords, which `audit_options` makes a list of words.
 CHOICES = [
     *("text", "id", "time", "date_format", "by", "unit", "where", "split", "drop_copies", "cleanup"),
-    *("language", "more_stopwords", "lemmas", "find_phrases", "topics", "runs", "iterations"),
+    *("encoding", "verbatim", "period", "decimal", "not_missing", "min_count", "max_vocabulary", "min_length"),
+    *("language", "more_stopwords", "lemmas", "find_phrases", "pretokenized", "topics", "runs", "iterations", "seed"),
 ]
-ROWS_READ, ROWS_SHOWN, LONGEST_CELL, WORDS_SHOWN, BLOCKS_SHOWN = 200, 5, 160, 80, 8
+_SCORE = r"-?\d*[.,]\d+"
+ROWS_READ, ROWS_SHOWN, LONGEST_CELL, WORDS_SHOWN, BLOCKS_SHOWN, SPEAKERS_SHOWN = 200, 5, 160, 80, 8, 40
 
 
 def first_rows(source: Path) -> dict[str, Any]:
@@ -56,7 +60,7 @@ def _beginning(source: Path, column: str = "text") -> pd.DataFrame:
         if not any(record[column] for record in records):  # the reader would miss the column only at the table's end
             raise InputError(f"{source.name} begins with no texts.")
     except CountsFound:
-        raise InputError("This file holds counts of words, not texts. Give it to topiccheck audit.") from None
+        raise InputError("This file holds counts of words, not texts. The page needs the texts themselves.") from None
     except UnknownStructure as error:
         if error.likely and column == "text":
             return _beginning(source, error.likely)
@@ -86,6 +90,10 @@ def audit_options(choices: dict[str, Any]) -> dict[str, Any]:
         options["cleanup"] = "none"
     if "more_stopwords" in options:
         options["more_stopwords"] = word_list(options["more_stopwords"])
+    for name in options.keys() & {"where", "not_missing"}:
+        options[name] = [part.strip() for part in str(options[name]).split(";") if part.strip()]
+    if silent := options.pop("without_speakers", None):
+        options["where"] = [*options.get("where", ()), *(f'speaker!="{name}"' for name in silent)]
     Options().updated(options, CHOICES)
     return options
 
@@ -103,7 +111,9 @@ def outlook(source: Path, out: Path, choices: dict[str, Any], progress: Progress
     announce([*corpus.notes, *resolve(question)])
     columns = {"time": options.time or "", "by": list(options.by)}
     settings, _, notes = choose_settings(corpus, options)
+    require_room(corpus, settings, options)
     announce(note for note in notes if note.kind == "warning")
+    units = sorted({unit.name for unit in question.units.values()} & set(corpus.table) - {options.time})
     assert corpus.tokens is not None
     counts = np.bincount(corpus.tokens.words)
     frequent = np.argsort(-counts, kind="stable")[:WORDS_SHOWN]
@@ -117,10 +127,25 @@ def outlook(source: Path, out: Path, choices: dict[str, Any], progress: Progress
         "blocks": block_table(corpus).head(BLOCKS_SHOWN).to_dict("records"),
         "seconds": expected_seconds(corpus.tokens, settings, usable_cores()),
         "columns": columns,
-        "speakers": sorted({unit.name for unit in question.units.values()} & set(corpus.table) - {options.time}),
+        "units": units,
+        # Texts may hang together by a score or an age, but those are no speakers.
+        "speakers": [name for name in units if not corpus.table[name].astype("str").str.fullmatch(_SCORE).any()],
+        "voices": _voices(corpus),
         # Without a word on the dates, the command would take the columns that the table suggests.
         "command": command(source, out, given | columns | {"time": options.time or "none"}),
     }
+
+
+def _voices(corpus: Corpus) -> list[tuple[str, int]]:
+    """Return those who speak most, each with the number of their passages."""
+    column = find_column(corpus.table.columns, "speaker")
+    counts = Counter(corpus.table[column].iloc[corpus.rows].dropna().astype("str") if column else ())
+    return [(name, count) for name, count in counts.most_common(SPEAKERS_SHOWN) if name and '"' not in name]
+
+
+def require_room(corpus: Corpus, settings: Settings, options: Options) -> None:
+    with open_workers(options) as workers:
+        require_memory(corpus, settings, workers)
 
 
 def expected_seconds(tokens: Tokens, settings: Settings, cores: int) -> tuple[float, float]:

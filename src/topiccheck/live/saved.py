@@ -11,6 +11,7 @@ from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.judgements.kept import kept_findings
 from topiccheck.judgements.log import Entry
+from topiccheck.live.messages import said
 from topiccheck.live.snapshot import Snapshot
 from topiccheck.notes import Progress, logger
 from topiccheck.report.page.audit import render_report
@@ -85,7 +86,7 @@ class Saved:
                 self._write_after(min(3 + 20 * (time.perf_counter() - start), 30))
         fresh = [note for note in new.findings.notes if note.kind == "warning" and note not in study.findings.notes]
         done = next((entry.what for entry in new.log.entries if entry.id not in study.log.ids), "")
-        return self.state() | {"done": done, "warnings": [note.text for note in fresh]}
+        return self.state() | {"done": done, "warnings": [said(note.text, self.folder) for note in fresh]}
 
     def undo(self, which: str, progress: Progress, again: bool = False) -> dict[str, Any]:
         """`which` is the entry that the page showed as the last. With `again`, that is an Undo, which is redone."""
@@ -124,6 +125,14 @@ class Saved:
                 with self._holding() as (output, stored):
                     if stored is study:
                         return self._publish(output, study, page)
+
+    @contextmanager
+    def written(self) -> Iterator[None]:
+        """Bring the files up to date, and let no step change them meanwhile."""
+        self.write_files()
+        with self._writing:
+            self.write_tables()
+            yield
 
     def close(self) -> None:
         if self._timer:

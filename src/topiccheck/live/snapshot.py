@@ -11,6 +11,7 @@ from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
 from topiccheck.live.phrases import phrase_view
+from topiccheck.live.pages import template
 from topiccheck.report.page.audit import Page
 from topiccheck.report.page.passages import FAINT, Ranking, rank_passages
 from topiccheck.workflows.asking.inquire import Inquirer
@@ -21,7 +22,7 @@ MOST_AT_ONCE = 400  # passages
 
 class Snapshot:
     def __init__(self, study: Study, earlier: "Snapshot | None" = None) -> None:
-        self.study, self.page, self.drawing = study, Page(study), threading.Lock()
+        self.study, self.page, self.drawing = study, Page(study, template=template), threading.Lock()
         self.numbering = numbering(study)
         self.inquirer: Inquirer = Inquirer(study)
         # A page that was drawn from another version would read the wrong subject or period. Names change neither.

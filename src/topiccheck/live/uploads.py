@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from topiccheck.errors import InputError
 from topiccheck.live.folders import PLAN_FILE, new_folder, read_plan, write_json
+from topiccheck.live.studies import change_entry
 from topiccheck.store.disk import explain_disk
 
 MOST_BYTES, MOST_FILES = 2 * 10**9, 50_000
@@ -24,8 +25,8 @@ class Upload:
         if sum(self._sizes) > MOST_BYTES or len(files) > MOST_FILES:
             raise InputError(
                 f"The page takes up to {MOST_BYTES / 10**9:g} GB in {MOST_FILES:,} files, and this is "
-                f"{sum(self._sizes) / 10**9:,.2f} GB in {len(files):,}. Compress them into a zip file, or run "
-                "topiccheck audit on them and open its folder."
+                f"{sum(self._sizes) / 10**9:,.2f} GB in {len(files):,}. Compress them into a zip file. "
+                "The manual says how to study larger corpora from a terminal."
             )
         if len({str(name).casefold() for name in names}) < len(names):
             raise InputError("Several of these files have one name. Rename them, or choose the folder they are in.")
@@ -50,6 +51,7 @@ class Upload:
             self._missing.discard(number)
         if not self._missing and not read_plan(self.folder):
             write_json(self.folder / PLAN_FILE, {"kind": "audit"})
+            change_entry(self.folder)  # which records when it was started
         return not self._missing
 
 

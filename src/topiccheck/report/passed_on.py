@@ -29,7 +29,7 @@ OURS = ("id", "tokens", "dropped", copies.COLUMN)
 # Columns that say where a text was published. An author or a speaker may be a private person, and so needs --cite.
 CITING = ("title", "headline", "citation", "url", "doi", "journal", "newspaper", "publication", "volume", "shelfmark")
 # The folders of a whole path. Their names may have spaces, but nothing that would end a clause or begin another path.
-_FOLDERS = re.compile(r"""(?<![^\s("])([A-Za-z]:|~|\.\.|\\)?[/\\](((?![,.:] | \(?[/\\~]| \(?\w:)[^/\\"\n])+[/\\])+""")
+FOLDERS = re.compile(r"""(?<![^\s("])([A-Za-z]:|~|\.\.|\\)?[/\\](((?![,.:] | \(?[/\\~]| \(?\w:)[^/\\"\n])+[/\\])+""")
 
 
 def asked_columns(study: Study) -> list[str]:
@@ -109,4 +109,4 @@ def findings_to_pass_on(study: Study, paths: LocalPaths) -> Findings:
 
 def notes_to_pass_on(notes: Iterable[Note]) -> tuple[Note, ...]:
     """Return the notes with each file that they name, such as the input, under its name alone."""
-    return tuple(replace(note, text=_FOLDERS.sub("", note.text)) for note in notes)
+    return tuple(replace(note, text=FOLDERS.sub("", note.text)) for note in notes)

@@ -206,7 +206,7 @@ def _reproducibility(grade: Grade, topic: Any, case: Case) -> _Point:
         step = (
             f"The consensus of these runs has a topic like it (correlation {topic.consensus_correlation:.2f}) that "
             f"would come back (reproducibility {topic.consensus_reproducibility:.2f}). "
-            f"Get it with: topiccheck audit --topics {n_topics}."
+            f"Get it with: topiccheck audit TEXTS --topics {n_topics}."
         )
     elif case.found.summary.get("converged") is False and not anchored:
         longer = max(2 * (case.options.iterations or ITERATIONS), ITERATIONS)
@@ -219,7 +219,7 @@ def _reproducibility(grade: Grade, topic: Any, case: Case) -> _Point:
         if anchored:
             text += " The consensus of these runs has no firm topic like it either."
         tried = ",".join(map(str, sorted({max(2, round(n_topics * part)) for part in (0.7, 1, 1.4)})))
-        step = f"Leave it out, or look for a number of topics that holds it: topiccheck compare --topics {tried}."
+        step = f"Leave it out, or look for a number of topics that holds it: topiccheck compare DIR --topics {tried}."
     return _Point(grade.grade, text, step, grade)
 
 

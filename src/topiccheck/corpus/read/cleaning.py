@@ -10,7 +10,7 @@ from topiccheck.corpus.read.markup import without_markup
 from topiccheck.corpus.read.notices import ABSTRACT, split_headings, split_notices
 from topiccheck.corpus.read.text_cells import Document, Turns
 from topiccheck.errors import InputError
-from topiccheck.notes import Note
+from topiccheck.notes import EXAMPLES, Note
 
 Cleaning = Literal["none", "notices", "all"]
 
@@ -59,9 +59,9 @@ def cleaned(
     shown = {kind: listing(f'"{one.strip()[:55]}"' for one in found.values()) for kind, found in examples.items()}
     for kind, (what, noun) in _REMOVED.items():
         if counts[kind]:
-            message = f"Removed {what} from {counted(counts[kind], noun)} in {name}, such as {shown[kind]}."
+            message = f"Removed {what} from {counted(counts[kind], noun)} in {name}. --verbatim keeps them."
             brief = f"{what} removed from {counted(counts[kind], noun)} (--verbatim)"
-            notes.append(Note.choice(f"{kind}-removed", f"{message} --verbatim keeps them.", brief))
+            notes.append(Note.choice(f"{kind}-removed", f"{message}{EXAMPLES}{shown[kind]}.", brief))
     if cleaning == "all" and counts["objects"] > counts["texts"] / 2:
         raise InputError(
             f"The texts in {name} look like written-out objects, such as b'...' or {{'text': ...}}, whose keys and "
@@ -76,7 +76,7 @@ def notice_warnings(texts: Collection[str]) -> list[Note]:
         return []
     shown = listing(f'"{one.strip()[:55]}"' for one in ChainMap(*found).values())
     message = (
-        f"Many texts hold a copyright line or a placeholder, such as {shown}. Their words may make a topic. "
-        'A column named "abstract" loses them.'
+        "Many texts hold a copyright line or a placeholder. Their words may make a topic. "
+        f'A column named "abstract" loses them.{EXAMPLES}{shown}.'
     )
     return [Note.warning("notices-kept", message)]

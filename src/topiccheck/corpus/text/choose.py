@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.columns import counted, listing, misspelt
 from topiccheck.corpus.read.lists import read_items
 from topiccheck.corpus.text import usual_spelling as habits
 from topiccheck.corpus.text.detect_language import Noticed, by_language, notice
@@ -239,12 +239,14 @@ def _with_lemmas(rules: Rules, parts: list[Counter[str]], notes: list[Note]) -> 
 def _removed_notes(rules: Rules, parts: list[Counter[str]]) -> list[Note]:
     """Which frequent words the stop lists removed, and which of the user's additions removed nothing."""
     removed, unused, total = Counter[str](), set(rules.more_stopwords), sum(tally.total() for tally in parts)
+    spellings = set[str]()
     for number, tally in enumerate(parts):
         cutter = Cutter(rules, number)
         words = habits.usual_writing(tally, cutter.speller)[1]
         removed.update({word: n for word, n in words.items() if cutter.stops(cutter.speller.key(word))})
         seen = set(map(cutter.speller.key, [*words, *rules.languages[number].lemmas.values()])) if unused else set()
         unused = {entry for entry in unused if "_" not in entry and not cutter.matches_any(entry, seen)}
+        spellings |= seen
     notes = []
     if named := [word for word, _ in removed.most_common() if is_word(word)][:_NAMED]:
         text = (
@@ -254,7 +256,7 @@ def _removed_notes(rules: Rules, parts: list[Counter[str]]) -> list[Note]:
         notes.append(Note.choice("stop-words", text, "stop words left out (--more-stopwords)"))
     if unused:
         text = (
-            f"No text has these words of --more-stopwords: {listing(sorted(unused), 10)}. "
+            f"No text has these words of --more-stopwords: {misspelt(sorted(unused), spellings)}. "
             "Check their spelling or, if you meant a file, its name and folder."
         )
         notes.append(Note.warning("unused-stop-words", text))

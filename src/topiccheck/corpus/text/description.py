@@ -1,5 +1,6 @@
 """The rules in a few sentences, for a paper's methods."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from topiccheck.corpus.columns import counted, listing
@@ -8,14 +9,21 @@ from topiccheck.corpus.text.lemmas import has_lemmas
 from topiccheck.corpus.text.phrases import LEAST_NPMI
 from topiccheck.corpus.text.repeats import SHORTEST
 from topiccheck.corpus.text.rules import Rules
+from topiccheck.notes import Note
+
+CLEANED = {
+    "markup-removed": "markup",
+    "notices-removed": "publishers’ notices",
+    "headings-removed": "the headings in abstracts",
+}
 
 
-def describe(rules: dict[str, Any] | None) -> str:
+def describe(rules: dict[str, Any] | None, notes: Iterable[Note] = ()) -> str:
     """How texts were cut and which stop words went. It is empty where the vocabulary was not chosen by these rules."""
     if rules is None or rules["origin"] == "model":
         return ""
     known = Rules.of(rules)
-    sentences = _cutting(known) if known.origin == "texts" else []
+    sentences = _cutting(known, {note.code for note in notes}) if known.origin == "texts" else []
     if known.own_stopwords is None:
         names = _joined([name_of(language.code) for language in known.languages])
         removed = [f"topiccheck’s list of function words for {names}"]
@@ -26,14 +34,17 @@ def describe(rules: dict[str, Any] | None) -> str:
     return " ".join([*sentences, *[f"We removed {_joined(removed)}."] * bool(removed)])
 
 
-def _cutting(rules: Rules) -> list[str]:
-    dropped = f"links, {'handles, ' * rules.drop_handles}numbers and single letters"
+def _cutting(rules: Rules, codes: set[str]) -> list[str]:
+    """`codes` are those of the notes on the corpus, which say what was found in it. Early releases stored none."""
+    dropped = f"links, {'handles, ' * (rules.drop_handles and 'handles-removed' in codes)}numbers and single letters"
     sentences = [
         "We cut the texts into words beforehand."
         if rules.pretokenized
         else f"We lower-cased words, joined those broken at line ends, and dropped {dropped}."
     ]
-    if rules.drop_markup:
+    if removed := [what for code, what in CLEANED.items() if code in codes]:
+        sentences.append(f"We removed {_joined(removed)}.")
+    elif rules.drop_markup and "" in codes:
         sentences.append("Any markup was removed, as were publishers’ notices and headings in abstracts.")
     if rules.blocks:
         sentences.append(

@@ -62,7 +62,7 @@ def describe_split(split: str | int) -> str:
     if split == "paragraph":
         return "paragraphs"
     if isinstance(split, str):
-        return f"runs of whole sentences, of about {split.partition(':')[2]} words,"
+        return f"runs of whole sentences of about {split.partition(':')[2]} words"
     return f"parts of about {split} words"
 
 

@@ -9,6 +9,7 @@ import { takeStep } from "./backing/steps.js";
 import "./report/asking.js";
 import "./report/findings.js";
 import { resumeLabels } from "./report/labels.js";
+import { arrive } from "./report/refit.js";
 import { catchUp, redoLast, showSaved, showUndo, undoLast } from "./report/saving.js";
 import "./report/settings.js";
 import { isWaiting } from "./report/shown.js";
@@ -31,7 +32,8 @@ on("keydown", LABEL_FIELDS, (input, { key, isComposing }) => key === "Enter" && 
 on("focusout", LABEL_FIELDS, () => setTimeout(() => catchUp(), 400));
 on("focusin", "#search", prepareSearch);
 addEventListener("click", ({ target }) => {
-  for (const menu of all("#study details[open]")) menu.open = menu.contains(target);
+  for (const menu of all("#study > details[open]"))
+    menu.open = menu.contains(target) && !target.closest("a[href^='#']");
 });
 addEventListener("beforeunload", (event) => isWaiting() && event.preventDefault());
 
@@ -40,4 +42,5 @@ showUndo();
 if (left.said) showSaved(left.said);
 if (left.naming) showNaming(true);
 if (left.scroll) scrollTo(0, left.scroll);
+arrive();
 resumeLabels(left.labels ?? []);

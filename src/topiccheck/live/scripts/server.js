@@ -33,25 +33,27 @@ export const server = {
         ? { body }
         : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
     const keepalive = typeof sent.body === "string" && new Blob([sent.body]).size <= MOST_KEPT_ALIVE;
-    const send = () => fetch(server.address(path, more), { method, keepalive, ...sent });
+    const headers = { Accept: "application/json", ...sent.headers };
+    const send = () => fetch(server.address(path, more), { method, keepalive, ...sent, headers });
     const response = await (lost ? requireOurs().then(send) : send()).catch(() => {
       lost = true;
       throw new Error(
-        "topiccheck is no longer running. Start it again with topiccheck open. What was saved is still in the folder.",
+        "topiccheck is no longer running. Start it again as you did before. What was saved is still in the folder.",
       );
     });
-    if (response.ok) return response.json();
-    throw Object.assign(
-      new Error(response.status === 413 ? "That is more than the page takes at once." : await response.text()),
-      { status: response.status },
-    );
+    const type = response.headers.get("Content-Type");
+    if (response.ok) return type === "application/zip" ? response.blob() : response.json();
+    const own = response.status === 413 ? "That is more than the page takes at once." : "";
+    const { text, html } =
+      type === "application/json" && !own ? await response.json() : { text: own || (await response.text()) };
+    throw Object.assign(new Error(text), { status: response.status, html });
   },
 
   // Starts a job, shows its progress, and gives its `answer` and `notes`.
   async job(path, more, body, show = () => {}) {
     let job = await server.ask(path, more, body);
     for (; job.running; job = await server.ask(`job/${job.job}`)) show(job);
-    if (job.error) throw new Error(job.error);
+    if (job.error) throw Object.assign(new Error(job.error), { html: job.html });
     return job;
   },
 
@@ -70,4 +72,8 @@ export const server = {
 };
 
 // A template gives a link its target alone, so that no page holds the token.
-for (const link of all("a[data-result]")) link.href = server.page(link.dataset.result || null);
+export function linkResults() {
+  for (const link of all("a[data-result]")) link.href = server.page(link.dataset.result || null);
+}
+
+linkResults();

@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -58,8 +58,11 @@ def _among(table: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
 class Page:
     """Each part is made when it is first asked for, and what parts share is kept."""
 
-    def __init__(self, study: Study, columns: Sequence[str] | None = None) -> None:
-        """The page shows the cells of these columns of the corpus, or of all."""
+    def __init__(
+        self, study: Study, columns: Sequence[str] | None = None, template: Callable[[str], Any] = str
+    ) -> None:
+        """The page shows the cells of these columns of the corpus, or of all. `template` finds one by its name."""
+        self._template = template
         self._columns = list(study.corpus.table if columns is None else columns)
         self.study, self.overview = study, build_overview(study.findings)
         drawn = study.findings
@@ -77,15 +80,14 @@ class Page:
         """The HTML of one of `views`."""
         if name == "model":
             return render_fragment(
-                "model.html", diagnosis=diagnose(self.study.findings, self.overview), **self._context
+                self._template("model.html"), diagnosis=diagnose(self.study.findings, self.overview), **self._context
             )
         if name not in self._measures:
-            return render_fragment(f"{name}.html", **self._context)
+            return render_fragment(self._template(f"{name}.html"), **self._context)
         row = self._measures[name]
         own = {table: self._context["rows_of"](table, row["topic"]) for table in _TOPIC_TABLES}
-        return render_fragment(
-            "subject.html" if row["kind"] == "subject" else "topic.html", row=row, **own, **self._context
-        )
+        template = self._template("subject.html" if row["kind"] == "subject" else "topic.html")
+        return render_fragment(template, row=row, **own, **self._context)
 
     def data(self, name: str) -> Any:
         """For JSON: "result", "search", "charts", or one kind of chart that a view has, as in "chart/curves/year"."""
@@ -135,7 +137,7 @@ class Page:
             "options": findings.summary["options"],
             "notes": findings.notes,
             "time": time,
-            "columns": [name for name in corpus.table if name not in ("tokens", "dropped")],
+            "columns": [name for name in corpus.table if name not in ("tokens", "dropped", "copy_of")],
             "groupings": groupings(findings),
             "drift_variables": drift_variables(findings),
             "handovers": findings.handovers.to_dict("records"),
@@ -156,6 +158,7 @@ class Page:
         shown = ("link", "name", "top_words", "members", "label", "verdict", "caption", "tag")
         return {
             "key": hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16],
+            "fit": self.study.fit.name,
             "title": self.study.findings.summary.get("title") or "",
             "part": "" if not is_split(split) else "paragraph" if split == "paragraph" else "part",
             "divided": list(self.study.ensemble.divided),

@@ -64,10 +64,14 @@ environment.filters.update(
     listed=wording.listed,
     known=wording.is_known,
     advised_fits=wording.advised_fits,
-    with_flags=wording.with_flags,
+    # The live page has its own way to `say` advice.
+    # Taking the context keeps either out of the compiled templates.
+    with_flags=jinja2.pass_context(lambda context, text: context["say"](text)),
 )
 environment.tests["known"] = wording.is_known
-environment.globals.update(sources=_sources, import_map=import_map, dark=look.DARK)
+environment.globals.update(
+    sources=_sources, import_map=import_map, dark=look.DARK, is_live=False, say=wording.with_flags
+)
 environment.policies["json.dumps_function"] = _as_json
 environment.policies["json.dumps_kwargs"] = {}
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from topiccheck.corpus.columns import plain
 from topiccheck.corpus.types import Corpus, Variable
+from topiccheck.questions.evidence import OUR_COLUMNS
 
 LONGEST = 200_000  # characters of one passage
 MOST_DETAILS, LONGEST_DETAIL = 6, 160  # the input's other columns, which say where a passage is from
@@ -25,7 +26,7 @@ class Sources:
         self.document[corpus.rows] = np.arange(len(corpus.rows))
         self.first, self.last = _wholes(corpus, self.document, time or next(iter(groupings), None))
         asked = {plain(variable.name) for variable in [time, *groupings] if variable}
-        others = [name for name in columns if name not in ("id", "tokens", "dropped") and plain(name) not in asked]
+        others = [name for name in columns if name not in OUR_COLUMNS and plain(name) not in asked]
         some = corpus.table[others].iloc[:: 1 + len(corpus.table) // 2000].astype("str").fillna("")
         self._details = [name for name in others if some[name].str.len().mean() <= LONGEST_DETAIL][:MOST_DETAILS]
 

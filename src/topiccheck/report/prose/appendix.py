@@ -11,12 +11,14 @@ from topiccheck.checks.measures import members
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics import continuity, grades, reproducibility
 from topiccheck.checks.topics.convergence import limit_for
+from topiccheck.corpus import copies
 from topiccheck.corpus.columns import counted
 from topiccheck.corpus.text import describe
 from topiccheck.corpus.text.split import describe_split
 from topiccheck.models.sliding import DOCUMENTS_PER_TOPIC, STAGES
 from topiccheck.options import ITERATIONS, is_split
 from topiccheck.report.charts.timeline import curve_timeline
+from topiccheck.report.prose.advice import without_orders
 from topiccheck.report.prose.references import Section, section
 from topiccheck.report.prose.validation import validation_sentences
 from topiccheck.report.prose.wording import listed, number, percent, quoted
@@ -63,10 +65,16 @@ def write_appendix(study: Study) -> list[Section]:
     def said(*parts: Callable[[Findings, dict[str, Any]], list[str]]) -> list[str]:
         return [sentence for part in parts for sentence in part(findings, options)]
 
+    n_copies = int((corpus.table["dropped"] == copies.REASON).sum())
     ours = corpus.tokens is not None and corpus.rules is not None and corpus.rules["origin"] != "model"
+    words = vocabulary(describe(corpus.rules, corpus.notes), options, len(corpus.vocabulary)) if ours else []
+    warnings = [without_orders(note.text) for note in findings.notes if note.kind == "warning"]
     return [
-        section("Texts", *selection(options), *said(_left_out)),
-        section("Words", *(vocabulary(describe(corpus.rules), options, len(corpus.vocabulary)) if ours else ())),
+        section("Texts", *selection(options | {"drop_copies": bool(n_copies)}), *_left_out(study, n_copies)),
+        section(
+            "Words",
+            *(vocabulary(describe(corpus.rules, corpus.notes), options, len(corpus.vocabulary)) if ours else ()),
+        ),
         section("Model", *said(_model, _sampler, _keywords, _convergence)),
         section("Consensus and stability", *said(_consensus, _stability, _evaluation)),
         section("Verdicts", *said(_verdicts)),
@@ -76,7 +84,10 @@ def write_appendix(study: Study) -> list[Section]:
         section("Differences", stated["effects"], stated["predictions"]),
         section("Wording", stated["framing"], *said(_drift)),
         section("Validation", *validation_sentences(study), stated["subjects"]),
-        section("Warnings from topiccheck", *(note.text for note in findings.notes if note.kind == "warning")),
+        section(
+            "Warnings from topiccheck",
+            *warnings,
+        ),
         section("Software", _software(summary["versions"])),
     ]
 
@@ -85,16 +96,20 @@ def selection(options: dict[str, Any]) -> list[str]:
     """What the documents were."""
     sentences = [f"We kept the rows with {quoted(options['where'])}."] if options["where"] else []
     if is_split(options["split"]):
-        sentences.append(f"The documents were the {describe_split(options['split'])} of the original texts.")
+        sentences.append(f"We cut the texts into {describe_split(options['split'])}, and took each as a document.")
     if options["drop_copies"]:
         sentences.append("Texts that were the same or nearly so counted once, unless they were very short.")
     return sentences
 
 
-def _left_out(findings: Findings, options: dict[str, Any]) -> list[str]:
-    dropped, copies = findings.summary["documents_dropped"], " or were repeated" if options["drop_copies"] else ""
-    cause = f"had fewer than {counted(options['min_length'] or 1, 'token')} in the vocabulary"
-    return [f"We left out {counted(dropped, 'document')} that {cause}{copies}."] if dropped else []
+def _left_out(study: Study, n_copies: int) -> list[str]:
+    n_short = study.findings.summary["documents_dropped"] - n_copies
+    short = f"with fewer than {counted(study.options.min_length or 1, 'token')} in the vocabulary"
+    if (study.options.min_length or 1) == 1:
+        short = "with no word in the vocabulary"
+    parts = [f"{counted(n_copies, 'repeated document')}"] * bool(n_copies)
+    parts += [f"{counted(n_short, 'document')} {short}"] * (n_short > 0)
+    return [f"We left out {listed(parts)}."] if parts else []
 
 
 def vocabulary(cutting: str, options: dict[str, Any], size: int) -> list[str]:

@@ -83,6 +83,6 @@ def _remedy(name: str, findings: Findings) -> tuple[str, tuple[int, str] | None]
         return "Few runs give low figures, so use more.", (ENOUGH_RUNS, "runs")
     tried = ",".join(str(size) for size in sorted({max(2, round(n_topics * part)) for part in (0.7, 1, 1.4)}))
     return (
-        f"Add up those that belong together, or try other numbers of topics: topiccheck compare --topics {tried}.",
+        f"Add up those that belong together, or try other numbers of topics: topiccheck compare DIR --topics {tried}.",
         None,
     )

@@ -3,6 +3,7 @@
 from typing import Any
 
 from topiccheck.checks.findings import Findings
+from topiccheck.checks.measures import members
 from topiccheck.checks.study import Study
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.corpus.columns import counted
@@ -13,12 +14,13 @@ from topiccheck.report.prose.references import Methods
 from topiccheck.report.prose.robustness import robustness_sentences
 from topiccheck.report.prose.wording import listed, quoted
 
+_RATED = {"sound": "sound", "caution": "in need of caution", "unreliable": "unreliable"}
 _QUALIFIED = {"verdicts": "ratings", "curves": "curves", "differences": "differences", "intervals": "intervals"}
 
 
 def write_methods(study: Study) -> Methods:
     findings, options = study.findings, study.findings.summary["options"]
-    parts = (_model, _verdicts, _judgements, _findings, _coding, _warnings)
+    parts = (_model, _divisions, _verdicts, _judgements, _findings, _coding, _warnings)
     sentences = [_corpus(study, options), *(sentence for part in parts for sentence in part(findings, options))]
     sentences += robustness_sentences(study)
     return Methods(findings.summary["versions"]["topiccheck"], " ".join(sentences), write_appendix(study))
@@ -64,14 +66,24 @@ def _verdicts(findings: Findings, options: dict[str, Any]) -> list[str]:
     ]
 
 
+def _divisions(findings: Findings, options: dict[str, Any]) -> list[str]:
+    """A part may be divided again, so this counts divisions and not topics."""
+    if not (made := len(options.get("divide") or ())):
+        return []
+    times = "one topic in two" if made == 1 else f"a topic in two {'twice' if made == 2 else f'{made} times'}"
+    return [f"We divided {times}, which gave {len(findings.topics):,} topics."]
+
+
 def _judgements(findings: Findings, options: dict[str, Any]) -> list[str]:
-    steps = {
-        "divided {} in two": (len(options.get("divide") or ()), "topic"),
-        "added topics together into {}": (len(findings.themes), "theme"),
-        "set {} aside": (len(set(options.get("set_aside") or ())), "topic"),
-    }
-    taken = [step.format(counted(*size)) for step, size in steps.items() if size[0]]
-    return [f"We {listed(taken)}."] if taken else []
+    steps, aside = [], findings.topics["verdict"][findings.topics["set_aside"]].tolist()
+    if joined := {topic for own in findings.themes["topics"] for topic in members(own)}:
+        steps.append(f"combined {counted(len(joined), 'topic')} into {counted(len(findings.themes), 'theme')}")
+    if aside:
+        rated = [f"{aside.count(verdict):,} {_RATED[verdict]}" for verdict in VERDICTS if verdict in aside]
+        which = f" ({listed(rated)})" if findings.summary["stability"] is not None else ""
+        left = len(findings.topics) - len(aside)
+        steps.append(f"set aside {counted(len(aside), 'topic')}{which}, which left {left:,}")
+    return [f"We then {', and '.join(steps)}."] if steps else []
 
 
 def _findings(findings: Findings, options: dict[str, Any]) -> list[str]:

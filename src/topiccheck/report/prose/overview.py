@@ -27,6 +27,7 @@ class Overview:
     by_verdict: dict[str, list[Measure]]  # the topics
     confirmed: list[Measure]  # the topics and themes that measure their names, by the user's codes
     refuted: list[Measure]  # those that do not
+    named: list[Measure]  # the sound topics that have a name, which no codes have tested
     unread: list[Measure]  # the other sound topics, apart from the general ones
     general: list[Measure]  # the sound topics that look like rhetoric or procedure, and have no name yet
     findable: list[Measure]  # the topics and themes whose changes and differences may be given as findings
@@ -61,7 +62,8 @@ def build_overview(findings: Findings) -> Overview:
         by_verdict=by_verdict,
         confirmed=confirmed,
         refuted=refuted,
-        unread=[row for row in unread if not is_general(row)],
+        named=[row for row in unread if row["name"]],
+        unread=[row for row in unread if not (is_general(row) or row["name"])],
         general=[row for row in unread if is_general(row)],
         findable=[row for row in used if row["verdict"] == "sound" and row["reading"] != "not confirmed"],
         pressing=sorted(pressing, key=lambda note: note.affects != "verdicts"),

@@ -50,7 +50,7 @@ def points(difference: Any) -> str:
 def with_flags(text: str) -> Markup:
     """Escaped for HTML, with each command and --flag set as code, so that no line ends in the middle of a flag."""
     flag = r"--[a-z][a-z-]*"
-    command = rf"topiccheck (?:audit|compare|report|passages|sample)(?: DIR| {flag}| \d+(?:[-,]\w+)*)+"
+    command = rf"topiccheck (?:audit|compare|report|passages|sample)(?: DIR| TEXTS| {flag}| \d+(?:[-,]\w+)*)+"
     commands = re.sub(command, r'<code class="command">\g<0></code>', str(escape(text)))
     return Markup(re.sub(rf"(?<![^\s(]){flag}", r"<code>\g<0></code>", commands))
 

@@ -89,7 +89,7 @@ def compare(
             "documents_holdout": 0 if corpus.holdout is None else corpus.holdout.n_documents,
             "variables": [variable.name for variable in questions[0].variables],
             "vocabulary": len(corpus.vocabulary),
-            "words_method": describe(corpus.rules),
+            "words_method": describe(corpus.rules, corpus.notes),
             "verdict_rule": state_rule(chosen, chosen.runs == 1),
             "settings_in_blocks": sum(in_blocks(*plan.job) for plan in plans),
             "options": chosen.record() | axes,

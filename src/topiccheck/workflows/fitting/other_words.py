@@ -10,6 +10,7 @@ from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.checks.study import Study
 from topiccheck.corpus import copies
 from topiccheck.corpus.scan import excerpt
+from topiccheck.corpus.text.description import CLEANED
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.stopwords import more_stopwords
 from topiccheck.corpus.types import Corpus
@@ -84,7 +85,8 @@ def with_other_words(study: Study, changes: dict[str, Any]) -> Corpus:
         excerpts=corpus.excerpts and [corpus.excerpts[document] for document in cut.rows],
         rules=cut.rules | {"blocks": known.blocks, "drop_quotations": known.drop_quotations},
         uncounted=uncounted,
-        notes=(),
+        notes=tuple(note for note in corpus.notes if note.code in CLEANED)
+        + tuple(note for note in cut.notes if note.code == "handles-removed"),
         **held,
     )
 

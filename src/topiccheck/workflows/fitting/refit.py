@@ -33,20 +33,26 @@ def refit(folder: Path, out: Path | None = None, progress: Progress | None = Non
     options = fitting_options(study).updated(changes, CHANGEABLE)
     with open_fitter(out, progress, options) as fitter:
         with fitter.stage("read"):
-            if changes.get("keywords") is not None:
-                options = replace(options, keywords=read_keywords(options.keywords, options))
-            words = {name: value for name, value in changes.items() if name in WORD_OPTIONS}
-            if keyword_phrases(options.keywords or []) and not why_no_other_words(study):
-                words["keywords"] = options.keywords
-            corpus = with_other_words(study, words) if words else study.corpus
-        kept = np.isin(study.corpus.rows, corpus.rows)
-        plan = Plan.of(
-            corpus,
-            replace(options, **word_options(options, corpus)),
-            about={"title": study.fit.about.get("title", "")},
-            embeddings={name: vectors[kept] for name, vectors in study.fit.embeddings.items()},
-        )
+            plan = refit_plan(study, changes)
         return fitter.result(plan, earlier=lambda: stored_work(folder))
+
+
+def refit_plan(study: Study, changes: dict[str, Any]) -> Plan:
+    """Return the fit that these changes call for, or refuse them."""
+    options = fitting_options(study).updated(changes, CHANGEABLE)
+    if changes.get("keywords") is not None:
+        options = replace(options, keywords=read_keywords(options.keywords, options))
+    words = {name: value for name, value in changes.items() if name in WORD_OPTIONS}
+    if keyword_phrases(options.keywords or []) and not why_no_other_words(study):
+        words["keywords"] = options.keywords
+    corpus = with_other_words(study, words) if words else study.corpus
+    kept = np.isin(study.corpus.rows, corpus.rows)
+    return Plan.of(
+        corpus,
+        replace(options, **word_options(options, corpus)),
+        about={"title": study.fit.about.get("title", "")},
+        embeddings={name: vectors[kept] for name, vectors in study.fit.embeddings.items()},
+    )
 
 
 def fitting_options(study: Study) -> Options:

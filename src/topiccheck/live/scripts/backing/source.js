@@ -44,7 +44,7 @@ async function ownView(name, settings) {
 
 export const source = {
   live: true,
-  ownViews: ["ask", "findings", "settings"],
+  ownViews: ["ask", "findings", "settings", "refit"],
   ownView,
   view: (name) => readLive("view", { name }),
   data: (name) => readLive("data", { name }),

@@ -1,6 +1,5 @@
 // The live page takes each step itself. offline/steps.js says what a step is.
 
-import { make } from "../../../report/page/scripts/elements.js";
 import { download } from "../../../report/page/scripts/files.js";
 import { answerWith } from "../../../report/page/scripts/report/status.js";
 import { saveLabels, saveLabelsSoon } from "../report/labels.js";
@@ -24,13 +23,17 @@ const ownSteps = {
     say();
     await goTo(server.address("coder", { sheet: answer }));
   },
-  fit: async (step) => goTo(server.page(await inTurn(() => server.ask("fit/again", {}, step)))),
-  async replication(_, say) {
-    say(server.working("Writing"));
-    say(
-      "It is in ",
-      make("code", { className: "command" }, (await inTurn(() => server.job("replication", {}, {}))).answer),
-    );
+  async fit(step, say) {
+    say(server.working("Checking that it can be fitted"));
+    const folder = await inTurn(() => server.ask("fit/again", {}, step));
+    say();
+    await goTo(server.page(folder));
+  },
+  async zip({ option }, say) {
+    say(server.working("Packing"));
+    const content = await inTurn(() => server.ask(`zip/${option}`, {}, {}));
+    say();
+    download(`${option}.zip`, URL.createObjectURL(content));
   },
   async report(_, say) {
     say(server.working("Writing the report"));

@@ -1,6 +1,6 @@
 // Saves a change, and brings the page up to date with the result as it then is.
 
-import { button, byId, make } from "../../../report/page/scripts/elements.js";
+import { button, byId, make, messageOf } from "../../../report/page/scripts/elements.js";
 import { topics } from "../../../report/page/scripts/report/result.js";
 import { answerWith, tell } from "../../../report/page/scripts/report/status.js";
 import { adoptNames, current } from "../../../report/page/scripts/report/work.js";
@@ -20,9 +20,11 @@ const isTyping = () => document.activeElement?.matches("[data-field], [data-them
 export function showSaved({ done, warnings }) {
   const offer = savedState.undo?.done === done ? [" ", button("Undo", undoLast)] : [];
   const refresh = outdated ? [" ", button("Show the new figures", () => redraw())] : [];
+  const [, made] = done.match(/^Divided topic \d+ into \d+ and (\d+)$/) ?? [];
+  const link = made ? [" ", make("a", { href: `#topic-${made}` }, `Open topic ${made}`)] : [];
   tell(
-    done ? [`${done}. `, make("b", {}, "Saved."), ...offer, ...refresh] : "Nothing changed.",
-    warnings.map((text) => make("p", { className: "note warning" }, text)),
+    done ? [`${done}. `, make("b", {}, "Saved."), ...link, ...offer, ...refresh] : "Nothing changed.",
+    warnings.map((said) => make("p", { className: "note warning" }, messageOf(said))),
   );
 }
 
@@ -57,9 +59,7 @@ export function adoptState(state) {
 // To be called in turn.
 export async function sendChange(path, more, body, say) {
   const { answer, notes } = await server.job(path, more, body, (job) => say(server.working("Saving", job)));
-  const warnings = ["sheet", "columns"].includes(path)
-    ? notes.filter(([, warns]) => warns).map(([text]) => text)
-    : answer.warnings;
+  const warnings = ["sheet", "columns"].includes(path) ? notes.filter(({ warns }) => warns) : answer.warnings;
   adoptState(answer);
   say();
   sayAfterRedraw({ done: answer.done, warnings });

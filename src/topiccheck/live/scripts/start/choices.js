@@ -2,6 +2,8 @@
 
 import { copyButton } from "../../../report/page/scripts/clipboard.js";
 import { all, button, byId, make } from "../../../report/page/scripts/elements.js";
+import { browserStore } from "../../../report/page/scripts/storage.js";
+import { followAdvice } from "../advice.js";
 import { server } from "../server.js";
 import { attempt, duration, showFault, showNotes } from "./messages.js";
 
@@ -9,10 +11,31 @@ const counted = (number) => number.toLocaleString("en");
 const field = (name) => byId("choices").querySelector(`[name=${name}]`);
 
 function choices() {
-  const values = { by: all("[name=by]:checked").map(({ value }) => value) };
+  const values = {
+    by: all("[name=by]:checked").map(({ value }) => value),
+    without_speakers: all("#voices input:not(:checked)").map(({ value }) => value),
+  };
   for (const { name, type, value, checked } of all("#choices [name]:not([name=by])"))
     values[name] = type === "checkbox" ? checked : value.trim();
   return values;
+}
+
+let draft; // where the browser keeps the choices until the fit starts
+
+function keepChoices() {
+  try {
+    draft.save(choices());
+  } catch {} // a browser that stores nothing
+}
+
+// Those who were unticked stay in the list, though the texts that are read no longer have them.
+function showVoices(voices, checked = true) {
+  const listed = all("#voices input").map(({ value }) => value);
+  for (const [value, count] of voices.filter(([name]) => !listed.includes(name))) {
+    const box = make("input", { type: "checkbox", value, checked });
+    byId("voices").append(make("label", {}, box, ` ${value} `, make("small", {}, count ? counted(count) : "")));
+  }
+  byId("setting-speakers").hidden = !byId("voices").children.length;
 }
 
 const stopWords = () =>
@@ -25,6 +48,7 @@ function wordButton([word, count]) {
     const others = stopWords().filter((other) => other !== word);
     pressed.ariaPressed = others.length === stopWords().length;
     field("more_stopwords").value = [...others, ...(pressed.ariaPressed === "true" ? [word] : [])].join(", ");
+    keepChoices();
     lookAheadSoon(2500);
   });
   pressed.ariaPressed = stopWords().includes(word);
@@ -36,30 +60,35 @@ function blockLine({ kind, texts, text }) {
   return make("li", {}, make("b", {}, where), make("span", { dir: "auto" }, text));
 }
 
-let [looking, lookAgain, lookTimer] = [false, false, 0];
+let [looking, lookTimer, looked] = [null, 0, ""]; // `looked` has the choices that were last found to work
 
 function lookAheadSoon(delay) {
   clearTimeout(lookTimer);
+  byId("run").disabled = false;
   lookTimer = setTimeout(lookAhead, delay);
 }
 
 // Each look reads all of the input, so only the newest choices wait for their turn.
-async function lookAhead() {
-  lookAgain = looking;
-  if (looking) return;
-  looking = true;
+function lookAhead() {
+  clearTimeout(lookTimer);
+  looking ??= look().finally(() => (looking = null));
+  return looking;
+}
+
+async function look() {
   const asked = choices();
   byId("outlook").ariaBusy = true;
   byId("reading").replaceChildren(...server.working("Reading the texts"));
   const { answer, notes, error } = await server.job("outlook", {}, asked).catch((error) => ({ error }));
-  looking = false;
-  if (lookAgain || JSON.stringify(asked) !== JSON.stringify(choices())) return lookAhead();
+  if (JSON.stringify(asked) !== JSON.stringify(choices())) return look();
   byId("outlook").ariaBusy = false;
   byId("reading").replaceChildren();
   byId("outlook").hidden = byId("run").disabled = Boolean(error);
   showFault(error);
   if (error) return;
   showSuggested(answer);
+  showVoices(answer.voices);
+  looked = JSON.stringify(choices());
   byId("size").textContent =
     `${counted(answer.documents)} passages with ${counted(answer.tokens)} words to count, ${counted(answer.vocabulary)} of them different.`;
   byId("words").replaceChildren(...answer.words.map(wordButton));
@@ -73,11 +102,11 @@ async function lookAhead() {
 }
 
 // Until all the rows are read, "auto" stands for the columns that they will suggest.
-function showSuggested({ columns, speakers }) {
+function showSuggested({ columns, speakers, units }) {
   field("time").value = columns.time;
   for (const box of all("[name=by]")) box.checked = columns.by.includes(box.value);
   for (const auto of all(".auto")) auto.remove();
-  if (!field("unit").value) field("unit").options[0].text = `noticed: ${speakers.join(", ") || "each text by itself"}`;
+  if (!field("unit").value) field("unit").options[0].text = `noticed: ${units.join(", ") || "each text by itself"}`;
   markColumns(speakers);
 }
 
@@ -94,7 +123,24 @@ function markColumns(speakers = []) {
   }
 }
 
-export async function offerChoices(plan) {
+// A fit that would be refused is refused here, beside its button.
+async function run() {
+  if (byId("run").ariaDisabled) return;
+  byId("run").ariaDisabled = true;
+  try {
+    if (looked !== JSON.stringify(choices())) await lookAhead();
+    if (looked !== JSON.stringify(choices())) return;
+    await server.ask("fit/audit", {}, choices());
+    location.reload();
+    await new Promise(() => {});
+  } finally {
+    byId("run").ariaDisabled = null;
+  }
+}
+
+export async function offerChoices(plan, fit) {
+  draft = browserStore(`choices ${fit.name} ${fit.started}`);
+  const earlier = plan.choices ?? draft.load() ?? plan.draft;
   [byId("choosing").hidden, byId("fitting").hidden] = [false, true];
   const { name, columns, rows, suggested } = (await server.job("first-rows", {}, {})).answer;
   byId("source").textContent = name;
@@ -121,25 +167,34 @@ export async function offerChoices(plan) {
       make(
         "label",
         {},
-        make("input", { type: "checkbox", name: "by", value, checked: plan.choices?.by.includes(value) }),
+        make("input", { type: "checkbox", name: "by", value, checked: earlier?.by?.includes(value) }),
         ` ${value}`,
       ),
     ),
   );
-  const chosen = plan.choices ?? { ...suggested, time: "auto", by: ["auto"] };
+  const chosen = earlier ?? { ...suggested, time: "auto", by: ["auto"] };
   if (chosen.time === "auto")
     field("time").append(make("option", { value: "auto", className: "auto" }, "being noticed…"));
-  if (chosen.by.includes("auto"))
+  if (chosen.by?.includes("auto"))
     byId("groups").append(
       make("input", { type: "checkbox", name: "by", value: "auto", checked: true, hidden: true, className: "auto" }),
     );
   byId("groups").onchange = () => byId("groups").querySelector(".auto")?.remove();
   for (const [option, value] of Object.entries(chosen)) {
-    if (option !== "by") field(option)[typeof value === "boolean" ? "checked" : "value"] = value;
+    if (option !== "by" && field(option)) field(option)[typeof value === "boolean" ? "checked" : "value"] = value;
   }
+  showVoices(
+    (chosen.without_speakers ?? []).map((name) => [name, 0]),
+    false,
+  );
   byId("chosen").hidden = false;
+  byId("choices").oninput = () => {
+    byId("run").disabled = false;
+    keepChoices();
+  };
   byId("choices").onchange = () => {
     markColumns();
+    keepChoices();
     lookAheadSoon(300);
   };
   byId("put-back").onclick = () => {
@@ -150,10 +205,10 @@ export async function offerChoices(plan) {
     " ",
     copyButton("Copy", () => byId("command")),
   );
-  byId("run").onclick = attempt(async () => {
-    await server.ask("fit/audit", {}, choices());
-    location.reload();
-  });
+  byId("run").onclick = attempt(run);
   markColumns();
+  const followed = followAdvice();
   await lookAhead();
+  if (!followed) followAdvice(); // the speakers are known only now
+  history.replaceState(null, "", location.search);
 }

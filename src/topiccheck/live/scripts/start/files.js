@@ -23,6 +23,12 @@ async function upload(files) {
         bar.value += piece.size + 1;
       }
     }
+    await server.job("first-rows", { result }, {}).catch(async (error) => {
+      // Files that cannot be read leave no study behind.
+      await server.ask("study", { result }, { removed: true });
+      await server.ask("study", { result }, undefined, "DELETE");
+      throw error;
+    });
   } finally {
     byId("copying").replaceChildren();
   }

@@ -10,7 +10,7 @@ async function watchFit(plan) {
   byId("fitting").hidden = false;
   let first; // when this page first saw the sampling under way, and how far it was
   for (;;) {
-    const { state, stage, fraction, notes = [], topics, error } = await server.ask("fit");
+    const { state, stage, fraction, notes = [], topics, error, html } = await server.ask("fit");
     if (byId("without").disabled) continue; // the fit is being started again, and then the page loads anew
     if (state === "done") return location.reload();
     const running = state === "running";
@@ -23,7 +23,7 @@ async function watchFit(plan) {
       byId("stage").textContent = error
         ? "The fit could not go on."
         : "Stopped. It can go on from its last checkpoint, also on another day.";
-      return showFault(error && { message: error });
+      return showFault(error && { message: error, html });
     }
     const sampling = /^Fitting/.test(stage) && fraction > 0;
     first = sampling ? (first ?? { time: Date.now(), fraction }) : undefined;
@@ -42,7 +42,7 @@ async function watchFit(plan) {
   }
 }
 
-export function offerFit(plan) {
+export function offerFit(plan, fit) {
   byId("stop").onclick = attempt(() => {
     byId("stop").disabled = true;
     return server.ask("fit", {}, undefined, "DELETE");
@@ -52,6 +52,6 @@ export function offerFit(plan) {
     await server.ask("fit/resume", {}, {});
     await watchFit(plan);
   });
-  byId("change").onclick = attempt(() => offerChoices(plan));
+  byId("change").onclick = attempt(() => offerChoices(plan, fit));
   return watchFit(plan);
 }

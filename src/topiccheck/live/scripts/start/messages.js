@@ -1,14 +1,24 @@
 // What the start page says, at any of its stages.
 
-import { byId, make } from "../../../report/page/scripts/elements.js";
+import { all, byId, make, messageOf } from "../../../report/page/scripts/elements.js";
+import { adviceOf } from "../advice.js";
+
+// Advice is a link only where this page has its control.
+export function withAdvice(said) {
+  const shown = make("span", {}, messageOf(said));
+  for (const link of all("a", shown)) {
+    if (!byId(`setting-${adviceOf(link).get("at")}`)) link.replaceWith(link.textContent);
+  }
+  return shown;
+}
 
 export function showFault(error) {
-  byId("fault").textContent = error?.message ?? "";
+  byId("fault").replaceChildren(error ? withAdvice(error) : "");
   byId("fault").hidden = !error;
   if (error) byId("fault").scrollIntoView({ block: "nearest" });
 }
 
-// The action, with any failure shown in place of the last.
+// The action, with any withAdvice shown in place of the last.
 export const attempt =
   (action) =>
   (...given) => {
@@ -18,9 +28,9 @@ export const attempt =
 
 export function showNotes(place, notes) {
   const warnings = notes
-    .filter(([, warns]) => warns)
-    .map(([text]) => make("p", { className: "note warning" }, make("strong", {}, "Warning. "), text));
-  const choices = notes.filter(([, warns]) => !warns).map(([text]) => make("li", {}, text));
+    .filter(({ warns }) => warns)
+    .map((note) => make("p", { className: "note warning" }, make("strong", {}, "Warning. "), withAdvice(note)));
+  const choices = notes.filter(({ warns, text }) => text && !warns).map((note) => make("li", {}, withAdvice(note)));
   const folded = make(
     "details",
     { className: "more", open: place.querySelector("details")?.open },

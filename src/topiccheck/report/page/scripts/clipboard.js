@@ -27,7 +27,9 @@ export function copyButton(text, element) {
   return pressed;
 }
 
-on("click", "button[data-copy]", (pressed) => pressCopy(pressed, pressed.previousElementSibling));
+on("click", "button[data-copy]", (pressed) =>
+  pressCopy(pressed, byId(pressed.dataset.copy) ?? pressed.previousElementSibling),
+);
 on(
   "click",
   "#copy",

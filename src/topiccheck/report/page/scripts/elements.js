@@ -10,6 +10,9 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+// A text, or a message from the live server. That has `html`, in which the server has escaped all of the user's text.
+export const messageOf = (said) => (said.html ? make("span", { innerHTML: said.html }) : (said.message ?? said));
+
 export const button = (text, onclick) => make("button", { type: "button", onclick }, text);
 
 // Handles an event on any element that fits the selector, now or later.

@@ -25,7 +25,20 @@ function showInField(input, text) {
   if (tidy(input.value) !== text) input.value = text;
 }
 
+// Whoever has named a topic has read it.
+function sortCards() {
+  for (const remark of all("[data-unnamed]")) remark.hidden = Boolean(nameOf(Number(remark.dataset.unnamed)));
+  const [named, unread] = [byId("named"), document.querySelector("[data-until-named]")];
+  if (!unread) return;
+  for (const link of all(":is(#named, [data-until-named]) h3 > a")) {
+    const place = nameOf(Number(link.dataset.caption)) ? named : unread;
+    if (!place.contains(link)) place.querySelector(".cards").append(link.closest("li"));
+  }
+  for (const place of [named, unread]) place.hidden = !place.querySelector("li");
+}
+
 export function showWork() {
+  sortCards();
   for (const element of all("[data-caption]")) {
     const caption = captionOf(Number(element.dataset.caption));
     if (element.textContent !== caption) element.textContent = caption;
@@ -60,7 +73,7 @@ export function showWork() {
   const files = ["name", "theme"].filter((field) => fileRows(field).length);
   for (const one of all("[data-download]")) one.disabled = !files.includes(one.dataset.download);
   const flags = files.map((field) => ` --${field}s my-${field}s.csv`).join("");
-  byId("name-files").querySelector("code").textContent = `topiccheck report DIR${flags}`;
+  byId("name-files").querySelector("code")?.replaceChildren(`topiccheck report DIR${flags}`);
 }
 
 export function showNaming(open) {

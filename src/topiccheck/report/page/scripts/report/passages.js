@@ -76,12 +76,18 @@ export function textOf({ text, cut }, words, phrase, glimpsed = true) {
 // Adds the passage before or after those that a quotation has, each time that it is pressed.
 function neighbourButton(passage, step, add) {
   let row = passage.row + step;
+  let shown = Promise.resolve(); // quick presses add their passages in order
   const inText = () => passage.whole[0] <= row && row <= passage.whole[1];
-  const pressed = button(step < 0 ? "↑ Before" : "↓ After", async () => {
-    const [neighbour] = await source.rows(row, row);
-    add(neighbour);
+  const pressed = button(step < 0 ? "↑ Before" : "↓ After", () => {
+    if (!inText()) return;
+    const asked = source.rows(row, row);
     row += step;
-    pressed.disabled = !neighbour || !inText();
+    pressed.disabled = !inText();
+    shown = shown.then(async () => {
+      const [neighbour] = await asked;
+      add(neighbour);
+      pressed.disabled ||= !neighbour;
+    });
   });
   return inText() && pressed;
 }

@@ -54,11 +54,11 @@ export async function startReader(view) {
   const [list, word] = [reader.querySelector(".passages"), reader.querySelector(".word")];
   let latest;
 
-  function ringChosen() {
+  function markChosen() {
     for (const mark of marksOf(view.querySelector(".research"))) {
       const { period, group } = mark.__data__.datum;
       const ofGroup = !group || whose.every(({ value }) => !value) || whose.some(({ value }) => `${value} ` === group);
-      mark.classList.toggle("ringed", Boolean(period) && period === when?.value && ofGroup);
+      mark.classList.toggle("being-read", Boolean(period) && period === when?.value && ofGroup);
     }
   }
 
@@ -93,11 +93,11 @@ export async function startReader(view) {
       );
       if (from) Object.assign(quotes[0], { tabIndex: -1 }).focus({ preventScroll: true });
     };
-    ringChosen();
+    markChosen();
     list.replaceChildren();
     await append(0);
     reader.querySelector(".about").textContent = `${aboutChoice(choice)} ${note}`.trim();
-    reader.querySelector(".more-command").textContent = readingCommand(choice);
+    reader.querySelector(".more-command")?.replaceChildren(readingCommand(choice));
     reader.scrollTop = 0;
   }
 
@@ -113,7 +113,7 @@ export async function startReader(view) {
   }
 
   reader.addEventListener("input", changed);
-  view.addEventListener("drawn", ringChosen);
+  view.addEventListener("drawn", markChosen);
   view.querySelector(".research").addEventListener("chosen", async ({ target, detail: { period, group } }) => {
     if (!period) return;
     when.value = period;

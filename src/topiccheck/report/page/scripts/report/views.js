@@ -89,6 +89,7 @@ export async function followAddress() {
   } else {
     goToSection(view, name);
   }
+  if (!place) dispatchEvent(new Event("viewshown"));
   await (name === "figure" ? compose() : drawCharts(view));
 }
 

@@ -8,7 +8,8 @@ import { browserStore } from "../storage.js";
 import { tidy } from "../words.js";
 import { result, subjects, topics } from "./result.js";
 
-const store = browserStore(result.key);
+// A division gives the topics another key, but leaves each of them its number.
+const store = browserStore(source.live ? result.fit : result.key);
 const themeWith = (topic) => subjects.slice(result.topics).find(({ members }) => members.includes(topic));
 const given = { name: (topic) => subjects[topic].name, theme: (topic) => themeWith(topic)?.name ?? "" };
 
