@@ -44,7 +44,8 @@ def test_no_message_in_the_source_keeps_a_flag_or_a_command():
     messages = [text for text in texts if FOR_THE_TERMINAL.search(text) and not NO_MESSAGES.search(text)]
     assert len(messages) > 250
     messages += [f"{flag(name)} must be 7, but is 8." for name in RULES]
-    assert [plain for plain in map(in_plain_words, messages) if FOR_THE_TERMINAL.search(plain)] == []
+    left = [plain for plain in map(in_plain_words, messages) if FOR_THE_TERMINAL.search(plain)]
+    assert not left, "\n".join(["Give these a label or an idiom in report/prose/advice.py:", *left])
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ import numpy as np
 from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
-from topiccheck.live.phrases import phrase_view
 from topiccheck.live.pages import template
+from topiccheck.live.phrases import phrase_view
 from topiccheck.report.page.audit import Page
 from topiccheck.report.page.passages import FAINT, Ranking, rank_passages
 from topiccheck.workflows.asking.inquire import Inquirer

@@ -38,7 +38,8 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
     """Jinja compiles a template again if its source has changed, or if it could not be kept."""
 
     def get_cache_key(self, name: str, filename: str | None = None) -> str:
-        return super().get_cache_key(name)  # the folder's own name may have bytes that are not text
+        # How a filter is called is compiled in, so this module counts too. The folder's name may not be text.
+        return super().get_cache_key(name, str(Path(__file__).stat().st_size))
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
         with suppress(OSError):

@@ -71,10 +71,7 @@ def write_appendix(study: Study) -> list[Section]:
     warnings = [without_orders(note.text) for note in findings.notes if note.kind == "warning"]
     return [
         section("Texts", *selection(options | {"drop_copies": bool(n_copies)}), *_left_out(study, n_copies)),
-        section(
-            "Words",
-            *(vocabulary(describe(corpus.rules, corpus.notes), options, len(corpus.vocabulary)) if ours else ()),
-        ),
+        section("Words", *words),
         section("Model", *said(_model, _sampler, _keywords, _convergence)),
         section("Consensus and stability", *said(_consensus, _stability, _evaluation)),
         section("Verdicts", *said(_verdicts)),
