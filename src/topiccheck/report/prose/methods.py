@@ -75,14 +75,14 @@ def _divisions(findings: Findings, options: dict[str, Any]) -> list[str]:
 
 
 def _judgements(findings: Findings, options: dict[str, Any]) -> list[str]:
-    steps, aside = [], findings.topics["verdict"][findings.topics["set_aside"]].tolist()
+    steps, aside = [], findings.topics["verdict"].iloc[list(set(options.get("set_aside") or ()))].tolist()
     if joined := {topic for own in findings.themes["topics"] for topic in members(own)}:
         steps.append(f"combined {counted(len(joined), 'topic')} into {counted(len(findings.themes), 'theme')}")
     if aside:
         rated = [f"{aside.count(verdict):,} {_RATED[verdict]}" for verdict in VERDICTS if verdict in aside]
         which = f" ({listed(rated)})" if findings.summary["stability"] is not None else ""
         left = len(findings.topics) - len(aside)
-        steps.append(f"set aside {counted(len(aside), 'topic')}{which}, which left {left:,}")
+        steps.append(f"set {counted(len(aside), 'topic')} aside{which}, which left {left:,}")
     return [f"We then {', and '.join(steps)}."] if steps else []
 
 
