@@ -147,6 +147,7 @@ class Fits:
         study = self._home.study_of(folder)
         plan = {"of": folder.relative_to(study).as_posix(), "kind": "robustness"}
         return [one for one in self._home.below(study) if read_plan(one).items() >= plan.items()]
+
     def is_running(self, study: Path) -> bool:
         return any(job.is_alive() and folder.is_relative_to(study) for folder, job in list(self.latest.items()))
 
