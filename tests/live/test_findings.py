@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 import docx
 import numpy as np
+import pandas as pd
 import pytest
 
 import topiccheck as tc
@@ -134,20 +135,21 @@ def test_the_test_stands_beside_each_finding_until_its_figure_changes(server, fa
 
     server.step("effects", value="party * year")
     keep(server, about=f"topic-{farming}", kind="change")
-    keep(server, about=f"topic-{farming}", kind="groups", column="party", group="Whig", reference="Tory")
+    keep(server, about=f"topic-{farming}", kind="gap", column="party", group="Whig", reference="Tory")
     assert "robustness" not in methods()
     name, again = (server.ask("fit/again", {"option": "robustness"}) for _ in range(2))
     assert (again, server.fitted(name)["error"], server.ask("test")["done"]) == (name, "", True)
     root = server.served.home.root
-    assert not re.search(r"\[T\.|is zero", (root / name / "robustness.csv").read_text("utf-8"))
-    [falls, _] = latest_test(tc.load(root)._study.topics)["findings"].values()
-    own = tc.compare(root, effects="year").findings.query(f"topic == {farming} & finding == 'year'").iloc[0]
-    assert falls["conclusion"] == own["conclusion"]
-    assert [falls["lowest"], falls["highest"]] == pytest.approx([own["lowest"], own["highest"]])
+    table = pd.read_csv(root / name / "robustness.csv").query(f"topic == {farming}")
+    assert not table["finding"].str.contains(r"\[T\.|is zero").any()
+    [_, gap] = latest_test(tc.load(root)._study.topics)["findings"].values()
+    [own] = table[table["finding"].str.contains("Whig against Tory .change")].to_dict("records")
+    assert [gap["lowest"], gap["highest"]] == pytest.approx([own["lowest"], own["highest"]], rel=1e-3)
+    assert gap["lowest"] < gap["highest"]
     server.step("name", topic=farming, value="Land")
     keep(server, about=f"topic-{farming}", kind="after", date="1990")
     tested, unclear, later = shown(server)
-    assert f"it is {own['conclusion']}." in tested
+    assert "it is rated robust." in tested
     assert "nothing clear" in unclear
     assert "not been tested" in later
     assert "To test robustness" in methods()

@@ -93,9 +93,9 @@ def robustness_sentences(study: Study) -> list[str]:
         return ["An earlier test of robustness is out of date, since the topics or the settings changed after it."]
     counts = {word: test["conclusions"].get(word, 0) for word in CONCLUSIONS}
     tally = listed(f"{count:,} {word}" for word, count in counts.items())
-    unsettled = f" The runs had not settled in {test['unsettled']} of them." * bool(test["unsettled"])
     return [
-        f"To test robustness, we fitted the texts again with, in turn, {listed(test['fits'])}.{unsettled}",
+        f"To test robustness, we fitted the texts again with one change at a time ({'; '.join(test['fits'])}).",
+        *[f"The runs had not settled in {test['unsettled']} of those fits."] * bool(test["unsettled"]),
         f"Of {counted(sum(counts.values()), 'clear finding')} over all topics, this rated {tally}.",
     ]
 
@@ -115,7 +115,7 @@ def beside_finding(answer: Answer, test: dict[str, Any], kept_id: str) -> dict[s
     step, each = answer.step
     span = f"{points(step * own['lowest'])} to {points(step * own['highest'])} points{each}"
     span = f" Over the fits that have this {answer.measure['kind']}, the figure runs from {span}."
-    said = f"In {counted(len(test['fits']), 'other fit')}, it is {own['conclusion']}. {own['reason']}"
+    said = f"After {counted(len(test['fits']), 'other fit')}, it is rated {own['conclusion']}. {own['reason']}"
     if not answer.is_clear:
         said = "It shows nothing clear that other fits could confirm."
     return {"robustness": said + span * (own["lowest"] < own["highest"]), "conclusion": own["conclusion"]}

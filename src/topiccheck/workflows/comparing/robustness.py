@@ -64,7 +64,7 @@ class Robustness(Comparison):
             text = f"The runs were still improving when they ended, in these fits: {'; '.join(unsettled)}."
             notes = [
                 *notes,
-                Note.warning("fits-unsettled", f"{text} More --iterations may change which findings hold."),
+                Note.warning("fits-unsettled", f"{text} More iterations may change which findings hold."),
             ]
         return cls(answer(fits), table, _public(topics, findings), summary, tuple(notes), fits)
 
