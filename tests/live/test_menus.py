@@ -11,6 +11,7 @@ import pytest
 import topiccheck as tc
 from topiccheck.checks.measures import measures
 from topiccheck.checks.trends.answers import Effect
+from topiccheck.errors import InputError
 from topiccheck.questions.menus import Inquiry
 from topiccheck.report.prose.wording import points
 from topiccheck.workflows.asking.inquire import Inquirer
@@ -81,6 +82,25 @@ def test_the_sentence_claims_only_what_the_figure_shows(answer):
         (Inquiry("after", date="2003"), "a single one"),
     ]:
         assert re.fullmatch(f"There is no figure.*{cause}.*", answer("war", inquiry).sentence)
+
+
+@pytest.mark.parametrize(
+    "inquiry",
+    [Inquiry("groups", "party", allowing=("president",)), Inquiry("after", date="1900"), Inquiry("number", "x")],
+)
+def test_a_refusal_is_in_the_words_of_the_menus(answer, inquiry):
+    with pytest.raises(InputError) as refusal:
+        answer("war", inquiry)
+    assert not re.search(r"--|\(|\[", str(refusal.value))
+
+
+def test_any_two_of_very_many_groups_are_compared(result, answer, monkeypatch):
+    expected = answer("war", inquiry := Inquiry("groups", "house", "upper", "lower"))
+    for module in ("checks.trends.predictions", "workflows.asking.inquire"):
+        monkeypatch.setattr(f"topiccheck.{module}.MAX_PAIRED", 2)
+    assert vars(Inquirer(result._study).answer(expected.measure, inquiry).effect) == pytest.approx(
+        vars(expected.effect)
+    )
 
 
 def test_a_theme_and_a_subject_get_their_own_figures(result):

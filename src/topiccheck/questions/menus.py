@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from topiccheck.corpus.columns import find_column, plain
+from topiccheck.corpus.columns import find_column, listing, plain
 from topiccheck.corpus.numbers import mostly_numbers, read_numbers
 from topiccheck.errors import InputError
-from topiccheck.questions.design import MAX_GROUPS
+from topiccheck.questions.design import MAX_GROUPS, MIN_GROUP_UNITS
 from topiccheck.questions.evidence import OUR_COLUMNS
 from topiccheck.questions.question import Question
 from topiccheck.questions.units import column_values, group_codes
@@ -22,6 +22,7 @@ KINDS = {
     AFTER: "Is it different before and after a date?",
     NUMBER: "Does it vary with a number?",
 }
+_DATE_FORMS = "Type the date as a year such as 1945, a month such as 1945-05, or a day: 1945-05-08."
 FEW_NUMBERS = 12  # a column with no more different numbers than this is offered as groups too
 
 
@@ -85,20 +86,40 @@ class Inquiry:
         allowing = tuple(name for name in columns.others(kind, column) if name in self.allowing)
         return replace(Inquiry(kind, column, *pair), date=self.date.strip() * (kind == AFTER), allowing=allowing)
 
-    def formula(self, columns: Columns) -> str:
-        if self.kind not in columns.kinds:
+    def formula(self, columns: Columns, names_reference: bool = False) -> str:
+        fitted = self.fitted_to(columns) if columns.kinds else Inquiry("")
+        if (fitted.kind, fitted.column, {*fitted.allowing}) != (self.kind, self.column, {*self.allowing}):
             raise InputError("The study no longer has the dates, groups or numbers that this question needs.")
         time, column = _written(columns.time), _written(self.column)
         if self.kind == AFTER and not re.fullmatch(r"-?\d[\d.-]*", self.date):
-            raise InputError("Type the date as a year such as 1945, a month such as 1945-05, or a day: 1945-05-08.")
+            raise InputError(_DATE_FORMS)
+        quote = '"' if "'" in self.reference else "'"
         main = {
-            GROUPS: f"C({column})",
+            GROUPS: f"C({column}, ref={quote}{self.reference}{quote})" if names_reference else f"C({column})",
             CHANGE: time,
             GAP: f"C({column}) * {time}",
             AFTER: f"I({time} >= {self.date})",
             NUMBER: column,
         }
         return " + ".join([main[self.kind], *(_allowing_for(name, columns) for name in self.allowing)])
+
+    @property
+    def why_refused(self) -> str:
+        """What the refusal of its formula means, in the words of the menus."""
+        if self.allowing:
+            others = listing(f"“{name}”" for name in self.allowing)
+            return (
+                f"It cannot allow for {others}: that goes too closely with what is asked about, or there are too few "
+                "independent texts for so much. Untick a column."
+            )
+        if self.kind == AFTER:
+            return f"It takes several independent texts on each side of the date. {_DATE_FORMS}"
+        if self.kind in (GROUPS, GAP):
+            return (
+                f"It takes from two to {MAX_GROUPS} groups in “{self.column}” that each have {MIN_GROUP_UNITS} or more "
+                "independent texts, speakers or other sources. Choose a column with larger groups."
+            )
+        return "It takes plain numbers or dates that differ between several independent texts."
 
 
 def _allowing_for(name: str, columns: Columns) -> str:

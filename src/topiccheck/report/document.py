@@ -47,8 +47,8 @@ def write_document(study: Study, findings: Sequence[Finding]) -> bytes:
             write(". ".join(filter(None, [f"Figure {number}", about, figure.title, figure.key])), "Caption")
         write(finding.validation, lead="Validation. ")
         write(finding.robustness, lead="Robustness. ")
-        for note in notes_to_pass_on(note for note in finding.notes if note.kind == "warning"):
-            write(note.text, lead="Warning. ")
+        for note in notes_to_pass_on(finding.notes):
+            write(note.text, lead="Warning. " if note.kind == "warning" else "Note. ")
     methods = write_methods(study)
     methods = replace(methods, paragraph="\n".join([methods.paragraph, _own_methods(findings)]), sections=[])
     write("Methods", "Heading 1")

@@ -9,6 +9,9 @@ from topiccheck.report.charts.answers import answer_figure
 from topiccheck.report.charts.figure import Figure
 from topiccheck.report.prose.answers import Answer
 
+# These notes speak of a formula's terms. Where they bear on the answer, its sentence says so.
+_OF_TERMS = ("effects-of-one-unit", "uncentred-interaction", "simpler-spline", "absent-combinations")
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -24,9 +27,10 @@ class Finding:
     @classmethod
     def of(cls, answer: Answer) -> "Finding":
         warnings = [note for note in answer.findings.notes if note.affects in ("differences", "intervals")]
-        left_out = [note for note in answer.question.design_notes if note.kind == "omitted"]
-        figure = answer_figure(answer)
-        return cls(answer.sentence, answer.remarks, answer.validation, figure, answer, [*warnings, *left_out])
+        notes = [
+            note for note in dict.fromkeys([*warnings, *answer.question.design_notes]) if note.code not in _OF_TERMS
+        ]
+        return cls(answer.sentence, answer.remarks, answer.validation, answer_figure(answer), answer, notes)
 
     @property
     def measure(self) -> Measure | None:

@@ -11,7 +11,7 @@ import numpy as np
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import Measure
 from topiccheck.checks.trends.answers import Effect, compared_groups, effect_of, pair_rows, rows_of
-from topiccheck.checks.trends.predictions import MAX_GAPS, MAX_PAIRED
+from topiccheck.checks.trends.predictions import MAX_GAPS
 from topiccheck.corpus.columns import plain
 from topiccheck.questions.design import Design, DesignColumn
 from topiccheck.questions.menus import AFTER, CHANGE, GAP, GROUPS, NUMBER, Inquiry
@@ -146,10 +146,7 @@ class Answer:
         if inquiry.kind in (GROUPS, GAP) and not {inquiry.group, inquiry.reference} <= {*groups}:
             return "this takes two groups that each have three or more independent texts, speakers or other sources."
         if inquiry.kind == GAP:
-            return f"a gap is followed only while both groups have texts, and only among the {MAX_GAPS} largest groups."
-        if inquiry.kind == GROUPS and len(groups) > MAX_PAIRED:
-            first = self._tested(inquiry.column)[1].labels[0]
-            return f"of more than {MAX_PAIRED} groups, each is compared only with the first, “{first}”."
+            return f"a gap needs two of the {MAX_GAPS} largest groups, with several texts each over the same years."
         return "the texts cannot tell these columns apart. Allow for fewer of them."
 
     @property
