@@ -18,7 +18,8 @@ from topiccheck.report.prose.wording import points
 from topiccheck.workflows.asking.inherit import _matches
 
 from support.addresses import SUBJECTS, audited, topic_of
-from support.live import InProcess, Refused
+from support.browser import DESK, POINTS, VIEW, assert_whole, centre, chromium, downloaded, settle, visiting
+from support.live import InProcess, Refused, opened
 
 ODD = "<b>R&D\x01\x7f {{x}}"
 
@@ -158,3 +159,28 @@ def test_the_test_stands_beside_each_finding_until_its_figure_changes(server, fa
     assert "out of date" in methods()
     undo(server)
     assert shown(server)[0] == tested
+
+
+def test_a_phrase_and_an_answer_are_kept_and_saved_in_a_browser(saved, tmp_path, farming):
+    def press_keep():
+        page.locator(f"{VIEW} .keep button").dblclick()
+        page.wait_for_selector(f"{VIEW} .keep b")
+
+    folder = shutil.copytree(saved, tmp_path / "study")
+    with chromium() as browser, opened(folder) as own, visiting(browser, own.address, **DESK) as page:
+        page.goto(f"{own.address}#search?q=army")
+        page.wait_for_selector("#own-curve .chart[role=img]")
+        page.mouse.click(*centre(page.locator(f"#own-curve {POINTS}").nth(3)))
+        page.wait_for_selector("#uses h2:has-text('From 1983')")
+        press_keep()
+        page.goto(f"{own.address}#ask?about=topic-{farming}")
+        page.check("[name=kind][value=change]")
+        page.wait_for_selector("#answer:has-text('falls overall')")
+        press_keep()
+        page.click("nav a:has-text('Findings (2)')")
+        settle(page, "Your findings")
+        assert_whole(page)
+        with downloaded(page, page.locator("#save-findings")).open("rb") as file:
+            assert len(docx.Document(file).inline_shapes) == 2
+        page.click("#undo")
+        page.wait_for_function("document.querySelectorAll('section.finding').length === 1")

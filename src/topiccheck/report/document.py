@@ -12,6 +12,7 @@ from topiccheck.checks.study import Study
 from topiccheck.report.charts.look import PAGE_CONFIG
 from topiccheck.report.finding import Finding
 from topiccheck.report.passed_on import LocalPaths, findings_to_pass_on, notes_to_pass_on
+from topiccheck.report.prose.advice import in_plain_words, without_orders
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.report.prose.wording import listed
 
@@ -38,22 +39,26 @@ def write_document(study: Study, findings: Sequence[Finding]) -> bytes:
     for number, finding in enumerate(findings, 1):
         write(f"Finding {number}", "Heading 1")
         write(finding.sentence)
-        write(" ".join(finding.remarks))
+        write(in_plain_words(" ".join(finding.remarks)))
         if figure := finding.figure:
             topic, about = (finding.measure["topic"], finding.measure["tag"]) if finding.measure else (0, "")
             picture = _picture(figure.filled(figure.records(topic), plain=True), safe)
             document.add_picture(picture, width=docx.shared.Inches(PICTURE_INCHES))
             document.paragraphs[-1].paragraph_format.keep_with_next = True
             write(". ".join(filter(None, [f"Figure {number}", about, figure.title, figure.key])), "Caption")
-        write(finding.validation, lead="Validation. ")
+        write(in_plain_words(finding.validation), lead="Validation. ")
         write(finding.robustness, lead="Robustness. ")
         for note in notes_to_pass_on(finding.notes):
-            write(note.text, lead="Warning. " if note.kind == "warning" else "Note. ")
+            write(without_orders(note.text), lead="Warning. " if note.kind == "warning" else "Note. ")
     methods = write_methods(study)
-    methods = replace(methods, paragraph="\n".join([methods.paragraph, _own_methods(findings)]), sections=[])
+    warnings = [section for section in methods.appendix if section.heading.startswith("Warnings")]
+    methods = replace(methods, paragraph="\n".join([methods.paragraph, _own_methods(findings)]), sections=warnings)
     write("Methods", "Heading 1")
     for paragraph in methods.paragraph.splitlines():
         write(paragraph)
+    for section in warnings:  # the paragraph refers to them
+        write(f"Appendix: {section.heading}", "Heading 1")
+        write(section.text)
     write("References", "Heading 1")
     for work in methods.works:
         write(work.entry)
