@@ -23,7 +23,7 @@ import numpy as np
 from tools import TOOLS
 
 from topiccheck.build import build_corpus
-from topiccheck.models.sliding import STAGES
+from topiccheck.models.schedule import STAGES
 from topiccheck.options import Options
 
 CORPORA = {

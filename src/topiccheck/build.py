@@ -9,9 +9,10 @@ import pandas as pd
 from topiccheck import limits
 from topiccheck.corpus import copies, uncounted
 from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.excerpts import excerpt
 from topiccheck.corpus.ids import require_distinct
 from topiccheck.corpus.keywords import keyword_phrases
-from topiccheck.corpus.scan import Scan, excerpt, require_few_tokens
+from topiccheck.corpus.scan import Scan, require_few_tokens
 from topiccheck.corpus.text import choose
 from topiccheck.corpus.text.detect_language import by_language
 from topiccheck.corpus.text.phrases import LEAST_COUNT
@@ -62,7 +63,8 @@ def build_corpus(
         used = np.flatnonzero(count_words(tokens, fitted))
         tokens, kept = keep_words(tokens, used), [kept[word] for word in used]
     corpus = _assemble(scan, table, tokens, [words[word] for word in kept], held, options, notes)
-    said = (*corpus.notes, *uncounted.block_notes(corpus, scan.n_words), *uncounted.handle_notes(scan))
+    on_handles = uncounted.handle_notes(scan.with_handles, bool(scan.parts))
+    said = (*corpus.notes, *uncounted.block_notes(corpus, scan.n_words), *on_handles)
     record = choose.for_vocabulary(rules, corpus.vocabulary).record()
     return dataclasses.replace(corpus, notes=said, rules=record), options
 

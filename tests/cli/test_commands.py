@@ -90,13 +90,23 @@ def test_bad_input_exits_2_before_fitting(monkeypatch, tmp_path, arguments, mess
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["audit", "--help"]])
-def test_help_imports_nothing_heavy(arguments):
+def imports_of(*arguments):
     command = [sys.executable, "-X", "importtime", "-m", "topiccheck", *arguments]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"numba", "pandas", "numpy"}
+    return imported
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["audit", "--help"]])
+def test_help_imports_nothing_heavy(arguments):
+    assert not imports_of(*arguments) & {"numba", "pandas", "numpy"}
+
+
+def test_naming_a_topic_imports_no_compiler_and_no_chart_library(tmp_path):
+    run("audit", "texts.csv", "--out", "out", "--quiet", *QUICK)
+    (tmp_path / "names.csv").write_text("topic,name\n0,War\n")
+    assert not imports_of("report", "out", "--names", "names.csv") & {"numba", "altair", "sklearn"}
 
 
 def test_a_second_audit_compiles_nothing(monkeypatch):

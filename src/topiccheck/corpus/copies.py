@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from topiccheck import kernels
 from topiccheck.corpus.columns import counted
 from topiccheck.corpus.types import Tokens
-from topiccheck.kernels.copies import BAND, BANDS, find_originals
 from topiccheck.notes import Note
 
 RESEMBLANCE = 0.6  # the share of their runs of three counted words that near copies have in common
@@ -63,8 +63,9 @@ def _repeated(tokens: Tokens, fingerprints: np.ndarray, shortest_identical: int)
     same, near = _identical(fingerprints, tokens.lengths >= shortest_identical), np.arange(tokens.n_documents)
     wanted = (same == near) & (tokens.lengths >= SHORTEST)
     if wanted.sum() > 1:
-        factors = np.random.default_rng(0).integers(2**32, size=BANDS * BAND, dtype=np.uint32) | 1
-        find_originals(tokens.words, tokens.starts, wanted, factors, RESEMBLANCE, near)
+        n_hashes = kernels.copies.BANDS * kernels.copies.BAND
+        factors = np.random.default_rng(0).integers(2**32, size=n_hashes, dtype=np.uint32) | 1
+        kernels.copies.find_originals(tokens.words, tokens.starts, wanted, factors, RESEMBLANCE, near)
     return near[same]
 
 

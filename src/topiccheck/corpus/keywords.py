@@ -13,7 +13,7 @@ from topiccheck.corpus.columns import TableBuilder, as_text, find_column, listin
 from topiccheck.corpus.read.files import suffix
 from topiccheck.corpus.read.lists import read_entries
 from topiccheck.corpus.read.tables import JSON_SUFFIXES, is_path, read_records, source_name
-from topiccheck.corpus.text import vocabulary_words
+from topiccheck.corpus.text.lookup import vocabulary_words
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
 from topiccheck.notes import Note

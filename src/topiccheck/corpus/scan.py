@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from topiccheck import limits
-from topiccheck.corpus.columns import TableBuilder, as_text, counted, find_column, questions
+from topiccheck.corpus.columns import TableBuilder, counted, find_column, questions
+from topiccheck.corpus.excerpts import excerpt
 from topiccheck.corpus.ids import overlap, take_ids
 from topiccheck.corpus.read import references
 from topiccheck.corpus.read.cleaning import Cleaning, notice_warnings
@@ -19,7 +20,8 @@ from topiccheck.corpus.read.counts import name_words
 from topiccheck.corpus.read.documents import CountsFound, list_inputs, read_documents
 from topiccheck.corpus.read.tables import source_name
 from topiccheck.corpus.read.text_cells import Text, Turns
-from topiccheck.corpus.text.blocks import Blocks, Span, blanked
+from topiccheck.corpus.spans import Span, blanked
+from topiccheck.corpus.text.blocks import Blocks
 from topiccheck.corpus.text.forms import FormReader
 from topiccheck.corpus.text.repeats import in_words, word_codes
 from topiccheck.corpus.text.rules import Rules
@@ -31,7 +33,6 @@ from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress
 from topiccheck.options import Options, is_split
 
-EXCERPT_LENGTH = 300
 _SEARCHED_FOR_NOTICES = 1000  # texts
 _CHARACTERS_PER_TOKEN = 24  # prose has under fifteen, with its stop words and marks
 
@@ -86,17 +87,6 @@ class _Part(NamedTuple):
     kept: bool
     text: Text
     spans: list[Span]
-
-
-def excerpt(text: Text) -> str:
-    """How a text begins, cut at a word's end."""
-    for length in (EXCERPT_LENGTH + 30, 4 * EXCERPT_LENGTH):  # the first is enough, unless there is much white space
-        start = " ".join((text[:length] if isinstance(text, str) else " ".join(text[:length])).split())
-        if len(start) > EXCERPT_LENGTH:
-            break
-    if len(start) > EXCERPT_LENGTH:
-        start = start[:EXCERPT_LENGTH].rsplit(" ", 1)[0] + "…"
-    return as_text(start)
 
 
 def read_input(data: Any, options: Options, rules: Rules, notes: list[Note], progress: Progress | None) -> Input:

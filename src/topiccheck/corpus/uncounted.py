@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import counted, listing
-from topiccheck.corpus.scan import Scan, excerpt
-from topiccheck.corpus.text.blocks import QUOTED, blanked
+from topiccheck.corpus.excerpts import excerpt
+from topiccheck.corpus.spans import QUOTED, blanked
 from topiccheck.corpus.types import SPAN_COLUMNS, Corpus
 from topiccheck.notes import EXAMPLES, Note
 
@@ -70,10 +70,10 @@ def block_notes(corpus: Corpus, n_counted: float) -> list[Note]:
     return [Note.choice(CODE, text + (f'{_QUOTING}"{listing(largest)}".' if largest.any() else ""))]
 
 
-def handle_notes(scan: Scan) -> list[Note]:
-    having = counted(scan.with_handles, "passage" if scan.parts else "text")
+def handle_notes(count: int, is_cut: bool) -> list[Note]:
+    having = counted(count, "passage" if is_cut else "text")
     text = f"Did not count the handles, such as @name, in {having}. --cleanup none puts them back."
-    return [Note.choice("handles-removed", text, "handles left out (--cleanup)")] if scan.with_handles else []
+    return [Note.choice("handles-removed", text, "handles left out (--cleanup)")] if count else []
 
 
 def without_quotation(note: Note) -> Note:

@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 from scipy import sparse
 
-from topiccheck.kernels.gram import add_gram
+from topiccheck import kernels
 from topiccheck.models.distributions import Distributions
 
 BLOCK_CELLS = 2**23
@@ -133,7 +133,7 @@ def _sparse_strips(shares: Sequence[Distributions], means: list[np.ndarray], dty
         for b, right in list(enumerate(shares))[a:]:
             first = np.column_stack([pulls[a][:, b] + squares[a, b] * left.prior, left.prior, means[a]])
             product = first @ np.stack([right.prior, pulls[b][:, a], -n_documents * means[b]])
-            add_gram(rows[a], rows[b], product)
+            kernels.gram.add_gram(rows[a], rows[b], product)
             blocks.append((product / n_documents).astype(dtype))
         strips.append(np.hstack(blocks))
     return strips

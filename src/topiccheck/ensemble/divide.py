@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from topiccheck import limits
+from topiccheck import kernels, limits
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.align import best_match, compare_columns, to_correlation
 from topiccheck.ensemble.consensus import sum_topics
@@ -13,8 +13,6 @@ from topiccheck.ensemble.parts import Cut, Search, cut, likeness, search, stream
 from topiccheck.ensemble.types import Division, Ensemble
 from topiccheck.ensemble.workers import Workers
 from topiccheck.errors import InputError
-from topiccheck.kernels.counts import histogram
-from topiccheck.kernels.parts import draw_own
 from topiccheck.models.assign import word_table
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
@@ -167,12 +165,14 @@ def _cut_run(run: Run, topics: np.ndarray, tokens: Tokens, usual: np.ndarray, ra
     if run.topic_word is None:
         share = run.doc_topic.take_columns(topics).dense().sum(axis=1).clip(0, 1)
         shares, wanted = sparse.csr_array(np.column_stack([share, 1 - share])), np.array([True, False])
-        phi = np.column_stack([usual, histogram(tokens.words, tokens.n_words) / len(tokens.words)]).astype(np.float32)
+        phi = np.column_stack(
+            [usual, kernels.counts.histogram(tokens.words, tokens.n_words) / len(tokens.words)]
+        ).astype(np.float32)
     else:
         shares, phi = run.doc_topic.observed, word_table(run.topic_word)
         wanted = np.isin(np.arange(run.n_topics), topics)
     rows = shares.indptr.astype(np.int64), shares.indices.astype(np.int32), shares.data.astype(np.float32)
-    inside = draw_own(tokens.words, tokens.starts, rows, phi, wanted, int(random.integers(2**63)))
+    inside = kernels.parts.draw_own(tokens.words, tokens.starts, rows, phi, wanted, int(random.integers(2**63)))
     own, documents = _own_tokens(tokens, inside)
     return cut(own, search(own, random), documents, tokens.n_documents)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from topiccheck import kernels
 from topiccheck.corpus.types import Tokens
-from topiccheck.kernels.parts import update_parts
 
 FOLDS = 4
 STARTS = (0.5, 0.2)  # in each fold, the first part's size at the start. An even start alone would miss a small part.
@@ -70,7 +70,7 @@ def search(own: Tokens, random: np.random.Generator) -> Search:
 def cut(own: Tokens, found: Search, documents: np.ndarray, n_documents: int) -> Cut:
     """Carry the parts over to all of the topic's tokens. documents[document of `own`] is its number in the corpus."""
     first = found.leaning[own.words]
-    update_parts(own.words, own.starts, own.n_words, first, FINAL_PRIORS, FINAL_SWEEPS)
+    kernels.parts.update_parts(own.words, own.starts, own.n_words, first, FINAL_PRIORS, FINAL_SWEEPS)
     size, prior, document = _size(first), FINAL_PRIORS[0], documents.repeat(own.lengths)
     inside, lengths = (np.bincount(document, values, n_documents) for values in (first, None))
     return Cut((inside + prior * size) / (lengths + prior), _leaning(own, first, FINAL_PRIORS), first, size)
@@ -114,7 +114,10 @@ def _pair_sums(tokens: Tokens, leaning: np.ndarray) -> np.ndarray:
 
 
 def _best(tokens: Tokens, starts: list[np.ndarray], sweeps: int) -> np.ndarray:
-    fits = [update_parts(tokens.words, tokens.starts, tokens.n_words, one, SEARCH_PRIORS, sweeps) for one in starts]
+    fits = [
+        kernels.parts.update_parts(tokens.words, tokens.starts, tokens.n_words, one, SEARCH_PRIORS, sweeps)
+        for one in starts
+    ]
     return starts[int(np.argmax(fits))]
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from topiccheck import kernels
 from topiccheck.ensemble.align import Pairs, indicator
-from topiccheck.kernels.medoids import choose_medoids
 
 SHARPNESS = 3  # a medoid gains this power of its correlation with a topic, so that loose matches count for little
 PASSES = 20
@@ -28,7 +28,9 @@ def pool(pairs: Pairs, runs: np.ndarray, n_topics: int, started: int = 0) -> np.
 def _cluster(graph: sparse.csr_array, n_topics: int) -> np.ndarray:
     """The clusters grow by spherical k-means from the topics that best stand for the others."""
     gains = (graph.data.astype(float) ** SHARPNESS * 2**20).astype(np.int64)
-    medoids = choose_medoids(graph.indptr.astype(np.int64), graph.indices.astype(np.int64), gains, n_topics)
+    medoids = kernels.medoids.choose_medoids(
+        graph.indptr.astype(np.int64), graph.indices.astype(np.int64), gains, n_topics
+    )
     cluster = np.full(graph.shape[0], -1)
     cluster[medoids] = np.arange(n_topics)
     for _ in range(PASSES):

@@ -27,6 +27,7 @@ from topiccheck.judgements.register import CODER, Register
 from topiccheck.judgements.same_passages import Passages, checksum
 from topiccheck.notes import Note
 
+STRAY_ROWS, STRAY_PART = 2, 0.02  # so many empty rows among the coded ones, or this part of them, were just skipped
 DRAW, OFFERED, WORD, FILE = "draw", "offered", "word", "file"
 CODED = ""  # in place of a subject
 

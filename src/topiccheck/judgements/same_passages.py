@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from topiccheck.corpus.columns import plain
-from topiccheck.corpus.scan import excerpt
+from topiccheck.corpus.excerpts import excerpt
 from topiccheck.corpus.types import Corpus
 
 ALIKE = 0.85  # of the letters. It allows for a corrected slip, or for accents lost in saving.

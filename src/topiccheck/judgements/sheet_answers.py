@@ -6,13 +6,11 @@ from dataclasses import replace
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.errors import InputError
 from topiccheck.judgements.codebook import Answers, Codebook
-from topiccheck.judgements.coding import OFFERED, Coding
+from topiccheck.judgements.coding import OFFERED, STRAY_PART, STRAY_ROWS, Coding
 from topiccheck.judgements.log import Log
 from topiccheck.judgements.sheets import EMPTY_IS_NONE, EMPTY_IS_UNREAD, Sheet
 from topiccheck.judgements.spellings import subject_key
 from topiccheck.notes import Note
-
-STRAY_ROWS, STRAY_PART = 2, 0.02  # so many empty rows among the coded ones, or this part of them, were just skipped
 
 
 def with_empty_rows(sheet: Sheet, queue: list[str], coded_before: Collection[str], notes: list[Note]) -> Sheet:

@@ -5,9 +5,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from topiccheck import kernels
 from topiccheck.corpus.types import Tokens
-from topiccheck.kernels import counts
-from topiccheck.kernels.draw import draw_topics
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
 
@@ -26,12 +25,12 @@ def blocks(starts: np.ndarray, size: int) -> list[np.ndarray]:
 
 def word_starts(tokens: Tokens) -> np.ndarray:
     """int64 [word + 1]: where each word begins once the tokens are sorted by word."""
-    return np.concatenate([[0], np.cumsum(counts.histogram(tokens.words, tokens.n_words))])
+    return np.concatenate([[0], np.cumsum(kernels.counts.histogram(tokens.words, tokens.n_words))])
 
 
 def count_rows(starts: np.ndarray, z: np.ndarray, n_topics: int) -> sparse.csr_array:
     """int32 [row, topic], where row r holds the tokens z[starts[r]:starts[r + 1]]."""
-    return rows_matrix(*counts.count_rows(starts, z, n_topics), n_topics)
+    return rows_matrix(*kernels.counts.count_rows(starts, z, n_topics), n_topics)
 
 
 def word_table(topic_word: Distributions) -> np.ndarray:
@@ -53,5 +52,5 @@ def draw_assignments(run: Run, tokens: Tokens, seed: int) -> np.ndarray:
     assert run.topic_word is not None
     phi, z, stream = word_table(run.topic_word), np.empty(len(tokens.words), np.uint16), kernel_seed(seed)
     for rows, theta in run.doc_topic.blocks():
-        draw_topics(tokens.words, tokens.starts[rows.start : rows.stop + 1], theta, phi, stream, z)
+        kernels.draw.draw_topics(tokens.words, tokens.starts[rows.start : rows.stop + 1], theta, phi, stream, z)
     return z

@@ -5,10 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from topiccheck import limits
+from topiccheck import kernels, limits
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError
-from topiccheck.kernels.counts import to_word_order
 from topiccheck.models.assign import count_rows, word_starts
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.run import Run
@@ -35,7 +34,7 @@ def run_of_state(tokens: Tokens, z: np.ndarray, alpha: np.ndarray, beta: float) 
 
 def words_of_state(tokens: Tokens, z: np.ndarray, n_topics: int, beta: float) -> Distributions:
     by_word = word_starts(tokens)
-    word_topic = count_rows(by_word, to_word_order(tokens.words, by_word, z), n_topics)
+    word_topic = count_rows(by_word, kernels.counts.to_word_order(tokens.words, by_word, z), n_topics)
     return Distributions.from_counts(word_topic.T.tocsr(), np.full(tokens.n_words, beta))
 
 

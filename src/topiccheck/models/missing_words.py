@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from topiccheck import kernels
 from topiccheck.corpus.types import Tokens
-from topiccheck.kernels.counts import histogram
 from topiccheck.models.assign import draw_assignments
 from topiccheck.models.distributions import Distributions
 from topiccheck.models.from_arrays import words_of_state
@@ -64,5 +64,5 @@ def _with_remainder(doc_topic: Distributions) -> Distributions:
 
 def _with_usual_words(topic_word: Distributions, tokens: Tokens) -> Distributions:
     """One more row for the text in no topic, with the words of the corpus at large."""
-    usual = sparse.csr_array(histogram(tokens.words, tokens.n_words)[None] / len(tokens.words))
+    usual = sparse.csr_array(kernels.counts.histogram(tokens.words, tokens.n_words)[None] / len(tokens.words))
     return Distributions.stacked([topic_word, Distributions(usual, np.zeros(1), topic_word.prior)])

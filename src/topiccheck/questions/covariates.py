@@ -71,7 +71,8 @@ def transform(factor: Factor, values: np.ndarray, df: int) -> dict[str, np.ndarr
     function, arguments = factor.function, factor.arguments
     sizes = {name: int(arguments[name]) for name in ("df", "degree") if name in arguments}
     if function in ("s", "bs", "ns", "poly"):
-        n_distinct, degree = len(np.unique(values)), sizes.get("degree", 1 if function in ("poly", "ns") else 3)
+        _, first = np.unique(values, return_index=True)
+        n_distinct, degree = len(first), sizes.get("degree", 1 if function in ("poly", "ns") else 3)
         width = sizes.get("df", min(df, n_distinct - 1) if function == "s" else degree)
         degree = degree if function == "bs" else min(degree, width)
         if not degree <= width < n_distinct:
@@ -83,7 +84,7 @@ def transform(factor: Factor, values: np.ndarray, df: int) -> dict[str, np.ndarr
             columns = np.asarray(transforms.poly(values, degree=width))
             return {f"[{number}]": column for number, column in enumerate(columns.T, 1)}
         columns = _spline(factor, values, width, degree)
-        return {f"[{number + 1}]": columns[:, number] for number in _independent(columns)}
+        return {f"[{number + 1}]": columns[:, number] for number in _independent(columns[first])}
     with np.errstate(all="ignore"):
         if "operator" in arguments:
             result = _OPERATORS[arguments["operator"]](values, float(arguments["value"]))

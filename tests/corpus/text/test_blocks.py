@@ -8,12 +8,13 @@ import pandas as pd
 import pytest
 
 from topiccheck.build import encode_corpus
-from topiccheck.corpus.text import locate
-from topiccheck.corpus.text.blocks import blanked
+from topiccheck.corpus.spans import SHORTEST_BLOCK, blanked
+from topiccheck.corpus.text.lookup import locate
 from topiccheck.corpus.text.repeats import block_hashes, coded
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.unspaced import can_segment
 from topiccheck.corpus.uncounted import block_table, counted_texts
+from topiccheck.kernels import blocks as kernel
 from topiccheck.options import Options
 
 from support.inputs import build, texts, warned, words
@@ -189,3 +190,7 @@ def test_what_only_looks_like_a_handle_stays():
     plain = ["corn @ market, menu/drinks, #ships, 10 u/min, write to ann@example.org today"]
     assert words(plain) == words(plain, cleanup="none")
     assert words(["@ann ships"], cleanup="none") == ["ann ships"]
+
+
+def test_the_methods_name_the_length_that_the_kernel_looks_for():
+    assert SHORTEST_BLOCK * kernel.WORD == kernel.RUN

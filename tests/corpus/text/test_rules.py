@@ -5,8 +5,9 @@ import json
 import pytest
 
 from topiccheck.build import build_corpus, encode_corpus
-from topiccheck.corpus.text import describe, locate, vocabulary_words
 from topiccheck.corpus.text.choose import plain_rules
+from topiccheck.corpus.text.description import describe
+from topiccheck.corpus.text.lookup import locate, vocabulary_words
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.options import Options
 

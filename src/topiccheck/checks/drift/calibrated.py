@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 from scipy.special import xlogy
 
+from topiccheck import kernels
 from topiccheck.checks.drift.counts import WordCounts
 from topiccheck.checks.drift.published import ROUNDING, draw_seeds, word_information
-from topiccheck.kernels.permute import LANES, permute
 
 MIN_UNITS = 20
 MIN_MOBILITY = 0.2  # below it, a unit's size all but decides its era, and any change would look like none
 STRATUM = 8
 EXCEEDANCES = 5  # a p-value is settled once this many permutations have reached the observed MI
-LARGEST_BATCH = 50 * LANES
+LARGEST_BATCH = 50  # vectors of permutations
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ def permute_units(
     p_value, done = (1 + len(reached)) / (1 + replications), replications
     if len(reached) < EXCEEDANCES:
         while len(reached) < EXCEEDANCES and done + 1 < limit:
-            further, _ = permute_with(draw_seeds(rng, min(done, LARGEST_BATCH, limit - 1 - done)))
+            count = min(done, LARGEST_BATCH * kernels.permute.LANES, limit - 1 - done)
+            further, _ = permute_with(draw_seeds(rng, count))
             reached = np.append(reached, done + np.flatnonzero(further >= observed - ROUNDING))
             done += len(further)
         p_value = EXCEEDANCES / (1 + (reached[EXCEEDANCES - 1] if len(reached) >= EXCEEDANCES else done))
@@ -90,4 +91,4 @@ def _prepare_kernel(
     counts, rank = by_unit.counts, np.argsort(order).astype(np.uint32)
     table = counts.indptr.astype(np.uint32), rank[counts.indices], counts.data.astype(np.uint32)
     n = np.arange(by_unit.totals.max() + 1.0)
-    return partial(permute, *table, by_unit.sizes[order], eras.astype(np.uint16), strata, xlogy(n, n))
+    return partial(kernels.permute.permute, *table, by_unit.sizes[order], eras.astype(np.uint16), strata, xlogy(n, n))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from topiccheck import kernels
 from topiccheck.checks.drift.counts import WordCounts
-from topiccheck.kernels.replicate import replicate
 
 ROUNDING = 1e-10  # values of MI, or of Q / N, that are this close are equal
 
@@ -40,7 +40,8 @@ def draw_seeds(rng: np.random.Generator, n: int) -> np.ndarray:
 
 def replicate_margins(totals: np.ndarray, sizes: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """float64 [2, replication]: MI and Q when words are redrawn by totals[word] to fill sizes[period]."""
-    return replicate(np.sort(totals)[::-1].copy(), sizes, seeds)  # frequent words side by side stay in the cache
+    falling = np.sort(totals)[::-1].copy()  # frequent words side by side stay in the cache
+    return kernels.replicate.replicate(falling, sizes, seeds)
 
 
 def published_columns(table: WordCounts, replications: np.ndarray) -> dict[str, float]:

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
+from topiccheck import kernels
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.workers import Workers
-from topiccheck.kernels import poisson
-from topiccheck.kernels.left_to_right import log_probabilities
 from topiccheck.models.assign import word_table
 from topiccheck.models.family import infer
 from topiccheck.models.run import Run
@@ -37,11 +36,13 @@ def completion_perplexity(run: Run, tokens: Tokens, seed: int) -> float:
     seen, hidden = split_halves(tokens, seed)
     if not len(hidden.words):
         return math.nan
-    counts, word_topic = hidden.counts(), poisson.padded(word_table(run.topic_word))
+    counts, word_topic = hidden.counts(), kernels.poisson.padded(word_table(run.topic_word))
     total = 0.0
     for rows, shares in infer(run, seen, seed).doc_topic.blocks():
         starts = counts.indptr[rows.start : rows.stop + 1]
-        total += poisson.log_likelihood(starts, counts.indices, counts.data, poisson.padded(shares), word_topic)
+        total += kernels.poisson.log_likelihood(
+            starts, counts.indices, counts.data, kernels.poisson.padded(shares), word_topic
+        )
     return math.exp(-total / len(hidden.words))
 
 
@@ -63,4 +64,4 @@ def left_to_right(run: Run, tokens: Tokens, seed: int, workers: Workers, particl
 
 def _score(*arguments: np.ndarray) -> np.ndarray:
     """A plain function, which reaches a cluster's workers by name."""
-    return log_probabilities(*arguments)  # type: ignore[arg-type]
+    return kernels.left_to_right.log_probabilities(*arguments)

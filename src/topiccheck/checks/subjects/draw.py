@@ -16,8 +16,7 @@ import scipy
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
-from topiccheck.judgements.coding import Draw
-from topiccheck.judgements.sheet_answers import STRAY_PART, STRAY_ROWS
+from topiccheck.judgements.coding import STRAY_PART, STRAY_ROWS, Draw
 
 # The part of an aimed draw that ignores the topics. What a topic misses is seen only there, and with a smaller part
 # each such passage would stand for so many that the interval grew wider than that of a draw without an aim.

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from topiccheck import kernels
 from topiccheck.checks.declare import OVER_TIME, TIME, Case, declare
 from topiccheck.checks.drift.counts import WordCounts, split_by_topic
 from topiccheck.checks.drift.eras import UnitIndex
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.topics.words import words_apart
-from topiccheck.kernels import poisson
 from topiccheck.questions.variables import split_units
 
 UNITS_FOR_CONTINUITY = 6
@@ -94,17 +94,19 @@ def _agreement(material: _Material, moment: np.ndarray) -> np.ndarray:
     ends = [_ends(topic, moment) for topic in material.topics]
     wordings = []
     for side in (0, 1):
-        words = poisson.padded(np.broadcast_to(SMOOTHING, (counts.shape[1], n_topics)))
+        words = kernels.poisson.padded(np.broadcast_to(SMOOTHING, (counts.shape[1], n_topics)))
         for number, (topic, chosen) in enumerate(zip(material.topics, ends, strict=True)):
             words[topic.words, number] += topic.counts @ chosen[side]
         words[:, :n_topics] /= words[:, :n_topics].sum(axis=0, dtype=float)
         wordings.append(words)
-    sums, prior, step = np.zeros((5, n_topics)), poisson.padded(material.prior), max(1, 2**20 // n_topics)
+    sums, prior, step = np.zeros((5, n_topics)), kernels.poisson.padded(material.prior), max(1, 2**20 // n_topics)
     for first in range(0, counts.shape[0], step):
         starts, found = counts.indptr[first : first + step + 1], []
         for words in wordings:
-            shares = poisson.padded(np.ones((len(starts) - 1, n_topics)))
-            poisson.update_documents(starts, counts.indices, counts.data, shares, words, prior, STEPS, words[:0])
+            shares = kernels.poisson.padded(np.ones((len(starts) - 1, n_topics)))
+            kernels.poisson.update_documents(
+                starts, counts.indices, counts.data, shares, words, prior, STEPS, words[:0]
+            )
             found.append(shares[:, :n_topics] / shares.sum(axis=1, keepdims=True, dtype=float))
         early, late = found
         sums += [one.sum(axis=0) / counts.shape[0] for one in (early, late, early**2, late**2, early * late)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from topiccheck.kernels.tally import tally
+from topiccheck import kernels
 from topiccheck.models.distributions import Distributions
 
 
@@ -53,7 +53,7 @@ def sum_by_period(
     """[period, topic]: the sum of rows[item, topic], or of their squares, each times scales[item]."""
     sums = np.zeros((n_periods, rows.shape[1]))
     indptr, topics = rows.indptr.astype(np.int64, copy=False), rows.indices.astype(np.int32, copy=False)
-    tally(
+    kernels.tally.tally(
         indptr, topics, rows.data, period.astype(np.int64, copy=False), scales.astype(float, copy=False), squared, sums
     )
     return sums

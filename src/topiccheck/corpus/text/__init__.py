@@ -2,8 +2,3 @@
 
 `forms` cuts texts in a way that suits every language. `learn` then chooses the `Rules`, and `words` applies them.
 """
-
-from topiccheck.corpus.text.description import describe
-from topiccheck.corpus.text.lookup import locate, vocabulary_words
-
-__all__ = ["describe", "locate", "vocabulary_words"]

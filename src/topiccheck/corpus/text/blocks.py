@@ -8,12 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from topiccheck.corpus.spans import QUOTED, Span, blanked
 from topiccheck.corpus.text import repeats
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.types import Tokens
-
-Span = tuple[int, int, int]  # its first character, its end, and the number of its block
-QUOTED = -1  # stands for the number of a block in a span of quoted lines
 
 _QUOTED_LINE = r"[ \t]{0,8}(?:[|:#] ?|[A-Za-z]{1,3})?>.*"
 _QUOTED_LINES = re.compile(rf"^(?:.{{1,200}}:[ \t\r]*\n\s{{0,4}})?{_QUOTED_LINE}(?:\n{_QUOTED_LINE})*", re.MULTILINE)
@@ -65,15 +63,6 @@ def find_blocks(texts: Iterable[str | list[str]], rules: Rules, teaching: np.nda
             lengths[text] -= repeats.in_words(words.words[start:end])
             stretches.setdefault(text, []).append([start - words.starts[text], end - words.starts[text], block])
     return Blocks(lengths, stretches, rules.drop_quotations), rules
-
-
-def blanked(text: str, spans: Iterable[Span]) -> str:
-    """The text with spaces for these spans, so that each other letter keeps its place."""
-    parts, done = [], 0
-    for start, end, _ in spans:
-        parts += [text[done:start], " " * (end - start)]
-        done = end
-    return "".join([*parts, text[done:]])
 
 
 def quoted_lines(text: str) -> list[Span]:

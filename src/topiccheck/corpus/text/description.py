@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.spans import SHORTEST_BLOCK
 from topiccheck.corpus.text.languages import name_of
 from topiccheck.corpus.text.lemmas import has_lemmas
 from topiccheck.corpus.text.phrases import LEAST_NPMI
-from topiccheck.corpus.text.repeats import SHORTEST
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.notes import Note
 
@@ -48,8 +48,8 @@ def _cutting(rules: Rules, codes: set[str]) -> list[str]:
         sentences.append("Any markup was removed, as were publishers’ notices and headings in abstracts.")
     if rules.blocks:
         sentences.append(
-            f"We did not count blocks of at least {SHORTEST} words that several texts repeated beside words of their "
-            "own, such as menus and footers."
+            f"We did not count blocks of at least {SHORTEST_BLOCK} words that several texts repeated beside words of "
+            "their own, such as menus and footers."
         )
     if rules.drop_quotations:
         sentences.append("We did not count the lines that a text quoted after “>”.")

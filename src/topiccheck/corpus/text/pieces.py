@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from topiccheck import kernels
 from topiccheck.corpus.types import Tokens
 from topiccheck.corpus.vocabulary import expand
-from topiccheck.kernels.pieces import number_pieces
 
 SLOTS = 2**20
 
@@ -45,7 +45,9 @@ class PieceTable:
         used = self._starts[n_known]
         if used + len(data) > len(self._pool):
             self._pool = np.resize(self._pool, 2 * (used + len(data)))
-        pieces, places, at, n_known = number_pieces(data, at, self._table, self._pool, self._starts, n_known)
+        pieces, places, at, n_known = kernels.pieces.number_pieces(
+            data, at, self._table, self._pool, self._starts, n_known
+        )
         for piece in self._pool[used : self._starts[n_known]].tobytes().decode(errors="surrogatepass").split(" ")[:-1]:
             self._ids.extend(self._analyse(piece))
             self._ends.append(len(self._ids))

@@ -15,7 +15,6 @@ from topiccheck.corpus.types import Tokens
 from topiccheck.corpus.vocabulary import blocks as in_batches
 from topiccheck.kernels import blocks as kernel
 
-SHORTEST = kernel.RUN // kernel.WORD  # words
 FEWEST_TEXTS = 5
 _BY_CHANCE = 4  # a run is no block if it overlaps one that this many times as many texts have
 

@@ -6,10 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from topiccheck import limits
+from topiccheck import kernels, limits
 from topiccheck.corpus.text.characters import character_table, code_points
 from topiccheck.corpus.text.unspaced import is_unspaced, segments
-from topiccheck.kernels import sentences
 
 LONG_TEXT = 1000  # words, from which cutting gives better topics, as benchmarks/cutting.py measures
 PASSAGES = "sentences:100"
@@ -51,8 +50,8 @@ def find_parts(text: str | list[str], split: str | int, segment: bool) -> list[s
         n_parts = max(1, round((len(starts) - 1) / size))
         cuts = (len(starts) - 1) * np.arange(n_parts + 1) // n_parts
     else:
-        endings = sentences.word_endings(characters, starts, _kinds(), _PACKED_ABBREVIATIONS)
-        cuts = sentences.sentence_cuts(endings, size, max(3 * size, LONGEST_SENTENCE))
+        endings = kernels.sentences.word_endings(characters, starts, _kinds(), _PACKED_ABBREVIATIONS)
+        cuts = kernels.sentences.sentence_cuts(endings, size, max(3 * size, LONGEST_SENTENCE))
     places = starts[cuts] if isinstance(text, str) else cuts
     return [slice(*part) for part in pairwise([0, *places[1:].tolist()])]
 
@@ -77,7 +76,7 @@ def _words(text: str | list[str], segment: bool) -> tuple[np.ndarray, np.ndarray
         return code_points("".join(text)), np.cumsum([0, *map(len, text)], dtype=np.int64)
     characters = code_points(text)
     if not (segment and is_unspaced(text.strip())):
-        return characters, sentences.word_starts(characters, _kinds())
+        return characters, kernels.sentences.word_starts(characters, _kinds())
     words = [word for stretch in segments(text.strip()) for word in _WORD.findall(stretch)]
     starts = np.cumsum([len(text) - len(text.lstrip()), *map(len, words)], dtype=np.int64)
     starts[-1] = len(text)
@@ -88,11 +87,11 @@ def _words(text: str | list[str], segment: bool) -> tuple[np.ndarray, np.ndarray
 def _kinds() -> np.ndarray:
     return character_table(
         {
-            sentences.SPACE: r"[\s\x1c-\x1f]",
-            sentences.LETTER: r"\p{L}",
-            sentences.SMALL: r"\p{Lowercase}",
-            sentences.STOP: "[.!?…。！？।॥؟۔։።]",
-            sentences.OPENING: "[\"'“‘„«»(\\[¿¡]",
-            sentences.CLOSING: "[\"'”’»«)\\]」』）]",
+            kernels.sentences.SPACE: r"[\s\x1c-\x1f]",
+            kernels.sentences.LETTER: r"\p{L}",
+            kernels.sentences.SMALL: r"\p{Lowercase}",
+            kernels.sentences.STOP: "[.!?…。！？।॥؟۔։።]",
+            kernels.sentences.OPENING: "[\"'“‘„«»(\\[¿¡]",
+            kernels.sentences.CLOSING: "[\"'”’»«)\\]」』）]",
         }
     )

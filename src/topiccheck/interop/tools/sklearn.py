@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from topiccheck.corpus.columns import as_text, listing
+from topiccheck.corpus.excerpts import excerpt
 from topiccheck.corpus.read.counts import is_matrix, matrix_tokens, name_words
-from topiccheck.corpus.scan import excerpt
 from topiccheck.corpus.texts import keep_texts
 from topiccheck.corpus.types import Tokens
 from topiccheck.errors import InputError

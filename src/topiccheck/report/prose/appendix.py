@@ -13,9 +13,9 @@ from topiccheck.checks.topics import continuity, grades, reproducibility
 from topiccheck.checks.topics.convergence import limit_for
 from topiccheck.corpus import copies
 from topiccheck.corpus.columns import counted
-from topiccheck.corpus.text import describe
+from topiccheck.corpus.text.description import describe
 from topiccheck.corpus.text.split import describe_split
-from topiccheck.models.sliding import DOCUMENTS_PER_TOPIC, STAGES
+from topiccheck.models.schedule import DOCUMENTS_PER_TOPIC, STAGES
 from topiccheck.options import ITERATIONS, is_split
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.advice import without_orders

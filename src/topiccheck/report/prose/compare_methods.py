@@ -6,7 +6,7 @@ import pandas as pd
 
 from topiccheck.checks.settings.recommend import RULE
 from topiccheck.corpus.columns import counted
-from topiccheck.models.sliding import STAGES
+from topiccheck.models.schedule import STAGES
 from topiccheck.report.prose.appendix import CRITERIA, FOCUS_BAR, IN_BLOCKS, MODELS, SLIDING, selection, vocabulary
 from topiccheck.report.prose.references import Methods, section
 from topiccheck.report.prose.wording import listed, quoted

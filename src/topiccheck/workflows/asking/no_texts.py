@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.corpus.columns import counted, listing
-from topiccheck.corpus.scan import EXCERPT_LENGTH, excerpt
+from topiccheck.corpus.excerpts import EXCERPT_LENGTH, excerpt
 from topiccheck.corpus.types import Corpus
 from topiccheck.corpus.uncounted import without_quotation
 from topiccheck.notes import Note

@@ -12,7 +12,7 @@ from topiccheck.checks.heldout.holdout import holdout_warnings
 from topiccheck.checks.settings.score import score_setting
 from topiccheck.checks.settings.tabulate import tabulate
 from topiccheck.checks.topics.grades import state_rule
-from topiccheck.corpus.text import describe
+from topiccheck.corpus.text.description import describe
 from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.fit import choose_settings
 from topiccheck.ensemble.grid import AXES, read_axes, reduce_corpus

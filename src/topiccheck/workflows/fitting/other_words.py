@@ -9,7 +9,7 @@ import pandas as pd
 from topiccheck.build import build_corpus, encode_corpus
 from topiccheck.checks.study import Study
 from topiccheck.corpus import copies
-from topiccheck.corpus.scan import excerpt
+from topiccheck.corpus.excerpts import excerpt
 from topiccheck.corpus.text.description import CLEANED
 from topiccheck.corpus.text.rules import Rules
 from topiccheck.corpus.text.stopwords import more_stopwords
