@@ -38,7 +38,7 @@ def check_topic(
         return TopicDrift(columns)
 
     by_period = by_unit.merge(units.period[by_unit.codes])
-    references = {}
+    references: dict[str, np.ndarray] = {}
     if published:
         seeds = draw_seeds(stream(seed, REPLICATING, topic), replications)
         replicated = replicate_margins(by_period.totals, by_period.sizes, seeds)
