@@ -42,7 +42,7 @@ def with_long_document(words):
         (lambda: speeches(1), {}, "one document"),
         (lambda: speeches(5), {"topics": 6}, "only 5 documents"),
         (lambda: speeches().assign(text=""), {}, "text"),
-        (lambda: with_long_document(limits.MAX_DOCUMENT_TOKENS + 1), {}, "--split"),
+        (lambda: with_long_document(limits.MAX_DOCUMENT_TOKENS + 1), {"split": "none"}, "--split"),
         (lambda: speeches().reset_index(), {"by": "index"}, "different value in every row"),
     ],
     ids=["one document", "more topics than documents", "no text", "too long a document", "a group for each row"],
@@ -74,5 +74,5 @@ def test_identical_documents_give_no_sound_topic_and_no_drift(model, audit):
 
 
 def test_a_document_of_a_million_words(audit):
-    result = audit(with_long_document(1_000_000), time="year", iterations=3)
+    result = audit(with_long_document(1_000_000), time="year", iterations=3, split="none")
     assert result.documents["tokens"][0] == 1_000_000

@@ -47,7 +47,7 @@ def test_a_read_only_install_without_a_cache_in_an_odd_path_under_the_c_locale(t
     locale = {"LANG": "C", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     run_python(code, "audit", work / "débats.csv", "--out", work / "résultat 1", *flags, **places, **locale)
     assert sorted(frozen.rglob("*")) == installed
-    tc.audit(work / "débats.csv", out=work / "usual", **QUICK)
+    tc.audit(work / "débats.csv", out=work / "usual", time="auto", by="auto", **QUICK)
     assert table_files(work / "résultat 1") == table_files(work / "usual")
     assert "théâtre" in (work / "résultat 1" / "report.html").read_text("utf-8")
 

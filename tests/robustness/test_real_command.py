@@ -33,7 +33,7 @@ def texts(tmp_path):
 
 
 def test_an_audit_and_a_new_question(texts, tmp_path):
-    texts["text"] += [" реформа" * 30 * (row % 3 == 0) for row in range(len(texts))]
+    texts["text"] += [" реформа" * 10 * (row % 3 == 0) for row in range(len(texts))]  # 12 would be a repeated block
     texts[::2].assign(id=texts.index[::2]).to_csv(tmp_path / "part 1.csv", index=False)
     texts[1::2].assign(id=texts.index[1::2]).to_csv(tmp_path / "part 2.csv", index=False)
     assert "реформа" in run("audit", tmp_path / "part*.csv", "--out", tmp_path / "out", *FLAGS)

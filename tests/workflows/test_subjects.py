@@ -436,7 +436,9 @@ def test_a_sentence_model_reads_all_of_a_text_in_any_script_and_gets_its_prefix(
     config = transformers.BertConfig(vocab_size=len(vocabulary), max_position_embeddings=16, **sizes)
     transformers.BertModel(config).save_pretrained(folder)
     texts = ["海" * 199 + "軍", "海" * 200, "海" * 90 + "米" + "海" * 109, "海軍"]
-    corpus = SimpleNamespace(rows=range(4), texts=texts, passages=lambda rows: [texts[row] for row in rows])
+    corpus = SimpleNamespace(
+        rows=range(4), texts=texts, uncounted=None, passages=lambda rows: [texts[row] for row in rows]
+    )
     vectors = embeddings.embed(str(folder), corpus)
     assert len(np.unique(vectors[:3], axis=0)) == 3
     expected = library.SentenceTransformer(str(folder)).encode("query: 海軍", normalize_embeddings=True)

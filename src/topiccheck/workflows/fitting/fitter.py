@@ -120,11 +120,11 @@ class Fitter:
             self._require_memory(plan)
         fits = fit_in_waves([plan.job for plan in plans], self.workers, self.output.checkpoints, self.stage.progress)
 
-        def case(plan: Plan, question: Question, fitted: Fitted) -> Case:
+        def case(fitted: Fitted, plan: Plan, question: Question) -> Case:
             about = Findings(summary=as_fitted(*plan.job, fitted[0].runs, plan.options)[1])
             return Case.of_fit(question, fitted, question.options, self.workers, found=about)
 
-        return map(case, plans, questions, fits)
+        return map(case, fits, plans, questions)  # the fits come first, so that they run to their last report
 
     def _settled(self, plan: Plan) -> tuple[Plan, Fitted]:
         """Where the length was left to us and proves too short, the runs are made again, as --iterations would."""
