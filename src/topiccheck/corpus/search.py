@@ -75,8 +75,9 @@ class Index:
         """Return how often each row has it, and whether as whole words. If none does, its last word may go on."""
         rows = np.arange(len(self._texts)) if among is None else among
         counts, sought = np.zeros(len(rows), int), _folded(phrase).decode().strip(" .-")
-        first = re.split("[ .-]", sought)[0].encode()
-        possible = np.flatnonzero([self._hyphenated[row] or first in self._texts[row] for row in rows.tolist()])
+        longest = b" " + max(re.split("[ .-]", sought), key=len).encode()
+        has = np.array([longest in text for text in self._texts], bool) | self._hyphenated
+        possible = np.flatnonzero((has | (np.roll(has, -1) & self._continued))[rows])
         for whole in (True, False) if sought else ():
             counts[possible] = self._counts(sought, rows[possible].tolist(), whole)
             if counts.any():
@@ -91,10 +92,10 @@ class Index:
         words, has_stop = re.findall("[^ .-]+", sought), "." in sought
         spelt = ("[ .-]+" if has_stop else "[ -]+").join("-?".join(word) for word in words)
         found = re.compile(f"[ -]{spelt}{'(?=[ -])' if whole else ''}".encode()).findall
-        substring, longest = f" {'  '.join(words)}{' ' if whole else ''}".encode(), max(words, key=len).encode()
+        substring, each = f" {'  '.join(words)}{' ' if whole else ''}".encode(), [word.encode() for word in words]
         texts, hyphenated = self._texts, self._hyphenated
         counts = [
-            (len(found(texts[row])) if longest in texts[row].replace(b"-", b"") else 0)
+            (len(found(texts[row])) if all(map(texts[row].replace(b"-", b"").__contains__, each)) else 0)
             if has_stop or hyphenated[row]
             else texts[row].count(substring)
             for row in rows

@@ -3,10 +3,13 @@
 import { on } from "../../../report/page/scripts/elements.js";
 import { takeStep } from "../backing/steps.js";
 
-function applySettings(form) {
+async function applySettings(form) {
+  if (form.ariaBusy) return; // a second press would be told that nothing changed
+  form.ariaBusy = true;
   const [values, changed] = [new FormData(form), [...form.querySelectorAll("[data-changed]")]];
   const settings = Object.fromEntries(changed.map(({ name }) => [name, values.getAll(name)]));
-  return takeStep({ action: "settings", settings }, form.querySelector("output"));
+  await takeStep({ action: "settings", settings }, form.querySelector("output"));
+  form.ariaBusy = null;
 }
 
 on("input", "form[data-view=settings] [name]", (field) => (field.dataset.changed = ""));
