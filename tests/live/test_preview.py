@@ -7,6 +7,7 @@ from topiccheck.build import build_corpus
 from topiccheck.live.preview import ROWS_READ, first_rows, outlook
 from topiccheck.options import Options
 
+from support.addresses import audited
 from support.inputs import build
 
 
@@ -62,3 +63,14 @@ def test_the_outlook_shows_the_blocks_and_a_tick_puts_them_back(tmp_path):
     assert [(block["texts"], block["text"]) for block in seen["blocks"]] == [(5, footer)]
     assert ("newsletter" in dict(seen["words"]), "newsletter" in dict(put_back["words"])) == (False, True)
     assert "--cleanup none" in put_back["command"]
+
+
+def test_texts_may_hang_together_by_a_score_but_it_is_not_called_their_speaker(tmp_path):
+    texts = audited()._study.corpus
+    table = texts.table[["president", "party"]].assign(text=texts.texts.take(range(len(texts.table))))
+    table["text"] += " " + (table["president"] + "isms ") * 8
+    scored = table.assign(president=table["president"].factorize()[0] / 16 + 0.01)
+    for frame, speakers in [(table, ["president"]), (scored, [])]:
+        frame.to_csv(path := tmp_path / "a.csv", index=False)
+        found = outlook(path, tmp_path, {"by": ["party"]}, lambda *_: None)
+        assert (found["units"], found["speakers"]) == (["president"], speakers)

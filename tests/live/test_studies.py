@@ -22,15 +22,15 @@ def titles(page):
 def test_only_a_removed_study_of_the_page_is_ever_deleted(tmp_path):
     audited().save(tmp_path / "by-command")
     (tmp_path / "photos").mkdir()
-    with opened(tmp_path) as server:
-        own = server.upload({"own.csv": CSV})
-        server.ask("study", {"removed": True}, result="by-command")
-        for name in (own, "by-command", "photos", ".", f"{own}/texts", ".."):
-            with pytest.raises(Refused):
-                server.ask("study", method="DELETE", result=name)
-        assert server.ask("state", result="by-command")["names"] == [""] * 4
-        server.ask("study", {"removed": True}, result=own)
-        server.ask("study", method="DELETE", result=own)
+    server = InProcess(tmp_path)
+    own = server.upload({"own.csv": CSV})
+    server.ask("study", {"removed": True}, result="by-command")
+    for name in (own, "by-command", "photos", ".", f"{own}/texts", ".."):
+        with pytest.raises(Refused):
+            server.ask("study", method="DELETE", result=name)
+    assert server.ask("state", result="by-command")["names"] == [""] * 4
+    server.ask("study", {"removed": True}, result=own)
+    server.ask("study", method="DELETE", result=own)
     assert {path.name for path in tmp_path.iterdir()} == {"by-command", "photos"}
 
 
@@ -97,12 +97,10 @@ def test_a_zip_holds_what_it_says(tmp_path):
 
 
 def test_a_proxy_is_refused_with_the_reason_and_another_way(tmp_path):
-    with opened(tmp_path) as server:
-        status, said, _ = server.send(
-            "", headers={"Host": "hub.example.org", "X-Forwarded-Prefix": "/user/ann/proxy/1"}
-        )
-    assert status == 403
-    assert b"JupyterHub" in said
+    forwarded = {"Host": "hub.example.org", "X-Forwarded-Prefix": "/user/ann/proxy/8800"}
+    answer = InProcess(tmp_path).client.get("/?token=secret", headers=forwarded)
+    assert answer.status_code == 403
+    assert "JupyterHub" in answer.text
 
 
 def test_reading_naming_and_dividing_lose_nothing(tmp_path):

@@ -40,7 +40,7 @@ def test_no_message_in_the_source_keeps_a_flag_or_a_command():
         path for path in SOURCE.rglob("*.py") if not path.relative_to(SOURCE).as_posix().startswith(NEVER_IN_THE_PAGE)
     ]
     texts = {text for path in paths for text in texts_in(ast.parse(path.read_bytes()))}
-    texts = {text.replace("--topics 7.", "--topics 7,10,14.") if "compare" in text else text for text in texts}
+    texts = {text.replace("compare 7 --topics 7.", "compare DIR --topics 7,10,14.") for text in texts}
     messages = [text for text in texts if FOR_THE_TERMINAL.search(text) and not NO_MESSAGES.search(text)]
     assert len(messages) > 250
     messages += [f"{flag(name)} must be 7, but is 8." for name in RULES]

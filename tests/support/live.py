@@ -112,8 +112,9 @@ class InProcess(Server):
         served = Served(root)
         vars(self).update(served=served, client=make_app(served, "secret").test_client())
 
-    def send(self, path, body=None, **query):
-        sent = {"data" if isinstance(body, bytes) else "json": body, "method": "GET" if body is None else "POST"}
+    def send(self, path, body=None, method=None, **query):
+        method = method or ("GET" if body is None else "POST")
+        sent = {"data" if isinstance(body, bytes) else "json": body, "method": method}
         response = self.client.open(f"/{path}", query_string=query | {"token": "secret"}, **sent)
         for saved in list(self.served.opened.values()):
             if saved._timer:  # or it would write its files in the middle of a later test

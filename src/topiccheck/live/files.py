@@ -16,7 +16,7 @@ from topiccheck.workflows.result import Result
 
 # The most wanted come first. Any other table says what it is itself.
 _ABOUT = {
-    "report.html": "The report, to pass on. It opens in any browser, and has only the columns that you asked about.",
+    "report.html": "One file that opens in any browser. It has only the columns that the study used.",
     "topics.csv": "Each topic, with its words, your name for it, its share and its verdict.",
     WIDE_FILE: "Each passage, with the columns of your file and its share of each topic.",
     LONG_FILE: "Each passage’s shares of the topics, a row for each.",

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from flask import has_request_context
+
 from topiccheck.errors import InputError
 from topiccheck.live.messages import said
 from topiccheck.notes import Progress
@@ -76,7 +78,7 @@ class Jobs(dict[str, Job]):
 
 
 def keep_in_job(record: logging.LogRecord) -> bool:
-    """A filter for our logger: a job's notes go to its page, and not to the terminal."""
+    """A filter for our logger: a job's notes go to its page, and no request's go to the terminal."""
     if isinstance(job := threading.current_thread(), Job):
         job.keep(record)
-    return not isinstance(job, Job)
+    return not (isinstance(job, Job) or has_request_context())

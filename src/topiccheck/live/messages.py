@@ -21,8 +21,8 @@ _VIEWS = {
     for name in names
     if name not in _WITHOUT_CONTROL
 }
-_STEP = Markup(
-    '<span class="step" data-action="{}" data-topic="{}"><button type="button">{}</button><output></output></span>'
+_DIVIDE = Markup(
+    '<span class="step" data-action="divide" data-topic="{}"><button type="button">{}</button><output></output></span>'
 )
 
 
@@ -39,8 +39,8 @@ def said(message: str, root: Path) -> dict[str, str]:
 
 
 def _shown(words: Words) -> Markup:
-    if words.option in ("divide", "undivide") and (words.value or "0").isdigit():
-        return _STEP.format(words.option, words.value or "", words.text)
+    if words.option == "divide" and words.value:
+        return _DIVIDE.format(words.value, words.text)
     if words.option in ("names", "themes"):
         return Markup('<a href="#topics" data-naming>{}</a>').format(words.text)
     if words.option == "ordinary":

@@ -25,7 +25,7 @@ from topiccheck.checks.topics.grades import (
     thresholds,
 )
 from topiccheck.checks.topics.keywords import LEAST_BEARING
-from topiccheck.corpus.columns import plain
+from topiccheck.corpus.columns import as_typed, plain
 from topiccheck.corpus.keywords import keyword_names
 from topiccheck.ensemble.parts import SEPARATION
 from topiccheck.options import ITERATIONS
@@ -219,7 +219,10 @@ def _reproducibility(grade: Grade, topic: Any, case: Case) -> _Point:
         if anchored:
             text += " The consensus of these runs has no firm topic like it either."
         tried = ",".join(map(str, sorted({max(2, round(n_topics * part)) for part in (0.7, 1, 1.4)})))
-        step = f"Leave it out, or look for a number of topics that holds it: topiccheck compare DIR --topics {tried}."
+        given = "TEXTS" if case.time is None else "DIR"  # a saved result can be compared if it has curves to follow
+        step = (
+            f"Leave it out, or look for a number of topics that holds it: topiccheck compare {given} --topics {tried}."
+        )
     return _Point(grade.grade, text, step, grade)
 
 
@@ -293,7 +296,7 @@ def _remarks(topic: Any, case: Case, titles: list[str], groups: str | None) -> l
     if pair := " and ".join(titles[int(other)] for other in getattr(topic, "handover", "").split()):
         said.append(f"It and {pair} look like one subject in earlier and later words.")
     if groups:
-        said.append(f"Its wording differs by {groups}, which does not count against it.")
+        said.append(f"Its wording differs by {as_typed(groups)}, which does not count against it.")
     return said
 
 

@@ -65,17 +65,17 @@ _SPOKEN = {"split none": "whole texts", "split sentences": "sentences", "split p
 # Sentences that a label alone would leave clumsy. [words](option=value) is a control, and \1 stays as it was.
 _IDIOMS = {
     r"divide it: topiccheck report DIR --divide (\d+)": r"[divide it](divide=\1)",
-    r"the division with --divide none": "[the division](undivide)",
+    r"the division with --divide none": "the division",
     r"(--divide none undoes this|topiccheck undo takes that back)": "“Undo” takes that back",
     r"[Rr]un topiccheck undo": "press “Undo”",
     r"--divide (?=needs|would)": "dividing ",
     r"nothing to --divide": "nothing to divide",
     r"\(topiccheck passages DIR --topic (\d+) --ordinary\)": r"([show them](ordinary=\1))",
     r" \(topiccheck passages DIR --topic (\d+|\".*?\") --(ordinary|period .*?, then .*?)\)": "",
-    r"topics that holds it: topiccheck compare(?: DIR)? --topics (\d+),.*?(\d+)(?=\.)": (
+    r"topics that holds it: topiccheck compare(?: DIR| TEXTS)? --topics (\d+),.*?(\d+)(?=\.)": (
         r"topics that holds it, such as [\1](topics=\1) or [\2](topics=\2)"
     ),
-    r"numbers of topics: topiccheck compare(?: DIR)? --topics (\d+),.*?(\d+)(?=\.)": (
+    r"numbers of topics: topiccheck compare(?: DIR| TEXTS)? --topics (\d+),.*?(\d+)(?=\.)": (
         r"numbers of topics, such as [\1](topics=\1) or [\2](topics=\2)"
     ),
     r"Set --topics, or try topiccheck compare": "You can [choose another number](topics)",
@@ -124,7 +124,7 @@ _IDIOMS = {
     r"To put it in place, run: topiccheck report \".*?\"": "Reload the page to put it in place",
     r"or go on without them: topiccheck report --no-texts": "or start the study anew",
     r"(In your copy of topiccheck, run|run this in your copy of topiccheck): pip install \"\.\[(\w+)\]\"": (
-        r"add the extra “\2” to topiccheck, as its manual says under Install"
+        r"add the extra “\2” to topiccheck, as its manual says under Extras"
     ),
     r", or in Python a tokenizer= function": "",
     r"[Rr]un topiccheck audit with": "start a study with",
@@ -158,7 +158,7 @@ _FLAG = re.compile(
 )
 _ANY_PHRASE = re.compile("|".join([*_IDIOMS, _FLAG.pattern, FOLDERS.pattern, f"(?P<quoted>{_QUOTED})"]))
 _ORDER = re.compile(
-    r"(?<![\w-])--[a-z]|\b[Yy]our?\b|topiccheck [a-z]+ [A-Z-]|(?:^(?:Or |Otherwise |Then )?|, (?:so |or |and )?)(?i:"
+    r"(?<![\w-])--[a-z]|\b[Yy]our?\b|topiccheck undo|^To |(?:^(?:Or |Otherwise |Then )?|, (?:so |or |and )?)(?i:"
     r"add|allow|ask|audit|check|choose|code|compare|copy|correct|cut|do|draw|drop|export|fit|give|keep|leave|list|look|"
     r"lower|make|mend|merge|name|pass|press|put|raise|read|remove|rename|report|run|save|say|see|set|share|take|"
     r"treat|try|undo|unpack|use|write)\b(?!,)"

@@ -82,7 +82,9 @@ def _remedy(name: str, findings: Findings) -> tuple[str, tuple[int, str] | None]
     if summary["reported"] == "consensus" and summary["runs"] < ENOUGH_RUNS:
         return "Few runs give low figures, so use more.", (ENOUGH_RUNS, "runs")
     tried = ",".join(str(size) for size in sorted({max(2, round(n_topics * part)) for part in (0.7, 1, 1.4)}))
+    # A saved result can be compared only if it has findings to follow.
+    given = "TEXTS" if findings.curves.empty and findings.effects.empty else "DIR"
     return (
-        f"Add up those that belong together, or try other numbers of topics: topiccheck compare DIR --topics {tried}.",
-        None,
-    )
+        "Add up those that belong together, or try other numbers of topics: "
+        f"topiccheck compare {given} --topics {tried}."
+    ), None

@@ -27,7 +27,7 @@ const ACTS = {
   remove: (item) => change(item, { removed: true }),
   restore: (item) => change(item, { removed: false }),
   delete(item) {
-    const question = `Delete “${item.dataset.title}” for good, with all its fits, names and codes? This cannot be undone.`;
+    const question = `Delete “${item.dataset.title}” for good, with its fits, names and codes and all else in its folder? This cannot be undone.`;
     if (confirm(question)) change(item, undefined, "DELETE");
   },
 };
