@@ -20,7 +20,7 @@ NEVER_IN_THE_PAGE = ("cli/", "interop/tools/mallet_export", "interop/tools/malle
 NEVER_IN_THE_PAGE += ("interop/tools/mallet_state", "workflows/sharing/replication_folder", "report/prose/advice")
 # Patterns, and parts of a message. tests/live/test_plain_words.py sees those messages whole.
 NO_MESSAGES = re.compile(
-    r"\(\?|\[a-z\]|<code>|^topiccheck (report|passages) DIR|\(7 --ordinary\)|MALLET's --output-doc-topics"
+    r"\(\?|\[a-z\]|<code>|^topiccheck (report|passages) DIR|^DIR$|\(7 --ordinary\)|MALLET's --output-doc-topics"
 )
 
 
