@@ -42,6 +42,8 @@ def site(tmp_path_factory):
         server.job("draw", {"count": 30}, result=name)
         ids = tc.load(root / name)._study.coding.queue
         server.code("Ann", {one: ["Both"] * (number % 2) for number, one in enumerate(ids)}, result=name)
+        server.step("keep", result=name, value="about=topic-1&kind=change")
+        assert server.fitted(server.ask("fit/again", {"option": "robustness"}, result=name))["state"] == "done"
         yield server, browser, root, name
 
 
@@ -69,7 +71,7 @@ def test_every_view_that_a_link_leads_to(site):
         assert_plain(page, root)
         page.click(".studies a")
         settle(page)
-        seen, waiting, advised = set(), ["#topics"], set()
+        seen, waiting, advised = set(), ["#topics", "#search?q=army"], set()
         while waiting:
             follow(page, waiting.pop())
             assert_plain(page, root)
@@ -83,6 +85,11 @@ def test_every_view_that_a_link_leads_to(site):
         for link in advised:  # each leads to its control, or to the study that can have it
             follow(page, link)
             assert page.locator(f"{VIEW} .advised").is_visible(), link
+        fits = page.eval_on_selector_all(".fits a[data-result]", "links => links.map((link) => link.href)")
+        assert fits
+        for address in fits:
+            page.goto(address)
+            assert_plain(page, root)
         page.goto(f"{server.address.replace('/?', '/coder?')}&result={name}")
         code_as(page, "Ben")
         assert_plain(page, root)

@@ -48,7 +48,8 @@ def report(study):
 def test_a_reader_sorts_searches_opens_a_topic_and_comes_back_by_keyboard(visit, report, study):
     page = visit(report)
     assert page.inner_text("h1") == "2 of the 6 topics are sound"
-    assert sorted(page.locator("#usable h3").all_inner_texts()) == ["Topic 0: Navy", "Topic 3: w3a, w3b, w3c"]
+    assert page.locator("#named h3").all_inner_texts() == ["Topic 0: Navy"]
+    assert page.locator("#usable h3").all_inner_texts() == ["Topic 3: w3a, w3b, w3c"]
     assert_whole(page)
     for query, topics in [("W4T", [4]), ("navy", [0]), ("medicaid", [5]), ("medic", [5]), ("2", [2]), ("absent", [])]:
         assert find(page, query) == topics

@@ -1,6 +1,7 @@
 """A saved result's findings in other fits, as a page and as a notebook cell."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,7 @@ from topiccheck.report.charts.robustness import Refits, robustness
 from topiccheck.report.page.differences import records_by
 from topiccheck.report.page.drawings import Drawings
 from topiccheck.report.page.shell import packed, render_fragment, render_page
+from topiccheck.report.prose.advice import in_plain_words
 from topiccheck.report.prose.robustness import findings_shown, robustness_methods
 
 MOST_POINTS = 300_000  # in the charts of one page
@@ -31,7 +33,7 @@ def render_robustness(
         "robustness.html",
         answer=answer,
         summary=summary,
-        notes=notes,
+        notes=[replace(note, text=in_plain_words(note.text)) for note in notes],  # the live page shows this one too
         findings=findings,
         fits=table.to_dict("records"),
         measures=every,

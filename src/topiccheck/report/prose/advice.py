@@ -129,6 +129,7 @@ _IDIOMS = {
     r", or in Python a tokenizer= function": "",
     r"[Rr]un topiccheck audit with": "start a study with",
     r"Add --time or --by, or ask for --effects with topiccheck report first": "[Choose dates or groups](time) first",
+    r" List your own with --topics, --documents or options for words\.": "",
     r"drawn by topiccheck sample": "drawn by topiccheck",
     r"in the page of topiccheck open": "in the coder’s page",
     r"Then run the same command again, or `topiccheck report` if it only added to a result": "Then try again",
