@@ -59,7 +59,9 @@ async function watchTest(begun = false) {
       button("Show it", () => redraw("#findings")),
     );
   if (byId("test")) byId("start-test").hidden = false;
-  const said = test.error ? failure({ message: test.error, html: test.html }) : ["The test was stopped. It can go on from there."];
+  const said = test.error
+    ? failure({ message: test.error, html: test.html })
+    : ["The test was stopped. It can go on from there."];
   byId("testing") ? byId("testing").replaceChildren(...said) : tell(said);
 }
 
