@@ -21,6 +21,7 @@ GROUPS = ("Input", "Words", "Questions", "Model", "Checks", "Running")
 INPUT, WORDS, QUESTIONS, MODEL, CHECKS, RUNNING = GROUPS
 ITERATIONS = 1000
 AUTO = "auto"  # for --time or --by: the column that the table suggests
+SUGGESTED = "suggested"  # for --names: those that a language model has suggested
 _TOPICS: dict[str, Any] = {"kind": int, "low": 0, "high": limits.MAX_TOPICS - 1, "several": True}
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -218,10 +219,15 @@ class Judging:
     """The options that add to the log of judgements. They are read once, and no study keeps them."""
 
     themes: Any = _option(None, CHECKS, "FILE", "Topics to add together: a table with topic and theme.", object)
-    names: Any = _option(None, CHECKS, "FILE", "Your names for topics: a table with topic and name.", object)
+    names: Any = _option(None, CHECKS, "FILE", "A table with topic and name, or suggested for a model's.", object)
     divide: Any = _option(None, CHECKS, "N", "Divide a topic in two. May be repeated.", **_TOPICS)
     set_aside: Any = _option(None, CHECKS, "N", "Leave a topic out of the findings. May be repeated.", **_TOPICS)
     codes: Any = _option(None, CHECKS, "SHEET", "A coded sheet. Repeat it for further coders.", object, several=True)
+    reader: Any = _option(None, CHECKS, "MODEL", "A language model that suggests names and codes passages.", object)
+    reader_url: str | None = _option(None, CHECKS, "URL", "The address of its server, to which passages are sent.")
+    read: int | None = _option(
+        None, CHECKS, "N", "How many passages it codes. Default: 1,500. With 0 it only suggests names.", int, 0
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

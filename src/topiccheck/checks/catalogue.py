@@ -34,10 +34,13 @@ MODULES = (
     "parts.find",
     "parts.apart",
     "topics.verdicts",
+    "topics.suggested_names",
+    "subjects.by_model",
     "subjects.learned",
     "subjects.corrected",
     "themes_and_subjects",
     "subjects.validation",
+    "subjects.model_agreement",
 )
 _DECLARED = [table for name in MODULES for table in check_named(name).tables]
 TABLES = {table.name: table for table in _DECLARED}

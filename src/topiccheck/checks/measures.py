@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.subjects.learned import MARK, learned_names
+from topiccheck.checks.subjects.learned import MARK, MODEL_LABELLED, learned_names
 from topiccheck.judgements.spellings import subject_key
 from topiccheck.questions.lookup import find_name
 
@@ -27,7 +27,7 @@ _TEXTS = ("name", "title", "words", "label", "direction", "peak", "next_step", "
 _FIGURES = ("reproducibility", "continuity", "focus", "stability", "stability_holdout", "coherence", "exclusivity")
 _ABSENT = {
     **dict.fromkeys([*_TEXTS, "early_words", "late_words", "early_until", "late_from", "hides", "in_turn"], ""),
-    **{"reading": "", "reading_reason": "", "reading_sentence": "", "codes_needed": 0, "specificity": np.nan},
+    **{"reading": "", "reading_reason": "", "reading_sentence": "", "suggested_name": "", "codes_needed": 0, "specificity": np.nan},
     **dict.fromkeys([*_FIGURES, "label_correlation", "shape_agreement", "change", "change_low", "change_high"], np.nan),
     **dict.fromkeys(["close_call", "wording_changes", "set_aside", "general"], False),
 }
@@ -79,7 +79,10 @@ def _subject(row: dict[str, Any], place: int, taken: set[str]) -> Measure:
     names = {"name": marked if subject_key(name) in taken else name, "tag": marked, "link": f"subject-{place}"}
     own = {"kind": "subject", "members": [], "top_words": row["words"].split(), "learned": row}
     own["share"] = next(share for share in (row["corrected"], row["share"], 0) if pd.notna(share))
-    return _filled(row) | names | own | {"caption": f"Subject: {name}", "verdict": "", "reading": ""}
+    names["caption"] = f"Subject: {name}"
+    if row.get("basis") == MODEL_LABELLED:
+        names |= {"tag": f"{name} ({MODEL_LABELLED})", "caption": f"Subject: {name} ({MODEL_LABELLED})"}
+    return _filled(row) | names | own | {"verdict": "", "reading": ""}
 
 
 def _filled(row: dict[str, Any]) -> Measure:

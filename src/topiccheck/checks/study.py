@@ -16,6 +16,7 @@ from topiccheck.fingerprint import fingerprint
 from topiccheck.judgements.coding import Coding, coding_of
 from topiccheck.judgements.log import Entry, Log
 from topiccheck.judgements.other_fit import LEADING, Words, split_words
+from topiccheck.judgements.reader import ModelCodes, model_codes_of, model_in_use, suggestions_of
 from topiccheck.judgements.same_passages import Passages
 from topiccheck.judgements.state import Judgements
 from topiccheck.judgements.topics import Topics
@@ -96,10 +97,15 @@ class Study:
     def coding(self) -> Coding:
         return coding_of(self.log, self.fit.passages)
 
+    @cached_property
+    def model_codes(self) -> ModelCodes:
+        return model_codes_of(self.log, self.fit.passages, self.coding, model_in_use(self.log))
+
     @property
     def judgements(self) -> Judgements:
         names = self.topics.names if any(self.topics.names) else []
-        return Judgements(names, self.topics.themes, self.topics.set_aside, self.coding)
+        of_the_reader = self.model_codes, suggestions_of(self.topics)
+        return Judgements(names, self.topics.themes, self.topics.set_aside, self.coding, *of_the_reader)
 
     def with_entries(self, *entries: Entry) -> "Study":
         return replace(self, log=self.log.extended(entries), resolved=self.question)

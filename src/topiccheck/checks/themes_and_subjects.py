@@ -18,7 +18,7 @@ OF_THEMES = (*VERDICT_CHECKS[:-1], "topics.passages", *_OF_TRENDS, "drift.levels
 _COLUMNS = "theme topics words share verdict reason reproducibility continuity focus"
 THEMES = Table("themes", _COLUMNS, "A row per theme, with its verdict.", "with rows")
 # A learned curve leaves out the learner's error, so it gets no band and no events, which are claims about chance.
-_UNTESTED = {"low": np.nan, "high": np.nan, "event": "", "no_topic": np.nan, "basis": "learned"}
+_UNTESTED = {"low": np.nan, "high": np.nan, "event": "", "no_topic": np.nan}
 
 
 @declare(
@@ -58,7 +58,9 @@ def _subjects(case: Case, first: int) -> Findings:
         found = run_checks(case.of_shares("subjects", shares), ["trends.curves"])
         for name in ("curves", "group_curves"):
             table = found.tables[name]
-            tables[name] = table.assign(topic=usable[table["topic"].to_numpy(int)], **_UNTESTED)
+            subjects = usable[table["topic"].to_numpy(int)]
+            basis = case.found.subject_words["basis"].to_numpy()[subjects]
+            tables[name] = table.assign(topic=subjects, **_UNTESTED, basis=basis)
     return Findings(_numbered(tables, first))
 
 

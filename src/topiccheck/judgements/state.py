@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from topiccheck.judgements.coding import Coding
+from topiccheck.judgements.reader import ModelCodes, Suggestion
 from topiccheck.judgements.spellings import NONE, subject_key
 
 
@@ -12,6 +13,8 @@ class Judgements:
     themes: dict[str, list[int]] = field(default_factory=dict)  # each theme's topics
     set_aside: list[int] = field(default_factory=list)
     coding: Coding = field(default_factory=Coding)
+    model_codes: ModelCodes = field(default_factory=ModelCodes)  # a language model's, which are no part of the coding
+    suggestions: dict[int, Suggestion] = field(default_factory=dict)  # [topic]
 
     @property
     def subjects(self) -> dict[str, str]:

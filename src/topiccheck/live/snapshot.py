@@ -27,7 +27,8 @@ class Snapshot:
         self.inquirer: Inquirer = Inquirer(study)
         # A page that was drawn from another version would read the wrong subject or period. Names change neither.
         options = study.options.record() | study.topics.as_options() | {"names": None}
-        self.version = fingerprint([self.numbering, options, study.coding.codes, study.coding.unasked])
+        codes = study.coding.codes, study.coding.unasked, study.model_codes
+        self.version = fingerprint([self.numbering, options, *codes])
         same_texts = earlier is not None and earlier.study.corpus.texts is study.corpus.texts is not None
         self._texts: AllTexts = earlier._texts if earlier and same_texts else AllTexts()
         if earlier and same_texts and earlier.version == self.version:

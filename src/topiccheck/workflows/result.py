@@ -29,6 +29,7 @@ from topiccheck.workflows.asking.examine import presentable, up_to_date
 from topiccheck.workflows.asking.judge import undo
 from topiccheck.workflows.asking.occurrences import AllTexts, Tally
 from topiccheck.workflows.output import open_output
+from topiccheck.workflows.reader.sending import Receipts
 
 
 class Result:
@@ -118,7 +119,11 @@ class Result:
 
     def ask(self, *, progress: Progress | None = None, **options: Any) -> "Result":
         """Ask the same runs a new question, with the options of `topiccheck report`. None clears an option."""
-        return Result(ask(self._study, options, progress), self._folder)
+        kept = Receipts(self._folder)
+        try:
+            return Result(ask(self._study, options, progress, kept), self._folder)
+        finally:  # a reader's answers were paid for, so they outlast an error or an interruption
+            self._study = self._study.with_entries(*kept.entries) if kept.entries else self._study
 
     def undo(self, *, progress: Progress | None = None) -> "Result":
         """Take back the last judgement or change of the question, wherever it was made."""
@@ -194,7 +199,7 @@ def write_passages(table: pd.DataFrame, out: Path) -> None:
 def rewrite(folder: Path, out: Path, change: Callable[[Result], Result], **options: Any) -> Result:
     """Load, change and save, with the folder held throughout. `options` may name files, which are never replaced."""
     with open_output(out, *(options.get(name) for name in (*JUDGING, "meta"))) as output:
-        study = change(Result(load_study(folder, needs_texts=not options.get("no_texts"))))._study
+        study = change(Result(load_study(folder, needs_texts=not options.get("no_texts")), output.folder))._study
         return Result(
             output.publish(up_to_date(study)) if result_folder(folder) == output.folder else output.save(study)
         )

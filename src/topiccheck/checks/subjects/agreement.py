@@ -14,6 +14,7 @@ from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.coding import Coding
 from topiccheck.judgements.spellings import NONE
 
+AGREED = 0.667  # Krippendorff's least alpha for tentative conclusions
 MIN_DOUBLE = 10  # passages with several coders, for an alpha
 ONE_PERSON = 30  # two people differ on more than one of this many passages that have a subject
 DISAGREEMENTS = Table(
@@ -50,7 +51,7 @@ def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> Coder
     table["text"] = corpus.passages(ids.get_indexer(table["id"]))
     paired, alike = asked > 1, _alike(coding, subjects)
     known = (paired.sum(axis=0) >= MIN_DOUBLE) & (not alike)
-    alphas = np.where(known, _alpha(yes * paired, (asked - yes) * paired), np.nan)
+    alphas = np.where(known, nominal_alpha(yes * paired, (asked - yes) * paired), np.nan)
     return CoderAgreement(len(shared), paired.sum(axis=0), alphas, table, alike)
 
 
@@ -65,7 +66,7 @@ def _alike(coding: Coding, subjects: list[str]) -> tuple[str, ...]:
     return ()
 
 
-def _alpha(yes: np.ndarray, no: np.ndarray) -> np.ndarray:
+def nominal_alpha(yes: np.ndarray, no: np.ndarray) -> np.ndarray:
     """Return [subject], from the numbers of coders who gave each answer, as [passage, subject]."""
     observed = (yes * no / np.maximum(yes + no - 1, 1)).sum(axis=0)
     expected = yes.sum(axis=0) * no.sum(axis=0) / np.maximum((yes + no).sum(axis=0) - 1, 1)

@@ -1,5 +1,6 @@
 """A coding as arrays over one corpus's documents, and the random sample that each subject has in it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,37 +14,51 @@ from topiccheck.judgements.coding import Coding
 
 MIN_CODED = 30  # passages, to learn from, to test a topic or to correct by
 UNREACHED = 0.005  # the part of the tokens that may lie in passages which no draw could have taken
+NOBODY_CODED = "Only a person's codes can test and correct those of a language model. Draw a sample and code it."
 
 
 @dataclass(frozen=True)
-class Codes:
+class Teaching:
     """Each subject has a yes or a no of its own in a passage, or was not asked. No subject bears on another."""
 
-    subjects: list[str]  # those that a coded passage has
+    subjects: list[str]
     descriptions: list[str]  # [subject]: its name and definition
     documents: np.ndarray  # int64 [coded], rising
     ticked: np.ndarray  # float64 [coded, subject]: the part of its coders who said yes, or NaN if none was asked
+    # [coded, subject]: how much it counts in judging the learner. That is as `weights` below, but codes that the user
+    # brought along always count. Picked passages never do.
+    learner_weights: np.ndarray
+
+    def only(self, subjects: np.ndarray) -> "Teaching":
+        """Return that of the subjects with these numbers."""
+        names, descriptions = ([texts[at] for at in subjects] for texts in (self.subjects, self.descriptions))
+        return Teaching(names, descriptions, self.documents, self.ticked[:, subjects], self.learner_weights[:, subjects])
+
+
+@dataclass(frozen=True)
+class Codes(Teaching):
+    """People's codes, with the random samples among them."""
+
     drawn: np.ndarray  # bool [coded, subject]: it belongs to the subject's random sample
     chances: np.ndarray  # float64 [document, subject]: its probability of belonging to that sample
     # [coded, subject]: how much it counts in the test of a topic. That is the text which it stands for, or 0 outside
     # the sample. Where there is no sample, codes that the user brought along count equally.
     weights: np.ndarray
-    # The same for judging the learner, where codes that were brought along always count. Picked passages never do.
-    learner_weights: np.ndarray
     why_not_corrected: list[str]  # [subject], or "" if its sample can correct figures
     of_all: np.ndarray  # bool [subject]: its sample also stands for the documents that the question leaves out
     sample: Sample  # that of a subject which was asked throughout
 
 
-def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None) -> Codes:
+def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None, also: Iterable[str] = ()) -> Codes:
     """Codes of passages that this corpus does not model are left aside.
 
     `kept` is bool [document]: those that the question keeps, for which a sample must stand. By default it is all.
+    The subjects are those that a coded passage has, and `also` these of the codebook.
     """
     ids, tokens = passage_ids(corpus), corpus.weights
     kept = np.ones(len(ids), bool) if kept is None else kept
     modelled = set(ids[tokens > 0])
-    names, documents, ticked = _ticks(coding, ids, modelled)
+    names, documents, ticked = _ticks(coding, ids, modelled, also)
     coded = ids[documents]
     passed = coding.coded | (coding.drawn - modelled)  # nobody can code a passage that this fit lacks
     sample_for = cache(lambda unasked: random_sample(coding.draws, passed, unasked))
@@ -61,17 +76,17 @@ def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None) -
             weights[:, subject] = asked & (brought_along | inside)
         unreached = (own == 0) & kept
         lacking = ids[unreached & (tokens[unreached].sum() > UNREACHED * tokens[kept].sum())]
-        reasons.append(_why_not_corrected(int(inside.sum()), whole, lacking))
+        reasons.append(_why_not_corrected(int(inside.sum()), whole, lacking) if asked.any() else NOBODY_CODED)
     of_all = tokens @ (chances == 0) <= UNREACHED * tokens.sum()
     described = [f"{name} {coding.definitions.get(name, '')}" for name in names]
     for_learner = np.where(brought_along[:, None], ~np.isnan(ticked), weights)
-    return Codes(names, described, documents, ticked, drawn, chances, weights, for_learner, reasons, of_all, whole)
+    return Codes(names, described, documents, ticked, for_learner, drawn, chances, weights, reasons, of_all, whole)
 
 
-def _ticks(coding: Coding, ids: pd.Index, modelled: set[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
+def _ticks(coding: Coding, ids: pd.Index, modelled: set[str], also: Iterable[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
     """Return the subjects, the documents and `ticked`, as Codes has them."""
     given = [(coder, one) for coder, own in coding.codes.items() for one in own if one in modelled]
-    used = dict.fromkeys(subject for coder, one in given for subject in coding.codes[coder][one])
+    used = dict.fromkeys(subject for coder, one in given for subject in coding.codes[coder][one]) | dict.fromkeys(also)
     names = [name for name in {**coding.definitions, **used} if name in used]
     documents, rows = np.unique(ids.get_indexer([one for _, one in given]), return_inverse=True)
     answers = pd.DataFrame(answers_of(coding, given, names))

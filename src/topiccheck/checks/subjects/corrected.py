@@ -46,7 +46,7 @@ CHANGES = Table("subject_changes", "subject direction change change_low change_h
 )
 def check(case: Case) -> Findings:
     subset = Subset.of(case.question)
-    question, codes = subset.question, read_codes(case.coding, case.corpus, subset.kept)
+    question, codes = subset.question, read_codes(case.coding, case.corpus, subset.kept, learned_names(case.found))
     evidence = Evidence.of(case.found.arrays[UNSEEN], codes).within(subset.kept)
     learned = learned_shares(case.found, question.corpus)
     doc_topic = case.ensemble.reported.doc_topic.take_rows(np.flatnonzero(subset.kept))

@@ -7,10 +7,11 @@ import pandas as pd
 
 from topiccheck.checks.declare import Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.subjects.codes import MIN_CODED, Codes, read_codes
+from topiccheck.checks.subjects.by_model import ByModel, found_by_model, model_subjects, together
+from topiccheck.checks.subjects.codes import MIN_CODED, Codes, Teaching, read_codes
 from topiccheck.checks.subjects.embeddings import embed, resolve_embeddings
-from topiccheck.checks.subjects.features import Features, describe, survey
-from topiccheck.checks.subjects.learner import Model, learn
+from topiccheck.checks.subjects.features import Background, Features, describe, survey
+from topiccheck.checks.subjects.learner import Learned, Model, blank_model, learn
 from topiccheck.checks.subjects.reading import FOLLOWS, correlation
 from topiccheck.corpus.columns import listing
 from topiccheck.corpus.copies import counted_as
@@ -21,30 +22,46 @@ from topiccheck.notes import Note, announce
 from topiccheck.options import Options
 
 MARK = " (learned)"  # after a subject's name, where something else has that name too
-CODED = Need(lambda case: any(case.coding.codes.values()))
+LEARNED, MODEL_LABELLED = "learned", "model-labelled"  # with people's codes, or from a language model's alone
+CODED = Need(lambda case: any(case.coding.codes.values()) or model_subjects(case.found))
 DOCUMENTS = Table("subject_documents", "id", "Each document's learned shares of the coded subjects.", "with rows")
-WORDS = Table("subject_words", "subject words accuracy")
+WORDS = Table("subject_words", "subject words accuracy basis")
 UNSEEN = "subjects/unseen"  # [document, subject]: the predictions that a sample corrects
 TOP_WORDS = 10
 
 
-@declare("subjects", "Learning the subjects", needs=[CODED], tables=[DOCUMENTS, WORDS], reads=["coding", "embeddings"])
+@declare(
+    "subjects",
+    "Learning the subjects",
+    needs=[CODED],
+    tables=[DOCUMENTS, WORDS],
+    reads=["coding", "embeddings"],
+    after=["subjects.by_model"],
+)
 def check(case: Case) -> Findings:
-    corpus, seed = case.corpus, case.options.seed
-    codes = read_codes(case.coding, corpus)
-    if len(codes.documents) < MIN_CODED or not codes.subjects:
+    corpus, seed, by_model = case.corpus, case.options.seed, found_by_model(case.found)
+    codes = read_codes(case.coding, corpus, also=model_subjects(case.found))
+    if not by_model and (len(codes.documents) < MIN_CODED or not codes.subjects):
         return Findings()
     features = describe(corpus, case.ensemble.reported.doc_topic, case.embeddings.get(case.options.embeddings))
-    learned, names = learn(features, survey(features, case.ensemble, corpus, seed), codes, seed), codes.subjects
+    learned = predict(features, survey(features, case.ensemble, corpus, seed), codes, by_model, seed)
+    names, labelled = codes.subjects, _only_by_model(codes, model_subjects(case.found))
     accuracy = np.array([_accuracy(learned.unseen, codes, subject) for subject in range(len(names))])
-    usable = accuracy >= FOLLOWS
+    usable, applies = accuracy >= FOLLOWS, accuracy >= FOLLOWS
+    if by_model:  # where people's codes cannot judge the learner, the model's do
+        own = np.array([names.index(name) for name in by_model.subjects])
+        unjudged, extended = np.isnan(accuracy[own]), np.nan_to_num(by_model.accuracy).clip(0)
+        usable[own] |= unjudged & (by_model.coded + (1 - by_model.coded) * extended**2 >= FOLLOWS**2)
+        applies[own] = usable[own] & (extended >= FOLLOWS)  # a new text has no code from the model
+        accuracy[own] = np.where(labelled[own], by_model.accuracy, accuracy[own])
     table = with_shares(corpus.table[["id"]], corpus.rows, np.where(usable, learned.shares, np.nan), names)
     table.iloc[:, 1:] = table.iloc[counted_as(corpus.table), 1:].to_numpy()  # a copy has its original's shares
-    arrays = vars(learned.model) | {"idf": features.idf, "unseen": learned.unseen, "usable": usable}
+    arrays = vars(learned.model) | {"idf": features.idf, "unseen": learned.unseen, "usable": usable, "applies": applies}
     arrays["rivals"] = np.vstack([np.eye(len(names)), np.ones(len(names))])
     arrays["coded_rows"] = corpus.rows[codes.documents]
     arrays["coded_unseen"] = np.fmin(learned.unseen[codes.documents], codes.ticked, dtype=np.float32)
     words = WORDS.of({"subject": names, "words": _top_words(corpus, learned.shares), "accuracy": accuracy})
+    words["basis"] = np.where(labelled, MODEL_LABELLED, LEARNED)
     text = (
         f"These subjects have no learned shares or curves, since the learner is not shown to follow their codes at "
         f"{FOLLOWS} or more: {listing(words['subject'][~usable], 10)}. Any corrected figures still hold. Code more, "
@@ -58,7 +75,32 @@ def check(case: Case) -> Findings:
     )
 
 
-def _accuracy(unseen: np.ndarray, codes: Codes, subject: int) -> float:
+def predict(features: Features, background: Background, codes: Codes, by_model: ByModel | None, seed: int) -> Learned:
+    """Return what people's codes and a model's say together, of each subject that either has."""
+    if by_model is None:
+        return learn(features, background, codes, seed)
+    model = blank_model(background.passages, len(codes.subjects))
+    shares, unseen = np.empty((2, len(by_model.shares), len(codes.subjects)), np.float32)
+    has_model, labelled = np.isin(codes.subjects, by_model.subjects), _only_by_model(codes, by_model.subjects)
+    own = np.array([codes.subjects.index(name) for name in by_model.subjects])
+    shares[:, own] = unseen[:, own] = by_model.shares
+    for subjects in filter(len, map(np.flatnonzero, (~has_model, has_model & ~labelled))):
+        learned = learn(features, background, teaching := codes.only(subjects), seed)
+        learned = together(learned, shares[:, subjects], teaching, seed) if has_model[subjects[0]] else learned
+        shares[:, subjects], unseen[:, subjects] = learned.shares, learned.unseen
+        model.put(subjects, learned.model)
+    # New texts get the learner that the model taught, unless people's codes show that the model does not follow them.
+    fits = [not _accuracy(by_model.shares[:, [at]], codes.only(own[[at]]), 0) < FOLLOWS for at in range(len(own))]
+    model.put(own[fits], by_model.model, np.flatnonzero(fits))
+    return Learned(model, shares, unseen)
+
+
+def _only_by_model(codes: Codes, subjects: list[str]) -> np.ndarray:
+    """Return bool [subject]: it is among the model's subjects, and people have coded too few passages for it."""
+    return np.isin(codes.subjects, subjects) & (np.count_nonzero(codes.learner_weights, axis=0) < MIN_CODED)
+
+
+def _accuracy(unseen: np.ndarray, codes: Teaching, subject: int) -> float:
     """The correlation of the codes with what was predicted without them."""
     if (counts := codes.learner_weights[:, subject] > 0).sum() < MIN_CODED:
         return np.nan
@@ -120,7 +162,8 @@ def with_subjects(
     features = Features(corpus.tokens, doc_topic, vectors, findings.arrays["subjects/idf"])
     scores = [np.empty((0, len(model.base))), *(model.scores(features.of(block)) for block in features.blocks())]
     shares = _from_scores(np.vstack(scores), findings.arrays["subjects/rivals"])
-    return with_shares(table, corpus.rows, np.where(findings.arrays["subjects/usable"], shares, np.nan), names)
+    applies = findings.arrays.get("subjects/applies", findings.arrays["subjects/usable"])
+    return with_shares(table, corpus.rows, np.where(applies, shares, np.nan), names)
 
 
 def _from_scores(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:

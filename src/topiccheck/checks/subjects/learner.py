@@ -16,7 +16,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from scipy import linalg, special
 
-from topiccheck.checks.subjects.codes import Codes
+from topiccheck.checks.subjects.codes import Teaching
 from topiccheck.checks.subjects.features import Background, Features, PassageFeatures, spread, unit_rows
 
 FOLDS = 5
@@ -51,6 +51,11 @@ class Model:
         dense = passages.topics @ self.topics + passages.embeddings @ self.embeddings
         return passages.words @ self.words + dense + self.base
 
+    def put(self, subjects: np.ndarray, other: "Model", theirs: np.ndarray | slice = slice(None)) -> None:
+        """Give these subjects the weights that the other model has for `theirs`."""
+        for part in fields(Model):
+            getattr(self, part.name)[..., subjects] = getattr(other, part.name)[..., theirs]
+
 
 @dataclass(frozen=True)
 class Learned:
@@ -59,11 +64,15 @@ class Learned:
     unseen: np.ndarray  # the same, each from a model that did not see that passage's code
 
 
-def learn(features: Features, background: Background, codes: Codes, seed: int) -> Learned:
-    """The folds are fixed before the codes are seen, as the correction needs."""
-    random, count = np.random.default_rng([seed, 1]), features.doc_topic.shape[0]
-    folds, turn = random.permutation(count) % FOLDS, random.permutation(count)[codes.documents]
-    model = _blank(background.passages, len(codes.subjects))
+def folds_of(count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return each document's fold and its turn to teach. Both are fixed before any code, as the correction needs."""
+    random = np.random.default_rng([seed, 1])
+    return random.permutation(count) % FOLDS, random.permutation(count)
+
+
+def learn(features: Features, background: Background, codes: Teaching, seed: int) -> Learned:
+    folds, turns = folds_of(count := features.doc_topic.shape[0], seed)
+    turn, model = turns[codes.documents], blank_model(background.passages, len(codes.subjects))
     shares, unseen = np.empty((2, count, len(codes.subjects)), np.float32)
     patterns, pattern = np.unique(~np.isnan(codes.ticked), axis=1, return_inverse=True)
     for number, asked in enumerate(patterns.T):  # the subjects that were asked of the same passages are learned at once
@@ -74,8 +83,7 @@ def learn(features: Features, background: Background, codes: Codes, seed: int) -
         lesson = _Lesson(documents, folds[documents], codes.ticked[cells], codes.learner_weights[cells])
         models = _models(features, background, lesson, [codes.descriptions[subject] for subject in alike])
         shares[:, alike], unseen[:, alike] = _in_context(features, background, models, lesson, folds)
-        for part in fields(Model):
-            getattr(model, part.name)[..., alike] = getattr(models[FOLDS], part.name)
+        model.put(alike, models[FOLDS])
     shares[codes.documents] = np.where(np.isnan(codes.ticked), shares[codes.documents], codes.ticked)
     return Learned(model, shares, unseen)
 
@@ -108,7 +116,7 @@ class _Lesson:
         for fold in range(FOLDS):
             scores[self.folds == fold, :, :-1] = scores_of(fold)
         return [
-            _logistic(scores, self.ticked, self.weights * (self.folds != fold)[:, None], usual)
+            logistic(scores, self.ticked, self.weights * (self.folds != fold)[:, None], usual)
             for fold in range(FOLDS + 1)
         ]
 
@@ -229,7 +237,7 @@ def _regressions(coded: PassageFeatures, background: Background, lesson: _Lesson
     word_kernel = (forms @ forms.T).toarray() - overlap - overlap[:, None] + usual_forms @ usual_forms
     word_kernel += placed @ placed.T
 
-    blank, sources = _blank(coded, lesson.ticked.shape[1]), []
+    blank, sources = blank_model(coded, lesson.ticked.shape[1]), []
     for fold in range(FOLDS + 1):
         keep, errors = lesson.folds != fold, lesson.errors(fold)
         factors = _dual(word_kernel[np.ix_(keep, keep)], errors)
@@ -253,7 +261,7 @@ def _from_names(background: Background, descriptions: list[str]) -> dict[str, Mo
     usual, uses = pool.words.mean(axis=0), pool.words @ words
     centres = directions.T @ (pool.words.T @ uses - np.outer(usual, uses.sum(axis=0)))
     by_word = {"name": unit_rows(words.T).T, "like the name": directions @ unit_rows(centres.T).T}
-    blank = _blank(pool, len(descriptions))
+    blank = blank_model(pool, len(descriptions))
     return {source: replace(blank, words=weights, base=-usual @ weights) for source, weights in by_word.items()}
 
 
@@ -263,10 +271,10 @@ def _from_labels(background: Background, labels: np.ndarray) -> Model:
     own, every = kin.T @ (pool.words.T @ labels), pool.words.sum(axis=0) @ kin
     rates = ((own + WORD_PRIOR * usual) / (every[:, None] + WORD_PRIOR)).clip(1e-6, 1 - 1e-6)
     by_word = kin @ (special.logit(rates) - special.logit(usual)).astype(np.float32)
-    return replace(_blank(pool, labels.shape[1]), words=by_word, base=-pool.words.mean(axis=0) @ by_word)
+    return replace(blank_model(pool, labels.shape[1]), words=by_word, base=-pool.words.mean(axis=0) @ by_word)
 
 
-def _logistic(
+def logistic(
     scores: np.ndarray, ticked: np.ndarray, weights: np.ndarray, usual: list[tuple[float, float]]
 ) -> np.ndarray:
     """Return [subject, source]: the weights with which scores[coded, subject, source] best predict the codes.
@@ -295,7 +303,7 @@ def _mixed(models: list[Model], mixture: np.ndarray) -> Model:
     return replace(total, base=total.base + intercept)
 
 
-def _blank(passages: PassageFeatures, width: int) -> Model:
+def blank_model(passages: PassageFeatures, width: int) -> Model:
     sizes = passages.words.shape[1], passages.topics.shape[1], passages.embeddings.shape[1]
     words, topics, embeddings = (np.zeros((size, width), np.float32) for size in sizes)
     return Model(words, topics, embeddings, np.zeros(width, np.float32))

@@ -10,8 +10,8 @@ import pandas as pd
 from topiccheck.checks.declare import VARIABLES, Case, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.subjects import methods
-from topiccheck.checks.subjects.agreement import DISAGREEMENTS, CoderAgreement, compare_coders
-from topiccheck.checks.subjects.codes import MIN_CODED, Codes, gaps_advice, read_codes
+from topiccheck.checks.subjects.agreement import AGREED, DISAGREEMENTS, CoderAgreement, compare_coders
+from topiccheck.checks.subjects.codes import MIN_CODED, NOBODY_CODED, Codes, gaps_advice, read_codes
 from topiccheck.checks.subjects.corrected import in_eras
 from topiccheck.checks.subjects.correction import Estimate, Evidence
 from topiccheck.checks.subjects.differential import ERRORS, compare_errors, uneven_sentence
@@ -30,12 +30,11 @@ from topiccheck.corpus.columns import counted, listing
 from topiccheck.judgements.spellings import subject_key
 from topiccheck.notes import Note
 
-AGREED = 0.667  # Krippendorff's least alpha for tentative conclusions
 SUBJECTS = Table(
     "subjects",
     "subject coded topic correlation precision recall agreement accuracy share corrected low high theme named reading "
     "reading_reason uneven correlation_low correlation_high precision_low precision_high recall_low recall_high "
-    "topic_share definition parent asked sampled double_coded why_not_corrected",
+    "topic_share definition parent asked sampled double_coded why_not_corrected basis",
     "A row per coded subject: how well its topic follows the codes, and its learned and corrected share.",
     "with rows",
 )
@@ -64,10 +63,14 @@ class Candidate:
     needs=[CODED],
     tables=[SUBJECTS, ERRORS, DISAGREEMENTS, MISREAD],
     reads=["coding", "names", "themes", "weights", "fdr_threshold", "subset", *VARIABLES],
-    after=["subjects.learned", "subjects.corrected"],
+    after=["subjects.by_model", "subjects.learned", "subjects.corrected"],
 )
 def check(case: Case) -> Findings:
-    codes = read_codes(case.coding, case.corpus, Subset.of(case.question).kept)
+    codes = read_codes(case.coding, case.corpus, Subset.of(case.question).kept, learned_names(case.found))
+    if len(codes.documents) == 0 and codes.subjects:  # only a language model has coded, which tests no topic
+        text = f"The subjects' figures are model-labelled, and have no intervals or tests. {NOBODY_CODED}"
+        summary: dict[str, Any] = {"subjects": {"method": methods.learning(case.corpus, _embeddings(case), False)}}
+        return Findings({SUBJECTS.name: _subjects(case, codes, {})}, None, summary, (Note.omitted("model-labelled", text),))
     if len(codes.documents) == 0:
         text = "None of the coded passages is among the modelled documents."
         return Findings(notes=(Note.omitted("no-coded-passage-modelled", text),))
@@ -106,11 +109,14 @@ def check(case: Case) -> Findings:
         **{outcome.replace(" ", "_"): outcomes.count(outcome) for outcome in (CONFIRMED, NOT_CONFIRMED, NOT_ENOUGH)},
         "method": methods.validation(tested=len(errors) > 0),
     }
-    summary: dict[str, Any] = {"validation": validation}
+    summary = {"validation": validation}
     if learned:
-        embeddings = case.found.summary["subjects"]["embeddings"]
-        summary["subjects"] = {"method": methods.learning(case.corpus, embeddings, corrected)}
+        summary["subjects"] = {"method": methods.learning(case.corpus, _embeddings(case), corrected)}
     return Findings(tables, summary=summary, notes=tuple(_notes(table, codes, validation, agreement.alike)))
+
+
+def _embeddings(case: Case) -> str | None:
+    return case.found.summary["subjects"]["embeddings"]
 
 
 def _candidates(case: Case, codes: Codes) -> list[Candidate]:
@@ -179,7 +185,7 @@ def _subjects(case: Case, codes: Codes, chosen: dict[int, Candidate]) -> pd.Data
     table["share"] = weights @ learned_shares(case.found, case.corpus) / weights.sum()
     mean = Estimate.of(Evidence.of(case.found.arrays[UNSEEN], codes), weights / weights.sum())
     table[["corrected", "low", "high"]] = np.where(codes.of_all, [mean.value, *mean.interval()], np.nan).T.clip(0, 1)
-    table[["accuracy", "words"]] = case.found.subject_words[["accuracy", "words"]]
+    table[["accuracy", "words", "basis"]] = case.found.subject_words[["accuracy", "words", "basis"]]
     changes = case.found.subject_changes
     return table.merge(changes, how="left", on="subject") if len(changes) else table
 

@@ -69,6 +69,7 @@ KINDS = {
 }
 _REMARKS = {
     "learned": "A learned curve has no band. It leaves out the learner’s error, and shows nothing beyond chance.",
+    "model-labelled": "This rests on a language model’s codes, which no person has tested. It shows nothing beyond chance.",
     "corrected": "A corrected figure estimates what coding every passage would give, from a random sample.",
 }
 
@@ -78,6 +79,7 @@ def subject_labels(measure: Measure, chart_name: str) -> dict[str, str]:
     if measure["kind"] != "subject":
         return {}
     basis = "learned" if chart_name.endswith("curves") else "corrected"
+    basis = "model-labelled" if measure.get("basis") == "model-labelled" else basis
     name = f"{measure['subject']} ({basis})"
     return {"tag": name, "caption": f"Subject: {name}", "remark": _REMARKS[basis]}
 

@@ -14,6 +14,8 @@ from topiccheck.stages import Stages
 from topiccheck.workflows.asking.examine import examine
 from topiccheck.workflows.asking.judge import Step, after_clearing
 from topiccheck.workflows.asking.no_texts import without_texts
+from topiccheck.workflows.reader.consult import accepts_names, consult, reader_of
+from topiccheck.workflows.reader.sending import Receipts
 
 _IN_WORDS = {
     "effects": "formula",
@@ -26,18 +28,20 @@ _IN_WORDS = {
 }
 
 
-def ask(study: Study, given: dict[str, Any], progress: Progress | None = None) -> Study:
-    """`given` has options of `topiccheck report`. None, "none" or "" clears one."""
+def ask(study: Study, given: dict[str, Any], progress: Progress | None = None, kept: Receipts | None = None) -> Study:
+    """`given` has options of `topiccheck report`. None, "none" or "" clears one. A reader's answers are `kept`."""
     Options().updated(dict.fromkeys(given), ASKABLE)  # names a misspelt option
     if not study.ensemble.anchored and (idle := [name for name in declared_in(GivenModel) if name in given]):
         raise InputError(f"{flag(idle[0])} judges only a model that was given to check. Leave it out.")
+    reader = reader_of(given)
     said = [note for note in study.findings.notes if note.kind != "warning"]  # a warning is worth saying again
     before, study = study.asked, _with_question(study, {name: given[name] for name in given if name not in JUDGING})
     with open_workers(study.options) as workers:
         step = Step(study, workers, asked_before=_replaced(before, study.asked))
         step.said += [_change_in_words(name, study.asked[name]) for name in step.asked_before]
-        step.judge_topics(given)
+        step.judge_topics({name: value for name, value in given.items() if name != "names" or not accepts_names(given)})
         step.add_codes(given)
+        consult(step, reader, given, kept or Receipts(), progress)
         return examine(step.study, workers, Stages(progress), step.remarks, said)
 
 

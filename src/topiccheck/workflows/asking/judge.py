@@ -11,10 +11,11 @@ from topiccheck.checks.study import Fit, Study
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.ensemble.workers import Workers
 from topiccheck.errors import InputError
-from topiccheck.judgements.codebook import CODE, Codebook
+from topiccheck.judgements.codebook import CODE, DEFINITION, Codebook
 from topiccheck.judgements.coding import clearing_codes
 from topiccheck.judgements.log import Change, Entry
 from topiccheck.judgements.names import read_labels
+from topiccheck.judgements.reader import ONE_SUBJECT, suggestions_of
 from topiccheck.judgements.ties import rename_subjects, rename_topics
 from topiccheck.judgements.topics import ASIDE, DIVIDED, NAME, THEME, UNPLACED, YES, Lineage, Topics, theme_key
 from topiccheck.notes import Note, announce
@@ -56,6 +57,10 @@ class Step:
             self.said.append(said)
             announce(notes or ())
 
+    def take_in(self, entries: list[Entry]) -> None:
+        """Add entries that are no part of the step, and so stay when it is undone."""
+        self.before = self.before.with_entries(*entries)
+
     def replace_last(self, entry: str) -> None:
         """Take the place of the last step if it has this id, so that one Undo takes back both. Call this first."""
         if (last := self.before.log.last_step(self.before.fit.name)) and last.id == entry:
@@ -95,6 +100,24 @@ class Step:
                 "meant another subject, run topiccheck undo, and add that subject before you give its name."
             )
             self.add(f"Renamed the subject {pairs}", book.changes, [Note.choice("subjects-renamed", text)])
+
+    def accept_names(self, topics: list[int], also_doubted: bool = False) -> None:
+        """Give these topics the names that a model suggested, and their subjects its definitions where they have none.
+
+        Unless `also_doubted`, topics that it took for rhetoric or for two subjects, or that are set aside, stay unnamed.
+        """
+        if not (suggested := suggestions_of(self.study.topics)):
+            raise InputError("No names have been suggested yet. Ask a language model for them with --reader.")
+        chosen = {topic: suggested[topic] for topic in topics if topic in suggested}
+        if not also_doubted:
+            aside = self.study.topics.set_aside
+            chosen = {topic: one for topic, one in chosen.items() if one.kind == ONE_SUBJECT and topic not in aside}
+        self.label(NAME, {topic: one.name for topic, one in chosen.items()})
+        book = Codebook(self.study.log)
+        for one in chosen.values():
+            if not book.definition(subject := book.add(one.name)):
+                book.set(subject, DEFINITION, one.definition or None)
+        self.add(f"Added {'its subject' if len(chosen) == 1 else 'their subjects'} to the codebook", book.changes)
 
     def set_aside(self, topics: list[int], aside: bool = True) -> None:
         changes = self.study.topics.setting(ASIDE, dict.fromkeys(topics, YES if aside else ""), "set_aside")

@@ -15,6 +15,7 @@ from topiccheck.notes import Progress
 from topiccheck.options import OF_AN_AUDIT, Common, Fitting, Judging, Options, Reading, takes
 from topiccheck.workflows.fitting.fitter import Fitted, Fitter, Plan, open_fitter, title_of
 from topiccheck.workflows.output import Call
+from topiccheck.workflows.reader.after_a_fit import fit_and_read
 from topiccheck.workflows.result import Result
 
 
@@ -38,7 +39,11 @@ def audit(
     options: the flags of `topiccheck audit`, with underscores for hyphens.
     """
     function = options.pop("model") if callable(options.get("model")) else None
-    return audit_titled(data, title_of(data), out, progress, Options().updated(options, OF_AN_AUDIT), function)
+
+    def fit(own: dict[str, Any]) -> Result:
+        return audit_titled(data, title_of(data), out, progress, Options().updated(own, OF_AN_AUDIT), function)
+
+    return fit_and_read(fit, options, out, progress)
 
 
 def audit_titled(

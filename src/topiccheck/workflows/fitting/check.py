@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from topiccheck.errors import InputError
@@ -15,6 +16,7 @@ from topiccheck.notes import Progress
 from topiccheck.options import Common, Fitting, GivenModel, Judging, Options, declared_in, is_split, takes
 from topiccheck.workflows.fitting.fitter import Plan, open_fitter, title_of
 from topiccheck.workflows.output import Call
+from topiccheck.workflows.reader.after_a_fit import fit_and_read
 from topiccheck.workflows.result import Result
 
 
@@ -45,6 +47,12 @@ def check(
         found from the corpus.
     out, progress, options: as for audit.
     """
+    return fit_and_read(partial(_check, models, corpus, topic_words, out, progress), options, out, progress)
+
+
+def _check(
+    models: Any, corpus: Any, topic_words: Any, out: Any, progress: Progress | None, options: dict[str, Any]
+) -> Result:
     given = {name for name, value in options.items() if value is not None}
     asked = Options().updated(options, [*declared_in(Common, Fitting, GivenModel, Judging), "split"])
     family(asked.model)

@@ -17,7 +17,7 @@ from topiccheck.corpus.texts import keep_texts
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.consensus import compare_runs
 from topiccheck.errors import InputError
-from topiccheck.judgements.log import Log
+from topiccheck.judgements.log import Entry, Log
 from topiccheck.notes import Progress
 from topiccheck.options import Options
 from topiccheck.store.disk import explain_disk
@@ -32,6 +32,7 @@ RECORD = "replication.json"
 DOCUMENTS = "documents.jsonl"
 WORDS = "words.json"
 CODING = "coding.json"
+ANSWERS = "reader.json"
 EMBEDDINGS = "embeddings.npz"
 TOKENS = "tokens.npz"  # only where they cannot be made again
 MODEL = "model.npz"  # likewise
@@ -55,6 +56,9 @@ def remake(folder: Path, inputs: Sequence[Path] = (), progress: Progress | None 
         if EMBEDDINGS in record["files"]:
             more["embeddings"] = {options.embeddings: unpack(folder / EMBEDDINGS)["vectors"]}
         log = log_of_file(folder / CODING) if CODING in record["files"] else Log()
+        if ANSWERS in record["files"]:  # a language model's, which is never asked again here
+            answers = json.loads((folder / ANSWERS).read_bytes())
+            log = log.extended([Entry(tuple((tuple(key), value) for key, value in answers))])
         if MODEL in record["files"]:
             ensemble = unpack(folder / MODEL)
             fitted = ensemble, compare_runs(ensemble.runs)

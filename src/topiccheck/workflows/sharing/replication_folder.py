@@ -18,6 +18,7 @@ from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
 from topiccheck.ensemble.fit import has_other_sampler
 from topiccheck.errors import InputError
+from topiccheck.judgements.reader import answers_to_pass_on
 from topiccheck.models.family import FAMILIES
 from topiccheck.notes import Note, announce, logger
 from topiccheck.options import OF_ONE_MACHINE
@@ -33,6 +34,7 @@ from topiccheck.workflows.fitting.other_words import cut_texts, word_options
 from topiccheck.workflows.output import open_output
 from topiccheck.workflows.sharing.needed import only_needed, withheld_rows
 from topiccheck.workflows.sharing.remake import (
+    ANSWERS,
     CODING,
     DOCUMENTS,
     EMBEDDINGS,
@@ -57,6 +59,7 @@ _CONTENTS = {
     "repeated blocks stand and, if it may be shared, its text.",
     WORDS: "The rules by which texts became words, with the stop words and phrases, and the vocabulary.",
     CODING: "The samples that were drawn, and each coder's codes.",
+    ANSWERS: "What a language model was asked, and what it answered. The script uses these answers, and calls nothing.",
     EMBEDDINGS: "Each document's vector, from which the subjects were learned.",
     TOKENS: "The documents' words, since they cannot be made from this folder's texts by topiccheck's rules alone.",
     MODEL: "The model, which came from another tool or an early release. The script checks it again, with no new fit.",
@@ -123,6 +126,9 @@ def _write(study: Study, draft: Path, scratch: Path) -> None:
     if any(vars(study.coding).values()):
         write_coding(study.coding, draft / CODING)
         _remove(paths, draft / CODING)
+    if answers := answers_to_pass_on(study.topics, study.fit.passages):
+        (draft / ANSWERS).write_bytes(json.dumps(answers).encode())
+        _remove(paths, draft / ANSWERS)
     for vectors in study.fit.embeddings.values() if study.options.embeddings else ():
         pack({"vectors": vectors}, draft / EMBEDDINGS)
     methods = write_methods(study)

@@ -1,0 +1,106 @@
+"""What a language model's codes say of every passage. They teach the learner, and are blended with what it learns.
+
+No person's code goes into this, so it is a prediction like any other, which a person's sample can correct.
+"""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy import special
+
+from topiccheck.checks.declare import Case, Need, declare
+from topiccheck.checks.findings import Findings
+from topiccheck.checks.subjects.codes import MIN_CODED, Teaching
+from topiccheck.checks.subjects.draw import passage_ids
+from topiccheck.checks.subjects.features import Background, Features, describe, survey
+from topiccheck.checks.subjects.learner import FOLDS, Learned, Model, folds_of, learn, logistic
+from topiccheck.checks.subjects.reading import correlation
+from topiccheck.corpus.types import Corpus
+from topiccheck.judgements.reader import ModelCodes
+
+OWN_CODE = 0.6  # of a passage's share, where the model has coded it. The rest is the learner's.
+# What the log-odds from people's codes and from the model's usually weigh together, and how far that varies.
+USUAL_WEIGHTS = [(0.25, 0.25), (0.85, 0.3)]
+SURE = 1e-4  # no share is taken to be nearer than this to 0 or 1
+
+
+@dataclass(frozen=True)
+class ByModel:
+    subjects: list[str]
+    model: Model  # the learner that its codes taught
+    shares: np.ndarray  # float32 [document, subject]
+    accuracy: np.ndarray  # [subject]: how well the learner follows the model's codes that it did not see
+    coded: np.ndarray  # [subject]: the part of the passages that the model has coded
+
+
+@declare(
+    "subjects",
+    "Learning from the model's codes",
+    needs=[Need(lambda case: case.judgements.model_codes.drawn.any())],
+    reads=["model_codes", "embeddings"],
+)
+def check(case: Case) -> Findings:
+    corpus, seed = case.corpus, case.options.seed
+    if not (teaching := teaching_of(case.judgements.model_codes, corpus)).subjects:
+        return Findings()
+    features = describe(corpus, case.ensemble.reported.doc_topic, case.embeddings.get(case.options.embeddings))
+    found = extend(features, survey(features, case.ensemble, corpus, seed), teaching, seed)
+    arrays = vars(found.model) | {"shares": found.shares, "accuracy": found.accuracy, "coded": found.coded}
+    named = {f"by_model/{name}": array for name, array in arrays.items()}
+    return Findings(arrays=named, summary={"reader": {"subjects": found.subjects}})
+
+
+def model_subjects(findings: Findings) -> list[str]:
+    """The subjects that the model has coded enough passages for, and found in some."""
+    return list(findings.summary.get("reader", {}).get("subjects", ()))
+
+
+def found_by_model(findings: Findings) -> ByModel | None:
+    if not (subjects := model_subjects(findings)):
+        return None
+    model = Model(*(findings.arrays[f"by_model/{part.name}"] for part in fields(Model)))
+    return ByModel(subjects, model, *(findings.arrays[f"by_model/{name}"] for name in ("shares", "accuracy", "coded")))
+
+
+def teaching_of(given: ModelCodes, corpus: Corpus) -> Teaching:
+    """Only the model's own draw teaches. What it said of a person's sample serves to compare the two."""
+    documents = passage_ids(corpus).get_indexer(given.ids)
+    rows = np.flatnonzero(given.drawn.any(axis=1))
+    rows = rows[np.argsort(documents[rows])]
+    ticked = np.where(given.drawn, given.ticked, np.nan)[rows]
+    enough = np.flatnonzero((given.drawn.sum(axis=0) >= MIN_CODED) & (ticked == 1).any(axis=0))
+    listed = [list(given.definitions.items())[subject] for subject in enough]
+    names, described = [name for name, _ in listed], list(map(" ".join, listed))
+    return Teaching(names, described, documents[rows], ticked[:, enough], 1.0 * given.drawn[np.ix_(rows, enough)])
+
+
+def extend(features: Features, background: Background, teaching: Teaching, seed: int) -> ByModel:
+    """A coded passage is blended with what the learner makes of it unseen, which mends some of the model's slips."""
+    learned, asked = learn(features, background, teaching, seed), ~np.isnan(teaching.ticked)
+    shares, unseen = learned.shares.copy(), learned.unseen[teaching.documents].astype(float)
+    blended = OWN_CODE * teaching.ticked + (1 - OWN_CODE) * unseen
+    shares[teaching.documents] = np.where(asked, blended, shares[teaching.documents])
+    columns = zip(unseen.T, teaching.ticked.T, asked.T, strict=True)
+    accuracy = [correlation(guess[own], said[own], np.ones(own.sum())).value for guess, said, own in columns]
+    return ByModel(teaching.subjects, learned.model, shares, np.array(accuracy), asked.sum(axis=0) / len(shares))
+
+
+def together(by_people: Learned, by_model: np.ndarray, codes: Teaching, seed: int) -> Learned:
+    """Weigh what was learned from people's codes with by_model[document, subject], as best predicts those codes.
+
+    So a poor model gets little weight. As in the learner, an unseen share has weights from the other folds alone.
+    """
+    folds, ticked = folds_of(len(by_model), seed)[0], np.nan_to_num(codes.ticked)
+
+    def sources(own: np.ndarray, documents: np.ndarray) -> np.ndarray:
+        odds = special.logit(np.stack([own[documents], by_model[documents]], axis=2).clip(SURE, 1 - SURE))
+        return np.pad(odds, ((0, 0), (0, 0), (0, 1)), constant_values=1)
+
+    shares, unseen, coded = *np.empty((2, *by_model.shape), np.float32), sources(by_people.unseen, codes.documents)
+    for fold in range(FOLDS + 1):
+        weights = logistic(coded, ticked, codes.learner_weights * (folds[codes.documents] != fold)[:, None], USUAL_WEIGHTS)
+        inside = np.flatnonzero((folds == fold) | (fold == FOLDS))
+        own, mixed = (by_people.shares, shares) if fold == FOLDS else (by_people.unseen, unseen)
+        mixed[inside] = special.expit((sources(own, inside) * weights).sum(axis=2))
+    shares[codes.documents] = np.where(np.isnan(codes.ticked), shares[codes.documents], codes.ticked)
+    return Learned(by_people.model, shares, unseen)

@@ -1,0 +1,1 @@
+"""A language model that suggests names for topics and codes passages."""
