@@ -153,6 +153,10 @@ def report(table, reader):
     columns[f"{len(rare)} rare"] = given[given["subject"].isin(rare)].groupby(keys)["holds"].mean()
     columns["worst subject"] = given.groupby([*keys, "subject"])["holds"].mean().groupby(keys).min()
     print(pd.DataFrame(columns | {"width in points": 100 * each["width"].mean()}).round(3).to_string())
+
+
+def report_aims(table):
+    given = table.dropna(subset="low")
     widths = given[given["case"].str.endswith("that subject")].pivot(index=["figure", "seed"], columns="case")["width"]
     ratios = (widths.iloc[:, 0] / widths.iloc[:, 1]).dropna().groupby("figure")
     print("Aimed width over even width, as a median:", ratios.median().round(2).to_dict())
@@ -183,7 +187,8 @@ def main():
             moved += [moved_by_others(reader, args.count, seed, *coded)] if len(moved) < 10 else []
     print(pd.DataFrame(followed).mean().round(3).to_string())
     if rows:
-        report(pd.concat(rows, ignore_index=True), reader)
+        report(table := pd.concat(rows, ignore_index=True), reader)
+        report_aims(table)
         print(f"Without half of the subjects, a figure moves by at most {max(moved):.1g} of its interval.")
         print(pd.Series(judged).unstack(fill_value=0).to_string() if judged else "No topic is mostly one area.")
 

@@ -27,7 +27,14 @@ _TEXTS = ("name", "title", "words", "label", "direction", "peak", "next_step", "
 _FIGURES = ("reproducibility", "continuity", "focus", "stability", "stability_holdout", "coherence", "exclusivity")
 _ABSENT = {
     **dict.fromkeys([*_TEXTS, "early_words", "late_words", "early_until", "late_from", "hides", "in_turn"], ""),
-    **{"reading": "", "reading_reason": "", "reading_sentence": "", "suggested_name": "", "codes_needed": 0, "specificity": np.nan},
+    **{
+        "reading": "",
+        "reading_reason": "",
+        "reading_sentence": "",
+        "suggested_name": "",
+        "codes_needed": 0,
+        "specificity": np.nan,
+    },
     **dict.fromkeys([*_FIGURES, "label_correlation", "shape_agreement", "change", "change_low", "change_high"], np.nan),
     **dict.fromkeys(["close_call", "wording_changes", "set_aside", "general"], False),
 }

@@ -6,22 +6,23 @@ No person's code goes into this, so it is a prediction like any other, which a p
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy import special
 
 from topiccheck.checks.declare import Case, Need, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.subjects.codes import MIN_CODED, Teaching
 from topiccheck.checks.subjects.draw import passage_ids
 from topiccheck.checks.subjects.features import Background, Features, describe, survey
-from topiccheck.checks.subjects.learner import FOLDS, Learned, Model, folds_of, learn, logistic
+from topiccheck.checks.subjects.learner import FOLDS, Learned, Model, folds_of, learn
 from topiccheck.checks.subjects.reading import correlation
 from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.reader import ModelCodes
 
-OWN_CODE = 0.6  # of a passage's share, where the model has coded it. The rest is the learner's.
-# What the log-odds from people's codes and from the model's usually weigh together, and how far that varies.
-USUAL_WEIGHTS = [(0.25, 0.25), (0.85, 0.3)]
-SURE = 1e-4  # no share is taken to be nearer than this to 0 or 1
+OWN_CODE = 0.5  # of a passage's share, where the model has coded it. The rest is the learner's.
+MODEL_WEIGHT = 0.7  # beside what was learned from people's codes, if those follow the model
+CREDIT = 0.5  # the model starts as if people had agreed with it on this many passages that have the subject
+# The predictions that a sample corrects are drawn this far towards their mean. A model that is sure and wrong about
+# a few passages then widens the intervals less.
+CAUTION = 0.15
 
 
 @dataclass(frozen=True)
@@ -86,21 +87,22 @@ def extend(features: Features, background: Background, teaching: Teaching, seed:
 
 
 def together(by_people: Learned, by_model: np.ndarray, codes: Teaching, seed: int) -> Learned:
-    """Weigh what was learned from people's codes with by_model[document, subject], as best predicts those codes.
+    """Join what was learned from people's codes with by_model[document, subject].
 
-    So a poor model gets little weight. As in the learner, an unseen share has weights from the other folds alone.
+    The model counts only as far as people's codes follow it. An unseen share takes that from the other folds' codes.
     """
-    folds, ticked = folds_of(len(by_model), seed)[0], np.nan_to_num(codes.ticked)
-
-    def sources(own: np.ndarray, documents: np.ndarray) -> np.ndarray:
-        odds = special.logit(np.stack([own[documents], by_model[documents]], axis=2).clip(SURE, 1 - SURE))
-        return np.pad(odds, ((0, 0), (0, 0), (0, 1)), constant_values=1)
-
-    shares, unseen, coded = *np.empty((2, *by_model.shape), np.float32), sources(by_people.unseen, codes.documents)
-    for fold in range(FOLDS + 1):
-        weights = logistic(coded, ticked, codes.learner_weights * (folds[codes.documents] != fold)[:, None], USUAL_WEIGHTS)
-        inside = np.flatnonzero((folds == fold) | (fold == FOLDS))
-        own, mixed = (by_people.shares, shares) if fold == FOLDS else (by_people.unseen, unseen)
-        mixed[inside] = special.expit((sources(own, inside) * weights).sum(axis=2))
+    folds = folds_of(len(by_model), seed)[0]
+    weights = (codes.learner_weights * (folds[codes.documents] != fold)[:, None] for fold in range(FOLDS + 1))
+    trust = np.array([_trust(by_model[codes.documents], np.nan_to_num(codes.ticked), own) for own in weights])
+    shares = by_people.shares + MODEL_WEIGHT * trust[FOLDS] * (by_model - by_people.shares)
     shares[codes.documents] = np.where(np.isnan(codes.ticked), shares[codes.documents], codes.ticked)
+    unseen = by_people.unseen + MODEL_WEIGHT * trust[folds] * (by_model - by_people.unseen)
+    unseen += CAUTION * trust[folds] * (by_model.mean(axis=0) - unseen)
     return Learned(by_people.model, shares, unseen)
+
+
+def _trust(shares: np.ndarray, ticked: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return float32 [subject], from 0 to 1, by the slope of the codes on the shares. Both are [coded, subject]."""
+    centred = shares - (weights * shares).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-9)
+    slope = ((weights * centred * ticked).sum(axis=0) + CREDIT) / ((weights * centred**2).sum(axis=0) + CREDIT)
+    return np.clip(slope / MODEL_WEIGHT, 0, 1).astype(np.float32)

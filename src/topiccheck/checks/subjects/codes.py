@@ -32,7 +32,9 @@ class Teaching:
     def only(self, subjects: np.ndarray) -> "Teaching":
         """Return that of the subjects with these numbers."""
         names, descriptions = ([texts[at] for at in subjects] for texts in (self.subjects, self.descriptions))
-        return Teaching(names, descriptions, self.documents, self.ticked[:, subjects], self.learner_weights[:, subjects])
+        return Teaching(
+            names, descriptions, self.documents, self.ticked[:, subjects], self.learner_weights[:, subjects]
+        )
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None, a
     return Codes(names, described, documents, ticked, for_learner, drawn, chances, weights, reasons, of_all, whole)
 
 
-def _ticks(coding: Coding, ids: pd.Index, modelled: set[str], also: Iterable[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
+def _ticks(
+    coding: Coding, ids: pd.Index, modelled: set[str], also: Iterable[str]
+) -> tuple[list[str], np.ndarray, np.ndarray]:
     """Return the subjects, the documents and `ticked`, as Codes has them."""
     given = [(coder, one) for coder, own in coding.codes.items() for one in own if one in modelled]
     used = dict.fromkeys(subject for coder, one in given for subject in coding.codes[coder][one]) | dict.fromkeys(also)

@@ -116,7 +116,7 @@ class _Lesson:
         for fold in range(FOLDS):
             scores[self.folds == fold, :, :-1] = scores_of(fold)
         return [
-            logistic(scores, self.ticked, self.weights * (self.folds != fold)[:, None], usual)
+            _logistic(scores, self.ticked, self.weights * (self.folds != fold)[:, None], usual)
             for fold in range(FOLDS + 1)
         ]
 
@@ -274,7 +274,7 @@ def _from_labels(background: Background, labels: np.ndarray) -> Model:
     return replace(blank_model(pool, labels.shape[1]), words=by_word, base=-pool.words.mean(axis=0) @ by_word)
 
 
-def logistic(
+def _logistic(
     scores: np.ndarray, ticked: np.ndarray, weights: np.ndarray, usual: list[tuple[float, float]]
 ) -> np.ndarray:
     """Return [subject, source]: the weights with which scores[coded, subject, source] best predict the codes.

@@ -91,7 +91,7 @@ def _notes(case: Case, table: pd.DataFrame) -> Iterator[Note]:
     if few := [name for name, count in counts.items() if count < MIN_CODED]:
         text = (
             f"The model has coded fewer than {MIN_CODED} passages for these subjects as they are defined now, so no "
-            f"figure of theirs uses it: {listing(few, 10)}. Let it read again. It is asked only what it has not answered."
+            f"figure of theirs uses it: {listing(few, 10)}. Let it read again, which repeats no question."
         )
         yield Note.omitted("reader-lacks-subjects", text)
     if absent := [name for name in counts if name not in (*few, *measured)]:

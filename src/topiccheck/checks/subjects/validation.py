@@ -70,7 +70,9 @@ def check(case: Case) -> Findings:
     if len(codes.documents) == 0 and codes.subjects:  # only a language model has coded, which tests no topic
         text = f"The subjects' figures are model-labelled, and have no intervals or tests. {NOBODY_CODED}"
         summary: dict[str, Any] = {"subjects": {"method": methods.learning(case.corpus, _embeddings(case), False)}}
-        return Findings({SUBJECTS.name: _subjects(case, codes, {})}, None, summary, (Note.omitted("model-labelled", text),))
+        return Findings(
+            {SUBJECTS.name: _subjects(case, codes, {})}, None, summary, (Note.omitted("model-labelled", text),)
+        )
     if len(codes.documents) == 0:
         text = "None of the coded passages is among the modelled documents."
         return Findings(notes=(Note.omitted("no-coded-passage-modelled", text),))

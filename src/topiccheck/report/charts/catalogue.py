@@ -69,7 +69,7 @@ KINDS = {
 }
 _REMARKS = {
     "learned": "A learned curve has no band. It leaves out the learner’s error, and shows nothing beyond chance.",
-    "model-labelled": "This rests on a language model’s codes, which no person has tested. It shows nothing beyond chance.",
+    "model-labelled": "No person has tested the language model’s codes behind this. It shows nothing beyond chance.",
     "corrected": "A corrected figure estimates what coding every passage would give, from a random sample.",
 }
 

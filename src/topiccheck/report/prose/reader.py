@@ -19,7 +19,9 @@ def reader_in_brief(study: Study) -> list[str]:
     sentences = [f"A language model ({found['model']}) {coded} {_when(found['dates'])}."]
     if len(alphas):
         span = " to ".join(dict.fromkeys(map(number, (alphas.min(), alphas.max()))))
-        sentences.append(f"On {found['compared']:,} of them, it agreed with our coding at a Krippendorff’s alpha of {span}.")
+        sentences.append(
+            f"On {found['compared']:,} of them, it agreed with our coding at a Krippendorff’s alpha of {span}."
+        )
     table = study.findings.subjects
     if untested := table["subject"][table["basis"] == MODEL_LABELLED].tolist():
         which = "these subjects" if len(untested) == len(table) else quoted(untested)
@@ -58,9 +60,9 @@ def _coding(study: Study) -> list[str]:
     if found["unusable"]:
         sentences.append(f"Its answers about {counted(found['unusable'], 'passage')} were unusable, and were left out.")
     sentences.append(
-        f"Its codes of the drawn passages taught the learner, and counted for {OWN_CODE:.0%} of those passages’ values. "
-        "Where we had coded a subject too, a cross-fitted logistic regression weighted those values against what was "
-        "learned from our codes. Its codes confirmed no topic and corrected no figure, and coders did not see them."
+        f"Its codes of the drawn passages taught the learner, and made up {OWN_CODE:.0%} of those passages’ values. "
+        "Where we had coded a subject too, those values were averaged with what was learned from our codes, with less "
+        "weight where our codes did not follow them. The model’s codes confirmed no topic and corrected no figure."
     )
     if len(known := agreement.dropna(subset="alpha")):
         each = (f"{number(row.alpha)} for “{row.subject}” ({row.passages:,} passages)" for row in known.itertuples())

@@ -104,7 +104,7 @@ class Step:
     def accept_names(self, topics: list[int], also_doubted: bool = False) -> None:
         """Give these topics the names that a model suggested, and their subjects its definitions where they have none.
 
-        Unless `also_doubted`, topics that it took for rhetoric or for two subjects, or that are set aside, stay unnamed.
+        Unless `also_doubted`, this passes over topics that are set aside, or that it took for rhetoric or two subjects.
         """
         if not (suggested := suggestions_of(self.study.topics)):
             raise InputError("No names have been suggested yet. Ask a language model for them with --reader.")

@@ -23,7 +23,9 @@ def fit_and_read(
     later |= {"names": options["names"]} if accepts_names(options) else {}
     reader = reader_of(later)
     if reader and options.get("no_texts"):
-        raise InputError("A language model needs the whole texts. Leave out --no-texts, and add it once they are coded.")
+        raise InputError(
+            "A language model needs the whole texts. Leave out --no-texts, and add it once they are coded."
+        )
     if isinstance(reader, ModelReader):
         reader.server.models()  # a wrong address or key is refused before the fit
     result = fit({name: value for name, value in options.items() if name not in later})

@@ -52,7 +52,9 @@ def reader_of(given: dict[str, Any]) -> Reader | None:
     return open_reader(after_clearing("reader", options.reader)[1], options.reader_url)
 
 
-def consult(step: Step, reader: Reader | None, given: dict[str, Any], kept: Receipts, progress: Progress | None) -> None:
+def consult(
+    step: Step, reader: Reader | None, given: dict[str, Any], kept: Receipts, progress: Progress | None
+) -> None:
     """Do what the options `reader`, `read` and `names="suggested"` ask."""
     count = Options().updated({"read": given.get("read")}).read
     if reader:
@@ -122,7 +124,9 @@ class Reading:
         paid, batches = dict(zip(known.ids, known.paid, strict=True)), list[tuple[list[str], dict[str, str]]]()
         for passage in dict.fromkeys(ids):
             done = paid.get(passage, [False] * len(known.definitions))
-            if lacking := dict(one for one, is_done in zip(known.definitions.items(), done, strict=True) if not is_done):
+            if lacking := dict(
+                one for one, is_done in zip(known.definitions.items(), done, strict=True) if not is_done
+            ):
                 if not batches or batches[-1][1] != lacking or len(batches[-1][0]) == reader.batch:
                     batches.append(([], lacking))
                 batches[-1][0].append(passage)
@@ -176,7 +180,9 @@ class Naming:
         for topic in (topic for topic in topics if topic not in done):
             shares = narrowed.ensemble.reported.doc_topic.take_columns(np.array([topic])).dense()[:, 0]
             random = np.random.default_rng([study.options.seed, topic])
-            chosen = choose(shares * (shares >= shares.max() / 4), narrowed.corpus.weights, PASSAGES, "ordinary", random)
+            chosen = choose(
+                shares * (shares >= shares.max() / 4), narrowed.corpus.weights, PASSAGES, "ordinary", random
+            )
             texts = [text[:PASSAGE_LENGTH] for text in narrowed.corpus.passages(chosen)]
             questions[topic] = prompts.to_name(study.fit.words[topic][:WORDS] if study.fit.words else [], texts)
             total += len(texts)

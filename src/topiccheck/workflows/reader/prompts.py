@@ -90,4 +90,6 @@ def suggestion_in(fields: dict[str, Any]) -> dict[str, str] | None:
 
 
 def _line(text: str, longest: int) -> str:
-    return " ".join("".join(letter for letter in word if letter.isprintable()) for word in text.split())[:longest].strip()
+    return " ".join("".join(letter for letter in word if letter.isprintable()) for word in text.split())[
+        :longest
+    ].strip()

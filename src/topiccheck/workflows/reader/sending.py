@@ -67,7 +67,9 @@ def send(tasks: Sequence[Task], at_once: int, title: str, progress: Progress | N
                     raise InputError(f"{fault} The answers so far are kept, and will not be asked for again.") from None
             if not outcomes[""] and outcomes.total() - outcomes[TOO_LONG] >= MOST_UNUSABLE:
                 cause = "no list of the subjects' names" if outcomes[MALFORMED] else "refusals or cut off"
-                raise InputError(f"The reader was stopped, since its first answers were all {cause}. Try another model.")
+                raise InputError(
+                    f"The reader was stopped, since its first answers were all {cause}. Try another model."
+                )
     del outcomes[""]
     return outcomes
 
