@@ -38,4 +38,4 @@ def package(name):
     try:
         return importlib.import_module(name)
     except ImportError:
-        return _missing(f'needs {name}: pip install ".[peers,embeddings]"')
+        return _missing(f'needs {name}: pip install ".[peers,embeddings,llama]"')

@@ -22,6 +22,7 @@ from topiccheck.live.guards import guard
 from topiccheck.live.jobs import Jobs
 from topiccheck.live.messages import said
 from topiccheck.live.pages import template
+from topiccheck.live.reader import Readings, reader_page
 from topiccheck.live.saved import Saved
 from topiccheck.live.settings import settings_view
 from topiccheck.live.sheets import coder_page, keep_work, queue_of, sheet_for, sheets_of
@@ -46,6 +47,7 @@ class Served:
         self.home, self.jobs = Home(root.resolve()), Jobs()
         self.fits, self.uploads = Fits(self.home, self.jobs), dict[str, uploads.Upload]()
         self.opened, self._lock = dict[Path, Saved](), threading.Lock()
+        self.readings = Readings(self.jobs)
 
     def saved(self, folder: Path) -> Saved:
         with self._lock:
@@ -362,6 +364,17 @@ def _work() -> Response:
         return jsonify(keep_work(_saved(), sent["coder"], sent["edits"], sent["passages"]))
     except (KeyError, TypeError) as error:
         raise InputError(f"This is not a coder's work as the page sends it ({error}). Reload the page.") from error
+
+
+@routes.get("/reader")
+def _reader() -> Response:
+    return _html(reader_page(_saved().stored()))
+
+
+@routes.post("/reader/<any(models, view, name, try, code, watch, stop, accept, drop):action>")
+def _use_reader(action: str) -> Response:
+    job = _served().readings.job(_saved(), action, _body())
+    return jsonify(job.record(_served().home.root) if job else {})
 
 
 @routes.get("/left")

@@ -18,11 +18,12 @@ from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.reader import ModelCodes
 
 OWN_CODE = 0.5  # of a passage's share, where the model has coded it. The rest is the learner's.
-MODEL_WEIGHT = 0.7  # beside what was learned from people's codes, if those follow the model
+MODEL_WEIGHT = 0.8  # beside what was learned from people's codes, if those follow the model
+FULL_TRUST = 0.6  # the slope of people's codes on the model's shares, from which it has that weight
 CREDIT = 0.5  # the model starts as if people had agreed with it on this many passages that have the subject
 # The predictions that a sample corrects are drawn this far towards their mean. A model that is sure and wrong about
 # a few passages then widens the intervals less.
-CAUTION = 0.15
+CAUTION = 0.12
 
 
 @dataclass(frozen=True)
@@ -105,4 +106,4 @@ def _trust(shares: np.ndarray, ticked: np.ndarray, weights: np.ndarray) -> np.nd
     """Return float32 [subject], from 0 to 1, by the slope of the codes on the shares. Both are [coded, subject]."""
     centred = shares - (weights * shares).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-9)
     slope = ((weights * centred * ticked).sum(axis=0) + CREDIT) / ((weights * centred**2).sum(axis=0) + CREDIT)
-    return np.clip(slope / MODEL_WEIGHT, 0, 1).astype(np.float32)
+    return np.clip(slope / FULL_TRUST, 0, 1).astype(np.float32)

@@ -74,6 +74,7 @@ export const server = {
 // A template gives a link its target alone, so that no page holds the token.
 export function linkResults() {
   for (const link of all("a[data-result]")) link.href = server.page(link.dataset.result || null);
+  for (const link of all("a[data-reader]")) link.href = server.address("reader");
 }
 
 linkResults();

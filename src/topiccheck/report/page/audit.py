@@ -129,6 +129,7 @@ class Page:
             "overview": self.overview,
             "findings": findings,
             "coding_sentences": lambda: coding_sentences(self.study),
+            "is_drawn": bool(self.study.coding.draws),
             "rows_of": lambda table, topic: by_topic(table).get(topic, []),
             "row_of": lambda name: self.quoted[name],
             "disputed": self._disputed,

@@ -97,6 +97,8 @@ class Answer:
     def validation(self) -> str:
         """Whether the measure itself can be trusted."""
         measure, kind = self.measure, self.measure["kind"]
+        if measure.get("basis") == "model-labelled":
+            return "This subject is model-labelled: no person’s codes have tested or corrected its figures."
         if kind == "subject":
             return "This subject was learned from coded passages, and its figures are corrected by a random sample."
         rated = {"sound": "is rated sound", "caution": "needs caution", "unreliable": "is rated unreliable"}

@@ -19,6 +19,7 @@ from topiccheck.models.schedule import DOCUMENTS_PER_TOPIC, STAGES
 from topiccheck.options import ITERATIONS, is_split
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.advice import without_orders
+from topiccheck.report.prose.reader import reader_in_full
 from topiccheck.report.prose.references import Section, section
 from topiccheck.report.prose.validation import validation_sentences
 from topiccheck.report.prose.wording import listed, number, percent, quoted
@@ -80,6 +81,7 @@ def write_appendix(study: Study) -> list[Section]:
         section("Change over time", summary.get("curves_method", "")),
         section("Differences", stated["effects"], stated["predictions"]),
         section("Wording", stated["framing"], *said(_drift)),
+        section("Language model", *reader_in_full(study)),
         section("Validation", *validation_sentences(study), stated["subjects"]),
         section(
             "Warnings from topiccheck",

@@ -10,6 +10,7 @@ from topiccheck.corpus.columns import counted
 from topiccheck.options import is_split
 from topiccheck.report.prose.appendix import MODELS, fitted_topics, write_appendix
 from topiccheck.report.prose.overview import dated
+from topiccheck.report.prose.reader import reader_in_brief
 from topiccheck.report.prose.references import Methods
 from topiccheck.report.prose.robustness import robustness_sentences
 from topiccheck.report.prose.wording import listed, quoted
@@ -22,7 +23,7 @@ def write_methods(study: Study) -> Methods:
     findings, options = study.findings, study.findings.summary["options"]
     parts = (_model, _divisions, _verdicts, _judgements, _findings, _coding, _warnings)
     sentences = [_corpus(study, options), *(sentence for part in parts for sentence in part(findings, options))]
-    sentences += robustness_sentences(study)
+    sentences += [*reader_in_brief(study), *robustness_sentences(study)]
     return Methods(findings.summary["versions"]["topiccheck"], " ".join(sentences), write_appendix(study))
 
 

@@ -64,8 +64,7 @@ def consult(
         if wanted := [topic for topic, name in enumerate(topics.names) if count == 0 or not name]:
             if isinstance(reader, ModelReader):
                 step.apply_divisions()
-                Naming.of(step.study, reader, wanted).send(kept, progress)
-                step.take_in(kept.entries)
+                _say_and_send(Naming.of(step.study, reader, wanted), step, kept, progress)
             elif count == 0:
                 raise InputError("A function can only code passages. To get names, give --reader a model's name.")
     elif "reader" in given and (model := model_in_use(step.study.log)):
@@ -80,8 +79,7 @@ def consult(
         step.remarks.append(Note.warning("reader-has-no-subjects", text))
     elif reader and count != 0:
         drawn = draw_for_reader(step.study, count)
-        Reading.of(step.study, reader, [*drawn, *coded_by_people(step.study)]).send(kept, progress)
-        step.take_in(kept.entries)
+        _say_and_send(Reading.of(step.study, reader, [*drawn, *coded_by_people(step.study)]), step, kept, progress)
         use_codes(step, reader.name, drawn)
 
 
@@ -119,7 +117,7 @@ class Reading:
     @classmethod
     def of(cls, study: Study, reader: Reader, ids: list[str]) -> "Reading":
         _require_texts(study)
-        study = study.with_entries(Entry(tuple(_offering(study))))
+        study = with_subjects(study)
         known = model_codes_of(study.log, study.fit.passages, study.coding, reader.name)
         paid, batches = dict(zip(known.ids, known.paid, strict=True)), list[tuple[list[str], dict[str, str]]]()
         for passage in dict.fromkeys(ids):
@@ -145,7 +143,6 @@ class Reading:
 
     def send(self, kept: Receipts, progress: Progress | None) -> None:
         if self.batches:
-            announce([Note.warning("reader-sending", self.notice)])
             tasks = [partial(self._ask, ids, definitions, kept) for ids, definitions in self.batches]
             announce(_unanswered(send(tasks, self.reader.at_once, "The model is coding", progress), "passage"))
 
@@ -196,7 +193,6 @@ class Naming:
 
     def send(self, kept: Receipts, progress: Progress | None) -> None:
         if self.questions:
-            announce([Note.warning("reader-sending", self.notice)])
             tasks = [partial(self._ask, topic, kept) for topic in self.questions]
             announce(_unanswered(send(tasks, self.reader.at_once, "The model is naming", progress), "topic"))
 
@@ -209,6 +205,19 @@ class Naming:
             key = (READER, NAME, request.name, topics.fit, *topics.lineages[topic])
             kept.keep(request, {key: outcome or suggestion}, topics.fit)
         return [outcome]
+
+
+def _say_and_send(work: Naming | Reading, step: Step, kept: Receipts, progress: Progress | None) -> None:
+    """What goes to a server is a warning, so that it shows under --quiet and in a notebook too."""
+    if notice := work.notice:
+        announce([Note("warning" if isinstance(work.reader, ModelReader) else "choice", notice, code="reader-sending")])
+    work.send(kept, progress)
+    step.take_in(kept.entries)
+
+
+def with_subjects(study: Study) -> Study:
+    """Return the study as it will be once the names of its topics and themes are in the codebook."""
+    return study.with_entries(Entry(tuple(changes))) if (changes := _offering(study)) else study
 
 
 def _offering(study: Study) -> list[Change]:

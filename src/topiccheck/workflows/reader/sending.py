@@ -70,6 +70,7 @@ def send(tasks: Sequence[Task], at_once: int, title: str, progress: Progress | N
                 raise InputError(
                     f"The reader was stopped, since its first answers were all {cause}. Try another model."
                 )
+    pulse()
     del outcomes[""]
     return outcomes
 

@@ -1,6 +1,7 @@
 """A server that speaks OpenAI's protocol. Nothing else in topiccheck sends a user's texts anywhere."""
 
 import base64
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -81,7 +82,7 @@ class Server:
             with self._explained():
                 listed = self._client.with_options(max_retries=0, timeout=CONNECTING).models.list()
                 return sorted(self._without_secrets(model.id) for model in listed.data)
-        except (Fault, self._openai.APIStatusError, AttributeError, TypeError, ValueError):
+        except (Fault, self._openai.APIStatusError, AttributeError, TypeError, json.JSONDecodeError):
             return []
 
     def ask(self, model: str, prompt: Prompt) -> Reply:
