@@ -31,6 +31,7 @@ from topiccheck.workflows.reader.consult import (
     coded_by_people,
     draw_for_reader,
     use_codes,
+    using,
     with_subjects,
 )
 from topiccheck.workflows.reader.readers import ModelReader
@@ -116,6 +117,7 @@ def _view(saved: Saved, asked: dict[str, Any]) -> str:
         subjects=subjects_for_page(Codebook(study.log)),
         numbering=numbering(study),
         in_use=model_in_use(study.log),
+        is_used=reader and not using(study, reader.name, draw_for_reader(study, _count(study, asked))),
         read=int(study.model_codes.drawn.any(axis=1).sum()),
         unread=len(study.coding.coded.difference(study.model_codes.ids)),
     )

@@ -43,13 +43,18 @@ def llama(tmp_path):
 
 
 def test_it_names_topics_and_codes_passages(llama, caplog):
-    texts = [*speeches(40, length=6)["text"], "ship " * 1500]  # the last is more than the server's context holds
-    result = tc.audit(texts, topics=1, runs=1, iterations=20, replications=10, split="none", jobs=1, read=0, **llama)
+    texts = [
+        *speeches(40, length=6)["text"],
+        "ship " * 1500,
+        "corn " * 1500,
+    ]  # the last two are more than the server's context holds
+    table = pd.DataFrame({"text": texts, "long": ["no"] * 40 + ["yes"] * 2})
+    result = tc.audit(table, topics=1, runs=1, iterations=20, replications=10, split="none", jobs=1, read=0, **llama)
     [topic] = result.topics.itertuples()
     assert topic.suggested_name
     assert topic.suggested_kind in KINDS
-    few = result.ask(where="tokens>100")
+    few = result.ask(where="long=yes")
     coded = result.ask(codes=pd.DataFrame(language_model.CODEBOOK), read=4, **llama)
     assert (coded.summary["reader"]["coded"], coded.summary["reader"]["model"]) == (4, "small.gguf")
     assert few.ask(codes=pd.DataFrame(language_model.CODEBOOK), read=4, **llama).summary["reader"]["coded"] == 0
-    assert "1 too long" in note(caplog, "reader-unanswered")
+    assert "2 too long" in note(caplog, "reader-unanswered")

@@ -6,7 +6,7 @@ import { browserStore } from "../../report/page/scripts/storage.js";
 import { server } from "./server.js";
 
 const PAUSE = 500; // milliseconds without a key, after which a choice or a definition counts
-const remembered = browserStore("reader");
+const remembered = browserStore(`reader ${new URLSearchParams(location.search).get("result")}`);
 const choices = () => ({
   url: byId("url").value.trim(),
   model: byId("model").value.trim(),
@@ -84,11 +84,11 @@ function changeSoon() {
   lockButtons();
 }
 
-// The browser remembers the address without any password or key in it.
+// The browser remembers the choices, and the address without any password or key in it.
 function remember() {
-  const { url, model } = choices();
+  const { url, ...others } = choices();
   try {
-    remembered.save({ url: url.replace(/^(\w+:\/\/)?.*@/, "$1").replace(/[?#].*/, ""), model });
+    remembered.save({ url: url.replace(/^(\w+:\/\/)?.*@/, "$1").replace(/[?#].*/, ""), ...others });
   } catch {} // then it is typed again next time
 }
 
@@ -171,6 +171,7 @@ on("click", "#list", listModels);
 on("keydown", "#url", (_, { key }) => key === "Enter" && listModels());
 on("click", "#all", (pressed) => {
   byId("count").value = pressed.value;
+  remember();
   change();
 });
 on("click", "#add", addSubject);

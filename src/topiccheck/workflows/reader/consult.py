@@ -100,9 +100,13 @@ def coded_by_people(study: Study) -> list[str]:
 
 def use_codes(step: Step, model: str, drawn: list[str]) -> None:
     """Let the figures use the model's answers about this draw, as far as it has answered."""
-    log, wanted = step.study.log, {(READER, MODEL): model, (READER, DRAW, checksum(repr(drawn))): drawn}
-    changes: list[Change] = [(key, new) for key, new in wanted.items() if log.values(*key).get(()) != new]
-    step.add(f"Used the codes of {model}", [*_offering(step.study), *changes])
+    step.add(f"Used the codes of {model}", [*_offering(step.study), *using(step.study, model, drawn)])
+
+
+def using(study: Study, model: str, drawn: list[str]) -> list[Change]:
+    """Return the changes that this needs, which are none if the figures use that model and that draw already."""
+    wanted = {(READER, MODEL): model, (READER, DRAW, checksum(repr(drawn))): drawn}
+    return [(key, new) for key, new in wanted.items() if study.log.values(*key).get(()) != new]
 
 
 @dataclass(frozen=True)
