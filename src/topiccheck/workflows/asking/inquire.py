@@ -32,9 +32,8 @@ class Inquirer:
         try:
             question, findings = self._examined(formula)
             inquiry = with_pair(findings, inquiry)
-            if (
-                inquiry.kind == GROUPS and len(compared_groups(findings, inquiry)) > MAX_PAIRED
-            ):  # not every pair is there
+            # Of very many groups, the tables have only the pairs with the reference.
+            if inquiry.kind == GROUPS and len(compared_groups(findings, inquiry)) > MAX_PAIRED:
                 question, findings = self._examined(inquiry.formula(self.columns, names_reference=True))
         except InputError as error:
             if "--effects" not in str(error):  # it is about the cells of a column, and not about the formula
@@ -46,6 +45,6 @@ class Inquirer:
 
     def _examine(self, formula: str) -> tuple[Question, Findings]:
         study = self.study
-        asking = Study(study.fit, study.asked | {"effects": formula}, study.log, study.findings, study.answers)
+        asking = replace(study, asked=study.asked | {"effects": formula}, resolved=study.question)
         with open_workers(study.options) as workers:
-            return asking.narrowed.question, examine(asking, workers, Stages(None)).findings
+            return asking.narrowed.question, examine(asking, workers, Stages(None), said=study.findings.notes).findings
