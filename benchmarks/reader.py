@@ -88,9 +88,9 @@ def main():
         predicted[case] = pd.DataFrame(found.shares, columns=found.subjects)
     rows, alarms = [], []
     for seed in range(1, args.draws + 1):
-        codes, learned = person.code(WITHOUT, seed)
-        rows.append(person.figures(codes, learned.unseen).assign(case=f"no model, {WITHOUT} codes", seed=seed))
-        codes, learned = person.code(WITH_READER, seed)
+        for count in (WITHOUT, WITH_READER):
+            codes, learned = person.code(count, seed)
+            rows.append(person.figures(codes, learned.unseen).assign(case=f"no model, {count} codes", seed=seed))
         for case, shares in predicted.items():
             unseen = together(learned, shares[codes.subjects].to_numpy(), codes, seed).unseen
             rows.append(person.figures(codes, unseen).assign(case=case, seed=seed))

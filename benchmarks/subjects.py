@@ -152,7 +152,9 @@ def report(table, reader):
     columns |= {"hold": each["holds"].mean()}
     columns[f"{len(rare)} rare"] = given[given["subject"].isin(rare)].groupby(keys)["holds"].mean()
     columns["worst subject"] = given.groupby([*keys, "subject"])["holds"].mean().groupby(keys).min()
-    print(pd.DataFrame(columns | {"width in points": 100 * each["width"].mean()}).round(3).to_string())
+    columns["width in points"] = 100 * each["width"].mean()
+    columns["error"] = 100 * given.eval("(estimate - true) ** 2").groupby([given[key] for key in keys]).mean() ** 0.5
+    print(pd.DataFrame(columns).round(3).to_string())
 
 
 def report_aims(table):

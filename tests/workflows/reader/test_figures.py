@@ -124,17 +124,35 @@ def test_a_persons_sample_corrects_a_biased_model_and_shows_it(study, count):
     assert done.summary["validation"]["coders"] == without.summary["validation"]["coders"]
 
 
+def test_a_few_codes_leave_the_figures_the_models(study):
+    done = study.ask(reader=Model(), read=100)
+    few = done.ask(codes=filled(done.sample(10)))
+    pd.testing.assert_frame_equal(few.subject_documents, done.subject_documents)
+    assert set(few.subjects["basis"]) == {"model-labelled"}
+    assert few.reader_agreement.empty
+    assert "model-labelled" in render_report(few._study)
+
+
+def test_a_subject_that_only_the_model_finds_is_corrected_to_nothing(study):
+    sheet = filled(study.sample(100))
+    sheet["subjects"] = sheet["subjects"].str.replace("; Navy|Navy; ", "", regex=True).replace("Navy", "none")
+    navy = study.ask(reader=Model(), read=100, codes=sheet).subjects.set_index("subject").loc["Navy"]
+    assert navy["low"] == 0
+    assert navy[["share", "high"]].max() < 0.1 < TRUTH["Navy"].mean()
+
+
 def test_no_prediction_depends_on_which_passages_people_code(plain):
     """Or the sample would show fewer errors than the other passages have. That holds for a smaller draw too."""
 
-    def predicted(study, most):
-        begun = study.ask(reader=Model(biased=True), read=100).ask(reader=Model(), read=SIZE // 2)
-        changed = begun.ask(codes=pd.DataFrame({"subject": ["Navy"], "definition": ["The sea"]}))
-        return changed.ask(reader=Model(biased=True), read=most)._study
+    def read_twice(study):
+        """The second draw is smaller than the first, which so has Navy only in its start and in the person's sample."""
+        begun = study.ask(reader=Model(), read=SIZE // 2)
+        table = pd.DataFrame({"subject": ["Navy"], "definition": ["The sea"]})
+        return begun.ask(codes=table, reader=Model(), read=100)._study
 
     sampled = plain.ask()
     sampled.sample(200)
-    first, second = predicted(plain.ask(), 100), predicted(sampled, 100)
+    first, second = read_twice(plain.ask()), read_twice(sampled)
     assert second.findings.summary["reader"]["coded"] > first.findings.summary["reader"]["coded"] + 50
     navy = list(first.model_codes.definitions).index("Navy")
     counted = [set(np.array(one.model_codes.ids)[one.model_codes.drawn[:, navy]]) for one in (first, second)]
@@ -175,8 +193,11 @@ def test_an_audit_reads_after_its_fit(tmp_path):
     options = {"codes": pd.DataFrame(CODEBOOK), "read": 40}
     audited(90, reader=(model := Model()), out=tmp_path, **options)
     assert set(pd.read_csv(tmp_path / "subjects.csv")["basis"]) == {"model-labelled"}
-    assert audited(90, reader=model, out=tmp_path, seed=2, **options).summary["reader"]["coded"] == 40
-    assert len(model.asked) == 40
+    again = audited(90, reader=model, out=tmp_path, seed=2, **options)
+    assert again.summary["reader"]["coded"] == len(model.asked) == 40
+    again.ask(reader=model, read=50)  # which is not saved, but for its answers
+    assert tc.load(tmp_path).summary["reader"]["drawn"] == 40
+    assert tc.load(tmp_path).ask(reader=model, read=50).summary["reader"]["drawn"] == len(model.asked) == 50
 
 
 @pytest.mark.parametrize(

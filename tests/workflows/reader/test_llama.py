@@ -13,6 +13,7 @@ import pytest
 
 import topiccheck as tc
 from topiccheck.judgements.reader import KINDS
+from topiccheck.workflows.reader import consult, prompts
 
 from support import language_model
 from support.notes import note
@@ -42,7 +43,9 @@ def llama(tmp_path):
     file.unlink()
 
 
-def test_it_names_topics_and_codes_passages(llama, caplog):
+def test_it_names_topics_and_codes_passages(llama, caplog, monkeypatch):
+    monkeypatch.setattr(prompts, "LONGEST_DEFINITION", 40)  # it would ramble on to any limit
+    monkeypatch.setattr(consult, "PASSAGE_LENGTH", 20)
     texts = [
         *speeches(40, length=6)["text"],
         "ship " * 1500,
@@ -54,7 +57,7 @@ def test_it_names_topics_and_codes_passages(llama, caplog):
     assert topic.suggested_name
     assert topic.suggested_kind in KINDS
     few = result.ask(where="long=yes")
-    coded = result.ask(codes=pd.DataFrame(language_model.CODEBOOK), read=4, **llama)
-    assert (coded.summary["reader"]["coded"], coded.summary["reader"]["model"]) == (4, "small.gguf")
+    coded = result.ask(where="long=no", codes=pd.DataFrame(language_model.CODEBOOK), read=3, **llama)
+    assert (coded.summary["reader"]["coded"], coded.summary["reader"]["model"]) == (3, "small.gguf")
     assert few.ask(codes=pd.DataFrame(language_model.CODEBOOK), read=4, **llama).summary["reader"]["coded"] == 0
     assert "2 too long" in note(caplog, "reader-unanswered")

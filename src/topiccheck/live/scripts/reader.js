@@ -188,7 +188,7 @@ on("click", "[data-accept]", (pressed) => {
   const topic = pressed.dataset.accept ? Number(pressed.dataset.accept) : null;
   step(pressed, "accept", { topic, numbering: pressed.closest("[data-part]").dataset.numbering });
 });
-on("click", "#drop", (pressed) => step(pressed, "drop", {}));
+on("click", "#stop-using", (pressed) => step(pressed, "drop", {}));
 on("click", "[data-send]", ({ dataset }) => shown && !sending && follow(dataset.send, shown));
 on("click", "#sample", ({ dataset }) => {
   if (leaving) return;

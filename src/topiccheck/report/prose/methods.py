@@ -5,6 +5,7 @@ from typing import Any
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.measures import members
 from topiccheck.checks.study import Study
+from topiccheck.checks.subjects.learned import MODEL_LABELLED
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.corpus.columns import counted
 from topiccheck.options import is_split
@@ -117,9 +118,9 @@ def _coding(findings: Findings, options: dict[str, Any]) -> list[str]:
         return []
     drawn = "randomly drawn passage" if found["random"] == found["coded"] else "passage"
     sentences = [f"We compared the topics with our coding of {counted(found['coded'], drawn)}."]
-    if "subjects" in findings.summary:
+    if "subjects" in findings.summary and (learned := int((findings.subjects["basis"] != MODEL_LABELLED).sum())):
         check = ", and corrected them by prediction-powered inference (Angelopoulos and others 2023)"
-        subjects = counted(len(findings.subjects), "subject")
+        subjects = counted(learned, "subject")
         sentences.append(f"From those codes we learned the shares of {subjects}{check if found['corrected'] else ''}.")
     return sentences
 

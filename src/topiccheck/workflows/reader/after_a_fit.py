@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from topiccheck.errors import InputError
 from topiccheck.notes import Note, Progress, announce
 from topiccheck.workflows.reader.consult import OF_A_READER, accepts_names, reader_of
 from topiccheck.workflows.reader.readers import ModelReader
-from topiccheck.workflows.result import Result, rewrite
+from topiccheck.workflows.result import Result
 
 
 def fit_and_read(
@@ -32,7 +31,8 @@ def fit_and_read(
     if not later:
         return result
     if out is not None:
-        return rewrite(Path(out), Path(out), lambda saved: saved.ask(progress=progress, **later))
+        (result := result.ask(progress=progress, **later)).save(out)
+        return result
     try:
         return result.ask(progress=progress, **later)
     except InputError as error:  # only the result holds the fit and the answers, so it must be returned
