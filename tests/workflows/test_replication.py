@@ -102,6 +102,22 @@ def test_texts_that_may_not_be_shared_are_checked_by_their_checksums(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("written", "options"),
+    [
+        ("{0}. © 2001 Elsevier Ltd. All rights reserved.", {"verbatim": True}),
+        ("{0} c++ U.S.", {"pretokenized": True}),
+        ("Ann: {0}\nBob: ship {0}", {"where": "speaker!=Bob"}),
+    ],
+    ids=["verbatim", "pretokenized", "speakers"],
+)
+def test_texts_that_may_not_be_shared_are_read_again_as_the_study_read_them(written, options, tmp_path):
+    source, folder = tmp_path / "abstracts.csv", tmp_path / "replication"
+    pd.DataFrame({"abstract": speeches(30)["text"].map(written.format)}).to_csv(source, index=False)
+    tc.audit(source, text="abstract", no_texts=True, **options, **QUICK).export("replication", folder)
+    assert remake(folder, [source])[0]
+
+
+@pytest.mark.parametrize(
     "make",
     [
         lambda: tc.audit(speeches(), keywords={"Navy": ["ship", "navy fleet"]}, **QUICK),

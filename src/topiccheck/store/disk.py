@@ -1,6 +1,7 @@
 """Writing a file whole or not at all, and saying why the disk refused."""
 
 import errno
+import hashlib
 import os
 import re
 import shutil
@@ -67,6 +68,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def file_checksum(path: Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def require_ours(path: Path, mark: re.Pattern[bytes]) -> None:

@@ -6,7 +6,6 @@ Then the old tables leave, and only then do the new ones enter, so the folder ne
 Every step after the commit can be repeated, and whoever next takes the lock does so.
 """
 
-import hashlib
 import json
 import os
 import shutil
@@ -22,7 +21,7 @@ import filelock
 
 from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
-from topiccheck.store.disk import explain_disk, keep_permissions, patiently
+from topiccheck.store.disk import explain_disk, file_checksum, keep_permissions, patiently
 
 STORE = "store"
 FORMAT_FILE = "store/topiccheck.json"  # also marks the store as ours
@@ -118,7 +117,7 @@ def replace_result(folder: Path, write: Callable[[Draft], None]) -> None:
             (draft / STORE).mkdir(parents=True)
             write(new)
             names = [*(path.name for path in sorted(draft.iterdir())), *_STORED]
-            ledger = {name: _digest(draft / name) for name in names if (draft / name).is_file()} | new.kept
+            ledger = {name: file_checksum(draft / name) for name in names if (draft / name).is_file()} | new.kept
             (draft / _SOURCES).write_text(json.dumps(new.sources, indent=1), "ascii")
             (draft / _LEDGER).write_text(json.dumps(ledger, indent=1), "ascii")
             for path in filter(Path.is_file, draft.rglob("*")):
@@ -221,9 +220,4 @@ def _read_record(path: Path) -> dict[str, str]:
 
 
 def _is_as_written(path: Path, digest: str | None) -> bool:
-    return digest is not None and path.is_file() and not path.is_symlink() and _digest(path) == digest
-
-
-def _digest(path: Path) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return digest is not None and path.is_file() and not path.is_symlink() and file_checksum(path) == digest

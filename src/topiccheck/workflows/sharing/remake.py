@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from topiccheck.errors import InputError
 from topiccheck.judgements.log import Entry, Log
 from topiccheck.notes import Progress
 from topiccheck.options import Options
-from topiccheck.store.disk import explain_disk
+from topiccheck.store.disk import explain_disk, file_checksum
 from topiccheck.store.packing import unpack
 from topiccheck.store.spreadsheet import ENCODING
 from topiccheck.workflows.asking.codes import log_of_file
@@ -39,6 +40,7 @@ MODEL = "model.npz"  # likewise
 TABLES = "tables"
 REMADE = "remade"
 RELATIVE, ABSOLUTE = 1e-4, 1e-6  # by how much two figures may differ, as rounding on another machine makes them
+_OF_READING = ("text", "encoding", "split", "verbatim", "pretokenized")
 
 
 def remake(folder: Path, inputs: Sequence[Path] = (), progress: Progress | None = None) -> tuple[bool, list[str]]:
@@ -86,11 +88,6 @@ def _causes(record: dict[str, Any], refitted_otherwise: bool) -> Iterator[str]:
         )
 
 
-def file_checksum(path: Path) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def checksums(tokens: Tokens, vocabulary: list[str], excerpts: list[str] | None) -> Iterator[str]:
     """[document]: of its words, and of how its text begins. That is all that a result without texts knows of it."""
     words = np.array(vocabulary, object)
@@ -116,8 +113,7 @@ def _corpus(folder: Path, record: dict[str, Any], options: Options, inputs: Sequ
         parts = unpack(folder / TOKENS)
     else:
         if inputs:
-            reading = Options(**{name: getattr(options, name) for name in ("text", "encoding", "split")}, no_texts=True)
-            cut = encode_corpus(list(inputs), reading, vocabulary, Rules.of(rules))
+            cut = _read_again(list(inputs), options, vocabulary, Rules.of(rules), [documents[row] for row in rows])
         elif texts is not None:
             cut = cut_texts(texts, vocabulary, rules, uncounted)
         else:
@@ -138,6 +134,25 @@ def _corpus(folder: Path, record: dict[str, Any], options: Options, inputs: Sequ
         uncounted=uncounted,
         **parts,
     )
+
+
+def _read_again(
+    inputs: list[Path], options: Options, vocabulary: list[str], rules: Rules, wanted: list[dict[str, Any]]
+) -> Corpus:
+    """Return the inputs as the study read them.
+
+    Whether it took labels such as "Ann:" for speakers depended on its first question, so the checksums must tell.
+    """
+    reading = Options(**{name: getattr(options, name) for name in _OF_READING}, no_texts=True)
+    cut = encode_corpus(inputs, reading, vocabulary, rules)
+    with suppress(InputError):
+        find_documents(cut, wanted)
+        return cut
+    with suppress(InputError):
+        in_turns = encode_corpus(inputs, replace(reading, by=("speaker",)), vocabulary, rules)
+        find_documents(in_turns, wanted)
+        return in_turns
+    return cut
 
 
 def find_documents(cut: Corpus, wanted: list[dict[str, Any]]) -> tuple[Tokens, list[str]]:

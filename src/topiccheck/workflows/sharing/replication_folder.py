@@ -25,7 +25,7 @@ from topiccheck.options import OF_ONE_MACHINE
 from topiccheck.report.passed_on import LocalPaths, findings_to_pass_on
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.store.coding import write_coding
-from topiccheck.store.disk import explain_disk, keep_permissions
+from topiccheck.store.disk import explain_disk, file_checksum, keep_permissions
 from topiccheck.store.packing import pack
 from topiccheck.store.spreadsheet import UNENCODABLE
 from topiccheck.workflows.asking.ask import ask
@@ -44,7 +44,6 @@ from topiccheck.workflows.sharing.remake import (
     TOKENS,
     WORDS,
     checksums,
-    file_checksum,
     find_documents,
 )
 
@@ -102,10 +101,9 @@ def _require_free(folder: Path) -> None:
     ours = {}
     with suppress(OSError, ValueError, LookupError, TypeError):
         ours = json.loads((folder / RECORD).read_bytes())["files"] | {RECORD: file_checksum(folder / RECORD)}
-    if other := next(
-        (name for name in _files(folder) if name not in ours or ours[name] != file_checksum(folder / name)), None
-    ):
-        raise InputError(f"{folder} holds {other}, which is not as an export wrote it. Choose another --out.")
+    for name in _files(folder):
+        if name not in ours or ours[name] != file_checksum(folder / name):
+            raise InputError(f"{folder} holds {name}, which is not as an export wrote it. Choose another --out.")
 
 
 def _files(folder: Path) -> Iterator[str]:
