@@ -12,7 +12,7 @@ logger = logging.getLogger("topiccheck")
 
 EXAMPLES = " They begin like this: "  # what follows in a note is from the texts, and goes where those may not be kept
 STRAY = 0.002
-Affected = Literal["", "verdicts", "curves", "differences", "intervals"]
+Affected = Literal["", "verdicts", "curves", "differences"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Note:
 
     The `code` names the kind of note, such as "few-units". It stays the same when the wording changes, so programs
     and tests can look for it. A warning that can change a finding says what it `affects`. It is shown first, and
-    again beside that part. "intervals" stands for those of both the curves and the differences.
+    again beside that part.
     """
 
     kind: Literal["choice", "warning", "omitted"]

@@ -24,17 +24,13 @@ CORRECTED = ["corrected", "corrected_low", "corrected_high"]  # a subject's esti
 
 # What a measure has in a column that its check did not fill.
 _TEXTS = ("name", "title", "words", "label", "direction", "peak", "next_step", "keywords", "distinctive_words")
+_READINGS = ("reading", "reading_reason", "reading_sentence", "suggested_name")
 _FIGURES = ("reproducibility", "continuity", "focus", "stability", "stability_holdout", "coherence", "exclusivity")
 _ABSENT = {
     **dict.fromkeys([*_TEXTS, "early_words", "late_words", "early_until", "late_from", "hides", "in_turn"], ""),
-    **{
-        "reading": "",
-        "reading_reason": "",
-        "reading_sentence": "",
-        "suggested_name": "",
-        "codes_needed": 0,
-        "specificity": np.nan,
-    },
+    **dict.fromkeys(_READINGS, ""),
+    "codes_needed": 0,
+    "specificity": np.nan,
     **dict.fromkeys([*_FIGURES, "label_correlation", "shape_agreement", "change", "change_low", "change_high"], np.nan),
     **dict.fromkeys(["close_call", "wording_changes", "set_aside", "general"], False),
 }

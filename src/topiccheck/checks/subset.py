@@ -20,12 +20,13 @@ _KNOWN: "WeakKeyDictionary[Question, Subset]" = WeakKeyDictionary()  # so that a
 class Subset:
     question: Question  # of the kept documents. Without conditions, it is the whole question.
     kept: np.ndarray  # bool [document]
+    rows: np.ndarray  # bool [row]: it meets the conditions, whether or not it is modelled
     notes: list[Note]
 
     @classmethod
     def of(cls, whole: Question) -> "Subset":
         if not whole.options.subset:
-            return cls(whole, np.ones(len(whole.corpus.rows), bool), [])
+            return cls(whole, np.ones(len(whole.corpus.rows), bool), np.ones(len(whole.corpus.table), bool), [])
         if whole not in _KNOWN:
             _KNOWN[whole] = cls._where(whole)
         return _KNOWN[whole]
@@ -38,24 +39,16 @@ class Subset:
         kept = ~np.isin(corpus.rows, counted_as(corpus.table)[~rows])
         if kept.sum() < 2:
             raise InputError("--where leaves fewer than two of the modelled documents. Ask for more.")
-        notes[-1] = Note(
-            "choice",
+        notes[-1] = Note.choice(  # in place of the note on how many rows were kept
+            "where",
             f"Curves, effects and passages are of the {kept.sum():,} of {counted(len(kept), 'document')} with "
             f"{' and '.join(options.subset)}. Topics and verdicts are those of all. --where none undoes this.",
         )
-        excerpts = corpus.excerpts and [corpus.excerpts[document] for document in np.flatnonzero(kept)]
-        tokens = corpus.tokens and corpus.tokens.select(kept)
-        fewer = replace(corpus, rows=corpus.rows[kept], tokens=tokens, excerpts=excerpts)
-        return cls(Question(fewer, replace(options, subset=()), whole.settled), kept, notes)
+        return cls(Question(corpus.select(kept), replace(options, subset=()), whole.settled), kept, rows, notes)
 
     def narrow(self, ensemble: Ensemble, whole: Question) -> Ensemble:
-        """Only the reported model keeps its tokens' topics."""
+        """Return the ensemble for the kept documents. Only the reported model keeps its tokens' topics."""
         if self.question is whole:
             return ensemble
-        tokens, model, documents = whole.corpus.tokens, ensemble.reported, np.flatnonzero(self.kept)
-        assignments = model.assignments
-        if tokens is not None and assignments is not None:
-            assignments = assignments[np.repeat(self.kept, tokens.lengths)]
-        runs = [replace(run, doc_topic=run.doc_topic.take_rows(documents), assignments=None) for run in ensemble.runs]
-        reported = replace(model, doc_topic=model.doc_topic.take_rows(documents), assignments=assignments)
-        return replace(ensemble, reported=reported, runs=tuple(runs))
+        runs = tuple(run.select(self.kept) for run in ensemble.runs)
+        return replace(ensemble, reported=ensemble.reported.select(self.kept, whole.corpus.tokens), runs=runs)

@@ -64,6 +64,11 @@ def listing(items: Iterable[Any], most: int = 5) -> str:
     return ", ".join(map(as_typed, shown)) + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
+def in_a_sentence(items: Sequence[str], conjunction: str = "and") -> str:
+    """Return all the items, as in "a, b and c"."""
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def misspelt(words: Sequence[str], known: Collection[str]) -> str:
     """List unknown words for a message, each with the known one that was probably meant."""
     meant = {word: difflib.get_close_matches(word, known, 1, 0.8) for word in words[:10]}

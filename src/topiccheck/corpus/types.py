@@ -1,8 +1,9 @@
 """A corpus as the later layers see it. A row is an input document or a split part; a document is a modelled row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -43,8 +44,7 @@ class Tokens:
         mixing = np.zeros((self.n_words, SKETCH_DIRECTIONS), np.float32)
         mixing[frequent] = np.random.default_rng(0).normal(size=(len(frequent), SKETCH_DIRECTIONS))
         mixing /= np.sqrt(counts + 1, dtype=np.float32)[:, None]
-        each_token = np.ones(len(self.words), np.float32), self.words, self.starts.astype(np.int32)
-        return sparse.csr_array(each_token, shape=(self.n_documents, self.n_words)) @ mixing
+        return self.matrix(np.float32) @ mixing
 
     def select(self, keep: np.ndarray) -> "Tokens":
         """The documents where keep[document] is true."""
@@ -57,11 +57,14 @@ class Tokens:
         """The same documents, with no words where which[document] is true."""
         return Tokens(self.select(~which).words, np.append(0, np.cumsum(self.lengths * ~which)), self.n_words)
 
+    def matrix(self, dtype: type) -> sparse.csr_array:
+        """Return [document, word] with a separate 1 for each token. It shares `words`, so never sort it in place."""
+        each_token = np.ones(len(self.words), dtype), self.words, self.starts.astype(np.int32)
+        return sparse.csr_array(each_token, shape=(self.n_documents, self.n_words))
+
     def counts(self) -> sparse.csr_array:
         """float32 [document, word]."""
-        ones = np.ones(len(self.words), np.float32)
-        shape = (self.n_documents, self.n_words)
-        counts = sparse.csr_array((ones, self.words.copy(), self.starts.astype(np.int32)), shape=shape)
+        counts = replace(self, words=self.words.copy()).matrix(np.float32)
         counts.sum_duplicates()
         return counts
 
@@ -83,6 +86,11 @@ class Corpus:
     rules: dict[str, Any] | None = None  # how texts were cut into words, as plain values.
     added: tuple[str, ...] = ()  # the table's columns that came from a question's --meta
     uncounted: np.ndarray | None = None  # int64 [span, SPAN_COLUMNS], in order: where repeated blocks stand
+
+    def select(self, keep: np.ndarray) -> "Corpus":
+        """Return the corpus with only the documents where keep[document] is true. The table keeps all its rows."""
+        excerpts = self.excerpts and list(compress(self.excerpts, keep))
+        return replace(self, rows=self.rows[keep], tokens=self.tokens and self.tokens.select(keep), excerpts=excerpts)
 
     def passages(self, documents: Sequence[int] | np.ndarray) -> list[str]:
         """Their whole texts, or as much of them as the result has kept."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from topiccheck.corpus.columns import in_a_sentence
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.workers import Workers
 from topiccheck.errors import InputError
@@ -72,7 +73,7 @@ def _causes(
     causes = sorted(savings, key=lambda name: -savings[name])
     if max(savings.values(), default=0) < 0.4:
         causes.append("the number of documents (with --where or a sample)")
-    return " or ".join(filter(None, [", ".join(causes[:-1]), causes[-1]]))
+    return in_a_sentence(causes, "or")
 
 
 def _room_under_ulimit(n_threads: int) -> dict[str, int]:

@@ -1,7 +1,6 @@
 """Copies among the documents of another tool's model. It was fitted with them all, but our findings count one."""
 
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from topiccheck.models.run import Run
 
 
 def without_copies(corpus: Corpus, runs: list[Run], drop: bool) -> tuple[Corpus, list[Run]]:
-    """Return the corpus with its copies named and, if they are to go, it and the runs with the other documents."""
+    """Name the copies in the corpus's table. With `drop`, also take them out of the corpus and the runs."""
     table, original = corpus.table.copy(), np.arange(len(corpus.table))
     original[corpus.rows] = corpus.rows[_originals(corpus)]
     kept = original[corpus.rows] == corpus.rows
@@ -20,13 +19,7 @@ def without_copies(corpus: Corpus, runs: list[Run], drop: bool) -> tuple[Corpus,
     corpus = replace(corpus, table=table, notes=(*corpus.notes, *notes))
     if not (table["dropped"] == copies.REASON).any():
         return corpus, runs
-    tokens, documents, fewer = corpus.tokens, np.flatnonzero(kept), []
-    for run in runs:
-        known = run.assignments
-        assignments = None if known is None or tokens is None else known[np.repeat(kept, tokens.lengths)]
-        fewer.append(replace(run, doc_topic=run.doc_topic.take_rows(documents), assignments=assignments))
-    excerpts = corpus.excerpts and list(compress(corpus.excerpts, kept))
-    return replace(corpus, rows=corpus.rows[kept], tokens=tokens and tokens.select(kept), excerpts=excerpts), fewer
+    return corpus.select(kept), [run.select(kept, corpus.tokens) for run in runs]
 
 
 def _originals(corpus: Corpus) -> np.ndarray:

@@ -1,9 +1,10 @@
 """The one type that any fitted model becomes, whichever tool made it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from topiccheck.corpus.types import Tokens
 from topiccheck.models.distributions import Distributions
 
 
@@ -22,3 +23,9 @@ class Run:
     @property
     def n_topics(self) -> int:
         return self.doc_topic.shape[1]
+
+    def select(self, keep: np.ndarray, tokens: Tokens | None = None) -> "Run":
+        """Return the run for the documents where keep[document] is true. Its assignments need all their `tokens`."""
+        known = self.assignments
+        assignments = None if known is None or tokens is None else known[np.repeat(keep, tokens.lengths)]
+        return replace(self, doc_topic=self.doc_topic.take_rows(np.flatnonzero(keep)), assignments=assignments)

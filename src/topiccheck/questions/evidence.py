@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import counted, find_column, plain
+from topiccheck.corpus.columns import counted, find_column, in_a_sentence, plain
 from topiccheck.corpus.dates.column import Dates
 from topiccheck.corpus.dates.spellings import DAY
 from topiccheck.corpus.numbers import mostly_numbers, read_numbers
@@ -113,7 +113,7 @@ class Evidence:
         for name in map(str, corpus.table):
             if self._is_time(name) and self.dates is not None:
                 codes = self.dates.codes[corpus.rows]
-            elif plain(name) in skipped or corpus.table[name].nunique() > len(corpus.table) / 1.1:
+            elif plain(name) in skipped or corpus.table[name].nunique() > len(corpus.table) / FEWER:
                 continue
             else:
                 values = column_values(corpus.table, corpus.source, name, "--unit", self.options)
@@ -138,10 +138,7 @@ def evidence_sentence(units: Mapping[str, Unit]) -> str:
     variables: dict[str, list[str]] = {}
     for name, unit in units.items():
         variables.setdefault(unit.in_words, []).append(re.sub(f"(.+?)({IN_FORMULA})?$", r'"\1"\2', name, count=1))
-    parts = [
-        f"{evidence} for {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}"
-        for evidence, names in variables.items()
-    ]
+    parts = [f"{evidence} for {in_a_sentence(names)}" for evidence, names in variables.items()]
     return f"The evidence is {', and '.join(parts)}." if parts else ""
 
 

@@ -26,7 +26,7 @@ class Finding:
 
     @classmethod
     def of(cls, answer: Answer) -> "Finding":
-        warnings = [note for note in answer.findings.notes if note.affects in ("differences", "intervals")]
+        warnings = [note for note in answer.findings.notes if note.affects == "differences"]
         notes = [
             note for note in dict.fromkeys([*warnings, *answer.question.design_notes]) if note.code not in _OF_TERMS
         ]

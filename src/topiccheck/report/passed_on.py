@@ -16,6 +16,7 @@ import numpy as np
 
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.study import Study
+from topiccheck.checks.subset import Subset
 from topiccheck.corpus import copies
 from topiccheck.corpus.columns import RENAMED, find_column, plain, question_column, questions
 from topiccheck.corpus.uncounted import without_quotation
@@ -23,7 +24,6 @@ from topiccheck.notes import Note
 from topiccheck.options import RULES
 from topiccheck.questions.conditions import parse_condition
 from topiccheck.questions.formula import parse_formula
-from topiccheck.questions.where import rows_to_keep
 
 OURS = ("id", "tokens", "dropped", copies.COLUMN)
 # Columns that say where a text was published. An author or a speaker may be a private person, and so needs --cite.
@@ -57,10 +57,7 @@ def _has(study: Study, name: str) -> bool:
 
 def kept_rows(study: Study) -> np.ndarray:
     """Return bool [row]: whether the question keeps it."""
-    corpus, options = study.corpus, study.options
-    if not options.subset:
-        return np.ones(len(corpus.table), bool)
-    return rows_to_keep(corpus.table, corpus.source, replace(options, where=options.subset), [])
+    return Subset.of(study.question).rows
 
 
 @dataclass(frozen=True)

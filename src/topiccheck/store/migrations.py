@@ -61,6 +61,8 @@ def _old_record(kind: str, content: Parts) -> Any:
     if kind == "findings":  # its tables stood beside its other fields
         own = {name: content.pop(name) for name in ("arrays", "summary", "notes")}
         return Findings(content, **own)
+    if kind == "note" and content.get("affects") == "intervals":  # a warning that some column's unit is too fine
+        content = content | {"affects": "differences"}
     return from_record(kind, _ADDED.get(kind, {}) | content)
 
 

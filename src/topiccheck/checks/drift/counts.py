@@ -48,11 +48,8 @@ class PassageTokens:
 
     def count_by(self, codes: np.ndarray) -> WordCounts:
         """Words by codes[document], without the documents whose code is -1."""
-        tokens = self.tokens
-        ones, shape = np.ones(len(tokens.words), np.int32), (tokens.n_documents, tokens.n_words)
-        each_token = sparse.csr_array((ones, tokens.words, tokens.starts.astype(np.int32)), shape=shape)
-        distinct, members = _members(np.where(tokens.lengths > 0, codes[self.documents], -1))
-        counts = (members @ each_token).T.tocsr()
+        distinct, members = _members(np.where(self.tokens.lengths > 0, codes[self.documents], -1))
+        counts = (members @ self.tokens.matrix(np.int32)).T.tocsr()
         words = np.flatnonzero(np.diff(counts.indptr))
         return WordCounts(counts[words], words, distinct)
 

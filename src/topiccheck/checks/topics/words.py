@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from topiccheck.checks.declare import Case, Table, declare
 from topiccheck.checks.findings import Findings, merge
@@ -101,8 +100,7 @@ def npmi(tokens: Tokens, top: np.ndarray) -> np.ndarray:
     if not len(first):
         return np.full(len(top), np.nan)
     wanted, columns = np.unique(top, return_inverse=True)
-    each_token = np.ones(len(tokens.words), bool), tokens.words, tokens.starts.astype(np.int32)
-    holders = sparse.csr_array(each_token, shape=(tokens.n_documents, tokens.n_words))[:, wanted].tocsc()
+    holders = tokens.matrix(bool)[:, wanted].tocsc()
     present, scores = np.zeros(tokens.n_documents, bool), np.empty(len(top))
     for topic, row in enumerate(columns.reshape(top.shape)):
         bits = []

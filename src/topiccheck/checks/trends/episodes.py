@@ -11,6 +11,7 @@ from scipy import special
 
 from topiccheck.checks.trends.scatter import Scatter
 from topiccheck.checks.trends.units import UnitCounts
+from topiccheck.checks.trends.windows import design_effects, window_sums
 
 MOST_UNITS = 30  # in the mean period. With more, the shares themselves show an episode better.
 LONGEST, LONGEST_PART = 16, 1 / 6  # an episode lasts at most this many periods, and about this part of them all
@@ -51,7 +52,9 @@ def likeliest_episode(
     widths = np.arange(1, np.clip(round(longest), 3, LONGEST) + 1)
     scores, best = np.where(found, 0, ranks.scores), np.zeros((3, n_topics))
     for width in widths:
-        statistic = _squared_correlations(scores, ranks.squares, scatter, width) * _stands_out(scatter, width) * support
+        starts = np.arange(1, n_periods - width)  # no window holds the first period or the last
+        statistic = _squared_correlations(scores, ranks.squares, scatter, starts, width)
+        statistic = statistic * _stands_out(scatter, starts, width) * support
         own = np.array([statistic.max(axis=0), 1 + statistic.argmax(axis=0), np.full(n_topics, width)])
         best = np.where(own[0] > best[0], own, best)
     squared, since = np.minimum(best[0], 1 - 1e-12), np.arange(n_periods)[:, None] - best[1]
@@ -61,32 +64,24 @@ def likeliest_episode(
     return (since >= 0) & (since < best[2]), alone * ((n_periods - widths - 1) @ np.minimum(OVERLAP / widths, 1))
 
 
-def _sums(values: np.ndarray, width: int, first: int = 0, length: int | None = None) -> np.ndarray:
-    """[window, ...]: the sum of `length` values from its start plus `first`. No window holds an end of the corpus."""
-    running, start = np.cumsum(np.insert(values, 0, 0, axis=0), axis=0), np.arange(1, len(values) - width) + first
-    return running[np.clip(start + (length or width), 0, len(values))] - running[np.clip(start, 0, len(values))]
+def _squared_correlations(
+    scores: np.ndarray, squares: float, scatter: Scatter, starts: np.ndarray, width: int
+) -> np.ndarray:
+    """Return [window, topic]: the squared correlation of a unit's score with being inside. A negative one gives 0."""
+    inside, n_units = window_sums(scatter.units, starts, width)[:, None], scatter.units.sum()
+    variance = squares * inside * (1 - inside / n_units) * design_effects(scatter, scatter.units, starts, width)
+    return np.maximum(window_sums(scores, starts, width), 0) ** 2 / variance
 
 
-def _squared_correlations(scores: np.ndarray, squares: float, scatter: Scatter, width: int) -> np.ndarray:
-    """[window, topic]: of a unit's score with its lying in the window, and 0 where that is negative."""
-    inside, n_units = _sums(scatter.units, width)[:, None], scatter.units.sum()
-    variance = squares * inside * (1 - inside / n_units)
-    if scatter.common is not None:  # the parts of one whole in a window are correlated
-        pairs = scatter.common * np.sqrt(np.outer(scatter.units, scatter.units))
-        shared = np.array([pairs[at : at + width, at : at + width].sum() for at in range(1, len(inside) + 1)])
-        variance = variance * (1 + scatter.persistence * shared[:, None] / inside)
-    return np.maximum(_sums(scores, width), 0) ** 2 / variance
-
-
-def _stands_out(scatter: Scatter, width: int) -> np.ndarray:
+def _stands_out(scatter: Scatter, starts: np.ndarray, width: int) -> np.ndarray:
     """bool [window, topic]: its share is far above the usual one, and the periods on both sides are back near that."""
     precision = 1 / scatter.spread[:, None]
-    weighted, own = precision * scatter.share, _sums(precision, width)
-    share = _sums(weighted, width) / own
+    weighted, own = precision * scatter.share, window_sums(precision, starts, width)
+    share = window_sums(weighted, starts, width) / own
     usual = (weighted.sum(axis=0) - share * own) / (precision.sum() - own)
     stands_out, flank = share > HEIGHT * usual, max(width, 3)
-    for first in (-flank, width):
-        beside = _sums(weighted, width, first, flank) / _sums(precision, width, first, flank)
-        room = _sums(np.ones_like(precision), width, first, flank) >= width // 2  # or it may be a change that lasts
+    for side in (starts - flank, starts + width):
+        beside = window_sums(weighted, side, flank) / window_sums(precision, side, flank)
+        room = window_sums(np.ones_like(precision), side, flank) >= width // 2  # or it may be a change that lasts
         stands_out &= room & (beside - usual <= BESIDE * (share - usual))
     return stands_out

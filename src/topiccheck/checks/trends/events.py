@@ -1,6 +1,7 @@
 """Events: a period, or a few in a row, in which a topic's share stands far from that of all the others."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -9,6 +10,7 @@ from topiccheck.checks.trends.chance import ROUNDING, UNITS_FOR_TEST, false_disc
 from topiccheck.checks.trends.episodes import Ranks, likeliest_episode
 from topiccheck.checks.trends.scatter import Scatter
 from topiccheck.checks.trends.units import UnitCounts
+from topiccheck.checks.trends.windows import design_effects, window_sums
 
 WEIGHT = 0.2  # the part of the error rate that goes to events. The rest goes to lasting change.
 PERIODS_FOR_EVENT = 8
@@ -104,17 +106,14 @@ def _deviances(scatter: Scatter, width: int, flank: int) -> np.ndarray:
     precision, start = 1 / scatter.spread[:, None], np.arange(len(scatter.spread) - width + 1)
     weighted, least = precision * scatter.share, ROUNDING * scatter.share.mean(axis=0) + 1e-100
 
-    def total(values: np.ndarray, first: int = 0, end: int = width) -> np.ndarray:
-        running = np.cumsum(np.pad(values, ((flank + 1, flank), (0, 0))), axis=0)
-        return running[start + flank + end] - running[start + flank + first]
-
+    total = partial(window_sums, starts=start, width=width)
     own, others = total(precision), precision.sum() - total(precision)
     share, mean = total(weighted) / own, np.maximum((weighted.sum(axis=0) - total(weighted)) / others, least)
     lead, high = share - mean, np.maximum(share, mean)
     stands_out = np.abs(lead) > least
-    for side in ((-flank, 0), (width, width + flank)):
-        beside = total(precision, *side)
-        stands_out &= (total(weighted, *side) - beside * mean) * lead <= NEIGHBOURS * lead**2 * beside
+    for side in (start - flank, start + width):
+        beside = window_sums(precision, side, flank)
+        stands_out &= (window_sums(weighted, side, flank) - beside * mean) * lead <= NEIGHBOURS * lead**2 * beside
     squares = scatter.within + weighted * scatter.share
     inner = np.maximum(total(squares) - own * share**2, 0) * (mean / high) ** 2
     outer = np.maximum(squares.sum(axis=0) - total(squares) - others * mean**2, 0)
@@ -124,10 +123,7 @@ def _deviances(scatter: Scatter, width: int, flank: int) -> np.ndarray:
     between = np.minimum(between / (len(steps) - width), np.median(steps, axis=0) / special.chdtri(1, 0.5))
     shown, weights = (values.sum(axis=0) - total(values) for values in own_dispersions(scatter))
     variance = np.maximum.reduce([(inner + outer) / (scatter.units.sum() - 2), between, shown / np.maximum(weights, 1)])
-    if scatter.common is not None:  # the parts of one whole in a window are correlated
-        pairs = scatter.common * np.sqrt(precision * precision.T)
-        shared = np.array([pairs[at : at + width, at : at + width].sum() for at in start])
-        variance = variance * (1 + scatter.persistence * shared[:, None] / own)
+    variance = variance * design_effects(scatter, precision[:, 0], start, width)
     pooled = (own * high + others * mean) / precision.sum()
     above = 2 * (own * np.log(pooled / high) + others * np.log(pooled / mean)) * mean**2
     variance, size, room = variance + least**2, 1 / (1 / own + 1 / others), np.maximum(1 - mean, least)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.columns import counted, in_a_sentence, listing
 from topiccheck.corpus.spans import SHORTEST_BLOCK
 from topiccheck.corpus.text.languages import name_of
 from topiccheck.corpus.text.lemmas import has_lemmas
@@ -25,13 +25,13 @@ def describe(rules: dict[str, Any] | None, notes: Iterable[Note] = ()) -> str:
     known = Rules.of(rules)
     sentences = _cutting(known, {note.code for note in notes}) if known.origin == "texts" else []
     if known.own_stopwords is None:
-        names = _joined([name_of(language.code) for language in known.languages])
+        names = in_a_sentence([name_of(language.code) for language in known.languages])
         removed = [f"topiccheck’s list of function words for {names}"]
     else:
         removed = [f"our own list of {counted(len(known.own_stopwords), 'stop word')}"] * bool(known.own_stopwords)
     if more := known.more_stopwords:
         removed.append(f"{counted(len(more), 'word')} of our choice ({listing(more, 20)})")
-    return " ".join([*sentences, *[f"We removed {_joined(removed)}."] * bool(removed)])
+    return " ".join([*sentences, *[f"We removed {in_a_sentence(removed)}."] * bool(removed)])
 
 
 def _cutting(rules: Rules, codes: set[str]) -> list[str]:
@@ -43,7 +43,7 @@ def _cutting(rules: Rules, codes: set[str]) -> list[str]:
         else f"We lower-cased words, joined those broken at line ends, and dropped {dropped}."
     ]
     if removed := [what for code, what in CLEANED.items() if code in codes]:
-        sentences.append(f"We removed {_joined(removed)}.")
+        sentences.append(f"We removed {in_a_sentence(removed)}.")
     elif rules.drop_markup and "" in codes:
         sentences.append("Any markup was removed, as were publishers’ notices and headings in abstracts.")
     if rules.blocks:
@@ -67,7 +67,3 @@ def _cutting(rules: Rules, codes: set[str]) -> list[str]:
     if rules.lemmas and any(has_lemmas(language.code) for language in rules.languages):
         sentences.append("Words were counted under their dictionary forms, from simplemma.")
     return sentences
-
-
-def _joined(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

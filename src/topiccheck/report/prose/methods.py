@@ -17,7 +17,7 @@ from topiccheck.report.prose.robustness import robustness_sentences
 from topiccheck.report.prose.wording import listed, quoted
 
 _RATED = {"sound": "sound", "caution": "in need of caution", "unreliable": "unreliable"}
-_QUALIFIED = {"verdicts": "ratings", "curves": "curves", "differences": "differences", "intervals": "intervals"}
+_QUALIFIED = {"verdicts": "ratings", "curves": "curves", "differences": "differences"}
 
 
 def write_methods(study: Study) -> Methods:

@@ -95,9 +95,7 @@ def cut_texts(
     texts: list[str], vocabulary: list[str], rules: dict[str, Any], uncounted: np.ndarray | None = None
 ) -> Corpus:
     """The texts of a corpus's rows in its vocabulary. `uncounted` says where their blocks stand."""
-    own, for_rows = (
-        counted_texts(texts, range(len(texts)), uncounted),
-        replace(Rules.of(rules), blocks=None, drop_quotations=False),
-    )
+    own = counted_texts(texts, range(len(texts)), uncounted)
+    for_rows = replace(Rules.of(rules), blocks=None, drop_quotations=False)
     cut = encode_corpus(pd.DataFrame({"text": own}), Options(no_texts=True), vocabulary, for_rows)
     return replace(cut, excerpts=[excerpt(texts[row]) for row in cut.rows])
