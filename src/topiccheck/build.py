@@ -100,7 +100,7 @@ def corpus_from_tokens(
     options: Options,
     empty: np.ndarray | None = None,
 ) -> Corpus:
-    """The corpus of another tool's model. `tokens` has all n_rows documents; without it, `empty` is bool [row].
+    """Return the corpus of another tool's model. If its tokens are unknown, empty[row] marks the blank documents.
 
     An id may be "" where the tool did not record it. Such a row gets no metadata.
     """
@@ -129,7 +129,7 @@ def corpus_from_tokens(
 def _in_words(
     scan: Scan, table: pd.DataFrame, rules: Rules, options: Options, notes: list[Note]
 ) -> tuple[Scan, Rules, np.ndarray]:
-    """The scan with words for its forms, the rules that did that, and bool [row]: what --holdout sets aside."""
+    """Turn the scan's forms into words. Also return the rules that did so, and bool [row]: what is held out."""
     pretokenized = rules.pretokenized or scan.form == "word lists"
     phrases = list(dict.fromkeys([*rules.phrases, *keyword_phrases(options.keywords or [])]))
     rules = dataclasses.replace(rules, segmented=scan.segmented, pretokenized=pretokenized, phrases=phrases)
@@ -172,7 +172,7 @@ def _with_choices(options: Options, scan: Scan, rules: Rules, n_tokens: int, not
 
 
 def _by_column(tokens: Tokens, vocabulary: list[str]) -> Tokens:
-    """Counts without a word list. A vocabulary that was made from such counts names their columns."""
+    """Fit counts that have no word list to the vocabulary, by the numbers of their columns."""
     if all(word.startswith("word_") and word[5:].isdecimal() for word in vocabulary):
         known = {word: number for number, word in enumerate(vocabulary)}
         new_ids = np.array([known.get(f"word_{column}", -1) for column in range(tokens.n_words)], np.int32)
@@ -224,7 +224,7 @@ def _assemble(
     reasons = {
         copies.REASON: _copied(table),
         "empty": blank,
-        uncounted.REASON: np.array(scan.fingerprints or [1]) == hash(""),
+        uncounted.REASON: np.array(scan.fingerprints or [1]) == hash(""),  # nothing is left outside its blocks
         "no words in the vocabulary": lengths == 0,
         f"fewer than {options.min_length} tokens": lengths < (options.min_length or 1),
     }

@@ -32,10 +32,10 @@ def read_rows(
     choosing: bool = False,
     learn_blocks: bool = False,
 ) -> tuple[Scan, pd.DataFrame, Options, Rules]:
-    """The rows that --where keeps, under the ids that they have in the whole input, and their table.
+    """Read the rows that --where keeps, and make their table. They keep the ids that they have in the whole input.
 
-    With `choosing`, the texts decide an open --split. With `learn_blocks`, they decide the blocks, unless --cleanup
-    is given. The options and the rules come back with those choices.
+    With `choosing`, the texts decide how they are cut, unless --split is given. With `learn_blocks`, repeated blocks
+    are looked for, unless --cleanup is given. The options and the rules come back with those choices.
     """
     parse_conditions(options)
     read = read_input(data, options, rules, notes, progress)
@@ -79,7 +79,7 @@ def document_table(
 
 
 def _row_table(documents: pd.DataFrame, source: np.ndarray, parts: list[int], speakers: list[str]) -> pd.DataFrame:
-    """Each row has its document's columns, and the number of any part in its id."""
+    """Give each row its document's columns. A part of a text gets an id such as "speech#3"."""
     table = documents.iloc[source].reset_index(drop=True)
     if parts:
         table["id"] = [f"{name}#{part}" for name, part in zip(table["id"].tolist(), parts, strict=True)]
@@ -90,7 +90,7 @@ def _row_table(documents: pd.DataFrame, source: np.ndarray, parts: list[int], sp
 
 
 def _kept_turns(read: Input, documents: pd.DataFrame, options: Options, notes: list[Note]) -> np.ndarray:
-    """bool [turn]."""
+    """Return bool [turn]: whether --where keeps it. A text that is no transcript is a single turn."""
     if not options.where:
         return np.ones(len(read.source), bool)
     numbers = [1] * len(read.source) if len(read.source) > len(documents) else []  # a condition sees the text's id
@@ -108,9 +108,8 @@ def _cutting_notes(
             f"Cut {texts} into {counted(len(table), 'passage')} of about {PASSAGES.partition(':')[2]} words, since "
             f"most of the words are in texts of over {LONG_TEXT:,}."
         )
-        notes.append(
-            Note.choice("texts-cut", f"{text} {whole}", "long texts cut, and added up in text_shares.csv (--split)")
-        )
+        message = f"{text} {whole}"
+        notes.append(Note.choice("texts-cut", message, "long texts cut, and added up in text_shares.csv (--split)"))
     elif asked is None and split:
         text = f"Cut {texts} into {counted(len(table), 'passage')}, at each speaker's turn and each paragraph."
         notes.append(Note.choice("texts-cut", f"{text} {whole}"))

@@ -16,7 +16,7 @@ BLOCKS = Table(
 
 @declare("passages", tables=[BLOCKS], reads=["no_texts"], subset=True)
 def check(case: Case) -> Findings:
-    """It quotes the texts, so under a question's --where it keeps to the documents that meet it."""
+    """The table quotes the texts, so under a question's --where it covers only the documents that are kept."""
     corpus = case.corpus
     if corpus.uncounted is None:
         return Findings()

@@ -67,6 +67,6 @@ def view(findings: Findings, name: str) -> pd.DataFrame:
 
 
 def completed(findings: Findings) -> Findings:
-    """With an empty table for each that is absent."""
+    """Return the findings with an empty table in place of each that is absent."""
     absent = {table.name: table.of() for table in _DECLARED if table.name not in findings.tables}
     return replace(findings, tables=absent | findings.tables)

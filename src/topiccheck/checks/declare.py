@@ -56,7 +56,7 @@ class Case:
     found: Findings = field(default_factory=Findings)
     judgements: Judgements = field(default_factory=Judgements)
     embeddings: dict[str, np.ndarray] = field(default_factory=dict)  # [document, dimension], by the option's value
-    wanted: int | None = None  # only so many of the first topics are of interest, or all
+    wanted: int | None = None  # if set, checks may skip all but this many of the first topics
     scope: str = ""  # tells this set's answers from those of other sets
     earlier: Mapping[str, Answer] = field(default_factory=dict)  # from the last question, by scope and check
     answers: dict[str, Answer] = field(default_factory=dict)  # from this one, as they come
@@ -66,7 +66,7 @@ class Case:
     def of_fit(
         cls, question: Question, fitted: tuple[Ensemble, Pairs], options: Options, workers: Workers, **more: Any
     ) -> "Case":
-        """With the pairs that pooling the runs has left."""
+        """Make the case for a new fit, reusing the comparisons between its runs that pooling them has made."""
         return cls(question, fitted[0], options, workers, compared=[(fitted[0].runs, fitted[1])], **more)
 
     def of(self, scope: str, ensemble: Ensemble, names: list[str] | None = None) -> "Case":
@@ -75,7 +75,7 @@ class Case:
         return replace(self, scope=f"{self.scope}{scope}/", ensemble=ensemble, judgements=judged, found=Findings())
 
     def of_shares(self, scope: str, shares: Distributions) -> "Case":
-        """The same about shares that no runs stand behind."""
+        """Return the same question about shares that no model was run for, such as those of learned subjects."""
         run = Run(shares)
         return self.of(scope, Ensemble(run, (run,), np.arange(run.n_topics)[None], anchored=True))
 
@@ -113,7 +113,7 @@ class Case:
 
     @property
     def state(self) -> tuple[Tokens, np.ndarray, int]:
-        """For a check that needs TOKENS: those, each one's topic, and the number of topics."""
+        """Return the tokens, each one's topic, and the number of topics. Only for a check that needs TOKENS."""
         tokens, model = self.corpus.tokens, self.ensemble.reported
         assert tokens is not None
         assert model.assignments is not None
@@ -121,7 +121,7 @@ class Case:
 
     @property
     def titles(self) -> list[str]:
-        """[topic]: how a sentence names it. For a check that comes after topics.words and topics.names."""
+        """Return how a sentence names each topic. The check must come after topics.words and topics.names."""
         known = (row.name or ", ".join(row.title.split()) for row in self.found.topics.itertuples())
         return [f"topic {topic} ({as_typed(name)})" if name else f"topic {topic}" for topic, name in enumerate(known)]
 
@@ -150,9 +150,9 @@ class Check:
     title: str | None = None  # for the progress bar, unless the check reports its own
     needs: Sequence[Need] = ()  # the first that is not met leaves its note, and the tables stay empty
     tables: Sequence[Table] = ()
-    reads: Sequence[str] | None = None  # askable options, or fields of Judgements. None: it sees all, and always runs.
+    reads: Sequence[str] | None = None  # options of the question, or fields of Judgements. With None, it always runs.
     after: Sequence[str] = ()  # the checks whose findings it sees in `case.found`
-    runs: Sequence[str] = ()  # the checks that it runs on another set, whose reads are its own too
+    runs: Sequence[str] = ()  # the checks that it runs on other sets of shares. It reads whatever they read.
     subset: bool = False  # it sees only the documents that a question's --where keeps
 
 

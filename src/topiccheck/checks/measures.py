@@ -37,7 +37,7 @@ _ABSENT = {
 
 
 def further_columns(table: str) -> list[str]:
-    """Return those that only a subject's rows fill. Its estimates are corrected, and its curves are not."""
+    """Return the columns of this table that only the rows of learned subjects fill."""
     if table in ("curves", "group_curves"):
         return ["basis"]
     learned = ["learned"] if table in _OF_A_FORMULA and table != "joint_tests" else []
@@ -45,7 +45,7 @@ def further_columns(table: str) -> list[str]:
 
 
 def measures(findings: Findings) -> list[Measure]:
-    """Each one's row of topics.csv, themes.csv or subjects.csv, where `topic` is its number as a measure.
+    """Return each measure's row of topics.csv, themes.csv or subjects.csv, with its number under `topic`.
 
     Added are its `kind`, the topics that are its `members`, its `top_words`, its address on the page (`link`), its
     `caption`, and a `tag` for a legend.
@@ -74,9 +74,10 @@ def _theme(row: dict[str, Any], place: int) -> Measure:
 
 
 def _subject(row: dict[str, Any], place: int, taken: set[str]) -> Measure:
-    """Its row also speaks of the topic that is closest to it, so that row is kept as it is under `learned`.
+    """Keep the subject's own row under `learned`, since some of its columns describe the topic closest to it.
 
-    A topic or theme keeps its own name, so that no script changes its meaning when a subject is coded.
+    If a topic or theme has the same name, the subject's name gets a mark. So a script that names the topic still means
+    the topic after the subject is coded.
     """
     name, marked = row["subject"], row["subject"] + MARK
     names = {"name": marked if subject_key(name) in taken else name, "tag": marked, "link": f"subject-{place}"}
@@ -102,7 +103,7 @@ def members(topics: str) -> list[int]:
 
 
 def find_measure(among: list[Measure], wanted: Any) -> Measure:
-    """The one that a user means by a number or a name."""
+    """Return the measure that a user means by a number or a name."""
     topics = [measure["name"] for measure in among if measure["kind"] == "topic"]
     return among[find_name(wanted, topics, [measure["name"] for measure in among[len(topics) :]])]
 

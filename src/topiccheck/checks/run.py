@@ -79,7 +79,7 @@ def _inputs(case: Case, check: Check) -> list[Any] | None:
 
 
 def options_read(check: Check) -> list[str]:
-    """What the check declares, and the options that say how those columns are read, which it need not list."""
+    """Return the options that the check declares, and those that say how their columns are read."""
     reads = [*(check.reads or ()), *(["subset"] if check.subset else [])]
     if not {"time", "by", "unit", "label", "weights", "effects", "subset"}.isdisjoint(reads):
         reads += ["not_missing", "decimal"]
@@ -87,7 +87,7 @@ def options_read(check: Check) -> list[str]:
 
 
 def _input(case: Case, name: str) -> Any:
-    """A kind of judgement, or an option with the content of any column behind it that --meta may have replaced."""
+    """Return the judgement or option of this name, with any column that it uses and --meta may have replaced."""
     if name in vars(case.judgements):
         return getattr(case.judgements, name)
     value, corpus = getattr(case.options, name), case.corpus

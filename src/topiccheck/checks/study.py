@@ -50,7 +50,7 @@ class Fit:
 
     @cached_property
     def words(self) -> Words | None:
-        """[topic]: its most probable words, if the model has any."""
+        """Return each topic's most probable words, or None if the model has no words."""
         if (topic_word := self.ensemble.reported.topic_word) is None:
             return None
         tops = (np.argsort(-row, kind="stable")[:LEADING] for _, block in topic_word.blocks() for row in block)
@@ -112,7 +112,7 @@ class Study:
 
     @cached_property
     def narrowed(self) -> "Study":
-        """With only the documents of the curves and effects, which a question's --where may have made fewer."""
+        """Return the study with only the documents that the question's --where keeps."""
         if not self.options.subset:
             return self
         subset = Subset.of(self.question)

@@ -65,5 +65,5 @@ def _subjects(case: Case, first: int) -> Findings:
 
 
 def _numbered(tables: dict[str, pd.DataFrame], first: int) -> dict[str, pd.DataFrame]:
-    """Their columns of shares become the measures from `first` on."""
+    """Renumber each table's column `topic` to start at `first`, which makes it the number of a measure."""
     return {name: table.assign(topic=table["topic"] + first) for name, table in tables.items()}

@@ -44,7 +44,7 @@ def originals(
 
 
 def originals_of_words(tokens: Tokens) -> np.ndarray:
-    """The same for documents whose texts are unknown. Counts have lost the words' order, so they must be equal."""
+    """Find the originals among documents whose texts are unknown. Counts have no order, so only equal ones match."""
     rows, counts = np.arange(tokens.n_documents), tokens.counts()
     codes = np.random.default_rng(0).integers(2**63, size=tokens.n_words)
     prints = np.diff(np.append(0, codes[tokens.words].cumsum())[tokens.starts])  # overflow does a fingerprint no harm
@@ -70,7 +70,7 @@ def _repeated(tokens: Tokens, fingerprints: np.ndarray, shortest_identical: int)
 
 
 def mark_copies(table: pd.DataFrame, original: np.ndarray, drop: bool) -> list[Note]:
-    """Give the table the column copy_of if there are any, and their reason in `dropped` if they are not to count."""
+    """Name each copy's original in the column copy_of. With `drop`, also mark the copies as left out."""
     is_copy, ids = original != np.arange(len(original)), table["id"].to_numpy()
     if not is_copy.any():
         return []

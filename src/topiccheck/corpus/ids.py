@@ -60,7 +60,7 @@ def take_ids(
 
 
 def overlap(table: pd.DataFrame, origins: list[str], fingerprints: list[int], options: Options) -> list[str]:
-    """For downloads that overlap, a key that a record has in each. There, an id mostly comes with the same text."""
+    """Return a key for each record if the inputs are overlapping downloads, where repeated ids repeat their texts."""
     column = find_column(table.columns, options.id or "id")
     if column is None or len(set(origins)) == 1:
         return []

@@ -31,7 +31,7 @@ def split_labels(cells: Sequence[str], known: Iterable[str] = ()) -> list[list[s
 
 
 def _pieces(cell: str, known: set[str]) -> list[str]:
-    """A topic's name may itself hold a semicolon."""
+    """Split a cell at its semicolons and line breaks, except within a known name that holds one."""
     if _WRITTEN_LIST.fullmatch(cell):
         return [item[1:-1] for item in re.findall(r"""'[^']*'|"[^"]*\"""", cell)]
     pieces, labels = [" ".join(piece.split()) for piece in _SEPARATOR.split(cell) if piece.strip()], []
@@ -44,10 +44,10 @@ def _pieces(cell: str, known: set[str]) -> list[str]:
 
 
 def _joined_by(mark: str, labels: set[str], known: set[str]) -> set[str]:
-    """The labels that are really several, with this mark between them. "Law, Crime and Family" is only one.
+    """Return the labels that are really lists, with this mark between their items. "Law, Crime and Family" is not.
 
-    One whose pieces all stand alone elsewhere is several. For the rest, at least two must consist of pieces that turn
-    up elsewhere, one of which also stands alone.
+    A label is a list if each of its pieces is also used alone. Once two labels consist of pieces that turn up
+    elsewhere, with one used alone, the mark is taken for a separator in other such labels too.
     """
     pieces = {label: set(map(label_key, label.split(mark))) - {""} for label in labels - known if mark in label}
     alone, uses = (labels | known) - pieces.keys(), Counter(piece for own in pieces.values() for piece in own)

@@ -129,7 +129,7 @@ def _disagreement(columns: pd.DataFrame, shared: pd.DataFrame) -> dict[str, np.n
 
 
 def _require_no_shuffle(columns: pd.DataFrame, shared: pd.DataFrame, name: str, key: str) -> None:
-    """Ids that are only each file's own row numbers show in a column that has the same values at other rows."""
+    """Refuse a join that puts a shared column's values at other rows. Its ids are then likely just row numbers."""
     for column, rows in _disagreement(columns, shared).items():
         if len(rows) > max(2, len(shared) / 10) and sorted(shared[column]) == sorted(
             columns[find_column(columns.columns, column)]
@@ -141,7 +141,7 @@ def _require_no_shuffle(columns: pd.DataFrame, shared: pd.DataFrame, name: str, 
 
 
 def _require_a_key(ours: pd.DataFrame, theirs: pd.DataFrame, name: str) -> None:
-    """Tables that disagree row by row can still be joined by the columns that both have, if those name each row."""
+    """Refuse tables that disagree row by row, unless the columns that both have identify each row."""
     keys = _keys(theirs)
     if repeated(keys) or not set(_keys(ours)) <= set(keys):
         column, rows = next(iter(_disagreement(ours, theirs).items()))
@@ -242,9 +242,6 @@ def _rows_by_id(ids: list[str], keys: list[str], name: str, notes: list[Note]) -
     if shared := repeated([keys[row] for row in rows[rows >= 0]]):
         raise InputError(f"In {name}, the ids {listing(shared)} each fit several documents. Write their whole paths.")
     if len(unused) > (rows < 0).sum():
-        notes.append(
-            Note.choice(
-                "meta-spare-rows", f"{name} has {counted(len(unused), 'row')} with no document: {listing(unused)}."
-            )
-        )
+        text = f"{name} has {counted(len(unused), 'row')} with no document: {listing(unused)}."
+        notes.append(Note.choice("meta-spare-rows", text))
     return rows

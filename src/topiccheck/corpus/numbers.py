@@ -20,7 +20,7 @@ class TwoReadingsError(InputError):
 
 
 def read_numbers(cells: Any, decimal_mark: str | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """float64 [cell], NaN for a blank and infinite for what is no number. Then bool [cell]: it has two readings.
+    """Return each cell's number (NaN if blank, infinite if no number), and whether it could be read in two ways.
 
     `decimal_mark` is the option --decimal. It settles only what the column leaves open.
     """
@@ -49,7 +49,7 @@ def read_numbers(cells: Any, decimal_mark: str | None = None) -> tuple[np.ndarra
 
 
 def column_numbers(cells: pd.Series, name: str, decimal_mark: str | None, relative: bool = False) -> np.ndarray:
-    """The numbers of read_numbers, or a question where they have two readings.
+    """Return a column's numbers. If they can be read in two ways, raise an error that asks for --decimal.
 
     Where only `relative` sizes matter, as for weights, 1.234 and 2.500 give the same result in both readings.
     """

@@ -194,7 +194,7 @@ def scan_rows(
 def _rows(
     read: Input, keep: np.ndarray, blocks: Blocks | None, split: str | int | None, rules: Rules
 ) -> Iterator[tuple[int, _Part]]:
-    """Each row that is kept, after its number in its text. That also counts the parts that are left out."""
+    """Yield each kept part with its number in its text. Parts that --where leaves out are numbered too."""
     wanted = np.isin(read.source, read.source[keep]).tolist()
     every = zip(read.source.tolist(), read.speakers, keep.tolist(), read.turns, strict=True)
     turns = (

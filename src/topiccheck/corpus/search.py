@@ -72,7 +72,7 @@ class Index:
         return rows[self.uses(phrase, rows)[0] > 0]
 
     def uses(self, phrase: str, among: np.ndarray | None = None) -> tuple[np.ndarray, bool]:
-        """Return how often each row has it, and whether as whole words. If none does, its last word may go on."""
+        """Return how often each row uses the phrase, and True. If none does, count it as a prefix, and return False."""
         rows = np.arange(len(self._texts)) if among is None else among
         counts, sought = np.zeros(len(rows), int), _folded(phrase).decode().strip(" .-")
         longest = b" " + max(re.split("[ .-]", sought), key=len).encode()

@@ -59,8 +59,10 @@ class Tokens:
 
     def matrix(self, dtype: type) -> sparse.csr_array:
         """Return [document, word] with a separate 1 for each token. It shares `words`, so never sort it in place."""
-        each_token = np.ones(len(self.words), dtype), self.words, self.starts.astype(np.int32)
-        return sparse.csr_array(each_token, shape=(self.n_documents, self.n_words))
+        ones: np.ndarray = np.ones(len(self.words), dtype)
+        return sparse.csr_array(
+            (ones, self.words, self.starts.astype(np.int32)), shape=(self.n_documents, self.n_words)
+        )
 
     def counts(self) -> sparse.csr_array:
         """float32 [document, word]."""
@@ -129,7 +131,7 @@ class Unit:
     codes: np.ndarray  # int64 [document]. One unit may span dates and groups.
     count: int  # among the documents that have a value of the variable
     in_words: str  # such as "14 presidents"
-    of_dates: bool = False  # each is a date, and a date has several texts on average
+    of_dates: bool = False  # the units are dates, each with several texts on average
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,7 @@ class Variable:
     period_length: str | int | None = None  # the --period in force
     ends: np.ndarray | None = None  # float64 [period]: its end, in decimal years
     moment_positions: np.ndarray | None = None  # float64 [moment]: the middle of each date, in decimal years
-    evidence: Unit | None = None  # the units before `unit` cut them at each moment
+    evidence: Unit | None = None  # the whole units, before they are split at each moment to make `unit`
     fine: "Variable | None" = None  # the same dates in the finest periods that a chart can show, or in --period
 
     @property

@@ -18,7 +18,7 @@ _QUOTING = " The largest begins "
 
 
 def counted_texts(texts: Iterable[str], rows: Iterable[int], uncounted: np.ndarray | None) -> list[str]:
-    """The texts of these rows, without what a corpus's `uncounted` names."""
+    """Return the texts of these rows without their blocks. `uncounted` is that field of the corpus."""
     if uncounted is None:
         return list(texts)
     of_row, found = uncounted[:, 0].copy(), []
@@ -35,9 +35,9 @@ def counted_passages(corpus: Corpus, documents: np.ndarray) -> list[str]:
 
 
 def block_table(corpus: Corpus, rows: np.ndarray | None = None) -> pd.DataFrame:
-    """A row for each block, from the most words down, in the rows where rows[row] is true. Quoted lines make one row.
+    """Return a row for each block, the largest first, and one for all quoted lines. Only the `rows` are counted.
 
-    Its text is how it begins where it has its usual length, or "" if the corpus has not kept its texts.
+    The column `text` shows how a typical instance begins, or is empty if the corpus has not kept its texts.
     """
     spans = pd.DataFrame(np.zeros((0, len(SPAN_COLUMNS)), int) if corpus.uncounted is None else corpus.uncounted)
     spans = spans.set_axis(SPAN_COLUMNS, axis=1)
@@ -77,5 +77,5 @@ def handle_notes(count: int, is_cut: bool) -> list[Note]:
 
 
 def without_quotation(note: Note) -> Note:
-    """Any note, for where the texts may not be passed on."""
+    """Return the note without any quotation from the texts, for where those may not be passed on."""
     return replace(note, text=note.text.partition(_QUOTING if note.code == CODE else EXAMPLES)[0])

@@ -66,7 +66,7 @@ def reported_parts(
 
 
 def divided_shares(shares: Distributions, topics: np.ndarray, by_document: np.ndarray, size: float) -> Distributions:
-    """The first part of each of these rising topics stays in its column, and the second parts follow the last."""
+    """Divide the sorted `topics` in two. Each first part keeps its column, and the second parts are appended."""
     observed, prior = shares.observed, shares.prior.copy()
     places, data = np.flatnonzero(np.isin(observed.indices, topics)), observed.data.copy()
     starts = np.searchsorted(places, observed.indptr).astype(observed.indptr.dtype)
@@ -150,7 +150,7 @@ def _only_part(run: Run, topics: np.ndarray, parts: np.ndarray) -> int | None:
 
 
 def _own_tokens(tokens: Tokens, inside: np.ndarray) -> tuple[Tokens, np.ndarray]:
-    """Those where inside[token] is true, and the documents that have any."""
+    """Return the tokens where inside[token] is true, and the documents that have any."""
     places = np.flatnonzero(inside)
     lengths = np.diff(np.searchsorted(places, tokens.starts))
     own = Tokens(tokens.words[places], np.append(0, lengths[lengths > 0].cumsum()), tokens.n_words)
@@ -204,7 +204,7 @@ def _with_rows(words: Distributions, topics: np.ndarray, rows: Distributions) ->
 
 
 def _match_parts(run: Run, divided: np.ndarray, matches: np.ndarray, topic: int, weights: np.ndarray) -> None:
-    """Set the parts in a divided run's matches[topic]. Where it has several versions of a part, the largest matches."""
+    """Record in `matches` which of a divided run's topics match the two parts. Of several, the largest is taken."""
     sizes, free = run.doc_topic.mean(weights), divided[~np.isin(divided, np.delete(matches, topic))]
     for column, versions in ((topic, free), (-1, np.arange(run.n_topics - len(divided), run.n_topics))):
         if len(versions):

@@ -80,13 +80,8 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
         aim = min(n_tokens ** (1 / 3) / 2.5, n_documents / 5)
         topics = int(ROUND_NUMBERS[np.abs(np.log(ROUND_NUMBERS / aim)).argmin()])
         topics = max(topics, len(keywords) + max(3, len(keywords) // 3)) if keywords else topics
-        notes.append(
-            Note.choice(
-                "number-of-topics",
-                f"Using {topics} topics, from the corpus's size. Set --topics, or try topiccheck compare.",
-                f"{topics} topics (--topics)",
-            )
-        )
+        text = f"Using {topics} topics, from the corpus's size. Set --topics, or try topiccheck compare."
+        notes.append(Note.choice("number-of-topics", text, f"{topics} topics (--topics)"))
     if topics > n_documents:
         raise InputError(
             f"--topics is {topics:,}, but there are only {n_documents:,} documents, so stability would mean nothing. "
@@ -96,11 +91,8 @@ def choose_settings(corpus: Corpus, options: Options) -> tuple[Settings, Options
         text = f"With only {n_documents} documents, runs can agree by chance. Give {more}."
         notes.append(Note.warning("few-documents", text))
     if topics == 1:
-        notes.append(
-            Note.warning(
-                "one-topic", "One topic has the same share in every document, so its stability is 0. Raise --topics."
-            )
-        )
+        text = "One topic has the same share in every document, so its stability is 0. Raise --topics."
+        notes.append(Note.warning("one-topic", text))
     settings = settings_of(replace(options, topics=topics))
     if keywords:
         if options.model != "lda":

@@ -100,12 +100,8 @@ def unused_notes(first: Foreign, corpus: Corpus, n_models: int, options: Options
         text = "--holdout was not applied, since the model has seen every document. An audit can set some aside."
         notes.append(Note.omitted("holdout-ignored", text))
     if first.documents.vocabulary and (unused := sorted(given & _VOCABULARY_OPTIONS)):
-        notes.append(
-            Note.warning(
-                "vocabulary-options-ignored",
-                f"Ignored {listing(map(flag, unused))}, since the model has its own vocabulary.",
-            )
-        )
+        text = f"Ignored {listing(map(flag, unused))}, since the model has its own vocabulary."
+        notes.append(Note.warning("vocabulary-options-ignored", text))
     return notes
 
 

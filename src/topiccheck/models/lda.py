@@ -52,10 +52,11 @@ class Plan:
         return plan if len(arcs) == 1 else plan._with_samples(arcs)
 
     def _with_samples(self, arcs: Sequence[Arc]) -> "Plan":
-        """The result and the likelihoods come from the later half of the sweeps of the whole corpus.
+        """Adapt the plan to a fit that begins on samples of the corpus.
 
-        New tokens lie scattered over the topics at first, which would inflate alpha. So the priors are estimated
-        only at a sample's end. That happens half as often as usual, and then at each likelihood.
+        The result and the likelihoods come from the later half of the sweeps over the whole corpus. Tokens that are new
+        to a sample lie scattered over the topics, which would inflate alpha. So the priors are estimated only just
+        before a sample moves on, and half as often as usual. On the whole corpus, each likelihood also estimates them.
         """
         whole = arcs[-1].sweeps
         later = whole[len(whole) // 2 :]
@@ -204,7 +205,7 @@ def _arcs(tokens: Tokens, settings: Settings) -> list[Arc]:
 
 
 def _sample(tokens: Tokens, settings: Settings, state: State) -> Sample:
-    """The tokens of a run's latest sweep. Runs have the same samples only if they can share a pass through them."""
+    """Return the sample of a run's latest sweep. The runs that can be fitted in one batch share their samples."""
     seeds = settings.seeds(state.run // batch_size(tokens, settings)).spawn(2)[1]
     return Sample(tokens, _arcs(tokens, settings), int(seeds.generate_state(1)[0]), state.sweep)
 

@@ -37,7 +37,7 @@ class Arc:
 
 
 def plan_arcs(tokens: Tokens, n_topics: int, iterations: int) -> list[Arc]:
-    """In their order. The last is the whole corpus."""
+    """Return the arcs that a fit visits, in order. The last is the whole corpus."""
     least = min(TOKENS_PER_TOPIC * n_topics / len(tokens.words), ENOUGH)
     arcs: list[Arc] = []
     first, left = 1, sum(stage.sweeps for stage in STAGES)
@@ -62,7 +62,7 @@ def loosening(tokens: Tokens, n_topics: int, iterations: int) -> tuple[range, fl
 
 
 def _sweep_with(left: int, iterations: int) -> int:
-    """The sweep that stands where a fit of the usual length has so many left."""
+    """Return the sweep that corresponds to having `left` sweeps to go in a fit of the usual length."""
     return iterations - round(left * max(1, iterations / sum(stage.sweeps for stage in STAGES)))
 
 
@@ -77,7 +77,7 @@ class Sample:
             self._take(take_arc(self._positions, self.arc.start, self.arc.length))
 
     def slide(self, z: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Move to the next arc. z is each run's topics [token of the sample], as is the result for the new sample."""
+        """Move to the next arc. Take each run's topics for the old sample's tokens, and return those for the new."""
         self.arc = next(self._arcs)
         members = take_arc(self._positions, self.arc.start, self.arc.length)
         donors = choose_donors(self._corpus.words, self._corpus.n_words, self._members, members)

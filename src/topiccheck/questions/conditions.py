@@ -81,7 +81,7 @@ def contents(cells: pd.Series) -> str:
 
 
 def _equal(cells: pd.Series, condition: Condition, options: Options, notes: list[Note]) -> np.ndarray:
-    """A value matches whatever its case, a number however it is written, and a span everything within it."""
+    """Return bool [cell]: whether it has the value, in any case or notation, or lies within it if that is a span."""
     keys, found = cells.map(group_key), np.zeros(len(cells), bool)
     listed = [condition.value] if (keys == group_key(condition.value)).any() else re.split("[,|]", condition.value)
     for value in (_unquoted(value.strip()) for value in listed):
@@ -123,7 +123,7 @@ def _ends(value: str) -> tuple[str, str]:
 
 
 def _spans(cells: pd.Series, name: str, value: str, options: Options, notes: list[Note]) -> tuple[np.ndarray, ...]:
-    """float64 [cell]: where each cell starts and ends, or NaN. Then the same two for the value. Ends are exclusive."""
+    """Return the start and end of each cell (NaN if unreadable), and then of the value. Ends are exclusive."""
     low, high = _ends(value)
     given, guesses = [end for end in (low, high) if end], list[Note]()
     numbers = column_numbers(pd.concat([cells, pd.Series(given, dtype="str")]), name, options.decimal)
@@ -155,7 +155,7 @@ def _spans(cells: pd.Series, name: str, value: str, options: Options, notes: lis
 
 
 def _may_be_dates(numbers: np.ndarray, name: str, is_time: bool) -> bool:
-    """Whether to try a column of numbers as dates, against a year: c. 1851 among years, or 20150305."""
+    """Whether numbers that are compared with a year may be dates, such as 20150305, or years beside "c. 1851"."""
     known = numbers[np.isfinite(numbers)]
     if (middle := np.median(known)) < 10_000:
         return bool(np.isinf(numbers).any()) and (is_time or int(middle) in LIKELY_YEARS)

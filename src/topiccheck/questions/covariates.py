@@ -58,14 +58,14 @@ def read_covariate(
 
 
 def _dated(corpus: Corpus, dates: Dates) -> Covariate:
-    """Years, whole or decimal. A date far from all the others counts as missing: one slip would decide a slope."""
+    """Return the dates as years. A date far from all others counts as missing, or one slip would decide a slope."""
     date = dates.codes[corpus.rows]
     far = outlying_dates(corpus, dates)
     return Covariate(np.where(far[date], -1, date), [], dates.middles - 0.5 * (dates.precision >= YEAR).all())
 
 
 def transform(factor: Factor, values: np.ndarray, df: int) -> dict[str, np.ndarray]:
-    """The factor's columns [document] from its numbers [document], by their names' endings. df is for s()."""
+    """Return the columns that the factor makes of these values, by the ending of each one's name. df is for s()."""
     from formulaic import transforms  # slow to import, and most audits have no formula
 
     function, arguments = factor.function, factor.arguments
@@ -123,7 +123,7 @@ def _spline(factor: Factor, values: np.ndarray, width: int, degree: int) -> np.n
 
 
 def _independent(columns: np.ndarray) -> list[int]:
-    """The columns that do not follow from a constant and the earlier ones. After ties, R gives the others as NA."""
+    """Return the columns that do not follow from a constant and the earlier ones. R reports the others as NA."""
     triangle, kept = np.linalg.qr(np.column_stack([np.ones(len(columns)), columns])).R, [0]
     for column in range(1, triangle.shape[1]):
         if np.linalg.matrix_rank(triangle[:, [*kept, column]], tol=1e-9 * abs(triangle[0, 0])) > len(kept):

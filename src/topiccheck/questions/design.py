@@ -24,7 +24,7 @@ from topiccheck.questions.units import group_key
 MAX_COEFFICIENTS = 300
 MAX_GROUPS = 50  # of a --by column, when no formula asks for more
 MAX_CELLS = 30_000_000  # coefficients times the distinct pairs of a unit and a row of the matrix
-SPLINE_COLUMNS, FEWER_SPLINE_COLUMNS = 10, 4  # of s(): as in stm, and where the texts cannot bear that
+SPLINE_COLUMNS, FEWER_SPLINE_COLUMNS = 10, 4  # s() has ten, as in stm, or four if the texts are too few for ten
 COLLINEAR = 1e-10  # the part of a column's length that the earlier ones leave unexplained
 _PIECE = r"(f\d+)(?:\[(T\.)?(\d+)\])?"  # of a coefficient's name in made-up words, such as f0[T.2]:f1
 
@@ -123,7 +123,7 @@ def _units(
 
 
 def group_design(by: Variable, weights: np.ndarray, notes: list[Note]) -> Design | None:
-    """Each group that is large enough against the first, as the formula of that one column would give."""
+    """Return the design that compares each large enough group with the first, as a formula of that column would."""
     codes = comparable(replace(by, codes=np.where(weights > 0, by.codes, -1))).codes
     tokens = np.bincount(codes + 1, weights, len(by.labels) + 1)[1:]
     if (n_groups := np.count_nonzero(tokens)) < 2:
@@ -135,11 +135,8 @@ def group_design(by: Variable, weights: np.ndarray, notes: list[Note]) -> Design
     if n_groups > MAX_GROUPS:
         codes = np.where(np.isin(codes, np.argsort(-tokens, kind="stable")[:MAX_GROUPS]), codes, -1)
         text = f'The effects compare only the {MAX_GROUPS} largest of the {n_groups:,} groups of "{by.name}".'
-        notes.append(
-            Note.omitted(
-                "too-many-groups", f"{text} To compare others, merge groups or write a formula with --effects."
-            )
-        )
+        message = f"{text} To compare others, merge groups or write a formula with --effects."
+        notes.append(Note.omitted("too-many-groups", message))
     present = np.unique(codes[codes >= 0])
     matrix = np.eye(len(present))
     matrix[:, 0] = 1
@@ -161,11 +158,8 @@ def _uncentred(factor: Factor, covariate: Covariate, terms: list[Term]) -> list[
     if factor.function or not crossed or covariate.numbers[used[0]] <= 0 <= covariate.numbers[used[-1]]:
         return []
     text = f'In effects.csv, what interacts with "{factor.column}" has its effect where that is 0, outside its range.'
-    return [
-        Note.choice(
-            "uncentred-interaction", f"{text} Read contrasts.csv instead, or write center({factor.name}) in --effects."
-        )
-    ]
+    message = f"{text} Read contrasts.csv instead, or write center({factor.name}) in --effects."
+    return [Note.choice("uncentred-interaction", message)]
 
 
 def _terms(rows: Sequence[tuple[str, str, str]]) -> pd.DataFrame:
@@ -190,7 +184,10 @@ def _complete(corpus: Corpus, covariates: dict[Factor, Covariate], kept: np.ndar
 def _without_small_groups(
     covariates: dict[Factor, Covariate], kept: np.ndarray, units: dict[Factor, Unit], notes: list[Note]
 ) -> np.ndarray:
-    """A column with hardly any group to compare, such as the unit itself, stays whole to adjust the other terms."""
+    """Return `kept` without the documents of groups that are too small to compare.
+
+    A column with fewer than two large groups, such as the unit itself, keeps them all, to adjust the other terms.
+    """
     for factor, covariate in covariates.items():
         if labels := covariate.labels:
             codes = np.where(kept, covariate.codes, -1)
@@ -212,9 +209,8 @@ def _without_small_groups(
 
 def _require_reference(factor: Factor, labels: list[str], usable: np.ndarray) -> int:
     wanted, keys = factor.arguments["reference"], list(map(group_key, labels))
-    if (
-        0 < (place := int(factor.arguments.get("place", 0))) <= len(labels)
-    ):  # R sorts numbers by size, and words by letter
+    place = int(factor.arguments.get("place", 0))
+    if 0 < place <= len(labels):  # R sorts numbers by size, and words by letter
         numbers = read_numbers(labels)[0]
         wanted = labels[np.argsort(numbers if np.isfinite(numbers).all() else np.array(keys))[place - 1]]
     if group_key(wanted) not in keys:
@@ -273,7 +269,7 @@ def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: Unit, 
     ]
 
     def part(factor: Factor, level: str) -> np.ndarray:
-        """[row]."""
+        """Return [row]: this level's indicator, or this column of a number's transformation."""
         if alias[factor] in groups:
             return values[factor] == int(level)
         return numbers[alias[factor]][level] if level else numbers[alias[factor]]
@@ -298,16 +294,18 @@ def _design(terms: list[Term], covariates: dict[Factor, Covariate], unit: Unit, 
 def _column(
     factors: dict[Factor, Covariate], values: dict[Factor, np.ndarray], references: dict[Factor, str], width: int
 ) -> tuple[DesignColumn, np.ndarray]:
-    """One column with parts of 1, and for each of its values a row that has it. Conditions alone make it groups."""
+    """Return one column with its `parts` still all 1, and a row that has each of its values.
+
+    A column that appears only in conditions, such as I(year >= 2001), gets a group for each outcome of those.
+    """
     plain_ones = sorted((one for one in factors if "sign" not in one.arguments), key=lambda one: one in references)
     if not plain_ones:
         met = np.column_stack([values[factor] for factor in factors])
         _, rows, codes = np.unique(met, axis=0, return_index=True, return_inverse=True)
         words = [(f"not {factor.name[2:-1]}", factor.name[2:-1]) for factor in factors]
         labels = [" and ".join(pair[holds] for pair, holds in zip(words, met[row], strict=True)) for row in rows]
-        return DesignColumn(
-            next(iter(factors)).column, codes.ravel(), labels, np.empty(0), np.ones((len(rows), width))
-        ), rows
+        name = next(iter(factors)).column
+        return DesignColumn(name, codes.ravel(), labels, np.empty(0), np.ones((len(rows), width))), rows
     factor = plain_ones[0]
     covariate, own = factors[factor], values[factor]
     if covariate.labels:
@@ -316,9 +314,8 @@ def _column(
         order = covariate.numbers[own]
     distinct, rows, codes = np.unique(order, return_index=True, return_inverse=True)
     labels = [covariate.labels[code] for code in own[rows]] if covariate.labels else []
-    return DesignColumn(
-        factor.column, codes, labels, np.empty(0) if labels else distinct, np.ones((len(rows), width))
-    ), rows
+    numbers = np.empty(0) if labels else distinct
+    return DesignColumn(factor.column, codes, labels, numbers, np.ones((len(rows), width))), rows
 
 
 def _require_room(n_coefficients: int, n_pairs: int) -> None:
@@ -368,9 +365,6 @@ def _of_full_rank(design: Design, notes: list[Note]) -> Design:
         )
     if not occurs.all():
         absent = listing(names[~occurs], 10)
-        notes.append(
-            Note.omitted(
-                "absent-combinations", f"No document has these combinations, so they have no effects: {absent}."
-            )
-        )
+        text = f"No document has these combinations, so they have no effects: {absent}."
+        notes.append(Note.omitted("absent-combinations", text))
     return replace(design, matrix=matrix, terms=terms, sources=list(compress(design.sources, occurs)), occurs=occurs)

@@ -25,12 +25,12 @@ from topiccheck.questions.units import column_values, group_codes, named_unit
 
 IN_FORMULA = " in the formula"  # ends the name of a variable where the formula gives it another unit
 OUR_COLUMNS = ("id", "tokens", "dropped", "copy_of")
-# A variable hardly varies within groups if knowing the group cuts the errors of guessing its value to this part, or,
-# for a number, cuts its variance to the second.
+# A variable hardly varies within groups if knowing the group cuts the errors in guessing its value to ERRORS_LEFT of
+# what they were. For a number, it is also enough to cut its variance to VARIANCE_LEFT.
 ERRORS_LEFT, VARIANCE_LEFT = 0.25, 0.1
 MANY_GROUPS = 10  # fewer may be fixed kinds, such as waves of a survey or degrees of agreement, and not a sample
-MANY_DATES = 30  # from which the date is a candidate for any variable, even one that varies within it
-SEVERAL = 3  # texts
+MANY_DATES = 30  # with this many, the date is a candidate for any variable, even one that varies within a date
+SEVERAL = 3  # texts per date, on average, from which a date speaks for its time and not for one author
 FEWER = 1.1  # the least factor by which a candidate must cut the number of units
 CLEARLY = 2.0  # standard errors by which a candidate's texts must resemble each other
 STRONGLY = 0.01  # the correlation that they also need where the groups are few
@@ -44,7 +44,7 @@ class Evidence:
     settled: Mapping[str, str] = field(default_factory=dict)  # [variable]: the name of the unit that another fit had
 
     def unit_for(self, variable: str, values: np.ndarray, numbers: np.ndarray | None = None) -> Unit:
-        """`values` is [document], with -1 for none. They are groups, or else places among the rising `numbers`."""
+        """Choose the variable's unit. values[document] is a group, or an index into the sorted `numbers`, or -1."""
         inside = values >= 0
         if self.options.unit is not None:
             named = named_unit(self.corpus.table, self.corpus.source, self.options)
@@ -93,7 +93,7 @@ class Evidence:
                 yield unit
 
     def _fineness(self, unit: Unit) -> tuple[int, bool]:
-        """Missing values make a column no finer. Of two that are alike, names come before numbers such as ages."""
+        """Return a key that sorts units from coarse to fine. On a tie, a column of numbers counts as the coarser."""
         if (column := find_column(self.corpus.table.columns, unit.name)) is None or self._is_time(unit.name):
             return unit.count, True
         values = column_values(self.corpus.table, self.corpus.source, column, "--unit", self.options).unique()
@@ -108,7 +108,7 @@ class Evidence:
 
     @cached_property
     def _groupings(self) -> dict[str, np.ndarray]:
-        """[document] for each column that has several texts in a group. A text without a value stands alone."""
+        """Return each document's group in each column that joins texts. A text without a value is its own group."""
         corpus, found, skipped = self.corpus, {}, {*OUR_COLUMNS, plain(self.options.weights or "")}
         for name in map(str, corpus.table):
             if self._is_time(name) and self.dates is not None:
@@ -122,7 +122,7 @@ class Evidence:
         return found
 
     def _unit(self, column: str, codes: np.ndarray, inside: np.ndarray) -> Unit:
-        """With no column, it is the whole text."""
+        """Return the unit that this column's codes make. An empty `column` stands for the whole text."""
         count, name = len(np.unique(codes[inside])), column or "text"
         if plain(column) == "id":
             name = "text"
@@ -152,7 +152,10 @@ def _counted(count: int, name: str, in_english: bool) -> str:
 
 
 def _errors_left(cells: pd.DataFrame) -> float:
-    """A group of one text agrees with itself, so only the further texts of each group are counted."""
+    """Return the errors in guessing a text's value from its group, as a fraction of those without the group.
+
+    A group of one text agrees with itself, so only the further texts of each group are counted.
+    """
     counts, n_groups = cells.groupby(["group", "value"]).size(), cells["group"].nunique()
     errors = (len(cells) - counts.groupby("group").max().sum()) / (len(cells) - n_groups)
     return float(errors / (1 - cells["value"].value_counts().max() / len(cells)))

@@ -22,8 +22,8 @@ def without_missing_codes(
 ) -> pd.Series:
     """Return the cells, with those emptied that stand for a missing value.
 
-    source is int64 [cell], the text that each belongs to. The values in `real` stay. Numbers that only name groups
-    or dates are not `is_measured`, and a 9 among them is a name like any other.
+    source[cell] is the text that it belongs to, and the values in `real` always stay. `is_measured` is false where
+    numbers only name groups or dates, so that a 9 among them is not taken for a code.
     """
     if not any(_MARK.fullmatch(value) or _CODE.fullmatch(value) for value in cells.unique().tolist()):
         return cells
@@ -65,7 +65,7 @@ def _number_codes(texts: pd.Series, is_measured: bool) -> list[str]:
 
 
 def _lying_apart(counts: pd.Series, suspects: set[float], is_measured: bool) -> list[float]:
-    """Return the suspects that the other numbers do not reach. `counts` has the texts with each number, in order."""
+    """Return the suspects that lie apart from the other numbers. `counts` has the texts with each number, sorted."""
     if counts.index[0] == -counts.index[-1] and counts.index[-1] < 10:  # a scale such as -2, -1, 1, 2
         return []
     while True:  # each suspect that proves real may bring another within reach, as 97 does 98
@@ -77,7 +77,7 @@ def _lying_apart(counts: pd.Series, suspects: set[float], is_measured: bool) -> 
 
 
 def _is_code(code: float, counts: pd.Series, others: pd.Series, is_measured: bool) -> bool:
-    """A code lies beyond an empty stretch. It is also far out, or many texts have it, or it follows a scale's end."""
+    """Whether a number means "missing": it lies beyond a gap, and is far out, or common, or past a scale's end."""
     values = others.index.to_numpy()
     low, high = values[0], values[-1]
     gap, step = max(low - code, code - high), np.diff(values).max(initial=0) or 1

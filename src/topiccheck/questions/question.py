@@ -110,7 +110,7 @@ class Question:
 
     @property
     def designs(self) -> list[Design]:
-        """That of --effects, once for each of its units. Without a formula, one for each --by column with groups."""
+        """Return the design of --effects once for each of its units, or without a formula one for each --by column."""
         return self._designs[0]
 
     @property
@@ -119,5 +119,5 @@ class Question:
 
 
 def _same(one: object, other: object) -> bool:
-    """An option may be a table or a function, which is the same only as itself."""
+    """Compare two values of an option. A table or a function is the same only as itself."""
     return one is other or (isinstance(one, str | int | float | tuple) and type(one) is type(other) and one == other)

@@ -37,11 +37,6 @@ def for_reprints(cells: pd.Series, table: pd.DataFrame, name: str, options: Opti
     rows = rows[date[rows] >= 0]
     earliest = pd.Series(date[rows], rows).groupby(original[rows]).idxmin()
     cells.iloc[earliest.index] = cells.to_numpy()[earliest.to_numpy(int)]
-    notes.append(
-        Note.choice(
-            "reprints-dated-earliest",
-            f"{found} Such a text has the earliest of their dates.",
-            "the earliest date of a text's copies",
-        )
-    )
+    message = f"{found} Such a text has the earliest of their dates."
+    notes.append(Note.choice("reprints-dated-earliest", message, "the earliest date of a text's copies"))
     return cells

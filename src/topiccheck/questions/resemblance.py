@@ -17,7 +17,7 @@ MOST_CONTRASTS = 4  # the largest groups, whose differences stand for all when t
 
 @dataclass(frozen=True)
 class Resemblance:
-    """Arrays are [document], over those that have a value. Groups and units are numbers from 0."""
+    """The documents that have a value of the variable. The methods take groups and units as numbers from 0."""
 
     sketch: np.ndarray  # [document, direction], as Tokens.sketch
     sizes: np.ndarray  # each one's tokens
@@ -56,7 +56,7 @@ class Resemblance:
 
     @cached_property
     def _left(self) -> np.ndarray:
-        """[document, direction]: its words, less those that its length and its value would give it."""
+        """Return [document, direction]: its sketch, less what its length and its value of the variable predict."""
         expected = self._fitted(self.sketch / self.sizes[:, None], self.values, self.sizes)
         return self.sketch - self.sizes[:, None] * expected
 
@@ -70,7 +70,7 @@ class Resemblance:
         return means.astype(np.float32)[values]
 
     def _overlap(self, values: np.ndarray, group: np.ndarray) -> np.ndarray:
-        """[unit]: how much the other units of its group weigh in what is fitted for it."""
+        """Return [unit]: how much the other units of its group contribute to its fitted value."""
         if self.ordered:
             basis = linalg.orth(self._shapes(values))
             return (basis * (_summed(group, basis)[group] - basis)).sum(axis=1)
@@ -94,6 +94,6 @@ def _pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _summed(groups: np.ndarray, rows: np.ndarray, factors: np.ndarray | None = None) -> np.ndarray:
-    """[group, column]."""
+    """Return [group, column]: the sum of each group's rows, each times its factor."""
     factors = np.ones(len(groups)) if factors is None else factors
     return sparse.csr_array((factors.astype(rows.dtype), (groups, np.arange(len(groups))))) @ rows

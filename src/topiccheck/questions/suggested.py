@@ -96,7 +96,7 @@ def date_columns(table: pd.DataFrame, source: np.ndarray, options: Options, note
 
 
 def _looks_like_dates(cells: pd.Series) -> bool:
-    """Other numbers, and names such as "speech-1994-12", can be read as dates too, so more is asked of these."""
+    """Whether a column whose name says nothing plainly holds dates. Ids such as "speech-1994-12" must not pass."""
     if cells.str.fullmatch(r"[0-9]{4}").all():
         return bool(cells.astype(int).between(*YEARS).all())
     return bool(cells.str.match(_WRITTEN_DATE).mean() >= FILLED)

@@ -112,7 +112,7 @@ def _time_variable(evidence: Evidence, dates: Dates, notes: list[Note]) -> Varia
 
 
 def _cut(name: str, dates: Dates, date: np.ndarray, length: periods.Length, unit: Unit, far: np.ndarray) -> Variable:
-    """date is int64 [document], and -1 where it is missing or too vague for this length."""
+    """Cut the dates into periods of this length. date[document] is -1 where it is missing or too vague for that."""
     dated = date >= 0
     moments, moment = _ranks(date, dated)
     of_date = periods.period_numbers(dates, length)

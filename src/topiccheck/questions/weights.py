@@ -12,7 +12,7 @@ from topiccheck.questions.units import column_values
 
 
 def document_weights(corpus: Corpus, options: Options, notes: list[Note]) -> np.ndarray:
-    """float64 [document], 0 for one that is left out. They are scaled so that the others' tokens keep their total."""
+    """Return each document's weight, or 0 if it is left out. They add up to the tokens of those that are kept."""
     weights = corpus.weights
     if options.per == "text":  # the parts of a split text share its one vote by their lengths
         text = corpus.source[corpus.rows]

@@ -70,7 +70,7 @@ def _cells(
 
 
 def in_period(question: Question, period: Any) -> np.ndarray:
-    """bool [document]. The period is one that our tables name, or any value that --where takes for the dates."""
+    """Return bool [document]: it is in the period, which is a label of our tables or any date that --where takes."""
     if period is None:
         return np.ones(len(question.corpus.rows), bool)
     if (time := question.time) is None:
@@ -87,7 +87,7 @@ def in_period(question: Question, period: Any) -> np.ndarray:
 
 
 def in_groups(question: Question, groups: Any) -> np.ndarray:
-    """bool [document]. The groups are conditions such as "party=lab", values of --by columns alone, or a dict."""
+    """Return bool [document]: it is in all the groups, given as "party=lab", as values of --by, or as a dict."""
     if isinstance(groups, Mapping):
         groups = [f'"{column}"="{as_text(value)}"' for column, value in groups.items()]
     inside = np.ones(len(question.corpus.rows), bool)

@@ -89,7 +89,7 @@ def stored_work(folder: Path | None) -> tuple[Log, Study | None]:
 
 
 def load_log(folder: Path, known: Log | None = None) -> Log:
-    """Return a result's log, without reading the rest of it where that can be helped."""
+    """Return a result's log. Only a store of an old format has to be read whole for that."""
     if _known_version(folder) < FORMAT_VERSION:
         return load_study(folder, needs_texts=False).log
     return _whole_log(folder, frozenset(), known)

@@ -76,7 +76,7 @@ def file_checksum(path: Path) -> str:
 
 
 def require_ours(path: Path, mark: re.Pattern[bytes]) -> None:
-    """Refuse a path that is taken, unless by a file that begins as ours do. Make its folder."""
+    """Make the path's folder. Refuse an existing file unless it begins with `mark`, and so is one that we wrote."""
     with explain_disk(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give --out the name of a file.")

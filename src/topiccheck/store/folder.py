@@ -145,7 +145,7 @@ def finish(folder: Path) -> None:
 
 
 def finish_quietly(folder: Path) -> None:
-    """The same for a reader, who goes on without it where the folder is read-only, busy or blocked."""
+    """Finish a committed result before it is read, unless the folder is read-only, busy or blocked."""
     if os.path.exists(folder / _READY):
         with suppress(InputError), claim(folder, wait=False):
             finish(folder)

@@ -53,7 +53,7 @@ def append_log(folder: Path, log: Log) -> None:
 
 
 def share_codes(folder: Path, others: list[Path], known: Log) -> None:
-    """Give all these fits of one study each other's entries that are about coding, or about no fit's topics."""
+    """Copy the entries that hold for any fit, such as codes, between the logs of several fits of one study."""
     others = [other for other in others if (other / LOG_FILE).exists()]
     logs = {one: read_log(one, known) for one in (folder, *others)} if others else {}
     for one, log in logs.items():
@@ -65,7 +65,7 @@ def share_codes(folder: Path, others: list[Path], known: Log) -> None:
 
 
 def _is_shared(entry: Entry) -> bool:
-    """What such an entry says of one fit's topics means nothing to another fit."""
+    """Whether an entry also belongs in other fits' logs. They ignore whatever it says about this fit's topics."""
     return not entry.fit or bool(entry.undoes) or any(key[0] in (SUBJECT, CODE) for key, _ in entry.changes)
 
 

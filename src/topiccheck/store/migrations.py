@@ -132,7 +132,7 @@ def _to_format_4(parts: Parts, folder: Path) -> Parts:
 
 
 def _with_rivals(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The learner split a passage among all the subjects and "none", which had the last of its scores."""
+    """Add the arrays that describe the old learner, which split a passage among all the subjects and "none"."""
     if "subjects/base" not in arrays:
         return arrays
     scores = len(arrays["subjects/base"])
@@ -169,10 +169,11 @@ def _with_coding(study: Study, folder: Path, needed: bool) -> Study:
 
 
 def _unasked(coding: Coding, listed: dict[tuple[str, int], set[str]]) -> dict[str, dict[str, list[str]]]:
-    """Format 3 did not record what was asked. `listed` has the subjects of the live page, by coder and draw.
+    """Infer which subjects each coder was not asked about in each passage, which format 3 did not record.
 
-    A draw's sheet asked a subject if it listed it, if its coder used it there, or if anyone did on an earlier sheet.
-    But a new subject whose first tick comes far too late for how often it is ticked from then on began there.
+    A draw's sheet counts as asking a subject if the live page listed it (`listed`, by coder and draw), if its coder
+    ticked it there, or if anyone did on an earlier sheet. But if a new subject's first tick comes much too late for how
+    often it is ticked afterwards, it counts as added at that row.
     """
     unasked, earlier = dict[str, dict[str, list[str]]](), set[str]()
     subjects = {name for own in coding.codes.values() for names in own.values() for name in names}
@@ -195,7 +196,7 @@ def _unasked(coding: Coding, listed: dict[tuple[str, int], set[str]]) -> dict[st
 
 
 def _with(study: Study, changes: list[Change]) -> Study:
-    """The entry's id comes from its content, so that reading the same store twice gives the same entry."""
+    """Log the changes under an id made from their content, so that reading a store twice gives the same entry."""
     entry = Entry(tuple(changes), who="", when="", id=fingerprint(json.dumps(changes)))
     return study.with_entries(entry) if changes else study
 

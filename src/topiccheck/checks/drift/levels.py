@@ -39,7 +39,7 @@ _NO_TOKENS = "Drift was not checked. It needs the documents' words (--corpus) an
     reads=[*VARIABLES, "replications", "drift_threshold", "strong_threshold", "fdr_threshold"],
 )
 def check(case: Case) -> Findings:
-    """Of sums of topics, only the levels are shown. Each rests on the false discovery rate over all."""
+    """For sums of topics, such as themes, only the drift levels are shown, so Mimno and Blei's check is skipped."""
     variables, published = list(map(comparable, case.variables)), case.ensemble.sums is None
     return check_drift(
         *case.state, case.corpus.vocabulary, variables, case.options, case.workers, case.progress, published

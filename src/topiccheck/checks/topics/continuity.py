@@ -39,7 +39,7 @@ class _Material:
 
 @declare("verdicts", "Comparing early and late wordings", needs=[TIME], reads=OVER_TIME)
 def check(case: Case) -> Findings:
-    """The figure is divided by what it is with the dates shuffled among the units, where any change is chance."""
+    """Divide each topic's correlation by its mean under shuffled dates, so that 1 means no change beyond chance."""
     model, time = case.ensemble.reported, case.time
     assert time is not None
     table = pd.DataFrame({"topic": np.arange(model.n_topics), "continuity": np.nan, "continuity_noise": np.nan})

@@ -12,7 +12,7 @@ from topiccheck.ensemble.settling import CLIMB, mean_climb
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 
-STRICT = 0.01  # the limit of every other fit: only large corpora are known to gain little from going below CLIMB
+STRICT = 0.01  # nats per token, for exact fits. Only large corpora are known to gain little from going below CLIMB.
 
 
 @declare("stability", tables=[Table("traces", "run sweep log_likelihood")], reads=[])
@@ -21,7 +21,7 @@ def check(case: Case) -> Findings:
 
 
 def limit_for(about: Mapping[str, Any]) -> float:
-    """`about` may name the fit's sampler."""
+    """Return how far the log-likelihood may still climb in a settled fit, for the sampler that `about` names."""
     return STRICT if about.get("sampler", "exact") == "exact" else CLIMB
 
 

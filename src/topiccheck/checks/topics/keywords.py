@@ -12,7 +12,7 @@ from topiccheck.ensemble.divide import undivided
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 
-REACH = 20  # of a topic's tokens in a passage: the most that one use of a keyword speaks for
+REACH = 20  # how many of a topic's tokens in a passage one use of a keyword can account for
 LEAST_BEARING = 0.3
 KEYWORDS = Table(
     "keywords",
@@ -24,7 +24,7 @@ KEYWORDS = Table(
 
 @declare("verdicts", needs=[Need(lambda case: case.options.keywords)], tables=[KEYWORDS], reads=[])
 def check(case: Case) -> Findings:
-    """Each part of a divided topic answers to the keywords of the whole, as it was fitted."""
+    """Each part of a divided topic is compared with the keywords of the topic that it came from."""
     model, origins, rows, kept = case.ensemble.reported, case.ensemble.origins, [], []
     keywords, names = find_keywords(case.options.keywords, case.corpus), keyword_names(case.options.keywords)
     numbers = np.array([one.word for one in keywords])
@@ -69,9 +69,9 @@ def _held(model: Run, words: np.ndarray, weights: np.ndarray) -> tuple[np.ndarra
 
 
 def on_keywords(tokens: Tokens, inside: np.ndarray, keywords: list[int]) -> float:
-    """The part of the tokens where inside[token] is true that stand in a passage with one of these words among them.
+    """Return the fraction of a topic's tokens, where inside[token] is true, that share a passage with a keyword.
 
-    A word in passing does not speak for the whole of a long passage, but only for REACH tokens.
+    One use of a keyword accounts for at most REACH tokens, so a passing mention does not count for a long passage.
     """
     places = np.flatnonzero(inside)
     uses = places[np.isin(tokens.words[places], keywords)]

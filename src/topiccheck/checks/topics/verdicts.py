@@ -32,7 +32,7 @@ from topiccheck.options import ITERATIONS
 
 CHANGING = ("drifts", "strong")  # the drift levels at which a topic's wording changes
 ENOUGH_RUNS = 16
-RUNS_AGREE = 0.5  # on a division. It is less than samples of one topic must, since the runs' topics differ too.
+RUNS_AGREE = 0.5  # how far the runs' divisions of a topic must agree. It is low, since their topics differ too.
 _HANDOVER_STEP = "Its rise or fall may be a change of wording, so plot their sum, which --themes gives."
 
 
@@ -90,7 +90,7 @@ def check(case: Case) -> Findings:
 
 
 def _next_step(topic: Any, points: list[_Point], to_add: str | None) -> str:
-    """The points are in order, the worst first."""
+    """Return the one thing to do next about a topic. Its points are sorted with the worst first."""
     first = points[0]
     if getattr(topic, "hides", ""):
         if first.grade and first.of and first.of.criterion == "continuity":
@@ -118,7 +118,10 @@ def _sum_steps(case: Case, titles: list[str]) -> dict[int, str]:
 
 
 def _unclear_divisions(case: Case) -> list[list[_Point]]:
-    """[topic]. Any two halves of a topic come back about as well as the whole, so their figures alone prove little."""
+    """Return each topic's caution, if it came from a doubtful division.
+
+    Any two halves of a topic come back about as well as the whole, so a part's own figures prove little.
+    """
     ensemble = case.ensemble
     points: list[list[_Point]] = [[] for _ in range(ensemble.reported.n_topics)]
     sums = np.arange(len(points)) if ensemble.sums is None else ensemble.sums
@@ -301,7 +304,7 @@ def _remarks(topic: Any, case: Case, titles: list[str], groups: str | None) -> l
 
 
 def _close_call(points: list[_Point], worst: int) -> str:
-    """It names only the figures that could change the verdict."""
+    """Say that the verdict is a close call, naming only the figures that could change it."""
     nearly_sound = max(point.at(1) for point in points) == SOUND
     deciding = (lambda point: point.grade == worst) if nearly_sound else (lambda point: point.at(-1) > CAUTION)
     close = [point.of for point in points if point.of and point.of.close and deciding(point)]

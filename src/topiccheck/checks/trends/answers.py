@@ -46,7 +46,7 @@ def compared_groups(findings: Findings, inquiry: Inquiry) -> list[str]:
 
 
 def with_pair(findings: Findings, inquiry: Inquiry) -> Inquiry:
-    """Where the user has not chosen two different groups, the largest stand in."""
+    """Return the inquiry with two different groups. The largest stand in for any that the user did not choose."""
     if inquiry.kind not in (GROUPS, GAP):
         return inquiry
     largest = compared_groups(findings, inquiry)

@@ -8,20 +8,20 @@ from topiccheck.checks.trends.units import UnitCounts
 
 QUANTILE = 0.975  # for a 95% interval
 UNITS_FOR_TEST = 10
-ENOUGH_UNITS = 4  # beside the first, for a period to count fully toward the dispersion
+ENOUGH_UNITS = 4  # a period with this many units beyond its first counts fully toward the dispersion
 USERS_FOR_TEST = 3.0  # effective units that use the topic
-OWN_PART = 0.25  # of a period's own variance that counts, where that exceeds what all periods imply
+OWN_PART = 0.25  # where a period varies more than all periods imply, this fraction of the excess counts
 ROUNDING = 1e-6  # of a share: units keep their counts in single precision
 
 
 def testable(units: UnitCounts) -> np.ndarray:
-    """bool [topic]."""
+    """Return bool [topic]: whether there are enough units and periods, and enough units use the topic."""
     enough = len(np.unique(units.whole)) >= UNITS_FOR_TEST and np.count_nonzero(units.per_period) > 1
     return enough & (units.tally().sum(axis=0) ** 2 > USERS_FOR_TEST * units.tally(squared=True).sum(axis=0))
 
 
 def false_discovery_rates(p_values: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's, over those that are not NaN. scipy.stats has this too, but is slow to import."""
+    """Return Benjamini and Hochberg's adjusted p-values, skipping NaN. scipy.stats is too slow to import for this."""
     rates, count = p_values.copy(), np.count_nonzero(~np.isnan(p_values))
     falling = np.argsort(p_values)[:count][::-1]
     rates[falling] = np.minimum.accumulate(p_values[falling] * (count / np.arange(count, 0, -1))).clip(0, 1)
@@ -71,7 +71,7 @@ def _dispersion(scatter: Scatter, pooled: np.ndarray) -> np.ndarray:
 
 
 def own_dispersions(scatter: Scatter) -> tuple[np.ndarray, np.ndarray]:
-    """Return [period, topic]: the dispersion that its own units show, times its weight. Then the weights."""
+    """Return each period's own estimate of the dispersion times its weight [period, topic], and those weights."""
     weights = np.minimum(scatter.units - 1, ENOUGH_UNITS)[:, None]
     return weights * scatter.own / scatter.spread[:, None], weights
 

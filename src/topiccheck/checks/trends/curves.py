@@ -22,7 +22,7 @@ from topiccheck.options import Options
 READS = (*VARIABLES, "weights", "fdr_threshold")
 UNITS_FOR_BAND = 5
 MAX_GROUPS, MAX_GROUP_ROWS = 20, 2_000_000
-PEAK_TOKENS = 0.1  # of the median period's: one with less text is not named as a peak
+PEAK_TOKENS = 0.1  # a period with less than this fraction of the median period's text is never named as a peak
 COLUMNS = "topic period documents share smooth low high units position start end no_topic event unit"
 CURVES = Table("curves", COLUMNS, "Each topic's share in fine periods, with a smooth curve and its band.", "with rows")
 GROUP_CURVES = Table("group_curves", f"by group {COLUMNS}", "The curves within each group.", "with rows")
@@ -43,7 +43,7 @@ def check_curves(
     groupings: list[Variable],
     options: Options,
 ) -> Findings:
-    """weights and unit are [document]. A unit may span dates.
+    """Return the curves of the whole corpus and of each group. weights and unit have a value for each document.
 
     The array "run_curves" is each single run's curve, [topic, run, period].
     """
@@ -73,7 +73,7 @@ def check_curves(
 
 
 def choose_groups(time: Variable, by: Variable, n_topics: int) -> tuple[np.ndarray, list[Note]]:
-    """The groups that get a curve: all of a few, or else the largest of those that last."""
+    """Return the groups that get a curve. Of many groups, those are the largest that span enough periods."""
     n_groups, n_periods = len(by.labels), len(time.labels)
     known = (time.codes >= 0) & (by.codes >= 0)
     cells = np.unique(by.codes[known].astype(np.int64) * n_periods + time.codes[known])
@@ -113,13 +113,11 @@ def trace_curves(
     events = find_events(units, scatter, counted, threshold, bool(time.evidence and time.evidence.of_dates))
 
     def joined(values: np.ndarray) -> np.ndarray:
-        """[stretch, ...] from values[period, ...]."""
+        """Average values[period, ...] within each stretch of periods that has any units."""
         return (np.add.reduceat(values * tokens[:, None], starts) / np.add.reduceat(tokens, starts)[:, None])[held]
 
-    dates, shares = (
-        joined(positions[:, None])[:, 0],
-        np.array([joined(one) for one in (share, *runs.transpose(0, 2, 1))]),
-    )
+    dates = joined(positions[:, None])[:, 0]
+    shares = np.array([joined(one) for one in (share, *runs.transpose(0, 2, 1))])
     curves, changes = np.empty((5 + len(runs), *share.shape)), np.empty((3, share.shape[1]))
     patterns, pattern = np.unique(~events.apart, axis=1, return_inverse=True)
     for number, usual in enumerate(patterns.T):  # the topics that leave out the same periods are fitted together
@@ -161,10 +159,11 @@ def _table(time: Variable, **columns: np.ndarray) -> pd.DataFrame:
 
 
 def _smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> tuple[np.ndarray, np.ndarray]:
-    """From shares[1 + run, period, topic], the reported ones first.
+    """Fit the curves to shares[1 + run, period, topic], where the reported model's shares come before the runs'.
 
-    Gives [5 + run, shown, topic]: the curve, the band that the units alone give, the whole band, and each run's curve.
-    Then [3, topic]: the change from end to end, with an interval from the band at the ends by Zou and Donner's rule.
+    The first result is [5 + run, shown, topic]: the curve, the band from the units alone (low, high), the whole band
+    (low, high), and each run's curve. The second is [3, topic]: the change from end to end, with an interval that Zou
+    and Donner's rule makes from the band at the ends.
     """
     fit = fit_smooth(smoother, shares[0], scatter)
     runs = np.array([smoother.smooth(run, fit.kept).astype(np.float32) for run in shares[1:]])
@@ -184,7 +183,7 @@ def _smooth(smoother: Smoother, shares: np.ndarray, scatter: Scatter) -> tuple[n
 
 
 def _event_labels(number: np.ndarray, periods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """[period, topic]: its event's period or span, as `passages --period` reads it. Then [topic]: the clearest."""
+    """Return the span of each period's event [period, topic], and that of each topic's clearest event."""
     labels, clearest = np.full(number.shape, "", object), np.full(number.shape[1], "", object)
     for topic in np.flatnonzero(number.any(axis=0)):
         for event in np.unique(number[:, topic])[:0:-1]:

@@ -12,7 +12,7 @@ SLOW_SHAPES = 4
 STRETCH_UNITS = 5
 WEIGHTS = (0.35, 0.25, 0.2)  # the parts of the error rate for a steady change, slow shapes and any difference
 LEAST_LEG = 1 / 3  # of the curve's range: a smaller rise or fall is not named
-LEVEL_SWING, LEVEL_PEAK = 0.5, 2.5  # in mean shares: the most that a level topic's curve ranges, and its highest period
+LEVEL_SWING, LEVEL_PEAK = 0.5, 2.5  # the most that a "level" topic's range and peak may be, in multiples of its mean
 NAMES = {(1,): "rises", (-1,): "falls", (1, -1): "rises then falls", (-1, 1): "falls then rises"}
 LASTING = (*NAMES.values(), "varies")
 
@@ -60,9 +60,9 @@ def directions(
 def _lasting_change(
     units: UnitCounts, scatter: Scatter, events: Events, support: np.ndarray | float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """[test, topic]: each p-value over its weight. Then the sign of the steady change [topic].
+    """Return each test's p-value divided by its weight [test, topic], and the sign of each topic's steady change.
 
-    A test leaves out the events, and must pass both with and without the outlier that comes next.
+    The tests leave out the events. They must also pass without the next most outlying window of periods.
     """
     stretch, tests = _thin_periods_joined(units), np.ones((2, len(WEIGHTS), len(events.p_value)))
     joined = units.joined(stretch)
@@ -90,7 +90,7 @@ def _thin_periods_joined(units: UnitCounts) -> np.ndarray:
 
 
 def legs(smooth: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[int, ...]:
-    """1 for each rise and -1 for each fall that is large beside the whole curve, and over a standard error."""
+    """Return the curve's rises (1) and falls (-1) in order. Each must be large, and exceed its standard error."""
     found: list[int] = []
     least, lowest, highest = LEAST_LEG * np.ptp(smooth), 0, 0
     for now, share in enumerate(smooth):

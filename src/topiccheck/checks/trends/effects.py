@@ -127,7 +127,7 @@ def _joint_tests(design: Design, estimates: Estimates) -> Iterator[pd.DataFrame]
 
 
 def _doubts(effects: pd.DataFrame) -> list[Note]:
-    """On the coefficients that rest on few units."""
+    """Return notes on the coefficients that rest on one unit or on only a few."""
     few = (effects["critical"] > WIDE) & (effects["column"] != "")
     names = effects["term"].str.replace(r"(?<=\))\[\d+\]", "", regex=True)  # a spline is named once
     notes = []

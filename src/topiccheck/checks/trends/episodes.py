@@ -13,11 +13,11 @@ from topiccheck.checks.trends.scatter import Scatter
 from topiccheck.checks.trends.units import UnitCounts
 from topiccheck.checks.trends.windows import design_effects, window_sums
 
-MOST_UNITS = 30  # in the mean period. With more, the shares themselves show an episode better.
+MOST_UNITS = 30  # per period, on average. With more, the shares themselves show an episode better than ranks do.
 LONGEST, LONGEST_PART = 16, 1 / 6  # an episode lasts at most this many periods, and about this part of them all
 LONGEST_UNITS = 30  # and has about this many units at most, since the curve itself follows what rests on more
-HEIGHT = 2.0  # the least share in an episode, over that in the other periods
-BESIDE = 1 / 3  # of its lead: if the periods on either side are higher, it is part of the curve
+HEIGHT = 2.0  # an episode's share must be more than this many times that of the other periods
+BESIDE = 1 / 3  # if the periods beside a window keep more than this fraction of its lead, it is no episode
 OVERLAP = 2.5  # windows of w periods overlap so much that each counts as OVERLAP / w of a test (Siegmund 1985)
 
 

@@ -15,10 +15,10 @@ from topiccheck.checks.trends.windows import design_effects, window_sums
 WEIGHT = 0.2  # the part of the error rate that goes to events. The rest goes to lasting change.
 PERIODS_FOR_EVENT = 8
 LONGEST, LONGEST_PART = 16, 1 / 20  # an event lasts at most this many periods, and about this part of them all
-NEIGHBOURS = 1 / 3  # of an event's distance from the mean: if the periods beside it go further, it is part of the curve
+NEIGHBOURS = 1 / 3  # if the periods beside a window keep more than this fraction of its lead, it is no event
 MOST_EVENTS = 3
 AGREEMENT = 2.0  # an event leads by this many of its own units' standard errors. One unit among others gives about 1.
-OUTLIER = 0.05  # the unadjusted p-value from which a test of lasting change must also hold without the period
+OUTLIER = 0.05  # a test of lasting change must also hold without a window whose unadjusted p-value is below this
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Events:
     number: np.ndarray  # int [period, topic]: 1 in the topic's clearest event, 2 in the next, and 0 outside any
     apart: np.ndarray  # bool [period, topic]: the events, and periods that stand as far out through one unit alone
     outlying: np.ndarray  # bool [period, topic]: those, and the likeliest event that falls short
-    p_value: np.ndarray  # [topic]: of its clearest event, over WEIGHT. NaN where there are too few periods or units.
+    p_value: np.ndarray  # [topic]: of its clearest event, divided by WEIGHT. NaN with too few periods or units.
 
 
 def find_events(
@@ -63,7 +63,7 @@ def find_events(
 
 
 def window_level(scatter: Scatter, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return [topic]: the share where inside[period, topic] is true, its variance by those units, and their number."""
+    """Return for each topic its share in the periods `inside`, the variance of that, and the units there."""
     precision, n_units = inside / scatter.spread[:, None], scatter.units @ inside
     weight = np.maximum(precision.sum(axis=0), 1e-300)
     share = (precision * scatter.share).sum(axis=0) / weight
@@ -79,7 +79,7 @@ def _units_agree(scatter: Scatter, inside: np.ndarray, by_date: bool) -> np.ndar
 
 
 def _likeliest(scatter: Scatter, support: np.ndarray | float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """bool [period, topic] for each topic's likeliest event, and its p-value before and after Bonferroni's correction.
+    """Return each topic's likeliest event, as bool [period, topic], and its plain and Bonferroni p-values.
 
     This is a scan statistic: the deviance of each window of periods against all the others.
     """
@@ -98,7 +98,7 @@ def _likeliest(scatter: Scatter, support: np.ndarray | float) -> tuple[np.ndarra
 
 
 def _deviances(scatter: Scatter, width: int, flank: int) -> np.ndarray:
-    """[window, topic]. It is 0 unless the window stands out from the `flank` periods on each side.
+    """Return each window's deviance [window, topic], or 0 unless it stands out from `flank` periods on each side.
 
     A high share is given the long upper tail of a gamma variable, since a unit or two often lift it by chance.
     But no share exceeds 1, so Hoeffding's bound limits that tail. It decides where texts keep to one topic each.

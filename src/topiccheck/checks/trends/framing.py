@@ -85,7 +85,7 @@ def _eras(time: Variable, documents: np.ndarray, weights: np.ndarray) -> tuple[n
 
 
 def _comparable(units: UnitCounts) -> np.ndarray:
-    """bool [group]: those that say most on the topic, if they have units enough."""
+    """Return bool [group]: the groups with the most tokens of the topic, among those that have enough units."""
     tokens = units.sum(units.sizes)[:, 0] * (units.per_period >= MIN_GROUP_UNITS)
     return np.isin(np.arange(len(tokens)), np.argsort(-tokens, kind="stable")[:MOST_GROUPS]) & (tokens > 0)
 
@@ -102,7 +102,8 @@ def compare_wordings(units: UnitCounts, weighted: UnitCounts | None = None) -> p
     scaled = sparse.csr_array(weighted.counts * factor[:, None].astype(np.float32))
     apart = replace(units, counts=scaled, sizes=weighted.sizes * factor, whole=np.arange(len(factor)))
     scatter, tokens, counts = measure_scatter(apart, precision), units.sum(units.sizes)[held], units.tally()[held]
-    # A group that happens to lack a word's few heavy users shows too little scatter, so all groups' counts for half.
+    # A group that happens to lack a word's few heavy users shows too little scatter, so its own scatter is
+    # averaged with that of all groups.
     rate = scatter.share
     pooled = np.outer(scatter.spread, scatter.within.sum(axis=0) / np.maximum((scatter.units - 1) @ rate, 1e-300))
     relative = np.where(rate > 0, (scatter.own / np.maximum(rate, 1e-300) + pooled) / 2, pooled)

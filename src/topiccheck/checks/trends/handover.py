@@ -58,7 +58,7 @@ def find_handovers(
 
 
 def _overlaps_within_runs(ensemble: Ensemble, topics: np.ndarray, weights: np.ndarray, time: Variable) -> np.ndarray:
-    """[early, late] for these topics: the mean overlap in the runs where one gives way to the other, if enough do.
+    """Return [early, late]: two topics' mean overlap in the runs where one gives way to the other, or 0 if few do.
 
     The consensus itself would overstate it, since averaging mixes the words of topics that the runs divide differently.
     Where one run is reported, it alone counts.
@@ -112,7 +112,7 @@ def overlaps(profiles: sparse.csr_array) -> np.ndarray:
 
 
 def gives_way(shares: np.ndarray, tokens: np.ndarray) -> np.ndarray:
-    """bool [early, late], from shares[topic, period] and tokens[period].
+    """Return bool [early, late]: whether one topic gives way to the other, from shares[topic, period].
 
     The opening lasts until the early topic has had a quarter of its tokens, and the closing begins when the late
     one has a quarter left. Between the two, the early topic's share must halve and the late one's double. Each must

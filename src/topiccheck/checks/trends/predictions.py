@@ -19,11 +19,11 @@ MAX_POINTS = 50  # along a number, roughly
 MAX_PAIRED = 30  # groups, of which every pair gets a contrast. More are each compared with the reference alone.
 MAX_CURVES, MAX_GAPS = 20, 6  # the largest groups of an interaction, which get predictions, and gaps between them
 QUANTILES = (0.1, 0.5, 0.9)  # stand for the groups where two numbers interact
-COVERED = 0.8  # of the text: an adjusted share is withheld unless so much of it lies where its group's curve has texts
+COVERED = 0.8  # an adjusted share is withheld unless this fraction of all text lies within its group's own range
 
 
 class Predictions:
-    """Each method gives a table's rows, in parts."""
+    """Each public method yields the rows of one table, a few at a time."""
 
     def __init__(self, design: Design, estimates: Estimates, notes: list[Note]) -> None:
         self.design, self.estimates, self.notes = design, estimates, notes
@@ -43,11 +43,8 @@ class Predictions:
             if len(column.labels) > MAX_PAIRED:
                 pairs = pairs[: len(column.labels) - 1]
                 text = f'"{column.name}" has over {MAX_PAIRED} groups, so contrasts.csv compares each with the first'
-                self.notes.append(
-                    Note.omitted(
-                        "contrasts-with-first-only", f"{text} alone. For another, write C({column.name}, ref='GROUP')."
-                    )
-                )
+                message = f"{text} alone. For another, write C({column.name}, ref='GROUP')."
+                self.notes.append(Note.omitted("contrasts-with-first-only", message))
             reference, group = np.array(pairs).T
             rows = {"column": column.name, "group": column.named(group), "reference": column.named(reference)}
             both = self._supported(column)[[group, reference], None].all(axis=0)
@@ -64,7 +61,7 @@ class Predictions:
                 yield self._table(rows, rest * column.parts[points] * by.parts[group])
 
     def gaps(self) -> Iterator[pd.DataFrame]:
-        """Along a number, a pair's last row also has the change since its first."""
+        """Yield the gaps between groups. Along a number, a pair's last row also has the change since its first."""
         for column, by in self._interactions():
             rest = self._rest(column, by)
             for reference, group in combinations(self._groups(by, MAX_GAPS), 2):
@@ -82,7 +79,7 @@ class Predictions:
                 yield table
 
     def _table(self, rows: dict[str, Any], sums: np.ndarray, tested: bool = False) -> pd.DataFrame:
-        """Without the rows that need a combination of groups that never occurs, or that the formula sets to zero."""
+        """Estimate these rows, except any that needs an absent combination of groups or is zero by the formula."""
         occurs = self.design.occurs
         known = ~sums[:, ~occurs].any(axis=1) & sums.any(axis=1)
         if not known.any():
@@ -120,7 +117,7 @@ class Predictions:
         return self.sizes @ product / self.sizes.sum()
 
     def _interactions(self) -> Iterator[tuple[DesignColumn, DesignColumn]]:
-        """A column, and another that it shares a term with. A number is never cut into groups for a grouping."""
+        """Yield each column with each other that it interacts with. A number never splits a column of groups."""
         for column, by in permutations(self.columns, 2):
             shared = (column.parts != 1).any(axis=0) & (by.parts != 1).any(axis=0)
             if shared.any() and (by.labels or not column.labels):
@@ -132,13 +129,12 @@ class Predictions:
             return np.unique(np.searchsorted(np.cumsum(sizes) / sizes.sum(), QUANTILES))
         if len(sizes) > most:
             table = "gaps.csv" if most == MAX_GAPS else "group_predictions.csv"
-            self.notes.append(
-                Note.omitted("largest-groups-predicted", f'{table} has the {most} largest groups of "{by.name}" alone.')
-            )
+            text = f'{table} has the {most} largest groups of "{by.name}" alone.'
+            self.notes.append(Note.omitted("largest-groups-predicted", text))
         return np.sort(np.argsort(-sizes, kind="stable")[:most])
 
     def _points_of(self, column: DesignColumn, by: DesignColumn, groups: list[int]) -> np.ndarray:
-        """Along a number, only the stretch that lies within the values of each of these groups."""
+        """Return the values at which to predict. For a number, they lie within the range of every one of the groups."""
         if column.labels:
             return self._groups(column, MAX_CURVES)
         points = _points(column)
@@ -158,7 +154,7 @@ class Predictions:
 
 
 def _points(column: DesignColumn) -> np.ndarray:
-    """Every group. Of many numbers, both ends and those that are nearest to a round one."""
+    """Return the values to predict at: every group, or for many numbers the ends and those nearest to round ones."""
     numbers = column.numbers
     if column.labels or len(numbers) <= MAX_POINTS:
         return np.arange(len(column.parts))

@@ -26,7 +26,7 @@ class Ratio:
 
     @classmethod
     def of(cls, scores: np.ndarray, with_estimate: np.ndarray, others: np.ndarray) -> "Ratio":
-        """From the leading scores' covariance with each other and with the estimate, and the others' variances."""
+        """Build it from the leading scores' covariances, among them and with the estimate, and the rest's variances."""
         sizes, directions = np.linalg.eigh(scores)
         kept = sizes > 1e-10 * sizes[-1]
         sizes, shared = sizes[kept], (with_estimate @ directions[:, kept]) ** 2 / sizes[kept]
@@ -52,7 +52,7 @@ class Ratio:
         return np.minimum(np.exp(-(np.log(wider) @ self.counts + np.log(factor)) / 2) @ _WEIGHTS, 1)
 
     def critical(self, level: float) -> float:
-        """On the scale of normal quantiles the p-value is nearly straight, so few steps find it."""
+        """Return the ratio whose p-value is `level`. The search is on normal quantiles, which are nearly linear."""
 
         def excess(ratio: float) -> float:
             return special.ndtri(max(float(self.p_values(np.float64(ratio))), 1e-300) / 2) - special.ndtri(level / 2)

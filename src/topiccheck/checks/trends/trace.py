@@ -45,13 +45,13 @@ def mutual_information(shares: np.ndarray, tokens: np.ndarray) -> np.ndarray:
 
 
 def _entropy(share: np.ndarray) -> np.ndarray:
-    """As scipy.special.entr would give it, which takes several times as long as NumPy's logarithm."""
+    """Return the binary entropy in nats. scipy.special.entr would take several times as long."""
     rest = 1 - share
     return -share * np.log(np.maximum(share, 1e-300)) - rest * np.log(np.maximum(rest, 1e-300))
 
 
 def narrowed(time: Variable, inside: np.ndarray) -> Variable:
-    """With only the dated documents where inside[document] is true, and only the periods that hold any."""
+    """Return the variable with only the dated documents that are `inside`, and only the periods that hold any."""
     assert time.positions is not None
     assert time.ends is not None
     inside = inside & (time.codes >= 0)

@@ -177,7 +177,7 @@ def _plain_values(
 
 
 def _without_empty_days(dates: list[Date | None], rows: np.ndarray) -> list[Date | None]:
-    """1970-01-01 is no date if several rows have it, and it lies well apart from other dates that vary in their day."""
+    """Blank a program's empty date, such as 1970-01-01, if several rows have it and it is far from the others."""
     suspects = {date for date in dates if date and date[3] == DAY and date[:3] in _EMPTY_DAYS}
     others = {date for date in dates if date and date not in suspects}
     if not suspects or len(others) < 3 or all(date[2] == 1 for date in others):
@@ -193,7 +193,7 @@ def _without_empty_days(dates: list[Date | None], rows: np.ndarray) -> list[Date
 
 
 def _coarsened(dates: list[Date | None]) -> list[Date | None]:
-    """Dates that are all the first of a month, a quarter or a year stand for those."""
+    """If every date is the first day of a month, a quarter or a year, take the dates to be only that precise."""
     known = {date for date in dates if date}
     if len(known) < 3 or any(day > 1 for _, _, day, _ in known):
         return dates

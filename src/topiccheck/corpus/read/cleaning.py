@@ -70,7 +70,7 @@ def cleaned(
 
 
 def notice_warnings(texts: Collection[str]) -> list[Note]:
-    """On the notices in a sample of texts that are counted, since they are too short or varied for a block."""
+    """Warn if many of these texts still hold a publisher's notice, too short or varied to be found as a block."""
     found = [notices for text in texts if (notices := split_notices(text[-2000:])[1])]
     if len(found) <= len(texts) / 10:
         return []

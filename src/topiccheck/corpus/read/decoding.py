@@ -84,7 +84,7 @@ def guess_warning(guesses: list[str]) -> list[Note]:
 
 
 def described_guess(data: bytes, name: str, encoding: str) -> str:
-    """With the first words that are not ASCII, by which the user can judge it."""
+    """Describe a guessed encoding with the first words that are not ASCII, so that the user can judge it."""
     start = max(0, len(data) - len(data.lstrip(bytes(range(128)))) - 30)
     words = re.split(r'[\s,;|".:()]+', data[start : start + 100_000].decode(encoding, "replace"))
     examples = list(dict.fromkeys(word for word in words if not word.isascii()))[:6]

@@ -69,7 +69,7 @@ def has_header(text: IO[str], key: str) -> bool:
 
 
 def looks_like_table(text: IO[str], key: str) -> bool:
-    """Whether a file that might be prose has a header that names `key`, or tabs in step."""
+    """Whether a file that might be prose has a header that names `key`, or as many tabs in nearly every line."""
     heads = _heads(text)
     for separator, rows in heads.items():
         fit, length = _header_fit(rows, key)
@@ -139,7 +139,7 @@ def _heads(text: IO[str]) -> dict[str, list[list[str]]]:
 
 
 def _header_fit(rows: Sequence[Sequence[str]], key: str | None) -> tuple[float, int]:
-    """The share of later rows that have the header's length, and that length. Between commas, a text may hold `key`."""
+    """Return the fraction of later rows that are as long as the header that names `key`, and that length."""
     header = header_with(rows, key)
     if header is None:
         return -1, 0

@@ -123,7 +123,7 @@ def _expanded(pattern: Any, options: Options, notes: list[Note]) -> list[Any]:
 
 
 def _texts(records: Iterable[Record], name: str, options: Options, notes: list[Note]) -> Iterator[Document]:
-    """A record that lacks a column has nothing in it, but some record must have it."""
+    """Take the text out of each record. Some records may lack the text's column, but not all."""
     found: dict[str, str | None] = dict.fromkeys(options.text_columns)
     others: dict[str, int] = {}  # the longest cell of each column
     numbers = True  # whether those cells are whole numbers, apart from an id
@@ -158,15 +158,12 @@ def _texts(records: Iterable[Record], name: str, options: Options, notes: list[N
         if column is None:
             raise InputError(f'{name} has no documents in "{asked}". Give a table with a header, and a row for each.')
         if plain(column) != plain(asked):
-            notes.append(
-                Note.choice(
-                    "text-field-renamed", f'{name} has no "{asked}", so the same field was read from "{column}".'
-                )
-            )
+            text = f'{name} has no "{asked}", so the same field was read from "{column}".'
+            notes.append(Note.choice("text-field-renamed", text))
 
 
 def _refuse_long_counts(record: Record, name: str, options: Options) -> None:
-    """A row for each word of each document, as tidytext and quanteda write them."""
+    """Refuse a table with a row for each word of each document, as tidytext and quanteda write them."""
     word, count = (
         next(filter(None, (find_column(record, one) for one in names)), None)
         for names in (_WORD_COLUMNS, _COUNT_COLUMNS)

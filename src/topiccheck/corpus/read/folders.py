@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from topiccheck.corpus.columns import Record, counted, listing, questions
 from topiccheck.corpus.read import archives, parlamint, tables
@@ -182,14 +181,7 @@ def _name_notes(records: list[dict[str, str]], options: Options) -> list[Note]:
 
 
 def _without_side_files(files: Files, options: Options, notes: list[Note]) -> Files:
-    given: list[Any] = [
-        options.meta,
-        options.stopwords,
-        options.phrases,
-        options.names,
-        options.themes,
-        options.keywords,
-    ]
+    given = [getattr(options, name) for name in ("meta", "stopwords", "phrases", "names", "themes", "keywords")]
     given += options.more_stopwords if isinstance(options.more_stopwords, list | tuple) else [options.more_stopwords]
     side_files = {os.path.realpath(path) for path in given if tables.is_path(path) and os.path.isfile(path)}
     names = set(map(os.path.basename, side_files))
@@ -206,7 +198,7 @@ def _without_side_files(files: Files, options: Options, notes: list[Note]) -> Fi
 
 
 def _wanted(name: str, hidden: list[str]) -> bool:
-    """What a system leaves in a folder is nobody's document. The name of any other hidden file goes into `hidden`."""
+    """Whether a file may be a document. A hidden one is listed in `hidden`, unless the system made it."""
     if name.startswith(("._", "~$")) or name.lower() in _CLUTTER:
         return False
     if name.startswith("."):

@@ -25,7 +25,7 @@ def json_records(text: IO[str], name: str, key: str) -> Iterator[Record]:
         return
     items = iter(_json_table(first[0], key) if len(first) == 1 else chain(first, values))
     first = list(islice(items, _SAMPLE))
-    # Among posts, one that lacks a text is no wrapper of its comments.
+    # If any item has a text, one without is an empty document, and not a wrapper around its comments.
     wrappers = not any(isinstance(item, dict) and _has(item, key) for item in first)
     for item in chain(first, items):
         rows = item if is_objects(item) else [item]

@@ -157,7 +157,7 @@ def _unescaped(entity: re.Match[str]) -> str:
 
 
 def _only_tags(text: str) -> tuple[str, str]:
-    """With every < and & escaped that belongs to the prose, and the first tag."""
+    """Escape every < and & that belongs to the prose. Also return the first real tag."""
     closed, tags = {match[2].lower() for match in _TAG.finditer(text) if match[1]}, []
 
     def judged(match: re.Match[str]) -> str:

@@ -12,9 +12,7 @@ FIELD = "abstract_inverted_index"
 def with_abstract(record: Record) -> Record:
     """The record with the abstract's words back in their order. In a table, the lists are written out as JSON."""
     index = record.get(FIELD)
-    with suppress(
-        ValueError, TypeError, OverflowError, RecursionError
-    ):  # any other value is judged as an ordinary cell
+    with suppress(ValueError, TypeError, OverflowError, RecursionError):  # any other value stays an ordinary cell
         index = json.loads(index) if isinstance(index, str) else index
         if isinstance(index, Mapping):
             placed = [(int(at), word) for word, places in index.items() if places is not None for at in places]

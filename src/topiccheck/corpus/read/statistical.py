@@ -43,7 +43,7 @@ def read_frames(stream: IO[bytes], name: str, encoding: str | None) -> dict[str,
 
 
 def _labelled(values: Any, labels: Mapping[Any, str]) -> list[Any]:
-    """On a scale with labels at only some points, those stay numbers. A code beyond it, like 99, takes its label."""
+    """Put labels in place of codes. A scale with labels at only some points keeps its numbers, apart from a 99."""
     cells = pd.Series(values)
     bare = cells[cells.notna() & ~cells.isin(list(labels))]
     if pd.api.types.is_numeric_dtype(cells) and bare.nunique():

@@ -117,7 +117,7 @@ def text_records(
 def _tidy(
     records: Iterator[Record], name: str, options: Options, key: str | None, notes: list[Note]
 ) -> Iterator[Record]:
-    """For the formats whose cells may be any value."""
+    """Flatten the records of formats whose cells may hold lists and objects, and drop a survey's extra headers."""
     records = flattened(map(openalex.with_abstract, records), name, _needed(options, key), options.encoding, notes)
     return records if options.verbatim else without_survey_headers(records, name, notes)
 
@@ -129,7 +129,7 @@ def _needed(options: Options, key: str | None) -> list[str | None]:
 def _row_records(
     rows: Iterator[tuple[int, list[str]]], name: str, options: Options, key: str | None, notes: list[Note]
 ) -> Iterator[Record]:
-    """For the formats that have a header, and rows of text under it."""
+    """Make records from the formats that have a header and rows of text under it."""
     head = list(islice(rows, delimited.HEAD_ROWS))
     cells = [row for _, row in head]
     if cells and key == options.text_columns[0] and not find_column(cells[0], key) and delimited.lacks_header(cells):
@@ -144,9 +144,8 @@ def _under_header(
 ) -> Iterator[Record]:
     line, header = next(rows, (1, []))
     if line > 1:
-        notes.append(
-            Note.choice("header-line", f"Took line {line} of {name} as the header, and skipped what is above it.")
-        )
+        text = f"Took line {line} of {name} as the header, and skipped what is above it."
+        notes.append(Note.choice("header-line", text))
     names = distinct_names(header, name, _needed(options, key))
     named, short, repeats, halves = delimited.width(header), [], [], list[int]()
     previous = 0  # the cells of the row above, if it was short
@@ -170,11 +169,8 @@ def _under_header(
         previous = len(row) if len(row) < named else 0
         yield dict(zip(names, chain(row, [""] * (len(names) - len(row))), strict=False))
     if repeats:
-        notes.append(
-            Note.choice(
-                "header-repeated", f"Skipped the header of {name} where it stands again (line {listing(repeats)})."
-            )
-        )
+        text = f"Skipped the header of {name} where it stands again (line {listing(repeats)})."
+        notes.append(Note.choice("header-repeated", text))
     if halves and len(short) == 2 * len(halves):  # a program that omits empty cells would leave single short rows too
         raise InputError(
             f"{name}, line {halves[0]}, seems to be the rest of the row above it, so its cells would be in the wrong "

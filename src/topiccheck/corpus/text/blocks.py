@@ -41,7 +41,7 @@ class Blocks:
 
 
 def find_blocks(texts: Iterable[str | list[str]], rules: Rules, teaching: np.ndarray | None) -> tuple[Blocks, Rules]:
-    """Find the blocks that the rules know. Those are first learned from the texts where teaching[text] is true.
+    """Find the blocks that the rules know. With `teaching`, first learn them from the texts where it is true.
 
     The texts are gone through several times. Lists of words have no blocks, and no length.
     """
@@ -72,7 +72,7 @@ def quoted_lines(text: str) -> list[Span]:
 
 
 def _quote_each_other(texts: Iterable[str | list[str]], words: Tokens, teaching: np.ndarray) -> bool:
-    """Whether what follows > often stands elsewhere in the corpus too. In a blog or in captions it does not."""
+    """Whether lines that begin with > often stand elsewhere in the corpus too, as in replies to mail."""
     quoted: list[str] = []
     for text, teaches in zip(texts, teaching, strict=True):
         if teaches and isinstance(text, str) and len(quoted) < _QUOTATIONS_TRIED:
@@ -85,7 +85,7 @@ def _quote_each_other(texts: Iterable[str | list[str]], words: Tokens, teaching:
 
 
 def _times(words: Tokens, teaching: np.ndarray) -> np.ndarray:
-    """int64 [text]: for the first of the teaching texts that have the same words, how many they are. Else 0."""
+    """Return how many teaching texts each text stands for. The first of identical ones counts for them all."""
     texts, starts = np.flatnonzero(teaching), words.starts.tolist()
     prints = [hash(words.words[starts[text] : starts[text + 1]].tobytes()) for text in texts.tolist()]
     _, first, counts = np.unique(prints, return_index=True, return_counts=True)
@@ -95,10 +95,10 @@ def _times(words: Tokens, teaching: np.ndarray) -> np.ndarray:
 
 
 def _joined(runs: repeats.Runs) -> list[list[int]]:
-    """The text, start, end and block of each stretch of overlapping runs.
+    """Merge overlapping runs into stretches, and return the text, start, end and block of each.
 
-    Stretches are of one block if their commonest run is the same, so a footer's variants are listed as one. A piece
-    of a footer, whose commonest run mostly stands in the whole footer, is listed with that.
+    Stretches belong to one block if their commonest run is the same, so a footer's variants are listed as one. A piece
+    of a footer is listed with the whole footer, if that is where its commonest run mostly stands.
     """
     if not (n_runs := len(runs.start)):
         return []
@@ -114,7 +114,7 @@ def _joined(runs: repeats.Runs) -> list[list[int]]:
 
 
 def _with_marks(text: str, places: np.ndarray, first: int, end: int) -> tuple[int, int]:
-    """Where these words start and end, with the marks around them that cling to no other word."""
+    """Return where these words start and end in the text, including punctuation that belongs to no other word."""
     start, stop = int(places[first, 0]), int(places[end - 1, 1])
     before = text[places[first - 1, 1] if first else 0 : start]
     after = text[stop : places[end, 0] if end < len(places) else len(text)]

@@ -32,7 +32,7 @@ _NAMED = 15  # removed words
 
 
 def asked_rules(options: Options) -> Rules:
-    """All that can be settled before the texts are read."""
+    """Return the rules that the options settle before any text is read."""
     codes, own = codes_in(options.language), own_stopwords(options)
     if own is None and (unknown := [code for code in codes if code not in known()]):
         raise InputError(
@@ -130,9 +130,8 @@ def with_found_phrases(forms: Forms, rules: Rules, rows: np.ndarray, least: int,
     content = [bool(kept) and " " not in word for kept, word in zip(wording.kept(), wording.in_phrases, strict=True)]
     found = find_phrases(words, wording.in_phrases, content, least)
     examples = f", most often {listing((phrase.replace(' ', '_') for phrase in found[:10]), 10)}" if found else ""
-    notes.append(
-        Note.choice("phrases-found", f"Found {counted(len(found), 'phrase')} seen at least {least} times{examples}.")
-    )
+    text = f"Found {counted(len(found), 'phrase')} seen at least {least} times{examples}."
+    notes.append(Note.choice("phrases-found", text))
     return replace(rules, found_phrases=found)
 
 
@@ -154,7 +153,7 @@ def _with_matching_phrases(forms: Forms, rules: Rules, notes: list[Note]) -> Rul
 
 
 def for_vocabulary(rules: Rules, vocabulary: Collection[str]) -> Rules:
-    """Without the lemmas that lead to no word of it, which would only swell the store."""
+    """Return the rules without the lemmas of words outside the vocabulary, which would only swell the store."""
     words = set(vocabulary)
     languages = [
         replace(one, lemmas={word: lemma for word, lemma in one.lemmas.items() if lemma in words})
@@ -193,9 +192,8 @@ def _choose_languages(tokens: Tokens, written: list[str], rules: Rules, notes: l
         )
         notes.append(Note.warning("language-doubtful", text))
     elif len(found) == 1:
-        notes.append(
-            Note.choice("language-noticed", f"{text} (--language {codes[0]}).", f"{name_of(codes[0])} (--language)")
-        )
+        message = f"{text} (--language {codes[0]})."
+        notes.append(Note.choice("language-noticed", message, f"{name_of(codes[0])} (--language)"))
     else:
         shares = listing(map(_with_share, found[1:]))
         text += (
@@ -226,11 +224,8 @@ def _with_lemmas(rules: Rules, parts: list[Counter[str]], notes: list[Note]) -> 
         languages.append(replace(one, lemmas=lemmas))
         changed.update({f"{word} as {lemma}": counts[word] for word, lemma in lemmas.items() if word != lemma})
         if not has_lemmas(one.code):
-            notes.append(
-                Note.warning(
-                    "no-lemmas", f"There is no dictionary of lemmas for {name_of(one.code)}, so its words stay."
-                )
-            )
+            text = f"There is no dictionary of lemmas for {name_of(one.code)}, so its words stay."
+            notes.append(Note.warning("no-lemmas", text))
     examples = f", most often {listing(pair for pair, _ in changed.most_common(5))}" if changed else ""
     notes.append(Note.choice("lemmas", f"Counted {counted(len(changed), 'word')} under a dictionary form{examples}."))
     return replace(rules, languages=languages)

@@ -84,7 +84,7 @@ def wildcards(entries: Iterable[str]) -> re.Pattern[str]:
 
 
 def prepared(text: str, rules: Rules) -> str:
-    """Without handles and the HTML that scrapers leave, and with no gap in a broken word. Letters keep their places."""
+    """Blank out handles and stray HTML, and close the gap in a broken word. Every letter keeps its position."""
     if "<" in text:
         text = _TAG.sub(lambda tag: " " * len(tag[0]), text)
     if "&" in text:
@@ -118,7 +118,7 @@ def find_forms(piece: str, rules: Rules) -> Iterator[tuple[int, int, str]]:
 
 
 def _without_links(piece: str, rules: Rules) -> str:
-    """And without the hashtags and handles that the user's stop words name. Each other letter keeps its place."""
+    """Blank out links, and the hashtags and handles that the user's stop words match. Positions do not change."""
     if rules.drop_links and _LIKE_A_LINK.search(piece):
         piece = _LINK.sub(lambda link: PAUSE.ljust(len(link[0])), piece)
     if rules.stop_patterns and any(sign in piece for sign in SIGNS):

@@ -1,4 +1,4 @@
-"""Which runs of twelve words belong to blocks, such as menus and footers, and which to reprints or to chance.
+"""Which runs of twelve consecutive words belong to blocks, such as menus and footers, and which to reprints or to chance.
 
 A block stands in many texts, beside words of their own. A story that many papers print stands alone.
 """
@@ -47,7 +47,7 @@ def word_codes(text: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def in_words(codes: np.ndarray) -> float:
-    """How many words they are worth, where a character of Chinese is half of one."""
+    """Return the length of these codes in words. A Chinese character counts as half a word."""
     return int((codes & kernel.WEIGHT_BITS).sum()) / kernel.WORD
 
 
@@ -61,7 +61,7 @@ def coded(texts: Iterable[str]) -> Tokens:
 
 
 def lengths_in_words(texts: Tokens) -> np.ndarray:
-    """float64 [text]."""
+    """Return each text's length in words, as in_words counts it."""
     totals = (
         np.append(0, np.cumsum(batch.words & kernel.WEIGHT_BITS, dtype=np.int64))[batch.starts]
         for _, batch in in_batches(texts)
@@ -70,14 +70,14 @@ def lengths_in_words(texts: Tokens) -> np.ndarray:
 
 
 def every_hash(texts: Tokens) -> Iterator[np.ndarray]:
-    """int64 [run], a batch at a time."""
+    """Yield the hashes of all the runs, a batch of texts at a time."""
     for _, batch in in_batches(texts):
         hashes, lengths = kernel.run_hashes(batch.words, batch.starts)
         yield hashes[lengths > 0]
 
 
 def find_runs(texts: Tokens, wanted: np.ndarray) -> Runs:
-    """Wherever the texts have a run with one of these hashes."""
+    """Return every run in the texts that has one of these hashes."""
     runs = _tallied(texts, _tally([wanted], 64 * len(wanted)), 1)
     return runs.select(pd.Index(runs.hash).isin(wanted))
 
@@ -101,10 +101,10 @@ def block_hashes(texts: Tokens, times: np.ndarray) -> np.ndarray:
 
 
 def _has_own_words(texts: Tokens, runs: Runs, spread: np.ndarray, n_texts: int) -> np.ndarray:
-    """bool [run]: whether its text is more than a reprint, which may have its own byline and slips of the scanner.
+    """Return bool [run]: whether its text has words of its own, beyond a reprint's byline and scanning errors.
 
-    That takes a stretch of a quarter of the text that is not repeated, or half of the text in several. Less will do
-    beside a run with a wide spread[run] of texts, since few stories are reprinted as often as a menu is.
+    That needs a quarter of the text in one unrepeated stretch, or half of it in several. Less is enough if many texts
+    have the run (spread[run] counts them), since few stories are reprinted as often as a menu is.
     """
     lengths, before = np.maximum(texts.lengths, 1), np.maximum(np.append(0, runs.end)[:-1], texts.starts[runs.text])
     repeated = np.bincount(runs.text, runs.end - np.maximum(runs.start, before), texts.n_documents)
@@ -120,7 +120,7 @@ def _has_own_words(texts: Tokens, runs: Runs, spread: np.ndarray, n_texts: int) 
 
 
 def _tally(batches: Iterable[np.ndarray], n_slots: int) -> np.ndarray:
-    """Counts that are never too low, and seldom too high. They spare us a table of all the distinct runs."""
+    """Count the hashes in a small table, to save memory. Collisions may make a count too high, but never too low."""
     counts = np.zeros(2 ** int(n_slots).bit_length(), np.uint8)
     for hashes in batches:
         kernel.tally(hashes, counts)

@@ -74,11 +74,8 @@ def fitting_words(corpus: Corpus, run: Run, model: str, source: str) -> list[Not
         "--topic-words has the topics in the model's order."
     )
     if any(scores.sum() > 3 * np.linalg.norm(scores) for scores in (margins, np.sign(margins))):  # standard errors
-        return [
-            Note.warning(
-                "shares-fit-loosely", f"The shares in {model} fit the words in {source} only loosely. {advice}"
-            )
-        ]
+        text = f"The shares in {model} fit the words in {source} only loosely. {advice}"
+        return [Note.warning("shares-fit-loosely", text)]
     raise InputError(
         f"The shares in {model} do not fit the words in {source}, as for the ids {lost}. {advice} If all that is "
         "right, leave out --topic-words, and the words are found from the texts."

@@ -47,7 +47,7 @@ def in_corpus_order(model: Foreign, corpus: Documents) -> Foreign:
 
 
 def _fits(doc_topic: Distributions, tokens: Tokens, orders: list[np.ndarray]) -> np.ndarray:
-    """[order of the model's rows]: how strongly words go with topics, in standard deviations above random orders."""
+    """Return for each order of the model's rows how well words go with topics, in standard deviations over chance."""
     draw = np.random.default_rng(0)
     sample = draw.permutation(tokens.n_documents) < _SAMPLE
     present = (tokens.select(sample).counts() > 0).astype(float)

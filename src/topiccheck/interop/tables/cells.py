@@ -37,7 +37,7 @@ class TableColumn:
 
     @cached_property
     def is_numeric(self) -> bool:
-        """Mostly so, since one mistyped cell must not turn a topic into metadata."""
+        """Whether most cells are numbers. One mistyped cell must not turn a topic into metadata."""
         return mostly_numbers(self.numbers)
 
     @cached_property
@@ -149,13 +149,13 @@ def _of_rows(rows: Rows, name: str) -> ModelTable:
 
 
 def _with_blank_cells(rows: list[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-    """The empty lines at either end of a file are no rows."""
+    """Give each empty line one blank cell, and drop those at either end of the file."""
     held = [at for at, (_, row) in enumerate(rows) if row]
     return ((line, row or [""]) for line, row in rows[held[0] : held[-1] + 1])
 
 
 def _is_header(columns: list[TableColumn]) -> bool:
-    """Whether the first row has words over numbers, or only numbers the columns."""
+    """Whether the first row is a header: it has words above numbers, or it just numbers the columns."""
     numeric = [column for column in columns if column.is_numeric]
     titles = _numbers(np.array([column.title for column in numeric], _TEXT))
     if np.isinf(titles).any() or not numeric:

@@ -254,9 +254,5 @@ def _scaling_notes(totals: np.ndarray, table: ModelTable) -> list[Note]:
             "Mend it, or remove it if it is a row of totals."
         )
     others = f", and {counted(len(odd) - 1, 'other row')} of it missed {whole} too" * (len(odd) > 1)
-    return [
-        Note.warning(
-            "shares-scaled",
-            f"{table.place(odd[0])} sums to {totals[odd[0]]:.3g}{others}. Rows were scaled to sum to 1.",
-        )
-    ]
+    text = f"{table.place(odd[0])} sums to {totals[odd[0]]:.3g}{others}. Rows were scaled to sum to 1."
+    return [Note.warning("shares-scaled", text)]

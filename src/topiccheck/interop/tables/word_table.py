@@ -33,7 +33,7 @@ Weights = tuple[Any, list[str] | None, list[str] | None]  # [topic, word], the t
 
 
 def with_topic_words(model: Foreign, source: Any, options: Options) -> tuple[Foreign, bool]:
-    """Also whether the words have an order that counts without a word list can share."""
+    """Return the model with its topics' words, and whether their order can name the columns of unnamed counts."""
     name, n_topics = source_name(source, "topic_words"), model.run.n_topics
     if model.run.topic_word is not None:
         raise InputError(f"{model.name} has its topics' words already. Leave out --topic-words.")
@@ -103,7 +103,7 @@ def _wide(table: ModelTable, n_topics: int) -> Weights:
 
 
 def _names_rows(column: TableColumn, table: ModelTable) -> bool:
-    """Text, or whole numbers that rise by one from about 0."""
+    """Whether a column names the rows: it holds text, or counts up from about 0, or alone lacks a title."""
     counts = column.numbers[0] in (-1, 0, 1) and np.array_equal(np.diff(column.numbers), np.ones(len(table) - 1))
     return not column.is_numeric or counts or (not column.title and any(other.title for other in table.columns))
 

@@ -82,12 +82,8 @@ def _unused(options: Options) -> list[Note]:
     usual = Options()
     ours = ("topics", "alpha", "beta", "iterations", "optimize_every", "exact")
     if given := [name for name in ours if getattr(options, name) != getattr(usual, name)]:
-        return [
-            Note.warning(
-                "function-ignores-options",
-                f"Ignored {listing(given)}, since your function decides how the model is fitted.",
-            )
-        ]
+        text = f"Ignored {listing(given)}, since your function decides how the model is fitted."
+        return [Note.warning("function-ignores-options", text)]
     return []
 
 
@@ -148,7 +144,7 @@ def _kept(finished: int, saved: bool) -> str:
 
 
 def _digest(run: Run) -> str:
-    """Of the shares, rounded so that the order of a sum does not matter."""
+    """Return a checksum of the run's shares, rounded so that the order of a sum does not matter."""
     shares = run.doc_topic.observed.sorted_indices()
     parts = shares.indptr.astype(np.int64), shares.indices.astype(np.int64), shares.data.round(5)
     return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()

@@ -79,7 +79,7 @@ def _tidied(cells: list[str], name: str, notes: list[Note]) -> list[list[str]]:
 
 
 def read_bertopic(model: Any, name: str) -> Foreign:
-    """Its labels, which follow people's coding better than its probabilities do. c-TF-IDF gives no probabilities."""
+    """Read BERTopic's label for each document. Labels follow people's coding better than its probabilities do."""
     if getattr(model, "topics_", None) is None:
         raise InputError(f"{name} is a BERTopic model that has not been fitted. Call its fit(texts) first.")
     read = replace(read_labels(model.topics_, name), source=BERTOPIC)
@@ -96,6 +96,6 @@ def outlier_column(labels: list[str]) -> int | None:
 
 
 def own_labels(labels: list[str]) -> list[str] | None:
-    """None where they say no more than our numbers, which count from 0."""
+    """Return the labels, or None if they say no more than our own numbers from 0."""
     from_zero = [(parts and parts[1:]) for parts in map(numbered, labels)] == [(k, "") for k in range(len(labels))]
     return None if from_zero or not any(labels) else labels

@@ -76,9 +76,8 @@ def read_doc_topics(text: IO[str], name: str, options: Options) -> Foreign:
         )
         notes.append(Note.warning("shares-cut-off", warning))
     if unnamed := bool(repeated(ids)):
-        notes.append(
-            Note.choice("names-not-ids", f"Documents of {name} share their names, so those do not serve as ids.")
-        )
+        message = f"Documents of {name} share their names, so those do not serve as ids."
+        notes.append(Note.choice("names-not-ids", message))
     return Foreign(SOURCE, Documents(name, totals == 0, None if unnamed else ids), Run(doc_topic), notes=tuple(notes))
 
 

@@ -70,9 +70,8 @@ def read_state(stream: IO[bytes], name: str, options: Options) -> Foreign:
     tokens = _tokens(body, indices, name)
     ids = None
     if repeated(sources):
-        notes.append(
-            Note.choice("sources-not-ids", f"Documents of {name} share their sources, so those do not serve as ids.")
-        )
+        text = f"Documents of {name} share their sources, so those do not serve as ids."
+        notes.append(Note.choice("sources-not-ids", text))
     elif any(sources):
         ids = [""] * tokens.n_documents
         for number, source in zip(body.numbers, sources, strict=True):

@@ -38,9 +38,8 @@ def read_sklearn(model: Any, name: str, corpus: Any, options: Options) -> Foreig
     fitted, kind, notes = steps[place], type(steps[place]).__name__, []
     require_topics(len(fitted.components_), name)
     if later := [type(step).__name__ for step in steps[place + 1 :]]:
-        notes.append(
-            Note.choice("pipeline-step", f"Took the shares from the {kind} in {name}, before its {listing(later)}.")
-        )
+        text = f"Took the shares from the {kind} in {name}, before its {listing(later)}."
+        notes.append(Note.choice("pipeline-step", text))
     n_words = fitted.components_.shape[1]
     try:
         seen = _follow(steps[:place], model, name, corpus, options)
@@ -64,15 +63,13 @@ def read_sklearn(model: Any, name: str, corpus: Any, options: Options) -> Foreig
         )
         notes.append(Note.omitted("corpus-of-weights", text))
     if words is None:
-        notes.append(
-            Note.warning("words-unnamed", "The words have no names. Give word_list=vectorizer.get_feature_names_out().")
-        )
+        text = "The words have no names. Give word_list=vectorizer.get_feature_names_out()."
+        notes.append(Note.warning("words-unnamed", text))
     topic_word, sizes = scaled_rows(fitted.components_, lambda row: name)
     if KINDS[kind] == "gap":  # only the product W H is determined, so W alone does not give shares
         weights = np.asarray(weights) * sizes
-        notes.append(
-            Note.choice("nmf-shares", f"A share in {name} is the topic's part of the document's row of W × H.")
-        )
+        text = f"A share in {name} is the topic's part of the document's row of W × H."
+        notes.append(Note.choice("nmf-shares", text))
     doc_topic, totals = scaled_rows(np.asarray(weights), lambda row: name)
     run = Run(doc_topic, topic_word, family=KINDS[kind])
     if KINDS[kind] == "lda":

@@ -65,7 +65,7 @@ def _check(
 
 
 def _plan(foreign: list[Foreign], documents: Any, asked: Options, given: set[str]) -> Plan:
-    """`given` names the options that the user set."""
+    """Plan the runs to add to the given models. `given` names the options that the user set."""
     first, (corpus, runs) = foreign[0], without_copies(*assemble(foreign, documents, asked), asked.drop_copies)
     plan.require_size(first, corpus, len(runs), asked)
     settings, options = plan.choose_settings(first, corpus, len(runs), asked, given)

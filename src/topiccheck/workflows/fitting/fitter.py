@@ -70,7 +70,7 @@ class Plan:
         return cls(corpus, options, settings, notes, **more)
 
     def with_seed(self, seed: int) -> "Plan":
-        """Runs that start from the same random numbers stay alike, which would pass for agreement between fits."""
+        """Return the plan with another seed. Fits that shared one would be alike, which would pass for agreement."""
         return replace(self, settings=replace(self.job[1], seed=seed))
 
     @property
@@ -115,7 +115,7 @@ class Fitter:
             return Result(self.output.publish(study), self.output.folder)
 
     def cases(self, plans: Sequence[Plan], questions: Sequence[Question]) -> Iterator[Case]:
-        """Fit several plans side by side, for a comparison. Each is given up once the caller has examined it."""
+        """Fit several plans side by side, for a comparison. Each fit's memory is freed once the caller moves on."""
         for plan in plans:
             self._require_memory(plan)
         fits = fit_in_waves([plan.job for plan in plans], self.workers, self.output.checkpoints, self.stage.progress)
@@ -127,7 +127,7 @@ class Fitter:
         return map(case, fits, plans, questions)  # the fits come first, so that they run to their last report
 
     def _settled(self, plan: Plan) -> tuple[Plan, Fitted]:
-        """Where the length was left to us and proves too short, the runs are made again, as --iterations would."""
+        """Fit the plan. If the user set no --iterations and the runs have not converged, fit it again with more."""
         done, fitted = self._fit(plan)
         own = fitted[0].runs[len(plan.given) :]
         if plan.options.iterations or check_convergence(own, limit_for(done.about)).summary["converged"] is not False:
@@ -193,7 +193,7 @@ def _labels(plan: Plan, n_topics: int) -> list[str]:
 
 
 def _entry_of_codes(plan: Plan, corpus: Corpus, log: Log) -> list[Entry]:
-    """Read --codes. On the way, refuse any name, theme or number that no topic of the coming fit could answer to."""
+    """Read --codes into an entry for the log. Also refuse, before the long fit, any bad name, theme or division."""
     options, passages = plan.options, Passages(corpus)
     labels = _labels(plan, plan.settings.topics if plan.settings else limits.MAX_TOPICS)
     topics = Topics(Log(), "", labels).after_only(options.divide or ())

@@ -56,7 +56,7 @@ def refit_plan(study: Study, changes: dict[str, Any]) -> Plan:
 
 
 def fitting_options(study: Study) -> Options:
-    """The result's own. Priors that were the defaults follow the number of topics, and a foreign model becomes LDA."""
+    """Return the result's options for a new fit. Default priors are cleared, and another tool's model becomes LDA."""
     if study.corpus.tokens is None:
         raise InputError("Fitting again needs the documents' words. Check the model again with --corpus.")
     options = replace(study.options, topics=len(study.fit.labels))

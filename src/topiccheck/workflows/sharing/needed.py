@@ -59,7 +59,7 @@ def _blanked(texts: list[str], which: np.ndarray) -> list[str]:
 
 
 def _units(study: Study) -> list[tuple[str, str, Any]]:
-    """Each variable, with its unit's name and groups. Verdicts have units of all rows, and curves of those kept."""
+    """Return each variable with its unit's name and groups, for all documents and for those that --where keeps."""
     both = (*study.question.units.items(), *study.narrowed.question.units.items())
     return [(variable, unit.name, unit.codes.tolist()) for variable, unit in both]
 
@@ -77,7 +77,7 @@ def _with_columns(study: Study, for_units: Collection[str], withheld: np.ndarray
 
 
 def _numbered(study: Study, name: str) -> pd.Series:
-    """The groups keep their order, since random draws of units follow it. A missing value stays missing."""
+    """Return a column with numbers for its values, in the same order, since random draws of units follow that."""
     table = study.corpus.table
     codes, _ = group_codes(column_values(table, study.corpus.source, name, "--unit", study.options))
     return pd.Series(np.where(codes < 0, "", (codes + FIRST_NUMBER).astype(str)), table.index, "str")

@@ -89,7 +89,7 @@ def _causes(record: dict[str, Any], refitted_otherwise: bool) -> Iterator[str]:
 
 
 def checksums(tokens: Tokens, vocabulary: list[str], excerpts: list[str] | None) -> Iterator[str]:
-    """[document]: of its words, and of how its text begins. That is all that a result without texts knows of it."""
+    """Yield a checksum of each document's words and excerpt, which is all that a result without texts has of it."""
     words = np.array(vocabulary, object)
     for document, own in enumerate(_documents(tokens)):
         text = "\n".join([excerpts[document] if excerpts else "", " ".join(words[own])])

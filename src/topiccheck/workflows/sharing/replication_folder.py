@@ -148,7 +148,7 @@ def _write(study: Study, draft: Path, scratch: Path) -> None:
 
 
 def _can_fit_again(study: Study) -> bool:
-    """Not if the model is another tool's, or if today's release would pool its runs or sample them in another way."""
+    """Whether today's release would make the same fit. If not, the folder must hold the model itself."""
     summary, options = study.findings.summary, study.options
     if "source" in summary or options.model not in FAMILIES or summary.get("consensus") == "one to one":
         return False
@@ -161,7 +161,7 @@ def _is_cut_by_rules(study: Study) -> bool:
 
 
 def _options(study: Study) -> dict[str, Any]:
-    """Lists stand in place of their files. Any other file keeps only its name, since its content is in the folder."""
+    """Return the options to record. Lists of words replace their files, and other files keep only their names."""
     values = study.options.updated(word_options(study.options, study.corpus) | dict.fromkeys(OF_ONE_MACHINE)).record()
     values |= study.topics.as_options() | {"names": dict(enumerate(study.topics.names))}
     for name in _NAMING_FILES:
@@ -213,7 +213,7 @@ def _remove(paths: LocalPaths, file: Path) -> None:
 
 
 def _write_source(path: Path) -> None:
-    """With fixed dates, so that two exports are alike. The metadata lets Python tell the package's version."""
+    """Zip our source with fixed dates, so that two exports are alike, and with the metadata that gives its version."""
     about = metadata.distribution("topiccheck")
     with zipfile.ZipFile(path, "w") as archive:
         for name in _files(PACKAGE):

@@ -35,7 +35,7 @@ _ZOOM_QUOTE = re.compile(r'\A(?:Replying to ".*"$|(?:Reacted to|Removed a .* rea
 
 
 def is_whatsapp(start: str) -> bool:
-    """Most of its dated lines name someone. In a diary they do not."""
+    """Whether the text begins as a chat does, and most dated lines name someone, which a diary's do not."""
     if not _WHATSAPP.match(_INVISIBLE.sub("", start[:1000]).lstrip()):
         return False
     named = [bool(stamp["speaker"]) for stamp in _WHATSAPP.finditer(_INVISIBLE.sub("", start))]
@@ -64,10 +64,10 @@ def whatsapp_messages(text: str) -> Iterator[Record]:
 
 
 def _iphone_notices(messages: list[tuple[re.Match[str], str]]) -> set[int]:
-    """Where the messages begin that open with the app's own words, in whatever language it has.
+    """Return the positions of the messages whose first line was written by the app, in whatever language.
 
-    Such a line is marked, and is the chat's first, or recurs, or has a second mark, or names its own sender, as in
-    "Ann left", or stands under the name of a group or of someone who never writes. A stray notice may thus stay.
+    Such a line begins with an invisible mark. It is also the chat's first, or recurs, or has a second mark, or names
+    its own sender ("Ann left"), or comes from someone who never writes. Any other line stays, so a rare notice may.
     """
     marked = {stamp: line[0] for stamp, words in messages if stamp["iphone"] and (line := _MARKED.match(words))}
     writers = {stamp["speaker"] for stamp, _ in messages if stamp not in marked}

@@ -22,7 +22,7 @@ _TRANSPORT = re.compile(r"(?im)^(?:Message-ID|Received|MIME-Version|Content-Type
 
 
 def is_mail(start: bytes, ending: str) -> bool:
-    """A typed letter may begin with From and Date too, but has no field that only a mail program writes."""
+    """Whether the file is mail. A typed letter may begin with From and Date, but lacks a mail program's fields."""
     header = _HEADER.match(_lines(io.BytesIO(start)).read().removeprefix("ï»¿"))
     return bool(header and (header[1] or ending == ".eml" or _TRANSPORT.search(header[0])))
 
@@ -55,12 +55,12 @@ def mail_records(stream: IO[bytes], name: str, encoding: str | None, guesses: li
 
 
 def _lines(stream: IO[bytes]) -> io.TextIOWrapper:
-    """With plain line ends, and a letter for each byte, since every part of a message has its own encoding."""
+    """Read each byte as one character, since each part of a message has its own encoding and is decoded later."""
     return io.TextIOWrapper(stream, "latin-1")
 
 
 def _messages(lines: io.TextIOWrapper) -> Iterator[str]:
-    """One at a time, since attachments make an mbox large."""
+    """Yield the messages one at a time, since attachments make an mbox large."""
     first = next(filter(str.strip, lines), "").removeprefix("ï»¿")
     held, is_mbox = [first], first.startswith("From ")
     for line in lines:
@@ -73,7 +73,7 @@ def _messages(lines: io.TextIOWrapper) -> Iterator[str]:
 
 
 def _field(value: str) -> str:
-    """With words such as =?utf-8?q?caf=C3=A9?= spelt out."""
+    """Return a header's value, with encoded words such as =?utf-8?q?caf=C3=A9?= spelt out."""
     return str(email.policy.default.header_factory("subject", " ".join(value.split())))
 
 

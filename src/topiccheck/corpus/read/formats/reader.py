@@ -74,7 +74,7 @@ def _is_html(start: str, name: str) -> bool:
 
 
 def _is_xml(start: str, name: str) -> bool:
-    """A text may begin with some of HTML's tags, which are taken out of it as they are out of a cell."""
+    """Whether a file is XML. One that merely begins with an HTML tag is a text, whose tags are removed later."""
     named = suffix(name) in (".xml", ".tei") and start.lstrip().startswith("<")
     return named or bool((match := _XML.match(start[:5000])) and not markup.is_html_tag(match["root"] or ""))
 
@@ -109,7 +109,7 @@ class FileReader:
         return turns
 
     def records(self, stream: IO[bytes], name: str, folder: str) -> list[Record]:
-        """With the columns id and folder, and those of the file's name. The dates in a name are left to --meta."""
+        """Return a file's documents, with the columns id and folder and any that its name gives."""
         kind, parsed = self._parsed(stream, name)
         records, column = list(parsed), self.options.text_columns[0]
         named = name_columns(PurePosixPath(name).name, dated=self.options.meta is None)

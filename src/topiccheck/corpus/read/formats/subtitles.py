@@ -72,7 +72,7 @@ def _cue_texts(text: str) -> list[str]:
 
 
 def _turns(cues: list[Cue]) -> Turns:
-    """The cues of one speaker are joined. One without a name goes on with the last, unless names are always given."""
+    """Join each speaker's cues. A cue with no name continues the last speaker, unless this file repeats names."""
     always = any(first and first == second for (first, _), (second, _) in pairwise(cues))
     speaker, named = "", []
     for name, words in cues:

@@ -22,7 +22,7 @@ def telegram_chats(value: Any) -> list[Record]:
 
 
 def telegram_messages(chats: list[Record]) -> Iterator[Record]:
-    """Those that have words."""
+    """Yield the messages that have any text."""
     for number, chat in enumerate(chats, 1):
         for message in chat["messages"]:
             text = rich_text(message["text"]) if isinstance(message.get("text"), list) else as_text(message.get("text"))

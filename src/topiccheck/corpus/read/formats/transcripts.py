@@ -35,7 +35,7 @@ Labels = list[regex.Match[str]]
 
 
 def recurring_labels(text: str, sure: bool) -> Labels:
-    """The words and colons that begin its paragraphs, if two each begin several and they run through most of it."""
+    """Return the labels, such as "Ann:", that begin lines. Unless `sure`, two must recur through most of the text."""
     if not sure and text.count(":") + text.count("：") < 4:
         return []
     labels = [label for label in _LABEL.finditer(text) if not _NO_SPEAKER.fullmatch(label[1])]
@@ -66,7 +66,7 @@ def typed_turns(text: str, labels: Labels, sure: bool) -> Turns | None:
 
 
 def _is_name(label: str) -> bool:
-    """A speaker who has one turn, and not a sentence such as "The point is:"."""
+    """Whether a label that occurs once is a speaker's name, and not the start of a sentence like "The point is:"."""
     name = regex.sub(_REMARK, "", label)
     words = name.split()
     short = len(words) <= 3 and not (words[0][0].islower() or words[-1][0].islower())
@@ -74,7 +74,7 @@ def _is_name(label: str) -> bool:
 
 
 def _are_speakers(labels: Labels, turns: list[str]) -> bool:
-    """They have times, or one is a role such as Interviewer, or they ask questions, or they are people's full names."""
+    """Whether labels are people: they have times, or roles such as Interviewer, or ask questions, or are full names."""
     names = [name for name, count in Counter(label[1] for label in labels).items() if count > 1]
     timed = sum(bool(re.search(_TIME, label[0])) for label in labels)
     asking = sum(turn.rstrip(' \n"”').endswith(("?", "？", "؟")) for turn in turns)

@@ -55,7 +55,7 @@ def refuse_structure(start: str, name: str, verbatim: bool) -> None:
 
 
 def xml_question(root: Element, name: str, asked: str) -> UnknownStructure:
-    """It names the elements and attributes that hold the most words."""
+    """Return the error that asks where the texts are. It lists the elements and attributes with the most words."""
     words, times = Counter[str](), Counter[str]()
     for element in root.iter():
         own = " ".join(filter(None, (element.text, *(child.tail for child in element))))

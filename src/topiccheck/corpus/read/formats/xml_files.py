@@ -42,7 +42,7 @@ def xml_records(root: Element, columns: Sequence[str]) -> Iterator[Record]:
             break
         settled += [one for one in records if one not in only]
         records = [one.getparent() for one in records if one in only]
-    # Their like may lack a text, and are then empty documents.
+    # Siblings with the same tag may lack a text. They become empty documents.
     chosen, kinds = {*records, *settled}, {(one.getparent(), one.tag) for one in records}
     holders = {ancestor for one in chosen for ancestor in one.iterancestors()}
     like = {one for one in root.iter() if (one.getparent(), one.tag) in kinds and one not in holders}
