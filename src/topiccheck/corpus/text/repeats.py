@@ -1,4 +1,4 @@
-"""Which runs of twelve consecutive words belong to blocks, such as menus and footers, and which to reprints or to chance.
+"""Which runs of twelve words belong to blocks, such as menus and footers, and which to reprints or to chance.
 
 A block stands in many texts, beside words of their own. A story that many papers print stands alone.
 """

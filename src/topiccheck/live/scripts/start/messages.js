@@ -18,7 +18,7 @@ export function showFault(error) {
   if (error) byId("fault").scrollIntoView({ block: "nearest" });
 }
 
-// The action, with any withAdvice shown in place of the last.
+// Wraps an action, so that its error is shown in place of the last one.
 export const attempt =
   (action) =>
   (...given) => {
