@@ -39,6 +39,8 @@ def run_page(tmp_path, monkeypatch):
             before(code, names)
             if language == "python":
                 exec(code, names)
+            for line in re.findall(r'^python -c "(.*)"$', code, re.MULTILINE):
+                exec(line, {})
             for command in re.findall(r"^topiccheck (.*)", code, re.MULTILINE):
                 done = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
                 assert done.exit_code == 0, done.stderr
@@ -71,9 +73,12 @@ def test_the_tutorial(run_page):
 
     run_page("docs/tutorial.md", code_the_sheet)
     assert "<svg" in Path("figure.svg").read_text("utf-8")
-    [row] = pd.read_csv("table.csv").itertuples()
-    assert (row.subject, {row.group, row.reference}) == ("Health", {"Republican", "Democratic"})
-    assert row.corrected_low < row.corrected < row.corrected_high
+    [answer] = pd.read_csv("answer.csv").itertuples()
+    assert (answer.name, {answer.group, answer.reference}) == ("Health", {"Republican", "Democratic"})
+    assert answer.low < answer.estimate < answer.high
+    [reading] = pd.read_csv("reading.csv").itertuples()
+    assert reading.subject == "Health"
+    assert 0 < reading.low < reading.corrected < reading.high
     assert Path("replication/replicate.py").exists()
 
 
