@@ -319,6 +319,18 @@ def test_codes_that_were_not_drawn_teach_but_correct_nothing(audit):
     assert "topiccheck sample" in note(result, "not-corrected")
 
 
+@pytest.mark.parametrize("change", [{"subject": ["corn", "navy"], "broader": "state"}, {"former names": ["navy; sea"]}])
+def test_codes_that_were_not_drawn_do_not_test_a_subject_by_the_yeses_that_it_inherits(audit, topic_of, change):
+    """A new broader subject, or a merge with a new one, has a yes where a part had one, and is otherwise not asked."""
+    result = audit.ask(codes=[filled(TEXTS[["id"]][:300]), pd.DataFrame({"subject": ["sea"], "definition": "Ships"})])
+    result = result.ask(codes=pd.DataFrame({"subject": "state"} | change))
+    result = result.ask(themes={"state": [topic_of["navy"], topic_of["church"], topic_of["railways"]]})
+    state = result.subjects.set_index("subject").loc["state"]
+    assert state["coded"] == state["asked"] > 30
+    assert state[["precision", "recall"]].isna().all()
+    assert "state" not in " ".join(result.topics["reading_reason"])
+
+
 def test_too_few_codes_are_not_enough(audit, topic_of, tmp_path):
     result = audit.ask(names={topic_of["corn"]: "corn"})
     sheet = filled(result.sample(20))

@@ -78,7 +78,10 @@ def was_paid_for(entry: Entry) -> bool:
 
 
 def model_codes_of(log: Log, passages: Passages, coding: Coding, model: str) -> ModelCodes:
-    """Add up a model's answers. As for a coder, a yes for a subject is also one for those that it is nested in."""
+    """Add up a model's answers. A yes for a subject is also one for a broader subject, if that was asked too.
+
+    Otherwise the broader subject would have only yeses, and the model would seem never to miss it.
+    """
     if not model:
         return ModelCodes()
     book, requests = Codebook(log), _requests(log, model)
@@ -98,8 +101,8 @@ def model_codes_of(log: Log, passages: Passages, coding: Coding, model: str) -> 
             ticked[cells] = [name in answer for name in asked[request]]
     drawn = _own_draws(log, passages, coding, row, paid) & ~np.isnan(ticked)
     for one in book.ids:
-        for broader in set(map(book.name, book.above(one))) & column.keys():
-            ticked[ticked[:, column[book.name(one)]] == 1, column[broader]] = 1
+        for broader in (column[name] for name in map(book.name, book.above(one)) if name in column):
+            ticked[(ticked[:, column[book.name(one)]] == 1) & (ticked[:, broader] == 0), broader] = 1
     used = tuple(requests[name] for name in sorted({request for request, _, _ in answers}))
     definitions = {book.name(one): book.definition(one) for one in book.ids}
     return ModelCodes(model, definitions, list(row), ticked, paid, drawn, used)

@@ -53,6 +53,14 @@ def test_each_subject_has_its_own_alpha_however_many_a_passage_has():
     assert found.differences["id"].nunique() == (np.abs(values[0] - values[1]) == 1).any(axis=1).sum()
 
 
+def test_a_coder_who_only_inherited_the_yeses_of_a_subject_gives_it_no_alpha():
+    """Trade was added above corn. Only the second coder went back for it."""
+    first, second = [["corn", "trade"], ["navy"], []] * 20, [["corn", "trade"], ["navy", "trade"], []] * 20
+    first[2] = ["corn", "trade"]
+    found = coders([first, second], unasked=[at for at, own in enumerate(first) if "trade" not in own])
+    assert (found.asked.tolist(), np.isnan(found.alphas).tolist()) == ([60, 60, 0], [False, False, True])
+
+
 def test_coders_who_share_one_of_two_subjects_differ_on_the_other():
     first = [["corn"], ["navy"], []] * 6
     partly = coders([first, [["corn", "trade"], *first[1:]]])

@@ -124,6 +124,16 @@ def test_a_persons_sample_corrects_a_biased_model_and_shows_it(study, count):
     assert done.summary["validation"]["coders"] == without.summary["validation"]["coders"]
 
 
+def test_the_model_is_not_compared_on_a_broader_subject_that_it_was_never_asked_about(study):
+    """It would seem never to miss that subject, since it has an answer only where it found a narrower one."""
+    done = study.ask(codes=filled(sheet := study.sample(200)), reader=Model(), read=100)
+    broader = pd.DataFrame({"subject": ["Navy", "Corn"], "broader": "State"})
+    ticks = ["; ".join([*subjects_of(text), "State"]) for text in sheet["text"]]  # which people see in every passage
+    done = done.ask(codes=broader).ask(codes={"coder 1": sheet.assign(subjects=ticks)})
+    assert done.subjects.set_index("subject")["sampled"]["State"] == 200
+    assert set(done.reader_agreement["subject"]) == set(DEFINITIONS)
+
+
 def test_a_few_codes_leave_the_figures_the_models(study):
     done = study.ask(reader=Model(), read=100)
     few = done.ask(codes=filled(done.sample(10)))

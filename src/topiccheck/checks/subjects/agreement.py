@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.declare import Table
-from topiccheck.checks.subjects.codes import answers_of
+from topiccheck.checks.subjects.codes import answers_of, fairly_asked
 from topiccheck.checks.subjects.draw import passage_ids
 from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.coding import Coding
@@ -40,7 +40,11 @@ def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> Coder
     known = set(ids[corpus.weights > 0])
     shared = {passage: own for passage, own in coders.items() if len(own) > 1 and passage in known}
     given = [(coder, passage) for passage, own in shared.items() for coder in own]
-    answers = pd.DataFrame(answers_of(coding, given, subjects)).groupby([one for _, one in given], sort=False)
+    each = answers_of(coding, given, subjects)
+    for coder in coding.codes:
+        theirs = np.array([who == coder for who, _ in given], bool)
+        each[theirs] = np.where(fairly_asked(each[theirs], subjects, coding), each[theirs], np.nan)
+    answers = pd.DataFrame(each).groupby([one for _, one in given], sort=False)
     shape = len(shared), len(subjects)
     yes, asked = (counts.to_numpy(float).reshape(shape) for counts in (answers.sum(), answers.count()))
     rows = []

@@ -66,7 +66,8 @@ def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None, a
     sample_for = cache(lambda unasked: random_sample(coding.draws, passed, unasked))
     whole, brought_along = sample_for(frozenset()), ~coded.isin(coding.drawn)
     drawn, weights, chances = np.zeros(ticked.shape, bool), np.zeros(ticked.shape), np.zeros((len(ids), len(names)))
-    reasons = []
+    reasons, usable = [], np.zeros(ticked.shape, bool)
+    usable[brought_along] = fairly_asked(ticked[brought_along], names, coding)
     for subject, asked in enumerate(~np.isnan(ticked.T)):
         sample = sample_for(frozenset(coded[~asked]))
         drawn[:, subject] = inside = coded.isin(sample.ids)
@@ -75,14 +76,25 @@ def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None, a
             stands_for = tokens[documents[inside]] / own[documents[inside]]
             weights[inside, subject] = stands_for / stands_for.mean()
         else:
-            weights[:, subject] = asked & (brought_along | inside)
+            weights[:, subject] = usable[:, subject] | inside
         unreached = (own == 0) & kept
         lacking = ids[unreached & (tokens[unreached].sum() > UNREACHED * tokens[kept].sum())]
         reasons.append(_why_not_corrected(int(inside.sum()), whole, lacking) if asked.any() else NOBODY_CODED)
     of_all = tokens @ (chances == 0) <= UNREACHED * tokens.sum()
     described = [f"{name} {coding.definitions.get(name, '')}" for name in names]
-    for_learner = np.where(brought_along[:, None], ~np.isnan(ticked), weights)
+    for_learner = np.where(brought_along[:, None], usable, weights)
     return Codes(names, described, documents, ticked, for_learner, drawn, chances, weights, reasons, of_all, whole)
+
+
+def fairly_asked(answers: np.ndarray, subjects: list[str], coding: Coding) -> np.ndarray:
+    """Return bool [passage, subject]: which of these answers, where NaN is not asked, can be counted as they are.
+
+    A broader or a merged subject inherits the yeses of its parts, also where it was not asked and so can have no noes.
+    Such a subject counts only if it has an answer in all of these passages.
+    """
+    asked = ~np.isnan(answers)
+    may_inherit = np.isin(subjects, list(coding.parents.values())) | ~(answers == 0).any(axis=0)
+    return asked & (asked.all(axis=0) | ~may_inherit)
 
 
 def _ticks(
