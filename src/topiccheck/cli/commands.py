@@ -29,6 +29,7 @@ from topiccheck.options import (
     GivenModel,
     Judging,
     Reading,
+    as_command,
     declared_in,
     in_groups,
 )
@@ -247,7 +248,7 @@ def sample(
         sheet = tc.load(folder).sample(count, out=out, topic=topic or None, seed=seed)
     if not quiet:
         print(printable(f"Wrote {len(sheet):,} passages to {out}. Code them there, or in {out.with_suffix('.html')}."))
-        print(printable(f'Then run: topiccheck report "{folder}" --codes "{out}"'))
+        print(printable("Then run: " + as_command("topiccheck", "report", str(folder), "--codes", str(out))))
 
 
 @app.command()

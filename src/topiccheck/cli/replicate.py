@@ -26,18 +26,18 @@ def is_installed(archive: zipfile.ZipFile) -> bool:
 
 def run(folder: Path, inputs: list[Path]) -> int:
     try:
-        from topiccheck import InputError
+        import typer
+
         from topiccheck.cli.terminal import printable, watched
         from topiccheck.workflows.sharing.remake import remake
     except ImportError as error:
         print(f"{error}. First run: python -m pip install -r requirements.txt", file=sys.stderr)
         return 2
-    with watched(quiet=not sys.stderr.isatty()) as progress:
-        try:
+    try:
+        with watched(quiet=not sys.stderr.isatty()) as progress:
             matches, lines = remake(folder, inputs, progress)
-        except InputError as error:
-            print(printable(str(error)), file=sys.stderr)
-            return 2
+    except typer.Exit:  # the cause has been printed
+        return 2
     print(printable("\n".join(lines)))
     return 0 if matches else 1
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from topiccheck.judgements.codebook import Codebook
 from topiccheck.judgements.log import Change
-from topiccheck.judgements.topics import Topics, theme_key
+from topiccheck.judgements.spellings import subject_key
+from topiccheck.judgements.topics import Topics
 
 ASK, KEPT, TESTED = "ask", "kept", "robustness"
 PHRASE = "phrase"
@@ -39,7 +40,7 @@ class Kept:
         ]
         if self.kind == "topic":
             return next(iter(related or [at for at, name in enumerate(topics.names) if name == self.name != ""]), None)
-        named = [theme for theme in topics.themes if theme_key(theme) == theme_key(self.name)]
+        named = [theme for theme in topics.themes if subject_key(theme) == subject_key(self.name)]
         renamed = [theme for theme, own in topics.themes.items() if 2 * len({*own} & {*related}) > len(related)]
         return next(iter(named + renamed), None)
 

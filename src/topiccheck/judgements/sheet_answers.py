@@ -8,7 +8,8 @@ from topiccheck.errors import InputError
 from topiccheck.judgements.codebook import Answers, Codebook
 from topiccheck.judgements.coding import OFFERED, STRAY_PART, STRAY_ROWS, Coding
 from topiccheck.judgements.log import Log
-from topiccheck.judgements.sheets import EMPTY_IS_NONE, EMPTY_IS_UNREAD, Sheet
+from topiccheck.judgements.sheet_columns import EMPTY_IS_NONE, EMPTY_IS_UNREAD
+from topiccheck.judgements.sheets import Sheet
 from topiccheck.judgements.spellings import subject_key
 from topiccheck.notes import Note
 

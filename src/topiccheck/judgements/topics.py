@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from topiccheck.corpus.columns import listing, plain
+from topiccheck.corpus.columns import listing
 from topiccheck.errors import InputError
 from topiccheck.judgements.log import Change, Entry, Log
+from topiccheck.judgements.spellings import subject_key
 from topiccheck.notes import Note
 from topiccheck.options import flag
 
@@ -79,7 +80,7 @@ class Topics:
         themes, spellings = dict[str, list[int]](), dict[str, str]()
         for topic, lineage in enumerate(self._numbered[0]):
             if theme := self._value(THEME, lineage):
-                themes.setdefault(spellings.setdefault(theme_key(theme), theme), []).append(topic)
+                themes.setdefault(spellings.setdefault(subject_key(theme), theme), []).append(topic)
         return themes
 
     @property
@@ -155,11 +156,6 @@ class Topics:
     @cached_property
     def _given(self) -> dict[str, dict[Lineage, Any]]:
         return {kind: self.log.values(kind, self.fit) for kind in (NAME, THEME, ASIDE, DIVIDED)}
-
-
-def theme_key(theme: str) -> str:
-    """Return what all spellings of one theme have in common."""
-    return plain(theme).removesuffix(".")
 
 
 def _part_name(name: str, part: int) -> str:

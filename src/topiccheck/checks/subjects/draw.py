@@ -44,11 +44,8 @@ def draw_passages(
     study: Study, count: int, topics: Sequence[int] = (), seed: int | None = None, earlier: Sequence[Draw] = ()
 ) -> Draw:
     """Up to `count` passages that the question keeps and no earlier draw has."""
-    n_topics = study.ensemble.reported.n_topics
     if count < 1:
         raise InputError(f"--count must be 1 or more, but is {count}.")
-    if wrong := [topic for topic in topics if not 0 <= topic < n_topics]:
-        raise InputError(f"There is no topic {wrong[0]}. The topics are 0 to {n_topics - 1}.")
     aimed = tuple(dict.fromkeys(map(int, topics)))
     chances = _chances(study.narrowed, aimed)
     ids, seed = passage_ids(study.narrowed.corpus)[chances > 0], study.options.seed if seed is None else seed

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from topiccheck.checks.declare import Case
+from topiccheck.checks.subjects.features import unit_rows
 from topiccheck.corpus.columns import listing
 from topiccheck.corpus.types import Corpus
 from topiccheck.corpus.uncounted import counted_passages
@@ -82,7 +83,7 @@ def embed(name: str, corpus: Corpus, jobs: int | None = None, progress: Progress
             each = [_pieces(" ".join(text.split()), model, prefix) for text in texts]
             pieces = [piece for own in each for piece in own]
             vectors = model.encode(pieces, prompt=prefix, batch_size=16, show_progress_bar=False)
-            blocks.append(_unit_rows(np.add.reduceat(vectors, np.cumsum([0, *map(len, each[:-1])]))))
+            blocks.append(unit_rows(np.add.reduceat(vectors, np.cumsum([0, *map(len, each[:-1])]))).astype(np.float16))
     finally:
         torch.set_num_threads(threads)
     return np.vstack(blocks)
@@ -161,8 +162,4 @@ def _own_vectors(given: Any, corpus: Corpus) -> np.ndarray:
     if not (finite := np.isfinite(vectors).all(axis=1)).all():
         document = corpus.table["id"].iloc[corpus.rows[finite.argmin()]]
         raise InputError(f"The embedding of document {listing([document])} has a value that is not a number.")
-    return _unit_rows(vectors)
-
-
-def _unit_rows(vectors: np.ndarray) -> np.ndarray:
-    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)).astype(np.float16)
+    return unit_rows(vectors).astype(np.float16)

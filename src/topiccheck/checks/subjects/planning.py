@@ -11,6 +11,7 @@ from scipy import special
 from topiccheck.checks.study import Study
 from topiccheck.checks.subjects.codes import gaps_advice
 from topiccheck.checks.subjects.draw import coded_in_turn, passage_ids, random_sample
+from topiccheck.checks.subjects.reading import Z
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.questions.design import Design, DesignColumn
 
@@ -18,7 +19,6 @@ USUAL_SHARE = 0.05  # of a subject at which no draw aims
 BESIDE_TOPIC = 2  # a subject fills about this many times its topic's share, since whole passages count for it
 UNEXPLAINED = 0.4  # the part of a subject's variance that the learner leaves
 NEAR_TOPIC = 0.6  # the part of the learner's errors that lie where the subject's topic is
-Z = special.ndtri(0.975)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class Interval:
     high: float = np.nan
 
 
-class Reading(NamedTuple):
+class Tested(NamedTuple):
     outcome: str  # or "" for a topic without a name
     reason: str
     needed: int = 0  # about how many more passages, in a draw that is aimed at it, would settle it
@@ -65,7 +65,7 @@ class CodedMeasure:
         }
         return figures if len(shares) >= MIN_CODED else dict.fromkeys(figures, Interval())
 
-    def judge(self, name: str, subject: int | None) -> Reading:
+    def judge(self, name: str, subject: int | None) -> Tested:
         """`subject` is the coded one that has this name, if any."""
         weights = self.codes.weights if subject is None else self.codes.weights[:, [subject]]
         tested = weights.any(axis=1) if weights.size else np.ones(len(weights), bool)
@@ -73,10 +73,8 @@ class CodedMeasure:
             outcome, gaps = NOT_ENOUGH if name else "", self.codes.sample.gaps
             if gaps:
                 cause = "The codes have gaps, so they may show only what a coder picked out."
-                return Reading(outcome, f"{cause} {gaps_advice(gaps)}", self._needed(0))
-            return Reading(
-                outcome, f"A test needs {MIN_CODED} coded passages, and has {tested.sum()}.", self._needed(0)
-            )
+                return Tested(outcome, f"{cause} {gaps_advice(gaps)}", self._needed(0))
+            return Tested(outcome, f"A test needs {MIN_CODED} coded passages, and has {tested.sum()}.", self._needed(0))
         if subject is not None:
             return self._judge_named(name, subject)
         parts, count = self._parts(np.ones(len(self.shares))), int((self.holds & tested).sum())
@@ -84,37 +82,37 @@ class CodedMeasure:
         listed = " and ".join(f'{parts[place]:.0%} are about "{self.codes.subjects[place]}"' for place in known)
         about = f"Of its {count} coded passages, {listed}." if known and count >= MIN_PASSAGES else ""
         if not name:
-            return Reading("", about)
+            return Tested("", about)
         unused = f'No passage was coded as "{name}".'
         if about and parts.max() >= 0.5:
-            return Reading(NOT_CONFIRMED, f"{unused} {about} If that is what you mean, give it that name.")
-        return Reading(NOT_ENOUGH, f"{unused} {about}".strip(), self._needed(0))
+            return Tested(NOT_CONFIRMED, f"{unused} {about} If that is what you mean, give it that name.")
+        return Tested(NOT_ENOUGH, f"{unused} {about}".strip(), self._needed(0))
 
-    def _judge_named(self, name: str, subject: int) -> Reading:
+    def _judge_named(self, name: str, subject: int) -> Tested:
         more, (_, holds, _, weights) = "Code more, in a sample that --topic aims at it.", self.tested_on(subject)
         if not holds.any():
-            return Reading(NOT_ENOUGH, f"None of the coded passages belongs to it. {more}", self._needed(0))
+            return Tested(NOT_ENOUGH, f"None of the coded passages belongs to it. {more}", self._needed(0))
         follows, precision, recall = self.figures(subject).values()
         others = self._parts(1 - self.codes.ticked[:, subject]) * (np.arange(len(self.codes.subjects)) != subject)
         rival, joins = f'"{self.codes.subjects[others.argmax()]}"', others.max() >= RIVAL
         found = f'Of its {counted(int(holds.sum()), "coded passage")}, {precision.value:.0%} are about "{name}"'
         if precision.value >= PRECISE and precision.low >= SURELY_PRECISE and follows.value >= FOLLOWS and not joins:
-            return Reading(CONFIRMED, f"{found}, and it finds {recall.value:.0%} of that subject's passages.")
+            return Tested(CONFIRMED, f"{found}, and it finds {recall.value:.0%} of that subject's passages.")
         size = effective_size(weights * holds)
         if precision.high < PRECISE or (size >= TO_JUDGE and (precision.value < PRECISE or joins)):
             if not joins:
-                return Reading(NOT_CONFIRMED, f"{found}, and {PRECISE:.0%} are needed. Use the coded subject instead.")
+                return Tested(NOT_CONFIRMED, f"{found}, and {PRECISE:.0%} are needed. Use the coded subject instead.")
             remedy = "Divide it, or name it for both." if precision.value >= RIVAL else "Give it another name."
-            return Reading(NOT_CONFIRMED, f"{found}, and {others.max():.0%} are about {rival} instead. {remedy}")
+            return Tested(NOT_CONFIRMED, f"{found}, and {others.max():.0%} are about {rival} instead. {remedy}")
         if follows.high < FOLLOWS or (size >= TO_JUDGE and follows.value < FOLLOWS):
             if precision.value < PRECISE:
-                return Reading(NOT_CONFIRMED, f"{found}, and its shares do not follow the codes. Give it another name.")
+                return Tested(NOT_CONFIRMED, f"{found}, and its shares do not follow the codes. Give it another name.")
             reason = (
                 f"{found}, but it finds only {recall.value:.0%} of that subject's passages, and its correlation with "
                 f"the codes is under {FOLLOWS}. Give it a narrower name, or add it to others in a theme."
             )
-            return Reading(NOT_CONFIRMED, reason)
-        return Reading(
+            return Tested(NOT_CONFIRMED, reason)
+        return Tested(
             NOT_ENOUGH, f"{found}, which is too few passages to tell. {more}", self._needed(size, precision.value)
         )
 

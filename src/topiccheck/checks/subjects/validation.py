@@ -23,7 +23,7 @@ from topiccheck.checks.subjects.reading import (
     NOT_CONFIRMED,
     NOT_ENOUGH,
     CodedMeasure,
-    Reading,
+    Tested,
 )
 from topiccheck.checks.subset import Subset
 from topiccheck.corpus.columns import counted, listing
@@ -55,7 +55,7 @@ class Candidate:
     members: list[int]
     measure: CodedMeasure
     subject: int | None  # the one that has its name
-    reading: Reading
+    reading: Tested
 
 
 @declare(
@@ -84,7 +84,7 @@ def check(case: Case) -> Findings:
     uneven = [uneven_sentence(errors[errors["subject"] == name]) for name in codes.subjects]
     for subject, place in places.items():
         if (one := candidates[place]).subject == subject and one.reading.outcome == CONFIRMED and uneven[subject]:
-            candidates[place] = replace(one, reading=Reading(NOT_CONFIRMED, f"{one.reading.reason} {uneven[subject]}"))
+            candidates[place] = replace(one, reading=Tested(NOT_CONFIRMED, f"{one.reading.reason} {uneven[subject]}"))
     chosen = {subject: candidates[place] for subject, place in places.items()}
     table = _subjects(case, codes, chosen)
     table = table.assign(uneven=uneven, agreement=agreement.alphas, double_coded=agreement.asked)

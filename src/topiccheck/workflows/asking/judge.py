@@ -16,8 +16,9 @@ from topiccheck.judgements.coding import clearing_codes
 from topiccheck.judgements.log import Change, Entry
 from topiccheck.judgements.names import read_labels
 from topiccheck.judgements.reader import ONE_SUBJECT, suggestions_of
+from topiccheck.judgements.spellings import subject_key
 from topiccheck.judgements.ties import rename_subjects, rename_topics
-from topiccheck.judgements.topics import ASIDE, DIVIDED, NAME, THEME, UNPLACED, YES, Lineage, Topics, theme_key
+from topiccheck.judgements.topics import ASIDE, DIVIDED, NAME, THEME, UNPLACED, YES, Lineage, Topics
 from topiccheck.notes import Note, announce
 from topiccheck.options import RULES, Options
 from topiccheck.workflows.asking.codes import add_codes
@@ -39,17 +40,10 @@ class Step:
     def study(self) -> Study:
         """The study with the step so far. Its findings are still the old ones."""
         what = "; ".join(said[0].lower() + said[1:] if at else said for at, said in enumerate(self.said))
-        about_the_fit = (
-            self.asked_before
-            or self._entry.undoes
-            or any(self.before.fit.name in key for key, _ in self._entry.changes)
-        )
-        entry = replace(self._entry, what=what, fit=self.before.fit.name if about_the_fit else "")
-        return (
-            self.before.with_entries(replace(entry, asked_before=self.asked_before))
-            if what or entry.undoes
-            else self.before
-        )
+        entry, fit = replace(self._entry, what=what, asked_before=self.asked_before), self.before.fit.name
+        if entry.asked_before or entry.undoes or any(fit in key for key, _ in entry.changes):
+            entry = replace(entry, fit=fit)
+        return self.before.with_entries(entry) if what or entry.undoes else self.before
 
     def add(self, said: str, changes: list[Change], notes: list[Note] | None = None) -> None:
         if changes:
@@ -141,7 +135,7 @@ class Step:
             self.add("Brought all topics back", self.study.topics.clearing(ASIDE))
         self.set_aside(topics)
         for kind in (NAME, THEME):
-            cleared, source = after_clearing(f"{kind}s", given[f"{kind}s"]) if f"{kind}s" in given else (False, None)
+            cleared, source = _option(given, f"{kind}s")
             if cleared:
                 unplaced = self.study.log.clearing(UNPLACED) if kind == NAME else []
                 self.add(f"Removed all {kind}s", [*self.study.topics.clearing(kind), *unplaced])
@@ -149,7 +143,7 @@ class Step:
                 self._read_labels(kind, source, after_a_fit)
 
     def add_codes(self, given: dict[str, Any]) -> None:
-        cleared, sources = after_clearing("codes", given["codes"]) if "codes" in given else (False, None)
+        cleared, sources = _option(given, "codes")
         if cleared:
             self.add("Removed all codes", clearing_codes(self.study.log))
         if sources is not None:
@@ -169,8 +163,8 @@ class Step:
             raise InputError(refusal.text)
         self.remarks += notes
         if kind == THEME:  # a theme that is given again has exactly the topics that are given now
-            themes = set(map(theme_key, labels.values())) - {""}
-            left = [at for at, own in enumerate(topics.theme_of) if theme_key(own) in themes and at not in labels]
+            themes = set(map(subject_key, labels.values())) - {""}
+            left = [at for at, own in enumerate(topics.theme_of) if subject_key(own) in themes and at not in labels]
             if left:
                 text = f"A theme now has the topics that were given, so it lost {_some_topics(left)}."
                 announce([Note.warning("left-theme", f"{text} topiccheck undo takes that back.")])
@@ -222,8 +216,12 @@ def _clears(value: Any) -> bool:
     return value is None or (isinstance(value, str) and value.strip().lower() in ("", "none"))
 
 
+def _option(given: dict[str, Any], name: str) -> tuple[bool, Any]:
+    return after_clearing(name, given[name]) if name in given else (False, None)
+
+
 def _numbers(given: dict[str, Any], name: str) -> tuple[bool, list[int]]:
-    cleared, value = after_clearing(name, given[name]) if name in given else (False, None)
+    cleared, value = _option(given, name)
     return cleared, list(getattr(Options().updated({name: value}), name) or ())
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -47,9 +48,10 @@ def accepts_names(given: dict[str, Any]) -> bool:
 def reader_of(given: dict[str, Any]) -> Reader | None:
     """Return the reader that a request names. No stored option is ever looked at."""
     options = Options().updated({name: given.get(name) for name in OF_A_READER})
-    if after_clearing("reader", options.reader)[0] and options.reader_url is None and options.read is None:
+    cleared, reader = after_clearing("reader", options.reader)
+    if cleared and options.reader_url is None and options.read is None:
         return None
-    return open_reader(after_clearing("reader", options.reader)[1], options.reader_url)
+    return open_reader(reader, options.reader_url)
 
 
 def consult(
@@ -126,9 +128,7 @@ class Reading:
         paid, batches = dict(zip(known.ids, known.paid, strict=True)), list[tuple[list[str], dict[str, str]]]()
         for passage in dict.fromkeys(ids):
             done = paid.get(passage, [False] * len(known.definitions))
-            if lacking := dict(
-                one for one, is_done in zip(known.definitions.items(), done, strict=True) if not is_done
-            ):
+            if lacking := dict(compress(known.definitions.items(), np.logical_not(done))):
                 if not batches or batches[-1][1] != lacking or len(batches[-1][0]) == reader.batch:
                     batches.append(([], lacking))
                 batches[-1][0].append(passage)
@@ -181,9 +181,8 @@ class Naming:
         for topic in (topic for topic in topics if topic not in done):
             shares = narrowed.ensemble.reported.doc_topic.take_columns(np.array([topic])).dense()[:, 0]
             random = np.random.default_rng([study.options.seed, topic])
-            chosen = choose(
-                shares * (shares >= shares.max() / 4), narrowed.corpus.weights, PASSAGES, "ordinary", random
-            )
+            clear = shares * (shares >= shares.max() / 4)
+            chosen = choose(clear, narrowed.corpus.weights, PASSAGES, "ordinary", random)
             texts = [text[:PASSAGE_LENGTH] for text in narrowed.corpus.passages(chosen)]
             questions[topic] = prompts.to_name(study.fit.words[topic][:WORDS] if study.fit.words else [], texts)
             total += len(texts)

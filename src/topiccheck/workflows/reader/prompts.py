@@ -90,6 +90,5 @@ def suggestion_in(fields: dict[str, Any]) -> dict[str, str] | None:
 
 
 def _line(text: str, longest: int) -> str:
-    return " ".join("".join(letter for letter in word if letter.isprintable()) for word in text.split())[
-        :longest
-    ].strip()
+    words = ("".join(filter(str.isprintable, word)) for word in text.split())
+    return " ".join(words)[:longest].strip()
