@@ -70,9 +70,9 @@ def build_corpus(
 
 
 def encode_corpus(data: Any, options: Options, vocabulary: list[str], rules: Rules | None = None) -> Corpus:
-    """New documents in a fixed vocabulary, which without rules is another tool's. Other words are ignored.
+    """Return new documents as a corpus with this vocabulary. Without `rules`, the vocabulary is another tool's.
 
-    Nothing is chosen from these texts: they are cut only if options.split says so, and lose the rules' blocks.
+    Nothing is learned from these texts. They are cut only if options.split says so, and lose only known blocks.
     """
     notes: list[Note] = []
     rules = rules or choose.matching_rules(options, vocabulary)
@@ -151,7 +151,7 @@ def _originals(scan: Scan, words: Tokens) -> np.ndarray:
 
 
 def _copied(table: pd.DataFrame) -> np.ndarray:
-    """bool [row]: the copies that are not modelled."""
+    """Return bool [row]: whether it is a copy that is not modelled."""
     return (table["dropped"] == copies.REASON).to_numpy()
 
 
@@ -172,7 +172,7 @@ def _with_choices(options: Options, scan: Scan, rules: Rules, n_tokens: int, not
 
 
 def _by_column(tokens: Tokens, vocabulary: list[str]) -> Tokens:
-    """Fit counts that have no word list to the vocabulary, by the numbers of their columns."""
+    """Match counts that came without a word list to the vocabulary, by the numbers of their columns."""
     if all(word.startswith("word_") and word[5:].isdecimal() for word in vocabulary):
         known = {word: number for number, word in enumerate(vocabulary)}
         new_ids = np.array([known.get(f"word_{column}", -1) for column in range(tokens.n_words)], np.int32)
@@ -243,7 +243,7 @@ def _assemble(
 
 
 def _dropped_notes(table: pd.DataFrame, source: np.ndarray) -> list[Note]:
-    """A heading or a "Yes" may well drop out of a text that was cut. Only the loss of whole texts needs a warning."""
+    """Say which rows were left out. Only whole texts count towards a warning, since a part may be just a heading."""
     is_lost = pd.Series(~np.isin(source, source[table["dropped"].isin(["", copies.REASON])]), table.index)
     return [
         Note.left_out(

@@ -1,4 +1,4 @@
-"""A short name for a value's content, by which work that is already done is known again."""
+"""A checksum of a value's content, which shows whether the inputs of some work have changed since it was done."""
 
 import dataclasses
 import hashlib
@@ -14,7 +14,7 @@ _KNOWN: dict[int, str] = {}  # by id, for as long as a frozen dataclass lives: a
 
 
 def fingerprint(value: Any) -> str:
-    """Of plain values, arrays, tables and our dataclasses, nested in any way. Other objects count by their repr."""
+    """Return the checksum of plain values, arrays, tables and dataclasses. Any other object counts by its repr."""
     if id(value) in _KNOWN:
         return _KNOWN[id(value)]
     digest = hashlib.sha256()

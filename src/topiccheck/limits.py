@@ -2,8 +2,8 @@
 
 MAX_TOPICS = 4096  # a sparse entry has 12 bits for its topic
 MAX_DOCUMENT_TOKENS = 2**20 - 1  # and 20 bits for its count
-MAX_DOCUMENT_CHARACTERS = 2**25  # no longer text has so few tokens
-MAX_PACKING, LARGE_MEMBER = 100, 2**26  # an archive may not unpack to this many times its size, and this many bytes
+MAX_DOCUMENT_CHARACTERS = 2**25  # a longer text would have too many tokens
+MAX_PACKING, LARGE_MEMBER = 100, 2**26  # an archive is refused if it unpacks beyond this ratio and this size
 MAX_NESTING = 50  # lists or objects within one another
 MAX_TOKENS = 1_000_000_000  # positions in a sparse table are 32-bit
 MAX_VOCABULARY = 2_000_000

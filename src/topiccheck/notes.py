@@ -10,7 +10,7 @@ Progress = Callable[[str, float], None]
 
 logger = logging.getLogger("topiccheck")
 
-EXAMPLES = " They begin like this: "  # what follows in a note is from the texts, and goes where those may not be kept
+EXAMPLES = " They begin like this: "  # what follows quotes the texts, so --no-texts removes it from the note
 STRAY = 0.002
 Affected = Literal["", "verdicts", "curves", "differences"]
 
@@ -28,7 +28,7 @@ class Note:
     text: str
     affects: Affected = ""
     code: str = ""
-    brief: str = field(default="", compare=False)  # of a routine choice: a few words for the terminal's list of those
+    brief: str = field(default="", compare=False)  # the terminal lists a routine choice by these few words
 
     @classmethod
     def choice(cls, code: str, text: str, brief: str = "") -> "Note":
@@ -40,7 +40,7 @@ class Note:
 
     @classmethod
     def left_out(cls, code: str, text: str, part: float, affects: Affected = "", brief: str = "") -> "Note":
-        """On the `part` of the documents that lack something. A stray few are worth a word, but no warning."""
+        """Return a warning that this `part` of the documents was left out, or a mere choice if it is under STRAY."""
         return cls.warning(code, text, affects) if part > STRAY else cls.choice(code, text, brief)
 
     @classmethod
@@ -48,7 +48,7 @@ class Note:
         return cls("omitted", text, "", code)
 
     def record(self) -> dict[str, str]:
-        """As summary.json lists it. A note that an earlier release stored has no code."""
+        """Return the note as summary.json lists it. One that an earlier release stored has no code."""
         return {"kind": self.kind} | ({"code": self.code} if self.code else {}) | {"text": self.text}
 
 

@@ -152,7 +152,7 @@ class Common:
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    """The options that decide what the documents are, which a fitted model has settled."""
+    """The options that decide what the documents are. They cannot change once a model is fitted."""
 
     where: Sequence[str] = _option(
         (), INPUT, "CONDITION", 'Keep only some rows, as in "year>=1945" or "role!=chair". May be repeated.', tuple
@@ -171,7 +171,7 @@ class Reading:
 
 @dataclass(frozen=True, kw_only=True)
 class Fitting:
-    """The options of one model, where a comparison has several."""
+    """The options of an audit or a check, which `compare` either lacks or takes as lists."""
 
     model: str = _option("lda", MODEL, "lda|gap", "Latent Dirichlet allocation or Gamma-Poisson.")
     topics: int | None = _option(
@@ -208,7 +208,7 @@ class Fitting:
 
 @dataclass(frozen=True, kw_only=True)
 class GivenModel:
-    """The options that judge a model from another tool, whose reproducibility is its stability."""
+    """The thresholds of stability, which decide the verdicts only for a model from another tool."""
 
     stable_threshold: float = _option(0.8, CHECKS, "X", "The stability that a sound topic needs.", float, 0, 1)
     shaky_threshold: float = _option(0.6, CHECKS, "X", "The stability below which it is unreliable.", float, 0, 1)
@@ -232,7 +232,7 @@ class Judging:
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Common, Reading, Fitting, GivenModel, Judging):
-    """A request, checked. A study stores its values in parts, and puts them together again for the checks."""
+    """A checked request. A study stores its values in parts, and puts them together again for the checks."""
 
     keywords: Any = _option(
         None, MODEL, "FILE", 'Words to start topics from, in lines like "health: nhs, care".', object
@@ -310,7 +310,7 @@ def as_command(*words: str) -> str:
 
 
 def in_groups(*groups: str) -> list[str]:
-    """The names of the options in these groups."""
+    """Return the names of the options in these groups."""
     return [name for name, rule in RULES.items() if rule.group in groups]
 
 

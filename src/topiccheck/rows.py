@@ -66,7 +66,7 @@ def read_rows(
 def document_table(
     ids: list[str] | None, columns: pd.DataFrame, options: Options, notes: list[Note]
 ) -> tuple[pd.DataFrame, pd.Series | None]:
-    """A row for each input document, and the texts if --meta has them. `tokens` and `dropped` are yet to fill."""
+    """Return a row for each document, and the texts if --meta has them. The caller fills `tokens` and `dropped`."""
     ids, columns = join_meta(ids, columns, options, notes)
     text_column = find_column(columns.columns, options.text_columns[0])
     texts = None if text_column is None else columns.pop(text_column)

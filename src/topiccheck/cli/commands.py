@@ -266,7 +266,7 @@ def export(
 
 
 def _paths(inputs: list[str]) -> list[Path]:
-    """Paths, so that a mistyped name is never taken for a text. Windows' shells leave *.txt for us to expand."""
+    """Return paths, so that a mistyped name is never taken for a text. Windows' shells leave *.txt for us to expand."""
     matches = ([name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True)) or [name] for name in inputs)
     return [Path(name) for names in matches for name in names]
 

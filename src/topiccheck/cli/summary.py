@@ -17,7 +17,7 @@ LISTED = 8
 
 
 def print_result(result: "Result", out: Path) -> None:
-    """The best topics and one next step. The report has the rest."""
+    """Print the best topics and one next step. The report has the rest."""
     from topiccheck.corpus.columns import listing
     from topiccheck.report.prose.overview import build_overview
 
@@ -54,7 +54,7 @@ def _listed(title: str, lines: list[str]) -> list[str]:
 
 
 def _topic_line(row: "Measure") -> str:
-    """Its name or its title, and then a few more of its words."""
+    """Return a line with the topic's name or title, and then a few more of its words."""
     heading = row["name"] or row["title"]
     words = [word for word in row["words"].split() if row["name"] or word not in heading.split()]
     remarks = [row["direction"]] if row["direction"].startswith(("rises", "falls")) else []

@@ -16,12 +16,12 @@ from topiccheck import notes
 from topiccheck.errors import InputError
 
 CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-PROVISIONAL = 5  # topics, where the output is not a terminal and so cannot be taken back
+PROVISIONAL = 5  # topics of the first look, where the output is no terminal and so cannot be erased
 SAID: set[str] = set()  # the notes that the latest command has shown, which its summary does not repeat
 
 
 def printable(text: str) -> str:
-    """Users' text, with nothing in it that a terminal would obey."""
+    """Return the text with its control characters escaped, so that a terminal obeys none of them."""
     return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 

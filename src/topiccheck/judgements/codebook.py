@@ -13,8 +13,8 @@ from topiccheck.notes import Note
 SUBJECT, CODE = "subject", "code"
 # A subject's fields in the log, beside its names.
 DEFINITION, BROADER, REMOVED = "definition", "broader", "removed"
-MERGED = "merged"  # [the subject that it became a part of, whether it was nested in another of those parts]
-SAME = "same"  # under the id that a page made up for a subject which was added there: that subject's id here
+MERGED = "merged"  # [the subject that it was merged into, whether it was nested in another part of that merge]
+SAME = "same"  # a page makes up an id for a subject that is added there, and this maps that id to ours
 Answers = dict[str, bool]  # [subject's id]: yes or no. A subject that was not asked is left out.
 
 
@@ -62,7 +62,7 @@ class Codebook(Register):
         return {given: one for (given, field), one in self._values.items() if field == SAME}
 
     def successors(self, one: str) -> list[str]:
-        """Return it, followed by each subject that it was merged into."""
+        """Return this subject, followed by each one that it was merged into."""
         merged = self.get(one, MERGED)
         return [one, *self.successors(merged[0])] if merged and merged[0] in self else [one]
 
@@ -122,7 +122,7 @@ class Codebook(Register):
         super().rename(one, name)
 
     def listed(self, name: str) -> str | None:
-        """Return the one of today's subjects that has this name."""
+        """Return the subject in today's codebook that has this name."""
         return one if (one := self.named(name)) in self.ids else None
 
     def nest(self, one: str, broader: str | None) -> None:
@@ -131,7 +131,7 @@ class Codebook(Register):
         self.set(one, BROADER, broader)
 
     def merge(self, parts: list[str], name: str) -> str:
-        """The whole is a new subject, so that an answer about it is never taken for one about a part."""
+        """Merge these into a new subject, so that an answer about the whole is never taken for one about a part."""
         above = {part: self.above(part) for part in parts}
         outside = [one for part in parts for one in above[part] if not {one, *self.above(one)} & set(parts)]
         whole = self.new(" + ".join(map(self.name, parts)))
@@ -144,7 +144,7 @@ class Codebook(Register):
         return whole
 
     def take(self, rows: Sequence[Listed], place: str, notes: list[Note]) -> dict[str, str]:
-        """Do what these rows say, and return the subject that each row's name means, by its key."""
+        """Add, rename, merge and nest subjects as the rows say. Return the id for each row, by its name's key."""
         before = {one: (self.name(one), self.definition(one)) for one in self.ids}
         former = [self._renamed_by(row) for row in rows]
         claimed = [one for own in former for one in own]
@@ -176,7 +176,7 @@ class Codebook(Register):
         return meant
 
     def _renamed_by(self, row: Listed) -> list[str]:
-        """Return the subjects that the row gives a new name. One that was obeyed before does nothing a second time."""
+        """Return the subjects that the row renames. A row that was applied before renames nothing a second time."""
         if row.id:
             one = self.by_id(row.id)
             # A spreadsheet may have saved a question mark for each letter of another script.
@@ -197,7 +197,7 @@ class Codebook(Register):
         return parts[0]
 
     def _subject_of(self, row: Listed, reused: set[str]) -> str:
-        """A former name means the subject that had it, unless this same table takes it from that subject."""
+        """Return the row's subject. A former name still finds it, unless this table gives that name to a new one."""
         if row.id and (one := self.by_id(row.id)):
             return one
         earlier = None if subject_key(row.name) in reused else self.find(row.name)
@@ -207,7 +207,7 @@ class Codebook(Register):
         return one
 
     def _free(self, name: str) -> None:
-        """A subject that was removed gives way to one that wants its name."""
+        """Make this name available, if only a removed subject has it."""
         if (one := self.named(name)) and not self.listed(name):
             self.set(one, NAME, f"{name} (removed)")
 

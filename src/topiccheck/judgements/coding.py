@@ -27,7 +27,7 @@ from topiccheck.judgements.register import CODER, Register
 from topiccheck.judgements.same_passages import Passages, checksum
 from topiccheck.notes import Note
 
-STRAY_ROWS, STRAY_PART = 2, 0.02  # so many empty rows among the coded ones, or this part of them, were just skipped
+STRAY_ROWS, STRAY_PART = 2, 0.02  # up to this many empty rows, or this share of the rows, count as mere slips
 DRAW, OFFERED, WORD, FILE = "draw", "offered", "word", "file"
 CODED = ""  # in place of a subject
 
@@ -38,7 +38,7 @@ class Draw:
 
     ids: list[str]  # those on the sheet, in the order drawn
     population: list[str]  # every passage that could have been drawn
-    chances: np.ndarray  # float64 [population], summing to 1: what each one's chance is in proportion to
+    chances: np.ndarray  # float64 [population], summing to 1: each one's relative chance of being drawn
     topics: tuple[int, ...] = ()  # those that it aimed at, by the numbers of the fit that it was drawn from
     seed: int = 1
 
@@ -89,7 +89,7 @@ class Coding:
         return [name for name in self.definitions if name not in unasked]
 
     def with_draws(self, other: "Coding") -> "Coding":
-        """Return it with those of the other's draws that it lacks."""
+        """Return this coding with any draws that only the other has."""
         names = {draw.name for draw in self.draws}
         new = [draw for draw in other.draws if draw.name not in names]
         return replace(self, draws=(*self.draws, *new), marks=other.marks | self.marks)
@@ -132,14 +132,14 @@ class Work:
         self._changes: list[Change] = []
 
     def set(self, kind: str, coder: str, key: tuple[str, ...], value: Any) -> None:
-        """`coder` is any name that they have had."""
+        """Record a value for a coder, who may be given by any name that they have had."""
         self.coders.keep(one := self.coders.find(coder) or self.coders.new(coder))
         self._changes.append(((kind, one, *key), value))
 
     def code(
         self, coder: str, passage: str, mark: str, answers: Answers | dict[str, Any], typed: Iterable[str] = ()
     ) -> None:
-        """An answer of None is taken back. The coder's other answers about the passage stay."""
+        """Record answers about a passage, where None takes one back. `typed` are the subjects given unasked."""
         for subject, answer in {CODED: sorted(typed), **answers}.items():
             self.set(CODE, coder, (passage, mark, subject), answer)
             if answer is True:
@@ -174,7 +174,7 @@ def given_codes(log: Log, passages: Passages) -> dict[str, dict[str, dict[str, A
 
 
 def coding_of(log: Log, passages: Passages) -> Coding:
-    """Add up the log's work on these passages. All is sorted, so the order of that work changes no table."""
+    """Return what the log says about these passages. It is sorted, so the order of the work changes no table."""
     coding = Coding()
     for value in log.values(DRAW).values():
         if passages.are_these(value["draw"]["ids"], value["marks"]):

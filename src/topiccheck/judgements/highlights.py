@@ -16,7 +16,7 @@ _OVERLAP = 30  # letters that a highlight must share with a passage in which it 
 
 
 def coded_passages(table: pd.DataFrame, passages: Passages, place: str, notes: list[Note]) -> pd.DataFrame:
-    """A row for each passage of the documents that a coder has highlighted. Any other table comes back as it is."""
+    """Turn an export of highlights into a row for each passage. Any other table comes back as it is."""
     found = ([find_column(table.columns, name) for name in names] for names in _COLUMNS)
     if not (columns := next(filter(all, found), None)):
         return table
@@ -54,7 +54,7 @@ def _stem(name: str) -> str:
 
 
 def _parts_by_name(passages: Passages) -> dict[str, list[str]]:
-    """The passages of each document, under its id and, unless another has the same, under its bare file name."""
+    """Return the passages of each document, under its id and also under its bare file name if that is unique."""
     parts, stems = defaultdict(list), defaultdict(list)
     for passage, document in passages.documents().items():
         parts[document].append(passage)
@@ -64,7 +64,7 @@ def _parts_by_name(passages: Passages) -> dict[str, list[str]]:
 
 
 def _touched(words: str, ids: list[str], texts: list[str]) -> list[str]:
-    """The first passage that holds all these words, or else each in which they begin, go on or end."""
+    """Return the first passage that holds the whole highlight, or else every passage that holds a part of it."""
     if whole := [passage for passage, text in zip(ids, texts, strict=True) if words in text]:
         return whole[:1]
     ends = words[:_OVERLAP], words[-_OVERLAP:]

@@ -49,12 +49,12 @@ class Kept:
 
 
 def kept_findings(topics: Topics) -> dict[str, Kept]:
-    """Return them by their ids, in the order in which they were kept."""
+    """Return the kept findings by their ids, in the order in which they were kept."""
     return {one: Kept(**value) for (one,), value in topics.log.values(ASK, topics.fit, KEPT).items()}
 
 
 def id_of(topics: Topics, wanted: Kept) -> str:
-    """Return the id of the finding that asks the same today, or "" if none is kept."""
+    """Return the id of the kept finding that asks the same question of the same measure, or "" if none does."""
     asks = {one: (own.kind, own.today(topics), own.question) for one, own in kept_findings(topics).items()}
     return next((one for one in asks if asks[one] == (wanted.kind, wanted.today(topics), wanted.question)), "")
 

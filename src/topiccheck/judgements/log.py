@@ -88,7 +88,7 @@ class Log:
 
     @cached_property
     def _undone(self) -> set[str]:
-        """A step that took the place of another has done so for good. Only a plain Undo can be taken back."""
+        """The ids of the entries that no longer count. Redo can bring back an undone step, but not a replaced one."""
         named = {entry.undoes for entry in self.entries}
         return {entry.undoes for entry in self.entries if entry.what or entry.id not in named}
 
@@ -98,7 +98,7 @@ class Log:
 
     @cached_property
     def _state(self) -> dict[str, dict[Key, Any]]:
-        """[kind][key]."""
+        """The current values, by kind and then by key."""
         kinds: dict[str, dict[Key, Any]] = {}
         for entry in self._counting:
             for key, value in entry.changes:

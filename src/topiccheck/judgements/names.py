@@ -78,7 +78,7 @@ def _is_dict(source: Any, kind: str) -> bool:
 
 
 def _listed(value: Any) -> list[str]:
-    """The topics' numbers in a list or in text such as "3, 7". Empty if it holds anything else."""
+    """Return the topics' numbers in a list or in text such as "3, 7", or [] if it holds anything else."""
     items = re.split(rf"{_AND}(?<!topic )", as_text(list(value) if isinstance(value, set | range) else value).lower())
     return items if all(re.fullmatch(_TOPIC, item) for item in items) else []
 
@@ -96,7 +96,7 @@ def _labelled(pairs: Iterable[tuple[int, str]], place: str, n_topics: int, kind:
 
 
 def _rows(source: Any, kind: str, options: Options) -> Iterable[Any]:
-    """Topics and their label, either way round, and then any words."""
+    """Return rows of topics and a label, in either order, followed by the topic's words if the source has them."""
     if isinstance(source, Mapping | pd.Series) and kind not in source:
         return source.items()
     if isinstance(source, list | tuple | np.ndarray):

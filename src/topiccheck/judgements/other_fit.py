@@ -1,4 +1,4 @@
-"""Names and themes that were written for another fit, whose topics have other numbers. Their words show that."""
+"""Placing names and themes by their topics' words, since a file may have been written for another fit."""
 
 import re
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from topiccheck.notes import Note
 
 Words = list[list[str]]  # [topic]: its most probable words
 SHOWN, LEADING = 10, 20  # the words that a file lists, and those of a topic that they are looked for among
-SAME, MARGIN = 0.6, 0.3  # of the listed words: those that the topic must have, and by which it must lead the next
+SAME, MARGIN = 0.6, 0.3  # a topic must have this share of the listed words, and lead the next topic by this share
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def by_numbers(lines: list[Line]) -> list[tuple[int, str]]:
 
 
 def unchecked_note(labels: dict[int, str], words: Words, place: str, kind: str) -> Note:
-    """For a file that lists no words, so that nothing shows which fit it was written for."""
+    """Say where the labels went, for a file that lists no words and so cannot be checked against this fit."""
     given = (f'"{label}" to topic {topic} ({" ".join(words[topic][:3])})' for topic, label in labels.items())
     text = f"{place} has no column words, so its {kind}s went by their numbers: {listing(given)}."
     text += " Numbers differ from one fit to the next, so see that they are this fit's."
@@ -35,7 +35,7 @@ def unchecked_note(labels: dict[int, str], words: Words, place: str, kind: str) 
 
 
 def by_words(lines: list[Line], words: Words, place: str, kind: str, notes: list[Note]) -> list[tuple[int, str]]:
-    """Pairs of a topic and its label. A line with words goes to the one topic that has them, or is left out."""
+    """Return pairs of a topic and its label. A line with words goes to the one topic that has them, or is left out."""
     pairs, carried, lost, taken = [], [], [], dict[int, Line]()
     found = [(line, *_find(line, words)) for line in lines]
     for line, topics, likeness in sorted(found, key=lambda one: -one[2]):
@@ -71,7 +71,7 @@ def split_words(words: str) -> list[str]:
 
 
 def _find(line: Line, words: Words) -> tuple[list[int], float]:
-    """The line's topics in this fit, and how sure that is: infinite if it is of this fit."""
+    """Return the line's topics in this fit, and the share of its words that match. Infinity means no doubt."""
     listed = split_words(line.words)[:SHOWN]
     own = [words[topic] for topic in line.topics if 0 <= topic < len(words)]
     if not listed or (len(line.topics) == 1 and own and set(own[0][: len(listed)]) == set(listed)):

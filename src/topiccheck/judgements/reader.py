@@ -8,8 +8,8 @@ The log has these keys for it, each after "reader":
     ("draw", checksum)                      the passages that were drawn for it, in their order
     ("model",)                              the model whose codes the figures use
 
-The first three were paid for, so their entries are no steps, and Undo passes over them. An answer holds for a subject
-as long as that has the definition with which it was asked. No key holds an address.
+The first three were paid for, so Undo passes over their entries. An answer about a subject holds for
+as long as the subject keeps the definition that was sent. No key holds a server's address.
 """
 
 from dataclasses import dataclass, field, replace
@@ -111,7 +111,7 @@ def model_codes_of(log: Log, passages: Passages, coding: Coding, model: str) -> 
 def suggestions_of(topics: Topics, model: str | None = None) -> dict[int, Suggestion]:
     """Return the latest suggestion for each topic that has one, from any model or from this one.
 
-    Only a model that is asked for also gives its answers that were of no use, as suggestions without a name.
+    If a `model` is named, its unusable answers are included, as suggestions without a name.
     """
     requests, found = _requests(topics.log, model), {}
     for (request, fit, *lineage), answer in topics.log.values(READER, NAME).items():

@@ -16,7 +16,7 @@ FIRST_NAME, NAME = "first name", "name"
 
 
 class Register:
-    """What a log says of one kind of them. Whatever is changed here is gathered in `changes`, for a new entry."""
+    """The subjects or the coders of a log. Every change is gathered in `changes`, for a new entry."""
 
     def __init__(self, log: Log, kind: str) -> None:
         self.changes: list[Change] = []
@@ -41,7 +41,7 @@ class Register:
             self.keep(one)
 
     def keep(self, one: str) -> None:
-        """Let the new entry vouch for it too, so that it stays if the step which brought it is undone."""
+        """Repeat its first name in the new entry, so that it still exists if the step that added it is undone."""
         if one in self and (change := ((self._kind, one, FIRST_NAME), self.get(one, FIRST_NAME))) not in self.changes:
             self.changes.append(change)
 
@@ -56,18 +56,18 @@ class Register:
         return [self.get(one, FIRST_NAME), *self.past(one, NAME)]
 
     def named(self, name: str) -> str | None:
-        """Return the one that has this name today."""
+        """Return the id that has this name today."""
         return self._by_name.get(subject_key(name))
 
     def current(self, one: str) -> str:
-        """Return the one that stands for it today. Two that got the same name in two copies of the log are one."""
+        """Return the id that stands for this one today. Two that got one name in two copies of the log are merged."""
         return self._by_name[subject_key(self.name(one))]
 
     def was_named(self, one: str, name: str) -> bool:
         return subject_key(name) in map(subject_key, self.all_names(one))
 
     def find(self, name: str) -> str | None:
-        """Return the one that has this name, or else the latest that had it."""
+        """Return the id that has this name, or else the latest that once had it."""
         earlier = (self.current(one) for one in reversed(self.all_ids) if self.was_named(one, name))
         return self.named(name) or next(earlier, None)
 

@@ -1,4 +1,4 @@
-"""Knowing a coded passage again: on a sheet that a spreadsheet has changed, and in a new fit."""
+"""Recognising a coded passage on a sheet that a spreadsheet has changed, or in a new fit."""
 
 import hashlib
 import re
@@ -30,26 +30,26 @@ class Passages:
         return {passage: at for at, passage in enumerate(self._corpus.table["id"].iloc[self._corpus.rows].tolist())}
 
     def modelled(self, ids: Iterable[str]) -> list[str]:
-        """Those of these that the fit has."""
+        """Return those of the ids that the fit has modelled."""
         return [passage for passage in ids if passage in self._document]
 
     def marks(self, ids: Iterable[str]) -> dict[str, str]:
-        """A checksum for each of these whose text is known."""
+        """Return the mark of each passage whose text is known, which is a checksum of how that text begins."""
         starts = {passage: self._start(passage) for passage in ids}
         return {passage: checksum(start) for passage, start in starts.items() if start}
 
     def is_unchanged(self, passage: str, mark: str) -> bool:
-        """Whether its text is still the one that got this mark, as far as both are known."""
+        """Return whether the passage's text still has this mark. If either is unknown, it counts as unchanged."""
         return not mark or self.marks([passage]).get(passage, mark) == mark
 
     def are_these(self, ids: list[str], marks: dict[str, str]) -> bool:
-        """Whether a sample with these ids and marks was drawn from this corpus's texts."""
+        """Return whether a sample with these ids and marks was drawn from this corpus's texts."""
         now = self.marks(marks)
         changed = sum(mark != marks[passage] for passage, mark in now.items())
         return not self.ids.isdisjoint(ids) and changed <= MOST_CHANGED * len(now)
 
     def find(self, written: str, text: str, likely: Collection[str]) -> str | None:
-        """The passage that a row means. The coder read the text, so where it and the id differ, the text decides."""
+        """Return the passage that a row means. Where its id and its text disagree, the text that was read decides."""
         named = [written] if written in self.ids else self._by_saved_id.get(_as_saved(written), [])
         start = "" if _is_lost(text) else letters(excerpt(text))
         if len(named) == 1 and (not start or self._start(named[0]) in ("", start)):
@@ -63,13 +63,13 @@ class Passages:
         return close[0] if len(close) == 1 else None
 
     def documents(self) -> dict[str, str]:
-        """For each passage, the id of the document that it is, or is a part of."""
+        """Return for each passage the id of the document that it is, or is a part of."""
         ids = self._corpus.table["id"]
         was_split = ids.str.contains(r"#\d+$").all()
         return dict(zip(ids, ids.str.replace(r"#\d+$", "", regex=True) if was_split else ids, strict=True))
 
     def texts(self) -> dict[str, str]:
-        """The whole text of each passage, if the result has them."""
+        """Return the whole text of each passage, if the result has kept the texts."""
         ids, texts = self._corpus.table["id"], self._corpus.texts
         return dict(zip(ids, texts.take(range(len(ids))), strict=True)) if texts else {}
 
@@ -101,7 +101,7 @@ def letters(text: str) -> str:
 
 
 def _is_lost(text: str) -> bool:
-    """Excel's plain CSV has a question mark for each letter of another script, and an error for a formula."""
+    """Return whether Excel ruined the text. It saves question marks for other scripts, and an error for a formula."""
     return text.count("?") > len(text) / 4 or bool(re.fullmatch(r"#[A-Z/0]+[?!]|#+", text))
 
 
@@ -111,7 +111,7 @@ def _alike(ours: str, theirs: str) -> bool:
 
 
 def _as_saved(passage: str) -> str:
-    """What an id and a spreadsheet's copy of it have in common: 007 becomes 7, and 3.10 becomes 3.1 or 3,1."""
+    """Return a form of the id that survives a spreadsheet, where 007 becomes 7, and 3.10 becomes 3.1 or 3,1."""
     passage = plain(passage).lstrip("'")
     number = re.fullmatch(r"\+?0*(\d+)(?:[.,](\d*?)0*)?", passage)
     return f"{number[1]}.{number[2] or ''}" if number else passage

@@ -15,7 +15,7 @@ from topiccheck.notes import Note
 
 
 def with_empty_rows(sheet: Sheet, queue: list[str], coded_before: Collection[str], notes: list[Note]) -> Sheet:
-    """Empty rows among the coded ones may be unread or about nothing. The figures differ widely, so the sheet must say.
+    """Settle whether empty rows among the coded ones are unread or about nothing, or refuse if the sheet does not say.
 
     A sheet may have been sorted, so the order of the draw counts as well as that of the rows. Empty rows at the end of
     the draw are unread. So are those at the end of the sheet, if it says none elsewhere.
@@ -103,7 +103,10 @@ class _Names:
         return offered[name] if offered.get(name, "") in self._book else self._today(name)
 
     def as_typed(self, name: str, offered: dict[str, str]) -> str:
-        """A coder who writes a subject's new name knows of the change, and means today's subject by its old name."""
+        """Return the subject that a coder meant by a name.
+
+        If the sheet also uses that subject's new name, its coder knew of the change, and meant today's subject.
+        """
         one = self.as_offered(name, offered)
         today = subject_key(self._book.name(self._book.current(one)))
         knows = today != subject_key(name) and today in self._used and subject_key(name) not in self._listed

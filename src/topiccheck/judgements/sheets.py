@@ -40,7 +40,7 @@ class Sheet:
 
     @property
     def file(self) -> str:
-        """The same for a sheet and for the workbook that it was saved as."""
+        """A checksum of its path without the suffix, so that a CSV file and the workbook saved from it are one file."""
         return checksum(str(self.path and self.path.with_suffix("")))
 
 
@@ -53,7 +53,7 @@ def read_sheet(
     options: Options,
     notes: list[Note],
 ) -> list[Sheet]:
-    """A sheet for each coder in the table. `known` are subjects that need no question."""
+    """Return a sheet for each coder in the table. The `known` subjects are never taken for typing mistakes."""
     place = source_name(source, f"The table of {coder}" if coder else "The table of codes")
     path = Path(source).expanduser().resolve() if is_path(source) else None
     rows, ticks = read_columns(source, place, passages, known, options, notes)
@@ -129,7 +129,7 @@ def _asked(rows: pd.DataFrame, known: Sequence[str], place: str) -> dict[str, li
 def _identified(
     rows: pd.DataFrame, place: str, passages: Passages, drawn: Collection[str], options: Options, notes: list[Note]
 ) -> pd.DataFrame:
-    """The rows that are passages of this corpus, under its ids."""
+    """Return the rows that are passages of this corpus, under the corpus's ids."""
     found, likely = [], set(drawn)
     for written, text in zip(rows["id"], rows["text"], strict=True):
         found.append(passages.find(written, text, likely))
@@ -154,7 +154,7 @@ def _identified(
 
 
 def _coders(column: pd.Series, given: str, place: str) -> pd.Series:
-    """[row]: its coder. One name anywhere in the column speaks for the whole sheet."""
+    """Return each row's coder. If the column has only one name, that holds for the whole sheet."""
     names = {plain(name): " ".join(name.split()) for name in column[::-1] if name}
     if len(names) < 2:
         return pd.Series(given or next(iter(names.values()), ""), column.index)

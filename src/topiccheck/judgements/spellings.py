@@ -19,7 +19,7 @@ def subject_key(name: str) -> str:
 
 
 def read_subjects(cells: Sequence[tuple[str, str]], known: Iterable[str], place: str) -> list[list[str]]:
-    """Each (id, cell) gives its subjects in order of name. Known ones keep their spelling."""
+    """Return the subjects in each (id, cell), in order of name. The `known` ones keep their spelling."""
     spelling = {subject_key(name): name for name in known} | {NONE: NONE}
     sure, uses, first, listed = set(spelling), Counter[str](), dict[str, str](), []
     for (passage, cell), names in zip(cells, split_labels([cell for _, cell in cells], spelling.values()), strict=True):
@@ -57,7 +57,7 @@ def read_subjects(cells: Sequence[tuple[str, str]], known: Iterable[str], place:
 
 
 def _meant(key: str, spelling: dict[str, str], sure: set[str], uses: Counter[str]) -> str | None:
-    """What a new name may be a slip for: a likelier one, several with another separator, or no subject."""
+    """Return what a new name may be a slip for: a likelier name, several names without a semicolon, or none."""
     if not re.search(r"\w", key) or key in ("n/a", "#n/a", "na", "nan", "null", "nothing", "no subject"):
         return NONE
     if key == "0" and sum(map(str.isdigit, spelling)) == 1:  # the page's key for none
@@ -78,7 +78,7 @@ def _meant(key: str, spelling: dict[str, str], sure: set[str], uses: Counter[str
 
 
 def _one_slip_apart(first: str, second: str) -> bool:
-    """One letter added, lost, changed or swapped, or two in a long name. "War 1" and "War 2" are no slip."""
+    """Return whether the names differ by one letter, or by two if they are long. "War 1" and "War 2" are no slip."""
     length = max(len(first), len(second))
     allowed = 0 if length < 4 else 1 if length < 9 else 2
     if abs(len(first) - len(second)) > allowed or re.findall(r"\d+", first) != re.findall(r"\d+", second):

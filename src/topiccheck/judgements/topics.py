@@ -44,7 +44,7 @@ class Topics:
 
     @property
     def lineages(self) -> list[Lineage]:
-        """[topic]."""
+        """Each topic's lineage."""
         return self._numbered[0]
 
     @property
@@ -54,7 +54,7 @@ class Topics:
 
     @property
     def wholes(self) -> list[Lineage]:
-        """Their lineages."""
+        """The lineages of the topics that were divided, in their order."""
         return self._numbered[1]
 
     def after_only(self, divided: Sequence[int]) -> "Topics":
@@ -66,12 +66,12 @@ class Topics:
 
     @cached_property
     def names(self) -> list[str]:
-        """[topic]: its name, or ""."""
+        """Each topic's name, or ""."""
         return [self._value(NAME, lineage) for lineage in self._numbered[0]]
 
     @property
     def given_names(self) -> list[str]:
-        """The same without the names that the topics came with, which are no one's judgement."""
+        """Each topic's name if the user gave it. A name that came with the fit, as from keywords, is "" here."""
         return replace(self, labels=[""] * len(self.labels)).names
 
     @cached_property
@@ -85,7 +85,7 @@ class Topics:
 
     @property
     def theme_of(self) -> list[str]:
-        """[topic]: its theme, or ""."""
+        """Each topic's theme, or ""."""
         known = {topic: theme for theme, topics in self.themes.items() for topic in topics}
         return [known.get(topic, "") for topic in range(len(self.names))]
 
@@ -94,7 +94,7 @@ class Topics:
         return [topic for topic, lineage in enumerate(self._numbered[0]) if self._value(ASIDE, lineage)]
 
     def as_options(self) -> dict[str, Any]:
-        """Return the same as the options that would ask for it."""
+        """Return these judgements as the options that would ask for them."""
         return {
             "names": self.names if any(self.names) else None,
             "themes": [[topic, theme] for theme, topics in self.themes.items() for topic in topics] or None,
@@ -114,7 +114,7 @@ class Topics:
         return self.log.clearing(kind, self.fit)
 
     def dividing(self, topic: int) -> tuple[list[Change], list[Note]]:
-        """Both parts stay in the topic's theme, so the theme's figures do not change."""
+        """Return the changes that divide a topic. Both parts stay in its theme, whose figures do not change."""
         changes = self.setting(DIVIDED, {topic: YES}, "divide")
         text = f"Divided topic {topic}. Its larger part keeps that number, and the other is topic {len(self.names)}."
         first, second = (self._value(NAME, (*self._numbered[0][topic], part)) for part in (1, 2))
@@ -145,7 +145,7 @@ class Topics:
         return [*changes, *(((kind, self.fit, *whole), value) for kind, value in values.items())], notes
 
     def _value(self, kind: str, lineage: Lineage) -> str:
-        """A part has what the whole had until it is given something else, and its name says that it is a part."""
+        """Return a topic's value. A part inherits the whole's until it gets its own, and a name gains "(part 1)"."""
         if (own := self._given[kind].get(lineage)) is not None:
             return own
         if kind == DIVIDED or len(lineage) == 1:

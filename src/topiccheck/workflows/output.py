@@ -165,7 +165,7 @@ def _is_path(source: Any) -> bool:
 
 
 def _write_study(study: Study, draft: Draft, page: str | None) -> Study:
-    """Of the tables, only those that have changed are written."""
+    """Write the store, the report and those tables that have changed. Return the study with any notes on its files."""
     from topiccheck.report.page.audit import render_report  # its charts are slow to import, and reading needs none
 
     folder, notes = draft.path, []

@@ -39,7 +39,7 @@ class Result:
         self._study, self._folder = study, folder
 
     def __getattr__(self, name: str) -> pd.DataFrame:
-        """A table that only an earlier release made. Today's are added below."""
+        """Return a table that only an earlier release made. Today's tables are properties, added below the class."""
         if name.startswith("_") or name not in self._study.fit.stored.tables:
             raise AttributeError(f"'Result' object has no attribute {name!r}")
         return with_names(self._study.fit.stored.tables[name], self._study.findings)

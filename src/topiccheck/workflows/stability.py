@@ -84,7 +84,7 @@ def stability(
 
 
 def _read(models: Any, topic_words: Any, reference: Any) -> list[Foreign]:
-    """The reference, if any, and then the models."""
+    """Return the reference, if there is one, and then the models."""
 
     def one(model: Any, name: str, reader: Any = pairing.of_model) -> Foreign:
         if isinstance(model, Result):

@@ -16,7 +16,7 @@ from topiccheck.judgements.spellings import NONE
 
 AGREED = 0.667  # Krippendorff's least alpha for tentative conclusions
 MIN_DOUBLE = 10  # passages with several coders, for an alpha
-ONE_PERSON = 30  # two people differ on more than one of this many passages that have a subject
+ONE_PERSON = 30  # two people would differ on more than one in this many passages that have a subject
 DISAGREEMENTS = Table(
     "disagreements", "id coder subjects differ_on text", "The passages on which coders differ.", "with rows"
 )
@@ -32,7 +32,7 @@ class CoderAgreement:
 
 
 def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> CoderAgreement:
-    """Alpha is nominal, for yes or no. A coder who was not asked about a subject neither agrees nor differs."""
+    """Return the nominal alpha of each subject. A coder who was not asked about it neither agrees nor differs."""
     ids, coders = passage_ids(corpus), defaultdict[str, list[str]](list)
     for coder, codes in coding.codes.items():
         for passage in codes:
@@ -60,7 +60,7 @@ def compare_coders(coding: Coding, corpus: Corpus, subjects: list[str]) -> Coder
 
 
 def _alike(coding: Coding, subjects: list[str]) -> tuple[str, ...]:
-    """A sheet that names no coder, and hardly differs from another's codes, may be a second copy of those."""
+    """Return two coders whose codes hardly differ, if the first is a sheet that names nobody and so may be a copy."""
     for pair in permutations(coding.codes, 2):
         both = list(coding.codes[pair[0]].keys() & coding.codes[pair[1]].keys())
         if pair[0] in coding.files and len(both) >= ONE_PERSON:
@@ -71,7 +71,7 @@ def _alike(coding: Coding, subjects: list[str]) -> tuple[str, ...]:
 
 
 def nominal_alpha(yes: np.ndarray, no: np.ndarray) -> np.ndarray:
-    """Return [subject], from the numbers of coders who gave each answer, as [passage, subject]."""
+    """Return each subject's alpha, from the numbers of coders who said yes and no, as [passage, subject]."""
     observed = (yes * no / np.maximum(yes + no - 1, 1)).sum(axis=0)
     expected = yes.sum(axis=0) * no.sum(axis=0) / np.maximum((yes + no).sum(axis=0) - 1, 1)
     return 1 - observed / np.where(expected > 0, expected, np.nan)

@@ -1,4 +1,4 @@
-"""What a language model's codes say of every passage. They teach the learner, and are blended with what it learns.
+"""Extending a language model's codes to every passage, by training the learner on them.
 
 No person's code goes into this, so it is a prediction like any other, which a person's sample can correct.
 """
@@ -17,9 +17,9 @@ from topiccheck.checks.subjects.reading import correlation
 from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.reader import ModelCodes
 
-OWN_CODE = 0.5  # of a passage's share, where the model has coded it. The rest is the learner's.
-MODEL_WEIGHT = 0.8  # beside what was learned from people's codes, if those follow the model
-FULL_TRUST = 0.6  # the slope of people's codes on the model's shares, from which it has that weight
+OWN_CODE = 0.5  # the weight of the model's own code in a passage's share. The learner has the rest.
+MODEL_WEIGHT = 0.8  # the model's weight against the learner of people's codes, if those codes follow the model
+FULL_TRUST = 0.6  # it gets that full weight once the slope of people's codes on its shares reaches this
 CREDIT = 0.5  # the model starts as if people had agreed with it on this many passages that have the subject
 # The predictions that a sample corrects are drawn this far towards their mean. A model that is sure and wrong about
 # a few passages then widens the intervals less.
@@ -53,7 +53,7 @@ def check(case: Case) -> Findings:
 
 
 def model_subjects(findings: Findings) -> list[str]:
-    """The subjects that the model has coded enough passages for, and found in some."""
+    """Return the subjects for which the model has coded enough passages, and which it found in some."""
     return list(findings.summary.get("reader", {}).get("subjects", ()))
 
 
@@ -65,7 +65,7 @@ def found_by_model(findings: Findings) -> ByModel | None:
 
 
 def teaching_of(given: ModelCodes, corpus: Corpus) -> Teaching:
-    """Only the model's own draw teaches. What it said of a person's sample serves to compare the two."""
+    """Return the model's codes of its own draw. Its codes of a person's sample serve only to compare the two."""
     documents = passage_ids(corpus).get_indexer(given.ids)
     rows = np.flatnonzero(given.drawn.any(axis=1))
     rows = rows[np.argsort(documents[rows])]
@@ -77,7 +77,7 @@ def teaching_of(given: ModelCodes, corpus: Corpus) -> Teaching:
 
 
 def extend(features: Features, background: Background, teaching: Teaching, seed: int) -> ByModel:
-    """A coded passage is blended with what the learner makes of it unseen, which mends some of the model's slips."""
+    """Learn from the model's codes. Averaging each with its cross-validated prediction mends some slips."""
     learned, asked = learn(features, background, teaching, seed), ~np.isnan(teaching.ticked)
     shares, unseen = learned.shares.copy(), learned.unseen[teaching.documents].astype(float)
     blended = OWN_CODE * teaching.ticked + (1 - OWN_CODE) * unseen
@@ -90,7 +90,7 @@ def extend(features: Features, background: Background, teaching: Teaching, seed:
 def together(by_people: Learned, by_model: np.ndarray, codes: Teaching, seed: int) -> Learned:
     """Join what was learned from people's codes with by_model[document, subject].
 
-    The model counts only as far as people's codes follow it. An unseen share takes that from the other folds' codes.
+    The model counts only as far as people's codes follow it. For `unseen`, only other folds' codes decide that.
     """
     folds = folds_of(len(by_model), seed)[0]
     weights = (codes.learner_weights * (folds[codes.documents] != fold)[:, None] for fold in range(FOLDS + 1))

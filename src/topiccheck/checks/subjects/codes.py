@@ -19,7 +19,7 @@ NOBODY_CODED = "Only a person's codes can test and correct those of a language m
 
 @dataclass(frozen=True)
 class Teaching:
-    """Each subject has a yes or a no of its own in a passage, or was not asked. No subject bears on another."""
+    """Codes to learn from. In each passage, every subject has its own yes or no, or was not asked."""
 
     subjects: list[str]
     descriptions: list[str]  # [subject]: its name and definition
@@ -30,7 +30,7 @@ class Teaching:
     learner_weights: np.ndarray
 
     def only(self, subjects: np.ndarray) -> "Teaching":
-        """Return that of the subjects with these numbers."""
+        """Return the codes of only the subjects with these numbers."""
         names, descriptions = ([texts[at] for at in subjects] for texts in (self.subjects, self.descriptions))
         return Teaching(
             names, descriptions, self.documents, self.ticked[:, subjects], self.learner_weights[:, subjects]
@@ -48,11 +48,11 @@ class Codes(Teaching):
     weights: np.ndarray
     why_not_corrected: list[str]  # [subject], or "" if its sample can correct figures
     of_all: np.ndarray  # bool [subject]: its sample also stands for the documents that the question leaves out
-    sample: Sample  # that of a subject which was asked throughout
+    sample: Sample  # the sample of a subject that was asked about in every coded passage
 
 
 def read_codes(coding: Coding, corpus: Corpus, kept: np.ndarray | None = None, also: Iterable[str] = ()) -> Codes:
-    """Codes of passages that this corpus does not model are left aside.
+    """Return the coding as arrays, without the passages that this corpus does not model.
 
     `kept` is bool [document]: those that the question keeps, for which a sample must stand. By default it is all.
     The subjects are those that a coded passage has, and `also` these of the codebook.
@@ -123,7 +123,7 @@ def gaps_advice(gaps: list[str]) -> str:
 
 
 def _why_not_corrected(count: int, whole: Sample, unreached: pd.Index) -> str:
-    """`count` is the size of the subject's sample, and `whole` is that of a subject which was asked throughout."""
+    """Return why a subject's sample of `count` passages corrects nothing, or "". `whole` is the full coded sample."""
     if count < MIN_CODED <= len(whole.ids):
         return (
             f"It was added later, and only {count} passages of the random sample were asked about it, of at least "

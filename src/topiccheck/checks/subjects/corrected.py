@@ -23,7 +23,7 @@ from topiccheck.notes import Note
 from topiccheck.questions.design import Design, group_design
 
 N_ERAS = 3
-# As the topics' tables of these names, which they join once the subjects are numbered as measures.
+# These have the columns of the topics' tables, and are appended to those once the subjects are numbered as measures.
 OF_A_FORMULA = {
     table.name: Table(f"corrected_{table.name}", " ".join([table.columns, *further_columns(table.name)]))
     for table in effects.TABLES
@@ -78,7 +78,7 @@ def in_eras(time: Variable, weights: np.ndarray) -> Variable:
 
 
 def _over_time(design: Design, corrections: Estimates, names: list[str], threshold: float) -> dict[str, pd.DataFrame]:
-    """A subject rises or falls only if its corrected share in the last era differs from that in the first."""
+    """Return the corrected share of each era, and the change from the first to the last, which gives the direction."""
     [eras] = Predictions(design, corrections, []).of_columns()
     eras = _as_shares(eras).assign(subject=[names[subject] for subject in eras["topic"]], period=eras["value"])
     change = corrections.table(design.terms[-1:], np.eye(len(design.terms))[-1:])
@@ -92,12 +92,12 @@ def _over_time(design: Design, corrections: Estimates, names: list[str], thresho
 
 
 def _as_shares(table: pd.DataFrame) -> pd.DataFrame:
-    """A correction may overshoot what a share can be."""
+    """Clip the figures to the range from 0 to 1, which a correction may overshoot."""
     return table.assign(**{name: table[name].clip(0, 1) for name in ("estimate", "low", "high")})
 
 
 def _notes(table: pd.DataFrame, why_not_corrected: list[str]) -> tuple[Note, ...]:
-    """Where a subject's whole sample falls short, the validation says so."""
+    """Name the terms with too few codes to correct. If a subject's whole sample falls short, validation.py says so."""
     sampled = table["topic"].isin([subject for subject, why in enumerate(why_not_corrected) if not why])
     if not len(lacking := table["term"][sampled & table["estimate"].isna()].unique()):
         return ()

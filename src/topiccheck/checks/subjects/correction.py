@@ -1,7 +1,7 @@
 """What coding every passage would give: the predicted figure, plus the errors that a random sample shows in it.
 
 This is prediction-powered inference (Angelopoulos and others, 2023), or design-based supervised learning (Egami and
-others, 2023). It needs nothing of the predictions but that none was made by a model that saw the passage's code.
+others, 2023). The predictions may be of any quality, as long as none comes from a model that saw that passage's code.
 """
 
 from dataclasses import dataclass, replace
@@ -31,29 +31,29 @@ class Evidence:
 
     @classmethod
     def of(cls, predicted: np.ndarray, codes: Codes) -> "Evidence":
-        """A subject whose sample can correct nothing has no passages here, and so gets no figure."""
+        """Gather the evidence. A subject whose sample cannot correct gets no passages here, and so no figure."""
         counts = codes.drawn & ~np.array(codes.why_not_corrected, bool)
         return cls(predicted, codes.chances, codes.documents, np.where(counts, codes.ticked, np.nan))
 
     def within(self, kept: np.ndarray) -> "Evidence":
-        """Of the documents where kept[document] is true."""
+        """Return the evidence of the documents where kept[document] is true."""
         inside = kept[self.sample]
         sample = np.cumsum(kept)[self.sample[inside]] - 1
         return Evidence(self.predicted[kept], self.chances[kept], sample, self.codes[inside])
 
     @cached_property
     def errors(self) -> np.ndarray:
-        """[coded, subject], and 0 outside the sample."""
+        """[coded, subject]: the code less the prediction, and 0 outside the sample."""
         return np.nan_to_num(self.codes - self.predicted[self.sample])
 
     @cached_property
     def stands_for(self) -> np.ndarray:
-        """[coded, subject]: how many passages, which is none outside the sample."""
+        """[coded, subject]: how many passages it stands for, and 0 outside the sample."""
         return np.divide(1, self.chances[self.sample], out=np.zeros(self.codes.shape), where=~np.isnan(self.codes))
 
     @cached_property
     def surprises(self) -> np.ndarray:
-        """[2, document, subject]: its squared error as a no, and as a yes, times the others it stands for."""
+        """[2, document, subject]: the variance that it would add if it were drawn and coded no, and if coded yes."""
         others = np.divide(1 - self.chances, self.chances, out=np.zeros(self.chances.shape), where=self.chances > 0)
         return np.array([others * self.predicted**2, others * (1 - self.predicted) ** 2], np.float32)
 
@@ -87,7 +87,7 @@ class _Mean:
 
 
 def _mean(evidence: Evidence, weights: np.ndarray) -> _Mean:
-    """weights is [document], and not negative."""
+    """Return each subject's corrected mean, for weights[document] that are not negative."""
     parts = weights / weights.sum()
     predicted = parts.astype(evidence.predicted.dtype) @ evidence.predicted
     stands_for = parts[evidence.sample, None] * evidence.stands_for
@@ -115,7 +115,7 @@ class Estimate:
 
     @classmethod
     def of(cls, evidence: Evidence, factors: np.ndarray) -> "Estimate":
-        """factors is [document]."""
+        """Return the estimate of the sum with these factors[document]."""
         sides = {sign: np.where(sign * factors > 1e-9 * np.abs(factors).max(), sign * factors, 0) for sign in (1, -1)}
         return cls([(sign * side.sum(), _mean(evidence, side)) for sign, side in sides.items() if side.any()])
 
@@ -144,10 +144,10 @@ class Estimate:
 
 
 class Corrections:
-    """As trends.estimates.Estimates, but corrected. An interval is the wider, on each side, of two.
+    """The corrected counterpart of trends.estimates.Estimates. Each end of an interval is the wider of two.
 
-    One allows for the skew of the sample's errors. The other is that of a topic's effect, clustered by the same unit,
-    for values that stand in for the codes. Those vary with the draw and between the units, so it holds both.
+    The first interval allows for the skew of the sample's errors. The second is computed as for a topic, clustered by
+    the same unit, from `Evidence.stand_ins`. So it covers the chance of the draw and the differences between units.
     """
 
     def __init__(

@@ -23,7 +23,7 @@ ERRORS = Table(
 def compare_errors(
     measures: Mapping[int, CodedMeasure], variables: Sequence[Variable], threshold: float
 ) -> pd.DataFrame:
-    """measures is by subject. A row per subject, variable and group, with a test for each subject and variable."""
+    """Test the measure of each subject against each variable. Return a row per subject, variable and group."""
     tests = []
     for subject, measure in measures.items():
         all_shares, _, coded, all_weights = measure.tested_on(subject)
@@ -53,7 +53,7 @@ def compare_errors(
 def same_errors(
     shares: np.ndarray, coded: np.ndarray, weights: np.ndarray, group: np.ndarray
 ) -> tuple[float, np.ndarray]:
-    """The p-value that passages with the same codes get the same shares in every group, and each passage's error.
+    """Test whether passages with the same codes get the same shares in every group. Return the p-value and the errors.
 
     An error is the share less what its code predicts, so a topic that is half of its subject everywhere has none. The
     test is Mantel's: the groups' sums of errors, against their variance if the groups were shuffled among the passages
@@ -76,7 +76,7 @@ def same_errors(
 
 
 def uneven_sentence(rows: pd.DataFrame) -> str:
-    """About one subject's rows of ERRORS, or "" where no errors differ."""
+    """Return sentences on one subject's rows of ERRORS, or "" if its errors do not differ."""
     sentences = []
     for variable, own in rows[rows["differs"].astype(bool)].groupby("variable", sort=False):
         high, low = (own.loc[place] for place in (own["error"].idxmax(), own["error"].idxmin()))
@@ -90,7 +90,7 @@ def uneven_sentence(rows: pd.DataFrame) -> str:
 
 
 def _groups(variable: Variable, documents: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """[coded]: its group, or -1 where too few are coded. And the labels."""
+    """Return each document's group, or -1 where too few of its group are coded, and the groups' labels."""
     codes, labels = variable.codes[documents], variable.labels
     kept = np.flatnonzero(np.bincount(codes + 1)[1:] >= MIN_GROUP)
     return np.where(np.isin(codes, kept), np.searchsorted(kept, codes), -1), [labels[group] for group in kept]

@@ -32,18 +32,18 @@ class Sample:
 
     ids: list[str]
     chances: pd.Series  # [id], for every passage that could have been drawn: the probability that it is among `ids`
-    gaps: list[str]  # the passages without a code, for want of which later ones of their draw do not count
+    gaps: list[str]  # the uncoded passages that keep later ones of their draw from counting
 
 
 def passage_ids(corpus: Corpus) -> pd.Index:
-    """[document]."""
+    """Return the id of each modelled document."""
     return pd.Index(corpus.table["id"].to_numpy()[corpus.rows])
 
 
 def draw_passages(
     study: Study, count: int, topics: Sequence[int] = (), seed: int | None = None, earlier: Sequence[Draw] = ()
 ) -> Draw:
-    """Up to `count` passages that the question keeps and no earlier draw has."""
+    """Draw up to `count` passages that the question keeps and no earlier draw has, aiming at any `topics`."""
     if count < 1:
         raise InputError(f"--count must be 1 or more, but is {count}.")
     aimed = tuple(dict.fromkeys(map(int, topics)))
@@ -58,7 +58,7 @@ def draw_passages(
 
 
 def _chances(study: Study, topics: tuple[int, ...]) -> np.ndarray:
-    """Return [document], summing to 1. A passage's chance is that of its tokens, raised where the question needs it.
+    """Return each document's chance, summing to 1. It follows the document's length, and is raised for small groups.
 
     A difference is as uncertain as its smaller group, so a part of the draw is shared equally among the groups, by
     the question's weights. A part of an aimed draw then goes by the root of each topic's share, as Neyman's
@@ -115,7 +115,7 @@ def random_sample(draws: Sequence[Draw], coded: Collection[str], unasked: Collec
 
 
 def _rows(draws: Sequence[Draw]) -> Iterator[list[str]]:
-    """Each draw's passages, without those of an earlier draw. Two fits of the same texts may have drawn the same."""
+    """Yield each draw's passages that no earlier draw has. Two fits of the same texts may have drawn the same ones."""
     seen = set[str]()
     for draw in draws:
         yield [one for one in draw.ids if one not in seen]
@@ -128,7 +128,7 @@ def _asked_in_turn(queue: list[str], unasked: Collection[str]) -> list[str]:
     A stretch must be long, and so must the unasked ones around it unless it begins or ends the queue. Otherwise the
     answers may have decided what was asked, as when only the passages of a narrower subject count for a new broad one.
 
-    One that follows passages which were not asked lacks its first. The coder may have thought of the subject because
+    A stretch that follows unasked passages loses its first. The coder may have thought of the subject because
     of that very passage, which would make it a yes by selection.
     """
     stretches, asked = [list(stretch) for _, stretch in groupby(queue, lambda one: one in unasked)], list[str]()
@@ -140,7 +140,7 @@ def _asked_in_turn(queue: list[str], unasked: Collection[str]) -> list[str]:
 
 
 def _reached(chances: np.ndarray, undrawn: np.ndarray, count: int) -> np.ndarray:
-    """[passage]: the probability that it is among the next `count`, if no earlier draw took it."""
+    """Return each passage's probability of being among the next `count`, if no earlier draw took it."""
     if count == 0 or count >= undrawn.sum() - 1e-6:
         return np.full(len(chances), float(count > 0))
 

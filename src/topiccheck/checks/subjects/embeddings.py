@@ -32,7 +32,7 @@ BLOCK = 256  # documents between two reports of progress
 
 
 def with_embeddings(case: Case) -> Case:
-    """The option becomes a name, under which `case.embeddings` has the vectors. They are made only once."""
+    """Return the case with its vectors in `embeddings`, and their name as the option. They are computed only once."""
     given = case.options.embeddings
     if given is None or (isinstance(given, str) and given in case.embeddings):
         return case
@@ -55,7 +55,7 @@ def require_embeddings(corpus: Corpus, options: Options) -> None:
 
 
 def resolve_embeddings(given: Any, corpus: Corpus, options: Options) -> tuple[str, np.ndarray | None]:
-    """A name that holds in any working folder, and the vectors if they were given."""
+    """Return a name for the embeddings that holds in any working folder, and the vectors if they were given."""
     if isinstance(given, str | os.PathLike):
         name = os.fspath(given).strip()
         if name.lower() in ("auto", "default"):

@@ -37,7 +37,7 @@ class Features:
     idf: np.ndarray  # float32 [word]
 
     def of(self, documents: np.ndarray) -> PassageFeatures:
-        """`documents` are rising."""
+        """Return the features of these documents, whose numbers must be in rising order."""
         words = sparse.csr_array((len(documents), 0), dtype=np.float32)
         if self.tokens is not None:
             words = self.tokens.select(np.isin(np.arange(self.tokens.n_documents), documents)).counts()
@@ -57,7 +57,7 @@ class Background:
     """What the corpus shows without any codes."""
 
     pool: np.ndarray  # int64, rising: a random part of the documents
-    passages: PassageFeatures  # those
+    passages: PassageFeatures  # of the pool
     directions: np.ndarray  # float32 [word, direction]: words that are used alike lie close together
     kin: sparse.csr_array  # float32 [word, form]: half of a word is itself, and half is its stem
     forms: pd.Index  # [form]: the words, and then their stems with a hyphen
@@ -87,7 +87,7 @@ def describe(corpus: Corpus, doc_topic: Distributions, embeddings: np.ndarray | 
 
 
 def survey(features: Features, ensemble: Ensemble, corpus: Corpus, seed: int) -> Background:
-    """The directions are the leading ones of tf-idf, and the topics of several runs."""
+    """Return the background. Its directions are the leading singular vectors of tf-idf, and several runs' topics."""
     from sklearn.utils.extmath import randomized_svd  # slow to import
 
     random = np.random.default_rng([seed, 0])
@@ -117,7 +117,7 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
 
 
 def spread(values: np.ndarray) -> float:
-    """The root mean square distance of the rows from their mean, or 1 if they are all the same."""
+    """Return the root mean square distance of the rows from their mean, or 1 if they are all the same."""
     found = float(np.sqrt(values.var(axis=0, dtype=float).sum()))
     return found if found > 1e-6 else 1.0
 

@@ -101,7 +101,7 @@ def _only_by_model(codes: Codes, subjects: list[str]) -> np.ndarray:
 
 
 def _accuracy(unseen: np.ndarray, codes: Teaching, subject: int) -> float:
-    """The correlation of the codes with what was predicted without them."""
+    """Return the correlation of the codes with what was predicted without them."""
     if (counts := codes.learner_weights[:, subject] > 0).sum() < MIN_CODED:
         return np.nan
     predicted = unseen[codes.documents[counts], subject].astype(float)
@@ -109,7 +109,7 @@ def _accuracy(unseen: np.ndarray, codes: Teaching, subject: int) -> float:
 
 
 def _top_words(corpus: Corpus, shares: np.ndarray) -> list[str]:
-    """[subject]: the words that do most to set its text apart from the whole corpus."""
+    """Return for each subject the words that do most to set its text apart from the whole corpus."""
     if corpus.tokens is None:
         return [""] * shares.shape[1]
     counts = corpus.tokens.counts()
@@ -119,7 +119,7 @@ def _top_words(corpus: Corpus, shares: np.ndarray) -> list[str]:
 
 
 def learned_names(findings: Findings) -> list[str]:
-    """[subject]. There are none until enough is coded."""
+    """Return the names of the learned subjects. There are none until enough is coded."""
     return list(findings.summary.get("subjects", {}).get("names", ()))
 
 
@@ -129,7 +129,7 @@ def learned_shares(findings: Findings, corpus: Corpus) -> np.ndarray:
 
 
 def passage_shares(findings: Findings, corpus: Corpus) -> np.ndarray:
-    """The same, for choosing passages. A coded one would lead with its 100%, so it has what the learner makes of it."""
+    """Return the shares for choosing passages. A coded one has its prediction, or it would always lead with 100%."""
     shares, rows = learned_shares(findings, corpus), findings.arrays["subjects/coded_rows"]
     _, documents, coded = np.intersect1d(corpus.rows, rows, assume_unique=True, return_indices=True)
     shares[documents] = np.fmin(shares[documents], findings.arrays["subjects/coded_unseen"][coded])
@@ -139,7 +139,7 @@ def passage_shares(findings: Findings, corpus: Corpus) -> np.ndarray:
 def with_subjects(
     table: pd.DataFrame, findings: Findings, corpus: Corpus, doc_topic: Distributions, options: Options
 ) -> pd.DataFrame:
-    """The table of a corpus of new texts, with what the stored learner, if there is one, makes of them."""
+    """Return the table of new texts with a column for each subject that the stored learner, if any, predicts."""
     if not (names := learned_names(findings)):
         return table
     model = Model(*(findings.arrays[f"subjects/{part.name}"] for part in fields(Model)))
@@ -167,16 +167,17 @@ def with_subjects(
 
 
 def _from_scores(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
-    """Return [document, subject]: its odds as a part of those that rivals[score + 1, subject] adds up.
+    """Return each subject's odds, divided by the sum of the odds that its column of `rivals` marks.
 
-    The last row stands for "no", with odds of 1. With only itself and that row, a subject gets the logistic function.
+    The last row stands for "no", with odds of 1. Today a subject's only rival is that row, which gives the logistic
+    function. The learner in an old store made all subjects rivals of each other.
     """
     odds = np.exp(np.pad(scores, ((0, 0), (0, 1))).clip(-300, 300))
     return odds[:, : rivals.shape[1]] / (odds @ rivals)
 
 
 def with_shares(table: pd.DataFrame, rows: np.ndarray, shares: np.ndarray, names: list[str]) -> pd.DataFrame:
-    """With a column for each subject, from shares[document, subject]. It is empty where a row is not modelled."""
+    """Return the table with shares[document, subject] as further columns, empty where a row is not modelled."""
     values = np.full((len(table), len(names)), np.nan, np.float32)
     values[rows] = shares
     columns = [name + MARK if name in table else name for name in names]

@@ -65,7 +65,7 @@ class Learned:
 
 
 def folds_of(count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return each document's fold and its turn to teach. Both are fixed before any code, as the correction needs."""
+    """Return each document's fold, and its rank for when codes exceed MAX_TAUGHT. Neither depends on any code."""
     random = np.random.default_rng([seed, 1])
     return random.permutation(count) % FOLDS, random.permutation(count)
 
@@ -90,7 +90,7 @@ def learn(features: Features, background: Background, codes: Teaching, seed: int
 
 @dataclass(frozen=True)
 class _Lesson:
-    """Each fold learns from the passages of the other folds. A further one, numbered FOLDS, learns from them all."""
+    """The codes for cross-validation. Each fold learns from the others, and a last one, numbered FOLDS, from all."""
 
     documents: np.ndarray  # [coded], rising
     folds: np.ndarray  # [coded]
@@ -147,7 +147,7 @@ def _in_context(
     """Return [2, document, subject]: the shares from all the codes, and those from each document's own fold."""
 
     def surroundings(documents: np.ndarray) -> tuple[PassageFeatures, np.ndarray, list[np.ndarray]]:
-        """Return them with their neighbours, the row of each among those, and their places alone and in context."""
+        """Return their and their neighbours' features, their rows there, and their places alone and in context."""
         around = np.unique(np.clip(documents[:, None] + [-1, 0, 1], 0, len(folds) - 1))
         passages, rows = features.of(around), np.searchsorted(around, documents)
         places = background.places(passages)
@@ -156,7 +156,7 @@ def _in_context(
     similar = [_from_similar(known, lesson) for known in surroundings(lesson.documents)[2]]
 
     def sources_of(documents: np.ndarray) -> Callable[[int], np.ndarray]:
-        """The function gives a fold's scores of them, as [document, subject, source]."""
+        """Return a function from a fold to its scores of these documents, as [document, subject, source]."""
         passages, rows, places = surroundings(documents)
         alike = [regression(own) for regression, own in zip(similar, places, strict=True)]
 
@@ -266,7 +266,7 @@ def _from_names(background: Background, descriptions: list[str]) -> dict[str, Mo
 
 
 def _from_labels(background: Background, labels: np.ndarray) -> Model:
-    """A word or stem counts by the log of how much more its passages have of a subject than others do."""
+    """Return a model in which a word's weight is how much higher a subject's log-odds are in passages with it."""
     pool, kin, usual = background.passages, background.kin, labels.mean(axis=0).clip(1e-4, 1 - 1e-4)
     own, every = kin.T @ (pool.words.T @ labels), pool.words.sum(axis=0) @ kin
     rates = ((own + WORD_PRIOR * usual) / (every[:, None] + WORD_PRIOR)).clip(1e-6, 1 - 1e-6)

@@ -61,7 +61,7 @@ def check(case: Case) -> Findings:
 
 
 def _measures(case: Case) -> dict[int, CodedMeasure]:
-    """By subject, the model's codes in those passages that would test a topic, where both were asked."""
+    """Return the model's codes as a measure of each subject, in the passages of the test that both were asked about."""
     given = case.judgements.model_codes
     codes = read_codes(case.coding, case.corpus, also=given.definitions)
     said = pd.DataFrame(given.ticked, given.ids, list(given.definitions))
@@ -72,7 +72,7 @@ def _measures(case: Case) -> dict[int, CodedMeasure]:
 
 
 def _row(measure: CodedMeasure, subject: int, errors: pd.DataFrame) -> dict[str, object]:
-    """Where coders differ, the people's answer is that of at least half of them."""
+    """Return a subject's row of AGREEMENT. Where coders differ, people count as saying yes if at least half did."""
     name, (_, model, ticked, _) = measure.codes.subjects[subject], measure.tested_on(subject)
     people, figures = ticked >= 0.5, measure.figures(subject)
     yes = (model.astype(float) + people)[:, None]

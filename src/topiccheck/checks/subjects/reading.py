@@ -12,18 +12,18 @@ from topiccheck.corpus.columns import counted
 CONFIRMED, NOT_CONFIRMED, NOT_ENOUGH = "confirmed", "not confirmed", "not enough"
 PRESENT = 0.25  # a passage belongs to its largest topic, and to any other with this share
 MIN_PASSAGES = 5  # of a subject, for a correlation, and of a topic, to say what it is about
-TO_JUDGE = 10  # passages of a topic, with which its figures count against it even if their intervals are wide
+TO_JUDGE = 10  # with this many coded passages of a topic, poor figures refute it even if their intervals are wide
 PRECISE, SURELY_PRECISE = 0.7, 0.6  # the least precision, and the least lower end of its interval
 FOLLOWS = 0.5  # the least correlation
 RIVAL = 0.15  # a topic joins two subjects if this part of its passages has another subject, and lacks the named one
-AIMED_YIELD = 4  # of a draw that is aimed at a topic, about this many times its share belongs to it
+AIMED_YIELD = 4  # in a draw that is aimed at a topic, about this many times its share of the passages belong to it
 MOST_NEEDED = 300  # passages, in one further draw
 Z = special.ndtri(0.975)
 
 
 @dataclass(frozen=True)
 class Interval:
-    """With its 95% interval."""
+    """A value with its 95% interval."""
 
     value: float = np.nan
     low: float = np.nan
@@ -46,7 +46,7 @@ class CodedMeasure:
 
     @classmethod
     def of(cls, doc_topic: np.ndarray, members: list[int], codes: Codes) -> "CodedMeasure":
-        """doc_topic is [coded, topic], and the measure is the sum of its `members`."""
+        """Return the measure that is the sum of these `members` of doc_topic[coded, topic]."""
         shares = doc_topic[:, members].sum(axis=1)
         return cls(shares, (shares > 0) & (shares >= doc_topic.max(axis=1).clip(max=PRESENT)), codes)
 
@@ -66,7 +66,7 @@ class CodedMeasure:
         return figures if len(shares) >= MIN_CODED else dict.fromkeys(figures, Interval())
 
     def judge(self, name: str, subject: int | None) -> Tested:
-        """`subject` is the coded one that has this name, if any."""
+        """Test the measure's name against the codes. `subject` is the coded subject of that name, if there is one."""
         weights = self.codes.weights if subject is None else self.codes.weights[:, [subject]]
         tested = weights.any(axis=1) if weights.size else np.ones(len(weights), bool)
         if tested.sum() < MIN_CODED:
@@ -117,26 +117,29 @@ class CodedMeasure:
         )
 
     def _needed(self, size: float, precision: float = 0.8) -> int:
-        """The aimed passages with which Wilson's interval would clear its bar, if it has `size` coded ones so far."""
+        """Estimate how many aimed passages would lift Wilson's interval over its bar, after `size` coded ones."""
         likely = (max(precision, PRECISE) * size + 0.8 * TO_JUDGE) / (size + TO_JUDGE)
         wanted = Z**2 * SURELY_PRECISE * (1 - SURELY_PRECISE) / (likely - SURELY_PRECISE) ** 2
         passages = (wanted - size) / np.clip(AIMED_YIELD * self.shares.mean(), 0.01, 0.6)
         return int(np.clip(10 * np.ceil(passages / 10), MIN_CODED, MOST_NEEDED))
 
     def _parts(self, counts: np.ndarray) -> np.ndarray:
-        """[subject]: the part of this measure's passages that have it. Each counts[coded], or is left out by NaN."""
+        """Return the share of this measure's passages that have each subject.
+
+        A yes is multiplied by its passage's counts[coded], and a passage with NaN there is left out.
+        """
         weights = self.codes.weights * ~np.isnan(counts)[:, None]
         own = weights * self.holds[:, None] * (np.count_nonzero(weights, axis=0) >= MIN_CODED)
         return np.nansum(own * counts[:, None] * self.codes.ticked, axis=0) / np.maximum(own.sum(axis=0), 1e-300)
 
 
 def effective_size(weights: np.ndarray) -> float:
-    """Kish's: the number of equal weights that would be as precise."""
+    """Return Kish's effective size: the number of equal weights that would be as precise."""
     return float(weights.sum() ** 2 / max(weights @ weights, 1e-300))
 
 
 def proportion(values: np.ndarray, weights: np.ndarray) -> Interval:
-    """The weighted mean of values from 0 to 1, with Wilson's interval."""
+    """Return the weighted mean of values from 0 to 1, with Wilson's interval."""
     if not weights.any():
         return Interval()
     mean, size = float(np.clip(weights @ values / weights.sum(), 0, 1)), effective_size(weights)
@@ -145,7 +148,7 @@ def proportion(values: np.ndarray, weights: np.ndarray) -> Interval:
 
 
 def correlation(shares: np.ndarray, coded: np.ndarray, weights: np.ndarray) -> Interval:
-    """Pearson's, weighted. Few passages have any one subject, so its interval is a jackknife's, on Fisher's scale."""
+    """Return Pearson's weighted correlation. A subject is rare, so the interval is a jackknife's, on Fisher's scale."""
     fewer = min(np.count_nonzero(coded), np.count_nonzero(coded < 1))
     if fewer < MIN_PASSAGES:
         return Interval()

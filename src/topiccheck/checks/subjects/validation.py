@@ -122,7 +122,7 @@ def _embeddings(case: Case) -> str | None:
 
 
 def _candidates(case: Case, codes: Codes) -> list[Candidate]:
-    """The topics, and then the themes."""
+    """Return a candidate for each topic, and then for each theme."""
     doc_topic = case.ensemble.reported.doc_topic.dense(codes.documents)
     names = case.judgements.names or [""] * doc_topic.shape[1]
     every: list[tuple[dict[str, Any], str, str, list[int]]]
@@ -136,7 +136,7 @@ def _candidates(case: Case, codes: Codes) -> list[Candidate]:
 
 
 def _matches(candidates: list[Candidate], codes: Codes) -> dict[int, int]:
-    """By subject, the place of the theme of its name, or else of the best topic of its name, or of the closest."""
+    """Return each subject's candidate: the theme of its name, else the best topic of its name, else the closest."""
     shares, chosen = np.array([one.measure.shares for one in candidates]), {}
     for subject, (weights, ticked) in enumerate(zip(codes.weights.T, np.nan_to_num(codes.ticked.T), strict=True)):
         centred = shares - (shares @ weights / max(weights.sum(), 1e-30))[:, None]
@@ -150,14 +150,14 @@ def _matches(candidates: list[Candidate], codes: Codes) -> dict[int, int]:
 
 
 def _columns(one: Candidate, agreement: CoderAgreement) -> dict[str, Any]:
-    """Its columns of topics.csv or themes.csv."""
+    """Return the candidate's columns of topics.csv or themes.csv."""
     outcome, reason, needed = one.reading
     said = "" if one.subject is None else methods.tested_name(one.title, one.measure, one.subject, outcome, agreement)
     return {"reading": outcome, "reading_reason": reason, "reading_sentence": said, "codes_needed": needed}
 
 
 def _misread(chosen: dict[int, Candidate], codes: Codes, ids: pd.Index) -> Iterator[pd.DataFrame]:
-    """The passages that a named topic holds though no coder ticked it, or lacks though all did. The plainest lead."""
+    """Yield the passages that a named topic holds though no coder ticked it, or lacks though all did, worst first."""
     for subject, one in chosen.items():
         ticked, shares = codes.ticked[:, subject], one.measure.shares
         rows = np.flatnonzero((ticked == ~one.measure.holds) & (one.subject == subject))

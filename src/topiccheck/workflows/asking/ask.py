@@ -29,7 +29,10 @@ _IN_WORDS = {
 
 
 def ask(study: Study, given: dict[str, Any], progress: Progress | None = None, kept: Receipts | None = None) -> Study:
-    """`given` has options of `topiccheck report`. None, "none" or "" clears one. A reader's answers are `kept`."""
+    """Return the study with the options of `topiccheck report` applied. None, "none" or "" clears an option.
+
+    A language model's answers go into `kept` as they arrive.
+    """
     Options().updated(dict.fromkeys(given), ASKABLE)  # names a misspelt option
     if not study.ensemble.anchored and (idle := [name for name in declared_in(GivenModel) if name in given]):
         raise InputError(f"{flag(idle[0])} judges only a model that was given to check. Leave it out.")
@@ -46,7 +49,7 @@ def ask(study: Study, given: dict[str, Any], progress: Progress | None = None, k
 
 
 def _with_question(study: Study, given: dict[str, Any]) -> Study:
-    """Here `where` is the option `subset`, since the fit keeps the `where` that chose its documents."""
+    """Return the study with its question changed. `where` is stored as `subset`, since the fit has its own `where`."""
     values = {"subset" if name == "where" else name: after_clearing(name, value)[1] for name, value in given.items()}
     if values.get("time", study.options.time) != study.options.time:
         values = {"period": None} | values

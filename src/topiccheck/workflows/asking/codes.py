@@ -28,9 +28,9 @@ _COPY = re.compile(r"\s*\(\d+\)$")  # what a browser adds to the name of a secon
 
 
 def add_codes(log: Log, names: Sequence[str], given: Any, passages: Passages, options: Options) -> list[Change]:
-    """`given` is a sheet, a data frame, a result's folder, a list of those, or a dict from coder to sheet or frame.
+    """Return the changes that add the codes in `given`. `names` are those of the topics and themes.
 
-    `names` are those of the topics and themes.
+    `given` is a sheet, a data frame, a result's folder, a list of those, or a dict from coder to sheet or frame.
     """
     adding = _Adding(log, passages)
     for coder, source in _sources(given):
@@ -50,7 +50,7 @@ def log_of_file(path: Path) -> Log:
 
 
 def _sources(given: Any) -> Iterator[tuple[str, Any]]:
-    """Each with its coder's name, or ""."""
+    """Yield each source of codes after its coder's name, which is "" if none was given."""
     if isinstance(given, Mapping) and not find_column(map(as_text, given), "subjects"):
         for coder, sheets in given.items():
             yield from ((as_text(coder), source) for _, source in _sources(sheets))
@@ -105,7 +105,7 @@ class _Adding:
         return sheets
 
     def add(self, sheet: Sheet) -> None:
-        """The sheet's answers join its coder's. Whatever it was not asked stays as it is."""
+        """Add the sheet's answers to its coder's. Answers about subjects that it does not ask stay as they are."""
         self._find_draw(sheet)
         work, given = Work(self._log), given_codes(self._log, self._passages)
         listed = work.book.take(sheet.listed, sheet.place, self.notes)
@@ -145,7 +145,7 @@ class _Adding:
             self.coding = coding_of(self._log, self._passages)
 
     def _find_draw(self, sheet: Sheet) -> None:
-        """A sheet that another fit drew finds its chances in the file that was written beside it."""
+        """If another fit drew this sheet, take the chances of its passages from the file that was written beside it."""
         unknown = sheet.codes.keys() - self.coding.drawn
         for path in sorted(sheet.path.parent.glob(f"*{DRAW_SUFFIX}")) if unknown and sheet.path else ():
             other = coding_of(log_of_file(path), self._passages)
@@ -162,7 +162,7 @@ class _Adding:
             self.notes.append(Note.choice("draw-unknown", text))
 
     def _coder_of(self, sheet: Sheet, work: Work, contradicted: set[str]) -> str:
-        """A sheet that names no coder goes by its file's name. Only that same file may change what it said before."""
+        """Return the sheet's coder, or else a name from its file. Only that file may change such a coder's codes."""
 
         def today(name: str) -> str:
             return work.coders.name(one) if (one := work.coders.find(name)) else name

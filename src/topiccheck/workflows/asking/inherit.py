@@ -28,7 +28,7 @@ ALIKE, LEAD = 0.8, 0.2  # two topics match if their shares correlate this well, 
 
 
 def inherit(study: Study, log: Log, earlier: Study | None, workers: Workers) -> Study:
-    """Return the study with the earlier `log` before its own entries, which therefore have the last word."""
+    """Return the study with the earlier `log` put before its own entries, so that its own win where they differ."""
     own, notes = study.log.entries, list[Note]()
     if undone := study.log.undone_in(log):
         text = f"These steps were undone in the folder, and stay undone: {listing(step.what for step in undone)}."
@@ -54,7 +54,8 @@ def _carry(earlier: Study, step: Step) -> list[Note]:
     if not (judged or earlier.log.values(UNPLACED)):
         return []
     new = step.apply_divisions()
-    for done, topic in enumerate(() if new.ensemble.divided else old.divided):  # a fit that returns has its own
+    # A fit that was in this folder before already has its own divisions.
+    for done, topic in enumerate(() if new.ensemble.divided else old.divided):
         whole = with_divisions(earlier.ensemble, earlier.corpus.tokens, old.divided[:done], 0, step.workers)
         match = _matches(replace(earlier.fit, ensemble=whole), new).get(topic)
         if match is not None and new.corpus.tokens is not None:
@@ -107,7 +108,7 @@ def _matches(old: Fit, new: Fit) -> dict[int, int]:
 
 
 def _documents(fit: Fit, by_text: bool) -> pd.Series:
-    """Return each document's number under how its text begins, or else under its id."""
+    """Return the documents' numbers, indexed by how their texts begin, or else by their ids."""
     keys = fit.corpus.excerpts if by_text else fit.corpus.table["id"].iloc[fit.corpus.rows].tolist()
     documents = pd.Series(np.arange(len(fit.corpus.rows)), keys)
     return documents[~documents.index.duplicated()]

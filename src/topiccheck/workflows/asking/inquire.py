@@ -18,7 +18,7 @@ from topiccheck.workflows.asking.examine import examine
 
 
 class Inquirer:
-    """One formula gives the figures of every measure, so the latest few are kept."""
+    """Answers inquiries. One formula gives the figures of every measure, so those of the latest few are cached."""
 
     def __init__(self, study: Study) -> None:
         self.study, self._examined = study, functools.lru_cache(24)(self._examine)

@@ -70,7 +70,7 @@ class Step:
         self.add(f"Joined two parts of topic {whole[0]} again", *self.study.topics.joining(whole))
 
     def apply_divisions(self) -> Fit:
-        """Divide the runs as the step has asked so far, for what needs the parts themselves."""
+        """Carry out the divisions that the step has so far, and return the fit with those parts."""
         self.before = replace(self.before, fit=as_divided(self.study, self.workers).fit)
         return self.before.fit
 
@@ -118,7 +118,7 @@ class Step:
         self.add(f"Set {_some_topics(topics)} aside" if aside else f"Brought {_some_topics(topics)} back", changes)
 
     def judge_topics(self, given: dict[str, Any], after_a_fit: bool = False) -> None:
-        """Divisions come first, since the other options speak of the topics that those leave."""
+        """Apply --divide first, since --set-aside, --names and --themes may speak of the parts."""
         cleared, topics = _numbers(given, "divide")
         if cleared:  # the parts of a division that is asked for again keep what they have
             wanted = self.study.topics.after_only(topics).wholes

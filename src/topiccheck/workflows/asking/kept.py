@@ -29,7 +29,7 @@ def _name(measure: Measure) -> str:
 
 
 def answer_to(study: Study, inquirer: Inquirer, kept: Kept) -> Answer:
-    """Raise an InputError that says why, if its measure or its columns are gone."""
+    """Answer a kept finding's question. If its measure or its columns are gone, an InputError says so."""
     today = kept.today(study.topics)
     for measure in measures(study.findings):
         if measure["kind"] == kept.kind and today == (measure["topic"] if kept.kind == "topic" else _name(measure)):
@@ -38,7 +38,7 @@ def answer_to(study: Study, inquirer: Inquirer, kept: Kept) -> Answer:
 
 
 def findings_today(study: Study, inquirer: Inquirer, tally: Tally) -> dict[str, Finding]:
-    """Return them by their ids."""
+    """Return the kept findings with today's figures, by their ids."""
     findings, test = {}, latest_test(study.topics)
     for one, kept in kept_findings(study.topics).items():
         try:

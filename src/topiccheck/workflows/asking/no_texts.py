@@ -13,7 +13,7 @@ from topiccheck.notes import Note
 
 
 def without_texts(corpus: Corpus) -> Corpus:
-    """Other columns are cut as the texts are, since an export may hold the same abstract twice, or its translation."""
+    """Keep only the start of each text, and of other long cells, which may hold a copy or a translation of it."""
     table, notes, cut = corpus.table.copy(), [], []
     for name in table.columns.drop(["id", "tokens", "dropped"]):
         long = table[name].map(lambda cell: isinstance(cell, str) and len(cell) > EXCERPT_LENGTH + 1).to_numpy(bool)
@@ -38,7 +38,7 @@ def without_texts(corpus: Corpus) -> Corpus:
 
 
 def _first_parts(excerpts: list[str], source: np.ndarray) -> list[str]:
-    """[document]: its excerpt if it is among the first parts of its text that fit the limit together, or else ""."""
+    """Return the excerpts of as many first parts of each text as fit the limit together, and "" for the later parts."""
     so_far = pd.Series([len(start.removesuffix("…")) for start in excerpts]).groupby(source).cumsum()
     is_first = np.diff(source, prepend=-1) != 0
     return [start if fits else "" for start, fits in zip(excerpts, is_first | (so_far <= EXCERPT_LENGTH), strict=True)]

@@ -53,7 +53,7 @@ class Tally:
 
     @cached_property
     def kept(self) -> np.ndarray:
-        """bool [row]."""
+        """For each row, whether the question keeps it."""
         return kept_rows(self.study)
 
     @cached_property
@@ -73,7 +73,7 @@ class Tally:
 
     @cached_property
     def grouped(self) -> dict[str, tuple[np.ndarray, list[str]]]:
-        """[grouping]: each row's group or -1, and the groups."""
+        """For each grouping, each row's group or -1, and the groups' labels."""
         corpus, options = self.study.corpus, self.study.options
         return {
             by.name: group_codes(column_values(corpus.table, corpus.source, by.name, "--by", options))
@@ -106,7 +106,7 @@ class Tally:
         return table[["by", "group", "period", "count", "rate", "texts", "words", "documents"]]
 
     def uses(self, phrase: str) -> tuple[np.ndarray, bool]:
-        """As Index.uses, where the whole texts are there to count in."""
+        """Return the phrase's count in each row, and whether it was found as whole words."""
         if self.study.corpus.texts is None:
             raise InputError("This result has not kept its texts, so nothing can be counted in them.")
         if not isinstance(phrase, str) or not any(map(str.isalnum, phrase)):
@@ -124,7 +124,7 @@ class Tally:
         return sums.assign(rate=RATE_PER * sums["count"] / sums["words"]).sort_values("count", ascending=False)
 
     def finding(self, phrase: str, by: str, counts: np.ndarray, whole: bool) -> Finding:
-        """`by` is the grouping of the curve. Any other name stands for all the text."""
+        """Return a sentence, and a curve for each group of `by`, or for all the text if that is no grouping."""
         (period, axis), corpus, counts = self.dated, self.study.corpus, counts * self.kept
         by, subset = by * (by in self.grouped), self.study.options.subset
         texts = counted(len(np.unique(corpus.source[counts > 0])), "text")

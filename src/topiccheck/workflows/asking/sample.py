@@ -36,7 +36,7 @@ _ADVICE = "For passages that are fit to read, audit with --split sentences."
 def sample(
     study: Study, folder: Path | None, out: str | os.PathLike[str] | None, count: Any, topic: Any, seed: Any
 ) -> tuple[pd.DataFrame, Study]:
-    """The sheet, and the study with the new draw. `folder` is where the study is stored, if anywhere."""
+    """Return the sheet, and the study with the new draw. `folder` is where the study is stored, if anywhere."""
     if not isinstance(count, int | np.integer):
         raise InputError(f"--count must be a whole number, but is {count!r}.")
     if study.corpus.texts is None and not any(study.corpus.excerpts or ()):
@@ -70,14 +70,14 @@ def sample(
 
 
 def _aimed_at(study: Study, given: Any) -> list[int]:
-    """The topics of these numbers or names, and those of these themes."""
+    """Return the topics that have these numbers or names, and those in the themes that have these names."""
     wanted = [] if given is None else given if isinstance(given, list | tuple | np.ndarray) else [given]
     every = topics_and_themes(study.findings)
     return [topic for name in wanted for topic in find_measure(every, name)["members"]]
 
 
 def _free_paths(sheet: Path) -> tuple[Path, Path, Path]:
-    """Of the sheet, the page and the record of the draw."""
+    """Return the paths of the sheet, the page and the record of the draw. Refuse if any of them exists."""
     if sheet.suffix.lower() != ".csv":
         raise InputError(f"--out must name a CSV file, such as sheet.csv, but is {sheet}. Excel opens it.")
     paths = sheet, sheet.with_suffix(".html"), sheet.with_suffix(DRAW_SUFFIX)
@@ -93,7 +93,7 @@ def _free_paths(sheet: Path) -> tuple[Path, Path, Path]:
 
 @contextmanager
 def _stored(folder: Path | None) -> Iterator[Log]:
-    """The folder's log, held so that two commands never draw the same passages."""
+    """Yield the folder's log while the folder is locked, so that two commands never draw the same passages."""
     if folder is None or not has_result(folder):
         yield Log()
         return

@@ -45,7 +45,7 @@ _NAMES = {
 
 
 def saved_result(data: Any) -> Result | None:
-    """The result that the input is, or whose folder it names."""
+    """Return the input if it is a Result, or the result in the folder that it names, or else None."""
     source = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
     if isinstance(source, str | os.PathLike) and os.path.exists(result_folder(source) / FORMAT_FILE):
         return load(source)
@@ -60,9 +60,9 @@ def compare_saved(
     progress: Progress | None,
     each_fit: Callable[[str, Case], None] = lambda name, case: None,
 ) -> Robustness:
-    """`lists` has a value or None for each axis of a comparison, and `given` the other options.
+    """Follow the result's findings through other fits. `lists` has the values, or None, for each axis of a comparison.
 
-    `each_fit` may ask more of a fit before it is given up.
+    `given` has the other options. `each_fit` is called with each fit before that is dropped from memory.
     """
     given = {name: value for name, value in given.items() if value is not None}
     study = _with_question(result, given)
@@ -94,7 +94,7 @@ def compare_saved(
 
 
 def _with_question(result: Result, given: dict[str, Any]) -> Study:
-    """With any new question, and by today's methods, as the other fits will be. The saved result stays as it is."""
+    """Return the study with any new question, examined as the other fits will be. The saved result is not changed."""
     questions = {name: value for name, value in given.items() if name not in (*OF_EVERY_FIT, *WORD_OPTIONS)}
     Options().updated(dict.fromkeys(questions))  # names a misspelt option
     if fixed := [name for name in questions if name not in ASKABLE]:
@@ -111,7 +111,7 @@ def _with_question(result: Result, given: dict[str, Any]) -> Study:
 def _changes(
     study: Study, options: Options, lists: dict[str, Any], words: dict[str, Any]
 ) -> tuple[dict[str, dict[str, Any]], list[Note]]:
-    """What each fit changes, by its name."""
+    """Return what each fit changes, under that fit's name, and the notes."""
     notes, chosen = [], not words and all(value is None for value in lists.values())
     if chosen:
         lists, words = _usual_changes(study, options, lists)
@@ -134,7 +134,7 @@ def _changes(
 
 
 def _usual_changes(study: Study, options: Options, lists: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Two thirds and half again as many topics, a sample, and lemmas on or off, or else a part of the words."""
+    """Return the default changes: two thirds and 1.5 times the topics, fewer documents, and lemmas or fewer words."""
     assert options.topics is not None
     least, most = max(2, len(options.keywords or ()) + 1), len(study.corpus.rows)
     sizes = [min(max(least, round(factor * options.topics)), most) for factor in (2 / 3, 3 / 2)]

@@ -79,7 +79,7 @@ def _followed(effect: Effect, topics: pd.DataFrame) -> Followed:
 
 
 def _concluded(answer: Answer, others: dict[str, Followed]) -> dict[str, Any]:
-    """The figures that were tested are recorded too, since any change in them puts the conclusion out of date."""
+    """Return a finding's conclusion with the figures that were tested, since a change in those puts it out of date."""
     threshold = answer.question.options.fdr_threshold if answer.is_clear else -1
     [row] = conclude(judge(_followed(answer.effect, pd.DataFrame()), others, threshold), ()).to_dict("records")
     kept = ("conclusion", "reason", "estimate", "low", "high", "lowest", "highest")

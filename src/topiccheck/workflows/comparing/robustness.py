@@ -106,7 +106,7 @@ class Robustness(Comparison):
 
 
 def _public(table: pd.DataFrame, findings: Findings) -> pd.DataFrame:
-    """With the user's names. A theme has its name and no number."""
+    """Return the table with the user's names. A theme has its name and no number."""
     number = table["topic"].astype("Int64")
     names = {measure["topic"]: measure["name"] for measure in topics_and_themes(findings)}
     table = table.assign(topic=number.mask(number >= len(findings.topics)), name=table["topic"].map(names))

@@ -1,4 +1,4 @@
-"""The options of a reader in an audit or a check. The fit is saved first, so that no server can cost it."""
+"""Using a reader in an audit or a check. The fit is saved first, so that a failing server cannot lose it."""
 
 import os
 from collections.abc import Callable
@@ -17,7 +17,7 @@ def fit_and_read(
     out: str | os.PathLike[str] | None,
     progress: Progress | None,
 ) -> Result:
-    """`fit` gets all the options but those of the reader."""
+    """Call `fit` without the reader's options, and then ask its result with those."""
     later = {name: options[name] for name in OF_A_READER if options.get(name) is not None}
     later |= {"names": options["names"]} if accepts_names(options) else {}
     reader = reader_of(later)

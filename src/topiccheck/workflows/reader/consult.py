@@ -106,7 +106,7 @@ def use_codes(step: Step, model: str, drawn: list[str]) -> None:
 
 
 def using(study: Study, model: str, drawn: list[str]) -> list[Change]:
-    """Return the changes that this needs, which are none if the figures use that model and that draw already."""
+    """Return the changes that make the figures use this model and this draw, or none if they do already."""
     wanted = {(READER, MODEL): model, (READER, DRAW, checksum(repr(drawn))): drawn}
     return [(key, new) for key, new in wanted.items() if study.log.values(*key).get(()) != new]
 
@@ -175,7 +175,7 @@ class Naming:
 
     @classmethod
     def of(cls, study: Study, reader: ModelReader, topics: list[int]) -> "Naming":
-        """A topic is shown by ordinary passages, since its most typical ones flatter it."""
+        """Prepare the questions. A topic is shown by ordinary passages, since its most typical ones flatter it."""
         _require_texts(study)
         done, narrowed, questions, total = suggestions_of(study.topics, reader.name), study.narrowed, {}, 0
         for topic in (topic for topic in topics if topic not in done):
@@ -211,7 +211,7 @@ class Naming:
 
 
 def _say_and_send(work: Naming | Reading, step: Step, kept: Receipts, progress: Progress | None) -> None:
-    """What goes to a server is a warning, so that it shows under --quiet and in a notebook too."""
+    """Say what will be sent, and send it. For a server that is a warning, so that --quiet and notebooks show it."""
     if notice := work.notice:
         announce([Note("warning" if isinstance(work.reader, ModelReader) else "choice", notice, code="reader-sending")])
     work.send(kept, progress)

@@ -1,4 +1,4 @@
-"""What the reader is asked, and which answers count. A passage is data, so only answers that fit a schema do."""
+"""What the reader is asked. A passage could try to instruct the model, so only answers that fit a schema count."""
 
 import json
 import re
@@ -35,7 +35,7 @@ class Prompt:
 
     @property
     def tokens(self) -> int:
-        """About how many, since each model cuts a text in its own way."""
+        """A rough count, since each model cuts a text into tokens in its own way."""
         return len(f"{self.instructions}{self.data}".encode(errors="replace")) // BYTES_PER_TOKEN
 
     @property

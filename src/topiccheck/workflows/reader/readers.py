@@ -11,7 +11,7 @@ from topiccheck.workflows.reader.server import Reply, Server, without_folders
 
 
 class ModelReader:
-    """It reads one passage in each request, so that no passage can bear on the codes of another."""
+    """A model on a server. Each request has one passage, so that no passage can affect the codes of another."""
 
     batch, at_once, prompt = 1, 4, prompts.CODING
 
@@ -29,7 +29,7 @@ class ModelReader:
 
 
 class FunctionReader:
-    """The log knows a function by its name. One without a name is known by its code."""
+    """A user's function. Its answers are stored under its name, or under a checksum of its code if it has none."""
 
     batch, at_once, prompt = 20, 1, ""
 

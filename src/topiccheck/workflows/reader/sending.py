@@ -17,7 +17,7 @@ from topiccheck.store.folder import FORMAT_FILE, STORE
 from topiccheck.store.log import append_log, read_log
 from topiccheck.workflows.reader.server import MALFORMED, TOO_LONG, Fault
 
-Task = Callable[[], list[str]]  # it asks, keeps the answers, and says of each why it is of no use, or ""
+Task = Callable[[], list[str]]  # asks and keeps the answers. Returns for each why it is unusable, or "".
 MOST_FAULTS = 4  # of the server, in a row
 MOST_UNUSABLE = 20  # answers, before the first that is of use
 PULSE = 0.3  # seconds between reports of progress, at which the user can stop
@@ -36,7 +36,7 @@ class Receipts:
             self.entries += filter(was_paid_for, read_log(self._folder, known).entries)
 
     def keep(self, request: Request, answers: dict[Key, Any], fit: str = "") -> None:
-        """A request holds the whole codebook, so it is written only with its first answer."""
+        """Log the answers. Their request holds the whole codebook, so it is written only with its first answer."""
         with self._lock:
             first = [] if request.name in self._requests else [request.change]
             self._requests.add(request.name)
@@ -76,7 +76,7 @@ def send(tasks: Sequence[Task], at_once: int, title: str, progress: Progress | N
 
 
 def _side_by_side(tasks: Sequence[Task], at_once: int, pulse: Callable[[], None]) -> Generator[Task, None, None]:
-    """Yield for each task what gives its result. However this ends, it waits for the answers that are under way."""
+    """Yield for each task a function that returns its result. Even after an error, answers under way are awaited."""
     if at_once == 1:  # a user's function runs in the user's thread
         for task in tasks:
             pulse()

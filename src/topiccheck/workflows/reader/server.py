@@ -16,7 +16,7 @@ from topiccheck.workflows.reader.prompts import Prompt, fields_in
 KEY = "OPENAI_API_KEY"
 RETRIES = 5  # by the client, which waits as long as the server asks, or else longer each time
 CONNECTING, ANSWERING = 10, 300  # seconds
-# Characters. Some servers silently cut what exceeds their context, and the answer would then be about a part.
+# The most characters in a passage. Some servers silently cut a longer one, and would then code only a part.
 LONGEST = 10_000
 TOO_LONG, REFUSED, CUT_OFF, MALFORMED = "too long", "refused", "cut off", "malformed"
 # Whether a request has the schema, and a temperature of 0. Some servers and models refuse one or the other.
@@ -86,7 +86,7 @@ class Server:
             return []
 
     def ask(self, model: str, prompt: Prompt) -> Reply:
-        """The reply's value is the JSON object that the model gave."""
+        """Send one prompt. The reply's value is the JSON object that the model gave."""
         if len(prompt.data) > LONGEST:
             return Reply(unusable=TOO_LONG, paid=False)
         for form in range(self._form, len(_FORMS)):
@@ -132,7 +132,7 @@ class Server:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        """Explain the errors that no other request would escape. The client's own may quote the key, so they go."""
+        """Explain the errors that any further request would meet. The client's own may quote the key, so they go."""
         try:
             yield
         except self._openai.APIConnectionError as error:
@@ -163,5 +163,5 @@ class Server:
 
 
 def without_folders(model: str) -> str:
-    """A local server may call its model by the path of a file, which should not get into a paper's methods."""
+    """Return a model's name without its folders. A local server may give a path, which must not get into a paper."""
     return re.split(r"[/\\]", model.rstrip("/\\"))[-1] if re.match(r"[/\\~.]|[A-Za-z]:[/\\]", model) else model
