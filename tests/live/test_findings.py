@@ -5,6 +5,7 @@ import html
 import io
 import re
 import shutil
+import zipfile
 from urllib.parse import urlencode
 
 import docx
@@ -126,6 +127,8 @@ def test_the_document_has_each_finding_with_its_picture_and_keeps_text_as_text(s
         assert re.sub("[\x01\x02]", "\ufffd", re.search(r"Finding \d\s+(.*) Copy", finding)[1]) in text
     assert "<b>R&D\ufffd" in text
     assert "We analysed" in text
+    assert f"Leading words. {tc.load(root).topics['words'][farming].split()[0]}, " in text
+    assert "findings.docx" in zipfile.ZipFile(io.BytesIO(server.send("zip/results", {})[1])).namelist()
     assert [picture.width.inches for picture in document.inline_shapes] == [6, 6, 6]
     assert not re.search(rf"--[a-z]|\[T\.|{re.escape(str(root))}", text)
 
@@ -151,7 +154,7 @@ def test_the_test_stands_beside_each_finding_until_its_figure_changes(server, fa
     keep(server, about=f"topic-{farming}", kind="after", date="1990")
     tested, unclear, later = shown(server)
     assert "it is rated robust." in tested
-    assert "nothing clear" in unclear
+    assert "gets no rating. The topic itself was found in 4 of the 4 other fits." in unclear
     assert "not been tested" in later
     assert "To test robustness" in methods()
     server.step("settings", settings={"where": ["year>=1985"]})
@@ -159,6 +162,13 @@ def test_the_test_stands_beside_each_finding_until_its_figure_changes(server, fa
     assert "out of date" in methods()
     undo(server)
     assert shown(server)[0] == tested
+
+
+def test_a_finding_that_is_not_clear_still_says_where_its_topic_was_lost(server, farming, monkeypatch):
+    monkeypatch.setattr("topiccheck.workflows.comparing.record.PERSISTS", 1.1)  # no fit can have the topic
+    keep(server, about=f"topic-{farming}", kind="gap", column="party", group="Whig", reference="Tory")
+    assert server.fitted(server.ask("fit/again", {"option": "robustness"}))["error"] == ""
+    assert re.search(r"found in 0 of the 4 other fits, and not with \d+ topics or", shown(server)[0])
 
 
 def test_a_phrase_and_an_answer_are_kept_and_saved_in_a_browser(saved, tmp_path, farming):

@@ -163,3 +163,8 @@ class TableBuilder:
             if any(self._cells[name]) or not re.fullmatch(r"(column_\d+)?", name)
         }
         return pd.DataFrame(columns, index=pd.RangeIndex(self.n_rows), dtype="str")
+
+
+def natural_key(name: str) -> str:
+    """Return what sorts names without regard to case, and with "fit-2" before "fit-10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

@@ -101,6 +101,10 @@ def _snapshot() -> Snapshot:
     return now
 
 
+def _title() -> str:
+    return studies.read_entry(_served().home.study_of(_folder()))["title"]
+
+
 class _Body(dict[str, Any]):
     def __missing__(self, key: str) -> Any:
         raise InputError(f'The request lacks "{key}".')
@@ -253,8 +257,8 @@ def _own_view(name: str) -> Response:
 
 @routes.post("/findings")
 def _document() -> Response:
-    saved = _saved()
-    return _job(lambda _: base64.b64encode(findings_document(saved.now())).decode())
+    saved, title = _saved(), _title()
+    return _job(lambda _: base64.b64encode(findings_document(saved.now(), title)).decode())
 
 
 @routes.get("/test")
@@ -336,7 +340,8 @@ def _zip(kind: str) -> Response:
     if kind == "replication":
         return send_file(files.replication_zip(saved.now().study, saved.folder), "application/zip")
     with saved.written():
-        return send_file(files.results_zip(saved.folder), "application/zip")
+        kept = {"findings.docx": findings_document(saved.now(), _title())} if saved.state()["kept"] else {}
+        return send_file(files.results_zip(saved.folder, kept), "application/zip")
 
 
 # Coding.

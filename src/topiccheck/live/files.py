@@ -43,21 +43,24 @@ def described_files(folder: Path) -> list[tuple[str, str]]:
     ]
 
 
-def results_zip(folder: Path) -> io.BytesIO:
-    return _zipped(folder, (folder / name for name, _ in described_files(folder)))
+def results_zip(folder: Path, further: dict[str, bytes]) -> io.BytesIO:
+    """`further` has the content of files that the folder does not hold."""
+    return _zipped(folder, (folder / name for name, _ in described_files(folder)), further)
 
 
 def replication_zip(study: Study, folder: Path) -> io.BytesIO:
     """It is put together within the study's folder, since texts should pass through no other."""
     with explain_disk(folder, "Then try again."), tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
         Result(study, folder).export("replication", made := Path(scratch) / "replication")
-        return _zipped(made.parent, (path for path in sorted(made.rglob("*")) if path.is_file()))
+        return _zipped(made.parent, (path for path in sorted(made.rglob("*")) if path.is_file()), {})
 
 
-def _zipped(folder: Path, paths: Iterable[Path]) -> io.BytesIO:
+def _zipped(folder: Path, paths: Iterable[Path], further: dict[str, bytes]) -> io.BytesIO:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
         for path in paths:
             archive.write(path, path.relative_to(folder))
+        for name, data in further.items():
+            archive.writestr(name, data)
     content.seek(0)
     return content

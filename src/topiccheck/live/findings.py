@@ -34,10 +34,10 @@ def findings_view(now: Snapshot, _: Any) -> str:
     )
 
 
-def findings_document(now: Snapshot) -> bytes:
+def findings_document(now: Snapshot, name: str) -> bytes:
     if not (findings := findings_today(now.study, now.inquirer, now.tally)):
         raise InputError("No finding is kept yet. Ask a question, and keep its answer.")
-    return write_document(now.study, list(findings.values()))
+    return write_document(now.study, list(findings.values()), name)
 
 
 def take_finding(step: Step, action: str, value: str) -> None:

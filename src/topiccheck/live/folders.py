@@ -5,7 +5,6 @@ made has a plan, which says how to fit it, so that a stopped fit can go on after
 """
 
 import json
-import re
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 
 from werkzeug.security import safe_join
 
+from topiccheck.corpus.columns import natural_key
 from topiccheck.errors import InputError
 from topiccheck.store.disk import explain_disk, replacing
 from topiccheck.store.folder import has_result
@@ -40,7 +40,7 @@ class Home:
     def below(self, folder: Path) -> list[Path]:
         """Its studies or further fits, with fit-2 before fit-10."""
         found = [path for path in folder.glob("*") if not path.is_symlink() and _is_ours(path)]
-        return sorted(found, key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(9), path.name))
+        return sorted(found, key=lambda path: natural_key(path.name))
 
 
 def within(root: Path, name: str) -> Path:

@@ -1,11 +1,9 @@
 """Groups of rows, and units: the rows that hang together, and so are permuted or set aside together."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
-from topiccheck.corpus.columns import counted, find_column, plain, question_column, questions
+from topiccheck.corpus.columns import counted, find_column, natural_key, plain, question_column, questions
 from topiccheck.corpus.dates.column import Dates, read_dates
 from topiccheck.corpus.dates.spellings import DAY
 from topiccheck.errors import InputError
@@ -46,7 +44,7 @@ def group_codes(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     for value in values.value_counts().index:
         spellings.setdefault(group_key(value), " ".join(value.split()))
     spellings.pop("", None)
-    order = sorted(spellings, key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(20), key))
+    order = sorted(spellings, key=natural_key)
     number = {key: code for code, key in enumerate(order)}
     codes, distinct = pd.factorize(values)
     groups = np.array([number.get(group_key(value), -1) for value in distinct], np.int32)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from topiccheck.checks.settings.conclusions import RULE
+from topiccheck.checks.settings.conclusions import CONCLUSIONS, RULE
 from topiccheck.checks.study import Study
 from topiccheck.report.charts.look import PAGE_CONFIG
 from topiccheck.report.finding import Finding
@@ -17,10 +17,11 @@ from topiccheck.report.prose.methods import write_methods
 from topiccheck.report.prose.wording import listed
 
 PICTURE_INCHES, PICTURE_SCALE = 6, 3
+WORDS_LISTED = 10
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_document(study: Study, findings: Sequence[Finding]) -> bytes:
+def write_document(study: Study, findings: Sequence[Finding], name: str) -> bytes:
     import docx  # slow to import, and nothing else needs it
 
     paths, document = LocalPaths.of(study), docx.Document()
@@ -35,7 +36,7 @@ def write_document(study: Study, findings: Sequence[Finding]) -> bytes:
             paragraph.add_run(safe(text))
 
     study = replace(study, findings=findings_to_pass_on(study, paths), resolved=study.question)
-    write(title := ": ".join(filter(None, ["Findings", study.findings.summary.get("title")])), "Title")
+    write(title := f"Findings: {name}", "Title")
     for number, finding in enumerate(findings, 1):
         write(f"Finding {number}", "Heading 1")
         write(finding.sentence)
@@ -46,6 +47,8 @@ def write_document(study: Study, findings: Sequence[Finding]) -> bytes:
             document.add_picture(picture, width=docx.shared.Inches(PICTURE_INCHES))
             document.paragraphs[-1].paragraph_format.keep_with_next = True
             write(". ".join(filter(None, [f"Figure {number}", about, figure.title, figure.key])), "Caption")
+        if finding.measure and finding.measure["top_words"]:
+            write(f"{', '.join(finding.measure['top_words'][:WORDS_LISTED])}.", lead="Leading words. ")
         write(in_plain_words(finding.validation), lead="Validation. ")
         write(finding.robustness, lead="Robustness. ")
         for note in notes_to_pass_on(finding.notes):
@@ -95,4 +98,4 @@ def _own_methods(findings: Sequence[Finding]) -> str:
         ]
     if any(one.figure and not one.answer for one in findings):
         sentences.append("Phrases were counted in the full texts, whatever their case, accents or hyphens.")
-    return " ".join([*sentences, RULE] if any(one.conclusion for one in findings) else sentences)
+    return " ".join([*sentences, RULE] if any(one.conclusion in CONCLUSIONS for one in findings) else sentences)

@@ -12,7 +12,7 @@ SLOW_SHAPES = 4
 STRETCH_UNITS = 5
 WEIGHTS = (0.35, 0.25, 0.2)  # the parts of the error rate for a steady change, slow shapes and any difference
 LEAST_LEG = 1 / 3  # of the curve's range: a smaller rise or fall is not named
-LEVEL_SWING, LEVEL_PEAK = 0.5, 2.5  # the most that a "level" topic's range and peak may be, in multiples of its mean
+LEVEL_SWING, LEVEL_PEAK = 0.3, 2.5  # the most that a "level" topic's range and peak may be, in multiples of its mean
 NAMES = {(1,): "rises", (-1,): "falls", (1, -1): "rises then falls", (-1, 1): "falls then rises"}
 LASTING = (*NAMES.values(), "varies")
 

@@ -7,7 +7,7 @@ from topiccheck.questions.menus import AFTER, CHANGE, GAP, GROUPS
 from topiccheck.report.charts.curves import curves
 from topiccheck.report.charts.effects import dot_figure
 from topiccheck.report.charts.figure import Figure
-from topiccheck.report.charts.marks import SHARE_AXIS
+from topiccheck.report.charts.marks import SHARE_AXIS, largest
 from topiccheck.report.charts.predictions import curves_along
 from topiccheck.report.prose.answers import Answer
 from topiccheck.report.prose.wording import quoted
@@ -24,7 +24,8 @@ def answer_figure(answer: Answer) -> Figure | None:
     table = findings.group_predictions if inquiry.kind == GAP else findings.predictions
     rows = rows_of(table, answer.measure["topic"], column).dropna(subset="estimate")
     if inquiry.kind == GAP:
-        rows = rows[rows["group"].isin([inquiry.group, inquiry.reference])].assign(series=lambda own: own["group"])
+        rows = largest(rows[rows["group"].isin([inquiry.group, inquiry.reference])], "group", 2)[0]
+        rows = rows.assign(series=rows["group"])
     if len(rows) < 2:
         return None
     rows = rows.assign(low=rows["low"].clip(rows["estimate"].clip(upper=0)))  # no share is below zero
@@ -41,7 +42,7 @@ def answer_figure(answer: Answer) -> Figure | None:
                 "value", key=lambda own: ~own.isin([inquiry.group, inquiry.reference]), kind="stable"
             )
         return dot_figure(rows, f"Share {title}{allowing}", key, SHARE_AXIS)
-    key = "A line is the straight trend, and its band is the 95% interval. Marks show where there are texts."
+    key = "A line is the straight trend, with its 95% band. Ticks on the axis show where there are texts."
     below = " A straight line can dip below zero." if (rows["estimate"] < 0).any() else ""
     by = f" and {inquiry.column}" if inquiry.kind == GAP else ""
     figure = curves_along(findings, rows, column, f"Share by {column}{by}{allowing}", key + below, SHARE_AXIS)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.topics.grades import VERDICTS
+from topiccheck.corpus.columns import natural_key
 from topiccheck.report.charts import look
 from topiccheck.report.charts.figure import Figure, as_keys
 from topiccheck.report.charts.spec import Spec, field, independent, layer, mark, tooltips
@@ -24,6 +25,7 @@ def line_figure(
     """A line with its band and points, or one for each value of the field `series`. `details` is for the tooltips.
 
     The line is `smooth` through the points `share`, or else both are `estimate`. Fields like `run0` are grey lines.
+    Rows with a `value` are a formula's predictions. They get no points, which would be taken for observations.
     """
     details = {series: "Group"} | details if series else details
     draw = partial(_lines, rows, x, axis, tooltips(**details))
@@ -47,12 +49,16 @@ def _lines(rows: pd.DataFrame, x: Spec, axis: dict, details: list[Spec], colour:
     )
     size = round(np.interp(rows["x"].nunique(), [20, 200], [34, 13]) * (0.6 if small else 1))
     seen = {"value": 0, "condition": {"test": "datum.documents > 0", "value": 0.55}}
+    shown = {"opacity": {"value": 0} if "value" in rows else seen, "tooltip": details}
     layers = [
         mark("rule", {"y": {"datum": 0}}, color=look.GREY),
         mark("area", {"x": x, "y": field("low:Q", axis=axis), "y2": field("high")} | filled, opacity=0.15),
         mark("line", line | stroked, strokeWidth=2, strokeJoin="round"),
-        mark("point", point | dotted | {"opacity": seen, "tooltip": details}, filled=True, size=size),
+        mark("point", point | dotted | shown, filled=True, size=size),
     ]
+    if "value" in rows:
+        foot = {"x": x, "y": {"value": "height"}}
+        layers.append(mark("tick", foot, {"filter": "datum.documents > 0"}, color=look.INK, orient="vertical", size=10))
     if "event" in rows:
         layers.append(mark("point", point, {"filter": "datum.event"}, size=size + 70, color=look.INK, strokeWidth=1))
     if not colour and (runs := [name for name in rows if re.fullmatch(r"run\d+", name)]):
@@ -97,10 +103,13 @@ def by_verdict() -> dict[str, Any]:
 
 
 def largest(rows: pd.DataFrame, field: str, most: int) -> tuple[pd.DataFrame, str]:
-    """The rows of the groups with the most documents, the largest first, and a sentence if that leaves any out."""
+    """Return the rows of the groups with the most documents, and a sentence if that leaves any out.
+
+    They are in the order of the groups' names, so that a group has the same colour in every chart that shows them all.
+    """
     sizes = rows.groupby(field, sort=False)["documents"].sum()
     rows = rows[rows[field].isin(sizes.nlargest(most).index)]
-    rows = rows.sort_values(field, key=lambda groups: -groups.map(sizes), kind="stable")
+    rows = rows.sort_values(field, key=lambda groups: groups.map(natural_key), kind="stable")
     return rows, f"These are the {most} largest of {len(sizes):,} groups." if len(sizes) > most else ""
 
 

@@ -65,7 +65,7 @@ def predictions(findings: Findings, variable: str | None) -> Figure | None:
     if column in numbers(findings):
         key = "The line is the share that the formula predicts, and the band is its 95% interval."
         below = " The model is linear, so it can dip below zero." if (table["estimate"] < 0).any() else ""
-        key = f"{key}{below} Marks show where there are texts. {_HELD} {aside}"
+        key = f"{key}{below} Ticks on the axis show where there are texts. {_HELD} {aside}"
         title = f"Predicted share along {column}" + (f", by {by}" if by else "")
         return curves_along(findings, table, column, title, key.strip(), SHARE_AXIS)
     label = table["value"] + (f" (where {by} is " + table["group"] + ")" if by else "")

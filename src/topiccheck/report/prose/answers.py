@@ -78,9 +78,12 @@ class Answer:
         remarks, kind, threshold = [], self.inquiry.kind, self.question.options.fdr_threshold
         if self.effect.excludes_zero and not self.is_clear:
             many = "pairs of groups" if self.effect.fdr <= threshold else f"{self.measure['kind']}s"
-            remarks.append(f"The interval leaves out zero, but among so many {many} that may be luck.")
+            remarks.append(
+                f"The interval leaves out zero, but the test allows for the number of {many} that were compared, and "
+                f"among so many {many} a figure like this can arise by chance."
+            )
         elif not self.is_clear:
-            remarks.append("That does not show that there is none: the interval says how large it could be.")
+            remarks.append("There may still be one, and the interval says how large it could be.")
         if not math.isnan(self._joint_fdr):
             differ = "differ" if self._joint_fdr <= threshold else "are not shown to differ"
             count = len(compared_groups(self.findings, self.inquiry))

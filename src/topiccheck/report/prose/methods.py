@@ -103,12 +103,13 @@ def _findings(findings: Findings, options: dict[str, Any]) -> list[str]:
     if options.get("subset"):
         within = f"For the {summary['documents_in_subset']:,} documents with {quoted(options['subset'])}, "
     clustered = " are clustered by unit, and" if "evidence" in summary else ""
+    units = summary.get("evidence", "").replace("The evidence is", "The units are", 1)
     apart = ", apart from the survey weights" if options.get("weights") else ""
     spread = "include the variation between runs" if summary["runs"] > 1 else "come from one run"
     return [
         f"{within}{'we' if within else 'We'} {listed(steps)}.",
         f"Each {'whole text' if options.get('per') == 'text' else 'word'} counted equally in these shares{apart}.",
-        f"The 95% intervals of shares{clustered} {spread}. {summary.get('evidence', '')}".strip(),
+        f"The 95% intervals of shares{clustered} {spread}. {units}".strip(),
         f"Tests hold the false discovery rate to {options['fdr_threshold']:g} (Benjamini and Hochberg 1995).",
     ]
 

@@ -93,10 +93,11 @@ def robustness_sentences(study: Study) -> list[str]:
         return ["An earlier test of robustness is out of date, since the topics or the settings changed after it."]
     counts = {word: test["conclusions"].get(word, 0) for word in CONCLUSIONS}
     tally = listed(f"{count:,} {word}" for word, count in counts.items())
+    rated = f"Of {counted(sum(counts.values()), 'clear finding')} over all topics, this rated {tally}."
     return [
         f"To test robustness, we fitted the texts again with one change at a time ({'; '.join(test['fits'])}).",
         *[f"The runs had not settled in {test['unsettled']} of those fits."] * bool(test["unsettled"]),
-        f"Of {counted(sum(counts.values()), 'clear finding')} over all topics, this rated {tally}.",
+        *[rated] * any(counts.values()),
     ]
 
 
@@ -112,10 +113,12 @@ def beside_finding(answer: Answer, test: dict[str, Any], kept_id: str) -> dict[s
     then, now = [own[name] for name in figures], [getattr(answer.effect, name) for name in figures]
     if own["clear"] != answer.is_clear or not np.allclose(then, now, rtol=1e-4, atol=0):
         return {"robustness": "Its test in other fits is out of date, since its figure has changed."}
-    step, each = answer.step
-    span = f"{points(step * own['lowest'])} to {points(step * own['highest'])} points{each}"
-    span = f" Over the fits that have this {answer.measure['kind']}, the figure runs from {span}."
-    said = f"After {counted(len(test['fits']), 'other fit')}, it is rated {own['conclusion']}. {own['reason']}"
+    (step, each), kind, lost = answer.step, answer.measure["kind"], own["lost"]
+    others = counted(len(test["fits"]), "other fit")
+    said = f"After {others}, it is rated {own['conclusion']}. {own['reason']}"
     if not answer.is_clear:
-        said = "It shows nothing clear that other fits could confirm."
+        found = f"{len(test['fits']) - len(lost)} of the {others}" + f", and not with {' or '.join(lost)}" * bool(lost)
+        said = f"Since it is not clear, it gets no rating. The {kind} itself was found in {found}."
+    span = f"{points(step * own['lowest'])} to {points(step * own['highest'])} percentage points{each}"
+    span = f" Over the fits that have this {kind}, the estimate ranges from {span}."
     return {"robustness": said + span * (own["lowest"] < own["highest"]), "conclusion": own["conclusion"]}

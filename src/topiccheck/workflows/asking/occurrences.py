@@ -138,7 +138,7 @@ class Tally:
             rates = (f"{number(row.rate, 1)} for “{row.group}”" for row in largest.itertuples())
             remarks.append(f"Its uses per million words are {listed(rates)}. No difference between them was tested.")
         if copied := counts[corpus.table["dropped"] == copies.REASON].sum():
-            remarks.append(f"Passages that repeat an earlier one hold {counted(copied, 'use')}.")
+            remarks.append(f"The count includes {counted(copied, 'use')} in copies of earlier passages.")
         if len(axis) and (undated := counts[~drawn].sum()):
             remarks.append(f"The curve lacks {counted(undated, 'use')} with a missing, vague or outlying date.")
         return Finding(

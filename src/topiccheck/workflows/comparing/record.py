@@ -11,6 +11,7 @@ import pandas as pd
 from topiccheck.checks.declare import Case
 from topiccheck.checks.settings.conclusions import Followed, conclude, judge
 from topiccheck.checks.settings.follow import follow
+from topiccheck.checks.settings.persistence import PERSISTS
 from topiccheck.checks.study import Study
 from topiccheck.checks.trends.answers import Effect, effect_of
 from topiccheck.ensemble.grid import AXES
@@ -83,4 +84,5 @@ def _concluded(answer: Answer, others: dict[str, Followed]) -> dict[str, Any]:
     threshold = answer.question.options.fdr_threshold if answer.is_clear else -1
     [row] = conclude(judge(_followed(answer.effect, pd.DataFrame()), others, threshold), ()).to_dict("records")
     kept = ("conclusion", "reason", "estimate", "low", "high", "lowest", "highest")
-    return {name: row[name] for name in kept} | {"clear": bool(answer.is_clear)}
+    lost = [name for name, fit in others.items() if fit.topics["correlation"].iloc[0] < PERSISTS]
+    return {name: row[name] for name in kept} | {"clear": bool(answer.is_clear), "lost": lost}

@@ -11,7 +11,7 @@ async function ask(form, changed) {
   const [turn, view, settings] = [++changes, form.closest("main"), new URLSearchParams(new FormData(form))];
   if (changed.name === "column") for (const name of ["group", "reference"]) settings.delete(name);
   keepInAddress(Object.fromEntries([...settings.keys()].map((name) => [name, settings.getAll(name)])));
-  view.querySelector("#answer").ariaBusy = true;
+  Object.assign(view.querySelector("#answer"), { ariaBusy: true, inert: true }); // the last answer must not be kept
   const html = await source.ownView("ask", settings);
   if (turn !== changes) return;
   view.innerHTML = html;
