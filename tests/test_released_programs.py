@@ -16,6 +16,7 @@ import pytest
 
 import topiccheck as tc
 from topiccheck.build import build_corpus
+from topiccheck.checks.subjects import embeddings
 from topiccheck.options import Options
 
 from support.surface import surface, texts
@@ -115,3 +116,18 @@ def test_the_outermost_element_reads_unknown_xml_as_one_text(tmp_path):
         build_corpus(path, Options())
     corpus = build_corpus(path, Options(text="minutes"))[0]
     assert (len(corpus.table), sorted(corpus.vocabulary)) == (1, ["corn", "estimates", "laws", "navy"])
+
+
+def test_clearing_a_sentence_model_and_naming_it_again_makes_its_vectors_anew(monkeypatch):
+    made = []
+
+    def embed(name, corpus, *rest):
+        made.append(name)
+        return np.random.default_rng(0).normal(size=(len(corpus.rows), 4)).astype(np.float16)
+
+    monkeypatch.setattr(embeddings, "embed", embed)
+    monkeypatch.setattr(embeddings, "_with_revision", str)
+    result = tc.load(FORMAT_3).ask(embeddings="a/model").ask(embeddings="a/model")
+    assert made == ["a/model"]
+    result.ask(embeddings="none").ask(embeddings="a/model")
+    assert made == ["a/model", "a/model"]

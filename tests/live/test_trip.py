@@ -177,6 +177,7 @@ Job.keep = keep_and_wait
             assert page.locator("#early li").count() == 4
             assert page.is_hidden("#without")
             click(page, word)
+            page.reload()
             click(page, f"Start again without {word}")
             page.wait_for_selector("#table")
     assert not {word, "tonight"} & set(tc.load(tmp_path / new).topic_words["word"])

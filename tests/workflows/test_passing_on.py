@@ -16,6 +16,7 @@ from topiccheck.questions.resemblance import Resemblance
 from topiccheck.report.passed_on import notes_to_pass_on
 from topiccheck.workflows.sharing.remake import remake
 
+from support.live import InProcess
 from support.notes import codes
 from support.studies import speeches
 from support.unpacking import unpacked
@@ -135,6 +136,26 @@ def test_a_sample_of_the_kept_rows_corrects_their_effects_and_no_figure_of_all_r
     assert result.subjects["corrected"].isna().all()
     assert "sample-of-subset" in codes(result)
     assert "not-corrected" in codes(result.ask(where=None))
+
+
+def test_a_condition_that_comes_after_the_draw_keeps_its_rows_out_of_the_mailed_page(tmp_path):
+    data = survey()
+    result = tc.audit(data, out=tmp_path / "result", **QUICK)
+    result.sample(60, out=tmp_path / "sheet.csv")
+    result.ask(where="age>=30").save(tmp_path / "result")
+    page = InProcess(tmp_path / "result").ask("coder", offline="")
+    drawn = [row for row in data.index if f" 77{row:03}77" in (tmp_path / "sheet.csv").read_text("utf-8")]
+    assert [row for row in data.index if f" 77{row:03}77" in page] == [row for row in drawn if data["age"][row] >= 30]
+    assert (data["age"][drawn] < 30).any()
+
+
+def test_under_a_condition_the_dates_are_given_with_the_documents_that_it_keeps(tmp_path):
+    data = survey()
+    middle, last = int(data["year"].median()), data["year"].max()
+    tc.audit(data, time="year", **QUICK).ask(where=f"year>={middle}").save(tmp_path)
+    report, kept = unpacked(tmp_path / "report.html"), (data["year"] >= middle).sum()
+    assert set(re.findall(r"(\d+) documents dated (\d+) to (\d+)", report)) == {(str(kept), str(middle), str(last))}
+    assert "We analysed 150 documents (" in report
 
 
 def by_authors(seed=0):

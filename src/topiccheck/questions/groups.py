@@ -31,7 +31,7 @@ def comparable(variable: Variable) -> Variable:
 def small_groups_note(name: str, labels: Sequence[str], small: np.ndarray, unit: Unit | None) -> list[Note]:
     if not small.any():
         return []
-    among = f" of its {unit.in_words}" if unit else " units"
+    among = f" of the study's {unit.in_words}" if unit else " units"
     text = (
         f'Left {counted(int(small.sum()), "group")} of "{name}" out of the comparisons, for having fewer than '
         f"{MIN_GROUP_UNITS}{among}: {listing(np.array(labels)[small], 10)}. To include a small group, merge it with "

@@ -11,7 +11,7 @@ from topiccheck.corpus.columns import counted, plain
 from topiccheck.corpus.copies import counted_as
 from topiccheck.corpus.dates.column import read_dates
 from topiccheck.notes import Note
-from topiccheck.options import Options
+from topiccheck.options import Options, is_split
 
 
 def for_reprints(cells: pd.Series, table: pd.DataFrame, name: str, options: Options, notes: list[Note]) -> pd.Series:
@@ -22,14 +22,15 @@ def for_reprints(cells: pd.Series, table: pd.DataFrame, name: str, options: Opti
     n_values = cells.iloc[rows].map(plain).groupby(original[rows]).nunique()
     if not len(disputed := n_values.index[n_values > 1].to_numpy()):
         return cells
-    cells, found = cells.copy(), f'Found {counted(len(disputed), "text")} whose copies differ in "{name}".'
+    cells, noun = cells.copy(), "passage" if is_split(options.split) else "text"
+    found = f'Found {counted(len(disputed), noun)} whose copies differ in "{name}".'
     if plain(name) != plain(options.time or ""):
         cells.iloc[disputed] = ""
         notes.append(
             Note.choice(
                 "reprints-in-several-groups",
-                f"{found} Such a text has no value there.",
-                f'no "{name}" for a text whose copies differ in it',
+                f"{found} Such a {noun} has no value there.",
+                f'no "{name}" for a {noun} whose copies differ in it',
             )
         )
         return cells
@@ -37,6 +38,6 @@ def for_reprints(cells: pd.Series, table: pd.DataFrame, name: str, options: Opti
     rows = rows[date[rows] >= 0]
     earliest = pd.Series(date[rows], rows).groupby(original[rows]).idxmin()
     cells.iloc[earliest.index] = cells.to_numpy()[earliest.to_numpy(int)]
-    message = f"{found} Such a text has the earliest of their dates."
+    message = f"{found} Such a {noun} has the earliest of their dates."
     notes.append(Note.choice("reprints-dated-earliest", message, "the earliest date of a text's copies"))
     return cells

@@ -34,6 +34,8 @@ BLOCK = 256  # documents between two reports of progress
 def with_embeddings(case: Case) -> Case:
     """Return the case with its vectors in `embeddings`, and their name as the option. They are computed only once."""
     given = case.options.embeddings
+    if given is None and case.embeddings:  # so that naming the model again makes its vectors anew
+        return replace(case, embeddings={})
     if given is None or (isinstance(given, str) and given in case.embeddings):
         return case
     name, vectors = resolve_embeddings(given, case.corpus, case.options)

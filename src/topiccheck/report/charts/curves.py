@@ -75,7 +75,7 @@ def _figure(findings: Findings, table: pd.DataFrame, title: str, more: str = "",
     sentences = [
         f"A point is the share of {whole} in one {timeline.period}.",
         "The line is a smooth curve through the points, and the band is its 95% interval.",
-        "Any ring marks an event. The curve follows only those that last." if rows["event"].any() else "",
+        "A ring marks an unusual period. The curve ignores a brief one." if rows["event"].any() else "",
         "It breaks where there are no texts." if len(drawn) > len(rows) and "by" not in table else "",
         _comings_and_goings(findings) if not series else "",
     ]
@@ -113,4 +113,4 @@ def _comings_and_goings(findings: Findings) -> str:
     when = (
         listed([text for _, text in sorted(said)]) if len(said) <= MOST_NAMED else "groups enter and leave the corpus"
     )
-    return f"A change may be one of whose texts these are: {when}."
+    return f"The curve may also move because the mix of groups does: {when}."

@@ -8,6 +8,7 @@ from topiccheck.checks.study import Study
 from topiccheck.checks.subjects.draw import passage_ids
 from topiccheck.checks.topics.intrusion import JOINT, word_sets
 from topiccheck.corpus.types import Corpus
+from topiccheck.errors import InputError
 from topiccheck.judgements.codebook import Codebook
 from topiccheck.judgements.page_work import subjects_for_page
 from topiccheck.judgements.same_passages import checksum
@@ -20,6 +21,10 @@ CONTEXT = 400  # characters of the text on each side of a passage
 
 def render_coder(study: Study, drawn: list[str], name: str, template: str = TO_MAIL, **more: Any) -> str:
     """`name` is the sheet's, without its suffix. A template that extends ours may keep the coder's work elsewhere."""
+    if template == TO_MAIL:  # a condition may have been set since they were drawn
+        kept = set(study.corpus.table["id"][kept_rows(study)])
+        if not (drawn := [passage for passage in drawn if passage in kept]):
+            raise InputError("None of the drawn passages meets your conditions on the rows. Draw some more.")
     passages, book = passages_to_code(study, drawn), Codebook(study.log)
     if template == TO_MAIL:  # the codes that come back find their passages by the text
         paths = LocalPaths.of(study)

@@ -52,7 +52,9 @@ class Sparkline:
             low, high = map(percent, self.extremes)
             sentences.append(f"{self.lasting.capitalize()}, between {low} and {high}, and is highest in {self.crest}.")
         for event in self.events[:1]:
-            sentences.append(f"An event in {event.when}: {percent(event.share)}, against {percent(event.usual)}.")
+            extreme = ("up to " if event.share > event.usual else "down to ") * (len(event.periods) > 1)
+            figures = f"{extreme}{percent(event.share)}, against {percent(event.usual)}"
+            sentences.append(f"An event in {event.when}: {figures}.")
         return " ".join(sentences)
 
 

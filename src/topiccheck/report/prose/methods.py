@@ -34,7 +34,7 @@ def _corpus(study: Study, options: dict[str, Any]) -> str:
     if is_split(options["split"]):
         texts = counted(len(set(study.corpus.source[study.corpus.rows].tolist())), "text")
         size = f"{counted(summary['documents'], 'passage')} from {texts}"
-    size += dated(study.findings)
+    size += "" if options.get("subset") else dated(study.findings)
     if summary["tokens"]:
         size += f" ({counted(summary['tokens'], 'token')} of {counted(summary['vocabulary'], 'distinct word')})"
     return f"We analysed {size} with topiccheck {summary['versions']['topiccheck']}."
@@ -101,7 +101,8 @@ def _findings(findings: Findings, options: dict[str, Any]) -> list[str]:
         return []
     within = ""
     if options.get("subset"):
-        within = f"For the {summary['documents_in_subset']:,} documents with {quoted(options['subset'])}, "
+        kept = counted(summary["documents_in_subset"], "passage" if is_split(options["split"]) else "document")
+        within = f"For the {kept}{dated(findings)} with {quoted(options['subset'])}, "
     clustered = " are clustered by unit, and" if "evidence" in summary else ""
     units = summary.get("evidence", "").replace("The evidence is", "The units are", 1)
     apart = ", apart from the survey weights" if options.get("weights") else ""

@@ -8,7 +8,7 @@ from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.corpus.columns import counted
 from topiccheck.notes import Note
 from topiccheck.options import is_split
-from topiccheck.report.prose.wording import is_known, listed, percent
+from topiccheck.report.prose.wording import is_known, listed, percent, quoted
 from topiccheck.report.variables import time_variable
 
 
@@ -107,7 +107,7 @@ def _headline(sound: int, total: int) -> str:
 
 
 def dated(findings: Findings) -> str:
-    """As in " dated 1945 to 2026", or "" without dates."""
+    """Return " dated 1945 to 2026" for the documents that the question keeps, or "" without dates."""
     if "span" not in findings.summary:
         return ""
     first, last = findings.summary["span"]
@@ -116,8 +116,8 @@ def dated(findings: Findings) -> str:
 
 def _scope(findings: Findings, topics: list[Measure], sound: list[Measure], aside: list[Measure]) -> str:
     summary = findings.summary
-    documents = counted(summary["documents"], "passage" if is_split(summary["options"]["split"]) else "document")
-    runs, texts = summary["runs"], documents + dated(findings)
+    subset, noun = summary["options"].get("subset"), "passage" if is_split(summary["options"]["split"]) else "document"
+    runs, texts = summary["runs"], counted(summary["documents"], noun) + ("" if subset else dated(findings))
     sentences = [f"{'One run' if runs == 1 else f'{runs} runs'} of the model on {texts}."]
     if summary["reported"] == "given":
         sentences = [
@@ -131,4 +131,9 @@ def _scope(findings: Findings, topics: list[Measure], sound: list[Measure], asid
         sentences.append(f"You set aside {counted(len(aside), 'other topic')}, with {held} of the text.")
     if (outside := 1 - sum(row["share"] for row in topics)) > 0.005:
         sentences.append(f"{percent(outside)} of the text is in no topic, and shares are parts of all the text.")
+    if subset:
+        sentences.append(
+            f"Curves, differences and passages are only of the {counted(summary['documents_in_subset'], noun)}"
+            f"{dated(findings)} with {quoted(subset)}. A topic’s overall share and its verdict are those of all."
+        )
     return " ".join(sentences)

@@ -251,5 +251,10 @@ def _readme(study: Study, draft: Path) -> str:
     ]
     if needs_input:
         lines.append("The texts are not in this folder. INPUT is their file or folder, which the checksums must fit.\n")
+    if study.options.subset:
+        lines.append(
+            "The study's question keeps only some rows. The topics were fitted on the others too, so this folder has "
+            "their counted words and the columns that were asked about. It has their texts only if they were coded.\n"
+        )
     rows = [f"| `{name}` | {text} |" for name, text in _CONTENTS.items() if name == RECORD or (draft / name).exists()]
     return "\n".join([*lines, "| File | Holds |", "|---|---|", *rows, ""])

@@ -15,6 +15,7 @@ async function watchFit(plan) {
     if (state === "done") return location.reload();
     const running = state === "running";
     [byId("stop").hidden, byId("resume").hidden, byId("bar").hidden] = [!running, running, !running];
+    byId("goes-on").hidden = !running;
     byId("change").hidden = running || plan.kind !== "audit";
     if (notes.length !== Number(byId("told").dataset.count)) showNotes(byId("told"), notes);
     byId("told").dataset.count = notes.length;

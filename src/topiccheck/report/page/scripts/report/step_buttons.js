@@ -15,7 +15,7 @@ async function pressStep(element) {
   };
   const [input, pressed] = [element.querySelector(":scope > :is(input, select)"), element.querySelector("button")];
   if (input && !input.value.trim()) return input.focus();
-  if (pressed.ariaDisabled) return;
+  if (pressed.ariaDisabled || (element.dataset.confirm && !confirm(element.dataset.confirm))) return;
   pressed.ariaDisabled = true;
   await takeStep(
     { action, topic: topic && Number(topic), option, value: input?.value.trim(), ...draw },
