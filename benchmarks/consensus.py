@@ -6,7 +6,10 @@ python benchmarks/consensus.py sotu.jsonl.gz --topics 25 --time year --split par
 """
 
 import argparse
+from itertools import combinations
 from pathlib import Path
+
+import numpy as np
 
 import topiccheck as tc
 
@@ -20,8 +23,10 @@ def main():
         parser.add_argument(flag)
     options = vars(parser.parse_args())
     seeds, out = options.pop("seeds"), options.pop("out")
+    every = []
     for pair in zip(seeds[::2], seeds[1::2], strict=True):
         audits = [tc.audit(**options, seed=seed, out=out and out / str(seed)) for seed in pair]
+        every += audits
         found = tc.stability(audits, align="correlation")
         back = found.matches["score"].to_numpy() >= 0.9
         first, second = (
@@ -38,6 +43,17 @@ def main():
             f"and {(changed & close_calls(audits, found.matches)).sum()} with a close call in either audit.",
             flush=True,
         )
+    print_all_pairs(every)
+
+
+def print_all_pairs(audits):
+    """Pairs that share an audit are not independent, so the standard error comes from leaving out each in turn."""
+    pairs = list(combinations(range(len(audits)), 2))
+    values = np.array([tc.stability([audits[n] for n in pair], align="correlation").score for pair in pairs])
+    print(f"All {len(pairs)} pairs agree at {values.mean():.3f}, from {values.min():.2f} to {values.max():.2f}.")
+    if len(audits) > 2:
+        without = [values[[one not in pair for pair in pairs]].mean() for one in range(len(audits))]
+        print(f"The standard error of that mean is {np.sqrt((len(audits) - 1) * np.var(without)):.3f}.")
 
 
 def close_calls(audits, matches):
