@@ -449,7 +449,7 @@ def test_a_sentence_model_reads_all_of_a_text_in_any_script_and_gets_its_prefix(
     transformers.BertModel(config).save_pretrained(folder)
     texts = ["海" * 199 + "軍", "海" * 200, "海" * 90 + "米" + "海" * 109, "海軍"]
     corpus = SimpleNamespace(
-        rows=range(4), texts=texts, uncounted=None, passages=lambda rows: [texts[row] for row in rows]
+        rows=np.arange(4), texts=texts, uncounted=None, passages=lambda rows: [texts[row] for row in rows]
     )
     vectors = embeddings.embed(str(folder), corpus)
     assert len(np.unique(vectors[:3], axis=0)) == 3
