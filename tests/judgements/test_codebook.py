@@ -11,7 +11,7 @@ from topiccheck.judgements.topics import NAME
 from topiccheck.workflows.asking.judge import Step, undo
 from topiccheck.workflows.asking.sample import sample
 
-from support.live import InProcess
+from support.live import InProcess, Refused
 from support.notes import codes, note
 from support.studies import speeches
 
@@ -140,27 +140,74 @@ def test_a_broad_subject_stays_known_where_a_narrower_one_was_not_asked(drawn):
     assert vars(again) | {"draws": ()} == vars(nested.coding) | {"draws": ()} != vars(Coding())
 
 
-def test_a_subject_follows_its_topics_name_unless_that_is_another_subjects(drawn, caplog):
+@pytest.mark.parametrize("sheet_first", [True, False])
+def test_codes_stay_with_their_subject_when_its_topic_is_renamed(drawn, sheet_first, caplog):
+    """That holds for a sheet which is still out with its coder, too."""
     sheet, study = drawn
+    renamed = after(study, *[sheet, {"names": {0: "Crime"}}][:: 1 if sheet_first else -1])
+    assert (answers(renamed, "Navy"), renamed.topics.names[0]) == ("ynn" * 4, "Crime")
+    assert list(renamed.judgements.subjects) == ["Corn", "Crime", "Navy", "Stage"]
+    assert "“Navy”" in note(caplog, "subjects-kept")
     study = after(study, sheet)
-    renamed = after(study, {"names": {0: "Fleet"}})
-    assert (answers(renamed, "Fleet"), list(renamed.judgements.subjects)) == ("ynn" * 4, ["Corn", "Fleet", "Stage"])
-    assert "“Navy” to “Fleet”" in note(caplog, "subjects-renamed")
-    assert undo(renamed).coding.codes == study.coding.codes
+    assert answers(after(study, {"names": {0: "NAVY"}}), "NAVY") == "ynn" * 4
     for names in ({0: "Corn", 1: "Navy"}, {0: ""}, {2: "Navy"}):
         assert after(study, {"names": names}).coding.codes == study.coding.codes
     assert after(study, {"names": {2: "Navy"}}, {"names": {0: "Fleet"}}).coding.codes == study.coding.codes
 
 
-def test_a_name_that_is_typed_with_pauses_renames_its_subject_once(drawn):
+def test_a_topic_that_takes_a_former_name_is_offered_to_coders(drawn):
     sheet, study = drawn
-    study, last = after(study, sheet), ""
+    study = after(study, table(("Fleet", "Navy")), {"names": {2: "Navy"}}, sheet)
+    assert (answers(study, "Fleet"), answers(study, "Navy")) == ("ynn" * 4, "?" * 12)
+    assert sample(study, None, None, 3, None, None)[0]["asked"][0] == "Corn; Fleet; Navy; Stage"
+
+
+def test_a_draw_that_aims_at_a_topic_asks_about_its_removed_subject_again(drawn, tmp_path):
+    tc.Result(drawn[1]).save(tmp_path)
+    server = InProcess(tmp_path)
+    assert not server.edit_subject("remove", "Stage")
+    server.job("draw", {"count": 3})
+    assert list(server.subject_ids()) == ["Corn", "Navy"]
+    server.job("draw", {"count": 3, "topics": [2]})
+    assert list(server.subject_ids()) == NAMES[1::-1] + NAMES[2:]
+
+
+def test_the_topics_of_merged_subjects_become_a_theme_unless_they_are_in_another(drawn):
+    study, merge = drawn[1], table(("Navy", "Corn"))
+    assert after(study, merge).topics.themes == {"Navy": [0, 1]}
+    assert undo(after(study, merge)).topics.themes == {}
+    assert after(study, {"themes": {1: "Land", 2: "Land"}}, merge).topics.themes == {"Land": [1, 2]}
+
+
+def test_a_sheet_without_one_tick_is_asked_about(result):
+    sheet, study = sample(result._study, None, None, 30, None, None)
+    sheet = sheet.assign(subjects="none", coder="Ann")
+    with pytest.raises(tc.InputError, match=r"any of the 30 coded passages.*empty means none"):
+        after(study, sheet)
+    meant = after(study, with_cells(sheet, {29: "empty means none"}))
+    assert answers(meant, "Navy") == "n" * 30
+    assert after(meant, sheet).log.entries == meant.log.entries
+
+
+def test_the_page_keeps_one_copy_of_a_sheet_and_none_of_one_that_is_refused_or_adds_nothing(drawn, tmp_path):
+    sheet, study = drawn
+    tc.Result(study).save(tmp_path)
+    server, content = InProcess(tmp_path), sheet.to_csv(index=False).encode()
+    with pytest.raises(Refused):
+        server.job("sheet", b"a,b\n1,2\n", name="ann.csv")
+    done = [server.job("sheet", content, name=name)["done"] for name in ("ann.csv", "ann.csv", "again.csv")]
+    assert list(map(bool, done)) == [True, False, False]
+    assert [[path.name for path in folder.iterdir()] for folder in tmp_path.glob("codes*")] == [["ann.csv"]]
+
+
+def test_a_name_that_is_typed_with_pauses_renames_an_unused_subject_once(result):
+    study, last = after(result._study, pd.DataFrame({"subject": NAMES[:2], "definition": ["Ships", "Grain"]})), ""
     for typed in ("", "Corn", "Corn ships"):
         step = Step(study, None)
         step.replace_last(last)
         step.label(NAME, {0: typed})
         study, last = step.study, step.study.log.entries[-1].id
-    assert (answers(study, "Corn ships"), answers(study, "Corn")) == ("ynn" * 4, "nyn" * 4)
+    assert study.coding.definitions == {"Corn": "Grain", "Corn ships": "Ships"}
     assert undo(study).topics.names == NAMES
 
 

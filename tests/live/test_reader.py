@@ -1,14 +1,17 @@
 """A hurried user puts a language model to work in the live page: presses twice, reloads, stops, and goes on."""
 
+import html
+import re
 import threading
 
 import pandas as pd
+import pytest
 
 import topiccheck as tc
 
 from support.browser import DESK, chromium, code_as, settle, visiting
 from support.language_model import DEFINITIONS, audited, completion, language_model, subjects_of
-from support.live import opened
+from support.live import InProcess, Refused, opened
 from support.resources import package
 
 MARKUP = '<img src=x onerror="document.title=1">'
@@ -87,3 +90,25 @@ def test_from_an_address_to_a_tested_model(tmp_path, monkeypatch):
         expect(page.locator("#reader-subjects")).to_contain_text("Alpha")
     agreement = tc.load(tmp_path).reader_agreement.set_index("subject")["alpha"]
     pd.testing.assert_series_equal(agreement, pd.Series(1.0, sorted(DEFINITIONS)), check_names=False)
+
+
+def test_nothing_is_sent_but_what_the_notice_said(tmp_path):
+    package("openai")
+    audited().ask(names=["Navy", "", ""]).save(tmp_path)
+    server = InProcess(tmp_path)
+    with language_model() as model:
+        choices = {"url": model.url, "model": "wise", "count": 10}
+
+        def notice():
+            view = server.job("reader/view", choices)
+            return {"notice": html.unescape(re.search(r'data-send="code" data-notice="(.*?)"', view)[1])}
+
+        old = notice()
+        with pytest.raises(Refused, match="Nothing was sent"):
+            server.job("reader/code", choices | old | {"count": 20})
+        server.step("name", topic=1, value="Corn")
+        with pytest.raises(Refused, match="Nothing was sent"):
+            server.job("reader/code", choices | old)
+        assert not model.asked
+        server.job("reader/code", choices | notice())
+        assert [list(asked.subjects) for asked in model.asked] == [["Corn", "Navy"]] * 10

@@ -39,6 +39,7 @@ def test_every_code_ends_with_its_own_coder_and_subject(tmp_path):
             page.goto(f"{server.address}#next")
             click(page, "Code a sample")
             code_as(page, "Ann")
+            page.wait_for_selector("#outlook:has-text('±')")
             (mailed := tmp_path / "mailed.html").write_bytes(
                 downloaded(page, page.locator("[data-act=copyPage]")).read_bytes()
             )
@@ -63,9 +64,15 @@ def test_every_code_ends_with_its_own_coder_and_subject(tmp_path):
             click(page, "Stop going back")
             assert page.inner_text("#place") == "Passage 4 of 12"
             click(page, "Subjects")
+            page.get_by_label("The key of Health").fill("7")
+            page.keyboard.press("Tab")
             page.get_by_label("Merge Farms into").select_option(label="Health")
             page.get_by_label("The name of Farms").wait_for(state="detached")
+            assert page.get_by_label("The key of Health").input_value() == "7"
+            page.get_by_label("Taxes is a part of").focus()
             page.get_by_label("Taxes is a part of").select_option(label="Conflict")
+            names = page.eval_on_selector_all("#codebook [name=name]", "all => all.map(one => one.value)")
+            assert (names, page.evaluate("document.activeElement.name")) == (["Conflict", "Taxes", "Health"], "broader")
             click(page, "Go to the passages")
 
         code(page, "Taxes")

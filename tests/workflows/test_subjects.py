@@ -15,8 +15,9 @@ from topiccheck.checks import run
 from topiccheck.checks.subjects import embeddings
 from topiccheck.checks.subjects.planning import work_left
 from topiccheck.cli.commands import app
+from topiccheck.cli.summary import print_result
 from topiccheck.judgements.coding import Coding
-from topiccheck.report.page.audit import Page
+from topiccheck.report.page.audit import Page, render_report
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.workflows.asking.examine import up_to_date
 
@@ -331,6 +332,45 @@ def test_codes_that_were_not_drawn_do_not_test_a_subject_by_the_yeses_that_it_in
     assert "state" not in " ".join(result.topics["reading_reason"])
 
 
+def test_a_merged_subject_is_not_tested_where_one_table_was_asked_only_some_of_its_parts(audit, topic_of, tmp_path):
+    """That table gives it yeses and no noes, which would raise the precision of a theme that is half about it."""
+    whole, part = filled(TEXTS[["id"]][:100]), filled(TEXTS[["id"]][100:400])
+    result = audit.ask(codes=[whole, part.assign(subjects=part["subjects"].replace("corn", "none"))])
+    result = result.ask(codes=pd.DataFrame({"subject": ["state"], "former names": "navy; corn"}))
+    themes = {"state": [topic_of["navy"], topic_of["church"]]}
+    result.save(tmp_path)
+    for one in (result.ask(themes=themes), audit.ask(codes=tmp_path, themes=themes)):
+        state = one.subjects.set_index("subject").loc["state"]
+        assert 100 < state["asked"] < 400
+        assert state[["precision", "recall"]].isna().all()
+
+
+def test_the_topics_of_a_merged_subject_are_tested_together(coded, topic_of):
+    corn, navy = topic_of["corn"], topic_of["navy"]
+    named = coded.ask(names={corn: "corn", navy: "navy"})
+    merged = named.ask(codes=pd.DataFrame({"subject": ["navy"], "former names": "corn"}))
+    row = merged.subjects.set_index("subject").loc["navy"]
+    assert (row["theme"], row["reading"], row["recall"] > 0.8) == ("navy", "confirmed", True)
+    assert merged.topics["reading"][[corn, navy]].tolist() == ["", ""]
+    assert "by itself" in Page(merged._study).view(f"topic-{corn}")
+    apart = merged.ask(themes="none")
+    table = render_report(apart._study).partition('id="subjects"')[2].partition("</table>")[0]
+    assert f'"#topic-{corn}"' in table
+    assert "Also <a" in table
+    assert "share this name" in apart.topics["reading_reason"][corn]
+
+
+def test_the_terminal_gives_corrected_shares_and_no_step_that_is_done(coded, topic_of, tmp_path, capsys):
+    result = coded.ask(
+        names={topic_of["corn"]: "corn", topic_of["navy"]: "navy"}, themes={"navy": [topic_of["navy"], 5]}
+    )
+    print_result(result, tmp_path)
+    said, corn = capsys.readouterr().out, result.subjects.set_index("subject").loc["corn"]
+    shown = re.search(r"([\d.]+)%  corn \(([\d.]+)% to ([\d.]+)%\)", said).groups()
+    assert list(map(float, shown)) == pytest.approx(list(100 * corn[["corrected", "low", "high"]]), abs=0.5)
+    assert "test the names" not in said
+
+
 def test_too_few_codes_are_not_enough(audit, topic_of, tmp_path):
     result = audit.ask(names={topic_of["corn"]: "corn"})
     sheet = filled(result.sample(20))
@@ -347,7 +387,8 @@ def test_too_few_codes_are_not_enough(audit, topic_of, tmp_path):
 def test_a_coder_may_look_for_one_subject_and_even_find_none(audit, topic_of, kept, tmp_path):
     result = audit.ask(names={topic_of["navy"]: "navy"})
     sheet = filled(result.sample(150, topic=topic_of["corn"]))
-    result = result.ask(codes=sheet.assign(subjects=sheet["subjects"].where(sheet["subjects"].isin(kept), "none")))
+    found = sheet["subjects"].where(sheet["subjects"].isin(kept), "none")
+    result = result.ask(codes=sheet.assign(subjects=found if kept else [*found[:-1], "empty means none"]))
     assert result.subjects["subject"].tolist() == kept
     assert result.topics["reading"][topic_of["navy"]] == "not enough"
     np.testing.assert_allclose(

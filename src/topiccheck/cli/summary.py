@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from topiccheck.checks.measures import Measure
+    from topiccheck.report.prose.overview import Overview
     from topiccheck.workflows.comparing.comparison import Comparison
     from topiccheck.workflows.result import Result
 
@@ -40,11 +41,33 @@ def print_result(result: "Result", out: Path) -> None:
         lines.append(f"Sound, but like rhetoric or procedure: {listing(general, 2)}.")
     themes = [f"  {row['name']} ({row['topics']}): {row['verdict']}" for row in overview.themes]
     lines += _listed("Themes:", themes)
+    lines += _listed("Corrected shares of the coded subjects, with 95% intervals:", _subject_lines(overview))
     lines.append(f"Wrote {out / 'report.html'}, with the tables beside it.")
-    if overview.named or overview.unread or overview.general or not sound:
-        step = "test the names by coding a sample" if overview.named else "read the topics and name them"
+    if step := _next_step(overview):
         lines.append(f"Next, {step}: {as_command('topiccheck', 'open', str(out))}")
     print(printable("\n".join(lines)))
+
+
+def _next_step(overview: "Overview") -> str:
+    """A name has a reading once anything is coded, and needs more codes if that reading could not settle it."""
+    if unsettled := [row for row in overview.named if row["codes_needed"]]:
+        return f"code more passages to settle {len(unsettled)} {'names' if unsettled[1:] else 'name'}"
+    if overview.named and not any(row["reading"] for row in overview.measures):
+        return "test the names by coding a sample"
+    if overview.unread or overview.general or not overview.by_verdict["sound"]:
+        return "read the topics and name them"
+    return ""
+
+
+def _subject_lines(overview: "Overview") -> list[str]:
+    """Return a line for each subject that has a corrected share, the largest first."""
+    from topiccheck.report.prose.wording import is_known, percent
+
+    rows = [row["learned"] for row in overview.measures if row["kind"] == "subject" and is_known(row["corrected"])]
+    return [
+        f"{percent(row['corrected']):>6}  {row['subject']} ({percent(row['low'])} to {percent(row['high'])})"
+        for row in sorted(rows, key=lambda row: -row["corrected"])
+    ]
 
 
 def _listed(title: str, lines: list[str]) -> list[str]:

@@ -14,6 +14,7 @@ SUBJECT, CODE = "subject", "code"
 # A subject's fields in the log, beside its names.
 DEFINITION, BROADER, REMOVED = "definition", "broader", "removed"
 MERGED = "merged"  # [the subject that it was merged into, whether it was nested in another part of that merge]
+WHOLE = "whole"  # it was made by a merge, and so may have yeses from passages that were not asked all its parts
 SAME = "same"  # a page makes up an id for a subject that is added there, and this maps that id to ours
 Answers = dict[str, bool]  # [subject's id]: yes or no. A subject that was not asked is left out.
 
@@ -27,6 +28,7 @@ class Listed:
     broader: str = ""
     former: Sequence[str] = ()
     id: str = ""
+    merged: bool = False
 
 
 class Codebook(Register):
@@ -110,6 +112,12 @@ class Codebook(Register):
         self.set(one := self.named(name) or self.new(name), REMOVED, None)
         return one
 
+    def ask_again(self, names: Iterable[str]) -> None:
+        """Add those of these names that were renamed or removed, and which `offer` would therefore pass over."""
+        retired = set(map(subject_key, self.retired))
+        for name in (name for name in names if subject_key(name) in retired):
+            self.add(name)
+
     def offer(self, names: Iterable[str]) -> dict[str, str]:
         """Add the names of topics and themes that no subject has had, and return today's subjects' ids by name."""
         for name in names:
@@ -136,6 +144,7 @@ class Codebook(Register):
         outside = [one for part in parts for one in above[part] if not {one, *self.above(one)} & set(parts)]
         whole = self.new(" + ".join(map(self.name, parts)))
         self.set(whole, DEFINITION, "; ".join(filter(None, map(self.definition, parts))) or None)
+        self.set(whole, WHOLE, True)
         self.set(whole, BROADER, outside[0] if outside else None)
         for part in parts:
             self.set(part, MERGED, [whole, not set(above[part]).isdisjoint(parts)])
@@ -161,6 +170,8 @@ class Codebook(Register):
                 today = self.name(one)
                 self.set(one, NAME, name)
                 self.set(one, NAME, today)
+            if row.merged:
+                self.set(one, WHOLE, True)
             # A page may have been mailed before the definition was changed.
             if row.definition and not (row.id and row.definition in self.past(one, DEFINITION)):
                 self.set(one, DEFINITION, row.definition)

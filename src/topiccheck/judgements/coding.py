@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 from topiccheck.corpus.columns import counted, listing
-from topiccheck.judgements.codebook import CODE, DEFINITION, SUBJECT, Answers, Codebook
+from topiccheck.judgements.codebook import CODE, DEFINITION, SUBJECT, WHOLE, Answers, Codebook
 from topiccheck.judgements.log import Change, Log
 from topiccheck.judgements.register import CODER, Register
 from topiccheck.judgements.same_passages import Passages, checksum
@@ -71,6 +71,7 @@ class Coding:
     # [subject]: the broader subject that it is nested in. `codes` lists the broader one wherever it lists the narrower.
     parents: dict[str, str] = field(default_factory=dict)
     retired: list[str] = field(default_factory=list)  # names that subjects have had, and that are offered no more
+    merged: list[str] = field(default_factory=list)  # the subjects that were made by merging others
 
     @property
     def queue(self) -> list[str]:
@@ -109,6 +110,7 @@ class Coding:
         ids = {name: work.book.add(name) for name in dict.fromkeys([*self.definitions, *used])}
         for name, one in ids.items():
             work.book.set(one, DEFINITION, self.definitions.get(name) or None)
+            work.book.set(one, WHOLE, name in self.merged or None)
             work.book.nest(one, ids.get(self.parents.get(name, "")))
         for coder, own in self.codes.items():
             for passage, names in own.items():
@@ -203,6 +205,7 @@ def coding_of(log: Log, passages: Passages) -> Coding:
         _sorted(unasked),
         {names[one]: broader[0] for one, broader in above.items() if broader},
         book.retired,
+        [name for one, name in names.items() if book.get(one, WHOLE)],
     )
 
 

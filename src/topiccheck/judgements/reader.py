@@ -153,12 +153,16 @@ def _requests(log: Log, model: str | None) -> dict[str, Request]:
 def _still_defined(request: Request, book: Codebook) -> dict[str, str]:
     """Return today's name for each subject of the request that still means the same.
 
-    A subject with a definition may have been renamed since. One without was asked by its name alone.
+    A subject with a definition may have been renamed since, and another may have taken its name.
+    One without was asked by its name alone.
     """
     found, today = {}, book.ids
     for name, definition in request.definitions.items():
-        one = book.find(name) if definition else book.named(name)
-        if one and one in today and book.definition(one) == definition:
+        earlier = [book.current(one) for one in reversed(book.all_ids) if definition and book.was_named(one, name)]
+        same = (
+            one for one in (book.named(name), *earlier) if one in today and book.definition(one or "") == definition
+        )
+        if one := next(same, None):
             found[name] = book.name(one)
     return found
 

@@ -13,6 +13,8 @@ from topiccheck.judgements.sheets import Sheet
 from topiccheck.judgements.spellings import subject_key
 from topiccheck.notes import Note
 
+MANY_NOES = 30  # coded passages without a single tick, from which we ask whether that is meant
+
 
 def with_empty_rows(sheet: Sheet, queue: list[str], coded_before: Collection[str], notes: list[Note]) -> Sheet:
     """Settle whether empty rows among the coded ones are unread or about nothing, or refuse if the sheet does not say.
@@ -47,6 +49,21 @@ def with_empty_rows(sheet: Sheet, queue: list[str], coded_before: Collection[str
             "again. Nothing was changed."
         )
     return sheet
+
+
+def require_a_tick(sheet: Sheet, coded_before: Collection[str]) -> None:
+    """Refuse a sheet whose many new rows all say none, unless it says that this is meant.
+
+    Such a sheet may have lost its ticks, or been filled down unread. Its noes would be averaged with others' yeses.
+    """
+    new = [passage for passage in sheet.rows if passage in sheet.codes and passage not in coded_before]
+    if len(new) >= MANY_NOES and not any(sheet.codes.values()) and sheet.empty_is != EMPTY_IS_NONE:
+        whose = f' of "{sheet.coder}"' if sheet.coder else ""
+        raise InputError(
+            f"{sheet.place} gives no subject to any of the {len(sheet.codes):,} coded passages{whose}. Were they all "
+            f'read, and about no subject? Then write "{EMPTY_IS_NONE}" under "subjects" in the last row that was read, '
+            "and give the sheet again. Nothing was changed."
+        )
 
 
 def answers_on(

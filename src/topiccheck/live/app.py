@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from flask import Blueprint, Flask, Response, abort, current_app, jsonify, request, send_file
 from werkzeug.exceptions import BadRequest, HTTPException
 
+from topiccheck.checks.study import Study
 from topiccheck.checks.subjects.planning import work_left
 from topiccheck.corpus.columns import counted
 from topiccheck.errors import InputError
@@ -398,10 +400,24 @@ def _use_codes() -> Response:
 
 @routes.post("/<any(sheet, columns):kind>")
 def _add_file(kind: str) -> Response:
-    """Another coder's sheet, or a table of further columns. It is kept as it came."""
+    """Another coder's sheet, or a table of further columns. One copy is kept as it came, if it changes the study."""
     option = {"sheet": "codes", "columns": "meta"}[kind]
     saved, name = _saved(), uploads.safe_name(request.args["name"]).name
-    with explain_disk(path := new_folder(saved.folder, option) / name, "Then try again."):
-        path.write_bytes(request.get_data())
+    content = request.get_data()
+
+    def add(study: Study, progress: Progress) -> Study:
+        copies = (folder / name for folder in sorted(saved.folder.glob(f"{option}*")))
+        if same := next((path for path in copies if path.is_file() and path.read_bytes() == content), None):
+            return ask(study, {option: same}, progress)
+        path, new = new_folder(saved.folder, option) / name, study
+        try:
+            with explain_disk(path, "Then try again."):
+                path.write_bytes(content)
+            new = ask(study, {option: path}, progress)
+            return new
+        finally:
+            if new.log.ids == study.log.ids and new.corpus is study.corpus:
+                shutil.rmtree(path.parent, ignore_errors=True)
+
     done = {"done": "Added the table’s columns"} if kind == "columns" else {}
-    return _job(lambda progress: saved.change(lambda study: ask(study, {option: path}, progress)) | done)
+    return _job(lambda progress: saved.change(lambda study: add(study, progress)) | done)

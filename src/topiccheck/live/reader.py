@@ -68,8 +68,10 @@ def reader_page(study: Study) -> str:
 
 
 def _send(saved: Saved, action: str, asked: dict[str, Any], progress: Progress) -> None:
+    """`notice` is what the page said would be sent, when the user pressed the button."""
     study, reader, kept = saved.stored(), ModelReader(str(asked["model"]), str(asked["url"])), Receipts(saved.folder)
-    work = _work(study, reader, action, asked)
+    if (work := _work(study, reader, action, asked)).notice != asked["notice"]:
+        raise InputError("Nothing was sent, since the study has changed. Read what would be sent now, and press again.")
     try:
         work.send(kept, progress)
     finally:  # after Stop or a failure, the figures use what has been answered

@@ -137,7 +137,8 @@ def _with_rivals(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         return arrays
     scores = len(arrays["subjects/base"])
     rivals = np.vstack([np.ones((scores, scores - 1)), np.zeros(scores - 1)])
-    return arrays | {"subjects/rivals": rivals, "subjects/usable": np.ones(scores - 1, bool)}
+    every = np.ones(scores - 1, bool)
+    return arrays | {"subjects/rivals": rivals, "subjects/usable": every, "subjects/applies": every}
 
 
 def _with_coding(study: Study, folder: Path, needed: bool) -> Study:

@@ -1,5 +1,6 @@
 """A language model's codes improve the predictions, and a person stays the judge. A function stands in for it."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from topiccheck.checks.subjects.learner import Learned
 from topiccheck.report.page.audit import Page, render_report
 from topiccheck.report.page.coder import render_coder
 from topiccheck.report.prose.methods import write_methods
+from topiccheck.workflows.reader.consult import draw_for_reader
 
 from support.language_model import CODEBOOK, DEFINITIONS, audited, subjects_of
 from support.notes import codes
@@ -83,10 +85,13 @@ def test_a_models_codes_measure_but_never_confirm_or_correct(study):
 def test_only_what_has_changed_is_asked_again(study):
     done = study.ask(reader=(model := Model()), read=60)
     assert done.undo().subjects.empty
-    renamed = done.undo().ask(names={int(done.topics["topic"][done.topics["name"] == "Arts"].iloc[0]): "Culture"})
+    arts = int(done.topics["topic"][done.topics["name"] == "Arts"].iloc[0])
+    assert "Crime" not in set(done.ask(names={arts: "Crime"}).subjects["subject"])
+    renamed = done.undo().ask(codes=pd.DataFrame({"subject": ["Culture"], "former names": "Arts"}))
     again = renamed.ask(reader=model, read=60)
     assert len(model.asked) == 60
     assert again.subjects.set_index("subject")["share"]["Culture"] == pytest.approx(TRUTH["Arts"].mean(), abs=0.1)
+    assert "Culture" in set(again.ask(names={arts: "Arts"}).subjects["subject"])  # though its old name is taken
     table = pd.DataFrame({"subject": ["Corn", "Harbours"], "definition": ["Farming", "Ports"]})
     changed = again.ask(codes=table)
     assert set(changed.subjects["subject"]) == {"Culture", "Navy"}
@@ -122,6 +127,44 @@ def test_a_persons_sample_corrects_a_biased_model_and_shows_it(study, count):
     without = done.ask(reader=None)
     pd.testing.assert_series_equal(done.topics["reading_reason"], without.topics["reading_reason"])
     assert done.summary["validation"]["coders"] == without.summary["validation"]["coders"]
+
+
+@pytest.mark.parametrize("aim", [None, "Navy"])
+def test_with_two_coders_the_counts_give_the_figures_or_say_that_those_are_weighted(study, aim):
+    study = study.ask(by=None)
+    ann = filled(study.sample(100, topic=aim))
+    navy = ann["subjects"].str.contains("Navy")
+    differing = [*ann.index[navy][:3], *ann.index[~navy][:6]]
+    ben = ann.assign(subjects=ann["subjects"].mask(ann.index.isin(differing), np.where(navy, "none", "Navy")))
+    done, both = study.ask(codes={"Ann": ann, "Ben": ben}, reader=Model(), read=60), navy.sum() - 1.5
+    row, subject = (table.set_index("subject").loc["Navy"] for table in (done.reader_agreement, done.subjects))
+    assert (row["both"], row["model_only"], row["people_only"], subject["coded"]) == (both, 1.5, 3, both + 3)
+    pairs = [[*navy, *navy], [*navy, *ben["subjects"].str.contains("Navy")]]
+    alpha = package("krippendorff").alpha(1 * np.array(pairs), level_of_measurement="nominal")
+    assert row["alpha"] == pytest.approx(alpha, abs=0.001)
+    are_ratios = [row["precision"], row["recall"]] == pytest.approx([both / navy.sum(), both / (both + 3)], abs=1e-4)
+    assert are_ratios == (aim is None) != row["weighted"]
+    assert ("the counts are not" in render_report(done._study)) == bool(aim)
+    topic = done.topics.set_index("name").loc["Navy"]
+    own, found, missed = map(
+        float, re.search(r"the (\d+) that .*, (\S+) had .* did (\S+)", topic["reading_sentence"]).groups()
+    )
+    assert f"Of its {own:g} coded passages, {found:g} are about" in topic["reading_reason"]
+    assert found + missed == both + 3
+    assert aim or [subject["precision"], subject["recall"]] == pytest.approx([found / own, found / (found + missed)])
+    assert "we averaged their answers" in write_methods(done._study).text
+
+
+def test_the_methods_count_only_what_people_coded_as_theirs(study):
+    sheet = filled(study.sample(150))
+    later = pd.DataFrame({"subject": ["Harbours"], "definition": "Ports"})
+    done = study.ask(codes=sheet[:40]).ask(codes=later, reader=(model := Model()), read=50)
+    text, own = write_methods(done._study).text, set(draw_for_reader(done._study, 50))
+    assert "40 passages for 3 subjects, without seeing their topics or the language model’s codes" in text
+    assert "“Harbours” on 0" not in text
+    compared = len(set(sheet["id"][:40]) - own)
+    assert f"{compared} other passages that we had coded" in text
+    assert f"{len(model.asked) - 50 - compared} further passages" in text
 
 
 def test_the_model_is_not_compared_on_a_broader_subject_that_it_was_never_asked_about(study):

@@ -72,6 +72,10 @@ def _alike(coding: Coding, subjects: list[str]) -> tuple[str, ...]:
 
 def nominal_alpha(yes: np.ndarray, no: np.ndarray) -> np.ndarray:
     """Return each subject's alpha, from the numbers of coders who said yes and no, as [passage, subject]."""
-    observed = (yes * no / np.maximum(yes + no - 1, 1)).sum(axis=0)
-    expected = yes.sum(axis=0) * no.sum(axis=0) / np.maximum((yes + no).sum(axis=0) - 1, 1)
-    return 1 - observed / np.where(expected > 0, expected, np.nan)
+    return alpha_of((yes * no / np.maximum(yes + no - 1, 1)).sum(axis=0), yes.sum(axis=0), no.sum(axis=0))
+
+
+def alpha_of(differing: np.ndarray | float, yes: np.ndarray | float, no: np.ndarray | float) -> np.ndarray:
+    """Return alpha from the number of pairs of a yes and a no, and the numbers of all the yeses and all the noes."""
+    expected = yes * no / np.maximum(yes + no - 1, 1)
+    return 1 - differing / np.where(expected > 0, expected, np.nan)

@@ -13,6 +13,7 @@ from topiccheck.corpus.types import Corpus
 from topiccheck.judgements.coding import Coding
 
 MIN_CODED = 30  # passages, to learn from, to test a topic or to correct by
+AVERAGED = "A passage on which coders differ counts by the part of them who said yes, which is a half for one of two."
 UNREACHED = 0.005  # the part of the tokens that may lie in passages which no draw could have taken
 NOBODY_CODED = "Only a person's codes can test and correct those of a language model. Draw a sample and code it."
 
@@ -93,7 +94,7 @@ def fairly_asked(answers: np.ndarray, subjects: list[str], coding: Coding) -> np
     Such a subject counts only if it has an answer in all of these passages.
     """
     asked = ~np.isnan(answers)
-    may_inherit = np.isin(subjects, list(coding.parents.values())) | ~(answers == 0).any(axis=0)
+    may_inherit = np.isin(subjects, [*coding.parents.values(), *coding.merged]) | ~(answers == 0).any(axis=0)
     return asked & (asked.all(axis=0) | ~may_inherit)
 
 
@@ -116,6 +117,16 @@ def answers_of(coding: Coding, given: list[tuple[str, str]], subjects: list[str]
         row[[column[name] for name in coding.unasked.get(coder, {}).get(passage, ()) if name in column]] = np.nan
         row[[column[name] for name in coding.codes[coder][passage] if name in column]] = 1
     return answers
+
+
+def as_count(passages: float) -> str:
+    """Write a sum of `ticked`. It need not be whole, since a passage counts by the part of its coders who said yes."""
+    return f"{passages:,.1f}".removesuffix(".0")
+
+
+def with_whole_counts(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """Return the table with these sums of `ticked` as integers, unless coders differ so that one is a fraction."""
+    return table if (table[columns] % 1).any(axis=None) else table.astype(dict.fromkeys(columns, int))
 
 
 def gaps_advice(gaps: list[str]) -> str:

@@ -162,8 +162,7 @@ def with_subjects(
     features = Features(corpus.tokens, doc_topic, vectors, findings.arrays["subjects/idf"])
     scores = [np.empty((0, len(model.base))), *(model.scores(features.of(block)) for block in features.blocks())]
     shares = _from_scores(np.vstack(scores), findings.arrays["subjects/rivals"])
-    applies = findings.arrays.get("subjects/applies", findings.arrays["subjects/usable"])
-    return with_shares(table, corpus.rows, np.where(applies, shares, np.nan), names)
+    return with_shares(table, corpus.rows, np.where(findings.arrays["subjects/applies"], shares, np.nan), names)
 
 
 def _from_scores(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import os
 import numpy as np
 
 from topiccheck.checks.subjects.agreement import CoderAgreement
+from topiccheck.checks.subjects.codes import as_count
 from topiccheck.checks.subjects.embeddings import ARRAY, REVISION
 from topiccheck.checks.subjects.learner import FOLDS
 from topiccheck.checks.subjects.reading import (
@@ -42,22 +43,21 @@ def validation(tested: bool) -> str:
 def tested_name(title: str, measure: CodedMeasure, subject: int, outcome: str, agreement: CoderAgreement) -> str:
     """Return what the codes showed of one topic or theme, with plain counts of the passages that tested it."""
     codes, figures = measure.codes, measure.figures(subject)
-    tested, about = codes.weights[:, subject] > 0, codes.ticked[:, subject] > 0
+    tested, (found, _, missed) = codes.weights[:, subject] > 0, measure.counts(subject)
     if not (known := {name: one for name, one in figures.items() if not np.isnan(one.value)}):
         return ""
     drawn = codes.drawn[tested, subject].all()
     passages = counted(int(tested.sum()), "randomly drawn passage" if drawn else "passage")
     own, others = tested & measure.holds, tested & ~measure.holds
+    averaged = ", where a passage counts by the part of its coders who said so" if agreement.asked[subject] else ""
     sentences = [
         f"We tested {title} on {passages} that had been coded for that subject.",
-        f"Of the {own.sum():,} that belonged to it, {(own & about).sum():,} had the subject"
-        f"{' by at least one coder' if agreement.asked[subject] else ''}, as did {(others & about).sum():,} of the "
-        f"other {others.sum():,}.",
+        f"Of the {own.sum():,} that belonged to it, {as_count(found)} had the subject, as did {as_count(missed)} of "
+        f"the other {others.sum():,}{averaged}.",
     ]
     stated = ", ".join(f"{name} {one.value:.2f} ({one.low:.2f} to {one.high:.2f})" for name, one in known.items())
-    weighted = (
-        ", weighted to undo unequal chances of being drawn" if np.ptp(codes.weights[tested, subject]) > 0.01 else ""
-    )
+    is_weighted = np.ptp(codes.weights[tested, subject]) > 1e-4
+    weighted = ", weighted to undo unequal chances of being drawn" if is_weighted else ""
     sentences.append(f"The figures{weighted and weighted + ','} with 95% intervals were: {stated}.")
     if not np.isnan(alpha := agreement.alphas[subject]):
         twice = counted(int(agreement.asked[subject]), "passage")

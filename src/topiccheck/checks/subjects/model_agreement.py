@@ -8,9 +8,9 @@ import pandas as pd
 
 from topiccheck.checks.declare import VARIABLES, Case, Need, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.checks.subjects.agreement import AGREED, nominal_alpha
+from topiccheck.checks.subjects.agreement import AGREED, alpha_of
 from topiccheck.checks.subjects.by_model import model_subjects
-from topiccheck.checks.subjects.codes import MIN_CODED, read_codes
+from topiccheck.checks.subjects.codes import MIN_CODED, read_codes, with_whole_counts
 from topiccheck.checks.subjects.corrected import in_eras
 from topiccheck.checks.subjects.differential import ERRORS, compare_errors, uneven_sentence
 from topiccheck.checks.subjects.draw import passage_ids
@@ -21,7 +21,7 @@ from topiccheck.notes import Note
 AGREEMENT = Table(
     "reader_agreement",
     "subject passages both model_only people_only alpha precision precision_low precision_high recall recall_low "
-    "recall_high uneven",
+    "recall_high uneven weighted",
     "A row per subject: how well a language model's codes agree with those of people.",
     "with rows",
 )
@@ -45,6 +45,7 @@ def check(case: Case) -> Findings:
     variables = [in_eras(one, case.question.weights) if one.is_time else one for one in case.variables]
     errors = compare_errors(measures, variables, case.options.fdr_threshold)
     table = AGREEMENT.of([_row(measure, subject, errors) for subject, measure in measures.items()])
+    table = with_whole_counts(table, ["both", "model_only", "people_only"])
     answered = ~np.isnan(given.ticked)
     summary = {
         "model": given.model,
@@ -72,13 +73,13 @@ def _measures(case: Case) -> dict[int, CodedMeasure]:
 
 
 def _row(measure: CodedMeasure, subject: int, errors: pd.DataFrame) -> dict[str, object]:
-    """Return a subject's row of AGREEMENT. Where coders differ, people count as saying yes if at least half did."""
-    name, (_, model, ticked, _) = measure.codes.subjects[subject], measure.tested_on(subject)
-    people, figures = ticked >= 0.5, measure.figures(subject)
-    yes = (model.astype(float) + people)[:, None]
-    row = {"subject": name, "passages": len(model), "both": (model & people).sum()}
-    row |= {"model_only": (model & ~people).sum(), "people_only": (people & ~model).sum()}
-    row["alpha"] = nominal_alpha(yes, 2 - yes)[0] if (model | people).sum() >= MIN_PASSAGES else np.nan
+    """Return a subject's row of AGREEMENT. The model is compared with each of a passage's coders, who share it."""
+    name, passages = measure.codes.subjects[subject], np.count_nonzero(measure.codes.weights[:, subject])
+    (both, model_only, people_only), figures = measure.counts(subject), measure.figures(subject)
+    row = {"subject": name, "passages": passages, "both": both, "model_only": model_only, "people_only": people_only}
+    differing, yes = model_only + people_only, 2 * both + model_only + people_only
+    row["alpha"] = float(alpha_of(differing, yes, 2 * passages - yes)) if both + differing >= MIN_PASSAGES else np.nan
+    row["weighted"] = measure.is_weighted(subject)
     for column in ("precision", "recall"):
         one = figures[column]
         row |= {column: one.value, f"{column}_low": one.low, f"{column}_high": one.high}

@@ -106,7 +106,7 @@ def work_left(study: Study) -> str:
         sentences.append(f"Codes after a gap do not count. {gaps_advice(gaps)}")
     elif unasked := _unasked(study):
         sentences.append(f"Earlier passages were not asked about {listing(unasked)}. Going back narrows those figures.")
-    elif coding.coded.isdisjoint(coding.draws[-1].ids):
+    if coding.coded.isdisjoint(coding.draws[-1].ids):
         sentences.append(expected_precision(study))
     return " ".join(sentences)
 

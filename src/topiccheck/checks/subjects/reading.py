@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from topiccheck.checks.subjects.codes import MIN_CODED, Codes, gaps_advice
+from topiccheck.checks.subjects.codes import AVERAGED, MIN_CODED, Codes, as_count, gaps_advice
 from topiccheck.corpus.columns import counted
 
 CONFIRMED, NOT_CONFIRMED, NOT_ENOUGH = "confirmed", "not confirmed", "not enough"
@@ -56,6 +56,20 @@ class CodedMeasure:
         ticked, weights = self.codes.ticked[tested, subject], self.codes.weights[tested, subject]
         return self.shares[tested], self.holds[tested], ticked, weights
 
+    def counts(self, subject: int) -> tuple[float, float, float]:
+        """Return how many tested passages both belong to it and have the subject, only belong, and only have it.
+
+        Precision and recall are ratios of these, unless the passages are weighted.
+        """
+        _, holds, ticked, _ = self.tested_on(subject)
+        return ticked[holds].sum(), (1 - ticked[holds]).sum(), ticked[~holds].sum()
+
+    def is_weighted(self, subject: int) -> bool:
+        """Return whether the passages' weights make its precision or recall other than the ratios of its counts."""
+        (both, extra, missed), figures = self.counts(subject), self.figures(subject)
+        totals = {"precision": both + extra, "recall": both + missed}
+        return any(total and abs(figures[name].value - both / total) > 1e-4 for name, total in totals.items())
+
     def figures(self, subject: int) -> dict[str, Interval]:
         shares, holds, ticked, weights = self.tested_on(subject)
         figures = {
@@ -67,6 +81,13 @@ class CodedMeasure:
 
     def judge(self, name: str, subject: int | None) -> Tested:
         """Test the measure's name against the codes. `subject` is the coded subject of that name, if there is one."""
+        tested = self._judge(name, subject)
+        if subject is None or np.isnan(self.figures(subject)["precision"].value):
+            return tested
+        is_whole = all(count.is_integer() for count in self.counts(subject))
+        return tested if is_whole else tested._replace(reason=f"{tested.reason} {AVERAGED}")
+
+    def _judge(self, name: str, subject: int | None) -> Tested:
         weights = self.codes.weights if subject is None else self.codes.weights[:, [subject]]
         tested = weights.any(axis=1) if weights.size else np.ones(len(weights), bool)
         if tested.sum() < MIN_CODED:
@@ -79,13 +100,14 @@ class CodedMeasure:
             return self._judge_named(name, subject)
         parts, count = self._parts(np.ones(len(self.shares))), int((self.holds & tested).sum())
         known = [place for place in np.argsort(-parts, kind="stable")[:2] if parts[place] >= RIVAL]
-        listed = " and ".join(f'{parts[place]:.0%} are about "{self.codes.subjects[place]}"' for place in known)
+        listed = " and ".join(self._are_about(place, parts[place]) for place in known)
         about = f"Of its {count} coded passages, {listed}." if known and count >= MIN_PASSAGES else ""
         if not name:
             return Tested("", about)
         unused = f'No passage was coded as "{name}".'
         if about and parts.max() >= 0.5:
-            return Tested(NOT_CONFIRMED, f"{unused} {about} If that is what you mean, give it that name.")
+            remedy = "If that is what you mean, give it that name. Renaming the subject then renames both."
+            return Tested(NOT_CONFIRMED, f"{unused} {about} {remedy}")
         return Tested(NOT_ENOUGH, f"{unused} {about}".strip(), self._needed(0))
 
     def _judge_named(self, name: str, subject: int) -> Tested:
@@ -95,13 +117,13 @@ class CodedMeasure:
         follows, precision, recall = self.figures(subject).values()
         others = self._parts(1 - self.codes.ticked[:, subject]) * (np.arange(len(self.codes.subjects)) != subject)
         rival, joins = f'"{self.codes.subjects[others.argmax()]}"', others.max() >= RIVAL
-        found = f'Of its {counted(int(holds.sum()), "coded passage")}, {precision.value:.0%} are about "{name}"'
+        found = f"Of its {counted(int(holds.sum()), 'coded passage')}, {self._are_about(subject, precision.value)}"
         if precision.value >= PRECISE and precision.low >= SURELY_PRECISE and follows.value >= FOLLOWS and not joins:
             return Tested(CONFIRMED, f"{found}, and it finds {recall.value:.0%} of that subject's passages.")
         size = effective_size(weights * holds)
         if precision.high < PRECISE or (size >= TO_JUDGE and (precision.value < PRECISE or joins)):
             if not joins:
-                return Tested(NOT_CONFIRMED, f"{found}, and {PRECISE:.0%} are needed. Use the coded subject instead.")
+                return Tested(NOT_CONFIRMED, f"{found}, and {PRECISE:.0%} is needed. Use the coded subject instead.")
             remedy = "Divide it, or name it for both." if precision.value >= RIVAL else "Give it another name."
             return Tested(NOT_CONFIRMED, f"{found}, and {others.max():.0%} are about {rival} instead. {remedy}")
         if follows.high < FOLLOWS or (size >= TO_JUDGE and follows.value < FOLLOWS):
@@ -115,6 +137,13 @@ class CodedMeasure:
         return Tested(
             NOT_ENOUGH, f"{found}, which is too few passages to tell. {more}", self._needed(size, precision.value)
         )
+
+    def _are_about(self, subject: int, part: float) -> str:
+        """Say how many of its passages have the subject, and which `part` that is once they are weighted."""
+        both, extra, _ = self.counts(subject)
+        weighted = "" if f"{both / (both + extra):.0%}" == f"{part:.0%}" else ", weighted by their chances in the draw"
+        verb = "is" if both == 1 else "are"
+        return f'{as_count(both)} {verb} about "{self.codes.subjects[subject]}" ({part:.0%}{weighted})'
 
     def _needed(self, size: float, precision: float = 0.8) -> int:
         """Estimate how many aimed passages would lift Wilson's interval over its bar, after `size` coded ones."""

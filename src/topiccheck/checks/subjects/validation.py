@@ -11,7 +11,7 @@ from topiccheck.checks.declare import VARIABLES, Case, Table, declare
 from topiccheck.checks.findings import Findings
 from topiccheck.checks.subjects import methods
 from topiccheck.checks.subjects.agreement import AGREED, DISAGREEMENTS, CoderAgreement, compare_coders
-from topiccheck.checks.subjects.codes import MIN_CODED, NOBODY_CODED, Codes, gaps_advice, read_codes
+from topiccheck.checks.subjects.codes import MIN_CODED, NOBODY_CODED, Codes, gaps_advice, read_codes, with_whole_counts
 from topiccheck.checks.subjects.corrected import in_eras
 from topiccheck.checks.subjects.correction import Estimate, Evidence
 from topiccheck.checks.subjects.differential import ERRORS, compare_errors, uneven_sentence
@@ -104,6 +104,7 @@ def check(case: Case) -> Findings:
         "passages": len(case.corpus.rows),
         "aim_of_gaps": list(with_gaps[0].topics) if with_gaps else None,
         "double_coded": agreement.passages,
+        "weighted": any(one.measure.is_weighted(subject) for subject, one in chosen.items()),
         "alpha": table.set_index("subject")["agreement"].dropna().to_dict(),
         "learned": learned,
         "corrected": corrected,
@@ -129,9 +130,19 @@ def _candidates(case: Case, codes: Codes) -> list[Candidate]:
     every = [({"topic": topic}, f"topic {topic}", name, [topic]) for topic, name in enumerate(names)]
     every += [({"theme": theme}, "our theme", theme, members) for theme, members in case.themes.items()]
     places, candidates = {subject_key(name): place for place, name in enumerate(codes.subjects)}, []
+    themes = {subject_key(theme): members for theme, members in case.themes.items()}
     for key, noun, name, members in every:
         measure, subject = CodedMeasure.of(doc_topic, members, codes), places.get(subject_key(name))
-        candidates.append(Candidate(key, f"{noun}, “{name}”,", members, measure, subject, measure.judge(name, subject)))
+        theme = themes.get(subject_key(name), [])
+        if key.get("topic") in theme and len(theme) > 1:
+            subject, reading = None, Tested("", "It is one part of the theme of that name, which is tested as a whole.")
+        else:
+            reading = measure.judge(name, subject)
+            same = [str(topic) for topic, own in enumerate(names) if name and subject_key(own) == subject_key(name)]
+            if "topic" in key and len(same) > 1:
+                shared = f"Topics {listing(same)} share this name. A theme of that name would test them together."
+                reading = reading._replace(reason=f"{reading.reason} {shared}")
+        candidates.append(Candidate(key, f"{noun}, “{name}”,", members, measure, subject, reading))
     return candidates
 
 
@@ -172,7 +183,7 @@ def _subjects(case: Case, codes: Codes, chosen: dict[int, Candidate]) -> pd.Data
     for subject, (name, ticked) in enumerate(zip(codes.subjects, codes.ticked.T, strict=True)):
         row = {"subject": name, "named": False} | dict.fromkeys(["theme", "reading", "reading_reason"], "")
         row |= {"definition": case.coding.definitions.get(name, ""), "parent": case.coding.parents.get(name, "")}
-        row |= {"coded": (ticked > 0).sum(), "asked": (ticked >= 0).sum(), "sampled": codes.drawn[:, subject].sum()}
+        row |= {"coded": np.nansum(ticked), "asked": (ticked >= 0).sum(), "sampled": codes.drawn[:, subject].sum()}
         row["why_not_corrected"] = codes.why_not_corrected[subject]
         if one := chosen.get(subject):
             row |= one.key | {"topic_share": topic_shares[one.members].sum()}
@@ -182,6 +193,7 @@ def _subjects(case: Case, codes: Codes, chosen: dict[int, Candidate]) -> pd.Data
                 row |= {"named": True, "reading": one.reading.outcome, "reading_reason": one.reading.reason}
         rows.append(row)
     table = SUBJECTS.of(rows).astype({"topic": "Int64", "named": bool})
+    table = with_whole_counts(table, ["coded"])
     if not learned_names(case.found):
         return table
     table["share"] = weights @ learned_shares(case.found, case.corpus) / weights.sum()

@@ -30,7 +30,8 @@ async function backToReport() {
 }
 
 async function showWorkLeft() {
-  if (byId("unsent").hidden) byId("left").textContent = await server.ask("left").catch(() => "");
+  if (!byId("unsent").hidden) return;
+  byId("left").textContent = byId("outlook").textContent = await server.ask("left").catch(() => "");
 }
 
 on("click", "[data-use]", backToReport);

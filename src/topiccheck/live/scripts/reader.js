@@ -40,8 +40,9 @@ async function saveDefinitions() {
   for (const [subject, value] of typed) if (unsaved.get(subject) === value) unsaved.delete(subject);
 }
 
-async function draw() {
-  const [asked, before] = [choices(), changes];
+// `number` is that of the change which it shows. While a later one is waiting, nothing can be sent.
+async function draw(number) {
+  const asked = choices();
   const view = (settings) => server.job("reader/view", {}, settings);
   let [usable, job] = [true, null];
   try {
@@ -57,7 +58,7 @@ async function draw() {
     // A part that is the same stays, so that no click on it is lost.
     if (!isTyping && old.drawn !== part.outerHTML) old.replaceWith(Object.assign(part, { drawn: part.outerHTML }));
   }
-  shown = usable && before === changes ? asked : null;
+  shown = usable && number === changes ? asked : null;
   linkReport();
   lockButtons();
 }
@@ -74,7 +75,9 @@ function change(act = () => {}) {
   clearTimeout(timer);
   [shown, changes] = [null, changes + 1];
   lockButtons();
-  queue = queue.then(() => answerWith(() => saveDefinitions().then(act).finally(draw)));
+  const number = changes;
+  const redraw = () => draw(number);
+  queue = queue.then(() => answerWith(() => saveDefinitions().then(act).finally(redraw)));
   return queue;
 }
 
@@ -189,7 +192,7 @@ on("click", "[data-accept]", (pressed) => {
   step(pressed, "accept", { topic, numbering: pressed.closest("[data-part]").dataset.numbering });
 });
 on("click", "#stop-using", (pressed) => step(pressed, "drop", {}));
-on("click", "[data-send]", ({ dataset }) => shown && !sending && follow(dataset.send, shown));
+on("click", "[data-send]", ({ dataset: { send, notice } }) => shown && !sending && follow(send, { ...shown, notice }));
 on("click", "#sample", ({ dataset }) => {
   if (leaving) return;
   leaving = true;

@@ -14,6 +14,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from topiccheck.checks.subjects.codes import as_count
 from topiccheck.corpus.columns import counted
 from topiccheck.report.charts import look
 from topiccheck.report.page.modules import import_map
@@ -62,6 +63,7 @@ environment.filters.update(
     percent=wording.percent,
     points=wording.points,
     counted=counted,
+    as_count=as_count,
     listed=wording.listed,
     known=wording.is_known,
     advised_fits=wording.advised_fits,

@@ -1,6 +1,9 @@
 """What a language model did in a study, for a paper's methods."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import compress
+
+import numpy as np
 
 from topiccheck.checks.study import Study
 from topiccheck.checks.subjects.by_model import OWN_CODE, model_subjects
@@ -49,11 +52,11 @@ def _naming(study: Study) -> list[str]:
 def _coding(study: Study) -> list[str]:
     found, agreement = study.findings.summary["reader"], study.findings.reader_agreement
     version = f", which its server called {listed(found['versions'])}," if found["versions"] else ""
-    further = f", and {more:,} more of our own sample" if (more := found["coded"] - found["drawn"]) else ""
     defined = (f"“{name}”{f' ({text})' if text else ''}" for name, text in study.model_codes.definitions.items())
     sentences = [
         f"The language model {found['model']}{version} coded {counted(found['drawn'], 'passage')} that were drawn with "
-        f"equal chances{further}, {_when(found['dates'])}.",
+        f"equal chances, {_when(found['dates'])}.",
+        *_beyond_its_draw(study),
         *(_prompts(found["prompts"]) or ["We called it through a function of our own, which holds its prompt."]),
         f"It was given each passage’s text and these subjects: {listed(defined)}.",
     ]
@@ -72,6 +75,16 @@ def _coding(study: Study) -> list[str]:
         each = (f"by “{row.variable}” for “{row.subject}”" for row in uneven.itertuples())
         sentences.append(f"By a stratified Mantel test, its errors differed {listed(each)}.")
     return sentences
+
+
+def _beyond_its_draw(study: Study) -> Iterator[str]:
+    """The model also reads the coders' whole queue, of which they may have coded only the start."""
+    given = study.model_codes
+    further = set(compress(given.ids, ~np.isnan(given.ticked).all(axis=1) & ~given.drawn.any(axis=1)))
+    if compared := len(further & study.coding.coded):
+        yield f"To be compared with us, it also coded {counted(compared, 'other passage')} that we had coded."
+    if unused := len(further) - compared:
+        yield f"We did not use its codes of {counted(unused, 'further passage')}, which no person coded."
 
 
 def _prompts(prompts: Iterable[str]) -> list[str]:

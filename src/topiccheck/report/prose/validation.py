@@ -35,17 +35,24 @@ def validation_sentences(study: Study) -> list[str]:
 def coding_sentences(study: Study) -> list[str]:
     """How the passages were drawn and coded, and how well the coders agreed."""
     found, subjects = study.findings.summary["validation"], study.findings.subjects
+    subjects = subjects[subjects["asked"] > 0]  # only a language model has coded the others
     coded = f"{_coders(study).capitalize()} coded {counted(found['coded'], 'passage')}"
     coded += f" for {counted(len(subjects), 'subject')}"
     if not found["random"]:
         sentences = [f"{coded}. These were not a random sample with known chances."]
     elif found["random"] == found["coded"]:
-        sentences = [f"{coded}, without seeing the model’s answer. They were {_how_drawn(study)}."]
+        unseen = "their topics or the language model’s codes" if study.model_codes.ids else "their topics"
+        sentences = [f"{coded}, without seeing {unseen}. The passages were {_how_drawn(study)}."]
     else:
         sentences = [f"{coded}. Of those, {found['random']:,} count as the sample, and were {_how_drawn(study)}."]
     if len(later := subjects[subjects["asked"] < found["coded"]]):
         counts = (f"{quoted([row.subject])} on {row.asked:,}" for row in later.itertuples())
         sentences.append(f"Not every subject was asked of every passage: we coded {listed(counts)}.")
+    if found["double_coded"]:
+        sentences.append(
+            "Where several coders read a passage, we averaged their answers, so that in every count and figure it "
+            "counts for a subject by the part of them who said yes."
+        )
     if found["alpha"]:
         alphas = (f"{number(alpha)} for {quoted([subject])}" for subject, alpha in found["alpha"].items())
         sentences.append(

@@ -14,7 +14,7 @@ from topiccheck.judgements.codebook import Answers, Listed
 from topiccheck.judgements.coding import CODED, FILE, WORD, Work, coding_of, given_codes, unused_codes
 from topiccheck.judgements.log import Change, Entry, Log
 from topiccheck.judgements.same_passages import Passages
-from topiccheck.judgements.sheet_answers import answers_on, with_empty_rows
+from topiccheck.judgements.sheet_answers import answers_on, require_a_tick, with_empty_rows
 from topiccheck.judgements.sheets import Sheet, read_sheet
 from topiccheck.judgements.state import Judgements
 from topiccheck.notes import Note, announce
@@ -95,7 +95,10 @@ class _Adding:
         for coder in other.files.keys() - self.coding.files.keys():
             work.set(FILE, coder, (), other.files[coder])
         self._keep([*other.draws_since(self.coding), *work.take_changes()])
-        listed = [Listed(name, text, other.parents.get(name, "")) for name, text in other.definitions.items()]
+        listed = [
+            Listed(name, text, other.parents.get(name, ""), merged=name in other.merged)
+            for name, text in other.definitions.items()
+        ]
         sheets = []
         for coder in dict.fromkeys([*other.codes, *other.odd_words]) or [""]:
             codes, picks = other.codes.get(coder, {}), other.odd_words.get(coder, {})
@@ -117,6 +120,7 @@ class _Adding:
             if changed := compared.get(coder):
                 text = f'{sheet.place} changes the codes that "{coder}" gave to {counted(len(changed), "passage")}'
                 self.notes.append(Note.warning("codes-changed", f"{text}: {listing(changed)}."))
+            require_a_tick(sheet, given.get(coder, {}))
             sheet = with_empty_rows(sheet, self.coding.queue, given.get(coder, {}), self.notes)
             self._write(sheet, coder, work, listed, given.get(coder, {}))
         self._keep(work.take_changes())

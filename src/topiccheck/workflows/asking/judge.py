@@ -17,7 +17,7 @@ from topiccheck.judgements.log import Change, Entry
 from topiccheck.judgements.names import read_labels
 from topiccheck.judgements.reader import ONE_SUBJECT, suggestions_of
 from topiccheck.judgements.spellings import subject_key
-from topiccheck.judgements.ties import rename_subjects, rename_topics
+from topiccheck.judgements.ties import follow_topics, rename_topics
 from topiccheck.judgements.topics import ASIDE, DIVIDED, NAME, THEME, UNPLACED, YES, Lineage, Topics
 from topiccheck.notes import Note, announce
 from topiccheck.options import RULES, Options
@@ -87,13 +87,17 @@ class Step:
         self.add(said, before.setting(kind, labels))
         if self._entry.undoes and not self.said:  # the name was typed back to what it had been
             self.said.append(said)
-        if renamed := rename_subjects(book := Codebook(before.log), before, self.study.topics):
-            pairs = listing((f"“{old}” to “{new}”" for old, new in renamed.items()), 40)
+        renamed, kept = follow_topics(book := Codebook(before.log), before, self.study.topics)
+        pairs = listing((f"“{old}” to “{new}”" for old, new in renamed.items()), 40)
+        self.add(f"Renamed the subject {pairs}" if renamed else "Offered the name to coders", book.changes)
+        if kept:
+            names = listing((f"“{name}”" for name in kept), 40)
+            self.said.append(f"The codebook keeps {names}, with any codes")
             text = (
-                f"A subject and its codes follow the name of their topic or theme, so this renames {pairs}. If you "
-                "meant another subject, run topiccheck undo, and add that subject before you give its name."
+                f"The codebook keeps {names}, with any codes, and a new name is a new subject for coders. If you mean "
+                "the same subject, run topiccheck undo, and rename the subject in the codebook. Its topic then follows."
             )
-            self.add(f"Renamed the subject {pairs}", book.changes, [Note.choice("subjects-renamed", text)])
+            announce([Note.choice("subjects-kept", text)])
 
     def accept_names(self, topics: list[int], also_doubted: bool = False) -> None:
         """Give these topics the names that a model suggested, and their subjects its definitions where they have none.

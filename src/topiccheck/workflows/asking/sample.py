@@ -15,6 +15,7 @@ from topiccheck.checks.subjects.draw import draw_passages, passage_ids
 from topiccheck.checks.subjects.planning import expected_precision
 from topiccheck.corpus.columns import counted, listing
 from topiccheck.errors import InputError
+from topiccheck.judgements.codebook import Codebook
 from topiccheck.judgements.coding import Coding, coding_of, offering
 from topiccheck.judgements.log import Entry, Log
 from topiccheck.notes import Note, announce
@@ -49,6 +50,7 @@ def sample(
     topics = _aimed_at(study, topic)
     seed = None if seed is None else Options(seed=seed).seed
     paths = None if out is None else _free_paths(Path(out).expanduser())
+    study, asked_again = _asking_about(study, topics)
     with _stored(folder) as stored:
         earlier = coding_of(stored.extended(study.log.entries), study.fit.passages)
         draw = draw_passages(study, int(count), topics, seed, earlier.draws)
@@ -63,7 +65,7 @@ def sample(
         sheet["asked"] = "; ".join(subjects)
         with _written(sheet, study, coding, paths):
             if folder is not None and has_result(folder):
-                append_log(folder, stored.extended([entry]))
+                append_log(folder, stored.extended([*asked_again, entry]))
     study = study.with_entries(entry)
     announce(_notes(study, texts, int(count)))
     return sheet, study
@@ -74,6 +76,14 @@ def _aimed_at(study: Study, given: Any) -> list[int]:
     wanted = [] if given is None else given if isinstance(given, list | tuple | np.ndarray) else [given]
     every = topics_and_themes(study.findings)
     return [topic for name in wanted for topic in find_measure(every, name)["members"]]
+
+
+def _asking_about(study: Study, topics: list[int]) -> tuple[Study, list[Entry]]:
+    """A draw that aims at a topic or theme is to test its name. So that becomes a subject again, if it was removed."""
+    themes = [theme for theme, members in study.topics.themes.items() if set(members) <= set(topics)]
+    (book := Codebook(study.log)).ask_again([*(study.topics.names[topic] for topic in topics), *themes])
+    entries = [Entry(tuple(book.changes))] if book.changes else []
+    return study.with_entries(*entries) if entries else study, entries
 
 
 def _free_paths(sheet: Path) -> tuple[Path, Path, Path]:

@@ -85,6 +85,15 @@ export function showCodebook() {
   });
   for (const row of [...table.children]) if (!wanted.includes(row)) row.remove();
   table.append(...wanted.filter((row) => !row.isConnected));
-  const inUse = table.matches(":focus-within, :hover");
-  if (!inUse && wanted.some((row, at) => row !== table.children[at])) table.append(...wanted);
+  // A new order of names can wait until the table is left, but an indented row must stand below its broader subject.
+  const nesting = JSON.stringify(
+    work.subjects.flatMap((one) => (above(one)[0] ? `${one.id} ${one.broader}` : [])).sort(),
+  );
+  const canWait = table.matches(":focus-within, :hover") && nesting === table.dataset.nesting;
+  table.dataset.nesting = nesting;
+  if (canWait || wanted.every((row, at) => row === table.children[at])) return;
+  // The row that has the focus would lose it if it were moved, so the others move around it.
+  const fixed = wanted.findIndex((row) => row.matches(":focus-within"));
+  table.prepend(...wanted.slice(0, Math.max(fixed, 0)));
+  table.append(...wanted.slice(fixed + 1));
 }

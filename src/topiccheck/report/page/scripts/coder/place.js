@@ -6,8 +6,17 @@ import { task } from "./task.js";
 import { refresh, work } from "./work.js";
 
 // keys[subject] ticks it. `asking` is the subject for which the coder is going back through their passages.
+// `lastKeys` has each subject's name and key, as they were last shown.
 // drafts[id] is what stands in a field that waits for Enter or a button. `downloaded` is the last edit that a sheet has.
-const START = { view: "setup", at: { passages: 0, words: 0 }, keys: {}, asking: "", drafts: {}, downloaded: "" };
+const START = {
+  view: "setup",
+  at: { passages: 0, words: 0 },
+  keys: {},
+  lastKeys: [],
+  asking: "",
+  drafts: {},
+  downloaded: "",
+};
 export const place = structuredClone(START);
 const draftFields = [byId("more"), byId("find")];
 const placeStore = () => browserStore(`place ${task.key} ${work.coder.toLowerCase()}`);

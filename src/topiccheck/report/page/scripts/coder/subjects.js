@@ -31,8 +31,10 @@ export function inOrder() {
 }
 
 // Initials go first, then any letter of the name, then what is left. A key, once given, stays.
+// A merge makes a new subject under the name of one of its parts, and that subject takes over the part's key.
 export function giveKeys() {
   const wishes = [
+    (name) => [new Map(place.lastKeys).get(name) ?? ""],
     (name) => [name[0]],
     (name) => name.split(" ").map((word) => word[0]),
     (name) => [...name],
@@ -47,6 +49,7 @@ export function giveKeys() {
   }
   const ids = new Set(work.subjects.flatMap(({ id, also = [] }) => [id, ...also]));
   for (const id of Object.keys(place.keys)) if (!ids.has(id)) delete place.keys[id];
+  place.lastKeys = work.subjects.map((subject) => [subject.name.toLowerCase(), keyOf(subject)]);
 }
 
 // The name, with its key underlined as in a menu.
