@@ -144,6 +144,8 @@ def test_the_report_says_what_poor_codes_cannot_show(audited, rows, cell, overvi
     sheet["subjects"] = cell or sheet["text"].map(subject_of).replace({"Corn": "Land", "Stage": "Land"})
     result = tc.load(audited / "result")
     land = result.topics["topic"][result.topics["name"] != "Navy"].tolist()
+    if set(sheet["subjects"]) == {"none"}:
+        sheet = sheet.assign(subjects=[*sheet["subjects"][:-1], "empty means none"])
     page = Page(result.ask(codes=["none", sheet], themes={"Land": land})._study)
     assert overview in page.whole(parcels={})
     assert topic in page.view(page.overview.themes[0]["link"])

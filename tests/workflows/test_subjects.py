@@ -142,6 +142,9 @@ def test_a_subject_that_was_added_part_way_rests_on_the_passages_that_were_asked
     assert subjects["sampled"][["corn", "navy"]].tolist() == [gone_back + 300 - met - 1, 300]
     assert subjects["low"]["corn"] < true < subjects["high"]["corn"] < true + 0.07
     assert subjects["corrected"]["corn"] == pytest.approx(true, abs=0.02)
+    assert re.search(
+        r'(\d+) of the \1 asked are about "corn" \(100%', " ".join(study.findings.topics["reading_reason"])
+    )
     assert f"corn ({len(unasked)})" in work_left(study)
     assert f"“corn” on {300 - len(unasked)}" in dict(write_methods(study).appendix)["Validation"]
 

@@ -100,7 +100,7 @@ class CodedMeasure:
             return self._judge_named(name, subject)
         parts, count = self._parts(np.ones(len(self.shares))), int((self.holds & tested).sum())
         known = [place for place in np.argsort(-parts, kind="stable")[:2] if parts[place] >= RIVAL]
-        listed = " and ".join(self._are_about(place, parts[place]) for place in known)
+        listed = " and ".join(self._are_about(place, parts[place], count) for place in known)
         about = f"Of its {count} coded passages, {listed}." if known and count >= MIN_PASSAGES else ""
         if not name:
             return Tested("", about)
@@ -117,7 +117,8 @@ class CodedMeasure:
         follows, precision, recall = self.figures(subject).values()
         others = self._parts(1 - self.codes.ticked[:, subject]) * (np.arange(len(self.codes.subjects)) != subject)
         rival, joins = f'"{self.codes.subjects[others.argmax()]}"', others.max() >= RIVAL
-        found = f"Of its {counted(int(holds.sum()), 'coded passage')}, {self._are_about(subject, precision.value)}"
+        count = int(holds.sum())
+        found = f"Of its {counted(count, 'coded passage')}, {self._are_about(subject, precision.value, count)}"
         if precision.value >= PRECISE and precision.low >= SURELY_PRECISE and follows.value >= FOLLOWS and not joins:
             return Tested(CONFIRMED, f"{found}, and it finds {recall.value:.0%} of that subject's passages.")
         size = effective_size(weights * holds)
@@ -138,12 +139,13 @@ class CodedMeasure:
             NOT_ENOUGH, f"{found}, which is too few passages to tell. {more}", self._needed(size, precision.value)
         )
 
-    def _are_about(self, subject: int, part: float) -> str:
-        """Say how many of its passages have the subject, and which `part` that is once they are weighted."""
+    def _are_about(self, subject: int, part: float, count: int) -> str:
+        """Say how many of its `count` passages have the subject, and which `part` that is once they are weighted."""
         both, extra, _ = self.counts(subject)
         weighted = "" if f"{both / (both + extra):.0%}" == f"{part:.0%}" else ", weighted by their chances in the draw"
         verb = "is" if both == 1 else "are"
-        return f'{as_count(both)} {verb} about "{self.codes.subjects[subject]}" ({part:.0%}{weighted})'
+        asked = "" if round(both + extra) == count else f" of the {both + extra:,.0f} asked"
+        return f'{as_count(both)}{asked} {verb} about "{self.codes.subjects[subject]}" ({part:.0%}{weighted})'
 
     def _needed(self, size: float, precision: float = 0.8) -> int:
         """Estimate how many aimed passages would lift Wilson's interval over its bar, after `size` coded ones."""
