@@ -17,10 +17,21 @@ if TYPE_CHECKING:
     from topiccheck.workflows.fitting.demo import demo
     from topiccheck.workflows.result import Result, load
     from topiccheck.workflows.stability import stability
-    from topiccheck.workflows.transformer import TopicTransformer as TopicTransformer
+    from topiccheck.workflows.transformer import TopicTransformer
 
-# TopicTransformer is public too, but needs an extra, so `import *` leaves it out.
-__all__ = ["Comparison", "InputError", "Result", "audit", "check", "compare", "demo", "drift", "load", "stability"]
+__all__ = [
+    "Comparison",
+    "InputError",
+    "Result",
+    "TopicTransformer",
+    "audit",
+    "check",
+    "compare",
+    "demo",
+    "drift",
+    "load",
+    "stability",
+]
 
 _MODULES = {
     "Comparison": "comparing.comparison",

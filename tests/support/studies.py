@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from topiccheck.checks.catalogue import completed
-from topiccheck.checks.findings import Answer, Findings
+from topiccheck.checks.findings import CheckAnswer, Findings
 from topiccheck.checks.study import Fit, Study, name_of_fit
 from topiccheck.corpus.types import Corpus, Tokens
 from topiccheck.ensemble.types import Ensemble
@@ -69,7 +69,7 @@ def study_of(options, corpus, ensemble, findings, **of_the_fit):
     settings, asked = ({name: getattr(options, name) for name in part} for part in (OF_THE_FIT, OF_THE_QUESTION))
     labels = [""] * ensemble.reported.n_topics
     fit = Fit(name_of_fit(ensemble), settings, corpus, ensemble, labels, **of_the_fit)
-    return Study(fit, asked, findings=findings, answers={"made up": Answer("", Findings(), {})})
+    return Study(fit, asked, findings=findings, answers={"made up": CheckAnswer("", Findings(), {})})
 
 
 def assert_same(a, b):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from topiccheck.checks.findings import Answer, Findings
+from topiccheck.checks.findings import CheckAnswer, Findings
 from topiccheck.corpus.columns import as_typed
 from topiccheck.corpus.types import Corpus, Tokens, Variable
 from topiccheck.ensemble.align import Pairs
@@ -58,8 +58,8 @@ class Case:
     embeddings: dict[str, np.ndarray] = field(default_factory=dict)  # [document, dimension], by the option's value
     wanted: int | None = None  # if set, checks may skip all but this many of the first topics
     scope: str = ""  # tells this set's answers from those of other sets
-    earlier: Mapping[str, Answer] = field(default_factory=dict)  # from the last question, by scope and check
-    answers: dict[str, Answer] = field(default_factory=dict)  # from this one, as they come
+    earlier: Mapping[str, CheckAnswer] = field(default_factory=dict)  # from the last question, by scope and check
+    answers: dict[str, CheckAnswer] = field(default_factory=dict)  # from this one, as they come
     compared: list[tuple[Any, Pairs]] = field(default_factory=list)  # runs, with their pairs once those are known
 
     @classmethod

@@ -38,12 +38,12 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class Answer:
+class CheckAnswer:
     """One check's findings, kept for as long as its inputs stay the same."""
 
     key: str  # the fingerprint of those inputs
     findings: Findings
-    inner: dict[str, "Answer"]  # the answers of the checks that it ran on other sets
+    inner: dict[str, "CheckAnswer"]  # the answers of the checks that it ran on other sets
 
 
 def merge(*parts: Findings) -> Findings:

@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from topiccheck.checks.declare import Case, Check
-from topiccheck.checks.findings import Answer, Findings, merge
+from topiccheck.checks.findings import CheckAnswer, Findings, merge
 from topiccheck.checks.subset import Subset
 from topiccheck.corpus.columns import find_column
 from topiccheck.fingerprint import fingerprint
@@ -28,7 +28,7 @@ def check_named(name: str) -> Check:
 
 def run_checks(case: Case, names: Iterable[str]) -> Findings:
     """The findings of these checks, in order. The tables of a check in `after` that is not among them are empty."""
-    done: dict[str, Answer] = {}
+    done: dict[str, CheckAnswer] = {}
     narrowed = cache(lambda: _narrowed(case))
     for name in names:
         check = check_named(name)
@@ -41,7 +41,7 @@ def run_checks(case: Case, names: Iterable[str]) -> Findings:
             seen = merge(case.found, *map(_blank, check.after), *(one.findings for one in before.values()))
             own = replace(narrowed() if check.subset else case, found=seen, scope="", answers={})
             findings = _run(check, replace(own, earlier=answer.inner if answer else {}))
-            answer = Answer(key if inputs is not None else fingerprint(findings), findings, own.answers)
+            answer = CheckAnswer(key if inputs is not None else fingerprint(findings), findings, own.answers)
         done[name] = case.answers[case.scope + name] = answer
     return merge(*map(_blank, done), *(answer.findings for answer in done.values()))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from topiccheck.checks.findings import Answer, Findings
+from topiccheck.checks.findings import CheckAnswer, Findings
 from topiccheck.checks.stored import Stored
 from topiccheck.checks.subset import Subset
 from topiccheck.corpus.types import Corpus
@@ -69,7 +69,7 @@ class Study:
     log: Log = field(default_factory=Log)
     # The rest is derived, and can be made again.
     findings: Findings = field(default_factory=Findings)
-    answers: dict[str, Answer] = field(default_factory=dict)  # each check's part of the findings
+    answers: dict[str, CheckAnswer] = field(default_factory=dict)  # each check's part of the findings
     seen: frozenset[str] = frozenset()  # the ids of the log's entries that the findings were made from
     resolved: Question | None = field(default=None, compare=False)  # an earlier question, whose work may still hold
 

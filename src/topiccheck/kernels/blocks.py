@@ -17,7 +17,7 @@ RUN = 12 * WORD  # the weight of a run, and so of the shortest block
 
 @compiled
 def word_codes(text: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """uint32 [word]: a code for each word of the code points in `text`. int32 [word, 2]: its start and end there."""
+    """Return each word's code (uint32) and its start and end (int32 [word, 2]). `text` holds code points."""
     codes, places = np.empty(len(text), np.uint32), np.empty((len(text), 2), np.int32)
     at, count, sentence = 0, 0, 0  # `sentence` is the first word since the last stop or line break
     while at < len(text):
@@ -32,7 +32,7 @@ def word_codes(text: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndar
         code, is_number = (2166136261 ^ text[start]) * 16777619, kind == DIGIT
         for place in range(at, len(text) if kind >= LETTER else at):
             character = text[np.uint64(place)]  # an unsigned index spares Numba its test for a negative one
-            if kinds[character] | 1 != DIGIT:  # nor LETTER
+            if kinds[character] | 1 != DIGIT:  # it is neither a DIGIT nor a LETTER
                 break
             code, is_number, at = (code ^ character) * 16777619, is_number | (kinds[character] == DIGIT), place + 1
         first = date_start(text, codes, places, sentence, count, at) if is_number else count
@@ -45,7 +45,7 @@ def word_codes(text: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 @compiled
 def date_start(text: np.ndarray, codes: np.ndarray, places: np.ndarray, sentence: int, count: int, end: int) -> int:
-    """The first of the words that make one date with the number that follows `count` words and ends at `end`.
+    """Return the first word of the date that ends with this number, which follows `count` words and ends at `end`.
 
     In any language, a month stands just before a number or between two, and a weekday before that with a comma.
     """
@@ -59,9 +59,10 @@ def date_start(text: np.ndarray, codes: np.ndarray, places: np.ndarray, sentence
 
 @compiled
 def run_hashes(codes: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """int64 [word]: a positive hash of the run that begins there. uint8 [word]: its words, or 0 if its text ends first.
+    """Return the hash (int64) and the number of words (uint8) of the run that begins at each word.
 
-    The hash is a sum over the run's pairs of neighbours, so each step adds one pair and takes one away.
+    The number is 0 if the text ends before the run does. The hash is a sum over the run's pairs of neighbouring words,
+    so each step adds one pair and takes one away.
     """
     hashes, lengths, sums = np.zeros(len(codes), np.int64), np.zeros(len(codes), np.uint8), np.zeros(128, np.int64)
     for text in range(len(starts) - 1):
@@ -88,7 +89,7 @@ def tally(hashes: np.ndarray, counts: np.ndarray) -> None:
 
 @compiled
 def tallied(hashes: np.ndarray, lengths: np.ndarray, counts: np.ndarray, least: int) -> np.ndarray:
-    """int64, rising: the words that begin a run whose count is at least `least`."""
+    """Return, in rising order, the words that begin a run whose count is at least `least`."""
     found, n_found = np.empty(len(hashes) + 1, np.int64), 0
     for word in range(len(hashes)):
         found[n_found] = word
@@ -98,7 +99,7 @@ def tallied(hashes: np.ndarray, lengths: np.ndarray, counts: np.ndarray, least: 
 
 @compiled
 def highest_overlapping(starts: np.ndarray, ends: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """[run]: the highest value among the runs that share a word with it. The runs are in order."""
+    """Return, for each run, the highest value among the runs that overlap it. The runs must be in order."""
     highest = values.copy()
     for run in range(len(starts)):
         other = run + 1
@@ -110,7 +111,7 @@ def highest_overlapping(starts: np.ndarray, ends: np.ndarray, values: np.ndarray
 
 @compiled
 def first_in_text(kinds: np.ndarray, texts: np.ndarray) -> np.ndarray:
-    """bool [run]: whether no earlier run of its text is of its kind. Kinds count from 0, and texts rise."""
+    """Return whether each run is the first of its kind in its text. Kinds count from 0, and `texts` must be sorted."""
     latest, first = np.full(len(kinds), -1), np.empty(len(kinds), np.bool_)
     for run in range(len(kinds)):
         first[run], latest[kinds[run]] = latest[kinds[run]] != texts[run], texts[run]

@@ -12,7 +12,7 @@ NOTHING, SENTENCE, LINE = 0, 1, 2
 
 @compiled
 def word_starts(text: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    """int64 [word + 1]: where each stretch between spaces begins, and then the text's length."""
+    """Return where each stretch between spaces begins, followed by the text's length."""
     starts, count, before = np.empty(len(text) // 2 + 2, np.int64), 0, SPACE
     for at in range(len(text)):
         space = kinds[text[at]] & SPACE
@@ -25,7 +25,7 @@ def word_starts(text: np.ndarray, kinds: np.ndarray) -> np.ndarray:
 
 @compiled
 def is_abbreviation(text: np.ndarray, start: int, end: int, kinds: np.ndarray, known: np.ndarray) -> bool:
-    """Whether text[start:end] is initials, such as U.S, or one of the `known`, whose ASCII bytes make an int64."""
+    """Return whether text[start:end] is initials, such as U.S, or is `known`. Those are ASCII packed into an int64."""
     initials, packed = (end - start) % 2 == 1, 0
     for at in range(start, end):
         initials &= text[at] == 46 if (at - start) % 2 else kinds[text[at]] & LETTER > 0
@@ -38,7 +38,7 @@ def is_abbreviation(text: np.ndarray, start: int, end: int, kinds: np.ndarray, k
 
 @compiled
 def word_endings(text: np.ndarray, starts: np.ndarray, kinds: np.ndarray, abbreviations: np.ndarray) -> np.ndarray:
-    """uint8 [word]: NOTHING, SENTENCE, or LINE for a sentence that also ends its line.
+    """Return what each word ends: NOTHING, a SENTENCE, or a sentence and its LINE.
 
     A blank line ends a sentence. A stop does not if a small letter follows, unless the text has no capitals.
     """
@@ -82,11 +82,11 @@ def nearest_ending(endings: np.ndarray, least: int, place: int, lowest: int, hig
 
 @compiled
 def sentence_cuts(endings: np.ndarray, size: int, reach: int) -> np.ndarray:
-    """int64 [part + 1]: the word with which each part of about `size` words begins, and then the number of words.
+    """Return the word with which each part of about `size` words begins, followed by the number of words.
 
-    Each cut is the sentence end nearest to an even share of the rest. One that ends a line wins if it is at most half
-    a part away, since a new paragraph often has a new subject. Where no sentence ends within `reach` words, the cut
-    falls between words.
+    Each cut is the sentence end nearest to an even share of the rest. One that ends a line wins if it is at most half a
+    part away, since a new paragraph often has a new subject. Where no sentence ends within `reach` words, the cut falls
+    between words.
     """
     n_words = len(endings)
     cuts, count, half = np.zeros(n_words + 2, np.int64), 0, (size - 1) // 2

@@ -13,7 +13,7 @@ CIRCLE = 2**16
 
 @compiled
 def scatter(starts: np.ndarray, density: int, seed: int) -> np.ndarray:
-    """uint16 [token]: its position. A document of `density` tokens or more is scattered round the whole circle.
+    """Return each token's position. A document of `density` tokens or more is scattered round the whole circle.
 
     A shorter one covers an arc in proportion to its length, so a sample mostly holds all of its tokens or none.
     """
@@ -29,7 +29,7 @@ def scatter(starts: np.ndarray, density: int, seed: int) -> np.ndarray:
 
 @compiled
 def take_arc(positions: np.ndarray, start: int, length: int) -> np.ndarray:
-    """uint32, rising: the tokens in the arc."""
+    """Return the tokens in the arc, in rising order."""
     tokens, found = np.empty(len(positions) + 1, np.uint32), np.uint64(0)  # only the part that is written takes memory
     for token in range(len(positions)):
         tokens[found] = token
@@ -39,10 +39,10 @@ def take_arc(positions: np.ndarray, start: int, length: int) -> np.ndarray:
 
 @compiled
 def choose_donors(words: np.ndarray, n_words: int, old: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """uint32 [token of the new sample]: the place in the old sample of the token whose topic it takes.
+    """Return, for each token of the new sample, the place in the old sample of the token whose topic it takes.
 
-    That is the token itself if it was there, or else the nearest earlier token of the same word. Where there is
-    none, it is the nearest earlier token of any word, which mostly lies in the same document.
+    That is the token itself if it was there, or else the nearest earlier token of the same word. Where there is none,
+    it is the nearest earlier token of any word, which mostly lies in the same document.
     """
     donors, latest, passed = np.empty(len(new), np.uint32), np.full(n_words, -1, np.int32), 0
     for place, token in enumerate(new):

@@ -17,9 +17,9 @@ from topiccheck.store.disk import replacing
 
 
 def listen(root: Path, port: int) -> tuple[socket.socket, str]:
-    """Return a socket on this machine's loopback address, and the token. Port 0 is the last one, or any that is free.
+    """Return a socket on the loopback address, and its token. Port 0 means the port used last time, or a free one.
 
-    A token holds for one port only. Whatever has taken that port since may have been sent it by an open tab.
+    A new port gets a new token, since an open tab may have sent the old token to whatever now has the old port.
     """
     path = platformdirs.user_state_path("topiccheck", False) / "addresses" / f"{fingerprint(str(root))}.json"
     with suppress(OSError, ValueError):  # the folder was never opened, or its port is taken

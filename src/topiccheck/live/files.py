@@ -44,12 +44,12 @@ def described_files(folder: Path) -> list[tuple[str, str]]:
 
 
 def results_zip(folder: Path, further: dict[str, bytes]) -> io.BytesIO:
-    """`further` has the content of files that the folder does not hold."""
+    """Return a zip of the result's files. `further` has the names and contents of files to add to them."""
     return _zipped(folder, (folder / name for name, _ in described_files(folder)), further)
 
 
 def replication_zip(study: Study, folder: Path) -> io.BytesIO:
-    """It is put together within the study's folder, since texts should pass through no other."""
+    """Return a zip of a replication folder. It is made inside the study's folder, so that no text leaves that."""
     with explain_disk(folder, "Then try again."), tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
         Result(study, folder).export("replication", made := Path(scratch) / "replication")
         return _zipped(made.parent, (path for path in sorted(made.rglob("*")) if path.is_file()), {})

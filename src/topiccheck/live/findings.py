@@ -41,7 +41,7 @@ def findings_document(now: Snapshot, name: str) -> bytes:
 
 
 def take_finding(step: Step, action: str, value: str) -> None:
-    """To keep one, `value` has the settings of its address. To remove one, it is its id."""
+    """Keep the finding whose question `value` gives as a query string, or remove the one whose id it is."""
     if action == "keep":
         step.add("Kept a finding", keeping(step.before.topics, _asked(step.before, parse_qs(value))))
     elif value:

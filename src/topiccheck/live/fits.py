@@ -35,7 +35,7 @@ _TICKS = ("lemmas", "find_phrases", "pretokenized", "cleanup")
 
 
 class Fits:
-    """One runs at a time, since each uses every core."""
+    """Starts and watches the fits. Only one runs at a time, since each uses every core."""
 
     def __init__(self, home: Home, jobs: Jobs) -> None:
         self._home, self._jobs, self._lock = home, jobs, threading.RLock()
@@ -58,7 +58,7 @@ class Fits:
             return self.run(folder)
 
     def again(self, folder: Path, fitted: Study, asked: dict[str, Any]) -> Path:
-        """Into a new folder, which is made only if the fit can start. The option "robustness" takes no value."""
+        """Start another fit, or a test of robustness, in a new folder. That is made only if the work can start."""
         study = self._home.study_of(folder)
         plan = {"of": folder.relative_to(study).as_posix()}
         if (option := asked.get("option")) == "robustness":
@@ -104,7 +104,7 @@ class Fits:
             return self.run(folder)
 
     def run(self, folder: Path) -> Path:
-        """Start it, or go on from its checkpoints."""
+        """Start the fit that the folder's plan describes, or go on from its checkpoints."""
         with self._lock:
             if self.state(folder) == "stopped":
                 self._require_idle()
@@ -188,7 +188,7 @@ def _joined(*typed: str) -> str:
 
 
 def _asked(plan: dict[str, Any]) -> dict[str, Any]:
-    """A button changes one option, and the form any number."""
+    """Return the changed options. A button sends one `option` with its `value`, and the form sends `changes`."""
     return {plan["option"].replace("-", "_"): plan.get("value")} if plan.get("option") else plan.get("changes") or {}
 
 
@@ -199,7 +199,7 @@ def _change_in_words(name: str, value: Any) -> str:
 
 
 def _changes(plan: dict[str, Any]) -> dict[str, Any]:
-    """What was typed is words or a number, and never the name of a file."""
+    """Return the changes as checked options. Typed text is never taken for the name of a file."""
     changes = {
         name: bool(value) if name in _TICKS else str(value or "") or None for name, value in _asked(plan).items()
     }
@@ -218,7 +218,7 @@ def _changes(plan: dict[str, Any]) -> dict[str, Any]:
 
 
 def _require_known(study: Study, words: str) -> None:
-    """Leaving out a misspelt word would cost a whole fit, and change nothing."""
+    """Refuse words that the fit does not count. Leaving those out would cost a whole fit, and change nothing."""
     known = {word.casefold() for word in study.corpus.vocabulary}
     unknown = [word for word in words.casefold().split(",") if word.isalpha() and word not in known]
     if unknown:

@@ -38,13 +38,13 @@ class Home:
         return folder.parent if folder != self.root and "of" in read_plan(folder) else folder
 
     def below(self, folder: Path) -> list[Path]:
-        """Its studies or further fits, with fit-2 before fit-10."""
+        """Return the studies or further fits within a folder, with fit-2 before fit-10."""
         found = [path for path in folder.glob("*") if not path.is_symlink() and _is_ours(path)]
         return sorted(found, key=lambda path: natural_key(path.name))
 
 
 def within(root: Path, name: str) -> Path:
-    """A path below `root`, also once links are followed."""
+    """Return the path that `name` gives, or refuse it if it leads out of `root`, whether by ".." or by a link."""
     joined = None if "\0" in name else safe_join(str(root), name)
     if joined is None or not (path := Path(joined).resolve()).is_relative_to(root):
         raise InputError(f'"{name}" is outside the folder that topiccheck was opened with.')
@@ -52,7 +52,7 @@ def within(root: Path, name: str) -> Path:
 
 
 def new_folder(parent: Path, stem: str, first: int = 1) -> Path:
-    """An empty one, with a number after its name if that is needed."""
+    """Make an empty folder called `stem`, with a number after the name if that is taken or `first` is over 1."""
     paths = (parent / (stem if number == 1 else f"{stem}-{number}") for number in count(first))
     with explain_disk(parent, "Then try again."):
         while True:

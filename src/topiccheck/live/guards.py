@@ -22,7 +22,7 @@ _HEADERS = {
 
 
 def guard(app: Flask, token: str) -> None:
-    """The token is in each address and never in a cookie, which browsers would send to every port of this machine."""
+    """Refuse other hosts, origins and tokens. The token is no cookie, since browsers send those to every port."""
 
     @app.before_request
     def refuse_strangers() -> Response | None:

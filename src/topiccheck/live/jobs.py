@@ -38,13 +38,13 @@ class Job(threading.Thread):
         except MemoryError:
             self._record["error"] = "Memory ran out. Close other programs, or use fewer topics or texts."
         except Exception as error:
-            self._record["error"] = f"topiccheck failed ({error!r}). The window in which it was started has more."
+            self._record["error"] = f"topiccheck failed ({error!r}). The details are in the window that started it."
             raise
         finally:
             del self._work  # it may hold a corpus
 
     def stop(self) -> None:
-        """It ends at its next report of progress."""
+        """Ask the job to end, which it does at its next report of progress."""
         self._stopping = True
 
     def keep(self, note: logging.LogRecord) -> None:
@@ -78,7 +78,7 @@ class Jobs(dict[str, Job]):
 
 
 def keep_in_job(record: logging.LogRecord) -> bool:
-    """A filter for our logger: a job's notes go to its page, and no request's go to the terminal."""
+    """Filter our logger, so that a job's notes go to its page, and no job or request prints to the terminal."""
     if isinstance(job := threading.current_thread(), Job):
         job.keep(record)
     return not (isinstance(job, Job) or has_request_context())

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from markupsafe import Markup, escape
 
 from topiccheck.options import INPUT, MODEL, QUESTIONS, WORDS, in_groups
-from topiccheck.report.prose.advice import Words, advice
+from topiccheck.report.prose.advice import Words, advice, in_plain_words
 
 _WITHOUT_CONTROL = ("word_list", "phrases", "stopwords", "holdout", "model", "alpha", "beta", "exact")
 # The view that has each option's control.
@@ -35,7 +35,7 @@ def said(message: str, root: Path) -> dict[str, str]:
     """Return an error or a note for the page's scripts. A file within the studies' folder keeps only its own name."""
     folders = re.escape(str(root)) + r"""(?:[/\\][^/\\\s"']+(?=[/\\]))*""" + re.escape(os.sep)
     message = re.sub(folders, "", message).replace(str(root), root.name) if root.name else message
-    return {"text": "".join(words.text for words in advice(message)), "html": with_controls(message)}
+    return {"text": in_plain_words(message), "html": with_controls(message)}
 
 
 def _shown(words: Words) -> Markup:

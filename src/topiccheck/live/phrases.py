@@ -14,7 +14,7 @@ MOST_LISTED = 12  # groups
 
 
 def phrase_view(tally: Tally, phrase: str, counts: np.ndarray, whole: bool, by: str) -> str:
-    """counts[row] are its uses. `by` is the grouping that the reader chose, or "" for all the text."""
+    """Return the view's HTML. counts[row] are the phrase's uses. `by` is the chosen grouping, or "" for none."""
     if tally.study.corpus.texts is None or not counts[tally.kept].any():
         return ""
     by *= by in tally.grouped

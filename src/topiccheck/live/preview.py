@@ -38,7 +38,7 @@ ROWS_READ, ROWS_SHOWN, LONGEST_CELL, WORDS_SHOWN, BLOCKS_SHOWN, SPEAKERS_SHOWN =
 
 
 def first_rows(source: Path) -> dict[str, Any]:
-    """With the column of texts that they suggest. Dates and groups are suggested by `outlook`, from all the rows."""
+    """Return the first rows, and the column that seems to hold the texts. `outlook` suggests the dates and groups."""
     table = _beginning(source)
     lengths = pd.Series({name: table[name].str.len().mean() for name in table})
     text = find_field(table.columns, "text") or find_field(table.columns, "abstract") or lengths.idxmax()
@@ -51,7 +51,7 @@ def first_rows(source: Path) -> dict[str, Any]:
 
 
 def _beginning(source: Path, column: str = "text") -> pd.DataFrame:
-    """As the audit would read it. A table's texts may have a name not yet chosen."""
+    """Return the start of the input as the audit would read it, even if its column of texts is not yet known."""
     inputs, options, columns = list_inputs(source, Options(), []), Options(text=column), TableBuilder()
     try:
         documents = (one for item in inputs for one in read_documents(item, len(inputs) == 1, options, [], "all"))
@@ -99,12 +99,12 @@ def audit_options(choices: dict[str, Any]) -> dict[str, Any]:
 
 
 def word_list(typed: str) -> str:
-    """The last comma keeps a single word from being taken for the name of a file."""
+    """Return the words with a comma after each, so that even a single word is not taken for the name of a file."""
     return "".join(f"{word}," for word in re.findall(r"[^\s,;/\\]+", typed))
 
 
 def outlook(source: Path, out: Path, choices: dict[str, Any], progress: Progress) -> dict[str, Any]:
-    """Reads all of the input as the audit will, so that a wrong choice shows before the fit."""
+    """Say what a fit with these choices would be like. It reads all the input, so a wrong choice shows at once."""
     given = audit_options(choices)
     corpus, options = build_corpus(source, Options().updated(given), progress)
     question = Question(corpus, options)
@@ -131,7 +131,7 @@ def outlook(source: Path, out: Path, choices: dict[str, Any], progress: Progress
         # Texts may hang together by a score or an age, but those are no speakers.
         "speakers": [name for name in units if not corpus.table[name].astype("str").str.fullmatch(_SCORE).any()],
         "voices": _voices(corpus),
-        # Without a word on the dates, the command would take the columns that the table suggests.
+        # Without --time none, the command would choose a column of dates by itself.
         "command": command(source, out, given | columns | {"time": options.time or "none"}),
     }
 
@@ -149,7 +149,7 @@ def require_room(corpus: Corpus, settings: Settings, options: Options) -> None:
 
 
 def expected_seconds(tokens: Tokens, settings: Settings, cores: int) -> tuple[float, float]:
-    """The least and the most, from the costs of a token in docs/performance.md. Further cores help less than two."""
+    """Return a low and a high estimate, from the cost per token in docs/performance.md. Cores past two help less."""
     base, slope = (7, 0.15) if in_blocks(tokens, settings) else (9, 0.25)
     nanoseconds = min(base + slope * settings.topics, 100)
     sweep = 1e-9 * nanoseconds * len(tokens.words) * max(settings.runs, 8) / min(cores, (2 * min(cores, 16)) ** 0.5)

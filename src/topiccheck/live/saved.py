@@ -23,8 +23,8 @@ from topiccheck.workflows.asking.examine import presentable, up_to_date
 from topiccheck.workflows.asking.judge import redo, undo
 from topiccheck.workflows.output import Output, open_output
 
-# report.html takes far longer to write than the tables, so it follows when the user pauses. Until then the last one
-# stays whole, and ends with this, which a browser shows above it.
+# report.html takes far longer to write than the tables, so it is written only when the user pauses. Until then the old
+# report stays in place with this banner appended, which a browser shows at the top.
 OUT_OF_DATE = (
     '<p role="alert" style="position: fixed; inset: 0 0 auto; z-index: 99; margin: 0; padding: .6em 1em; color: black; '
     'background: gold">This report lacks the latest changes to its study. To bring it up to date, run '
@@ -64,7 +64,7 @@ class Saved:
             return self._snapshot
 
     def state(self, now: Snapshot | None = None) -> dict[str, Any]:
-        """For scripts/report/saving.js."""
+        """Return what scripts/report/saving.js needs to know of the study, such as its names and what Undo would do."""
         now = now or self.now()
         return {
             "version": now.version,
@@ -89,7 +89,7 @@ class Saved:
         return self.state() | {"done": done, "warnings": [said(note.text, self.folder) for note in fresh]}
 
     def undo(self, which: str, progress: Progress, again: bool = False) -> dict[str, Any]:
-        """`which` is the entry that the page showed as the last. With `again`, that is an Undo, which is redone."""
+        """Undo the entry `which`, if it is still the last. With `again`, `which` is an Undo, and its step is redone."""
         offer, word = ("redo", "redone") if again else ("undo", "undone")
 
         def step(study: Study) -> Study:
@@ -174,7 +174,7 @@ class Saved:
         return path.is_file() and path.read_bytes().endswith(OUT_OF_DATE.encode())
 
     def _read_stamp(self) -> Any:
-        """It changes whenever anyone saves the tables."""
+        """Return a value that changes whenever anyone saves the tables."""
         with suppress(OSError):  # a command is moving the file, or it is gone, which loading will explain
             status = current_path(self.folder, STUDY_FILE).stat()
             return status.st_ino, status.st_mtime_ns, status.st_size

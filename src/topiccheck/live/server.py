@@ -21,7 +21,7 @@ STUDIES = Path("topiccheck-studies")
 
 
 def serve(folder: Path | None, port: int, ready: Callable[[str], None]) -> None:
-    """`folder` holds a result, or is where studies are started. `ready` is called with the address."""
+    """Serve `folder`, which holds a result or is where studies are started. `ready` is called with the address."""
     served = Served(STUDIES if folder is None else result_folder(folder))
     root = served.home.root
     if has_result(root) or (

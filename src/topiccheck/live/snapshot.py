@@ -25,7 +25,8 @@ class Snapshot:
         self.study, self.page, self.drawing = study, Page(study, template=template), threading.Lock()
         self.numbering = numbering(study)
         self.inquirer: Inquirer = Inquirer(study)
-        # A page that was drawn from another version would read the wrong subject or period. Names change neither.
+        # The version changes whenever a page drawn earlier would ask for the wrong measure or period. Renaming keeps
+        # it.
         options = study.options.record() | study.topics.as_options() | {"names": None}
         codes = study.coding.codes, study.coding.unasked, study.model_codes
         self.version = fingerprint([self.numbering, options, *codes])
@@ -36,7 +37,7 @@ class Snapshot:
             if "sources" in vars(earlier.page):
                 self.page.sources = earlier.page.sources
         self.tally = Tally(study, self._texts)
-        self._column = functools.lru_cache(8)(self._subject_column)
+        self._ranking = functools.lru_cache(8)(self._ranking_of)
 
     def prepare_search(self) -> None:
         self._texts.index(self.study.corpus).words  # noqa: B018
@@ -46,21 +47,21 @@ class Snapshot:
         return self._at(np.arange(first, min(last + 1, first + MOST_AT_ONCE, len(self.study.corpus.table))))
 
     def passages(
-        self, subject: int, kind: str, periods: Sequence[str], groups: Sequence[Sequence[str]], phrase: str, part: slice
+        self, measure: int, kind: str, periods: Sequence[str], groups: Sequence[Sequence[str]], phrase: str, part: slice
     ) -> dict[str, Any]:
-        """As source.passages in offline/source.js, over all documents."""
-        sources, column, note = self.page.sources, self._column(subject), ""
-        order = column.orders["ordinary" if kind == "ordinary" else "typical"]
+        """Answer as source.passages in offline/source.js does, but from all the documents."""
+        sources, ranking, note = self.page.sources, self._ranking(measure), ""
+        order = ranking.orders["ordinary" if kind == "ordinary" else "typical"]
         if kind in ("early", "late"):
-            order = order[column.eras[order] == ("early", "late").index(kind)]
+            order = order[ranking.eras[order] == ("early", "late").index(kind)]
         by_name = {by.name: by for by in sources.groupings}
         wanted = [(by_name.get(name), [label]) for name, label in groups] + [(sources.time, periods)] * bool(periods)
         for variable, labels in wanted:
             if variable is None:
                 raise InputError("This result has no such dates or groups. Reload the page.")
             codes = [code for code, label in enumerate(variable.labels) if label in labels]
-            order = order[np.isin(variable.codes[column.documents[order]], codes)]
-        rows = sources.corpus.rows[column.documents]
+            order = order[np.isin(variable.codes[ranking.documents[order]], codes)]
+        rows = sources.corpus.rows[ranking.documents]
         if phrase and len(order):
             having = np.isin(rows[order], self._texts.index(self.study.corpus).rows_with(phrase, rows[order]))
             count = int(having.sum())
@@ -68,15 +69,15 @@ class Snapshot:
                 f"Of {len(order):,}, {f'{count:,}' if count else 'none'} {'have' if count > 1 else 'has'} “{phrase}”."
             )
             order = order[having] if count else order
-        found = zip(self._at(rows[order[part]]), column.shares[order[part]], strict=True)
+        found = zip(self._at(rows[order[part]]), ranking.shares[order[part]], strict=True)
         return {
             "passages": [passage | {"percent": round(100 * float(share))} for passage, share in found],
             "more": part.stop < len(order),
-            "note": note if len(order) else "No passage there has any of it.",
+            "note": note if len(order) else "No passage from there has any share of it.",
         }
 
     def search(self, phrase: str, part: slice, period: str = "", by: str = "", group: str = "") -> dict[str, Any]:
-        """As source.search in offline/source.js, over all texts. The first part also has the phrase's own `curve`."""
+        """Answer as source.search in offline/source.js does, from all texts. The first part also has a `curve`."""
         (counts, whole), doc_topic = (
             self._texts.index(self.study.corpus).uses(phrase),
             self.study.ensemble.reported.doc_topic,
@@ -105,13 +106,13 @@ class Snapshot:
     def _at(self, rows: np.ndarray) -> list[dict[str, Any]]:
         return self.page.sources.passages(rows, self.page.sources.texts(rows))
 
-    def _subject_column(self, subject: int) -> Ranking:
-        if not 0 <= subject < len(self.page.overview.measures):
-            raise InputError(f"This result has no subject {subject}.")
-        return rank_passages(self.study.narrowed, self.page.overview.measures[subject], self.page.sources.time)
+    def _ranking_of(self, measure: int) -> Ranking:
+        if not 0 <= measure < len(self.page.overview.measures):
+            raise InputError(f"This result has no topic, theme or subject {measure}.")
+        return rank_passages(self.study, self.page.overview.measures[measure])
 
 
 def numbering(study: Study) -> str:
-    """The same for as long as each number stands for the same topic."""
+    """Return a fingerprint that stays the same for as long as each number stands for the same topic."""
     topics = study.findings.topics
     return fingerprint([topics["words"].tolist(), topics["share"].round(5).tolist()])

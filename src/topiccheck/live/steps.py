@@ -17,7 +17,7 @@ from topiccheck.workflows.asking.judge import Step
 
 
 def take_step(study: Study, asked: dict[str, Any], progress: Progress) -> Study:
-    """`numbering` and `seen` say what the page showed when the user acted."""
+    """Return the study after the step. The request's `numbering` and `seen` say what the page showed at the time."""
     if asked["numbering"] != numbering(study):
         raise InputError(
             "The topics were changed in another tab or by a command, so nothing was saved. Reload the page."
@@ -50,7 +50,7 @@ def take_step(study: Study, asked: dict[str, Any], progress: Progress) -> Study:
 
 
 def _require_seen(study: Study, kind: str, seen: dict[int, str], value: str) -> None:
-    """A name or theme that the user has not seen is never replaced."""
+    """Refuse to replace a name or theme that someone else gave after this page was drawn."""
     stored = study.topics.names if kind == NAME else study.topics.theme_of
     for topic, shown in seen.items():
         if stored[topic] not in (shown, value, ""):

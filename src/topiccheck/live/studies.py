@@ -1,6 +1,6 @@
 """The start page's list of studies. A study's title, and whether it was removed, are kept in a small file of its own.
 
-So neither moves the folder, and bookmarks and a coder's open tab go on working.
+So renaming or removing a study does not move its folder, and bookmarks and a coder's open tab go on working.
 """
 
 import json
@@ -23,7 +23,7 @@ LONGEST_TITLE = 120
 
 
 def read_entry(study: Path) -> dict[str, Any]:
-    """A study that a command made has no such file, and counts as started when it was written."""
+    """Return a study's title, its start and whether it was removed. One made by a command gets them from its folder."""
     entry = {"title": study.name, "started": min(_times(study), default=time.time()), "removed": False}
     with suppress(OSError, ValueError, TypeError):
         return entry | json.loads((study / ENTRY_FILE).read_bytes())
@@ -51,7 +51,7 @@ def describe_study(study: Path) -> dict[str, Any]:
 
 
 def is_deletable(study: Path) -> bool:
-    """Only the page writes a plan. Any other folder may hold the only copy of someone's files."""
+    """Return whether the page made this folder. Any other may hold the only copy of someone's files."""
     return (study / PLAN_FILE).exists()
 
 

@@ -37,7 +37,7 @@ class Upload:
         self._missing = set(range(len(files)))
 
     def add(self, number: int, start: int, piece: bytes) -> bool:
-        """Whether all files are now whole. Only then does the folder count as a study."""
+        """Append a piece to a file, and return whether all files are now whole. Only then is the folder a study."""
         if number not in self._missing or start + len(piece) > self._sizes[number]:
             raise InputError("More was sent than the files' sizes allow. Choose them again.")
         path = self._paths[number]

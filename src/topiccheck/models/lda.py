@@ -29,7 +29,7 @@ SETTLING = 9  # until this sweep the lists shrink so fast that they are made com
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     """The sweeps after which something besides sampling happens."""
 
     optimize: Collection[int]
@@ -38,7 +38,7 @@ class Plan:
     sample: range  # the states whose counts are averaged into the result
 
     @classmethod
-    def of(cls, settings: Settings, arcs: Sequence[Arc]) -> "Plan":
+    def of(cls, settings: Settings, arcs: Sequence[Arc]) -> "SweepPlan":
         last, every = settings.iterations, settings.optimize_every
         burn_in = max(1, min(100, last // 5))
         samples = min(10, -(-last // 50))
@@ -51,7 +51,7 @@ class Plan:
         )
         return plan if len(arcs) == 1 else plan._with_samples(arcs)
 
-    def _with_samples(self, arcs: Sequence[Arc]) -> "Plan":
+    def _with_samples(self, arcs: Sequence[Arc]) -> "SweepPlan":
         """Adapt the plan to a fit that begins on samples of the corpus.
 
         The result and the likelihoods come from the later half of the sweeps over the whole corpus. Tokens that are new
@@ -64,7 +64,7 @@ class Plan:
         due = set(sorted(self.optimize)[::-2])
         ends = [arc.sweeps[-1] for arc in arcs[:-1] if not due.isdisjoint(arc.sweeps)]
         at_last = [*filter(whole.__contains__, self.optimize), *trace] if self.optimize else []
-        return Plan({*ends, *at_last}, trace, self.steer, later[::-5][: len(self.sample)][::-1])
+        return SweepPlan({*ends, *at_last}, trace, self.steer, later[::-5][: len(self.sample)][::-1])
 
 
 def default_priors(topics: int) -> tuple[float, float]:
@@ -99,7 +99,7 @@ def words_so_far(tokens: Tokens, settings: Settings, state: State) -> sparse.csr
 def memory(tokens: Tokens, settings: Settings) -> tuple[int, int]:
     kind, n_tokens = _kind(tokens, settings), len(tokens.words)
     used = np.minimum(
-        tokens.lengths * min(2, len(Plan.of(settings, _arcs(tokens, settings)).sample)), settings.topics
+        tokens.lengths * min(2, len(SweepPlan.of(settings, _arcs(tokens, settings)).sample)), settings.topics
     ).sum()
     run = 8 * (int(used) + min(n_tokens // 2, tokens.n_words * settings.topics)) + 12 * tokens.n_documents
     width = min(kind.capacity, 1 << (settings.runs - 1).bit_length())
@@ -110,7 +110,7 @@ def advance(
     tokens: Tokens, settings: Settings, states: Sequence[State], tick: Tick, spread: Spread = in_turn
 ) -> list[State] | list[Run]:
     arcs, runs, started = _arcs(tokens, settings), range(len(states)), len(settings.start)
-    plan, sample, kind = Plan.of(settings, arcs), _sample(tokens, settings, states[0]), _kind(tokens, settings)
+    plan, sample, kind = SweepPlan.of(settings, arcs), _sample(tokens, settings, states[0]), _kind(tokens, settings)
     loose, added = loosening(tokens, settings.topics, settings.iterations) if len(arcs) > 1 else (range(0), 0.0)
     optimize = plan.optimize if not loose else {sweep for sweep in plan.optimize if sweep not in loose}
 

@@ -73,7 +73,7 @@ def write_document(study: Study, findings: Sequence[Finding], name: str) -> byte
 
 
 def _picture(spec: dict[str, Any], safe: Callable[[str], str]) -> io.BytesIO:
-    """A chart is drawn by way of SVG, which refuses the same characters as a document."""
+    """Return a chart as a PNG. It is drawn as SVG first, so its texts must be made `safe` for XML too."""
     import vl_convert
 
     def cleaned(value: Any) -> Any:

@@ -9,7 +9,7 @@ from topiccheck.report.charts.answers import answer_figure
 from topiccheck.report.charts.figure import Figure
 from topiccheck.report.prose.answers import Answer
 
-# These notes speak of a formula's terms. Where they bear on the answer, its sentence says so.
+# These notes are about a formula's terms, and are left out. Where one matters, the answer's own sentence says so.
 _OF_TERMS = ("effects-of-one-unit", "uncentred-interaction", "simpler-spline", "absent-combinations")
 
 

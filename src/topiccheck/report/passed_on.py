@@ -28,7 +28,7 @@ from topiccheck.questions.formula import parse_formula
 OURS = ("id", "tokens", "dropped", copies.COLUMN)
 # Columns that say where a text was published. An author or a speaker may be a private person, and so needs --cite.
 CITING = ("title", "headline", "citation", "url", "doi", "journal", "newspaper", "publication", "volume", "shelfmark")
-# The folders of a whole path. Their names may have spaces, but nothing that would end a clause or begin another path.
+# Matches the folders of an absolute path. A name may have spaces, but nothing that would end a clause or begin a path.
 FOLDERS = re.compile(r"""(?<![^\s("])([A-Za-z]:|~|\.\.|\\)?[/\\](((?![,.:] | \(?[/\\~]| \(?\w:)[^/\\"\n])+[/\\])+""")
 
 
@@ -56,7 +56,7 @@ def _has(study: Study, name: str) -> bool:
 
 
 def kept_rows(study: Study) -> np.ndarray:
-    """Return bool [row]: whether the question keeps it."""
+    """Return, for each row of the corpus, whether it meets the question's conditions."""
     return Subset.of(study.question).rows
 
 
@@ -68,7 +68,7 @@ class LocalPaths:
 
     @classmethod
     def of(cls, study: Study) -> "LocalPaths":
-        """A file of an option keeps its name. Cells lose the folder that they all begin with, as MALLET's ids do."""
+        """Shorten each file of an option to its name. Cells such as MALLET's ids lose the folder that they share."""
         found, record = {}, study.options.record()
         for value in (record[name] for name, rule in RULES.items() if rule.kind is object):
             for item in value if isinstance(value, list) else [value]:

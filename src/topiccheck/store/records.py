@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from topiccheck.checks.findings import Answer, Findings
+from topiccheck.checks.findings import CheckAnswer, Findings
 from topiccheck.checks.stored import Stored
 from topiccheck.checks.study import Fit
 from topiccheck.corpus.texts import Texts
@@ -18,7 +18,7 @@ from topiccheck.notes import Note
 _RECORDS: dict[str, tuple[Any, str]] = {
     "fit": (Fit, "name settings corpus ensemble labels about notes holdout_shares embeddings stored"),
     "stored": (Stored, "tables verdicts rule asked divided themes"),
-    "answer": (Answer, "key findings inner"),
+    "answer": (CheckAnswer, "key findings inner"),
     "corpus": (
         Corpus,
         "table source rows tokens vocabulary excerpts holdout_rows holdout notes texts rules added uncounted",

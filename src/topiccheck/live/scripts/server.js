@@ -6,7 +6,8 @@ const MOST_KEPT_ALIVE = 30_000; // bytes. A browser allows 64 KiB for all such r
 
 let lost = false; // whether the last request found no server
 
-// Another program may have taken the port meanwhile. It gets no token unless it shows that it has that already.
+// Another program may have taken the port meanwhile. So the server must prove that it knows the token before we send
+// it.
 async function requireOurs() {
   const bytes = (text) => new TextEncoder().encode(text);
   const [challenge, token] = [crypto.randomUUID(), new URLSearchParams(location.search).get("token")];
@@ -26,7 +27,7 @@ export const server = {
   // The page of a result or an unfinished fit. With null, the start page.
   page: (result = new URLSearchParams(location.search).get("result")) => server.address("./", { result, sheet: null }),
 
-  // With a body, which is JSON or a file, it posts. A small request is sent in full even if the page closes meanwhile.
+  // Sends a request, by POST if it has a body (JSON or a file). A small one is sent in full even if the page closes.
   async ask(path, more, body, method = body === undefined ? "GET" : "POST") {
     const sent =
       body === undefined || body instanceof Blob
@@ -62,7 +63,7 @@ export const server = {
     ` ${text}${stage ? `: ${stage.toLowerCase()}` : ""}…`,
   ],
 
-  // Adds to what the next report in this tab should say, show and save.
+  // Leaves a note for the next page in this tab, on what it should say, show and save. `left` takes that note.
   leave: (note) => sessionStorage.setItem("topiccheck left", JSON.stringify({ ...server.left(), ...note })),
   left() {
     const note = JSON.parse(sessionStorage.getItem("topiccheck left"));
@@ -71,7 +72,7 @@ export const server = {
   },
 };
 
-// A template gives a link its target alone, so that no page holds the token.
+// Fills in the addresses of links to other pages. Templates give only their targets, so that no HTML holds the token.
 export function linkResults() {
   for (const link of all("a[data-result]")) link.href = server.page(link.dataset.result || null);
   for (const link of all("a[data-reader]")) link.href = server.address("reader");

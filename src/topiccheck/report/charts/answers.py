@@ -18,7 +18,7 @@ def answer_figure(answer: Answer) -> Figure | None:
     if answer.is_withheld:
         return None
     is_plain_change = inquiry.kind == CHANGE and not inquiry.allowing and answer.measure["kind"] != "subject"
-    if is_plain_change and (curve := curves(replace(findings, arrays={}), None)):  # it shows what a line would hide
+    if is_plain_change and (curve := curves(replace(findings, arrays={}), None)):  # a straight line hides bends
         return replace(curve, layouts={})
     column = inquiry.column if inquiry.kind not in (CHANGE, GAP, AFTER) else answer.time
     table = findings.group_predictions if inquiry.kind == GAP else findings.predictions
@@ -41,7 +41,7 @@ def answer_figure(answer: Answer) -> Figure | None:
             rows = rows.sort_values(
                 "value", key=lambda own: ~own.isin([inquiry.group, inquiry.reference]), kind="stable"
             )
-        return dot_figure(rows, f"Share {title}{allowing}", key, SHARE_AXIS)
+        return dot_figure(findings, rows, f"Share {title}{allowing}", key, SHARE_AXIS)
     key = "A line is the straight trend, with its 95% band. Ticks on the axis show where there are texts."
     below = " A straight line can dip below zero." if (rows["estimate"] < 0).any() else ""
     by = f" and {inquiry.column}" if inquiry.kind == GAP else ""

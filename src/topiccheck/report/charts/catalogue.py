@@ -39,7 +39,7 @@ class Kind:
     build: Callable[[Findings, str | None], Figure | None]  # None where the findings cannot support it
     needs: str
     of_topic: bool = False
-    variables: Callable[[Findings], Iterable[str | None]] = variables  # those that it can take, the default first
+    variables: Callable[[Findings], Iterable[str | None]] = variables  # its possible variables, the default first
 
 
 _WHOLE_MODEL: Measure = {"topic": 0, "kind": "topic", "caption": "", "tag": ""}
@@ -107,7 +107,7 @@ def _spec(findings: Findings, name: str, topic: Any, variable: str | None, plain
     variable = _variable(findings, name, variable)
     if name == "effects" and (curves := predicted.formula_curves(findings, variable)):
         dots = kind.build(findings, variable)
-        if topic is not None or dots is None:  # of all topics at once, the dots alone fit
+        if topic is not None or dots is None:  # with all topics at once, there is room only for the dots
             drawn = [_drawn(one, chosen, len(chosen), plain, panels) for one in curves]
             drawn += [_drawn(dots, chosen, min(len(chosen), 2), plain, panels)] if dots else []
             return drawn[0] if len(drawn) == 1 else with_own_colours({"vconcat": drawn, "spacing": 30})
@@ -123,7 +123,7 @@ def _spec(findings: Findings, name: str, topic: Any, variable: str | None, plain
         each = [figure.filled(figure.records(one["topic"]), one["caption"], plain=plain) for one in chosen]
         named = [one | {"title": measure["tag"]} for one, measure in zip(each, chosen, strict=True)]
         return each[0] if len(each) == 1 else {"vconcat": named if plain else each}
-    crowd = min(len(chosen), 2) if name == "effects" else len(chosen)  # its topics are rows, which never crowd
+    crowd = min(len(chosen), 2) if name == "effects" else len(chosen)  # there a topic is a row, so needs no panel
     return _drawn(figure, chosen, crowd, plain, panels)
 
 

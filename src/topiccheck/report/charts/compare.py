@@ -175,7 +175,7 @@ def _drift(table: pd.DataFrame, topics: pd.DataFrame, summary: dict[str, Any]) -
     if not summary["variables"]:
         return None
     name = summary["variables"][0]
-    key = f"How much more the middle topic's words depend on {name} than they would by chance. Lower is steadier."
+    key = f"How much more the median topic's words depend on {name} than they would by chance. Lower is steadier."
     return _curve(f"excess_{name}", "Drift", "Median excess", key, table, topics, summary)
 
 
@@ -203,7 +203,7 @@ KINDS: dict[str, tuple[Callable[..., Figure | None], str]] = {
             "perplexity",
             "Perplexity",
             "Held-out perplexity",
-            "Among how many words, in effect, a run must guess for each word of an unseen document. Lower is better.",
+            "How surprised a run is by the words of documents that it never saw. Lower is better.",
         ),
         "--holdout",
     ),

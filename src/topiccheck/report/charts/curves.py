@@ -9,13 +9,15 @@ from topiccheck.report.charts.figure import Figure
 from topiccheck.report.charts.marks import BAND, SHARE_AXIS, largest, line_figure
 from topiccheck.report.charts.timeline import curve_timeline
 from topiccheck.report.prose.wording import listed
-from topiccheck.report.variables import groupings
+from topiccheck.report.variables import groupings, how_counted
 
 MOST_GROUPS = 6
-GAP = 1.5  # times a group's usual step between periods: its line breaks at a longer one
-LONG_GAP, LONG_GAP_PART = 4, 0.02  # every line breaks at a step of so many usual ones, and this part of the whole span
-LARGE_GROUP, ABSENT, MOST_NAMED = 0.1, 0.1, 4  # of the texts while it is there, of the periods, and in one sentence
-RUN_LEVELS = 400  # of height in a single run's line, which is about what a chart can show
+GAP = 1.5  # a group's line breaks where the step between its periods is over this many times its usual step
+LONG_GAP, LONG_GAP_PART = 4, 0.02  # all lines break at a gap over this many usual steps and this part of the whole span
+LARGE_GROUP = 0.1  # a group is large if it has this part of the texts between its first and last period
+ABSENT = 0.1  # it enters late or leaves early if it misses this part of the periods at one end
+MOST_NAMED = 4  # entries and exits that one sentence lists
+RUN_LEVELS = 400  # a single run's line is rounded to this many heights, which compress well and look no different
 MOST_POINTS = 500_000  # in the groups' curves, over all topics: a very large model gets fewer groups
 
 _DETAILS = {"period": "Period", "share": "Observed|.3~p", "smooth": "Curve|.3~p", **BAND, "documents": "Documents|,d"}
@@ -27,9 +29,7 @@ def curves(findings: Findings, variable: str | None) -> Figure | None:
     runs = np.concatenate(
         [findings.arrays[name] for name in ("run_curves", "run_curves/themes") if name in findings.arrays]
     )
-    step = (
-        np.nanmax(runs, axis=(1, 2), keepdims=True, initial=1e-9) / RUN_LEVELS
-    )  # few distinct values pack far smaller
+    step = np.nanmax(runs, axis=(1, 2), keepdims=True, initial=1e-9) / RUN_LEVELS
     singles = pd.DataFrame(np.hstack(list(np.round(runs / step) * step)).T).add_prefix("run")
     more = "Any grey line is a single run."
     return _figure(findings, findings.curves.join(singles), "Share over time", more)
@@ -75,16 +75,16 @@ def _figure(findings: Findings, table: pd.DataFrame, title: str, more: str = "",
     sentences = [
         f"A point is the share of {whole} in one {timeline.period}.",
         "The line is a smooth curve through the points, and the band is its 95% interval.",
-        "A ring marks an unusual period. The curve ignores a brief one." if rows["event"].any() else "",
-        "It breaks where there are no texts." if len(drawn) > len(rows) and "by" not in table else "",
+        "A ring marks an unusual period. If that is brief, the curve ignores it." if rows["event"].any() else "",
+        "The line breaks where there are no texts." if len(drawn) > len(rows) and "by" not in table else "",
         _comings_and_goings(findings) if not series else "",
     ]
-    key = " ".join(filter(None, [*sentences, more.strip(), timeline.aside]))
+    key = " ".join(filter(None, [*sentences, more.strip(), timeline.aside, how_counted(findings)]))
     return line_figure(drawn, title, key, timeline.encoding, SHARE_AXIS, _DETAILS, series)
 
 
 def with_breaks(rows: pd.DataFrame, x: pd.Series, series: str) -> pd.DataFrame:
-    """With an empty row in each gap of a line's periods, or long gap of all periods. Lines and bands break at it."""
+    """Add an empty row wherever a line lacks periods or all lines have a long gap, so that it breaks there."""
     lines, steps = ["topic", series] if series else ["topic"], np.append(np.diff(x), 0)
     if len(x) < 2:
         return rows

@@ -61,7 +61,9 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
     table = table[table["excess"] > 0].groupby("topic").head(MOST_WORDS).set_index("topic")
     labels = (" · ".join(filter(None, pair)) for pair in zip(table["word"], table["peak"], strict=True))
     rows = table[["excess"]].assign(row=as_keys(labels))
-    timeline = drift_timeline(findings) if variable == time_variable(findings) and len(findings.curves) else None
+    # Drift is tested in all the texts. Under a condition, the time axis has only the kept texts' periods, not these.
+    is_time, is_narrowed = variable == time_variable(findings), findings.summary["options"].get("subset")
+    timeline = drift_timeline(findings) if is_time and len(findings.curves) and not is_narrowed else None
     room = {"width": WIDTH, "height": {"step": 21}}
     base = {
         "y": field("row:N", sort=None, axis={"title": None, "grid": timeline is not None}),
@@ -69,7 +71,8 @@ def drift_words(findings: Findings, variable: str | None) -> Figure | None:
     }
     if timeline is None:
         x = field("excess:Q", axis={"title": "The word's part of the excess", "tickCount": 4})
-        key = "The words most tied to one group, each with the group where it stands out."
+        noun = "period" if is_time else "group"
+        key = f"The words most tied to one {noun}, each with the {noun} where it stands out."
         bars = mark("bar", base | {"x": x}, color=LINE, size=12)
         return Figure(bars | room, f"Words that differ by {variable}", key, rows)
     rows["x"] = table["peak"].map(timeline.x)

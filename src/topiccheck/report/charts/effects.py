@@ -11,6 +11,7 @@ from topiccheck.report.charts.look import WIDTH
 from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, SHARE_AXIS, dots, in_panels
 from topiccheck.report.charts.spec import Spec, field, independent
 from topiccheck.report.prose.wording import listed
+from topiccheck.report.variables import how_counted
 
 MOST_TERMS = 30
 _FIGURES = ["estimate", "low", "high", "fdr"]
@@ -22,11 +23,12 @@ def numbers(findings: Findings) -> list[str]:
 
 
 def effect_table(findings: Findings) -> pd.DataFrame:
-    """Every measure's differences in words (`effect`), and whether each is `beyond_chance`.
+    """Return a row for each measure and difference, with its label (`effect`) and whether it is `beyond_chance`.
 
-    A `contrast` is one between groups. The other rows are coefficients that say something singly. `key` names a row
-    alike in any sample of the documents. A subject's figures are corrected, or else missing, and it also has the
-    `learned` one. A `conditional` coefficient is no finding: it depends on a reference, and the gaps say it better.
+    `contrast` marks a difference between groups. The other rows are coefficients that can be read by themselves. `key`
+    is a label that stays the same in any sample of the documents. A subject has its corrected figures, if any, and its
+    `learned` estimate. `conditional` marks a coefficient of an interaction whose value depends on the choice of a
+    reference, so that it is not reported as a finding.
     """
     contrasts, gaps = findings.contrasts, findings.gaps
     parts = []
@@ -61,7 +63,7 @@ def _pair(table: pd.DataFrame) -> pd.Series:
 
 
 def _coefficients(findings: Findings) -> pd.DataFrame:
-    """Without the intercept and those of splines. An interaction makes a term conditional, and its words say so."""
+    """Return the coefficients, apart from the intercept and splines. Labels say where an interaction limits one."""
     kept = ["topic", "term", *_FIGURES, "learned", "column", "reference"]
     table = findings.effects.reindex(columns=kept)
     joined = [column.split(":") for column in table["column"].unique() if ":" in column]  # in interactions
@@ -98,8 +100,8 @@ def effects(findings: Findings, variable: str | None) -> Figure | None:
         "topics were tested."
     )
     if not table["contrast"].all():
-        key += " For a number, it is the difference that one more makes."
-    return dot_figure(table, "Differences in share", key, DIFFERENCE_AXIS)
+        key += " For a column of numbers, it is the difference that an increase of one makes."
+    return dot_figure(findings, table, "Differences in share", key, DIFFERENCE_AXIS)
 
 
 def subject_eras(findings: Findings, variable: str | None) -> Figure | None:
@@ -108,16 +110,17 @@ def subject_eras(findings: Findings, variable: str | None) -> Figure | None:
     numbers = {one["subject"]: one["topic"] for one in measures(findings) if one["kind"] == "subject"}
     table = table.assign(topic=table["subject"].map(numbers), effect=table["period"])
     key = "A dot is the share of an era’s text, and its line is the 95% interval. The eras have about equal text."
-    return dot_figure(table, "Share by era", key, SHARE_AXIS)
+    return dot_figure(findings, table, "Share by era", key, SHARE_AXIS)
 
 
-def dot_figure(table: pd.DataFrame, title: str, key: str, axis: dict) -> Figure:
-    """A dot for each `effect`. Differences also have `fdr` and `beyond_chance`."""
+def dot_figure(findings: Findings, table: pd.DataFrame, title: str, key: str, axis: dict) -> Figure:
+    """Return a chart with a dot for each `effect`. A table of differences also has `fdr` and `beyond_chance`."""
     terms, tested = table["effect"].unique(), "fdr" in table
     table = table.assign(place=pd.Index(terms).get_indexer(table["effect"]), effect=as_keys(table["effect"]))
     rows = table[table["place"] < MOST_TERMS].set_index("topic").filter(["effect", *_FIGURES, "place", "beyond_chance"])
     if len(terms) > MOST_TERMS:
         key += f" These are the first {MOST_TERMS} of {len(terms):,} terms."
+    key = f"{key} {how_counted(findings)}".strip()
     several = in_panels(_dots("subject", axis, tested), "effect", 1, "place") | independent("x")
     apart = in_panels(_dots("effect", axis, tested), "subject", 1) | independent("x", of="axis")
     layouts = {"several": several if tested else apart, "several in panels": several if len(terms) == 1 else apart}

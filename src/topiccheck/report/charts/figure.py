@@ -26,7 +26,8 @@ class Figure:
     key: str  # how to read it
     # A column for each field. If the index is named "topic", each measure has its own rows, under its number.
     rows: pd.DataFrame
-    # Other specs, by layout_name. They also read the name of each row's measure, `subject`, and its place, `order`.
+    # Specs for several measures or panels, by layout_name. They need two more fields in each row: `subject`, which is
+    # the name of the row's measure, and `order`, which is that measure's place among those shown.
     layouts: dict[str, Spec] = field(default_factory=dict)
     exact: tuple[str, ...] = ("x",)  # the fields that are not rounded
 
@@ -53,7 +54,7 @@ class Figure:
         return self.layouts.get(layout, self.spec) | {"data": data}
 
     def filled(self, rows: list[dict[str, Any]], caption: str = "", layout: str = "one", plain: bool = False) -> Spec:
-        """As it stands alone, in a file or a notebook. The plain form leaves the title and key to a paper's caption."""
+        """Return the spec with its rows, for a file or a notebook. The `plain` form has no title and no key."""
         chart = self.holding({"values": rows}, layout)
         if not plain:
             text = [*textwrap.wrap(caption, 85), *textwrap.wrap(self.title, 85)]
@@ -71,7 +72,7 @@ def layout_name(measures: int, panels: bool) -> str:
 
 
 def _as_json(values: np.ndarray, exact: bool) -> list[Any]:
-    """A fraction gets four significant figures unless it is `exact`, and becomes None if it is not finite."""
+    """Return values for JSON. A float is rounded to four figures unless `exact`, and is None if it is not finite."""
     if values.dtype.kind != "f":
         return values.tolist()
     finite = np.isfinite(values)
@@ -83,8 +84,8 @@ def _as_json(values: np.ndarray, exact: bool) -> list[Any]:
 
 
 def as_keys(texts: Iterable[str]) -> list[str]:
-    """Users' texts as the rows or panels of a chart. Vega would take "constructor" for a part of its own objects.
+    """Add a space to each of the user's labels, so that Vega can use it as the key of a row or a panel.
 
-    It does not draw the space that sets them apart.
+    Without it, Vega would take a word such as "constructor" for a property of its own objects. The space is not drawn.
     """
     return [f"{text} " for text in texts]

@@ -8,7 +8,7 @@ from topiccheck.report.charts.figure import Figure, as_keys
 from topiccheck.report.charts.look import WIDTH
 from topiccheck.report.charts.marks import dots, in_panels
 from topiccheck.report.charts.spec import Spec, field, independent
-from topiccheck.report.variables import of_variable, time_variable
+from topiccheck.report.variables import how_counted, of_variable, time_variable
 
 MOST_PAIRS, MOST_WORDS = 3, 8
 EDGE = 50  # the largest ratio on the axis
@@ -40,13 +40,14 @@ def framing(findings: Findings, variable: str | None) -> Figure | None:
         "A dot says how many times as often one side uses a word when it speaks of this topic, and its line is the 95% "
         f"interval, cut at the axis’s ends. A hollow dot may be chance. {left_out}"
     )
+    key = f"{key.strip()} {how_counted(findings)}".strip()
     return Figure(
         _panels(list(places)), f"Framing, by {variable}", key, rows[[*_DETAILS, *places, "place", "beyond_chance"]]
     )
 
 
 def _clearest(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """Each topic's pairs that differ in most words, with their first words and each panel's `place`."""
+    """Keep each topic's pairs of groups that differ in most words. Also return a sentence on what is left out."""
     sides = table[["group", "reference"]].to_numpy()
     turned = sides[:, 0] > sides[:, 1]
     table = table.assign(pair=np.where(turned, sides[:, 1] + "\n" + sides[:, 0], sides[:, 0] + "\n" + sides[:, 1]))

@@ -22,10 +22,10 @@ _LETTER = 7  # pixels
 def line_figure(
     rows: pd.DataFrame, title: str, key: str, x: Spec, axis: dict, details: dict[str, str], series: str = ""
 ) -> Figure:
-    """A line with its band and points, or one for each value of the field `series`. `details` is for the tooltips.
+    """Return a line with its band and points, or one for each value of `series`. `details` is for the tooltips.
 
-    The line is `smooth` through the points `share`, or else both are `estimate`. Fields like `run0` are grey lines.
-    Rows with a `value` are a formula's predictions. They get no points, which would be taken for observations.
+    The line is the column `smooth` and the points are `share`. Where those are missing, both are `estimate`. Columns
+    like `run0` become grey lines. Rows with a `value` are predictions, and get no points, which would look like data.
     """
     details = {series: "Group"} | details if series else details
     draw = partial(_lines, rows, x, axis, tooltips(**details))
@@ -68,7 +68,7 @@ def _lines(rows: pd.DataFrame, x: Spec, axis: dict, details: list[Spec], colour:
 
 
 def _series(name: str) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-    """The channels of lines, bands and points by which the field's values differ, in grey too. No name is cut."""
+    """Return the channels of lines, bands and points that tell a field's values apart, in colour or in grey."""
     sign = f"{list(look.SHAPES.values())}[datum.index % {len(look.SHAPES)}]"
     legend = {"orient": "top", "columns": 2, "labelLimit": 0, "labelExpr": _in_lines(f"{sign} + ' ' + datum.label", 40)}
     legend |= {"symbolType": "stroke", "symbolSize": 900, "symbolOpacity": 1, "symbolStrokeWidth": 2.2}
@@ -82,7 +82,7 @@ def _series(name: str) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
 
 
 def dots(y: Spec, fields: list[str], axis: dict, scale: dict, even: float, details: dict[str, str]) -> Spec:
-    """`fields` place a dot and its interval's two ends. It is hollow if it may be chance. A rule stands at `even`."""
+    """Return dots with intervals, from the `fields` estimate, low and high. A line marks `even`, or no difference."""
     dot, low, high = fields
     fill = {"value": look.LINE, "condition": {"test": "datum.beyond_chance === false", "value": look.PAPER}}
     point = {"x": field(f"{dot}:Q", axis=axis, scale=scale), "y": y, "fill": fill, "tooltip": tooltips(**details)}
@@ -122,11 +122,11 @@ def in_panels(chart: Spec, name: str, columns: int, order: str = "order") -> Spe
 
 
 def _in_lines(text: str, letters: int) -> str:
-    """From Vega's expression for a text, one for its lines of at most so many letters."""
+    """Return a Vega expression that wraps the expression `text` into lines of at most so many letters."""
     line = rf"regexp('(.{{1,{letters}}})(\\s+|$)|(\\S{{{letters}}})', 'g')"
     return rf"split(trim(replace({text}, {line}, '$1$3\n')), '\n')"
 
 
 def with_own_colours(chart: Spec) -> Spec:
-    """Beside other charts it would otherwise share their colours and legend. Each layer needs every series' rows."""
+    """Give a chart its own colours and legend beside other charts. Each layer must then have rows of all series."""
     return chart | independent("color", "stroke", "strokeDash", "shape")

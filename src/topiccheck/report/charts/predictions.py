@@ -11,13 +11,13 @@ from topiccheck.report.charts.figure import Figure
 from topiccheck.report.charts.marks import BAND, DIFFERENCE_AXIS, SHARE_AXIS, largest, line_figure
 from topiccheck.report.charts.spec import field
 from topiccheck.report.charts.timeline import on_time_axis
-from topiccheck.report.variables import time_variable
+from topiccheck.report.variables import how_counted, time_variable
 
 _HELD = "The formula’s other columns keep their observed values."
 
 
 def views(findings: Findings) -> dict[str, tuple[str, str | None]]:
-    """From a chart's variable to its column, and the one whose groups it shows apart. Curves of groups come first."""
+    """Map each chart's variable to the column along it, and any column whose groups it shows. Curves come first."""
     pairs = findings.group_predictions[["column", "by"]].drop_duplicates().itertuples(index=False)
     found: dict[str, tuple[str, str | None]] = {}
     for column, by in pairs:
@@ -32,14 +32,14 @@ def gap_views(findings: Findings) -> list[str]:
 
 
 def telling_views(findings: Findings) -> list[str]:
-    """Without a column's mean over the groups, where each group has its own."""
+    """Return the views, but not a column's overall one if it also has a view for each group."""
     every = views(findings)
     apart = {column for column, by in every.values() if by}
     return [name for name, (column, by) in every.items() if by or column not in apart]
 
 
 def formula_curves(findings: Findings, only: str | None) -> list[Figure]:
-    """Those that stand in for coefficients: of each number that has several, as in a spline or an interaction."""
+    """Return curves for each numeric column whose coefficients cannot be read alone, as in a spline or interaction."""
     effects, every = findings.effects[findings.effects["topic"] == 0], views(findings)
     names = [
         name
@@ -73,7 +73,7 @@ def predictions(findings: Findings, variable: str | None) -> Figure | None:
     title = f"Adjusted share by {column}" + (f" and {by}" if by else "")
     if findings.summary["options"]["effects"] is None:
         title, key = f"Share by {column}", "A dot is the share of a group’s text, and its line is the 95% interval."
-    return dot_figure(table.assign(effect=label), title, f"{key} {aside}".strip(), SHARE_AXIS)
+    return dot_figure(findings, table.assign(effect=label), title, f"{key} {aside}".strip(), SHARE_AXIS)
 
 
 def gaps(findings: Findings, variable: str | None) -> Figure | None:
@@ -101,4 +101,5 @@ def curves_along(findings: Findings, table: pd.DataFrame, column: str, title: st
         positions, x = values, field("x:Q", axis=along, scale={"zero": False, "nice": False, "padding": 8})
     rows = table.assign(x=positions[place], value=values[place].round(6))
     details = {"value": "Value|~r", "estimate": "Estimate|.3~p", **BAND}
+    key = f"{key} {how_counted(findings)}".strip()
     return line_figure(rows, title, key, x, axis, details, "series" if "series" in table else "")

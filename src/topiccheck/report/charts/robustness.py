@@ -70,7 +70,9 @@ def robustness(fits: Refits) -> Figure:
         key.append("Each bar is an effect in one fit, with its 95% interval.")
         if fits.estimates["finding"][fits.estimates["finding"] != CURVE].nunique() > MOST_EFFECTS:
             key.append(f"At most {MOST_EFFECTS} effects are drawn, the clear ones first.")
-    key.append(f"A pale fit has no topic or sum of topics that correlates with this one at {PERSISTS} or more.")
+    key.append(
+        f"A fit is pale if it has no topic or sum of topics that correlates with this one at {PERSISTS} or more."
+    )
     spec = layer(*parts, width=look.WIDTH, height=int(height)) | independent("x", "y")
     return Figure(spec, "In every fit", " ".join(key), rows)
 

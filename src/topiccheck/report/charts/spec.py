@@ -18,7 +18,7 @@ def field(name: str, **properties: Any) -> Spec:
 
 
 def mark(kind: str, encoding: Spec, *transforms: Spec, **properties: Any) -> Spec:
-    """It has no description, which Vega-Lite would write as an expression with users' text inside it."""
+    """Return a mark. `aria` is off, since Vega-Lite would build its description as code with users' text in it."""
     drawn = {"mark": {"type": kind, "aria": False, **properties}, "encoding": encoding}
     return drawn | ({"transform": list(transforms)} if transforms else {})
 
@@ -33,7 +33,7 @@ def independent(*channels: str, of: str = "scale") -> Spec:
 
 
 def tooltips(**fields: str) -> list[Spec]:
-    """From each field's name to "Title", or "Title|number format". They are also the page's table of values."""
+    """Return tooltips from "Title" or "Title|number format" for each field. They also make the page's value table."""
     return [
         field(f"{name}:Q", title=title, format=form) if form else field(f"{name}:N", title=title)
         for name, text in fields.items()

@@ -39,7 +39,7 @@ def drift_timeline(findings: Findings) -> Timeline:
 
 
 def timeline_of(findings: Findings, periods: pd.DataFrame) -> Timeline:
-    """An axis names a year or a day at its first moment, so a period of whole years or one day is drawn back to it."""
+    """Place the periods on an axis. Whole years and days stand at their start, where the axis has their label."""
     start, middle, end = periods[["start", "position", "end"]].to_numpy(float).T
     title, period = str(time_variable(findings)), _period_name(float(np.median(end - start)))
     if (start % 1 == 0).all() and (end % 1 == 0).all():
@@ -67,7 +67,7 @@ def _period_name(years: float) -> str:
 
 
 def _milliseconds(years: np.ndarray) -> np.ndarray:
-    """To the minute. NumPy's days reach back further than nanosecond timestamps do."""
+    """Convert decimal years, to the minute. This uses NumPy's days, since timestamps cannot hold old dates."""
     whole = np.floor(years).astype(np.int64)
     start, end = ((whole - 1970 + offset).astype("M8[Y]").astype("M8[D]").astype(np.int64) for offset in (0, 1))
     return np.round((start + (years - whole) * (end - start)) * 1440) * 60_000

@@ -29,7 +29,7 @@ class _Axis:
     power: int = 1
 
     def places(self, room: float = 0.05) -> tuple[np.ndarray, list[float]]:
-        """[topic] from 0 to 1 along the axis, and the axis's ends, with this much room beyond the largest."""
+        """Return each topic's place on the axis, from 0 to 1, and the axis's ends. `room` is the margin at the top."""
         warped = _power(np.append(self.values, list(self.limits.values())), self.power)
         low, span = np.nanmin(warped), np.nanmax(warped) - np.nanmin(warped) or 1
         ends = np.array([low - 0.05 * span, low + (1 + room) * span])
@@ -45,7 +45,7 @@ class _Axis:
         return {"scale": scale, "axis": axis}
 
     def texts(self) -> list[str]:
-        """[topic]: never rounded across a threshold."""
+        """Return each topic's figure as text, which is never rounded across a threshold."""
         if self.name == "size":
             return [percent(value) for value in self.values]
         return [beside(value, 3 if "excess" in self.title else 2, *self.limits.values()) for value in self.values]
@@ -56,7 +56,7 @@ def _power(values: np.ndarray, exponent: float) -> np.ndarray:
 
 
 def _axes(findings: Findings, variable: str | None) -> dict[str, _Axis]:
-    """By the name of their column, and in order of preference."""
+    """Return the axes that the map could have, by the name of their column, with the preferred ones first."""
     topics, options, limits = findings.topics, findings.summary["options"], findings.summary["thresholds"]
     over_time = variable == time_variable(findings)
 
@@ -127,7 +127,7 @@ def verdict_map(findings: Findings, variable: str | None) -> Figure | None:
 
 
 def _gaps(across: np.ndarray, up: np.ndarray) -> np.ndarray:
-    """[topic]: the part of the width between it and the next point on its right at about its height, or the edge."""
+    """Return the room for each topic's label: the part of the width up to the next point on its right, or the edge."""
     order = np.argsort(across, kind="stable")
     gaps = 1 - across
     for place, topic in enumerate(order):

@@ -27,24 +27,24 @@ from topiccheck.report.prose.diagnosis import diagnose
 from topiccheck.report.prose.methods import write_methods
 from topiccheck.report.prose.overview import build_overview
 from topiccheck.report.prose.validation import coding_sentences
-from topiccheck.report.variables import drift_variables, groupings, time_variable
+from topiccheck.report.variables import drift_variables, groupings, how_counted, time_variable
 
-# Points over all topics. Beyond them, the page leaves these charts to Python.
+# If all topics together have more points than this, the page leaves out single runs, or the groups' curves.
 MOST_RUN_POINTS, MOST_GROUP_POINTS = 500_000, 500_000
-MOST_DISPUTED, MOST_MISREAD = 50, 10  # passages on which coders differ, and of each kind on which a topic does
+MOST_DISPUTED, MOST_MISREAD = 50, 10  # passages shown on which coders differ, and per way in which a topic errs
 _TOPIC_TABLES = ("drift", "eras", "keywords")
 
 
 def render_report(study: Study) -> str:
     """Return report.html, which people pass on. It holds only the columns and the rows that the study used."""
-    paths, kept, tables = LocalPaths.of(study), kept_rows(study), study.findings.tables
-    findings, ids = findings_to_pass_on(study, paths), study.corpus.table["id"][kept]
+    paths, tables = LocalPaths.of(study), study.findings.tables
+    findings, ids = findings_to_pass_on(study, paths), study.corpus.table["id"][kept_rows(study)]
     quoting = ("part_passages", "disagreements", "topic_disagreements")
     findings = replace(findings, tables=tables | {name: _among(tables[name], ids) for name in quoting})
     page = Page(replace(study, findings=findings, resolved=study.question), used_columns(study))
     parcels: dict[str, Any] = {name: page.view(name) for name in page.views}
     parcels |= {name: page.data(name) for name in ("result", "search", "charts")}
-    reading = gather_reading(study.narrowed, page.sources, page.overview.measures, page.quoted.values(), kept)
+    reading = gather_reading(study, page.sources, page.overview.measures, page.quoted.values())
     parcels |= {f"passages-{number}": block for number, block in enumerate(reading.blocks)}
     parcels |= {"passages": reading.index}
     return page.whole(parcels={name: packed(paths.removed(parcel)) for name, parcel in parcels.items()})
@@ -56,12 +56,12 @@ def _among(table: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
 
 
 class Page:
-    """Each part is made when it is first asked for, and what parts share is kept."""
+    """The page of one result. Each view or piece of data is made when it is first asked for."""
 
     def __init__(
         self, study: Study, columns: Sequence[str] | None = None, template: Callable[[str], Any] = str
     ) -> None:
-        """The page shows the cells of these columns of the corpus, or of all. `template` finds one by its name."""
+        """`columns` may be shown with passages, or all if it is None. `template` finds a template by its name."""
         self._template = template
         self._columns = list(study.corpus.table if columns is None else columns)
         self.study, self.overview = study, build_overview(study.findings)
@@ -90,7 +90,7 @@ class Page:
         return render_fragment(template, row=row, **own, **self._context)
 
     def data(self, name: str) -> Any:
-        """For JSON: "result", "search", "charts", or one kind of chart that a view has, as in "chart/curves/year"."""
+        """Return data for the scripts: "result", "search", "charts", or a kind of chart, as in "chart/curves/year"."""
         if name.startswith("chart/"):
             chart, _, variable = name.removeprefix("chart/").partition("/")
             return self._draw.kind(chart, variable or None)
@@ -98,7 +98,7 @@ class Page:
 
     @cached_property
     def sources(self) -> Sources:
-        """Its dates are cut into the periods of the curves."""
+        """Where each passage is from, with its date in the periods of the curves."""
         study = self.study.narrowed
         time = study.question.time
         cited_first = sorted(self._columns, key=lambda name: not find_column(study.options.cite, name))
@@ -138,6 +138,7 @@ class Page:
             "options": findings.summary["options"],
             "notes": findings.notes,
             "time": time,
+            "how_counted": how_counted(findings),
             "columns": [name for name in corpus.table if name not in ("tokens", "dropped", "copy_of")],
             "groupings": groupings(findings),
             "drift_variables": drift_variables(findings),
@@ -153,7 +154,7 @@ class Page:
         }
 
     def _result(self) -> dict[str, Any]:
-        """The browser keeps a reader's names under `key`, which is the same whenever these topics are reported."""
+        """Return the result for the scripts. The browser stores names under `key`, which identifies these topics."""
         measures, time, split = self.overview.measures, self.sources.time, self.study.options.split
         identity = repr([(row["top_words"], f"{row['share']:.5f}") for row in self.overview.topics])
         shown = ("link", "name", "top_words", "members", "label", "verdict", "caption", "tag")
@@ -165,7 +166,7 @@ class Page:
             "divided": list(self.study.ensemble.divided),
             "aside": [row["topic"] for row in self.overview.aside],
             "topics": len(self.overview.topics),
-            "subjects": [
+            "measures": [
                 {name: row[name] for name in shown}
                 | {"share": round(row["share"], 6), "marked": words, "title": row["title"].split()}
                 for row, words in zip(measures, marked_words(self.study, measures), strict=True)

@@ -20,7 +20,7 @@ CONTEXT = 400  # characters of the text on each side of a passage
 
 
 def render_coder(study: Study, drawn: list[str], name: str, template: str = TO_MAIL, **more: Any) -> str:
-    """`name` is the sheet's, without its suffix. A template that extends ours may keep the coder's work elsewhere."""
+    """Return the page. `name` is the sheet's file name without its suffix. The live page gives its own `template`."""
     if template == TO_MAIL:  # a condition may have been set since they were drawn
         kept = set(study.corpus.table["id"][kept_rows(study)])
         if not (drawn := [passage for passage in drawn if passage in kept]):
@@ -55,7 +55,7 @@ def passages_to_code(study: Study, drawn: list[str]) -> list[dict[str, str]]:
 
 
 def _neighbours(corpus: Corpus, rows: np.ndarray, step: int, kept: np.ndarray) -> list[str]:
-    """[row]: the part next to it in the same text, if the question keeps that part, or ""."""
+    """Return the passage before (step -1) or after (1) each row in its text, or "" if none is there or kept."""
     if corpus.texts is None:
         return [""] * len(rows)
     beside = np.clip(rows + step, 0, len(corpus.source) - 1)

@@ -11,9 +11,10 @@ from topiccheck.report.charts.look import PAGE_CONFIG
 
 
 class Drawings:
-    """Templates call it for a chart. It builds only those that they ask for.
+    """Builds the charts that templates ask for, by calling it.
 
-    A kind keeps the columns of the first measure. A drawing holds only those that differ, so not the dates again.
+    To keep the page small, the first measure's columns are stored once, with the kind of chart. Each drawing then holds
+    only the columns that differ from those, and so does not repeat the dates.
     """
 
     def __init__(self, build: Callable[[str, str | None], Figure | None], measures: Sequence[Measure] = ()) -> None:
@@ -23,7 +24,7 @@ class Drawings:
         self._drawn: dict[str, tuple[str, str | None]] = {}
 
     def __call__(self, name: str, variable: str | None = None, topic: int | None = None) -> dict[str, Any] | None:
-        """What parts.figure takes, or None where there is no such chart."""
+        """Return the drawing for the macro parts.figure, or None if there is no such chart."""
         figure, kind = self._figure(name, variable), f"{name}/{variable or ''}"
         if figure is None or (columns := figure.columns(topic or 0)) is None:
             return None
@@ -31,10 +32,10 @@ class Drawings:
         own = {field: values for field, values in columns.items() if values != self._shared(name, variable).get(field)}
         labels = subject_labels(self._measures[topic], name) if topic is not None and self._measures else {}
         key = f"{figure.key} {labels.get('remark', '')}".strip()
-        return {"title": figure.title, "key": key, "kind": kind, "parts": [{"subject": topic, "columns": own} | labels]}
+        return {"title": figure.title, "key": key, "kind": kind, "parts": [{"measure": topic, "columns": own} | labels]}
 
     def kind(self, name: str, variable: str | None) -> dict[str, Any]:
-        """For scripts/charts/specs.js: the specs of a kind that can be drawn."""
+        """Return the specs and shared columns of one kind of chart, as scripts/charts/specs.js reads them."""
         figure = self._figure(name, variable)
         assert figure is not None
         specs = {layout: figure.holding(ROWS, layout) for layout in ("one", *figure.layouts)}

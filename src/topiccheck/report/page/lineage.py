@@ -10,9 +10,10 @@ NEW_BELOW = 0.3  # a topic that correlates less than this with every topic of th
 
 
 def family_rows(topics: pd.DataFrame) -> list[list[Cell | None]]:
-    """From one series of compare_topics.csv. A cell is a topic's row with `span`, the table rows that it covers.
+    """Return the table's rows for one series of compare_topics.csv, with each topic beside its parent.
 
-    A topic stands beside its parent. None is an empty cell, and a cell that is covered from above is left out.
+    A cell is a topic's record, and `span` is the number of table rows that it covers. None is an empty cell. As in
+    HTML, a cell that is covered from above is left out.
     """
     sizes = sorted(topics["topics"].unique())
     children: dict[tuple[int, int], list[Cell]] = {}

@@ -9,9 +9,9 @@ from topiccheck.corpus.types import Variable
 
 MOST_GROUPS = 30  # of a grouping, the largest
 
-# What the first, second and later passages of each kind are worth, in each scope. Those of a period are scaled by
-# the height of the curve there, and the later ones more steeply. So a budget goes to every topic as a whole, then to
-# its peaks, then to its troughs.
+# What the first, second and later passages of each kind are worth, in each scope. A period's worths are scaled by the
+# curve's height there, and more steeply for later passages. So the page's room goes first to every topic as a whole,
+# then to its peaks, and last to its troughs.
 WORTH: dict[str, dict[str, list[float]]] = {
     "all": {"typical": [100, 50, 30, 8, 6], "ordinary": [90, 40, 20, 7, 5, 3, 2, 2, 1, 1, 1, 1]},
     "era": {"typical": [25, 4]},
@@ -61,7 +61,7 @@ def best_in_cells(order: np.ndarray, cell: np.ndarray, most: int) -> tuple[np.nd
 def _scopes(
     documents: np.ndarray, tokens: np.ndarray, weights: np.ndarray, time: Variable | None, groupings: Sequence[Variable]
 ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """Each way to cut the documents: its scope, and [documents] their cell and the scale of its worth."""
+    """Yield each way to divide the documents: its scope, each document's cell, and the factor for its worth."""
     even = np.ones(len(documents))
     yield "all", np.zeros(len(documents), int), even
     groups = [_largest_groups(grouping)[documents] for grouping in groupings]
@@ -80,6 +80,6 @@ def _scopes(
 
 
 def _largest_groups(grouping: Variable) -> np.ndarray:
-    """[document]: its group, or -1 for a small one."""
+    """Return each document's group, or -1 if that is not among the largest."""
     largest = np.argsort(-np.bincount(grouping.codes + 1)[1:], kind="stable")[:MOST_GROUPS]
     return np.where(np.isin(grouping.codes, largest), grouping.codes, -1)

@@ -11,12 +11,14 @@ import pandas as pd
 from topiccheck.checks.find_passages import shares_of
 from topiccheck.checks.measures import Measure
 from topiccheck.checks.study import Study
+from topiccheck.checks.subset import Subset
 from topiccheck.checks.topics.passages import choose
 from topiccheck.corpus.types import Variable
 from topiccheck.report.page.passage_priority import best_in_cells, priorities
 from topiccheck.report.page.sources import LONGEST, Sources
+from topiccheck.report.passed_on import kept_rows
 
-# Bytes of text in UTF-8, before it is compressed, by the number of topics. A very large model's charts need the room.
+# How many bytes of uncompressed text the page may hold, by number of topics. A very large model's charts need the room.
 BUDGET = {30: 9_000_000, 60: 18_000_000, 200: 18_000_000, 500: 9_000_000}
 MOST_PASSAGES = 100_000
 MOST_DRAWS = 100_000  # over all measures, for each way to cut the documents
@@ -27,7 +29,7 @@ _NEIGHBOUR = 0.01  # what the passage before or after is worth, as a part of the
 
 @dataclass(frozen=True)
 class HeldPassages:
-    """For scripts/offline/source.js. A passage's place is its position among those that the page holds."""
+    """The passages as scripts/offline/source.js reads them. A passage's place is its position among these."""
 
     index: dict[str, Any]  # what it needs to choose among passages without unpacking them
     blocks: list[list[dict[str, Any]]]  # the passages, in the order of the corpus
@@ -44,20 +46,16 @@ class Ranking:
 
 
 def gather_reading(
-    study: Study,
-    sources: Sources,
-    measures: Sequence[Measure],
-    quoted: Iterable[int] = (),
-    kept: np.ndarray | None = None,
+    study: Study, sources: Sources, measures: Sequence[Measure], quoted: Iterable[int] = ()
 ) -> HeldPassages:
-    """The `quoted` rows come before all others. The page holds no row where kept[row] is false."""
-    rankings = [rank_passages(study, measure, sources.time) for measure in measures]
+    """Choose the page's passages from the rows that the question keeps. The `quoted` rows come before all others."""
+    rankings = [rank_passages(study, measure) for measure in measures]
     budget = int(np.interp(len(study.findings.topics), list(BUDGET), list(BUDGET.values())))
     rows, stored = np.arange(len(study.corpus.table)), study.corpus.texts
-    size = sum(map(len, study.corpus.excerpts or [])) if stored is None else stored.size
+    size = sum(map(len, sources.corpus.excerpts or [])) if stored is None else stored.size
     complete = size <= budget and len(rows) <= MOST_PASSAGES
     wanted = rows if complete else pd.unique(np.r_[np.fromiter(quoted, int), _most_wanted(sources, measures, rankings)])
-    kept = np.ones(len(rows), bool) if kept is None else kept
+    kept = kept_rows(study)
     texts = _fetch(sources, wanted[kept[wanted]], budget)
     held = np.array(sorted(texts), int)
     passages = sources.passages(held, [texts[row] for row in held.tolist()])
@@ -71,13 +69,14 @@ def gather_reading(
         "steps": np.diff(held, prepend=0).tolist(),  # from each passage's row to the next
         "starts": starts,
         "codes": {name: sources.of_rows(cut.codes, held) for name, cut in cuts.items()},
-        "subjects": [_mentions(ranking, place[study.corpus.rows], cuts, len(rankings)) for ranking in rankings],
+        "measures": [_mentions(ranking, place[sources.corpus.rows], cuts, len(rankings)) for ranking in rankings],
     }
     return HeldPassages(index, [passages[start:end] for start, end in pairwise([*starts, len(passages)])])
 
 
-def rank_passages(study: Study, measure: Measure, time: Variable | None) -> Ranking:
-    """The orders are those of the command `passages`."""
+def rank_passages(whole: Study, measure: Measure) -> Ranking:
+    """Rank the documents that the question keeps, in the same orders as the command `passages`."""
+    study = whole.narrowed
     own, numbers = shares_of(study, measure)
     observed, weights = own.observed.sum(axis=1), study.corpus.weights
     at, random = np.flatnonzero(observed > 0), np.random.default_rng([study.options.seed, *numbers])
@@ -86,14 +85,16 @@ def rank_passages(study: Study, measure: Measure, time: Variable | None) -> Rank
     typical = [choose(some, weights, len(at), "typical", random) for some in (single, observed - single)]  # copies last
     orders = {"typical": np.concatenate(typical), "ordinary": choose(observed, weights, len(at), "ordinary", random)}
     position = np.cumsum(observed > 0) - 1
-    return Ranking(at, shares, _eras(measure, time, at), {kind: position[order] for kind, order in orders.items()})
+    return Ranking(at, shares, _eras(whole, measure)[at], {kind: position[order] for kind, order in orders.items()})
 
 
-def _eras(measure: Measure, time: Variable | None, documents: np.ndarray) -> np.ndarray:
+def _eras(whole: Study, measure: Measure) -> np.ndarray:
+    """Return each kept document's era. The eras were cut from all the texts, so only those have their end dates."""
+    time, kept = whole.question.time and whole.question.time.fine, Subset.of(whole.question).kept
     dates = (time and time.moment_labels) or []
     if time is None or measure["early_until"] not in dates or measure["late_from"] not in dates:
-        return np.full(len(documents), -1)
-    moment = time.moment[documents]
+        return np.full(kept.sum(), -1)
+    moment = time.moment[kept]
     early, late = moment <= dates.index(measure["early_until"]), moment >= dates.index(measure["late_from"])
     return np.select([moment < 0, early, late], [-1, 0, 1], -1)
 
@@ -115,7 +116,7 @@ def _most_wanted(sources: Sources, measures: Sequence[Measure], rankings: Sequen
 
 
 def _fetch(sources: Sources, rows: np.ndarray, budget: int) -> dict[int, str]:
-    """The texts of the first rows, up to the budget. A batch has about as many tokens as the bytes left can hold."""
+    """Return the texts of the first rows, up to the budget. They are read in batches that should just about fit."""
     texts: dict[int, str] = {}
     tokens = np.append(sources.corpus.weights, 1)[sources.document]
     while len(rows):
@@ -129,9 +130,9 @@ def _fetch(sources: Sources, rows: np.ndarray, budget: int) -> dict[int, str]:
 
 
 def _mentions(ranking: Ranking, place: np.ndarray, cuts: dict[str, Variable], n_measures: int) -> dict[str, Any]:
-    """A measure's passages by their places, the most typical first, and lists of those drawn and of its two eras.
+    """Return a measure's passages, the most typical first, with lists of the drawn, early and late ones.
 
-    place[document] is -1 where the page does not hold it.
+    Each is given by its place in the page. place[document] is -1 if the page does not hold that document.
     """
     place, typical = place[ranking.documents], ranking.orders["typical"]
     typical = typical[place[typical] >= 0]
@@ -153,9 +154,9 @@ def _mentions(ranking: Ranking, place: np.ndarray, cuts: dict[str, Variable], n_
 
 
 def _firsts(order: np.ndarray, cell: np.ndarray, held: np.ndarray, most: int) -> np.ndarray:
-    """The first of `order` in each cell, in that order. They end before the first that the page does not hold.
+    """Return the first `most` of `order` in each cell, stopping at the first document that the page does not hold.
 
-    A later draw that the page happens to hold was probably kept for being typical, and would flatter the measure.
+    If the page holds a later one, that was probably kept for being typical, and would flatter the measure.
     """
     at, rank = best_in_cells(order, cell, most)
     first_gap = np.full(cell.max(initial=0) + 1, most)

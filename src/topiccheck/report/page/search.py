@@ -40,7 +40,7 @@ def search_index(study: Study) -> list[list[Any]]:
 
 
 def marked_words(study: Study, measures: Sequence[Measure]) -> list[list[str]]:
-    """[measure]: the words that the browser marks in its passages, with the forms and spellings that count as them."""
+    """Return, for each measure, the words that the browser marks in its passages, in all their forms and spellings."""
     frequent = study.findings.topic_words.groupby("topic").head(MARKED_WORDS).groupby("topic")["word"].agg(list)
     forms: dict[str, list[str]] = {}
     for language in (study.corpus.rules or {}).get("languages", []):

@@ -25,21 +25,22 @@ _CACHE = Path(cache_from_source(__file__)).parent  # beside this module's byteco
 
 
 def packed(content: Any) -> str:
-    """A text, or else its JSON, compressed for scripts/offline/unpack.js."""
+    """Compress a text, or any other value as JSON, into the form that scripts/offline/unpack.js opens."""
     text = content if isinstance(content, str) else _as_json(content)
     return base64.b64encode(zlib.compress(text.encode(errors="replace"), 4)).decode()
 
 
-def _sources(folder: str, *names: str) -> Markup:
-    """Our own styles, as they are."""
-    return Markup("\n".join((files(__package__) / folder / name).read_text("utf-8") for name in names))
+def sources(package: str, folder: str, *names: str) -> Markup:
+    """Return the text of these style sheets, unescaped, since they are our own."""
+    return Markup("\n".join((files(package) / folder / name).read_text("utf-8") for name in names))
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
-    """Jinja compiles a template again if its source has changed, or if it could not be kept."""
+    """Keeps compiled templates on disk. Jinja compiles one again if its source has changed or it was not saved."""
 
     def get_cache_key(self, name: str, filename: str | None = None) -> str:
-        # How a filter is called is compiled in, so this module counts too. The folder's name may not be text.
+        # A compiled template also depends on the filters that this module defines, so its size is part of the key. The
+        # template's path is left out of the key, since it may hold bytes that are not valid text.
         return super().get_cache_key(name, str(Path(__file__).stat().st_size))
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
@@ -67,13 +68,16 @@ environment.filters.update(
     listed=wording.listed,
     known=wording.is_known,
     advised_fits=wording.advised_fits,
-    # The live page has its own way to `say` advice.
-    # Taking the context keeps either out of the compiled templates.
+    # The live page replaces `say`. Passing the context stops Jinja from compiling either version into a template.
     with_flags=jinja2.pass_context(lambda context, text: context["say"](text)),
 )
 environment.tests["known"] = wording.is_known
 environment.globals.update(
-    sources=_sources, import_map=import_map, dark=look.DARK, is_live=False, say=wording.with_flags
+    sources=functools.partial(sources, __package__),
+    import_map=import_map,
+    dark=look.DARK,
+    is_live=False,
+    say=wording.with_flags,
 )
 environment.policies["json.dumps_function"] = _as_json
 environment.policies["json.dumps_kwargs"] = {}
@@ -91,7 +95,7 @@ def render_fragment(template: str, **context: Any) -> str:
 
 @functools.cache
 def _vega_scripts() -> str:
-    """Bundling them takes seconds, so they are kept on disk."""
+    """Return Vega and its companions as one script. Bundling takes seconds, so the result is kept on disk."""
     kept = _CACHE / f"vega-{version('vl-convert-python')}-{version('altair')}.zlib"
     with suppress(OSError, zlib.error):  # zlib notices a file that was only partly written
         return zlib.decompress(kept.read_bytes()).decode()

@@ -15,7 +15,7 @@ MOST_DETAILS, LONGEST_DETAIL = 6, 160  # the input's other columns, which say wh
 
 
 class Sources:
-    """Of any rows of the corpus. A row that the model left out has no date or group, but is part of its text."""
+    """Describes rows of the corpus. A row that the model left out has no date or group, but is part of its text."""
 
     def __init__(
         self, corpus: Corpus, time: Variable | None, groupings: Sequence[Variable], columns: Sequence[str]
@@ -31,18 +31,18 @@ class Sources:
         self._details = [name for name in others if some[name].str.len().mean() <= LONGEST_DETAIL][:MOST_DETAILS]
 
     def of_rows(self, codes: np.ndarray, rows: np.ndarray) -> list[int]:
-        """codes[document] for these rows, and -1 for a row that is no document."""
+        """Return codes[document] for each of these rows, or -1 for a row that the model left out."""
         return np.append(codes, -1)[self.document[rows]].tolist()
 
     def texts(self, rows: np.ndarray) -> list[str]:
-        """As much of them as the result has kept."""
+        """Return the rows' texts, or as much of each as the result has kept."""
         if self.corpus.texts is not None:
             return self.corpus.texts.take(rows)
         starts = self.corpus.excerpts
         return [starts[document] if starts and document >= 0 else "" for document in self.document[rows]]
 
     def passages(self, rows: np.ndarray, texts: Sequence[str]) -> list[dict[str, Any]]:
-        """`whole` has the first and last row of the text that a passage is part of."""
+        """Return a record for each row. Its `whole` has the first and last row of the text that it is part of."""
         table = self.corpus.table.iloc[rows]
         details = table[self._details].astype("str").fillna("").to_numpy()
         dates = [*((self.time and self.time.moment_labels) or []), ""]
@@ -66,7 +66,7 @@ class Sources:
 
 
 def _wholes(corpus: Corpus, document: np.ndarray, variable: Variable | None) -> tuple[np.ndarray, np.ndarray]:
-    """[row]: the first and last row of its whole text. That is the text that was split, or else a run of one unit."""
+    """Return the first and last row of each row's whole text. If no text was cut, that is a run of rows of one unit."""
     whole = corpus.source
     if variable is not None and len(np.unique(whole)) == len(whole):
         whole = pd.Series(np.append(variable.unit, np.nan)[document]).ffill().bfill().to_numpy()

@@ -26,7 +26,7 @@ class Event:
 
 @dataclass(frozen=True)
 class Sparkline:
-    """From zero to the measure's own peak."""
+    """A measure's small curve as SVG paths, scaled from zero to its own peak, and its main figures."""
 
     observed: str  # an area
     line: str  # the smooth curve
@@ -59,9 +59,9 @@ class Sparkline:
 
 
 def sparklines(findings: Findings, measures: list[Measure]) -> list[Sparkline | None]:
-    """[measure]: None where there is no span of time to draw.
+    """Return a sparkline for each measure, or None where there is no span of time to draw.
 
-    Neighbouring periods are averaged by their documents, so that a line has few points.
+    Neighbouring periods are averaged, weighted by their numbers of documents, so that a line has few points.
     """
     table = findings.curves
     if table.empty or len(x := curve_timeline(findings).x.to_numpy()) < 2:

@@ -65,7 +65,8 @@ _OTHER_FLAGS = ("topic", "group", "format", "port", "vocabulary", "documents", "
 _NUMBERS = ("topics", "runs", "iterations")  # which a sentence can count, as in "32 runs"
 _SPOKEN = {"split none": "whole texts", "split sentences": "sentences", "split paragraph": "paragraphs"}
 
-# Sentences that a label alone would leave clumsy. [words](option=value) is a control, and \1 stays as it was.
+# Replacements for phrases that a label alone would leave clumsy. In a replacement, [words](option=value) is a link to a
+# control, and \1 is the pattern's first group.
 _IDIOMS = {
     r"divide it: topiccheck report DIR --divide (\d+)": r"[divide it](divide=\1)",
     r"the division with --divide none": "the division",
@@ -240,7 +241,7 @@ def _expanded(template: str, idiom: re.Match[str]) -> Iterator[Words]:
 
 
 def _flag(flag: re.Match[str]) -> tuple[list[Words], int]:
-    """The word before a flag says how it is meant: "add --lemmas" becomes "tick", and "add --id no" becomes "set"."""
+    """Reword a flag by the word before it: "add --lemmas" becomes "tick …", and "add --id no" becomes "set …"."""
     message, option, before = flag.string, flag["option"], flag["before"] or ""
     written, end = _value(flag)
     value = written.strip('"') or None

@@ -40,12 +40,12 @@ class Answer:
 
     @property
     def is_withheld(self) -> bool:
-        """A figure without an interval is not given either, since it would be quoted all the same."""
+        """Whether there is no interval. The figure is then withheld too, since people would quote it all the same."""
         return math.isnan(self.effect.low)
 
     @property
     def is_clear(self) -> bool:
-        """Of many groups, some pair differs by luck. So a pair counts only if the groups differ as a whole."""
+        """Whether it is beyond chance. Some of many pairs differ by luck, so the groups must differ as a whole too."""
         threshold = self.question.options.fdr_threshold
         return self.effect.excludes_zero and self.effect.fdr <= threshold and not self._joint_fdr > threshold
 
@@ -83,7 +83,7 @@ class Answer:
                 f"among so many {many} a figure like this can arise by chance."
             )
         elif not self.is_clear:
-            remarks.append("There may still be one, and the interval says how large it could be.")
+            remarks.append("There may still be a real difference, and the interval says how large it could be.")
         if not math.isnan(self._joint_fdr):
             differ = "differ" if self._joint_fdr <= threshold else "are not shown to differ"
             count = len(compared_groups(self.findings, self.inquiry))
@@ -93,7 +93,7 @@ class Answer:
         if kind == AFTER and self.is_clear:
             remarks.append("A gradual change gives such a difference too, so this does not show a break at that date.")
         if kind == GROUPS and self.time and self.time not in self.inquiry.allowing:
-            remarks.append("The dates are not allowed for, and groups of different times can differ for that alone.")
+            remarks.append("The dates are not allowed for, and groups may differ only because their dates do.")
         return remarks
 
     @property
@@ -127,7 +127,7 @@ class Answer:
 
     @cached_property
     def _joint_fdr(self) -> float:
-        """That of the test whether more than two groups differ at all, or else NaN."""
+        """The false discovery rate of the test that the groups differ as a whole, or NaN for fewer than three."""
         if self.inquiry.kind != GROUPS or len(compared_groups(self.findings, self.inquiry)) < 3:
             return math.nan
         term = next(source[0] for source in self._tested(self.inquiry.column)[0].sources if source)
@@ -244,7 +244,7 @@ class Answer:
         return f"{start + (end - start) * (year % 1):{'%Y-%m' if span > 0.5 else '%Y-%m-%d'}}"
 
     def _tested(self, name: str) -> tuple[Design, DesignColumn]:
-        """The design whose unit is this column's."""
+        """Return the design that tests this column, and the column as that design has it."""
         return next(
             (design, column)
             for design in self.question.designs

@@ -1,6 +1,6 @@
 """The appendix to a methods paragraph: all that a reader needs to repeat the study, with each threshold as a number.
 
-A check that states its own method does so in the summary, beside the constants that the statement rests on.
+Some checks write their own statement of method, next to their constants. Those statements are read from the summary.
 """
 
 from collections.abc import Callable, Mapping
@@ -83,16 +83,13 @@ def write_appendix(study: Study) -> list[Section]:
         section("Wording", stated["framing"], *said(_drift)),
         section("Language model", *reader_in_full(study)),
         section("Validation", *validation_sentences(study), stated["subjects"]),
-        section(
-            "Warnings from topiccheck",
-            *warnings,
-        ),
+        section("Warnings from topiccheck", *warnings),
         section("Software", _software(summary["versions"])),
     ]
 
 
 def selection(options: dict[str, Any]) -> list[str]:
-    """What the documents were."""
+    """Return the sentences that say how the texts were selected and cut into documents."""
     sentences = [f"We kept the rows with {quoted(options['where'])}."] if options["where"] else []
     if is_split(options["split"]):
         sentences.append(f"We cut the texts into {describe_split(options['split'])}, and took each as a document.")
@@ -112,7 +109,7 @@ def _left_out(study: Study, n_copies: int) -> list[str]:
 
 
 def vocabulary(cutting: str, options: dict[str, Any], size: int) -> list[str]:
-    """How texts became words, as the corpus's rules describe it in `cutting`, and which were then removed."""
+    """Return the sentences on how texts became words, which `cutting` describes, and on the words that were removed."""
     removed = [f"words seen fewer than {options['min_count']} times"] if (options["min_count"] or 1) > 1 else []
     if options["cleanup"] == "strict":
         removed.append("words that fail the clean-up rules of de Waal and Barnard (2008)")
@@ -123,7 +120,7 @@ def vocabulary(cutting: str, options: dict[str, Any], size: int) -> list[str]:
 
 
 def fitted_topics(findings: Findings) -> int:
-    """How many there were before any was divided."""
+    """Return the number of topics before any was divided."""
     return findings.summary["topics"] - len(findings.summary["options"].get("divide") or ())
 
 
@@ -274,6 +271,8 @@ def _shares(findings: Findings, options: dict[str, Any]) -> list[str]:
     cuts += [f"each group of {quoted(groupings(findings))}"] if groupings(findings) else []
     if cuts:
         share = "share of the tokens" if summary["tokens"] else "mean share of the documents"
+        share = "mean share of the whole texts" if options.get("per") == "text" else share
+        share += f", weighted by {quoted([options['weights']])}," if options.get("weights") else ""
         spread = "both between units and between runs" if summary["runs"] > 1 else "between units"
         sentences.append(
             f"We give each topic’s {share} in {' and in '.join(cuts)}; 95% intervals allow for variation {spread}."

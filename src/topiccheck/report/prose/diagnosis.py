@@ -11,7 +11,7 @@ from topiccheck.options import ITERATIONS
 from topiccheck.report.prose.overview import Overview
 from topiccheck.report.prose.wording import is_known, percent
 
-ALL_RIGHT, PARTLY = 2 / 3, 1 / 3  # of the topics' text, the part that is in sound ones
+ALL_RIGHT, PARTLY = 2 / 3, 1 / 3  # the part of the text that must be in sound topics for each verdict on the model
 
 _QUESTIONS = {
     "reproducibility": "Do the topics come back?",
@@ -65,7 +65,7 @@ def _verdict(findings: Findings, overview: Overview, used: list[Measure]) -> tup
         return "It is too early to say whether the model is all right", f"{count} But the runs had not settled."
     if part >= ALL_RIGHT:
         weak = " A few weak topics are usual. Repair them or leave them out." if len(sound) < len(used) else ""
-        return "The model is all right", f"{count}{weak} What each topic measures is for reading to show."
+        return "The model is all right", f"{count}{weak} Only reading can show what each topic measures."
     if part >= PARTLY:
         return "Only part of the model is all right", f"{count} You can use those, and should repair the others first."
     return "The model is not all right", f"{count} Repair it, or fit it again, before you draw conclusions."

@@ -105,11 +105,12 @@ def _findings(findings: Findings, options: dict[str, Any]) -> list[str]:
         within = f"For the {kept}{dated(findings)} with {quoted(options['subset'])}, "
     clustered = " are clustered by unit, and" if "evidence" in summary else ""
     units = summary.get("evidence", "").replace("The evidence is", "The units are", 1)
-    apart = ", apart from the survey weights" if options.get("weights") else ""
+    apart = ", before the survey weights were applied" if options.get("weights") else ""
     spread = "include the variation between runs" if summary["runs"] > 1 else "come from one run"
+    equal = "whole text" if options.get("per") == "text" else "word" if summary["tokens"] else "document"
     return [
         f"{within}{'we' if within else 'We'} {listed(steps)}.",
-        f"Each {'whole text' if options.get('per') == 'text' else 'word'} counted equally in these shares{apart}.",
+        f"Each {equal} counted equally in these shares{apart}.",
         f"The 95% intervals of shares{clustered} {spread}. {units}".strip(),
         f"Tests hold the false discovery rate to {options['fdr_threshold']:g} (Benjamini and Hochberg 1995).",
     ]

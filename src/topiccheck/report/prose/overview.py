@@ -14,7 +14,7 @@ from topiccheck.report.variables import time_variable
 
 @dataclass(frozen=True)
 class Overview:
-    """After `aside`, no list has a topic that the user has set aside, and each has the most specific first."""
+    """What the first screen shows. The lists after `aside` leave out set-aside topics, and begin with the specific."""
 
     headline: str
     scope: str  # what was modelled
@@ -72,12 +72,12 @@ def build_overview(findings: Findings) -> Overview:
 
 
 def is_general(measure: Measure) -> bool:
-    """A user who has named a topic takes it for a subject."""
+    """Return whether a topic looks like rhetoric or procedure. One that the user has named never counts as such."""
     return measure["general"] and not measure["name"]
 
 
 def _subjects_first(measure: Measure) -> tuple[bool, float]:
-    """Focus keeps a small topic of rare words from the top. Without words, the size is all there is to go by."""
+    """Sort by specificity times focus, so that no small topic of rare words leads. Without words, sort by share."""
     weight = measure["specificity"] * measure["focus"]
     return is_general(measure), -(weight if is_known(weight) else measure["share"])
 
@@ -134,6 +134,6 @@ def _scope(findings: Findings, topics: list[Measure], sound: list[Measure], asid
     if subset:
         sentences.append(
             f"Curves, differences and passages are only of the {counted(summary['documents_in_subset'], noun)}"
-            f"{dated(findings)} with {quoted(subset)}. A topic’s overall share and its verdict are those of all."
+            f"{dated(findings)} with {quoted(subset)}. A topic’s overall share and its verdict rest on all the texts."
         )
     return " ".join(sentences)

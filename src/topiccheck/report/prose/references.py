@@ -11,7 +11,7 @@ _NEURIPS = "Advances in Neural Information Processing Systems"
 
 
 @dataclass(frozen=True)
-class Work:
+class Reference:
     kind: str  # as BibTeX has it
     authors: str  # with semicolons between
     year: int | None
@@ -28,7 +28,7 @@ class Work:
         return [author.partition(",")[0] for author in self.authors.split("; ")]
 
     def cited_in(self, text: str) -> bool:
-        """As in "Kuhn 1955", "Suwa (2024)" or "Chang and others 2009". An undated work goes with its authors' names."""
+        """Return whether the text cites it, as in "Kuhn 1955" or "Suwa (2024)". An undated work needs only names."""
         names = "|".join(map(re.escape, [listed(self.surnames), f"{self.surnames[0]} and others"]))
         return bool(re.search(rf"(?:{names}),? \(?{self.year or ''}", text))
 
@@ -55,7 +55,7 @@ class Work:
 
 
 WORKS = (
-    Work(
+    Reference(
         "article",
         "Angelopoulos, A. N.; Bates, S.; Fannjiang, C.; Jordan, M. I.; Zrnic, T.",
         2023,
@@ -66,7 +66,7 @@ WORKS = (
         "669–674",
         doi="10.1126/science.adi6000",
     ),
-    Work(
+    Reference(
         "article",
         "Bell, R. M.; McCaffrey, D. F.",
         2002,
@@ -76,7 +76,7 @@ WORKS = (
         "2",
         "169–181",
     ),
-    Work(
+    Reference(
         "article",
         "Benjamini, Y.; Hochberg, Y.",
         1995,
@@ -86,7 +86,7 @@ WORKS = (
         "1",
         "289–300",
     ),
-    Work(
+    Reference(
         "article",
         "Blei, D. M.; Ng, A. Y.; Jordan, M. I.",
         2003,
@@ -95,7 +95,7 @@ WORKS = (
         "3",
         pages="993–1022",
     ),
-    Work(
+    Reference(
         "inproceedings",
         "Canny, J.",
         2004,
@@ -104,7 +104,7 @@ WORKS = (
         "Information Retrieval",
         pages="122–129",
     ),
-    Work(
+    Reference(
         "inproceedings",
         "Chang, J.; Boyd-Graber, J.; Gerrish, S.; Wang, C.; Blei, D. M.",
         2009,
@@ -113,7 +113,7 @@ WORKS = (
         "22",
         pages="288–296",
     ),
-    Work(
+    Reference(
         "inproceedings",
         "de Waal, A.; Barnard, E.",
         2008,
@@ -121,7 +121,7 @@ WORKS = (
         "Nineteenth Annual Symposium of the Pattern Recognition Association of South Africa, Cape Town",
         pages="79–84",
     ),
-    Work(
+    Reference(
         "inproceedings",
         "Egami, N.; Hinck, M.; Stewart, B. M.; Wei, H.",
         2023,
@@ -130,10 +130,10 @@ WORKS = (
         _NEURIPS,
         "36",
     ),
-    Work(
+    Reference(
         "book", "Krippendorff, K.", 2004, "Content Analysis: An Introduction to Its Methodology", "Sage", edition="2nd"
     ),
-    Work(
+    Reference(
         "article",
         "Kuhn, H.",
         1955,
@@ -142,7 +142,7 @@ WORKS = (
         "2",
         pages="83–97",
     ),
-    Work(
+    Reference(
         "inproceedings",
         "Mimno, D.; Blei, D.",
         2011,
@@ -150,14 +150,14 @@ WORKS = (
         "Proceedings of the 2011 Conference on Empirical Methods in Natural Language Processing",
         pages="227–237",
     ),
-    Work(
+    Reference(
         "misc",
         "Mimno, D.; Blei, D.",
         None,
         "Measuring confidence in temporal topic models with posterior predictive checks",
     ),
-    Work("misc", "Minka, T.", 2000, "Estimating a {Dirichlet} distribution", "Technical report"),
-    Work(
+    Reference("misc", "Minka, T.", 2000, "Estimating a {Dirichlet} distribution", "Technical report"),
+    Reference(
         "article",
         "Suwa, H.",
         2024,
@@ -165,7 +165,7 @@ WORKS = (
         "Physica A",
         doi="10.1016/j.physa.2023.129368",
     ),
-    Work(
+    Reference(
         "inproceedings",
         "Yan, F.; Xu, N.; Qi, Y.",
         2009,
@@ -198,10 +198,10 @@ class Methods:
         return [one for one in self.sections if one.text]
 
     @property
-    def works(self) -> list[Work]:
+    def works(self) -> list[Reference]:
         text = " ".join([self.paragraph, *(text for _, text in self.appendix)])
         title = "{topiccheck}: which topics of a topic model can be trusted, and why"
-        own = Work("misc", "The topiccheck authors", None, title, f"Python package, version {self.version}")
+        own = Reference("misc", "The topiccheck authors", None, title, f"Python package, version {self.version}")
         return sorted(
             [own, *(work for work in WORKS if work.cited_in(text))], key=lambda work: work.surnames[0].lower()
         )

@@ -75,7 +75,7 @@ def robustness_methods(table: pd.DataFrame, fits: Refits, summary: dict[str, Any
 
 
 def basis_of(study: Study) -> str:
-    """Return what stays the same for as long as a test of this study holds. Names are no part of it."""
+    """Return a fingerprint of all that a test of robustness depends on. The topics' names are no part of it."""
     options, topics = study.options.record(), study.topics
     judged = [topics.divided, list(topics.themes.values()), topics.set_aside]
     return fingerprint(json.dumps([[options.get(name) for name in _TESTED_WITH], judged]))

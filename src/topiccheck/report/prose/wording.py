@@ -23,7 +23,7 @@ def number(value: Any, decimals: int = 2) -> str:
 
 
 def beside(value: Any, decimals: int, *thresholds: float | None) -> str:
-    """Never rounded across a threshold, which would contradict the level that stands next to it."""
+    """Format a figure with enough decimals that rounding does not take it across a threshold."""
     limits = [threshold for threshold in thresholds if threshold is not None]
     if not (is_known(value) and limits):
         return number(value, decimals)
@@ -31,11 +31,11 @@ def beside(value: Any, decimals: int, *thresholds: float | None) -> str:
 
 
 def percent(share: Any) -> str:
-    """With two significant figures, so that a small topic does not read as 0%."""
+    """Format a share with two significant figures, so that a small topic does not read as 0%."""
     if not is_known(share):
         return UNKNOWN
-    decimals = min(3, max(0, -1 - math.floor(math.log10(share)))) if share > 0 else 0
-    return f"{share:.{decimals}%}"
+    decimals = min(3, max(0, -1 - math.floor(math.log10(abs(share))))) if share else 0
+    return f"{share:z.{decimals}%}".replace("-", "−")
 
 
 def points(difference: Any) -> str:
@@ -48,7 +48,7 @@ def points(difference: Any) -> str:
 
 
 def with_flags(text: str) -> Markup:
-    """Escaped for HTML, with each command and --flag set as code, so that no line ends in the middle of a flag."""
+    """Escape a message for HTML, and set each command and --flag as code, so that no line breaks inside a flag."""
     flag = r"--[a-z][a-z-]*"
     command = rf"topiccheck (?:audit|compare|report|passages|sample)(?: DIR| TEXTS| {flag}| \d+(?:[-,]\w+)*)+"
     commands = re.sub(command, r'<code class="command">\g<0></code>', str(escape(text)))
@@ -56,7 +56,7 @@ def with_flags(text: str) -> Markup:
 
 
 def listed(items: Iterable[Any]) -> str:
-    """As in "a, b and c"."""
+    """Join the items as in "a, b and c"."""
     *first, last = map(str, items)
     return f"{', '.join(first)} and {last}" if first else last
 

@@ -1,4 +1,5 @@
-// The live page sends each edit to the study. Until that has it, it waits in the browser, also for a later visit.
+// The live page sends each of a coder's edits to the study. An edit waits in the browser until the study has saved it,
+// even if the page is closed and opened again meanwhile.
 
 import { nameCoder } from "../../../report/page/scripts/coder/place.js";
 import { say, task } from "../../../report/page/scripts/coder/task.js";
@@ -36,7 +37,7 @@ async function exchange() {
   } while (again);
 }
 
-// Sends what waits, and takes the study's news, one request at a time. Gives whether all is saved.
+// Sends the waiting edits and fetches others' changes, one request at a time. Returns whether everything is saved.
 function fetchWork() {
   again = true;
   underWay ??= exchange()

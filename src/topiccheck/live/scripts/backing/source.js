@@ -19,36 +19,38 @@ async function readLive(path, more, body) {
 let prepared;
 export const prepareSearch = () => (prepared ??= server.job("read/prepare", {}, {}).catch(() => {}));
 
-async function searching(kind, asked) {
-  const sign = make("span", {}, server.working("Searching all the texts"));
+// Returns what `work` returns, and shows the text at the foot of the window if that takes over half a second.
+async function withSign(text, work) {
+  const sign = make("span", {}, server.working(text));
   const late = setTimeout(() => isWaiting() || tell(sign), 500);
-  await prepareSearch();
-  const found = await readLive(`read/${kind}`, {}, asked);
+  const answer = await work();
   clearTimeout(late);
   sign.remove();
-  return found;
+  return answer;
 }
+
+const searching = (kind, asked) =>
+  withSign("Searching all the texts", () => prepareSearch().then(() => readLive(`read/${kind}`, {}, asked)));
 
 // The HTML of a view that the server works out for these settings, which may take a while.
 async function ownView(name, settings) {
-  const sign = make("span", {}, server.working("Working it out"));
-  const late = setTimeout(() => isWaiting() || tell(sign), 500);
   const asked = Object.fromEntries([...settings.keys()].map((key) => [key, settings.getAll(key)]));
   await afterChanges();
   let job = await readLive(`own/${name}`, {}, asked);
   while (job.running) job = await readLive(`job/${job.job}`);
-  clearTimeout(late);
-  sign.remove();
   return job.answer ?? make("div", {}, make("h1", {}, "That did not work"), make("p", {}, job.error)).innerHTML;
 }
 
 export const source = {
   live: true,
   ownViews: ["ask", "findings", "settings", "refit"],
-  ownView,
+  ownView: (name, settings) => withSign("Working it out", () => ownView(name, settings)),
   view: (name) => readLive("view", { name }),
   data: (name) => readLive("data", { name }),
   rows: (first, last) => readLive("read/rows", {}, { first, last }),
-  passages: (asked) => (asked.phrase ? searching("passages", asked) : readLive("read/passages", {}, asked)),
+  passages({ measure, ...rest }) {
+    const asked = { subject: measure, ...rest }; // the request's name for it
+    return asked.phrase ? searching("passages", asked) : readLive("read/passages", {}, asked);
+  },
   search: (asked) => searching("search", asked),
 };

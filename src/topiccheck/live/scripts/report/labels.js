@@ -15,7 +15,8 @@ const topicsOf = (step) => step.topics ?? [step.topic];
 let timer;
 let underWay = null; // the step that was sent and is not answered yet
 const refusals = new Map(); // a refused step, as JSON -> the message that stays until the reader has settled it
-// The save that was made at a pause in the typing. The next one of that field takes its place, as one step of Undo.
+// The last save that was made at a pause in typing. The field's next save replaces it, so that one Undo takes back
+// both.
 let halfTyped = null;
 const placeOf = (step) => String([step.action, topicsOf(step)]);
 const keyOf = (step) => JSON.stringify({ ...step, continues: "" });
@@ -97,7 +98,7 @@ export function saveLabelsSoon() {
   timer = setTimeout(() => saveLabels(true), PAUSE);
 }
 
-// After a reload, the page may have been drawn before the server had what the last one sent as it closed.
+// Saves again the names that the previous page sent as it closed, if this page was drawn before they were stored.
 export function resumeLabels(steps) {
   const missing = steps.filter(
     (step) => step.numbering === shownState.numbering && textsIn(shownState, step).some((text) => text !== step.value),

@@ -56,7 +56,7 @@ export function adoptState(state) {
   if (stepped) dispatchEvent(new Event("stepped"));
 }
 
-// To be called in turn.
+// Sends a change and shows what was saved. Call it only inside `inTurn`, so that changes arrive in order.
 export async function sendChange(path, more, body, say) {
   const { answer, notes } = await server.job(path, more, body, (job) => say(server.working("Saving", job)));
   const warnings = ["sheet", "columns"].includes(path) ? notes.filter(({ warns }) => warns) : answer.warnings;

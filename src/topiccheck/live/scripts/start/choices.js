@@ -28,7 +28,7 @@ function keepChoices() {
   } catch {} // a browser that stores nothing
 }
 
-// Those who were unticked stay in the list, though the texts that are read no longer have them.
+// Lists the speakers. An unticked speaker stays in the list, though the server no longer reports that one.
 function showVoices(voices, checked = true) {
   const listed = all("#voices input").map(({ value }) => value);
   for (const [value, count] of voices.filter(([name]) => !listed.includes(name))) {
@@ -68,7 +68,7 @@ function lookAheadSoon(delay) {
   lookTimer = setTimeout(lookAhead, delay);
 }
 
-// Each look reads all of the input, so only the newest choices wait for their turn.
+// Asks the server what a fit would be like. That reads all the input, so only one such request runs at a time.
 function lookAhead() {
   clearTimeout(lookTimer);
   looking ??= look().finally(() => (looking = null));

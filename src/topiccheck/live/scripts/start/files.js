@@ -35,7 +35,7 @@ async function upload(files) {
   location.assign(server.page(result));
 }
 
-// Of a dropped file or folder. A folder's entries come a batch at a time.
+// Returns a path and a File for each file in a dropped entry. The browser lists a folder a batch at a time.
 async function filesIn(entry) {
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((got, failed) => entry.file(got, failed))]];
   const [reader, files] = [entry.createReader(), []];

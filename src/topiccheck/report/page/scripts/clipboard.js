@@ -30,8 +30,3 @@ export function copyButton(text, element) {
 on("click", "button[data-copy]", (pressed) =>
   pressCopy(pressed, byId(pressed.dataset.copy) ?? pressed.previousElementSibling),
 );
-on(
-  "click",
-  "#copy",
-  () => (byId("copied").textContent = copy(byId("citable")) ? "Copied." : "Selected. Press Ctrl+C to copy."),
-);

@@ -3,14 +3,14 @@
 export const byId = (id) => document.getElementById(id);
 export const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
-// A child that is a text stays text, whatever it holds.
+// Makes an element. A child that is a string is added as text, and is never read as HTML.
 export function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children.flat().filter((child) => child !== null && child !== false));
   return element;
 }
 
-// A text, or a message from the live server. That has `html`, in which the server has escaped all of the user's text.
+// Returns what to show for a string, an error or a server's message. In a message's `html`, the user's text is escaped.
 export const messageOf = (said) => (said.html ? make("span", { innerHTML: said.html }) : (said.message ?? said));
 
 export const button = (text, onclick) => make("button", { type: "button", onclick }, text);

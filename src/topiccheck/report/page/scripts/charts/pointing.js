@@ -4,14 +4,14 @@ import { all, byId, make, on } from "../elements.js";
 import { drawn } from "./draw.js";
 
 const REACH = 30; // pixels
-const DOUBT = 2; // a second mark that is no more than this much further from a finger may be the one that was meant
+const DOUBT = 2; // pixels. If other marks are at most this much further from a finger, the reader is asked to choose.
 const tip = byId("tip");
 
 // Vega keeps each mark's item, with its row and its tooltip, on the mark's element.
 export const marksOf = (chart) => all(".role-mark:not(.mark-line) > *", chart).filter((mark) => mark.__data__?.tooltip);
 
-// The marks within reach, nearest first. On a single curve, a period reaches over the whole height for a mouse.
-// A finger means the dot that is nearest, however far.
+// Returns the marks within reach, nearest first. On a single curve, a mouse picks a period at any height above or below
+// its point. A finger picks the nearest point, however far away that is.
 function marksNear(chart, { clientX, clientY, pointerType }) {
   const [entry, frame] = [drawn.get(chart), chart.getBoundingClientRect()];
   if (!entry?.view) return [];

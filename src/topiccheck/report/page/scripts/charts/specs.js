@@ -1,4 +1,4 @@
-// The spec of each <figure> of parts.html. They are those of report/page/drawings.py, as Python uses them.
+// Puts together the Vega-Lite spec of each <figure> of parts.html, from the pieces that report/page/drawings.py gives.
 
 import { embedded } from "../elements.js";
 import { source } from "../offline/source.js";
@@ -7,23 +7,23 @@ const { kinds, config, mostTogether } = await source.data("charts");
 const NARROW = 520;
 export const EMBED = { actions: false, renderer: "svg", tooltip: false, logLevel: 1 }; // log errors alone
 
-// How a chart names its subjects. A page that has topics sets these with nameChartsBy.
+// How a chart names its measures. A page that has topics sets these functions with nameChartsBy.
 const naming = { caption: () => "", tag: () => "", renamed: (row) => row };
 export const nameChartsBy = (functions) => Object.assign(naming, functions);
 
-// A source may leave a kind of chart until a view needs it. A chart that was made for one request has its own specs.
+// Loads the specs of the figure's kind of chart, unless the page has them already or the figure brings its own.
 export async function loadKind(figure) {
   const { kind } = figure.dataset;
   if (!embedded(figure).specs) kinds[kind] ??= await source.data(`chart/${kind}`);
 }
 
-// What report.charts.chart does in Python: the spec for these subjects, with their rows.
+// Returns the figure's spec with the rows of its measures, as report/charts/catalogue.py does for Python's users.
 export function readFigure(figure) {
   const { parts, panels, specs } = embedded(figure);
   const { title, key: usualKey, layouts, columns: shared } = specs ?? kinds[figure.dataset.kind];
-  const rows = parts.flatMap(({ subject, tag, columns: own }, order) => {
+  const rows = parts.flatMap(({ measure, tag, columns: own }, order) => {
     const columns = Object.entries({ ...shared, ...own });
-    const constants = subject === null ? {} : { subject: `${tag ?? naming.tag(subject)} `, order };
+    const constants = measure === null ? {} : { subject: `${tag ?? naming.tag(measure)} `, order };
     const row = (_, at) => ({
       ...Object.fromEntries(columns.map(([name, values]) => [name, values[at]])),
       ...constants,
@@ -34,14 +34,14 @@ export function readFigure(figure) {
   const spec = structuredClone(layouts[layout] ?? layouts.one);
   // A coded subject's part says whether its figures are learned or corrected.
   const key = [usualKey, ...new Set(parts.flatMap(({ remark }) => remark ?? []))].join(" ");
-  const alone = parts.length === 1 && parts[0].subject !== null;
-  const subject = alone ? (parts[0].caption ?? naming.caption(parts[0].subject)) : "";
-  const description = ["Chart", title, subject].filter(Boolean).join(". ");
+  const alone = parts.length === 1 && parts[0].measure !== null;
+  const caption = alone ? (parts[0].caption ?? naming.caption(parts[0].measure)) : "";
+  const description = ["Chart", title, caption].filter(Boolean).join(". ");
   const tag = alone ? parts[0].tag : undefined;
   return {
     title,
     key,
-    subject,
+    caption,
     tag,
     rows,
     spec: { ...spec, config, description, datasets: { ...spec.datasets, rows } },
@@ -52,6 +52,7 @@ export function readFigure(figure) {
 export const encodings = (spec) =>
   spec.spec ? encodings(spec.spec) : (spec.layer?.flatMap(encodings) ?? [spec.encoding ?? {}]);
 
+// Adapts a spec's legends, labels and panels to a width in pixels.
 export function fitted(spec, width) {
   const labels = Math.min(260, 0.4 * width);
   let beside = 70; // Vega cannot fit panels to a width, so leave this much for each one's axis

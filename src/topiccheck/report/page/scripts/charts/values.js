@@ -7,7 +7,7 @@ import { EMBED, encodings, loadKind, readFigure } from "./specs.js";
 
 const MOST_VALUES = 1000;
 
-// The fields of a chart's tooltip, and before them the subject if it has one.
+// Returns the fields of a chart's tooltip. If its rows name their measure, that field comes first.
 function valueFields({ spec, rows }) {
   const fields = encodings(spec).find((encoding) => encoding.tooltip)?.tooltip ?? [];
   return rows[0]?.subject ? [{ field: "subject", title: "Topic" }, ...fields] : fields;
@@ -16,7 +16,7 @@ function valueFields({ spec, rows }) {
 const trimmed = (value) => (typeof value === "string" ? value.trim() : value);
 
 function valueTable(chart, locale) {
-  const fields = valueFields(chart).filter(({ field }) => field !== "subject" || !chart.subject);
+  const fields = valueFields(chart).filter(({ field }) => field !== "subject" || !chart.caption);
   const shown = (value, format) => (value === null ? "–" : format ? locale.format(format)(value) : value);
   const cells = (row) => fields.map(({ field, format }) => make("td", {}, shown(row[field], format)));
   const table = make(
@@ -52,7 +52,7 @@ function wrapped(text, most) {
 
 async function saveFigure(figure, format, plain) {
   const chart = readFigure(figure);
-  const name = `${`${chart.subject} ${chart.title}`
+  const name = `${`${chart.caption} ${chart.title}`
     .trim()
     .replace(/[^\p{L}\p{N}]+/gu, "-")
     .slice(0, 80)}.${format}`;
@@ -65,7 +65,7 @@ async function saveFigure(figure, format, plain) {
       chart.rows.map((row) => fields.map((field) => trimmed(row[field]))),
     );
   }
-  const text = [...wrapped(chart.subject, 85), ...wrapped(chart.title, 85)];
+  const text = [...wrapped(chart.caption, 85), ...wrapped(chart.title, 85)];
   const title = { title: plain ? chart.tag : { text, subtitle: wrapped(chart.key, 115), anchor: "start", offset: 12 } };
   const { view } = await vegaEmbed(make("div"), { ...chart.spec, ...title }, EMBED);
   download(name, await view.toImageURL(format, format === "png" ? 3 : 1));

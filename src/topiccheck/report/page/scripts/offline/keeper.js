@@ -1,5 +1,5 @@
-// The page as one file has no keeper but the browser, so its edits wait there until they are downloaded as a sheet.
-// The live page has live/scripts/backing/keeper.js in its place.
+// Where a coder's work is kept when there is no server: in the browser, until it is downloaded as a sheet. The live
+// page has live/scripts/backing/keeper.js in its place.
 
 import { onOtherTab, refresh } from "../coder/work.js";
 

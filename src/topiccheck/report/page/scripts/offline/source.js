@@ -1,5 +1,5 @@
-// Where the page as one file gets its views, data and passages: from the parcels that are packed into it.
-// The other scripts reach them only through `source`. The live page has live/scripts/backing/source.js in its place.
+// Where report.html gets its views, data and passages: from the compressed parcels in the file itself. The other
+// scripts reach them only through `source`. The live page has live/scripts/backing/source.js in its place.
 
 import { folded, withPhrase } from "../words.js";
 import { unpack, unpackData } from "./unpack.js";
@@ -9,11 +9,11 @@ export const source = {
   view: unpack, // the HTML of one of Page.views
   data: unpackData, // what Page.data gives
 
-  // Of a subject: `kind` is typical, ordinary, early or late. `groups` has pairs of a column and its value.
-  // Gives { passages, more, note }. Each passage is one of Sources.passages, with the subject's `percent` of it.
-  async passages({ subject, kind, periods = [], groups = [], phrase = "", from = 0, count }) {
-    const { complete, subjects, codes } = await heldIndex();
-    const { places, percents, lists } = subjects[subject];
+  // Returns { passages, more, note } for a measure. Each passage is as Sources.passages gives it, with the measure's
+  // share of it as `percent`. `kind` is typical, ordinary, early or late. `groups` has pairs of a column and its value.
+  async passages({ measure, kind, periods = [], groups = [], phrase = "", from = 0, count }) {
+    const { complete, measures, codes } = await heldIndex();
+    const { places, percents, lists } = measures[measure];
     const { periods: labels, groupings } = await unpackData("result");
     const wanted = periods.map((period) => labels.indexOf(period));
     const ofGroups = groups.map(([name, label]) => [
@@ -22,7 +22,7 @@ export const source = {
     ]);
     const inGroups = (place) => ofGroups.every(([code, label]) => code[place] === label);
     const fits = (place) => inGroups(place) && (!periods.length || wanted.includes(codes.period[place]));
-    // Each list begins the same draw, so the longest that fits has the others in it.
+    // All these lists are beginnings of one random order, so the one with most passages that fit contains the others.
     const draws = ["all", ...(periods.length ? ["period"] : []), ...groups.map(([name]) => `by ${name}`)].map(
       (name) => lists[name],
     );
@@ -53,7 +53,7 @@ export const source = {
     return { passages, more: from + count < chosen.length, note: chosen.length ? note.trim() : "The page holds none." };
   },
 
-  // The passages from one row to another, both included. Those that it lacks are left out.
+  // Returns the passages from one row to another, both included, as far as the page holds them.
   async rows(first, last) {
     const { rows } = await heldIndex();
     return Promise.all(rows.flatMap((row, place) => (first <= row && row <= last ? [heldPassage(place)] : [])));
@@ -62,13 +62,13 @@ export const source = {
   // The passages that have a phrase, in the order of the corpus, each with its largest `topic` if it has a clear one.
   // Gives { passages, total, shares, note }, where shares[topic] is that topic's mean share of them all.
   async search({ phrase, from = 0, count }) {
-    const [{ complete, subjects, rows }, { topics }] = [await heldIndex(), await unpackData("result")];
+    const [{ complete, measures, rows }, { topics }] = [await heldIndex(), await unpackData("result")];
     const found = await heldWith(
       phrase,
       rows.map((_, place) => place),
     );
     const largest = new Map(found.map((place) => [place, { percent: 0 }]));
-    const shares = subjects.slice(0, topics).map(({ places, percents }, topic) => {
+    const shares = measures.slice(0, topics).map(({ places, percents }, topic) => {
       let sum = 0;
       places.forEach((place, at) => {
         if (!largest.has(place)) return;

@@ -1,5 +1,5 @@
-// The page as one file cannot change a result, so it answers each step with the command that does.
-// The live page has live/scripts/backing/steps.js in its place.
+// report.html cannot change a result, so it answers each step with the command that would take it. The live page has
+// live/scripts/backing/steps.js in its place.
 
 import { copyButton } from "../clipboard.js";
 import { button, make } from "../elements.js";
@@ -9,7 +9,7 @@ import { result } from "../report/result.js";
 import { answerWith } from "../report/status.js";
 import { downloadWork, fileRows } from "../report/work.js";
 
-// A list option of `report` only ever grows, so to take something out is to clear it and give the rest again.
+// A flag such as --divide can only add to its list. So to take one value out, clear the list and give the rest again.
 const anew = (flag, kept) => ["none", ...kept].map((value) => `--${flag} ${value}`).join(" ");
 const REPORT = "Run this, with the result’s folder for DIR, and then reload this page.";
 const KEPT = "This browser remembers it.";
@@ -63,9 +63,9 @@ const COMMANDS = {
   fit: newFit,
 };
 
-// A step has an `action`, and what that needs of `topic`, `option` and `value`, as in { action: "divide", topic: 3 }.
-// "name" and "theme" only say that report/work.js has new ones, and `typing` that more keys may follow.
-// Without an output of its own, the answer shows at the foot of the window.
+// A step has an `action`, and whichever of `topic`, `option` and `value` that needs, as in { action: "divide", topic: 3
+// }. The actions "name" and "theme" carry no value, since report/work.js has it. `typing` means that more keys may
+// follow. The answer is shown in `output`, or else at the foot of the window.
 export function takeStep(step, output) {
   if (step.typing) return;
   return answerWith((say) => {

@@ -1,4 +1,4 @@
-// Opens what report.shell.packed put into the page.
+// Opens what `packed` in report/page/shell.py put into the page.
 
 import { byId } from "../elements.js";
 

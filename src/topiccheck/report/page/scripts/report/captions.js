@@ -1,25 +1,25 @@
-// What a subject is called, under the names that the reader has given, as checks/measures.py words it.
+// What a measure is called, under the names that the reader has given, as checks/measures.py words it.
 
-import { result, subjects } from "./result.js";
+import { measures, result } from "./result.js";
 import { nameOf } from "./work.js";
 
-export function captionOf(subject) {
-  if (subjects[subject].members.length === 0) return subjects[subject].caption;
-  if (subject >= result.topics) return `Theme: ${nameOf(subject)}`;
-  const handle = nameOf(subject) || subjects[subject].title.join(", ");
-  return handle ? `Topic ${subject}: ${handle}` : `Topic ${subject}`;
+export function captionOf(measure) {
+  if (measures[measure].members.length === 0) return measures[measure].caption;
+  if (measure >= result.topics) return `Theme: ${nameOf(measure)}`;
+  const handle = nameOf(measure) || measures[measure].title.join(", ");
+  return handle ? `Topic ${measure}: ${handle}` : `Topic ${measure}`;
 }
 
-// The name alone, if no other subject has it.
-export function tagOf(subject) {
-  if (subjects[subject].members.length === 0) return subjects[subject].tag;
-  const name = nameOf(subject);
-  return name && subjects.every(({ members }, other) => other === subject || !members.length || nameOf(other) !== name)
+// Returns a label for a legend: the name alone if no other measure has it, or else the whole caption.
+export function tagOf(measure) {
+  if (measures[measure].members.length === 0) return measures[measure].tag;
+  const name = nameOf(measure);
+  return name && measures.every(({ members }, other) => other === measure || !members.length || nameOf(other) !== name)
     ? name
-    : captionOf(subject);
+    : captionOf(measure);
 }
 
-// A row of a chart's data.
+// Returns a row of a chart's data with the reader's present names in its labels.
 export function renamedRow(row) {
   for (const field of ["label", "first_label", "second_label"]) {
     const topic = row[field]?.match(/^Topic (\d+)(:| ?$)/)?.[1];

@@ -1,4 +1,4 @@
 // Commands for the reader to copy.
 
-// For a shell.
+// Puts quotation marks round a value if a shell needs them.
 export const quoted = (text) => (/^[\p{L}\p{N}_=.,-]+$/u.test(text) ? text : `"${text.replace(/["\\$`]/g, "\\$&")}"`);

@@ -5,24 +5,24 @@ import { saveButtons } from "../charts/values.js";
 import { all, button, byId, embedded, make } from "../elements.js";
 import { keepInAddress, readAddress } from "./address.js";
 import { captionOf } from "./captions.js";
-import { loadView, subjects } from "./result.js";
+import { loadView, measures } from "./result.js";
 import { pick, picks, setPicks } from "./work.js";
 
 let composing = 0;
 
 export async function compose() {
   const [turn, picked] = [++composing, picks()];
-  const item = (subject) => {
-    const link = make("a", { href: `#${subjects[subject].link}` }, captionOf(subject));
+  const item = (measure) => {
+    const link = make("a", { href: `#${measures[measure].link}` }, captionOf(measure));
     const remove = button("×", () => {
-      pick(subject, false);
+      pick(measure, false);
       byId("add").focus();
       compose();
     });
     return make("li", {}, link, Object.assign(remove, { ariaLabel: `Remove ${link.textContent}` }));
   };
   byId("chosen").replaceChildren(...picked.map(item));
-  const others = subjects.map((_, value) => !picked.includes(value) && make("option", { value }, captionOf(value)));
+  const others = measures.map((_, value) => !picked.includes(value) && make("option", { value }, captionOf(value)));
   byId("add").replaceChildren(make("option", { value: "" }, "a topic…"), ...others.filter(Boolean));
 
   const kind = byId("kind").value;
@@ -30,11 +30,11 @@ export async function compose() {
     notes.hidden = !notes.dataset.beside.split(" ").includes(kind.split("/")[0]);
   if (readAddress().name === "figure")
     keepInAddress({
-      show: picked.map((subject) => subjects[subject].link),
+      show: picked.map((measure) => measures[measure].link),
       kind,
       panels: byId("panels").checked ? "yes" : "",
     });
-  const views = await Promise.all(picked.map((subject) => loadView(subjects[subject].link)));
+  const views = await Promise.all(picked.map((measure) => loadView(measures[measure].link)));
   if (turn !== composing || !byId("composed")) return;
   const figures = views
     .map((view) => all("figure", view).find((figure) => figure.dataset.kind === kind))
@@ -49,7 +49,7 @@ export async function compose() {
   figure.querySelector("summary").textContent = "Values";
   figure.querySelector("details").before(saveButtons(figure, true));
   const doubtful = picked
-    .filter((subject) => ["caution", "unreliable"].includes(subjects[subject].verdict))
+    .filter((measure) => ["caution", "unreliable"].includes(measures[measure].verdict))
     .map(captionOf);
   const warning = doubtful.length
     ? [make("p", { className: "note warning" }, `Not sound, so read the reason first: ${doubtful.join("; ")}.`)]
@@ -75,7 +75,7 @@ export function startComposer(view) {
     setPicks(
       settings
         .getAll("show")
-        .map((link) => subjects.findIndex((one) => one.link === link))
+        .map((link) => measures.findIndex((one) => one.link === link))
         .filter((one) => one >= 0),
     );
   };

@@ -5,12 +5,12 @@ import { all, byId, make, on } from "../elements.js";
 import { takeStep } from "../offline/steps.js";
 import { tidy } from "../words.js";
 import { captionOf } from "./captions.js";
-import { subjects, tableRows, topics } from "./result.js";
+import { measures, tableRows, topics } from "./result.js";
 import { current, downloadWork, edit, fileRows, inTheme, nameOf, onWork, pick, picks, themeOf } from "./work.js";
 
 export const LABEL_FIELDS = "[data-field], [data-theme-of]";
 
-// Renames all of the theme that a topic is in.
+// Makes a field that renames the theme that a topic is in, for all of that theme's topics.
 function themeInput(topic) {
   const input = make("input", {
     value: current("theme", topic),
@@ -20,12 +20,12 @@ function themeInput(topic) {
   return input;
 }
 
-// A field that means the same already is left alone, since the reader may be typing in it.
+// A field that differs from the text only in its spaces is left alone, since the reader may be typing in it.
 function showInField(input, text) {
   if (tidy(input.value) !== text) input.value = text;
 }
 
-// Whoever has named a topic has read it.
+// Moves the cards of named topics out of the list of unread ones, since whoever has named a topic has read it.
 function sortCards() {
   for (const remark of all("[data-unnamed]")) remark.hidden = Boolean(nameOf(Number(remark.dataset.unnamed)));
   const [named, unread] = [byId("named"), document.querySelector("[data-until-named]")];
@@ -92,7 +92,8 @@ export function showNaming(open) {
   showWork();
 }
 
-// A field that renames a theme keeps to the same topics while its text passes through another theme's name.
+// Remembers which topics each field renames. Half-typed, the new name may equal another theme's, whose topics must
+// stay.
 const renaming = new WeakMap();
 
 function topicsOfField(input) {
@@ -105,7 +106,7 @@ function topicsOfField(input) {
 const fieldOf = (input) => input.dataset.field ?? "theme";
 
 on("focusin", "[data-theme-of]", (input) => renaming.delete(input));
-// Each key counts, so that nothing depends on Enter.
+// Every key is recorded, so that a name is kept even if the reader never presses Enter.
 on("input", LABEL_FIELDS, (input) => {
   edit(fieldOf(input), topicsOfField(input), input.value);
   takeStep({ action: fieldOf(input), typing: true });
@@ -117,7 +118,7 @@ on("click", "[data-naming]", () => showNaming(true));
 on("click", "[data-download]", ({ dataset }) => downloadWork(dataset.download));
 on("click", "[data-group]", (offer) => {
   const members = offer.dataset.group.split(" ").map(Number);
-  const handle = (topic) => nameOf(topic) || subjects[topic].title[0] || `topic ${topic}`;
+  const handle = (topic) => nameOf(topic) || measures[topic].title[0] || `topic ${topic}`;
   const theme =
     members.map((topic) => current("theme", topic)).find(Boolean) ?? [...new Set(members.map(handle))].join(" and ");
   edit("theme", members, theme);

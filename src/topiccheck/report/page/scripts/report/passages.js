@@ -5,7 +5,7 @@ import { button, make } from "../elements.js";
 import { source } from "../offline/source.js";
 import { patternOf, spansIn } from "../words.js";
 import { addressOf } from "./address.js";
-import { result, subjects } from "./result.js";
+import { measures, result } from "./result.js";
 
 const GLIMPSE = 650; // characters that show before the reader asks for the whole
 const NO_WORDS = patternOf([]);
@@ -100,10 +100,10 @@ export function citeButton(passage) {
 
 const wordPatterns = new Map();
 
-export function wordsToMark(subject) {
-  if (!wordPatterns.has(subject))
-    wordPatterns.set(subject, subjects[subject] ? patternOf(subjects[subject].marked) : NO_WORDS);
-  return wordPatterns.get(subject);
+export function wordsToMark(measure) {
+  if (!wordPatterns.has(measure))
+    wordPatterns.set(measure, measures[measure] ? patternOf(measures[measure].marked) : NO_WORDS);
+  return wordPatterns.get(measure);
 }
 
 export const sourceLine = (passage) =>
@@ -114,18 +114,18 @@ export const sourceLine = (passage) =>
     detailsOf(passage).map((detail) => ` · ${detail}`),
   );
 
-// `share` says how much of it the subject is.
-export function showPassage(passage, subject, phrase, share) {
-  const [body, toggle] = textOf(passage, wordsToMark(subject), phrase);
+// Makes a passage's quotation with its buttons. `share` is a text on how much of the passage belongs to the measure.
+export function showPassage(passage, measure, phrase, share) {
+  const [body, toggle] = textOf(passage, wordsToMark(measure), phrase);
   const texts = make("div", {}, body);
   const neighbour = (other) => {
-    if (!other) return make("p", { className: "source" }, "The page had no room for this neighbour.");
+    if (!other) return make("p", { className: "source" }, "The page does not hold this neighbour.");
     const differs = String(other.details) !== String(passage.details);
     return make(
       "div",
       { className: "neighbour" },
       differs && sourceLine(other),
-      textOf(other, wordsToMark(subject), phrase),
+      textOf(other, wordsToMark(measure), phrase),
     );
   };
   const [first, last] = passage.whole;
@@ -135,7 +135,7 @@ export function showPassage(passage, subject, phrase, share) {
     passage.text && neighbourButton(passage, 1, (other) => texts.append(neighbour(other))),
     passage.text &&
       first < last &&
-      make("a", { href: addressOf("text", { row: passage.row, subject, phrase }) }, "Whole text"),
+      make("a", { href: addressOf("text", { row: passage.row, measure, phrase }) }, "Whole text"),
     citeButton(passage),
   ];
   const foot = make(

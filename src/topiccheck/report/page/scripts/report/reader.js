@@ -6,18 +6,18 @@ import { source } from "../offline/source.js";
 import { keepInAddress } from "./address.js";
 import { quoted } from "./commands.js";
 import { percentText, showPassage } from "./passages.js";
-import { result, subjects } from "./result.js";
+import { measures, result } from "./result.js";
 import { pickKey } from "./work.js";
 
 const AT_ONCE = 4;
-const VARIED_AMONG = 16; // the first typical ones, of which those from different dates lead
+const VARIED_AMONG = 16; // among this many of the most typical passages, those from different dates are shown first
 
 function chooser(name, anything, labels) {
   const options = labels.map((value) => make("option", { value }, value));
   return make("select", { ariaLabel: name }, make("option", { value: "" }, anything), options);
 }
 
-// Otherwise the first few might all come from one text.
+// Puts passages from different dates first. Otherwise the first few might all come from one text.
 function variedFirst(passages) {
   const seen = new Set();
   const leading = passages.filter(({ date }) => !seen.has(date) && seen.add(date)).slice(0, AT_ONCE);
@@ -28,12 +28,12 @@ function aboutChoice({ kind, periods, groups }) {
   const place = [...periods, ...groups.map(([, label]) => label)].join(", ");
   const from = place ? ` from ${place}` : "";
   if (kind === "typical") return `The most typical${from}. They flatter a topic, so read ordinary ones too.`;
-  return `Drawn at random${from}, in proportion to how much of the topic each holds, and shown in the order drawn. They are what the share is made of.`;
+  return `Drawn at random${from}, in proportion to how much of the topic each holds, and shown in the order drawn. So they are a fair sample of the text that its share counts.`;
 }
 
-function readingCommand({ subject, kind, periods, groups }) {
+function readingCommand({ measure, kind, periods, groups }) {
   const flags = [
-    ["--topic", String(pickKey(subject))],
+    ["--topic", String(pickKey(measure))],
     ...periods.map((period) => ["--period", period]),
     ...groups.map((group) => ["--group", group.join("=")]),
   ];
@@ -43,11 +43,11 @@ function readingCommand({ subject, kind, periods, groups }) {
 // Gives the function that sets the reader to what an address says.
 export async function startReader(view) {
   const reader = view.querySelector(".reader");
-  const subject = Number(reader.dataset.subject);
-  const noun = subjects[subject].link.split("-")[0];
+  const measure = Number(reader.dataset.subject);
+  const noun = measures[measure].link.split("-")[0];
   const meaning = noun === "subject" ? "likely to be about it, as learned" : `in this ${noun}`;
   const show = (passage, phrase = "") =>
-    showPassage(passage, subject, phrase, `${percentText(passage.percent)} ${meaning}`);
+    showPassage(passage, measure, phrase, `${percentText(passage.percent)} ${meaning}`);
   const when = result.periods.length ? chooser("Period", "All times", result.periods) : null;
   const whose = result.groupings.map((by) => chooser(by.name, `Any ${by.name}`, by.labels));
   reader.querySelector(".kinds").after(...[when, ...whose].filter(Boolean));
@@ -63,7 +63,7 @@ export async function startReader(view) {
   }
 
   const chosen = () => ({
-    subject,
+    measure,
     kind: reader.querySelector(".kinds :checked").value,
     periods: when?.value ? [when.value] : [],
     groups: result.groupings.map(({ name }, at) => [name, whose[at].value]).filter(([, label]) => label),
@@ -131,7 +131,7 @@ export async function startReader(view) {
   for (const side of all("[data-era], [data-periods]", view)) {
     const { era, periods } = side.dataset;
     const { passages, note } = await source.passages({
-      subject,
+      measure,
       kind: era ?? "typical",
       periods: JSON.parse(periods ?? "[]"),
       count: 2,
@@ -140,7 +140,7 @@ export async function startReader(view) {
   }
   for (const place of all("[data-row]", view)) {
     const passages = await source.rows(Number(place.dataset.row), Number(place.dataset.row));
-    place.append(...passages.map((passage) => showPassage(passage, subject, "", "")));
+    place.append(...passages.map((passage) => showPassage(passage, measure, "", "")));
   }
 
   return async (settings) => {

@@ -8,7 +8,7 @@ import { folded, patternOf, wordsOf } from "../words.js";
 import { addressOf, keepInAddress } from "./address.js";
 import { captionOf } from "./captions.js";
 import { percentText, showPassage } from "./passages.js";
-import { subjects, tableRows, topics } from "./result.js";
+import { measures, tableRows, topics } from "./result.js";
 import { current, nameOf } from "./work.js";
 
 const search = byId("search");
@@ -19,7 +19,7 @@ let vocabulary;
 let searches = 0;
 let within = { by: "", period: "", group: "" }; // the grouping of the curve, and the point that was chosen on it
 
-// Topic -> { phrase, score, said }, for the words of the vocabulary that fit.
+// Returns a map from each topic that uses a fitting word of the vocabulary to its { phrase, score, said }.
 function topicsUsing(fits) {
   const found = new Map();
   for (const { word, uses } of vocabulary.filter(({ key }) => fits(key))) {
@@ -36,18 +36,19 @@ function topicsUsing(fits) {
   return found;
 }
 
-// The same, for the topics that have more of the passages with a phrase than of the others.
+// Returns such a map for the topics whose share of the passages with a phrase is above their share of all the text.
 function topicsIn(phrase, { shares }) {
   const about = (share) => percentText(Math.round(100 * share));
-  const clear = topics.filter((topic) => shares[topic] - subjects[topic].share >= LEAST_EXCESS);
+  const clear = topics.filter((topic) => shares[topic] - measures[topic].share >= LEAST_EXCESS);
   const said = (topic) =>
-    `is in passages that are about ${about(shares[topic])} this topic, which is ${about(subjects[topic].share)} of all the text.`;
+    `is in passages of which this topic makes up ${about(shares[topic])}, against ${about(measures[topic].share)} of all the text.`;
   return new Map(
-    clear.map((topic) => [topic, { phrase, score: 100 * (shares[topic] - subjects[topic].share), said: said(topic) }]),
+    clear.map((topic) => [topic, { phrase, score: 100 * (shares[topic] - measures[topic].share), said: said(topic) }]),
   );
 }
 
-// The vocabulary knows all the texts, so it comes first. It has no stop words, no rare words and few phrases.
+// The vocabulary is tried first, since it covers all the texts. But it has no stop words, no rare words and few
+// phrases.
 function topicsFor(phrase, found) {
   const key = wordsOf(phrase).join(" ");
   const exact = topicsUsing((word) => word === key);
@@ -61,7 +62,7 @@ function listFound(phrase, found, from = 0) {
   const show = (passage) => {
     const link =
       passage.topic !== undefined &&
-      make("a", { href: addressOf(subjects[passage.topic].link, { phrase }) }, captionOf(passage.topic));
+      make("a", { href: addressOf(measures[passage.topic].link, { phrase }) }, captionOf(passage.topic));
     return showPassage(passage, undefined, phrase, link ? [`${percentText(passage.percent)} in `, link] : "");
   };
   const next = from + found.passages.length;
@@ -99,10 +100,10 @@ function showCurve(curve, using) {
   const leading = [...using].sort(([, a], [, b]) => b.score - a.score).slice(0, 3);
   const links = leading.flatMap(([topic, { phrase }], at) => [
     at ? "; " : "Its uses gather in ",
-    make("a", { href: addressOf(subjects[topic].link, { phrase }) }, captionOf(topic)),
+    make("a", { href: addressOf(measures[topic].link, { phrase }) }, captionOf(topic)),
   ]);
   if (curve && links.length)
-    byId("own-curve").append(make("p", {}, links, ". A topic holds other words too, so its curve is another one."));
+    byId("own-curve").append(make("p", {}, links, ". A topic has other words too, so its curve may differ."));
 }
 
 function lookAt(changes) {
@@ -131,12 +132,12 @@ export async function filterTable() {
   const scores = topics.map((topic) => {
     const named =
       number === topic ||
-      [nameOf(topic), current("theme", topic), subjects[topic].label].some((own) => folded(own).search(inName) >= 0);
+      [nameOf(topic), current("theme", topic), measures[topic].label].some((own) => folded(own).search(inName) >= 0);
     const [row, hit] = [tableRows[topic], using.get(topic)];
     const score = !sought ? 0 : named ? 101 : (hit?.score ?? -1);
     row.hidden = score < 0 || (verdict.value !== "" && row.dataset.verdict !== verdict.value);
     row.querySelector(".found").replaceChildren(...(hit ? [make("mark", {}, hit.phrase), ` ${hit.said}`] : []));
-    row.querySelector("a").href = addressOf(subjects[topic].link, { phrase: hit?.phrase });
+    row.querySelector("a").href = addressOf(measures[topic].link, { phrase: hit?.phrase });
     return score;
   });
   const sortedBy = byId("table").querySelector("[aria-sort]");

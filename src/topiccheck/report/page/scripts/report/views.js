@@ -8,7 +8,7 @@ import { readAddress } from "./address.js";
 import { compose, startComposer } from "./figure.js";
 import { showWork } from "./naming.js";
 import { startReader } from "./reader.js";
-import { loadView, subjects, tableRows } from "./result.js";
+import { loadView, measures, tableRows } from "./result.js";
 import { setFilter } from "./search.js";
 import { wholeText } from "./whole_text.js";
 
@@ -20,7 +20,7 @@ const setters = new WeakMap([[overview, setFilter]]); // they set a view to what
 const places = new Map(); // by entry of the history
 let [entry, focused, visits] = [null, null, 0];
 
-// A view that only the live page has. It is never kept, since what it shows may change at any step.
+// Opens a view that only the live page has. It is never kept, since what it shows may change at any step.
 async function openOwnView(name, settings) {
   const view = make("main", { className: "own", hidden: true, innerHTML: await source.ownView(name, settings) });
   overview.after(view);
@@ -30,7 +30,7 @@ async function openOwnView(name, settings) {
 async function openView(name, settings) {
   if (source.ownViews?.includes(name)) return openOwnView(name, settings);
   if (name === "text") name += `?${settings}`;
-  else if (!["model", "differences", "figure", ...subjects.map(({ link }) => link)].includes(name)) return overview;
+  else if (!["model", "differences", "figure", ...measures.map(({ link }) => link)].includes(name)) return overview;
   let view = kept.get(name);
   if (!view) {
     view = name.startsWith("text") ? await wholeText(settings) : await loadView(name);

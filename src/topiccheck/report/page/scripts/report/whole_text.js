@@ -9,22 +9,22 @@ import { result } from "./result.js";
 const AT_A_TIME = 150; // passages on each side of the one that was chosen
 
 export async function wholeText(settings) {
-  const [row, subject, phrase] = [Number(settings.get("row")), settings.get("subject"), settings.get("phrase") ?? ""];
+  const [row, measure, phrase] = [Number(settings.get("row")), settings.get("measure"), settings.get("phrase") ?? ""];
   const [chosen] = await source.rows(row, row);
   if (!chosen) return null;
   const [first, last] = [Math.max(chosen.whole[0], row - AT_A_TIME), Math.min(chosen.whole[1], row + AT_A_TIME)];
   const gap = (size) =>
     size > 0 &&
-    make("p", { className: "note" }, `The page had no room for ${size === 1 ? "a passage" : `${size} passages`} here.`);
+    make("p", { className: "note" }, `The page leaves out ${size === 1 ? "a passage" : `${size} passages`} here.`);
   const further = (text, to) =>
-    make("p", {}, make("a", { href: addressOf("text", { row: to, subject, phrase }) }, text));
+    make("p", {}, make("a", { href: addressOf("text", { row: to, measure, phrase }) }, text));
   const passages = await source.rows(first, last);
   const shown = passages.flatMap((passage, at) => {
     const before = passages[at - 1];
     const named =
       !result.part ||
       (passage.date === chosen.date && String(passage.details) !== String(before?.details ?? chosen.details));
-    const [body] = textOf(passage, wordsToMark(subject && Number(subject)), phrase, false);
+    const [body] = textOf(passage, wordsToMark(measure && Number(measure)), phrase, false);
     const foot =
       passage.row === row &&
       make(

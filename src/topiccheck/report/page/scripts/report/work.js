@@ -6,14 +6,15 @@ import { downloadTable } from "../files.js";
 import { source } from "../offline/source.js";
 import { browserStore } from "../storage.js";
 import { tidy } from "../words.js";
-import { result, subjects, topics } from "./result.js";
+import { measures, result, topics } from "./result.js";
 
-// A division gives the topics another key, but leaves each of them its number.
+// Dividing a topic changes result.key, but no topic's number. So the live page uses the fit's name, and keeps its
+// picks.
 const store = browserStore(source.live ? result.fit : result.key);
-const themeWith = (topic) => subjects.slice(result.topics).find(({ members }) => members.includes(topic));
-const given = { name: (topic) => subjects[topic].name, theme: (topic) => themeWith(topic)?.name ?? "" };
+const themeWith = (topic) => measures.slice(result.topics).find(({ members }) => members.includes(topic));
+const given = { name: (topic) => measures[topic].name, theme: (topic) => themeWith(topic)?.name ?? "" };
 
-// An edit is [what the result had, what the reader typed]. It lapses once the result has something else.
+// An edit is a pair: what the result had, and what the reader typed. It is ignored once the result has something else.
 const work = { name: {}, theme: {}, picks: [], ...store.load() };
 const watchers = [];
 let atRisk = false; // whether there are edits that neither the browser nor a downloaded file has
@@ -50,7 +51,7 @@ export function edit(field, members, typed) {
 // For a live page: `names` has pairs of a topic and the name that the result now has for it.
 export function adoptNames(names) {
   for (const [topic, name] of names) {
-    subjects[topic].name = name;
+    measures[topic].name = name;
     delete work.name[topic];
   }
   changed("name");
@@ -63,24 +64,24 @@ export function themeOf(members) {
 }
 
 export const inTheme = (name) => topics.filter((topic) => current("theme", topic) === name);
-export const nameOf = (subject) =>
-  subject < result.topics ? current("name", subject) : themeOf(subjects[subject].members) || subjects[subject].name;
+export const nameOf = (measure) =>
+  measure < result.topics ? current("name", measure) : themeOf(measures[measure].members) || measures[measure].name;
 
 // A theme's number can change when the report is written again, so a pick of one is kept by its name.
-export const pickKey = (subject) => (subject < result.topics ? subject : subjects[subject].name);
+export const pickKey = (measure) => (measure < result.topics ? measure : measures[measure].name);
 export const picks = () =>
-  work.picks.map((key) => subjects.findIndex((_, one) => pickKey(one) === key)).filter((one) => one >= 0);
+  work.picks.map((key) => measures.findIndex((_, one) => pickKey(one) === key)).filter((one) => one >= 0);
 
 export function setPicks(picked) {
   work.picks = picked.map(pickKey);
   changed("picks");
 }
 
-export const pick = (subject, wanted) =>
-  setPicks([...picks().filter((other) => other !== subject), ...(wanted ? [subject] : [])]);
+export const pick = (measure, wanted) =>
+  setPicks([...picks().filter((other) => other !== measure), ...(wanted ? [measure] : [])]);
 
-// A topic's words keep its name from landing on another fit's topic of the same number.
-const wordsCell = (topic) => subjects[topic].top_words.map((word) => word.replaceAll(" ", "_")).join(" ");
+// The file lists each topic's words, so that a name cannot be given by mistake to another fit's topic of that number.
+const wordsCell = (topic) => measures[topic].top_words.map((word) => word.replaceAll(" ", "_")).join(" ");
 export const fileRows = (field) =>
   topics.map((topic) => [topic, current(field, topic), wordsCell(topic)]).filter(([, text]) => text);
 
