@@ -12,7 +12,7 @@ import topiccheck as tc
 from topiccheck.checks.measures import measures
 from topiccheck.checks.trends.answers import Effect
 from topiccheck.errors import InputError
-from topiccheck.questions.menus import Inquiry
+from topiccheck.questions.menus import Columns, Inquiry
 from topiccheck.report.prose.wording import points
 from topiccheck.workflows.asking.inquire import Inquirer
 
@@ -65,7 +65,7 @@ def test_turning_the_pair_round_turns_the_figures_round(answer):
 
 def test_the_sentence_claims_only_what_the_figure_shows(answer):
     assert " falls overall from 1980 to 2003" in answer("farming", Inquiry("change")).sentence
-    assert " is lower from 1992 on than before" in answer("farming", Inquiry("after", date="1992")).sentence
+    assert " is lower from 1992 on than before then" in answer("farming", Inquiry("after", date="1992")).sentence
     pair = answer("war", Inquiry("groups", "house", "upper", "lower"))
     assert pair.evidence == "16 texts"  # of 24, since the third group is no part of it
     for effect, joint_fdr, claim, remark in [
@@ -132,3 +132,19 @@ def test_a_finished_study_gets_dates_and_groups_and_is_asked_in_the_page(tmp_pat
     assert "falls overall from 1982 to 2003" in html.unescape(server.job("own/ask", asked))
     assert "has no answer" in server.job("own/ask", {"kind": ["after"], "date": ["2050"]})
     assert tc.load(tmp_path).summary["options"]["effects"] is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [("20 November 1815", "1815-11-20"), ("Nov. 1815", "1815-11"), (" 1815 ", "1815"), ("soon", "soon")],
+)
+def test_a_date_may_be_typed_in_words(typed, read):
+    assert Inquiry("after", date=typed).fitted_to(Columns("date", [], [])).date == read
+
+
+def test_naming_a_topic_keeps_the_doubts_about_it(answer):
+    given = answer("war", Inquiry("change"))
+    doubts = {"name": "War", "verdict": "sound", "general": True, "close_call": True}
+    doubted = replace(given, measure=given.measure | doubts)
+    assert re.search("close call.*rhetoric or procedure", doubted.validation)
+    assert "rhetoric" not in replace(given, measure=doubted.measure | {"reading": "confirmed"}).validation

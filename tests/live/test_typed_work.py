@@ -227,3 +227,20 @@ def test_one_undo_takes_back_a_name_that_was_typed_with_pauses(open_tab, folder)
     assert_soon(lambda: tc.load(folder).topics["name"][1], "")
     page.wait_for_selector("text=Undone: Named topic 1")
     page.wait_for_function("field => document.querySelector(field)?.value === ''", arg=NAME)
+
+
+SLOW_UNDO = """
+import time
+import topiccheck.live.saved as saved
+saved.undo = lambda study, undo=saved.undo: time.sleep(3) or undo(study)
+"""
+
+
+def test_a_page_that_is_reloaded_during_an_undo_shows_its_outcome(browser, tmp_path):
+    audited().ask(names=["", "Kept", "", ""]).ask(names=["", "Undone", "", ""]).save(tmp_path)
+    with opened(tmp_path, before=SLOW_UNDO) as server, browser.new_page() as page:
+        page.goto(f"{server.address}#topic-1")
+        with page.expect_request("**/undo?*"):
+            page.click("body[data-ready] #undo")
+        page.reload()
+        assert_soon(lambda: page.input_value(NAME), "Kept")

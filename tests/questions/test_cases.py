@@ -5,6 +5,7 @@ import pytest
 
 import topiccheck as tc
 from topiccheck.errors import InputError
+from topiccheck.questions.units import group_codes
 
 from support.inputs import build
 from support.notes import note
@@ -27,6 +28,11 @@ def test_the_passages_of_a_group_are_those_of_all_its_spellings():
     result = audit("full-stop.csv", by="party")
     parties = result.documents.set_index("id")["party"]
     assert set(parties[result.read(0, group="party=lab", count=300)["id"]]) == {"lab", "lab."}
+
+
+def test_a_final_mark_makes_no_group_of_its_own():
+    codes, labels = group_codes(pd.Series(["Lord North", "Lord North,", "LORD NORTH:", "Lord North", "Mr. Fox."]))
+    assert (codes.tolist(), labels) == ([0, 0, 0, 0, 1], ["Lord North", "Mr. Fox."])
 
 
 def test_formulas_on_dates():

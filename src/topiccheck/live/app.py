@@ -315,7 +315,7 @@ def _file(name: str) -> Response:
 
 @routes.get("/state")
 def _state() -> Response:
-    return jsonify(_saved().state())
+    return jsonify(_saved().state_once_saved())
 
 
 @routes.post("/step")

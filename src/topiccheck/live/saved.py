@@ -75,6 +75,11 @@ class Saved:
             "themes": now.study.topics.theme_of,
         } | _offers(now.study)
 
+    def state_once_saved(self) -> dict[str, Any]:
+        """Return the state after any step that is under way, such as one that was sent just before a reload."""
+        with self._writing:
+            return self.state()
+
     def change(self, step: Callable[[Study], Study]) -> dict[str, Any]:
         """Save what `step` makes of the stored study, and say what was done."""
         with self._holding() as (output, study):

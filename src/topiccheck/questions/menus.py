@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from topiccheck.corpus.columns import find_column, listing, plain
+from topiccheck.corpus.dates.column import read_dates
 from topiccheck.corpus.numbers import mostly_numbers, read_numbers
 from topiccheck.errors import InputError
 from topiccheck.questions.design import MAX_GROUPS, MIN_GROUP_UNITS
@@ -84,7 +87,7 @@ class Inquiry:
         column = self.column if self.column in offered else next(iter(offered), "")
         pair = (self.group, self.reference) if kind in (GROUPS, GAP) and column == self.column else ("", "")
         allowing = tuple(name for name in columns.others(kind, column) if name in self.allowing)
-        return replace(Inquiry(kind, column, *pair), date=self.date.strip() * (kind == AFTER), allowing=allowing)
+        return replace(Inquiry(kind, column, *pair), date=_in_digits(self.date) * (kind == AFTER), allowing=allowing)
 
     def formula(self, columns: Columns, names_reference: bool = False) -> str:
         fitted = self.fitted_to(columns) if columns.kinds else Inquiry("")
@@ -120,6 +123,15 @@ class Inquiry:
                 "independent texts, speakers or other sources. Choose a column with larger groups."
             )
         return "It takes plain numbers or dates that differ between several independent texts."
+
+
+def _in_digits(date: str) -> str:
+    """Return a date such as "8 May 1945" as 1945-05-08. One in digits is left as typed, and so is an unreadable one."""
+    if re.search(r"[^\W\d]", date):
+        with suppress(InputError):
+            if not (read := read_dates(pd.Series([date]), "", None)).notes:  # a note means that something was guessed
+                return read.labels()[0]
+    return date.strip()
 
 
 def _allowing_for(name: str, columns: Columns) -> str:

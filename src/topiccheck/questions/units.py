@@ -34,8 +34,9 @@ def column_values(
 
 
 def group_key(value: str) -> str:
-    """What the spellings of one group have in common."""
-    return plain(value).removesuffix(".")
+    """Return what the spellings of one group have in common. A speaker's name often ends with a stop or a comma."""
+    key = plain(value)
+    return key[:-1] if key.endswith((".", ",", ":")) else key
 
 
 def group_codes(values: pd.Series) -> tuple[np.ndarray, list[str]]:

@@ -96,6 +96,7 @@ def _time_variable(evidence: Evidence, dates: Dates, notes: list[Note]) -> Varia
     if options.period is None:
         span = length if isinstance(length, str) else f"{length} years" if dates.calendar else counted(length, "step")
         text = f'Cut "{name}" by {span} into {counted(len(time.labels), "period")} (--period {length}).'
+        text += " The curves have shorter periods." * (fine_length != length)
         notes.append(Note.choice("period", text, f"{counted(len(time.labels), 'period')} by {span} (--period)"))
     if len(time.labels) == 1:
         text = f'All dates in "{name}" lie in one period, {time.labels[0]}, so there is no trend to draw.'

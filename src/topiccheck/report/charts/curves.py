@@ -71,11 +71,11 @@ def _figure(findings: Findings, table: pd.DataFrame, title: str, more: str = "",
         return None
     timeline, whole = curve_timeline(findings), "a group’s text" if "by" in table else "the text"
     rows = table.assign(x=table["period"].map(timeline.x), event=(table["event"] != "").astype(int))
-    drawn = with_breaks(rows, timeline.x, series)
+    drawn, has_events = with_breaks(rows, timeline.x, series), rows["event"].any()
     sentences = [
         f"A point is the share of {whole} in one {timeline.period}.",
         "The line is a smooth curve through the points, and the band is its 95% interval.",
-        "A ring marks an unusual period. If that is brief, the curve ignores it." if rows["event"].any() else "",
+        "Any point with a ring is an unusual period, which the curve ignores if it is brief." if has_events else "",
         "The line breaks where there are no texts." if len(drawn) > len(rows) and "by" not in table else "",
         _comings_and_goings(findings) if not series else "",
     ]

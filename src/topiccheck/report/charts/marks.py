@@ -43,7 +43,8 @@ def line_figure(
 def _lines(rows: pd.DataFrame, x: Spec, axis: dict, details: list[Spec], colour: str, small: bool = False) -> Spec:
     axis = axis | {"grid": True, "tickCount": 3 if small else 5}
     one = {"value": look.LINE}
-    stroked, filled, dotted = _series(colour) if colour else ({"stroke": one}, {"color": one}, {"color": one})
+    plain = {"stroke": one}, {"color": one}, {"color": one}
+    stroked, filled, dotted = _series(colour, has_points="value" not in rows) if colour else plain
     line, point = (
         {"x": x, "y": field(f"{name if name in rows else 'estimate'}:Q", axis=axis)} for name in ("smooth", "share")
     )
@@ -67,10 +68,11 @@ def _lines(rows: pd.DataFrame, x: Spec, axis: dict, details: list[Spec], colour:
     return layer(*layers, width=look.WIDTH // 2 - 30 if small else look.WIDTH, height=130 if small else 280)
 
 
-def _series(name: str) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+def _series(name: str, has_points: bool) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
     """Return the channels of lines, bands and points that tell a field's values apart, in colour or in grey."""
     sign = f"{list(look.SHAPES.values())}[datum.index % {len(look.SHAPES)}]"
-    legend = {"orient": "top", "columns": 2, "labelLimit": 0, "labelExpr": _in_lines(f"{sign} + ' ' + datum.label", 40)}
+    label = f"{sign} + ' ' + datum.label" if has_points else "datum.label"
+    legend = {"orient": "top", "columns": 2, "labelLimit": 0, "labelExpr": _in_lines(label, 40)}
     legend |= {"symbolType": "stroke", "symbolSize": 900, "symbolOpacity": 1, "symbolStrokeWidth": 2.2}
     shown, hidden = {"title": None, "sort": None, "legend": legend}, {"sort": None, "legend": None}
     lines = {

@@ -109,7 +109,10 @@ class Answer:
         reading = measure["reading_sentence"] or "No coded sample has confirmed what it measures."
         aside = "It has been set aside." * bool(measure["set_aside"])
         early = "The runs had not settled, so it is provisional." * (self.findings.summary.get("converged") is False)
-        said = [f"This {kind} {rated[measure['verdict']]}.", reason.strip(), early, reading, aside]
+        close = "That is a close call." * bool(measure["verdict"] == "sound" and measure["close_call"])
+        is_general = measure["general"] and measure["reading"] != "confirmed"  # a name alone makes no subject of it
+        general = "Its words look more like rhetoric or procedure than like a subject." * bool(is_general)
+        said = [f"This {kind} {rated[measure['verdict']]}.", reason.strip(), close, early, general, reading, aside]
         return " ".join(filter(None, said))
 
     @property
@@ -167,7 +170,7 @@ class Answer:
     def _of_two(self) -> str:
         inquiry = self.inquiry
         if inquiry.kind == AFTER:
-            sides = f"from {inquiry.date} on", "before"
+            sides = f"from {inquiry.date} on", "before then"
             shares = rows_of(self.findings.predictions, self.measure["topic"], self.time)["estimate"].tolist()[::-1]
         else:
             sides = f"for {self._group(inquiry.group)}", f"for {self._group(inquiry.reference)}"

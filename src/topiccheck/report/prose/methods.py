@@ -36,7 +36,9 @@ def _corpus(study: Study, options: dict[str, Any]) -> str:
         size = f"{counted(summary['documents'], 'passage')} from {texts}"
     size += "" if options.get("subset") else dated(study.findings)
     if summary["tokens"]:
-        size += f" ({counted(summary['tokens'], 'token')} of {counted(summary['vocabulary'], 'distinct word')})"
+        words = counted(summary["vocabulary"], "distinct word")
+        stopped = ", without stop words" * any(note.code == "stop-words" for note in study.corpus.notes)
+        size += f" ({counted(summary['tokens'], 'token')} of {words}{stopped})"
     return f"We analysed {size} with topiccheck {summary['versions']['topiccheck']}."
 
 

@@ -93,7 +93,8 @@ def robustness_sentences(study: Study) -> list[str]:
         return ["An earlier test of robustness is out of date, since the topics or the settings changed after it."]
     counts = {word: test["conclusions"].get(word, 0) for word in CONCLUSIONS}
     tally = listed(f"{count:,} {word}" for word, count in counts.items())
-    rated = f"Of {counted(sum(counts.values()), 'clear finding')} over all topics, this rated {tally}."
+    followed = counted(sum(counts.values()), "clear result")
+    rated = f"That test followed all of the study’s topics, which gave {followed}, and rated {tally}."
     return [
         f"To test robustness, we fitted the texts again with one change at a time ({'; '.join(test['fits'])}).",
         *[f"The runs had not settled in {test['unsettled']} of those fits."] * bool(test["unsettled"]),

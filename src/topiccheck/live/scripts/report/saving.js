@@ -85,10 +85,13 @@ for (const end of ["pointerup", "pointercancel"]) {
   });
 }
 
-// Another tab or a command may have changed the result while this tab was out of sight.
-addEventListener("visibilitychange", async () => {
+// The result may have changed while this page was being drawn, or while its tab was out of sight.
+export async function lookForChanges() {
+  const known = savedState;
   const state = !document.hidden && !isWaiting() && (await server.ask("state").catch(() => null));
-  if (!state || isWaiting()) return;
+  if (!state || isWaiting() || savedState !== known) return;
   adoptState(state);
   catchUp();
-});
+}
+
+addEventListener("visibilitychange", lookForChanges);
