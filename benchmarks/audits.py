@@ -22,6 +22,7 @@ import numpy as np
 
 from topiccheck.build import build_corpus
 from topiccheck.checks.heldout.perplexity import completion_perplexity
+from topiccheck.checks.topics.convergence import check_convergence
 from topiccheck.checks.topics.focus import focus
 from topiccheck.checks.topics.grades import FOCUS_PART, FOCUS_QUANTILE, REPRODUCIBILITY
 from topiccheck.checks.topics.labels import check_labels
@@ -30,6 +31,7 @@ from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.align import best_match, compare_columns
 from topiccheck.ensemble.consensus import build_ensemble
 from topiccheck.ensemble.fit import choose_settings
+from topiccheck.ensemble.settling import CLIMB
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.models.distributions import Distributions
 from topiccheck.options import Options
@@ -63,9 +65,9 @@ def plant(tokens):
     return replace(tokens, words=words), shares
 
 
-def prepare(source, target):
+def prepare(source, target, cut=False):
     """Save a corpus's tokens, with all that the scores need."""
-    options = Options(holdout=0.05, jobs=1, split="none", cleanup="none")
+    options = Options(holdout=0.05, jobs=1, **({} if cut else {"split": "none", "cleanup": "none"}))
     corpus = build_corpus(source, options)[0]
     tokens, planted = plant(corpus.tokens)
     labels = corpus.table["label"].to_numpy(str)[corpus.rows] if "label" in corpus.table else []
@@ -119,6 +121,7 @@ def score(corpus, file):
         "Small subjects found by the audit": found[0].mean(),
         "By a single run": np.mean(found[1:]),
         "Sound topics": sound.sum(),
+        "Fits that count as settled": check_convergence(runs, CLIMB).summary["converged"],
     }
     if len(arrays["labels"]):
         names, codes = np.unique(arrays["labels"], return_inverse=True)
@@ -157,11 +160,12 @@ def main():
     parser.add_argument("--keep", type=Path, required=True)
     parser.add_argument("--corpus", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--audits", type=int, default=3, help="by each checkout. Three audits make three pairs.")
+    parser.add_argument("--cut", action="store_true", help="Cut and clean the texts as a default audit does.")
     args = parser.parse_args()
     args.keep.mkdir(parents=True, exist_ok=True)
     for name in args.corpus:
-        if not (corpus := args.keep / f"{name}.npz").exists():
-            prepare(args.corpora / CORPORA[name], corpus)
+        if not (corpus := args.keep / f"{name}{'-cut' * args.cut}.npz").exists():
+            prepare(args.corpora / CORPORA[name], corpus, args.cut)
         audits = [], []
         for seed in range(1, args.audits + 1):  # in turns, so that a busy hour slows both
             for checkout, own in zip((args.other.resolve(), HERE), audits, strict=True):

@@ -12,9 +12,17 @@ TOKENS = lda_corpus(documents=150, length=40).tokens
 TEXTS = [" ".join(f"w{word}" for word in words) for words in np.split(TOKENS.words, TOKENS.starts[1:-1])]
 
 
-@pytest.mark.parametrize(("sweeps", "span"), [(np.arange(20, 441, 20), 110), (np.arange(975, 1001, 5), 30)])
-def test_a_climb_is_that_of_the_last_quarter_or_of_as_much_as_was_traced(sweeps, span):
+@pytest.mark.parametrize(("sweeps", "span"), [(np.arange(20, 441, 20), 110), (np.arange(975, 1001, 5), 15)])
+def test_a_climb_is_that_of_the_last_quarter_or_of_the_later_half_of_a_short_trace(sweeps, span):
     assert settling.mean_climb([np.column_stack([sweeps, sweeps * 3e-4])])[0] == pytest.approx(span * 3e-4)
+
+
+def test_a_recovery_that_has_died_away_is_no_reason_to_fit_again():
+    sweeps = np.arange(975, 1001, 5)
+    recovering = [-8.6306, -8.5852, -8.5641, -8.5540, -8.5490, -8.5466]  # a default audit of Hansard's passages
+    climbing = np.linspace(recovering[0], recovering[-1], len(sweeps))
+    climbs = [settling.mean_climb([np.column_stack([sweeps, values])])[0] for values in (recovering, climbing)]
+    assert climbs[0] < settling.CLIMB < climbs[1]
 
 
 @pytest.mark.parametrize(("exact", "converged"), [(False, True), (True, False)])

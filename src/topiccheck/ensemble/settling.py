@@ -18,8 +18,8 @@ def mean_climb(traces: Sequence[np.ndarray]) -> tuple[float, float]:
 def _climb(trace: np.ndarray) -> tuple[float, float]:
     """The rise of a straight line through the last quarter of the trace, and its standard error.
 
-    A fit that began on samples has a trace of its last sweeps only. The line is not drawn beyond them. They
-    cannot show whether the topics had time to form before, so such a fit must also have the usual length.
+    A fit that began on samples has a trace of its last sweeps only, and the line is not drawn beyond the points that
+    it was fitted to. They cannot show whether the topics had time to form, so such a fit must have the usual length.
     """
     if len(trace) < 3:
         return np.inf, 0.0
@@ -33,5 +33,5 @@ def _climb(trace: np.ndarray) -> tuple[float, float]:
     if np.ptp(values) == 0:
         return 0.0, 0.0
     (slope, _), covariance = np.polyfit(sweeps - sweeps.mean(), values, 1, cov=True)
-    span = min(last / 4, (last - first) * len(trace) / (len(trace) - 1))
+    span = min(last / 4, np.ptp(sweeps) * len(sweeps) / (len(sweeps) - 1))
     return slope * span, np.sqrt(covariance[0, 0]) * span
