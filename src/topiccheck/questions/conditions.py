@@ -133,7 +133,7 @@ def _spans(cells: pd.Series, name: str, value: str, options: Options, notes: lis
     hours = "hour" if re.search(r"\d:\d\d", value) else None
     dates = None
     if not np.isfinite(asked).all() or (not mostly_numbers(numbers) and re.search(r"\d{4}", value)):
-        _date(given[0], hours)  # a value that is no date is refused before the whole column is read
+        typed_date(given[0], hours)  # a value that is no date is refused before the whole column is read
         dates = read_dates(cells, name, date_format, hours)
     elif not np.isfinite(numbers).any():
         raise InputError("Write a date as in 1945, 1945-05 or 1945-05-08.")
@@ -145,7 +145,7 @@ def _spans(cells: pd.Series, name: str, value: str, options: Options, notes: lis
         end, first, last = np.nextafter(start, np.inf), asked[:1], np.nextafter(asked[-1:], np.inf)
     else:
         start, end = (np.append(hour, np.nan)[dates.codes] for hour in dates.hours())
-        earliest, latest = _date(given[0], hours), _date(given[-1], hours)
+        earliest, latest = typed_date(given[0], hours), typed_date(given[-1], hours)
         if not dates.calendar == earliest.calendar == latest.calendar:
             raise InputError("One side is a date, and the other is a plain number.")
         first, last = earliest.hours()[0], latest.hours()[1]
@@ -172,7 +172,8 @@ def _may_be_dates(numbers: np.ndarray, name: str, is_time: bool) -> bool:
     )
 
 
-def _date(value: str, hours: str | None) -> Dates:
+def typed_date(value: str, hours: str | None = None) -> Dates:
+    """Read one date that the user typed."""
     with suppress(InputError):
         return read_dates(pd.Series([value]), "", None, hours)
     raise InputError(f'"{value}" is not a plain date. Write it as in 1945, 1945-05 or 1945-05-08.')

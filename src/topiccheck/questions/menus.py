@@ -6,12 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from topiccheck.corpus.columns import find_column, listing, plain
-from topiccheck.corpus.dates.column import read_dates
 from topiccheck.corpus.numbers import mostly_numbers, read_numbers
 from topiccheck.errors import InputError
+from topiccheck.questions.conditions import typed_date
 from topiccheck.questions.design import MAX_GROUPS, MIN_GROUP_UNITS
 from topiccheck.questions.evidence import OUR_COLUMNS
 from topiccheck.questions.question import Question
@@ -129,7 +128,7 @@ def _in_digits(date: str) -> str:
     """Return a date such as "8 May 1945" as 1945-05-08. One in digits is left as typed, and so is an unreadable one."""
     if re.search(r"[^\W\d]", date):
         with suppress(InputError):
-            if not (read := read_dates(pd.Series([date]), "", None)).notes:  # a note means that something was guessed
+            if not (read := typed_date(date)).notes:  # a note means that something was guessed
                 return read.labels()[0]
     return date.strip()
 

@@ -110,8 +110,9 @@ class Answer:
         aside = "It has been set aside." * bool(measure["set_aside"])
         early = "The runs had not settled, so it is provisional." * (self.findings.summary.get("converged") is False)
         close = "That is a close call." * bool(measure["verdict"] == "sound" and measure["close_call"])
-        is_general = measure["general"] and measure["reading"] != "confirmed"  # a name alone makes no subject of it
-        general = "Its words look more like rhetoric or procedure than like a subject." * bool(is_general)
+        general = ""
+        if measure["general"] and measure["reading"] != "confirmed":  # naming it does not make it a subject
+            general = "Its words look more like rhetoric or procedure than like a subject."
         said = [f"This {kind} {rated[measure['verdict']]}.", reason.strip(), close, early, general, reading, aside]
         return " ".join(filter(None, said))
 

@@ -63,9 +63,9 @@ const COMMANDS = {
   fit: newFit,
 };
 
-// A step has an `action`, and whichever of `topic`, `option` and `value` that needs, as in { action: "divide", topic: 3
-// }. The actions "name" and "theme" carry no value, since report/work.js has it. `typing` means that more keys may
-// follow. The answer is shown in `output`, or else at the foot of the window.
+// A step has an `action`, and whichever of `topic`, `option` and `value` that action needs.
+// The actions "name" and "theme" carry no value, since report/work.js has it. `typing` means that more keys may follow.
+// The answer is shown in `output`, or else at the foot of the window.
 export function takeStep(step, output) {
   if (step.typing) return;
   return answerWith((say) => {
