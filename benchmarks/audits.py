@@ -5,7 +5,7 @@
 CORPORA holds the corpora as JSON Lines, and OTHER is another checkout of topiccheck. Both fit the same tokens, with the
 same seeds, on one core. Finished audits stay in FOLDER, so the same command goes on where it stopped. Needs Linux.
 
-A twentieth of each corpus is held out, and five small subjects are planted in the rest.
+Each corpus is read as in a default audit. A twentieth is held out, and five small subjects are planted in the rest.
 """
 
 import argparse
@@ -65,9 +65,9 @@ def plant(tokens):
     return replace(tokens, words=words), shares
 
 
-def prepare(source, target, cut=False):
+def prepare(source, target):
     """Save a corpus's tokens, with all that the scores need."""
-    options = Options(holdout=0.05, jobs=1, **({} if cut else {"split": "none", "cleanup": "none"}))
+    options = Options(holdout=0.05, jobs=1)
     corpus = build_corpus(source, options)[0]
     tokens, planted = plant(corpus.tokens)
     labels = corpus.table["label"].to_numpy(str)[corpus.rows] if "label" in corpus.table else []
@@ -160,12 +160,11 @@ def main():
     parser.add_argument("--keep", type=Path, required=True)
     parser.add_argument("--corpus", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--audits", type=int, default=3, help="by each checkout. Three audits make three pairs.")
-    parser.add_argument("--cut", action="store_true", help="Cut and clean the texts as a default audit does.")
     args = parser.parse_args()
     args.keep.mkdir(parents=True, exist_ok=True)
     for name in args.corpus:
-        if not (corpus := args.keep / f"{name}{'-cut' * args.cut}.npz").exists():
-            prepare(args.corpora / CORPORA[name], corpus, args.cut)
+        if not (corpus := args.keep / f"{name}.npz").exists():
+            prepare(args.corpora / CORPORA[name], corpus)
         audits = [], []
         for seed in range(1, args.audits + 1):  # in turns, so that a busy hour slows both
             for checkout, own in zip((args.other.resolve(), HERE), audits, strict=True):
