@@ -39,7 +39,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, opened(shutil.copytree(given.result, f"{scratch}/copy")) as server:
         report("the first screen", server.send, [""])
         report("a topic's page", lambda topic: server.ask("view", name=f"topic-{topic}"), topics)
-        asked = [{"subject": topic, "kind": "typical", "count": 16} for topic in topics]
+        asked = [{"measure": topic, "kind": "typical", "count": 16} for topic in topics]
         report("its passages", lambda one: server.ask("read/passages", one), asked)
         report("a neighbour", lambda row: server.ask("read/rows", {"first": row, "last": row}), range(9, 5000, 999))
         report("preparing to search, with progress", lambda _: server.job("read/prepare", {}), [None])

@@ -273,6 +273,6 @@ def test_it_gives_the_passages_of_the_command(server, study):
     topic = topic_of(audited(), "health")
     for kind, (period, group) in itertools.product(("typical", "ordinary"), [(None, None), ("2002", "Tory")]):
         asked = {"periods": [period], "groups": [["party", group]]} if period else {}
-        found = server.ask("read/passages", {"subject": topic, "kind": kind, "count": 4, **asked}, result=study)
+        found = server.ask("read/passages", {"measure": topic, "kind": kind, "count": 4, **asked}, result=study)
         read = audited().read(topic, period=period, group=group, ordinary=kind == "ordinary", count=4)
         assert [one["id"] for one in found["passages"]] == read["id"].tolist()

@@ -299,7 +299,7 @@ def _read(kind: str) -> Response:
     if kind == "search":
         return jsonify(now.search(phrase, part, *(str(asked.get(name, "")) for name in ("period", "by", "group"))))
     periods, groups = asked.get("periods", []), asked.get("groups", [])
-    return jsonify(now.passages(asked["subject"], asked["kind"], periods, groups, phrase, part))
+    return jsonify(now.passages(asked["measure"], asked["kind"], periods, groups, phrase, part))
 
 
 @routes.get("/file/<name>")

@@ -48,9 +48,6 @@ export const source = {
   view: (name) => readLive("view", { name }),
   data: (name) => readLive("data", { name }),
   rows: (first, last) => readLive("read/rows", {}, { first, last }),
-  passages({ measure, ...rest }) {
-    const asked = { subject: measure, ...rest }; // the request's name for it
-    return asked.phrase ? searching("passages", asked) : readLive("read/passages", {}, asked);
-  },
+  passages: (asked) => (asked.phrase ? searching("passages", asked) : readLive("read/passages", {}, asked)),
   search: (asked) => searching("search", asked),
 };
