@@ -22,16 +22,15 @@ import numpy as np
 
 from topiccheck.build import build_corpus
 from topiccheck.checks.heldout.perplexity import completion_perplexity
-from topiccheck.checks.topics.convergence import check_convergence
+from topiccheck.checks.topics.convergence import LIMITS, check_convergence
 from topiccheck.checks.topics.focus import focus
 from topiccheck.checks.topics.grades import FOCUS_PART, FOCUS_QUANTILE, REPRODUCIBILITY
-from topiccheck.checks.topics.labels import check_labels
+from topiccheck.checks.topics.labels import check_labels, indicators
 from topiccheck.checks.topics.reproducibility import score_halves, split_runs
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.align import best_match, compare_columns
 from topiccheck.ensemble.consensus import build_ensemble
 from topiccheck.ensemble.fit import choose_settings
-from topiccheck.ensemble.settling import CLIMB
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.models.distributions import Distributions
 from topiccheck.options import Options
@@ -121,12 +120,14 @@ def score(corpus, file):
         "Small subjects found by the audit": found[0].mean(),
         "By a single run": np.mean(found[1:]),
         "Sound topics": sound.sum(),
-        "Fits that count as settled": check_convergence(runs, CLIMB).summary["converged"],
+        "Fits that count as settled": check_convergence(runs, LIMITS["sliding"]).summary["converged"],
     }
     if len(arrays["labels"]):
         names, codes = np.unique(arrays["labels"], return_inverse=True)
         labels = check_labels(shares, codes, list(names), Options()).summary
         figures |= {"Correlation with the labels": labels["label_correlation"]}
+        nearest = compare_columns(shares, indicators(codes, len(names)))[1].max(axis=0)
+        figures |= {"That of each label's closest topic": nearest.mean()}
         figures |= {"Labels predicted": labels["label_accuracy"]}
     figures = {name: float(value) for name, value in figures.items()}
     pack({"figures": figures, "shares": shares, "reproducibility": reproducibility, "sound": sound}, kept)

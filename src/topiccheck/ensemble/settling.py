@@ -6,8 +6,6 @@ import numpy as np
 
 from topiccheck.options import ITERATIONS
 
-CLIMB = 0.02  # nats per token over the last quarter of the sweeps, up to which a fit in blocks has settled
-
 
 def mean_climb(traces: Sequence[np.ndarray]) -> tuple[float, float]:
     """The rise of a straight line through the last quarter of each trace: their mean, and its standard error."""
@@ -27,7 +25,7 @@ def _climb(trace: np.ndarray) -> tuple[float, float]:
     if first > last / 2 and last < ITERATIONS:
         return np.inf, 0.0
     late = trace[1:, 0] >= 0.75 * last  # never the first point, which may precede the priors' estimate
-    if first > last / 2:  # the earlier points show only that the run is recovering from its raised beta
+    if first > last / 2:  # the earlier points show only that the run is recovering from the changes to its priors
         late[: len(late) // 2] = False
     sweeps, values = trace[-max(3, int(late.sum())) :].T
     if np.ptp(values) == 0:

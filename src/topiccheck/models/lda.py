@@ -17,7 +17,7 @@ from topiccheck.models.partition import count_groups
 from topiccheck.models.priors import LOWEST, Tally
 from topiccheck.models.run import Run
 from topiccheck.models.samplers import Sampler, choose_sampler
-from topiccheck.models.sliding import Arc, Sample, loosening, plan_arcs
+from topiccheck.models.sliding import Arc, Sample, plan_arcs, plan_priors
 
 TITLE = "latent Dirichlet allocation"
 PAUSE_EVERY = 5  # sweeps between the points where a run can pause, and where its lists are made compact
@@ -111,8 +111,9 @@ def advance(
 ) -> list[State] | list[Run]:
     arcs, runs, started = _arcs(tokens, settings), range(len(states)), len(settings.start)
     plan, sample, kind = SweepPlan.of(settings, arcs), _sample(tokens, settings, states[0]), _kind(tokens, settings)
-    loose, added = loosening(tokens, settings.topics, settings.iterations) if len(arcs) > 1 else (range(0), 0.0)
-    optimize = plan.optimize if not loose else {sweep for sweep in plan.optimize if sweep not in loose}
+    used, added = plan_priors(tokens, settings.topics, arcs)
+    optimize = {sweep for sweep in plan.optimize if not added[sweep]}
+    estimated = (np.arange(settings.topics) >= started) & bool(optimize)  # a fixed alpha cannot come out too high
 
     def load(z: list[np.ndarray], streams: list[np.ndarray]) -> Sampler:
         return kind(sample.tokens, settings.topics, z, streams, spread)
@@ -148,7 +149,7 @@ def advance(
                 z = [_with_keywords(z[run], sample.tokens, settings, states[run].run) for run in runs]
             sampler = load(z, streams)
             del z
-        for fraction in sampler.sweep(alpha, beta + added if sweep in loose else beta):
+        for fraction in sampler.sweep(alpha * np.where(estimated, used[sweep], 1), beta + added[sweep]):
             pause = tick(sweep - 1 + fraction)
         if sweep in optimize or sweep in plan.trace or sweep in plan.sample:
             spread(partial(take_stock, sweep), len(runs))

@@ -12,6 +12,7 @@ import numpy as np
 from topiccheck.corpus.types import Tokens
 from topiccheck.kernels.sliding import CIRCLE, choose_donors, scatter, take_arc
 from topiccheck.models.schedule import (
+    ALPHA_USED,
     DENSITY,
     DOCUMENTS_PER_TOPIC,
     ENOUGH,
@@ -52,13 +53,16 @@ def plan_arcs(tokens: Tokens, n_topics: int, iterations: int) -> list[Arc]:
     return [*arcs, Arc(range(first, iterations + 1))]
 
 
-def loosening(tokens: Tokens, n_topics: int, iterations: int) -> tuple[range, float]:
-    """The sweeps that have a higher beta in a fit that begins on samples, and by how much it is higher."""
-    if tokens.n_documents < DOCUMENTS_PER_TOPIC * n_topics:
-        return range(0), 0.0
-    after, until = (_sweep_with(left, iterations) for left in LOOSENED)
-    most = LOOSENING_PER_TOKEN * len(tokens.words) / (tokens.n_words * n_topics)
-    return range(after + 1, until + 1), min(LOOSENING, most)
+def plan_priors(tokens: Tokens, n_topics: int, arcs: Sequence[Arc]) -> tuple[np.ndarray, np.ndarray]:
+    """Return, for each sweep, the part of the estimated alpha that it uses, and what it adds to beta."""
+    iterations = arcs[-1].sweeps[-1]
+    used, added = np.ones(iterations + 1), np.zeros(iterations + 1)
+    if len(arcs) > 1 and tokens.n_documents >= DOCUMENTS_PER_TOPIC * n_topics:
+        for left, part in ALPHA_USED:
+            used[max(0, _sweep_with(left, iterations) + 1) :] = part
+        first, end = (max(0, _sweep_with(left, iterations) + 1) for left in LOOSENED)
+        added[first:end] = min(LOOSENING, LOOSENING_PER_TOKEN * len(tokens.words) / (tokens.n_words * n_topics))
+    return used, added
 
 
 def _sweep_with(left: int, iterations: int) -> int:

@@ -8,11 +8,13 @@ import pandas as pd
 
 from topiccheck.checks.declare import Case, Table, declare
 from topiccheck.checks.findings import Findings
-from topiccheck.ensemble.settling import CLIMB, mean_climb
+from topiccheck.ensemble.settling import mean_climb
 from topiccheck.models.run import Run
 from topiccheck.notes import Note
 
-STRICT = 0.01  # nats per token, for exact fits. Only large corpora are known to gain little from going below CLIMB.
+# How far the log-likelihood of a settled fit may still climb, in nats per token. Large corpora gain little from going
+# lower. A fit that began on samples climbs by up to 0.025 merely because its priors changed shortly before its end.
+LIMITS = {"exact": 0.01, "blocks": 0.02, "sliding": 0.04}
 
 
 @declare("stability", tables=[Table("traces", "run sweep log_likelihood")], reads=[])
@@ -22,10 +24,11 @@ def check(case: Case) -> Findings:
 
 def limit_for(about: Mapping[str, Any]) -> float:
     """Return how far the log-likelihood may still climb in a settled fit, for the sampler that `about` names."""
-    return STRICT if about.get("sampler", "exact") == "exact" else CLIMB
+    sampler = about.get("sampler", "exact")
+    return LIMITS["sliding" if "sliding" in sampler else "blocks" if "blocks" in sampler else "exact"]
 
 
-def check_convergence(runs: Sequence[Run], limit: float = STRICT) -> Findings:
+def check_convergence(runs: Sequence[Run], limit: float = LIMITS["exact"]) -> Findings:
     traced = {number: run.trace for number, run in enumerate(runs) if len(run.trace)}
     if not traced:
         return Findings(summary={"converged": None})

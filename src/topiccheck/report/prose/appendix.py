@@ -37,7 +37,8 @@ SLIDING = (
     "The earlier iterations visited a random sample of the tokens, which kept changing and grew. The last "
     f"{STAGES[-1].sweeps}, or {STAGES[-1].sweeps / ITERATIONS:.0%} if that is more, visited all tokens. Any "
     "estimates of the priors were half as frequent on the samples, and more frequent at the end. Unless there "
-    f"were under {DOCUMENTS_PER_TOPIC} documents for each topic, beta was raised for a time as the sample grew."
+    f"were under {DOCUMENTS_PER_TOPIC} documents for each topic, beta was raised and any estimated alpha was lowered "
+    "for a time as the sample grew."
 )
 CRITERIA = {
     "reproducibility": "the lowest of three correlations over documents, between the topic and its closest match in "
