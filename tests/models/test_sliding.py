@@ -49,7 +49,9 @@ def test_every_sweep_has_one_sample_and_the_last_have_the_whole_corpus(iteration
 
 def test_a_sample_is_larger_where_there_are_few_tokens_for_each_topic():
     tokens = numbered([100] * 4000)
-    assert [sliding.plan_arcs(tokens, topics, 1000)[0].share for topics in (5, 20, 500)] == [1 / 16, 1 / 8, 1 / 4]
+    assert [sliding.plan_arcs(tokens, topics, 1000)[0].share for topics in (5, 20, 500)] == pytest.approx(
+        [1 / 16, 20 * 3500 / 400_000, 1 / 4], abs=1e-4
+    )
 
 
 def test_samples_overlap_by_half_keep_their_topics_and_reach_every_token():
@@ -134,6 +136,24 @@ def test_keywords_hold_their_topics_through_the_samples():
         correlation = compare_columns(run.doc_topic, Distributions.from_matrix(truth.doc_topic))[1]
         assert best_match(correlation)[:2].tolist() == [3, 1]
         assert correlation[[0, 1], [3, 1]].min() > 0.85
+
+
+@pytest.mark.usefixtures("large")
+def test_the_samples_do_not_inflate_the_alpha_of_short_documents(monkeypatch):
+    """The true alphas add up to 1."""
+    tokens = lda_corpus(documents=1500, length=20, topics=10, words=3000, alpha=0.1, beta=0.3).tokens
+    chosen = settings(topics=10, iterations=1000, optimize_every=20)
+    assert 0.7 < np.mean([run.alpha.sum() for run in fit(tokens, chosen)]) < 1.6
+    monkeypatch.setattr(sliding, "ALPHA_USED", ())
+    assert np.mean([run.alpha.sum() for run in fit(tokens, chosen)]) > 2.5
+
+
+@pytest.mark.usefixtures("large")
+def test_an_alpha_that_the_user_fixed_is_used_in_full(monkeypatch):
+    tokens, chosen = lda_corpus().tokens, settings(iterations=400, optimize_every=0)
+    runs = fit(tokens, chosen)
+    monkeypatch.setattr(sliding, "ALPHA_USED", ())
+    assert_same_runs(fit(tokens, chosen), runs)
 
 
 @pytest.mark.usefixtures("large")
