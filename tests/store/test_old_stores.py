@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 import topiccheck as tc
 from topiccheck.cli.commands import app
+from topiccheck.judgements.kept import kept_findings
 
 from support.notes import codes
 from support.studies import assert_same
@@ -20,6 +21,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIXTURE = FIXTURES / "format-1"
 RENAMED = {"excerpts": "passages"}
 each_store = pytest.mark.parametrize("folder", sorted(FIXTURES.glob("format-*")), ids=lambda folder: folder.name)
+each_older_store = pytest.mark.parametrize("folder", sorted(FIXTURES.glob("format-[123]*")), ids=lambda one: one.name)
 
 
 def expected(folder):
@@ -92,7 +94,22 @@ def test_format_3_keeps_its_codes_and_its_division_through_a_new_question(tmp_pa
     assert joined["share"][0] == pytest.approx(old.topics["share"][[0, 2]].sum())
 
 
-@each_store
+def test_format_4_keeps_both_coders_the_models_codes_its_division_and_its_finding_through_a_new_question(tmp_path):
+    old, copy = tc.load(FIXTURES / "format-4"), shutil.copytree(FIXTURES / "format-4", tmp_path / "old")
+    assert CliRunner().invoke(app, ["report", str(copy), "--effects", "party"]).exit_code == 0
+    new, kept = tc.load(copy), ["topic", "name", "words", "verdict", "reading"]
+    pd.testing.assert_frame_equal(new.topics[kept], old.topics[kept])
+    for table in "disagreements", "reader_agreement":
+        assert_table(getattr(new, table), expected(FIXTURES / "format-4")["tables"][table], 1e-6)
+    for coder, given in expected(FIXTURES / "format-4")["codes"].items():
+        assert {one: set(own) for one, own in new._study.coding.codes[coder].items()} == {
+            one: set(own) for one, own in given.items()
+        }
+    assert [(one.kind, one.name) for one in kept_findings(new._study.topics).values()] == [("topic", "Navy")]
+    assert (len(new.topics), len(new.ask(divide=None, names=None, themes=None).topics)) == (3, 2)
+
+
+@each_older_store
 def test_it_is_written_in_the_newest_format_with_all_its_tables(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "old")
     assert CliRunner().invoke(app, ["report", str(copy)]).exit_code == 0
@@ -103,7 +120,7 @@ def test_it_is_written_in_the_newest_format_with_all_its_tables(folder, tmp_path
     assert len(tc.load(copy).read(0, count=1)) == 1
 
 
-@each_store
+@each_older_store
 def test_an_unrelated_question_changes_neither_its_period_nor_its_verdicts(folder, tmp_path):
     old, copy = tc.load(folder), shutil.copytree(folder, tmp_path / "old")
     assert CliRunner().invoke(app, ["report", str(copy), "--time", "year"]).exit_code == 0
