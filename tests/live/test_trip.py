@@ -100,7 +100,7 @@ def test_a_whole_study(tmp_path):
                 page.reload()
                 page.wait_for_selector("#count:has-text('61 of')")
         step(page, "Use my codes", "Used the codes of 120 passages")
-        assert "Reading confirmed 3 of the 3" in page.inner_text("[data-section=validation]")
+        assert "Reading has tested 3 names, and confirmed 3." in page.inner_text("[data-section=validation]")
         subjects = tc.load(folder).subjects.set_index("subject")
         assert subjects["topic"].to_dict() == {name: topics[subject] for subject, name in names.items()}
 

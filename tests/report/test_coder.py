@@ -123,7 +123,7 @@ def test_from_an_audit_to_a_downloaded_sheet_and_back(audited):
             page.goto((audited / "result/report.html").as_uri())
             browser.settle(page)
             said = page.inner_text("[data-section=validation]")
-            assert "Reading confirmed 1 of the 3" in said
+            assert "Reading has tested 3 names, and confirmed 1." in said
             assert "Two coders coded 80 passages" in said
             for topic, name in enumerate(result.topics["name"]):
                 browser.go(page, f"topic-{topic}")

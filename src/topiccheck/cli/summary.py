@@ -43,13 +43,15 @@ def print_result(result: "Result", out: Path) -> None:
     lines += _listed("Themes:", themes)
     lines += _listed("Corrected shares of the coded subjects, with 95% intervals:", _subject_lines(overview))
     lines.append(f"Wrote {out / 'report.html'}, with the tables beside it.")
-    if step := _next_step(overview):
+    if step := _next_step(overview, result.summary["options"].get("no_texts", False)):
         lines.append(f"Next, {step}: {as_command('topiccheck', 'open', str(out))}")
     print(printable("\n".join(lines)))
 
 
-def _next_step(overview: "Overview") -> str:
+def _next_step(overview: "Overview", no_texts: bool) -> str:
     """A name has a reading once anything is coded, and needs more codes if that reading could not settle it."""
+    if no_texts:  # such a result is for passing on, and has little left to read
+        return ""
     if unsettled := [row for row in overview.named if row["codes_needed"]]:
         return f"code more passages to settle {len(unsettled)} {'names' if unsettled[1:] else 'name'}"
     if overview.named and not any(row["reading"] for row in overview.measures):

@@ -85,8 +85,9 @@ def _further_subjects(
             found[name] = cells
         elif mostly_subjects:
             raise InputError(
-                f'{place} also has subjects under "{listing([name])}". If they are more of this coder\'s, name that '
-                'column "subjects 2". Otherwise remove it: a second coder needs a sheet of their own.'
+                f'{place} has subjects under "{listing([name])}". If they are this coder\'s, name that column '
+                '"subjects", or "subjects 2" if that name is taken. Otherwise remove it: a second coder needs a sheet '
+                "of their own."
             )
     if found:
         notes.append(

@@ -1,10 +1,12 @@
 """The addresses that the page asks for. Each names its folder in `result`, so that every tab can have its own."""
 
 import base64
+import io
 import json
 import shutil
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -304,10 +306,11 @@ def _read(kind: str) -> Response:
 
 @routes.get("/file/<name>")
 def _file(name: str) -> Response:
-    path = within(_folder(), name) if name in RESULT_FILES else abort(404)
-    if name != "report.html" and has_result(_folder()):
-        _saved().write_tables()
-    return send_file(path, as_attachment=True) if path.is_file() else abort(404)
+    if name not in RESULT_FILES:
+        abort(404)
+    with _saved().written() if has_result(_folder()) else nullcontext(_folder()) as folder:
+        content = path.read_bytes() if (path := within(folder, name)).is_file() else abort(404)
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=name)
 
 
 # Changing it.
@@ -341,9 +344,10 @@ def _zip(kind: str) -> Response:
     saved = _saved()
     if kind == "replication":
         return send_file(files.replication_zip(saved.now().study, saved.folder), "application/zip")
-    with saved.written():
+    saved.write_files()
+    with saved.written() as folder:
         kept = {"findings.docx": findings_document(saved.now(), _title())} if saved.state()["kept"] else {}
-        return send_file(files.results_zip(saved.folder, kept), "application/zip")
+        return send_file(files.results_zip(folder, kept), "application/zip")
 
 
 # Coding.

@@ -3,7 +3,8 @@
 import io
 import tempfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from topiccheck.checks.catalogue import TABLES
@@ -49,10 +50,16 @@ def results_zip(folder: Path, further: dict[str, bytes]) -> io.BytesIO:
 
 
 def replication_zip(study: Study, folder: Path) -> io.BytesIO:
-    """Return a zip of a replication folder. It is made inside the study's folder, so that no text leaves that."""
+    with scratch_in(folder) as scratch:
+        Result(study, folder).export("replication", made := scratch / "replication")
+        return _zipped(scratch, (path for path in sorted(made.rglob("*")) if path.is_file()), {})
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """Give a temporary folder inside the study's own, so that no text leaves that."""
     with explain_disk(folder, "Then try again."), tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
-        Result(study, folder).export("replication", made := Path(scratch) / "replication")
-        return _zipped(made.parent, (path for path in sorted(made.rglob("*")) if path.is_file()), {})
+        yield Path(scratch)
 
 
 def _zipped(folder: Path, paths: Iterable[Path], further: dict[str, bytes]) -> io.BytesIO:

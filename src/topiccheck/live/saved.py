@@ -11,6 +11,7 @@ from topiccheck.checks.study import Study
 from topiccheck.errors import InputError
 from topiccheck.judgements.kept import kept_findings
 from topiccheck.judgements.log import Entry
+from topiccheck.live.files import scratch_in
 from topiccheck.live.messages import said
 from topiccheck.live.snapshot import Snapshot
 from topiccheck.notes import Progress, logger
@@ -22,6 +23,7 @@ from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.asking.examine import presentable, up_to_date
 from topiccheck.workflows.asking.judge import redo, undo
 from topiccheck.workflows.output import Output, open_output
+from topiccheck.workflows.result import Result
 
 # report.html takes far longer to write than the tables, so it is written only when the user pauses. Until then the old
 # report stays in place with this banner appended, which a browser shows at the top.
@@ -113,7 +115,7 @@ class Saved:
                 self._write_after(CODERS_PAUSE)
             return self.stored()
 
-    def write_tables(self) -> None:
+    def _write_tables(self) -> None:
         """Bring the tables up to date with the log."""
         if self.stored().log.ids != self._written:
             self.change(lambda study: study)
@@ -132,12 +134,20 @@ class Saved:
                         return self._publish(output, study, page)
 
     @contextmanager
-    def written(self) -> Iterator[None]:
-        """Bring the files up to date, and let no step change them meanwhile."""
-        self.write_files()
+    def written(self) -> Iterator[Path]:
+        """Give a folder whose tables are those that the page shows, and let no step change them meanwhile.
+
+        The tables that an earlier release stored stay in place until the user asks something, so today's are made
+        beside them.
+        """
         with self._writing:
-            self.write_tables()
-            yield
+            self._write_tables()
+            if not self._is_as_stored_earlier:
+                yield self.folder
+                return
+            with scratch_in(self.folder) as scratch:
+                Result(self.now().study, self.folder).save(scratch)
+                yield scratch
 
     def close(self) -> None:
         if self._timer:
@@ -166,6 +176,7 @@ class Saved:
     def _adopt(self, study: Study, stamp: Any) -> None:
         """Take this as the study whose tables are in the folder."""
         self._study, self._written, self._stamp = study, study.seen, stamp
+        self._is_as_stored_earlier = not study.answers
 
     def _write_after(self, seconds: float) -> None:
         if self._timer:

@@ -23,13 +23,13 @@ def for_reprints(cells: pd.Series, table: pd.DataFrame, name: str, options: Opti
     if not len(disputed := n_values.index[n_values > 1].to_numpy()):
         return cells
     cells, noun = cells.copy(), "passage" if is_split(options.split) else "text"
-    found = f'Found {counted(len(disputed), noun)} whose copies differ in "{name}".'
+    found = f'Found {counted(len(disputed), f"repeated {noun}")} whose copies do not all have the same "{name}".'
     if plain(name) != plain(options.time or ""):
         cells.iloc[disputed] = ""
         notes.append(
             Note.choice(
                 "reprints-in-several-groups",
-                f"{found} Such a {noun} has no value there.",
+                f"{found} Each is counted once, with no value in that column.",
                 f'no "{name}" for a {noun} whose copies differ in it',
             )
         )
@@ -38,6 +38,6 @@ def for_reprints(cells: pd.Series, table: pd.DataFrame, name: str, options: Opti
     rows = rows[date[rows] >= 0]
     earliest = pd.Series(date[rows], rows).groupby(original[rows]).idxmin()
     cells.iloc[earliest.index] = cells.to_numpy()[earliest.to_numpy(int)]
-    message = f"{found} Such a {noun} has the earliest of their dates."
+    message = f"{found} Each is counted once, at its earliest date."
     notes.append(Note.choice("reprints-dated-earliest", message, "the earliest date of a text's copies"))
     return cells

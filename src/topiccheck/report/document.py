@@ -91,7 +91,8 @@ def _own_methods(findings: Sequence[Finding]) -> str:
     sentences = []
     if formulas:
         sentences += [
-            f"For these findings we regressed shares by least squares on, in R’s notation, {listed(formulas)}.",
+            "For these findings we regressed the shares by least squares. The formulas, in R’s notation, were "
+            f"{listed(formulas)}.",
             "Intervals are clustered by the units that each finding names (Bell and McCaffrey 2002). False discovery "
             "rates allow for asking a question of every topic, but not for the number of questions asked (Benjamini "
             "and Hochberg 1995).",

@@ -68,6 +68,27 @@ def test_a_pair_of_stray_quotes_does_not_join_rows(tmp_path, content):
     assert "line 2" in note(notes, "quote-as-text")
 
 
+@pytest.mark.parametrize("style", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_rows_that_were_saved_as_single_cells_get_their_columns_back(tmp_path, separator, style):
+    texts = ["navy, fleet; ship", 'the "corn" laws', "gold\n\nsilver", "rum, tea", "salt; wine", "wool"]
+    rows = [["id", "text", "year"], *([f"d{n}", text, str(1800 + n)] for n, text in enumerate(texts))]
+    cells = []
+    for row in rows:
+        csv.writer(line := io.StringIO(), delimiter=separator, quoting=csv.QUOTE_NONNUMERIC).writerow(row)
+        cells.append([line.getvalue().rstrip() if row is not rows[0] else separator.join(row)])
+    csv.writer(buffer := io.StringIO(), delimiter="|", quoting=style).writerows(cells)
+    table, notes = read(tmp_path, buffer.getvalue())
+    assert table[["id", "text", "year"]].values.tolist() == rows[1:]
+    assert note(notes, "rows-in-quotes")
+
+
+def test_texts_that_lack_their_other_cells_are_not_taken_for_whole_rows(tmp_path):
+    texts = ["navy, fleet", "corn", "gold, silver, tin", "rum, tea", "salt, wine", "wool"]
+    table, _ = read(tmp_path, "text,note\n" + "".join(f'"{text}"\n' for text in texts))
+    assert table["text"].tolist() == texts
+
+
 def test_a_pair_of_stray_quotes_between_commas_is_refused(tmp_path):
     with pytest.raises(InputError, match="line 2: a quotation mark opens a cell and takes in the rows"):
         read(tmp_path, 'id,text\n1,"navy\n2,corn\n3,gold"\n4,rum\n')

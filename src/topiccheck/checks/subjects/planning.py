@@ -86,9 +86,9 @@ def _difference(study: Study, plan: _Plan, design: Design, column: DesignColumn)
     clustered = np.hypot(least, special.stdtrit(max(design.unit.count - 2, 1), 0.975) * error)
     first, second = (f"{plan.chances[group == one].sum():,.0f}" for one in pair)
     return (
-        f'Expect its difference by "{column.name}" to about ±{100 * max(margin, clustered):.1f} points, since that '
-        f"rests on about {first} passages of {names[0]} and {second} of {names[1]}. Even coding everything would "
-        f"leave ±{100 * least:.1f}, since the evidence is {design.unit.in_words}."
+        f'Its difference by "{column.name}" will have a margin of about ±{100 * max(margin, clustered):.1f} points, '
+        f"since it rests on about {first} passages of {names[0]} and {second} of {names[1]}. Even coding everything "
+        f"would leave ±{100 * least:.1f}, since there are only {design.unit.in_words} to compare."
     )
 
 

@@ -87,6 +87,10 @@ def read_rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line and its cells, from the header on."""
     heads = _heads(text)
+    if inner := next((one for one in heads if _has_rows_in_quotes(heads[one], one, key)), None):
+        notes.append(Note.choice("rows-in-quotes", f"Removed the quotation marks around whole rows of {name}."))
+        text = _without_outer_quotes(text, inner)
+        heads = _heads(text)
     separator = max(heads, key=lambda s: (_header_fit(heads[s], key), _regularity(heads[s])))
     rows = heads[separator]
     header = header_with(rows, key)
@@ -136,6 +140,26 @@ def _heads(text: IO[str]) -> dict[str, list[list[str]]]:
     """The first rows under each separator."""
     start = peek(text, 1 << 20)
     return {separator: list(islice(_reader(io.StringIO(start), separator), HEAD_ROWS)) for separator in _SEPARATORS}
+
+
+def _has_rows_in_quotes(rows: Sequence[Sequence[str]], separator: str, key: str | None) -> bool:
+    """Whether single cells hold whole rows. Excel saves a table so after it has opened it with the wrong separator."""
+    inner = [next(_reader(io.StringIO(row[0], newline=""), separator), []) for row in rows if len(row) == 1]
+    header = inner[0] if rows and len(rows[0]) == 1 else next(iter(rows), [])
+    whole = sum(len(row) == len(header) for row in inner)
+    return len(header) > 1 and bool(key and find_column(header, key)) and whole > max(2, 0.9 * len(inner))
+
+
+def _without_outer_quotes(text: IO[str], separator: str) -> IO[str]:
+    unwrapped = io.StringIO(newline="")
+    writer = csv.writer(unwrapped, delimiter=separator)
+    for row in _reader(text, separator):
+        if len(row) == 1:
+            unwrapped.write(row[0] + "\n")
+        else:
+            writer.writerow(row)
+    unwrapped.seek(0)
+    return unwrapped
 
 
 def _header_fit(rows: Sequence[Sequence[str]], key: str | None) -> tuple[float, int]:

@@ -75,7 +75,7 @@ def _figure(findings: Findings, table: pd.DataFrame, title: str, more: str = "",
     sentences = [
         f"A point is the share of {whole} in one {timeline.period}.",
         "The line is a smooth curve through the points, and the band is its 95% interval.",
-        "Any point with a ring is an unusual period, which the curve ignores if it is brief." if has_events else "",
+        "A ring marks an unusual period. The curve leaves out such periods unless they last." if has_events else "",
         "The line breaks where there are no texts." if len(drawn) > len(rows) and "by" not in table else "",
         _comings_and_goings(findings) if not series else "",
     ]

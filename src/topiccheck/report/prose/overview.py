@@ -54,7 +54,7 @@ def build_overview(findings: Findings) -> Overview:
         headline=headline,
         scope=_scope(findings, topics, by_verdict["sound"], aside),
         meaning=_meaning(findings),
-        reading=_reading(len(confirmed), len(refuted)),
+        reading=_reading(len(confirmed), len(refuted), any(row["reading"] for row in used)),
         measures=every,
         topics=topics,
         themes=themes,
@@ -89,10 +89,11 @@ def _meaning(findings: Findings) -> str:
     return f"A sound topic {listed(tests)}."
 
 
-def _reading(confirmed: int, refuted: int) -> str:
+def _reading(confirmed: int, refuted: int, is_coded: bool) -> str:
     caveat = "Only reading can show that it measures what its words suggest"
     if not confirmed + refuted:
-        return f"{caveat}, and none has been tested that way yet."
+        so_far = "the codes so far are too few to tell" if is_coded else "none has been tested that way yet"
+        return f"{caveat}, and {so_far}."
     return f"{caveat}, and reading has confirmed {confirmed or 'none'} of the {confirmed + refuted} tested."
 
 

@@ -56,10 +56,10 @@ def presentable(study: Study) -> Study:
     """Return the study with findings of today's checks, which pages and charts need. An old store has none."""
     text = (
         "This result is from an earlier release, and these figures were worked out again by today's methods. "
-        "Its tables stay as they were stored until you ask it something, and until then they lack any codes "
-        "that were given in the live page but never used."
+        "They may differ from the tables in its own folder, which stay as they were stored until you ask it something. "
+        "Until then, those also lack any codes that were given in the live page but never used."
     )
-    return study if study.answers else _examined_quietly(study, None, Note.choice("worked-out-again", text))
+    return study if study.answers else _examined_quietly(study, None, Note.warning("worked-out-again", text))
 
 
 def _examined_quietly(study: Study, progress: Progress | None, *remarks: Note) -> Study:
