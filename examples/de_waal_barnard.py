@@ -45,7 +45,7 @@ def score_runs(result):
 
 def fit(arguments):
     common = {"cleanup": "strict", "topics": arguments.topics, "runs": RUNS, "jobs": arguments.jobs, "exact": True}
-    common["split"] = "none"  # the paper classifies whole texts
+    common |= {"split": "none", "drop_copies": False}  # the paper classifies whole texts, and counts them all
     corpora = {"cranfield": (arguments.cranfield, 1000), "newsgroups": (arguments.newsgroups, 300)}
     rows = []
     for corpus, (data, iterations) in corpora.items():
