@@ -149,7 +149,7 @@ def require_room(corpus: Corpus, settings: Settings, options: Options) -> None:
 
 
 def expected_seconds(tokens: Tokens, settings: Settings, cores: int) -> tuple[float, float]:
-    """Return a low and a high estimate, from the cost per token in docs/performance.md. Cores past two help less."""
+    """Return a low and a high estimate, from the cost per token on a slow machine. Cores past two help less."""
     base, slope = (7, 0.15) if in_blocks(tokens, settings) else (9, 0.25)
     nanoseconds = min(base + slope * settings.topics, 100)
     sweep = 1e-9 * nanoseconds * len(tokens.words) * max(settings.runs, 8) / min(cores, (2 * min(cores, 16)) ** 0.5)
