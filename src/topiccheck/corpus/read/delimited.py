@@ -144,7 +144,8 @@ def _heads(text: IO[str]) -> dict[str, list[list[str]]]:
 
 def _has_rows_in_quotes(rows: Sequence[Sequence[str]], separator: str, key: str | None) -> bool:
     """Whether single cells hold whole rows. Excel saves a table so after it has opened it with the wrong separator."""
-    inner = [next(_reader(io.StringIO(row[0], newline=""), separator), []) for row in rows if len(row) == 1]
+    cells = (io.StringIO(row[0], newline="") for row in rows if len(row) == 1)
+    inner: list[list[str]] = [next(_reader(cell, separator), []) for cell in cells]
     header = inner[0] if rows and len(rows[0]) == 1 else next(iter(rows), [])
     whole = sum(len(row) == len(header) for row in inner)
     return len(header) > 1 and bool(key and find_column(header, key)) and whole > max(2, 0.9 * len(inner))
