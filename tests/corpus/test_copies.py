@@ -135,7 +135,7 @@ def test_the_order_of_the_rows_gives_a_reprint_neither_its_group_nor_its_date():
         first, second = (corpus.passages(range(40)).index(text) for text in SURVEY["text"][:2])
         assert [time.labels[code] for code in time.codes[[first, second]]] == ["1990", "1989"]
         assert party.codes[[first, second]].tolist() == [-1, 1]
-        assert "1 text " in note(question, "reprints-in-several-groups")
+        assert "1 repeated text " in note(question, "reprints-in-several-groups")
         assert Subset.of(Question(corpus, Options(subset="party=lab"))).kept.sum() == (party.codes == 1).sum() == 20
 
 

@@ -247,7 +247,7 @@ def test_a_draw_says_how_wide_its_difference_will_be_and_gives_a_small_group_mor
     result = audit.ask(meta=TEXTS[["id"]].assign(wing=np.where(TEXTS.index % 10, "large", "small")), by="wing")
     sheet = filled(result.sample(200, topic=[topic_of["corn"], topic_of["navy"]]))
     assert 0.2 < (sheet["id"].str[-1] == "0").mean() < 0.4
-    said = float(re.search(r'"wing" to about ±([\d.]+)', note(caplog, "sample-precision"))[1])
+    said = float(re.search(r'"wing" will have a margin of about ±([\d.]+)', note(caplog, "sample-precision"))[1])
     assert f"±{said}" in work_left(result._study)
     noisy = sheet["subjects"].where(np.random.default_rng(0).random(200) < 0.7, "none")
     row = result.ask(codes=sheet.assign(subjects=noisy)).subject_contrasts.set_index("subject").loc["corn"]
