@@ -33,7 +33,8 @@ def with_controls(message: str) -> Markup:
 
 def said(message: str, root: Path) -> dict[str, str]:
     """Return an error or a note for the page's scripts. A file within the studies' folder keeps only its own name."""
-    folders = re.escape(str(root)) + r"""(?:[/\\][^/\\\s"']+(?=[/\\]))*""" + re.escape(os.sep)
+    slash = r"[/\\]+"  # the system's own errors double each backslash
+    folders = slash.join(map(re.escape, str(root).split(os.sep))) + rf"""(?:{slash}[^/\\\s"']+)*{slash}"""
     message = re.sub(folders, "", message).replace(str(root), root.name) if root.name else message
     return {"text": in_plain_words(message), "html": with_controls(message)}
 

@@ -22,6 +22,7 @@ import filelock
 from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
 from topiccheck.store.disk import explain_disk, file_checksum, keep_permissions, patiently
+from topiccheck.store.log import LOG_FILE
 
 STORE = "store"
 FORMAT_FILE = "store/topiccheck.json"  # also marks the store as ours
@@ -190,7 +191,7 @@ def _require_our_store(folder: Path) -> None:
         raise InputError(f"--out must be a folder, but {folder} is a file. Choose another name.")
     if not os.path.lexists(store):
         return
-    marked = (folder / FORMAT_FILE).exists() or (folder / _LOCK).exists()
+    marked = any((folder / name).exists() for name in (FORMAT_FILE, _LOCK, LOG_FILE))  # Windows keeps no lock file
     if store.is_symlink() or not store.is_dir() or (not marked and any(store.iterdir())):
         raise InputError(f"{store} is not topiccheck's own store. Move or rename it, or choose another --out.")
 
