@@ -198,6 +198,7 @@ def test_codes_given_while_the_server_is_down_reach_it_from_an_open_tab_and_from
     page = (context := browser.new_context(**DESK)).new_page()
     with opened(folder) as server:
         page.goto(f"{server.address}#next")
+        settle(page)
         click(page, "Code a sample")
         code_as(page, "Ann")
         click(page, "Go to the passages")
