@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,7 @@ def load_study(folder: str | os.PathLike[str], needs_texts: bool = True) -> Stud
     folder = result_folder(folder)
     finish_quietly(folder)
     try:
-        study = _read_study(folder)
+        study = _read_beside_a_writer(folder)
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError) as error:
@@ -93,6 +94,14 @@ def load_log(folder: Path, known: Log | None = None) -> Log:
     if _known_version(folder) < FORMAT_VERSION:
         return load_study(folder, needs_texts=False).log
     return _whole_log(folder, frozenset(), known)
+
+
+def _read_beside_a_writer(folder: Path) -> Study:
+    """A writer may move or replace a file just as it is read, so a store is called damaged only at the third try."""
+    for _ in range(2):
+        with suppress(FileNotFoundError, ValueError):
+            return _read_study(folder)
+    return _read_study(folder)
 
 
 def _read_study(folder: Path) -> Study:
