@@ -19,7 +19,7 @@ def test_a_climb_is_that_of_the_last_quarter_or_of_the_later_half_of_a_short_tra
 
 def test_a_recovery_that_has_died_away_is_no_reason_to_fit_again():
     sweeps = np.arange(975, 1001, 5)
-    recovering = [-8.7084, -8.6213, -8.5837, -8.5652, -8.5553, -8.5496]  # a default audit of Hansard's passages
+    recovering = [-8.7450, -8.6550, -8.6142, -8.5935, -8.5819, -8.5750]  # a default audit of Hansard's passages
     climbing = np.linspace(recovering[0], recovering[-1], len(sweeps))
     climbs = [settling.mean_climb([np.column_stack([sweeps, values])])[0] for values in (recovering, climbing)]
     assert climbs[0] < convergence.LIMITS["sliding"] < climbs[1]

@@ -49,9 +49,8 @@ def test_every_sweep_has_one_sample_and_the_last_have_the_whole_corpus(iteration
 
 def test_a_sample_is_larger_where_there_are_few_tokens_for_each_topic():
     tokens = numbered([100] * 4000)
-    assert [sliding.plan_arcs(tokens, topics, 1000)[0].share for topics in (5, 20, 500)] == pytest.approx(
-        [1 / 16, 20 * 3500 / 400_000, 1 / 4], abs=1e-4
-    )
+    shares = [sliding.plan_arcs(tokens, topics, 1000)[0].share for topics in (5, 20, 500)]
+    assert shares == [1 / 16, 11_469 / 2**16, 1 / 4]  # the second is 20 * 3,500 of 400,000 tokens, rounded
 
 
 def test_samples_overlap_by_half_keep_their_topics_and_reach_every_token():
