@@ -13,7 +13,7 @@ from topiccheck.models.run import Run
 from topiccheck.notes import Note
 
 # How far the log-likelihood of a settled fit may still climb, in nats per token. Large corpora gain little from going
-# lower. A fit that began on samples climbs by up to 0.025 merely because its priors changed shortly before its end.
+# lower. A fit that began on samples climbs by about 0.03 merely because its priors changed shortly before its end.
 LIMITS = {"exact": 0.01, "blocks": 0.02, "sliding": 0.04}
 
 
