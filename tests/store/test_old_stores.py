@@ -15,7 +15,7 @@ from topiccheck.cli.commands import app
 from topiccheck.judgements.kept import kept_findings
 
 from support.notes import codes
-from support.studies import assert_same
+from support.studies import assert_same, speeches
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIXTURE = FIXTURES / "format-1"
@@ -153,6 +153,20 @@ def test_verdicts_that_an_old_division_had_moved_stay_until_it_is_taken_back(tmp
     assert "stored-verdicts" in set(codes(further)) - set(codes(whole))
     assert further.topics["reproducibility"][1] == whole.topics["reproducibility"][1]
     assert (further.topics["verdict"][1], whole.topics["verdict"][1]) == ("sound", "caution")
+
+
+@pytest.mark.parametrize(("name", "release"), [("format-2", "0.1.0"), ("format-3", "0.2.0 or earlier")])
+def test_the_methods_of_a_new_question_still_name_the_release_that_made_the_fit(name, release, tmp_path):
+    tc.load(FIXTURES / name).ask(period="decade").save(tmp_path)
+    both = f"topiccheck {tc.__version__} (the runs were fitted with version {release})"
+    assert (tmp_path / "report.html").read_text("utf-8").count(both) >= 2  # in the paragraph and in its appendix
+    assert tc.load(tmp_path).summary["fitted_with"] == release
+
+
+def test_a_fit_of_this_release_names_it_once(tmp_path):
+    result = tc.audit(speeches(), topics=3, runs=2, iterations=20, out=tmp_path)
+    assert result.summary["fitted_with"] == tc.__version__
+    assert f"with topiccheck {tc.__version__}. " in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_format_3_without_its_codes_is_damaged(tmp_path):

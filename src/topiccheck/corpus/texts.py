@@ -6,10 +6,10 @@ import pickle
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 from threading import Lock
 from typing import IO, Any
 
@@ -29,7 +29,7 @@ class Texts:
 
     starts: np.ndarray  # int64 [block + 1]: its first row
     checksums: np.ndarray  # uint32 [block]: they tell these texts from others that may have replaced the file
-    source: Path | IO[bytes] | None = field(default=None, compare=False)
+    open_zip: Callable[[], zipfile.ZipFile] | None = field(default=None, compare=False)
 
     @property
     def size(self) -> int:
@@ -55,20 +55,20 @@ class Texts:
 
     def __reduce__(self) -> tuple[Any, ...]:
         self.write(copy := io.BytesIO())
-        return Texts, (self.starts, self.checksums, copy)
+        return Texts, (self.starts, self.checksums, partial(zipfile.ZipFile, copy))
 
     @contextmanager
     def _opened(self) -> Iterator[zipfile.ZipFile]:
-        assert self.source is not None
+        assert self.open_zip is not None
         try:
-            with _READING, zipfile.ZipFile(self.source) as archive:
+            with _READING, self.open_zip() as archive:
                 if [member.CRC for member in archive.infolist()] != self.checksums.tolist():
                     raise zipfile.BadZipFile("they are another result's")
                 yield archive
         except (zipfile.BadZipFile, zlib.error, FileNotFoundError) as error:
             raise InputError(
-                f"The texts in {self.source} are missing, damaged or replaced ({error}). Copy the store again and "
-                "load it, or go on without them: topiccheck report --no-texts."
+                f"The result's texts, in store/texts.zip, are missing, damaged or replaced ({error}). Copy the store "
+                "again and load it, or go on without them: topiccheck report --no-texts."
             ) from error
 
 
@@ -119,7 +119,7 @@ class TextWriter:
         self._flush()
         checksums = np.array([member.CRC for member in self._archive.infolist()], np.uint32)
         self._archive.close()
-        return Texts(np.array(self._starts), checksums, self._file)
+        return Texts(np.array(self._starts), checksums, partial(zipfile.ZipFile, self._file))
 
     def _flush(self) -> None:
         if self._block:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -55,10 +56,13 @@ def settings_of(options: Options) -> Settings:
 def as_fitted(
     tokens: Tokens | None, settings: Settings, fitted: Sequence[Run], options: Options
 ) -> tuple[Options, dict[str, Any]]:
-    """The options with the length that the runs had, and what the summary says of their sampler."""
-    if tokens is None or not fitted or settings.model != "lda":
+    """The options with the length that the runs had, and what the summary says of the release and its sampler."""
+    if tokens is None or not fitted:
         return options, {}
-    return replace(options, iterations=settings.iterations), {"sampler": lda.scheme(tokens, settings)}
+    about = {"fitted_with": version("topiccheck")}
+    if settings.model != "lda":
+        return options, about
+    return replace(options, iterations=settings.iterations), about | {"sampler": lda.scheme(tokens, settings)}
 
 
 def has_other_sampler(tokens: Tokens | None, options: Options, about: Mapping[str, Any]) -> bool:

@@ -17,7 +17,7 @@ from topiccheck.live.snapshot import Snapshot
 from topiccheck.notes import Progress, logger
 from topiccheck.report.page.audit import render_report
 from topiccheck.store.archive import load_study
-from topiccheck.store.folder import STUDY_FILE, current_path
+from topiccheck.store.folder import STUDY_FILE, read_current
 from topiccheck.store.log import append_log, read_log, share_codes
 from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.asking.examine import presentable, up_to_date
@@ -191,8 +191,8 @@ class Saved:
 
     def _read_stamp(self) -> Any:
         """Return a value that changes whenever anyone saves the tables."""
-        with suppress(OSError):  # a command is moving the file, or it is gone, which loading will explain
-            status = current_path(self.folder, STUDY_FILE).stat()
+        with suppress(OSError):  # the file is gone, which loading will explain
+            status = read_current(self.folder, STUDY_FILE, Path.stat)
             return status.st_ino, status.st_mtime_ns, status.st_size
         return time.time_ns()
 

@@ -2,8 +2,10 @@
 
 import json
 import os
+import zipfile
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +21,10 @@ from topiccheck.store.folder import (
     STUDY_FILE,
     TEXTS_FILE,
     Draft,
-    current_path,
     finish_quietly,
     has_comparison,
     has_result,
+    read_current,
     result_folder,
 )
 from topiccheck.store.log import LOG_FILE, SMALLEST_PAGE, damaged_log, read_log
@@ -72,7 +74,7 @@ def load_study(folder: str | os.PathLike[str], needs_texts: bool = True) -> Stud
         ) from error
     if study.corpus.texts is None:
         return study
-    texts = replace(study.corpus.texts, source=current_path(folder, TEXTS_FILE).resolve())
+    texts = replace(study.corpus.texts, open_zip=partial(read_current, folder.resolve(), TEXTS_FILE, zipfile.ZipFile))
     if needs_texts:
         texts.take([])  # which says so if they are missing
     return replace(study, fit=replace(study.fit, corpus=replace(study.corpus, texts=texts)))
@@ -97,9 +99,9 @@ def load_log(folder: Path, known: Log | None = None) -> Log:
 
 
 def _read_beside_a_writer(folder: Path) -> Study:
-    """A writer may move or replace a file just as it is read, so a store is called damaged only at the third try."""
+    """A new result may arrive between the reading of two files, so a store is called damaged only at the third try."""
     for _ in range(2):
-        with suppress(FileNotFoundError, ValueError):
+        with suppress(*DAMAGE):
             return _read_study(folder)
     return _read_study(folder)
 
@@ -108,7 +110,7 @@ def _read_study(folder: Path) -> Study:
     if (version := _known_version(folder)) < FORMAT_VERSION:
         study = migrations.read_old_study(folder, version)
         return study.with_entries(*read_log(folder).entries)
-    rest, model = (unpack(current_path(folder, name)) for name in (STUDY_FILE, MODEL_FILE))
+    rest, model = (read_current(folder, name, unpack) for name in (STUDY_FILE, MODEL_FILE))
     if rest.pop("pair") != model["pair"]:
         raise ValueError("its files are of two results")
     seen = frozenset(rest.pop("seen"))
@@ -125,7 +127,7 @@ def _whole_log(folder: Path, seen: frozenset[str], known: Log | None = None) -> 
 
 
 def _known_version(folder: Path) -> int:
-    version = json.loads(current_path(folder, FORMAT_FILE).read_bytes())["format_version"]
+    version = json.loads(read_current(folder, FORMAT_FILE, Path.read_bytes))["format_version"]
     if version > FORMAT_VERSION:
         raise InputError(
             f"The store in {folder} has format version {version}, from a newer topiccheck. "

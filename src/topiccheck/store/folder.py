@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
 
@@ -23,6 +23,8 @@ from topiccheck.errors import InputError
 from topiccheck.fingerprint import fingerprint
 from topiccheck.store.disk import explain_disk, file_checksum, keep_permissions, patiently
 from topiccheck.store.log import LOG_FILE
+
+T = TypeVar("T")
 
 STORE = "store"
 FORMAT_FILE = "store/topiccheck.json"  # also marks the store as ours
@@ -50,11 +52,11 @@ def result_folder(path: str | os.PathLike[str]) -> Path:
 
 
 def has_result(folder: Path) -> bool:
-    return current_path(folder, STUDY_FILE).exists()
+    return os.path.exists(folder / _READY / STUDY_FILE) or (folder / STUDY_FILE).exists()
 
 
 def has_comparison(folder: Path) -> bool:
-    return "compare.json" in _ledger(current_path(folder, _LEDGER).parent.parent)
+    return "compare.json" in (_ledger(folder / _READY) or _ledger(folder))
 
 
 @contextmanager
@@ -152,9 +154,15 @@ def finish_quietly(folder: Path) -> None:
             finish(folder)
 
 
-def current_path(folder: Path, name: str) -> Path:
-    """Where the newest committed copy of a file is."""
-    return folder / _READY / name if os.path.exists(folder / _READY / name) else folder / name
+def read_current(folder: Path, name: str, read: Callable[[Path], T]) -> T:
+    """Return what `read` makes of the newest committed copy of a file.
+
+    A writer may move the file at any moment, but only from store/ready to its place. Looking in that order finds it.
+    """
+    if os.path.exists(folder / _READY / name):
+        with suppress(FileNotFoundError):
+            return read(folder / _READY / name)
+    return read(folder / name)
 
 
 def _install(folder: Path) -> None:

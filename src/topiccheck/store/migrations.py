@@ -8,6 +8,7 @@ import json
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ from topiccheck.judgements.topics import ASIDE, NAME, THEME, YES
 from topiccheck.models.run import Run
 from topiccheck.options import OF_THE_FIT, OF_THE_QUESTION, Options
 from topiccheck.store.coding import read_coding
-from topiccheck.store.folder import MODEL_FILE, STORE, STUDY_FILE, current_path
+from topiccheck.store.folder import MODEL_FILE, STORE, STUDY_FILE, read_current
 from topiccheck.store.packing import unpack
 from topiccheck.store.records import from_record
 
@@ -44,9 +45,10 @@ _TOO_LATE = 0.01  # a chance below which a subject of an old sheet counts as add
 
 
 def read_old_study(folder: Path, version: int) -> Study:
-    parts = unpack(current_path(folder, STUDY_FILE), _old_record)
+    read = partial(unpack, build=_old_record)
+    parts = read_current(folder, STUDY_FILE, read)
     if "corpus" not in parts:  # format 3 kept the fit in a file of its own
-        model = unpack(current_path(folder, MODEL_FILE), _old_record)
+        model = read_current(folder, MODEL_FILE, read)
         if parts["name"] != model["name"]:
             raise ValueError("its files are of two results")
         parts |= model
@@ -110,7 +112,7 @@ def _to_format_4(parts: Parts, folder: Path) -> Parts:
         parts["corpus"],
         ensemble,
         [*keyword_names(options.keywords or []), *[""] * n_fitted][:n_fitted],
-        {key: summary[key] for key in _ABOUT_THE_FIT if key in summary},
+        {key: summary[key] for key in _ABOUT_THE_FIT if key in summary} | _fitted_with(summary, options),
         parts["input_notes"],
         parts["holdout_shares"],
         parts.get("embeddings", {}),
@@ -129,6 +131,14 @@ def _to_format_4(parts: Parts, folder: Path) -> Parts:
     tables = {name: table for name, table in findings.tables.items() if name not in retired}
     findings = completed(replace(findings, tables=tables, arrays=_with_rivals(findings.arrays), summary=summary))
     return {"fit": fit, "asked": study.asked, "log": study.log, "findings": findings, "seen": study.log.ids}
+
+
+def _fitted_with(summary: Parts, options: Options) -> Parts:
+    """A store named only the release that last wrote its tables, which may have taken the fit from an earlier one."""
+    if summary.get("reported") == "given" or options.model not in ("lda", "gap"):
+        return {}
+    last = summary["versions"]["topiccheck"]
+    return {"fitted_with": last if last == "0.1.0" else f"{last} or earlier"}
 
 
 def _with_rivals(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -85,7 +85,7 @@ def write_appendix(study: Study) -> list[Section]:
         section("Language model", *reader_in_full(study)),
         section("Validation", *validation_sentences(study), stated["subjects"]),
         section("Warnings from topiccheck", *warnings),
-        section("Software", _software(summary["versions"])),
+        section("Software", _software(summary)),
     ]
 
 
@@ -291,10 +291,16 @@ def _shares(findings: Findings, options: dict[str, Any]) -> list[str]:
     return sentences
 
 
-def _software(versions: Mapping[str, str]) -> str:
-    others = [f"{name} {version}" for name, version in versions.items() if name != "topiccheck"]
-    ours = f"topiccheck {versions['topiccheck']}"
-    return f"We used {listed([ours, *others])}."
+def our_release(summary: Mapping[str, Any]) -> str:
+    """Name the release that worked out the figures, and the one that made the fit if that was another."""
+    now = summary["versions"]["topiccheck"]
+    then = summary.get("fitted_with", now)
+    return f"topiccheck {now}" + (f" (the runs were fitted with version {then})" if then != now else "")
+
+
+def _software(summary: Mapping[str, Any]) -> str:
+    others = [f"{name} {version}" for name, version in summary["versions"].items() if name != "topiccheck"]
+    return f"We used {listed([our_release(summary), *others])}."
 
 
 def _drift(findings: Findings, options: dict[str, Any]) -> list[str]:

@@ -9,7 +9,7 @@ from topiccheck.checks.subjects.learned import MODEL_LABELLED
 from topiccheck.checks.topics.grades import VERDICTS
 from topiccheck.corpus.columns import counted
 from topiccheck.options import is_split
-from topiccheck.report.prose.appendix import MODELS, fitted_topics, write_appendix
+from topiccheck.report.prose.appendix import MODELS, fitted_topics, our_release, write_appendix
 from topiccheck.report.prose.overview import dated
 from topiccheck.report.prose.reader import reader_in_brief
 from topiccheck.report.prose.references import Methods
@@ -39,7 +39,7 @@ def _corpus(study: Study, options: dict[str, Any]) -> str:
         words = counted(summary["vocabulary"], "distinct word")
         stopped = ", without stop words" * any(note.code == "stop-words" for note in study.corpus.notes)
         size += f" ({counted(summary['tokens'], 'token')} of {words}{stopped})"
-    return f"We analysed {size} with topiccheck {summary['versions']['topiccheck']}."
+    return f"We analysed {size} with {our_release(summary)}."
 
 
 def _model(findings: Findings, options: dict[str, Any]) -> list[str]:
