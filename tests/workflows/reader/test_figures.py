@@ -82,6 +82,26 @@ def test_a_models_codes_measure_but_never_confirm_or_correct(study):
     assert sheet.equals(study.sample(50))
 
 
+def test_a_function_is_asked_again_once_its_code_or_its_prompt_is_edited(study):
+    def share_of_navy(cell, notebook):
+        exec(cell, notebook)
+        return study.ask(reader=notebook["reader"], read=SIZE).subjects.set_index("subject")["share"]["Navy"]
+
+    def share_of_texts(word, times):
+        return pytest.approx((TEXTS["text"].str.count(word) > times).mean(), abs=0.03)
+
+    notebook = {"calls": [], "WORD": "fleet"}
+    cell = """def reader(texts, definitions):
+        calls.extend(texts)
+        return [["Navy"] * (text.count(WORD) > 2) for text in texts]"""
+    assert (first := share_of_navy(cell, notebook)) == share_of_texts("fleet", 2)
+    assert share_of_navy(f"\n\n{cell}  # the same again", notebook | {"text": "unrelated"}) == first
+    assert len(notebook["calls"]) == SIZE
+    assert share_of_navy(cell.replace("> 2", "> 0"), notebook) == share_of_texts("fleet", 0) != first
+    assert share_of_navy(cell, notebook | {"WORD": "e"}) == share_of_texts("e", 2) != first
+    assert len(notebook["calls"]) == 3 * SIZE
+
+
 def test_only_what_has_changed_is_asked_again(study):
     done = study.ask(reader=(model := Model()), read=60)
     assert done.undo().subjects.empty

@@ -1,7 +1,10 @@
 """The two kinds of reader: a model on a server, and a user's function."""
 
-from collections.abc import Callable
+import dis
+import inspect
+from collections.abc import Callable, Iterable
 from functools import partial
+from types import CodeType
 from typing import Any
 
 from topiccheck.errors import InputError
@@ -29,7 +32,7 @@ class ModelReader:
 
 
 class FunctionReader:
-    """A user's function. Its answers are stored under its name, or under a checksum of its code if it has none."""
+    """A user's function."""
 
     batch, at_once, prompt = 20, 1, ""
 
@@ -57,12 +60,27 @@ def open_reader(reader: Any, url: str | None) -> Reader:
 
 
 def _name_of(function: Any) -> str:
-    if isinstance(function, partial):
-        given = [one for one in (*function.args, *function.keywords.values()) if isinstance(one, str | int | float)]
-        return f"{_name_of(function.func)}-{checksum(repr(given))[:6]}"
-    name = getattr(function, "__name__", type(function).__name__)
-    if name == "<lambda>":
-        code = function.__code__
-        constants = [getattr(one, "co_code", one) for one in code.co_consts]
-        return f"lambda-{checksum(repr([code.co_code, code.co_names, code.co_freevars, constants]))[:6]}"
-    return name
+    """Return its name and a checksum of what it does, so that it is asked again once it has been edited."""
+    given: list[Any] = []
+    while isinstance(function, partial):
+        given, function = [*given, *function.args, *function.keywords.values()], function.func
+    name = getattr(function, "__name__", type(function).__name__).strip("<>")
+    function = inspect.unwrap(function if inspect.isroutine(function) else function.__call__)
+    settings: list[Any] = [one for one in given if isinstance(one, str | int | float)]
+    if hasattr(function, "__code__"):
+        values = [*(function.__defaults__ or ()), *inspect.getclosurevars(function).nonlocals.values()]
+        settings += [_content(function.__code__, function.__globals__), *_texts(values)]
+    return f"{name}-{checksum(repr(settings))[:6]}"
+
+
+def _content(part: Any, variables: dict[str, Any]) -> Any:
+    """Return compiled code, or a constant in it, in a form that is the same in every file and every process."""
+    if not isinstance(part, CodeType):
+        return sorted(map(repr, part)) if isinstance(part, frozenset) else part
+    used = (variables.get(step.argval) for step in dis.get_instructions(part) if step.opname == "LOAD_GLOBAL")
+    return [part.co_code, part.co_names, _texts(used), [_content(one, variables) for one in part.co_consts]]
+
+
+def _texts(values: Iterable[Any]) -> list[str]:
+    """A variable that holds a text may be a prompt. Any other may be a counter or a cache, which every call changes."""
+    return [value for value in values if isinstance(value, str)]
