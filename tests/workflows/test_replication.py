@@ -125,8 +125,9 @@ def test_texts_that_may_not_be_shared_are_read_again_as_the_study_read_them(writ
         lambda: tc.check(np.random.default_rng(0).dirichlet([1] * 3, 120), meta=speeches(), by="party", runs=1),
         lambda: tc.load(FIXTURES / "format-1"),
         lambda: tc.load(FIXTURES / "format-2"),
+        lambda: tc.load(FIXTURES / "format-3"),
     ],
-    ids=["keywords", "own tokenizer", "another tool's model", "format 1", "format 2"],
+    ids=["keywords", "own tokenizer", "another tool's model", "format 1", "format 2", "format 3"],
 )
 def test_other_kinds_of_result_are_remade(make, tmp_path):
     make().export("replication", tmp_path)

@@ -8,7 +8,6 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from topiccheck.checks.declare import Case, Check
 from topiccheck.checks.findings import CheckAnswer, Findings, merge
@@ -49,15 +48,8 @@ def run_checks(case: Case, names: Iterable[str]) -> Findings:
 def _run(check: Check, case: Case) -> Findings:
     if unmet := next((need for need in check.needs if not need.met(case)), None):
         return Findings(notes=(unmet.otherwise,) if unmet.otherwise else ())
-    # The checks' matrices are small. BLAS's own threads would spend more time in waiting for each other than they save,
-    # and their number could change a result's last digits.
-    with case.stage(check.stage, check.title), _thread_pools().limit(limits=1, user_api="blas"):
+    with case.stage(check.stage, check.title):
         return check.run(case)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 @cache

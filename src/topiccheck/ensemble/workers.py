@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import psutil
 
+from topiccheck.ensemble.blas import one_blas_thread
 from topiccheck.errors import InputError, import_extra
 from topiccheck.options import Options
 
@@ -74,7 +75,7 @@ def open_workers(options: Options) -> Iterator[Workers]:
     executor, size = options.executor, options.jobs or usable_cores()
     if executor is not None and options.scheduler is not None:
         raise InputError("scheduler and executor both say where the work runs. Give only one.")
-    with ExitStack() as stack:
+    with one_blas_thread(), ExitStack() as stack:
         if options.scheduler is not None or hasattr(executor, "get_executor"):
             yield _on_cluster(options, stack)
             return

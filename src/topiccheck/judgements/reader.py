@@ -8,8 +8,8 @@ The log has these keys for it, each after "reader":
     ("draw", checksum)                      the passages that were drawn for it, in their order
     ("model",)                              the model whose codes the figures use
 
-The first three were paid for, so Undo passes over their entries. An answer about a subject holds for
-as long as the subject keeps the definition that was sent. No key holds a server's address.
+The first three were paid for, so Undo passes over their entries. An answer about a subject holds for as long as
+the subject keeps the definition that was sent. No key holds a server's address.
 """
 
 from dataclasses import dataclass, field, replace

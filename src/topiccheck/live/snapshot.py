@@ -25,8 +25,8 @@ class Snapshot:
         self.study, self.page, self.drawing = study, Page(study, template=template), threading.Lock()
         self.numbering = numbering(study)
         self.inquirer: Inquirer = Inquirer(study)
-        # The version changes whenever a page drawn earlier would ask for the wrong measure or period. Renaming keeps
-        # it.
+        # The version changes whenever a page that was drawn earlier would ask for the wrong measure or period.
+        # A new name does not change it.
         options = study.options.record() | study.topics.as_options() | {"names": None}
         codes = study.coding.codes, study.coding.unasked, study.model_codes
         self.version = fingerprint([self.numbering, options, *codes])

@@ -16,10 +16,8 @@ from typing import Any
 from topiccheck.checks.stored import Stored
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
-from topiccheck.ensemble.fit import has_other_sampler
 from topiccheck.errors import InputError
 from topiccheck.judgements.reader import answers_to_pass_on
-from topiccheck.models.family import FAMILIES
 from topiccheck.notes import Note, announce, logger
 from topiccheck.options import OF_ONE_MACHINE
 from topiccheck.report.passed_on import LocalPaths, findings_to_pass_on
@@ -61,7 +59,7 @@ _CONTENTS = {
     ANSWERS: "What a language model was asked, and what it answered. The script uses these answers, and calls nothing.",
     EMBEDDINGS: "Each document's vector, from which the subjects were learned.",
     TOKENS: "The documents' words, since they cannot be made from this folder's texts by topiccheck's rules alone.",
-    MODEL: "The model, which came from another tool or an early release. The script checks it again, with no new fit.",
+    MODEL: "The model, which came from another tool or an earlier release. The script checks it, with no new fit.",
     "methods.txt": "A methods paragraph, its appendix and its references.",
     "references.bib": "The same references as BibTeX.",
     "requirements.txt": "The versions of the libraries.",
@@ -148,11 +146,9 @@ def _write(study: Study, draft: Path, scratch: Path) -> None:
 
 
 def _can_fit_again(study: Study) -> bool:
-    """Whether today's release would make the same fit. If not, the folder must hold the model itself."""
-    summary, options = study.findings.summary, study.options
-    if "source" in summary or options.model not in FAMILIES or summary.get("consensus") == "one to one":
-        return False
-    return not has_other_sampler(study.corpus.tokens, options, summary)
+    """Whether this release made the fit, and so would make it again. If not, the folder must hold the model itself."""
+    about = study.fit.about
+    return "source" not in about and about.get("fitted_with") == versions()["topiccheck"]
 
 
 def _is_cut_by_rules(study: Study) -> bool:
