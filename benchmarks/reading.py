@@ -20,6 +20,7 @@ from topiccheck.build import build_corpus
 from topiccheck.corpus.copies import originals
 from topiccheck.corpus.text import repeats
 from topiccheck.corpus.types import Tokens
+from topiccheck.corpus.uncounted import block_table
 from topiccheck.options import Options
 
 READ = """
@@ -68,6 +69,8 @@ def main():
             print(f"Reading {how}: {seconds:.1f} CPU-seconds, {seconds / other:.2f} times the other's (best of five).")
     corpus = build_corpus(given.corpus, Options(split="none"))[0]
     codes = repeats.coded(corpus.texts.take(range(len(corpus.table))))
+    in_blocks = block_table(corpus)["words"].sum() / repeats.lengths_in_words(codes).sum()
+    print(f"Blocks take {in_blocks:.2%} of the words.")
     for what, search, words in (("Copies", search_copies, corpus.tokens), ("Runs in blocks", search_blocks, codes)):
         (once, few), (tenfold, many) = search(words, 1), search(words, 10)
         print(f"{what}: {few} in {once:.2f} CPU-seconds. At ten times the size, {many} in {tenfold:.2f}.")

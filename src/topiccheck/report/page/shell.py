@@ -14,7 +14,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from topiccheck.checks.subjects.codes import as_count
+from topiccheck.checks.subjects.codes import AVERAGED, as_count
 from topiccheck.corpus.columns import counted
 from topiccheck.report.charts import look
 from topiccheck.report.page.modules import import_map
@@ -77,6 +77,7 @@ environment.globals.update(
     import_map=import_map,
     dark=look.DARK,
     is_live=False,
+    averaged=AVERAGED,
     say=wording.with_flags,
 )
 environment.policies["json.dumps_function"] = _as_json
