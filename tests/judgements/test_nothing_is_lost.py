@@ -150,6 +150,26 @@ def test_a_stale_result_says_what_it_replaces_and_what_stays_undone(folder, capl
     assert "stay undone: Named topic 2 “Foreign”" in caplog.text
 
 
+def test_a_stale_result_replaces_a_setting_only_in_a_step_that_can_be_undone(folder, caplog):
+    stale = tc.load(folder)
+    tc.load(folder).ask(per="text", where="year>=1990").save(folder)
+    changed = tc.load(folder).contrasts
+    for _ in range(2):
+        stale.save(folder)
+    assert caplog.text.count("as this result has them: thing that counts equally, condition") == 1
+    pd.testing.assert_frame_equal(tc.load(folder).contrasts, stale.contrasts)
+    assert not changed.equals(stale.contrasts)
+    pd.testing.assert_frame_equal(tc.load(folder).undo().contrasts, changed)
+
+
+def test_a_stale_result_names_the_added_columns_that_it_lacks(folder, caplog):
+    stale = tc.load(folder)
+    stale.ask(meta=pd.DataFrame({"id": range(1, 25), "side": "left"})).save(folder)
+    assert "lacks columns" not in caplog.text
+    stale.save(folder)
+    assert "lacks columns that were added in the folder: side" in caplog.text
+
+
 def test_parts_that_are_joined_and_divided_again_have_their_names(folder):
     joined = tc.load(folder).ask(divide=0, names={0: "Crime", 4: ""}).ask(divide=None)
     assert joined.ask(divide=[1, 0]).topics["name"][[0, 5]].tolist() == ["Crime", ""]

@@ -157,11 +157,17 @@ def test_the_test_stands_beside_each_finding_until_its_figure_changes(server, fa
     assert "gets no rating. The topic itself was found in 4 of the 4 other fits." in unclear
     assert "not been tested" in later
     assert "To test robustness" in methods()
+    assert b"out of date" not in (page := server.send("", result=name)[1])
+    assert b'href="?result=.&amp;token=secret#findings"' in page
     server.step("settings", settings={"where": ["year>=1985"]})
     assert "out of date" in shown(server)[0]
-    assert "out of date" in methods()
+    assert all(part in methods() for part in ("To test robustness", "out of date"))
+    assert b"This test is out of date" in server.send("", result=name)[1]
     undo(server)
     assert shown(server)[0] == tested
+    assert server.fitted(again := server.ask("fit/again", {"option": "robustness"}))["error"] == ""
+    assert [b"This test is out of date" in server.send("", result=one)[1] for one in (name, again)] == [True, False]
+    assert server.send("")[1].count(b"(an earlier test)") == 1
 
 
 def test_a_finding_that_is_not_clear_still_says_where_its_topic_was_lost(server, farming, monkeypatch):
@@ -194,3 +200,18 @@ def test_a_phrase_and_an_answer_are_kept_and_saved_in_a_browser(saved, tmp_path,
             assert len(docx.Document(file).inline_shapes) == 2
         page.click("#undo")
         page.wait_for_function("document.querySelectorAll('section.finding').length === 1")
+
+
+def test_an_open_page_takes_up_a_commands_change_when_its_reader_comes_back(saved, tmp_path):
+    folder = shutil.copytree(saved, tmp_path / "study")
+    stale = "Failed to load resource: the server responded with a status of 409"  # a view of the figures before
+    with chromium() as browser, opened(folder) as own, visiting(browser, own.address, stale, **DESK) as page:
+        page.goto(own.address)
+        for year, coming_back in (1985, "dispatchEvent(new Event('focus'))"), (1990, "location.hash = 'topic-0'"):
+            settle(page)
+            page.wait_for_load_state("networkidle")
+            tc.load(folder).ask(where=f"year>={year}").save(folder)
+            with page.expect_event("load"):
+                page.evaluate(coming_back)
+            settle(page)
+            assert f"year>={year}" in page.inner_text("#undo")

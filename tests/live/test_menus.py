@@ -85,6 +85,17 @@ def test_the_sentence_claims_only_what_the_figure_shows(answer):
 
 
 @pytest.mark.parametrize(
+    ("direction", "fdr", "said"),
+    [("falls", 0.01, ""), ("falls", 0.2, "its share falls"), ("unclear", 0.01, "no clear change"), ("level", 0.2, "")],
+)
+def test_a_straight_line_says_where_the_curve_comes_to_another_conclusion(answer, direction, fdr, said):
+    line = answer("farming", Inquiry("change"))
+    line = replace(line, measure=line.measure | {"direction": direction})
+    vars(line).update(effect=Effect(-0.02, -0.03, -0.01, fdr))
+    assert [said in remark for remark in line.remarks if "smooth curve" in remark] == [True] * bool(said)
+
+
+@pytest.mark.parametrize(
     "inquiry",
     [Inquiry("groups", "party", allowing=("president",)), Inquiry("after", date="1900"), Inquiry("number", "x")],
 )

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from flask import Blueprint, Flask, Response, abort, current_app, jsonify, request, send_file
 from werkzeug.exceptions import BadRequest, HTTPException
@@ -35,6 +36,7 @@ from topiccheck.live.steps import take_step
 from topiccheck.notes import Progress
 from topiccheck.report.page.coder import render_coder
 from topiccheck.report.page.shell import render_fragment
+from topiccheck.report.prose.robustness import is_current
 from topiccheck.store.disk import explain_disk
 from topiccheck.store.folder import has_result
 from topiccheck.workflows.asking.ask import ask
@@ -140,7 +142,7 @@ def _page() -> Response:
     if fits.state(folder) != "done":
         return _start_page(fits.describe(folder) | entry, fits.family(folder), read_plan(folder))
     if not has_result(folder):  # a comparison, whose file may come from anyone, so it gets no rights here
-        response = send_file(within(folder, "report.html"))
+        response = _html(_comparison_page(folder))
         response.headers["Content-Security-Policy"] = "sandbox allow-scripts allow-downloads allow-modals"
         return response
     now = _saved().now()
@@ -156,6 +158,16 @@ def _page() -> Response:
     }
     with now.drawing:
         return _html(now.page.whole(template("live.html"), parcels={}, live=live))
+
+
+def _comparison_page(folder: Path) -> str:
+    """Return its report. A test of robustness also leads back to its study, and says if it no longer holds for that."""
+    served, page = _served(), within(folder, "report.html").read_text("utf-8", "replace")
+    if not has_result(tested := served.fits.earlier(folder)):
+        return page
+    current = not served.fits.was_tested_again(folder) and is_current(served.saved(tested).stored())
+    back = urlencode(request.args.to_dict() | {"result": served.home.name(tested)})
+    return page.replace("<main>", "<main>" + render_fragment(template("tested.html"), back=back, is_current=current), 1)
 
 
 def _start_page(fit: dict[str, Any] | None, others: list[dict[str, Any]], plan: dict[str, Any]) -> Response:

@@ -125,6 +125,7 @@ class Fits:
         about = "The first fit"
         if plan.get("kind") == "robustness":
             about = f"Whether the findings of {earlier} hold in other fits"
+            about += " (an earlier test)" if self.was_tested_again(folder) else ""
         elif plan.get("kind") == "refit":
             without = f", without the words {plan['without']}" if "without" in plan else ""
             changes = listed(_change_in_words(name, value) for name, value in _asked(plan).items())
@@ -142,6 +143,11 @@ class Fits:
             record = self.latest[test].record(self._home.root) if test in self.latest else {}
             return record | {"result": self._home.name(test), "done": self.state(test) == "done"}
         return {}
+
+    def was_tested_again(self, test: Path) -> bool:
+        """Whether a later test of the same fit has ended, and so has taken this one's place."""
+        ended = [one for one in self._tests_of(self.earlier(test)) if self.state(one) == "done"]
+        return test in ended[:-1]
 
     def _tests_of(self, folder: Path) -> list[Path]:
         study = self._home.study_of(folder)
@@ -171,14 +177,15 @@ class Fits:
         elif plan["kind"] == "audit":
             tc.audit(uploaded(folder), out=folder, progress=progress, **audit_options(plan["choices"]))
         elif plan["kind"] == "robustness":
-            record_robustness(self._earlier(folder), folder, progress)
+            record_robustness(self.earlier(folder), folder, progress)
         else:
             changes = _changes(plan)
             if "without" in plan:
                 changes["more_stopwords"] = changes.get("more_stopwords", "") + word_list(plan["without"])
-            refit(self._earlier(folder), folder, progress, **changes)
+            refit(self.earlier(folder), folder, progress, **changes)
 
-    def _earlier(self, folder: Path) -> Path:
+    def earlier(self, folder: Path) -> Path:
+        """Return the fit that this further fit or test was made from."""
         return within(self._home.study_of(folder), read_plan(folder)["of"])
 
 

@@ -24,7 +24,7 @@ KINDS = {
     AFTER: "Is it different before and after a date?",
     NUMBER: "Does it vary with a number?",
 }
-_DATE_FORMS = "Type the date as a year such as 1945, a month such as 1945-05, or a day: 1945-05-08."
+_DATE_FORMS = "A date can be a year such as 1945, a month such as 1945-05, or a day such as 1945-05-08."
 FEW_NUMBERS = 12  # a column with no more different numbers than this is offered as groups too
 
 
@@ -115,7 +115,10 @@ class Inquiry:
                 "independent texts for so much. Untick a column."
             )
         if self.kind == AFTER:
-            return f"It takes several independent texts on each side of the date. {_DATE_FORMS}"
+            return (
+                f"It takes several independent texts on each side of {self.date}, among those that the study’s "
+                f"conditions keep. {_DATE_FORMS}"
+            )
         if self.kind in (GROUPS, GAP):
             return (
                 f"It takes from two to {MAX_GROUPS} groups in “{self.column}” that each have {MIN_GROUP_UNITS} or more "

@@ -51,7 +51,9 @@ def write_document(study: Study, findings: Sequence[Finding], name: str) -> byte
             write(f"{', '.join(finding.measure['top_words'][:WORDS_LISTED])}.", lead="Leading words. ")
         write(in_plain_words(finding.validation), lead="Validation. ")
         write(finding.robustness, lead="Robustness. ")
-        for note in notes_to_pass_on(finding.notes):
+        # A warning stands with every finding that it qualifies, and any other note only with the first.
+        earlier = {note for one in findings[: number - 1] for note in one.notes if note.kind != "warning"}
+        for note in notes_to_pass_on(note for note in finding.notes if note not in earlier):
             write(without_orders(note.text), lead="Warning. " if note.kind == "warning" else "Note. ")
     methods = write_methods(study)
     warnings = [section for section in methods.appendix if section.heading.startswith("Warnings")]

@@ -38,7 +38,7 @@ from topiccheck.store.log import LOG_FILE, append_log
 from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
 from topiccheck.store.tables import public_tables, summary_record, with_names
 from topiccheck.workflows.asking.examine import presentable, up_to_date
-from topiccheck.workflows.asking.inherit import inherit
+from topiccheck.workflows.asking.inherit import inherit, replacing_question
 
 RESULT_FILES = (
     *(f"{name}.csv" for name, table in TABLES.items() if table.file != "never"),
@@ -84,8 +84,9 @@ class Output:
 
     def save(self, study: Study) -> Study:
         """Publish a study together with the judgements that the folder has, and return what was written."""
+        log, earlier = stored_work(self.folder)
         with open_workers(study.options) as workers:
-            study = inherit(study, *stored_work(self.folder), workers)
+            study = inherit(replacing_question(study, earlier), log, earlier, workers)
         return self.publish(up_to_date(study))
 
     def publish(self, study: Study, page: str | None = None) -> Study:

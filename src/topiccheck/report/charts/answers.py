@@ -32,6 +32,8 @@ def answer_figure(answer: Answer) -> Figure | None:
     allowing = f", allowing for {quoted(inquiry.allowing)}" if inquiry.allowing else ""
     if inquiry.kind in (GROUPS, AFTER):
         key = "A dot is the share of the text, and its line is the 95% interval."
+        if findings.summary["runs"] > 1 and answer.measure["kind"] != "subject":
+            key += " That also allows for the runs giving it more or less of the text."
         if inquiry.kind == AFTER:
             labels, title = [f"Before {inquiry.date}", f"From {inquiry.date} on"], f"before and after {inquiry.date}"
         else:

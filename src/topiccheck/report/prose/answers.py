@@ -21,6 +21,7 @@ from topiccheck.report.prose.wording import beside, is_known, percent, points, q
 # A slope over time is given for the longest of these steps that fits into the dates three times. They are in years.
 _STEPS = {"decade": 10, "year": 1, "month": 1 / 12, "day": 1 / 365.25, "hour": 1 / 8766}
 _STRAIGHT = ("", "rises", "falls", "level", "unclear")  # directions of a curve that a straight line does not belie
+_COMPARED = {"topic": "topics", "theme": "topics and themes", "subject": "subjects"}  # with a measure of each kind
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Answer:
             return []
         remarks, kind, threshold = [], self.inquiry.kind, self.question.options.fdr_threshold
         if self.effect.excludes_zero and not self.is_clear:
-            many = "pairs of groups" if self.effect.fdr <= threshold else f"{self.measure['kind']}s"
+            many = "pairs of groups" if self.effect.fdr <= threshold else _COMPARED[self.measure["kind"]]
             remarks.append(
                 f"The interval leaves out zero, but the test allows for the number of {many} that were compared, and "
                 f"among so many {many} a figure like this can arise by chance."
@@ -88,6 +89,8 @@ class Answer:
             differ = "differ" if self._joint_fdr <= threshold else "are not shown to differ"
             count = len(compared_groups(self.findings, self.inquiry))
             remarks.append(f"Taken together, the {count} groups {differ} beyond chance.")
+        if kind == CHANGE and not self.inquiry.allowing:
+            remarks += self._beside_its_curve
         if kind in (GAP, AFTER) and self.measure["direction"] not in _STRAIGHT:
             remarks.append(f"Over all the dates its share {self.measure['direction']}, which this figure cannot show.")
         if kind == AFTER and self.is_clear:
@@ -95,6 +98,22 @@ class Answer:
         if kind == GROUPS and self.time and self.time not in self.inquiry.allowing:
             remarks.append("The dates are not allowed for, and groups may differ only because their dates do.")
         return remarks
+
+    @property
+    def _beside_its_curve(self) -> list[str]:
+        """The report tests change in another way, so say where that comes to another conclusion."""
+        direction, kind = self.measure["direction"], self.measure["kind"]
+        other = "its first and its last era" if kind == "subject" else "a smooth curve"
+        if direction in ("rises", "falls") and not self.is_clear:
+            found = f"finds that its share {direction}"
+        elif direction in ("level", "unclear") and self.is_clear:
+            found = "finds no clear change"
+        else:
+            return []
+        return [
+            f"The {kind}’s own page tests {other}, and not a straight line, and {found}. "
+            "So the conclusion depends on the method, and a paper should give both."
+        ]
 
     @property
     def validation(self) -> str:

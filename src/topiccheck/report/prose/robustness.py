@@ -61,15 +61,16 @@ def robustness_methods(table: pd.DataFrame, fits: Refits, summary: dict[str, Any
     sentences = [
         f"To test robustness, we fitted the texts again with topiccheck {summary['versions']['topiccheck']}, changing "
         f"one setting at a time: {'; '.join(fits.names[1:])}. Each fit was the consensus of "
-        f"{counted(options['runs'], 'run')} from a new seed. We followed each of the original "
-        f"{counted(table['topics'].iloc[0], 'topic')}, and any theme, to the topic or sum of topics whose shares "
+        f"{counted(options['runs'], 'run')} from a new seed. We followed each of the study’s "
+        f"{counted(len(fits.saved.topics), 'topic')}, and any theme, to the topic or sum of topics whose shares "
         "correlated best with it, and estimated its curve and effects as before.",
         f"Of the {counted(len(rows), 'finding')} with a false discovery rate of at most {options['fdr_threshold']:g} "
         f"in the original fit, this rated {_tally(rows)}.",
     ]
     if unsettled := int(table["converged"].eq(False).sum()):
         sentences.append(
-            f"In {unsettled} of the {len(table)} fits, the log-likelihood was still rising when the runs ended."
+            f"In {unsettled} of the {len(table)} fits, counting the original one, the log-likelihood was still rising "
+            "when the runs ended."
         )
     return Methods(summary["versions"]["topiccheck"], " ".join(sentences), [section("Robustness", MATCHING, RULE)])
 
@@ -89,16 +90,18 @@ def robustness_sentences(study: Study) -> list[str]:
     """Return what the methods say of the study's own test."""
     if not (test := latest_test(study.topics)):
         return []
-    if not is_current(study):
-        return ["An earlier test of robustness is out of date, since the topics or the settings changed after it."]
     counts = {word: test["conclusions"].get(word, 0) for word in CONCLUSIONS}
     tally = listed(f"{count:,} {word}" for word, count in counts.items())
     followed = counted(sum(counts.values()), "clear result")
     rated = f"That test followed all of the study’s topics, which gave {followed}, and rated {tally}."
+    outdated = (
+        "We changed the topics or the settings after that test, so it is out of date for any finding whose figures "
+        "changed with them."
+    )
     return [
         f"To test robustness, we fitted the texts again with one change at a time ({'; '.join(test['fits'])}).",
         *[f"The runs had not settled in {test['unsettled']} of those fits."] * bool(test["unsettled"]),
-        *[rated] * any(counts.values()),
+        *([rated] * any(counts.values()) if is_current(study) else [outdated]),
     ]
 
 
@@ -113,7 +116,7 @@ def beside_finding(answer: Answer, test: dict[str, Any], kept_id: str) -> dict[s
         return {"robustness": "It has not been tested in other fits" + (": it came after the test." if test else ".")}
     then, now = [own[name] for name in figures], [getattr(answer.effect, name) for name in figures]
     if own["clear"] != answer.is_clear or not np.allclose(then, now, rtol=1e-4, atol=0):
-        return {"robustness": "Its test in other fits is out of date, since its figure has changed."}
+        return {"robustness": "Its test in other fits is out of date, since its figures have changed."}
     (step, each), kind, lost = answer.step, answer.measure["kind"], own["lost"]
     others = counted(len(test["fits"]), "other fit")
     said = f"After {others}, it is rated {own['conclusion']}. {own['reason']}"

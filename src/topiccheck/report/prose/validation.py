@@ -20,7 +20,7 @@ def validation_sentences(study: Study) -> list[str]:
             "not_enough": "was too small to judge",
         }
         if judged := [f"{outcome} {found[key]}" for key, outcome in outcomes.items() if found[key]]:
-            sentences.append(f"Of the topics and themes that bore a subject’s name, the sample {listed(judged)}.")
+            sentences.append(f"Of the topics and themes that had a name, the sample {listed(judged)}.")
         sentences += filter(None, (measure["reading_sentence"] for measure in topics_and_themes(study.findings)))
     if test := summary.get("intrusion"):
         sentences.append(

@@ -17,10 +17,11 @@ from topiccheck.ensemble.divide import with_divisions
 from topiccheck.ensemble.workers import Workers
 from topiccheck.judgements.coding import unused_codes
 from topiccheck.judgements.kept import carrying, kept_findings
-from topiccheck.judgements.log import Log
+from topiccheck.judgements.log import Entry, Log
 from topiccheck.judgements.other_fit import SHOWN, topic_with
 from topiccheck.judgements.topics import ASIDE, NAME, THEME, UNPLACED, YES
 from topiccheck.notes import Note, announce
+from topiccheck.workflows.asking.ask import in_words
 from topiccheck.workflows.asking.examine import as_divided
 from topiccheck.workflows.asking.judge import Step, replaced_names
 
@@ -30,7 +31,7 @@ ALIKE, LEAD = 0.8, 0.2  # two topics match if their shares correlate this well, 
 def inherit(study: Study, log: Log, earlier: Study | None, workers: Workers) -> Study:
     """Return the study with the earlier `log` put before its own entries, so that its own win where they differ."""
     own, notes = study.log.entries, list[Note]()
-    if undone := study.log.undone_in(log):
+    if undone := [step for step in study.log.undone_in(log) if step.changes]:
         text = f"These steps were undone in the folder, and stay undone: {listing(step.what for step in undone)}."
         announce([Note.warning("stays-undone", f"{text} To take them again, load the folder and ask for them.")])
     study = replace(study, log=log)
@@ -46,6 +47,30 @@ def inherit(study: Study, log: Log, earlier: Study | None, workers: Workers) -> 
         notes := [note for note in (*notes, *unused_codes(study.log, study.coding)) if note not in study.fit.notes]
     )
     return replace(study, fit=replace(study.fit, notes=(*study.fit.notes, *notes))) if notes else study
+
+
+def replacing_question(study: Study, earlier: Study | None) -> Study:
+    """Return a study that is to be saved over `earlier`, whose question may have changed since the study was loaded.
+
+    A folder has one question, and the saved tables must be the study's. So its question wins, in a step that Undo can
+    take back.
+    """
+    if earlier is None or earlier.fit.name != study.fit.name:
+        return study
+    if lost := [name for name in earlier.corpus.added if name not in study.corpus.table]:
+        text = f"This result lacks columns that were added in the folder: {listing(lost, 20)}. --meta adds them again."
+        announce([Note.warning("columns-replaced", text)])
+
+    def changed(one: Log, other: Log) -> set[str]:
+        return {name for entry in one.entries if entry.id not in other.ids for name in entry.asked_before}
+
+    only_theirs = sorted(changed(earlier.log, study.log) - changed(study.log, earlier.log))
+    if not (before := {name: earlier.asked[name] for name in only_theirs if earlier.asked[name] != study.asked[name]}):
+        return study
+    which = listing(map(in_words, before))
+    text = f"These settings had been changed in the folder, and are now as this result has them: {which}."
+    announce([Note.warning("question-replaced", f"{text} topiccheck undo takes that back.")])
+    return study.with_entries(Entry((), f"Saved a result that replaced the {which}", study.fit.name, before))
 
 
 def _carry(earlier: Study, step: Step) -> list[Note]:

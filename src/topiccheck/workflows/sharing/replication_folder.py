@@ -17,6 +17,7 @@ from topiccheck.checks.stored import Stored
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
 from topiccheck.errors import InputError
+from topiccheck.judgements.kept import latest_test
 from topiccheck.judgements.reader import answers_to_pass_on
 from topiccheck.notes import Note, announce, logger
 from topiccheck.options import OF_ONE_MACHINE
@@ -247,6 +248,11 @@ def _readme(study: Study, draft: Path) -> str:
     ]
     if needs_input:
         lines.append("The texts are not in this folder. INPUT is their file or folder, which the checksums must fit.\n")
+    if latest_test(study.topics):
+        lines.append(
+            "The script does not repeat the test of robustness that methods.txt describes, which takes four more fits. "
+            "For that, install topiccheck, and then run `topiccheck compare remade --out robustness`.\n"
+        )
     if study.options.subset:
         lines.append(
             "The study's question keeps only some rows. The topics were fitted on the others too, so this folder has "

@@ -85,7 +85,7 @@ for (const end of ["pointerup", "pointercancel"]) {
   });
 }
 
-// The result may have changed while this page was being drawn, or while its tab was out of sight.
+// The result may have changed while this page was being drawn, or while the reader worked in another window.
 export async function lookForChanges() {
   const known = savedState;
   const state = !document.hidden && !isWaiting() && (await server.ask("state").catch(() => null));
@@ -94,4 +94,4 @@ export async function lookForChanges() {
   catchUp();
 }
 
-addEventListener("visibilitychange", lookForChanges);
+for (const event of ["visibilitychange", "focus", "hashchange"]) addEventListener(event, lookForChanges);
