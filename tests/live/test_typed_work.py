@@ -117,8 +117,9 @@ def test_two_tabs_keep_each_others_names_and_a_clash_is_put_to_the_reader(open_t
     for page, name in [(first, "Navy"), (second, "Corn")]:
         page.fill(NAME, name)
         page.wait_for_selector("#status:has-text('Saved')")
+        if page is first:  # it opens topic 1 before that is named, or it would take up the name
+            go(first, "topic-1")
     assert_saved(server, folder, "names", ["Navy", "Corn", "", ""])
-    go(first, "topic-1")
     for typed, label, kept in [("Wheat", "Discard it", "Corn"), ("Bread", "Try again", "Bread")]:
         if label == "Try again":
             server.step("name", result=folder.name, topic=1, value="Oats")

@@ -135,6 +135,11 @@ def test_other_kinds_of_result_are_remade(make, tmp_path):
     assert matches, lines
 
 
+def test_only_the_release_that_made_a_fit_makes_it_again(judged, tmp_path):
+    tc.load(FIXTURES / "format-3").export("replication", tmp_path)
+    assert [(folder / "model.npz").exists() for folder in (tmp_path, judged / "replication")] == [True, False]
+
+
 def test_an_export_replaces_only_an_earlier_one(judged, tmp_path):
     result, folder = tc.load(judged / "result"), shutil.copytree(judged / "replication", tmp_path / "copy")
     result.export("replication", folder)

@@ -16,6 +16,7 @@ from typing import Any
 from topiccheck.checks.stored import Stored
 from topiccheck.checks.study import Study
 from topiccheck.corpus.types import Corpus
+from topiccheck.ensemble.fit import has_other_sampler
 from topiccheck.errors import InputError
 from topiccheck.judgements.kept import latest_test
 from topiccheck.judgements.reader import answers_to_pass_on
@@ -149,7 +150,8 @@ def _write(study: Study, draft: Path, scratch: Path) -> None:
 def _can_fit_again(study: Study) -> bool:
     """Whether this release made the fit, and so would make it again. If not, the folder must hold the model itself."""
     about = study.fit.about
-    return "source" not in about and about.get("fitted_with") == versions()["topiccheck"]
+    is_ours = "source" not in about and about.get("fitted_with") == versions()["topiccheck"]
+    return is_ours and not has_other_sampler(study.corpus.tokens, study.options, about)
 
 
 def _is_cut_by_rules(study: Study) -> bool:
