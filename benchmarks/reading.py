@@ -26,7 +26,7 @@ from topiccheck.options import Options
 READ = """
 import json, sys, time
 from topiccheck.options import Options
-from topiccheck.workflows.fitting.audit import build_corpus
+from topiccheck.build import build_corpus
 started = time.process_time()
 build_corpus(sys.argv[1], Options(jobs=1, **json.loads(sys.argv[2])))
 print(time.process_time() - started)
