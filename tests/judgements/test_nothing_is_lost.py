@@ -156,7 +156,7 @@ def test_a_stale_result_replaces_a_setting_only_in_a_step_that_can_be_undone(fol
     changed = tc.load(folder).contrasts
     for _ in range(2):
         stale.save(folder)
-    assert caplog.text.count("as this result has them: thing that counts equally, condition") == 1
+    assert caplog.text.count("as this result has them: --per, --where") == 1
     pd.testing.assert_frame_equal(tc.load(folder).contrasts, stale.contrasts)
     assert not changed.equals(stale.contrasts)
     pd.testing.assert_frame_equal(tc.load(folder).undo().contrasts, changed)
@@ -168,6 +168,13 @@ def test_a_stale_result_names_the_added_columns_that_it_lacks(folder, caplog):
     assert "lacks columns" not in caplog.text
     stale.save(folder)
     assert "lacks columns that were added in the folder: side" in caplog.text
+
+
+def test_leaving_out_the_texts_names_the_folders_that_still_have_them(folder, judged):
+    assert "still in" not in run("report", shutil.copytree(judged, folder.parent / "plain"), "--no-texts").output
+    shutil.copytree(judged, folder / "fit-2")
+    (folder / "texts").mkdir()
+    assert "still in these folders within the result's: texts, fit-2." in run("report", folder, "--no-texts").output
 
 
 def test_parts_that_are_joined_and_divided_again_have_their_names(folder):

@@ -131,6 +131,22 @@ def test_two_tabs_keep_each_others_names_and_a_clash_is_put_to_the_reader(open_t
         assert first.input_value(NAME) == kept
 
 
+def test_naming_one_topic_after_another_needs_no_reload_though_codes_test_the_names(open_tab, server, folder):
+    sheet = (result := tc.load(folder)).sample(40)
+    result.ask(codes=sheet.assign(subjects=["war", "none"] * 20)).save(folder)
+    page, loads = open_tab("topic-0"), []
+    page.on("load", loads.append)
+    for topic, name in enumerate(["Navy", "Corn", "Arts"]):
+        page.fill(NAME, name)
+        go(page, f"topic-{topic + 1}")
+        page.wait_for_selector(f"#undo:has-text('{name}')")
+        page.wait_for_load_state("networkidle")
+    assert not loads
+    assert_saved(server, folder, "names", ["Navy", "Corn", "Arts", ""])
+    with page.expect_event("load"):
+        page.evaluate("location.hash = 'topic-0'")
+
+
 def test_offline_a_theme_is_renamed_at_each_key_without_swallowing_another(open_tab, folder, tmp_path):
     audited().ask(themes={"War": [0, 1], "Peace": [2, 3]}).save(tmp_path / "out")
     page = open_tab(tmp_path / "out" / "report.html")

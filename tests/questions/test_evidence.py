@@ -81,6 +81,42 @@ def test_two_eras_have_one_unit_whether_a_column_or_a_formula_makes_them():
     assert sentence.endswith('14 speakers for "year" in the formula.')
 
 
+def books(n_books, seed=0):
+    """Paragraphs of books that each have a year and a slight leaning. Five in a row are on one subject."""
+    random, book = np.random.default_rng(seed), np.arange(n_books).repeat(300)
+    subjects = random.dirichlet([0.3] * 6, len(book) // 5).repeat(5, axis=0)
+    shares = 0.1 * random.dirichlet([1] * 6, n_books)[book] + 0.9 * subjects
+    texts = [" ".join(WORDS.repeat(row)) for row in random.multinomial(30, shares @ own_words(6))]
+    return pd.DataFrame({"text": texts, "book": book, "year": 1980 + 4 * book, "side": book % 2})
+
+
+def test_a_few_books_that_came_in_paragraphs_are_the_evidence():
+    found = units(books(8), time="year", by=("side",))
+    assert [unit.count for unit in found.values()] == [8, 8]
+
+
+def test_a_few_waves_of_answers_that_do_not_run_on_are_not():
+    answers = books(8).groupby("book").sample(frac=1, random_state=0).rename(columns={"book": "wave"})
+    assert names(answers, time="year") == {"year": "text"}
+
+
+@pytest.mark.parametrize("question", [{"by": "party"}, {"effects": "party"}])
+def test_a_condition_never_makes_the_evidence_finer(question):
+    frame, shares = speeches(0.5)
+    frame = frame.assign(year=1980 + 3 * frame["speaker"], kept=frame["speaker"] < 8).drop(columns="room")
+    frame["pair"] = frame["speaker"].isin(frame.groupby("party")["speaker"].first())
+    result = tc.check(shares, meta=frame.drop(columns="text"), corpus=frame[["text"]], runs=1, **question)
+    assert result.summary["units"]["party"] == {"unit": "speaker", "count": 14}
+    try:
+        two = result.ask(where="pair=True").contrasts
+    except tc.InputError:  # a formula that nothing can answer is refused
+        two = result.contrasts[:0]
+    assert two["low"].isna().all()  # one speaker on each side is no evidence about parties
+    frame = frame.drop(columns="speaker")
+    result = tc.check(shares, meta=frame.drop(columns="text"), corpus=frame[["text"]], runs=1, time="year")
+    assert result.ask(where="kept=True").summary["units"]["year"] == {"unit": "year", "count": 8}
+
+
 def test_a_question_takes_over_only_the_work_that_still_holds():
     frame = speeches(0.8)[0]
     corpus, options = build(frame.to_dict("list")), Options(by="party")

@@ -44,7 +44,12 @@ class Subset:
             f"Curves, effects and passages are of the {kept.sum():,} of {counted(len(kept), 'document')} with "
             f"{' and '.join(options.subset)}. Topics and verdicts are those of all. --where none undoes this.",
         )
-        return cls(Question(corpus.select(kept), replace(options, subset=()), whole.settled), kept, rows, notes)
+        try:
+            units = whole.units
+        except InputError:  # a formula may suit only the kept documents
+            units = whole.again(corpus, replace(options, effects=None)).units
+        of_all = {variable: unit.name for variable, unit in units.items()}
+        return cls(Question(corpus.select(kept), replace(options, subset=()), whole.settled, of_all), kept, rows, notes)
 
     def narrow(self, ensemble: Ensemble, whole: Question) -> Ensemble:
         """Return the ensemble for the kept documents. Only the reported model keeps its tokens' topics."""

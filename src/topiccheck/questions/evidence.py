@@ -33,7 +33,10 @@ MANY_DATES = 30  # with this many, the date is a candidate for any variable, eve
 SEVERAL = 3  # texts per date, on average, from which a date speaks for its time and not for one author
 FEWER = 1.1  # the least factor by which a candidate must cut the number of units
 CLEARLY = 2.0  # standard errors by which a candidate's texts must resemble each other
-STRONGLY = 0.01  # the correlation that they also need where the groups are few
+STRONGLY = 0.01  # the correlation that they also need where the groups are few, unless they run on
+# Texts that resemble the next one in their group this much, and by this many standard errors, are pieces of something
+# longer. Their groups are then no fixed kinds, however few they are.
+RUNNING_ON, SURELY = 0.02, 4.0
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,9 @@ class Evidence:
     dates: Dates | None
     options: Options
     settled: Mapping[str, str] = field(default_factory=dict)  # [variable]: the name of the unit that another fit had
+    # [variable]: the name of its unit in all the texts, where these are only some of them. Leaving out texts does not
+    # make the others independent, though it may leave too few to show that.
+    of_all: Mapping[str, str] = field(default_factory=dict)
 
     def unit_for(self, variable: str, values: np.ndarray, numbers: np.ndarray | None = None) -> Unit:
         """Choose the variable's unit. values[document] is a group, or an index into the sorted `numbers`, or -1."""
@@ -57,17 +63,21 @@ class Evidence:
         candidates = sorted(self._candidates(variable, inside, values, numbers), key=self._fineness, reverse=True)
         if variable in self.settled:
             return next((unit for unit in candidates if unit.name == self.settled[variable]), text)
+        chosen = next((unit for unit in candidates if unit.name == self.of_all.get(variable)), text)
         if self.corpus.tokens is None:  # without words, nothing can show that a group's texts are independent
-            return next((unit for unit in reversed(candidates) if unit.count >= MANY_GROUPS), text)
+            return next((one for one in reversed(candidates) if MANY_GROUPS <= one.count <= chosen.count), chosen)
         if not candidates:
             return text
-        alike, chosen = Resemblance.of(self.corpus.tokens, inside, values, numbers is not None), text
+        alike = Resemblance.of(self.corpus.tokens, inside, values, numbers is not None)
         for unit in candidates:  # from the finest on, so that each is tested on the units chosen so far
             if chosen.count < FEWER * unit.count:  # it joins so few units that their resemblance may be an accident
                 continue
             groups, finer = (np.unique(one.codes[inside], return_inverse=True)[1] for one in (unit, chosen))
             correlation, errors = alike.within(groups, finer)
-            enough = unit.count >= MANY_GROUPS or correlation >= STRONGLY
+            enough = unit.count >= MANY_GROUPS or (correlation >= STRONGLY and unit.count > len(distinct))
+            if not enough and chosen is text:
+                with_the_next, its_errors = alike.of_neighbours(groups, finer)
+                enough = with_the_next >= RUNNING_ON and its_errors >= SURELY
             if errors >= CLEARLY and enough and alike.width(groups) > alike.width(finer):
                 chosen = unit
         return chosen
@@ -78,9 +88,11 @@ class Evidence:
         is_time, n_values = self._is_time(variable), int(values.max()) + 1
         for name, codes in self._groupings.items():
             unit = self._unit(name, codes, inside)
-            # Groups that are no finer than the variable are only the variable again, unless it is a number with many
-            # values: then they may be countries that each have their wealth, or years that each have one speech.
-            if unit.count <= n_values and (numbers is None or unit.count < MANY_GROUPS):
+            # Groups that are no finer than the variable are only the variable again, unless it is a number: then they
+            # may be countries that each have their wealth, or years that each have one speech.
+            is_known = unit.name in (self.settled.get(variable), self.of_all.get(variable))
+            is_fine = unit.count > n_values or (numbers is not None and unit.count >= min(n_values, MANY_GROUPS))
+            if not (is_known or is_fine):
                 continue
             cells = pd.DataFrame({"group": codes[inside], "value": values, "text": self._texts[inside]})
             if len(cells := cells.drop_duplicates()) < FEWER * unit.count:  # hardly any group has several texts

@@ -122,7 +122,8 @@ class Inquiry:
         if self.kind in (GROUPS, GAP):
             return (
                 f"It takes from two to {MAX_GROUPS} groups in “{self.column}” that each have {MIN_GROUP_UNITS} or more "
-                "independent texts, speakers or other sources. Choose a column with larger groups."
+                "independent texts, speakers or other sources, among the texts that the study’s conditions keep. "
+                "Choose a column with larger groups, or keep more texts."
             )
         return "It takes plain numbers or dates that differ between several independent texts."
 

@@ -29,10 +29,11 @@ class Question:
     corpus: Corpus
     options: Options
     settled: Mapping[str, str] = field(default_factory=dict)  # as in Evidence
+    of_all: Mapping[str, str] = field(default_factory=dict)  # likewise
 
     def again(self, corpus: Corpus, options: Options) -> "Question":
         """Return the question for this corpus and these options, with as much of our own work as still holds."""
-        new = Question(corpus, options, self.settled)
+        new = Question(corpus, options, self.settled, self.of_all)
         changed = {name for name in RULES if not _same(getattr(options, name), getattr(self.options, name))}
         if corpus is self.corpus and not changed:
             return self
@@ -47,7 +48,8 @@ class Question:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence(self.corpus, self.dates, replace(self.options, effects=None, subset=()), self.settled)
+        options = replace(self.options, effects=None, subset=())
+        return Evidence(self.corpus, self.dates, options, self.settled, self.of_all)
 
     @cached_property
     def units(self) -> dict[str, Unit]:

@@ -46,6 +46,17 @@ class Resemblance:
         covariance = words.T @ words / len(words)
         return products / pairs / np.trace(covariance), products / np.sqrt(2 * pairs * (covariance**2).sum())
 
+    def of_neighbours(self, groups: np.ndarray, units: np.ndarray) -> tuple[float, float]:
+        """Return the same two figures for a unit and the next one, beyond what their whole group has in common."""
+        words, group = _summed(units, self._left), groups[np.unique(units, return_index=True)[1]]
+        words /= np.maximum(np.linalg.norm(words, axis=1, keepdims=True), 1e-30)
+        words -= (_summed(group, words) / np.maximum(np.bincount(group), 1)[:, None])[group]
+        covariance, first = words.T @ words / len(words), np.flatnonzero(np.diff(group) == 0)
+        if not len(first) or not covariance.any():
+            return 0.0, 0.0
+        products = (words[first] * words[first + 1]).sum()
+        return products / len(first) / np.trace(covariance), products / np.sqrt(len(first) * (covariance**2).sum())
+
     def width(self, units: np.ndarray) -> float:
         """Return a figure in proportion to the squared width of the variable's intervals, if these were the units."""
         shapes = self._shapes(self.values)[:, 1:3] if self.ordered else self._largest_groups()

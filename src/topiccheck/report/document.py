@@ -9,6 +9,7 @@ from typing import Any
 
 from topiccheck.checks.settings.conclusions import CONCLUSIONS, RULE
 from topiccheck.checks.study import Study
+from topiccheck.checks.subjects.learned import MARK
 from topiccheck.report.charts.look import PAGE_CONFIG
 from topiccheck.report.finding import Finding
 from topiccheck.report.passed_on import LocalPaths, findings_to_pass_on, notes_to_pass_on
@@ -43,6 +44,7 @@ def write_document(study: Study, findings: Sequence[Finding], name: str) -> byte
         write(in_plain_words(" ".join(finding.remarks)))
         if figure := finding.figure:
             topic, about = (finding.measure["topic"], finding.measure["tag"]) if finding.measure else (0, "")
+            about = about.removesuffix(MARK)  # a subject's finding shows its corrected share, and not the learned one
             picture = _picture(figure.filled(figure.records(topic), plain=True), safe)
             document.add_picture(picture, width=docx.shared.Inches(PICTURE_INCHES))
             document.paragraphs[-1].paragraph_format.keep_with_next = True

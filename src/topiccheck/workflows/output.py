@@ -11,11 +11,12 @@ from typing import Any
 
 from topiccheck.checks.catalogue import TABLES
 from topiccheck.checks.study import Study
+from topiccheck.corpus.columns import listing
 from topiccheck.corpus.types import Tokens
 from topiccheck.ensemble.workers import open_workers
 from topiccheck.errors import InputError
 from topiccheck.models.family import Settings
-from topiccheck.notes import Progress, announce, logger
+from topiccheck.notes import Note, Progress, announce, logger
 from topiccheck.options import RULES, Options
 from topiccheck.store import documents
 from topiccheck.store.archive import mark_store, save_study, stored_work
@@ -34,6 +35,7 @@ from topiccheck.store.folder import (
     require_replaceable,
     result_folder,
 )
+from topiccheck.store.folder import TEXTS_FILE as STORED_TEXTS
 from topiccheck.store.log import LOG_FILE, append_log
 from topiccheck.store.spreadsheet import UNENCODABLE, write_csv
 from topiccheck.store.tables import public_tables, summary_record, with_names
@@ -97,6 +99,8 @@ class Output:
         """
         if self.folder is not None:
             append_log(self.folder, study.log)
+            if study.options.no_texts:
+                announce(_other_copies(self.folder))
         written = [study]
         self._replace(lambda draft: written.append(_write_study(study, draft, page)))
         return written[-1]
@@ -163,6 +167,14 @@ def _sources(inputs: Any) -> Iterator[Any]:
 
 def _is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and os.path.exists(source)
+
+
+def _other_copies(folder: Path) -> list[Note]:
+    """The live page keeps the dropped files and any further fits in the study's folder. They are not ours to delete."""
+    fits = [path.parents[1].name for path in sorted(folder.glob(f"*/{STORED_TEXTS}"))]
+    places = ["texts"] * (folder / "texts").is_dir() + fits
+    text = f"The whole texts are still in these folders within the result's: {listing(places)}. Do not pass those on."
+    return [Note.warning("texts-remain", text)] if places else []
 
 
 def _write_study(study: Study, draft: Draft, page: str | None) -> Study:

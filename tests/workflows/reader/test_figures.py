@@ -102,6 +102,24 @@ def test_a_function_is_asked_again_once_its_code_or_its_prompt_is_edited(study):
     assert len(notebook["calls"]) == 3 * SIZE
 
 
+def test_a_model_that_misses_most_of_a_subject_does_not_drag_its_learned_share_down(study):
+    def hasty(texts, definitions):
+        return [subjects_of(text) * (len(text) % 8 == 0) for text in texts]
+
+    alone = study.ask(codes=filled(study.sample(150)))
+    with_model = alone.ask(reader=hasty, read=SIZE).subjects
+    assert with_model["share"].tolist() == pytest.approx(alone.subjects["share"].tolist(), rel=0.15)
+
+
+def test_a_name_that_nobody_was_asked_about_is_not_refuted(study):
+    coded = study.ask(codes=filled(study.sample(150)))
+    navy = int(coded.topics["topic"][coded.topics["name"] == "Navy"].iloc[0])
+    row = coded.ask(names={navy: "Ships"}).topics.iloc[navy]
+    assert row["reading"] == "not enough"
+    assert row["reading_reason"].startswith('No coder was asked about "Ships".')
+    assert 'are about "Navy"' in row["reading_reason"]
+
+
 def test_only_what_has_changed_is_asked_again(study):
     done = study.ask(reader=(model := Model()), read=60)
     assert done.undo().subjects.empty

@@ -21,6 +21,8 @@ OWN_CODE = 0.5  # the weight of the model's own code in a passage's share. The l
 MODEL_WEIGHT = 0.8  # the model's weight against the learner of people's codes, if those codes follow the model
 FULL_TRUST = 0.6  # it gets that full weight once the slope of people's codes on its shares reaches this
 CREDIT = 0.5  # the model starts as if people had agreed with it on this many passages that have the subject
+ENOUGH_FOUND = 0.6  # the full weight also needs it to find this many times as much of a subject as people do
+BENEFIT = 2  # passages that are added on both sides of that ratio, since a few codes say little
 # The predictions that a sample corrects are drawn this far towards their mean. A model that is sure and wrong about
 # a few passages then widens the intervals less.
 CAUTION = 0.12
@@ -103,7 +105,11 @@ def together(by_people: Learned, by_model: np.ndarray, codes: Teaching, seed: in
 
 
 def _trust(shares: np.ndarray, ticked: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return float32 [subject], from 0 to 1, by the slope of the codes on the shares. Both are [coded, subject]."""
+    """Return float32 [subject], from 0 to 1, by the slope of the codes on the shares. Both are [coded, subject].
+
+    A model that finds little of a subject has a steep slope all the same, so the trust also falls with what it misses.
+    """
     centred = shares - (weights * shares).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-9)
     slope = ((weights * centred * ticked).sum(axis=0) + CREDIT) / ((weights * centred**2).sum(axis=0) + CREDIT)
-    return np.clip(slope / FULL_TRUST, 0, 1).astype(np.float32)
+    found = ((weights * shares).sum(axis=0) + BENEFIT) / ((weights * ticked).sum(axis=0) + BENEFIT)
+    return (np.clip(slope / FULL_TRUST, 0, 1) * np.clip(found / ENOUGH_FOUND, 0, 1) ** 2).astype(np.float32)

@@ -96,7 +96,7 @@ def _notes(case: Case, table: pd.DataFrame) -> Iterator[Note]:
         )
         yield Note.omitted("reader-lacks-subjects", text)
     if absent := [name for name in counts if name not in (*few, *measured)]:
-        text = f"The model found these subjects in none of its passages: {listing(absent, 10)}."
+        text = f"The model found some subjects in none of its passages: {listing(absent, 10)}."
         yield Note.omitted("reader-found-none", text)
     if len(differing := table["subject"][table["alpha"] < AGREED]):
         text = (

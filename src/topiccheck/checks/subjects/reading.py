@@ -79,15 +79,18 @@ class CodedMeasure:
         }
         return figures if len(shares) >= MIN_CODED else dict.fromkeys(figures, Interval())
 
-    def judge(self, name: str, subject: int | None) -> Tested:
-        """Test the measure's name against the codes. `subject` is the coded subject of that name, if there is one."""
-        tested = self._judge(name, subject)
+    def judge(self, name: str, subject: int | None, was_asked: bool = True) -> Tested:
+        """Test the measure's name against the codes. `subject` is the coded subject of that name, if there is one.
+
+        If there is none, `was_asked` says whether any coder had that name to choose.
+        """
+        tested = self._judge(name, subject, was_asked)
         if subject is None or np.isnan(self.figures(subject)["precision"].value):
             return tested
         is_whole = all(count.is_integer() for count in self.counts(subject))
         return tested if is_whole else tested._replace(reason=f"{tested.reason} {AVERAGED}")
 
-    def _judge(self, name: str, subject: int | None) -> Tested:
+    def _judge(self, name: str, subject: int | None, was_asked: bool) -> Tested:
         weights = self.codes.weights if subject is None else self.codes.weights[:, [subject]]
         tested = weights.any(axis=1) if weights.size else np.ones(len(weights), bool)
         if tested.sum() < MIN_CODED:
@@ -104,10 +107,12 @@ class CodedMeasure:
         about = f"Of its {count} coded passages, {listed}." if known and count >= MIN_PASSAGES else ""
         if not name:
             return Tested("", about)
-        unused = f'No passage was coded as "{name}".'
+        unused = f'No passage was coded as "{name}".' if was_asked else f'No coder was asked about "{name}".'
         if about and parts.max() >= 0.5:
             remedy = "If that is what you mean, give it that name. Renaming the subject then renames both."
-            return Tested(NOT_CONFIRMED, f"{unused} {about} {remedy}")
+            if was_asked:
+                return Tested(NOT_CONFIRMED, f"{unused} {about} {remedy}")
+            about += f" {remedy}"
         return Tested(NOT_ENOUGH, f"{unused} {about}".strip(), self._needed(0))
 
     def _judge_named(self, name: str, subject: int) -> Tested:

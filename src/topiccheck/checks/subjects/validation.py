@@ -131,13 +131,15 @@ def _candidates(case: Case, codes: Codes) -> list[Candidate]:
     every += [({"theme": theme}, "our theme", theme, members) for theme, members in case.themes.items()]
     places, candidates = {subject_key(name): place for place, name in enumerate(codes.subjects)}, []
     themes = {subject_key(theme): members for theme, members in case.themes.items()}
+    coded = ((coder, passage) for coder, own in case.coding.codes.items() for passage in own)
+    asked = set(map(subject_key, {name for one in coded for name in case.coding.asked(*one)}))
     for key, noun, name, members in every:
         measure, subject = CodedMeasure.of(doc_topic, members, codes), places.get(subject_key(name))
         theme = themes.get(subject_key(name), [])
         if key.get("topic") in theme and len(theme) > 1:
             subject, reading = None, Tested("", "It is one part of the theme of that name, which is tested as a whole.")
         else:
-            reading = measure.judge(name, subject)
+            reading = measure.judge(name, subject, subject_key(name) in asked)
             same = [str(topic) for topic, own in enumerate(names) if name and subject_key(own) == subject_key(name)]
             if "topic" in key and len(same) > 1:
                 shared = f"Topics {listing(same)} share this name. A theme of that name would test them together."

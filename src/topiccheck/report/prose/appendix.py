@@ -286,7 +286,7 @@ def _shares(findings: Findings, options: dict[str, Any]) -> list[str]:
             sentences.append(
                 "Each variable’s unit was chosen from the data: of the date and the columns within which the variable "
                 "hardly varied, and whose texts resembled each other in their words, the one that gave the widest "
-                "interval, and otherwise the whole text."
+                "interval, and otherwise the whole text. With conditions, it was no finer than for all the texts."
             )
     return sentences
 

@@ -15,10 +15,10 @@ from topiccheck.report.prose.wording import listed, number, quoted
 
 def reader_in_brief(study: Study) -> list[str]:
     """For the methods paragraph."""
-    if not (subjects := model_subjects(study.findings)):
+    if not model_subjects(study.findings):
         return []
     found, alphas = study.findings.summary["reader"], study.findings.reader_agreement["alpha"].dropna()
-    coded = f"coded {counted(found['coded'], 'passage')} for {counted(len(subjects), 'subject')}"
+    coded = f"coded {counted(found['coded'], 'passage')} for {counted(len(study.model_codes.definitions), 'subject')}"
     sentences = [f"A language model ({found['model']}) {coded} {_when(found['dates'])}."]
     if len(alphas):
         span = " to ".join(dict.fromkeys(map(number, (alphas.min(), alphas.max()))))

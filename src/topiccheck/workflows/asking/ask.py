@@ -70,11 +70,7 @@ def _replaced(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
     return {name: before[name] for name in in_groups(QUESTIONS) if before[name] != after[name]}
 
 
-def in_words(option: str) -> str:
-    return _IN_WORDS.get(option, option)
-
-
 def _change_in_words(name: str, value: Any) -> str:
-    what = in_words(name)
+    what = _IN_WORDS.get(name, name)
     shown = listing(value) if isinstance(value, tuple) else value
     return f"Made “{shown}” the {what}" if shown else f"Removed the {what}"

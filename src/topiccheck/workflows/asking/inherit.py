@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from topiccheck.checks.study import Fit, Study
-from topiccheck.corpus.columns import counted, listing
+from topiccheck.corpus.columns import listing
 from topiccheck.ensemble.align import compare_columns
 from topiccheck.ensemble.divide import with_divisions
 from topiccheck.ensemble.workers import Workers
@@ -21,7 +21,7 @@ from topiccheck.judgements.log import Entry, Log
 from topiccheck.judgements.other_fit import SHOWN, topic_with
 from topiccheck.judgements.topics import ASIDE, NAME, THEME, UNPLACED, YES
 from topiccheck.notes import Note, announce
-from topiccheck.workflows.asking.ask import in_words
+from topiccheck.options import flag
 from topiccheck.workflows.asking.examine import as_divided
 from topiccheck.workflows.asking.judge import Step, replaced_names
 
@@ -67,10 +67,10 @@ def replacing_question(study: Study, earlier: Study | None) -> Study:
     only_theirs = sorted(changed(earlier.log, study.log) - changed(study.log, earlier.log))
     if not (before := {name: earlier.asked[name] for name in only_theirs if earlier.asked[name] != study.asked[name]}):
         return study
-    which = listing(map(in_words, before))
+    which = listing(flag("where" if name == "subset" else name) for name in before)
     text = f"These settings had been changed in the folder, and are now as this result has them: {which}."
     announce([Note.warning("question-replaced", f"{text} topiccheck undo takes that back.")])
-    return study.with_entries(Entry((), f"Saved a result that replaced the {which}", study.fit.name, before))
+    return study.with_entries(Entry((), "Saved a result that had other settings", study.fit.name, before))
 
 
 def _carry(earlier: Study, step: Step) -> list[Note]:
@@ -149,7 +149,7 @@ def _notes(names: dict[int, str], themes: list[str], left: list[str]) -> list[No
         notes.append(Note.choice("judgements-carried", text))
     if left:
         text = (
-            f"No single topic of this fit matches {counted(len(left), 'judgement')} of an earlier one: "
+            f"No single topic of this fit matches what you named or judged in an earlier one: "
             f"{listing(left, 200)}. They are kept in the store, and return with a fit that has their topics."
         )
         notes.append(Note.warning("judgements-unmatched", text))

@@ -28,7 +28,7 @@ def without_texts(corpus: Corpus) -> Corpus:
     whole = np.array([bool(start) and not start.endswith("…") for start in starts], bool)
     if whole.any() and (n_whole := len(np.setdiff1d(source[whole], source[~whole]))):
         text = (
-            f"--no-texts keeps the first {EXCERPT_LENGTH} characters of each text, which is all of "
+            f"Despite --no-texts, the first {EXCERPT_LENGTH} characters of each text are kept, which is the whole of "
             f"{counted(n_whole, 'text')}. If you may not pass those on, share only topics.csv, curves.csv, effects.csv "
             "and the charts."
         )

@@ -9,6 +9,7 @@ import { inTurn, isWaiting, redraw, sayAfterRedraw, shownState } from "./shown.j
 
 export let savedState = shownState; // the result as the server last told of it
 let outdated = false; // whether figures have changed since the page was drawn
+const retested = new Set(); // the topics that got new names since then, against which the codes now test them
 let pressed = false; // a click is under way, which must reach the server before the page is drawn anew
 
 // The names and themes that the reader has seen as saved, or has sent. Whatever differs from them is still to be sent.
@@ -17,9 +18,15 @@ export const isUnsent = (field, topic) => current(field, topic) !== seen[field][
 export const anyUnsent = () => topics.some((topic) => isUnsent("name", topic) || isUnsent("theme", topic));
 const isTyping = () => document.activeElement?.matches("[data-field], [data-theme-of]");
 
+// A new name changes nothing on another topic's page, so the reader can go on naming without a reload in the way.
+function needsRedraw(hash) {
+  const [, topic] = (hash || location.hash).match(/^#topic-(\d+)/) ?? [];
+  return outdated || (topic ? retested.has(Number(topic)) : retested.size > 0);
+}
+
 export function showSaved({ done, warnings }) {
   const offer = savedState.undo?.done === done ? [" ", button("Undo", undoLast)] : [];
-  const refresh = outdated ? [" ", button("Show the new figures", () => redraw())] : [];
+  const refresh = needsRedraw() ? [" ", button("Show the new figures", () => redraw())] : [];
   const [, made] = done.match(/^Divided topic \d+ into \d+ and (\d+)$/) ?? [];
   const link = made ? [" ", make("a", { href: `#topic-${made}` }, `Open topic ${made}`)] : [];
   tell(
@@ -38,7 +45,7 @@ export function showUndo() {
 // New names show at once, except where the reader has typed another.
 export function catchUp(hash) {
   if (isWaiting() || pressed) return;
-  if (outdated && !isTyping() && !anyUnsent()) return redraw(hash);
+  if (needsRedraw(hash) && !isTyping() && !anyUnsent()) return redraw(hash);
   if (savedState.numbering !== shownState.numbering) return;
   const names = [...savedState.names.entries()].filter(
     ([topic, name]) => !isUnsent("name", topic) && name !== seen.name[topic],
@@ -48,8 +55,10 @@ export function catchUp(hash) {
 }
 
 export function adoptState(state) {
-  const renamed = String(state.names) !== String(savedState.names); // a subject is tested against the topic of its name
-  outdated ||= state.version !== shownState.version || (renamed && state.coded);
+  outdated ||= state.version !== shownState.version;
+  for (const [topic, name] of state.names.entries()) {
+    if (state.coded && name !== savedState.names[topic]) retested.add(topic);
+  }
   const stepped = state.undo?.id !== savedState.undo?.id;
   savedState = state;
   showUndo();
@@ -81,7 +90,7 @@ addEventListener("pointerdown", () => (pressed = true));
 for (const end of ["pointerup", "pointercancel"]) {
   addEventListener(end, () => {
     pressed = false;
-    if (outdated) setTimeout(() => catchUp(), 100);
+    if (outdated || retested.size) setTimeout(() => catchUp(), 100);
   });
 }
 
