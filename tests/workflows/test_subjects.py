@@ -258,7 +258,7 @@ def test_a_wrong_name_and_a_joined_theme_are_not_confirmed(coded, topic_of):
     names = {topic_of["corn"]: "Corn", topic_of["navy"]: "church", topic_of["poor law"]: "paupers"}
     result = coded.ask(names=names, themes={"railways": [topic_of["railways"], topic_of["church"]]})
     topics = result.topics.set_index("name")
-    assert topics["reading"][list(names.values())].tolist() == ["confirmed", "not confirmed", "not confirmed"]
+    assert topics["reading"][list(names.values())].tolist() == ["confirmed", "not confirmed", "not enough"]
     assert 'about "navy" instead' in topics["reading_reason"]["church"]
     assert 'about "poor law"' in topics["reading_reason"]["paupers"]
     assert result.themes["reading"].tolist() == ["not confirmed"]

@@ -118,6 +118,8 @@ def test_a_name_that_nobody_was_asked_about_is_not_refuted(study):
     assert row["reading"] == "not enough"
     assert row["reading_reason"].startswith('No coder was asked about "Ships".')
     assert 'are about "Navy"' in row["reading_reason"]
+    offered = coded.ask(names={navy: "Ships"})
+    assert offered.ask(codes=filled(offered.sample(60))).topics["reading"][navy] == "not confirmed"
 
 
 def test_only_what_has_changed_is_asked_again(study):

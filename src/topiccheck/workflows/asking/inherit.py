@@ -67,7 +67,7 @@ def replacing_question(study: Study, earlier: Study | None) -> Study:
     only_theirs = sorted(changed(earlier.log, study.log) - changed(study.log, earlier.log))
     if not (before := {name: earlier.asked[name] for name in only_theirs if earlier.asked[name] != study.asked[name]}):
         return study
-    which = listing(flag("where" if name == "subset" else name) for name in before)
+    which = ", ".join(flag("where" if name == "subset" else name) for name in before)
     text = f"These settings had been changed in the folder, and are now as this result has them: {which}."
     announce([Note.warning("question-replaced", f"{text} topiccheck undo takes that back.")])
     return study.with_entries(Entry((), "Saved a result that had other settings", study.fit.name, before))
