@@ -107,4 +107,4 @@ def test_no_texts_leaves_no_whole_text_in_another_column_and_warns_of_short_text
         assert kept.documents["copy"].str.len().max() <= 301
         assert "--no-texts" not in warnings(kept)
     short = frame.assign(text=frame["text"].str[:250])
-    assert f"which is all of {len(frame)} texts" in warnings(tc.audit(short, no_texts=True, split=20, **quick))
+    assert f"which is the whole of {len(frame)} texts" in warnings(tc.audit(short, no_texts=True, split=20, **quick))
