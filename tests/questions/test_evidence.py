@@ -100,20 +100,27 @@ def test_a_few_waves_of_answers_that_do_not_run_on_are_not():
     assert names(answers, time="year") == {"year": "text"}
 
 
-@pytest.mark.parametrize("question", [{"by": "party"}, {"effects": "party"}])
-def test_a_condition_never_makes_the_evidence_finer(question):
+def checked(frame, shares, **question):
+    return tc.check(shares, meta=frame.drop(columns=["text", "room"]), corpus=frame[["text"]], runs=1, **question)
+
+
+def test_a_condition_that_leaves_one_speaker_on_each_side_leaves_no_evidence_about_parties():
     frame, shares = speeches(0.5)
-    frame = frame.assign(year=1980 + 3 * frame["speaker"], kept=frame["speaker"] < 8).drop(columns="room")
     frame["pair"] = frame["speaker"].isin(frame.groupby("party")["speaker"].first())
-    result = tc.check(shares, meta=frame.drop(columns="text"), corpus=frame[["text"]], runs=1, **question)
-    assert result.summary["units"]["party"] == {"unit": "speaker", "count": 14}
-    try:
-        two = result.ask(where="pair=True").contrasts
-    except tc.InputError:  # a formula that nothing can answer is refused
-        two = result.contrasts[:0]
-    assert two["low"].isna().all()  # one speaker on each side is no evidence about parties
-    frame = frame.drop(columns="speaker")
-    result = tc.check(shares, meta=frame.drop(columns="text"), corpus=frame[["text"]], runs=1, time="year")
+    by_groups, by_formula = (checked(frame, shares, **{option: "party"}) for option in ("by", "effects"))
+    for result in by_groups, by_formula:
+        assert result.summary["units"]["party"] == {"unit": "speaker", "count": 14}
+    two = by_groups.ask(where="pair=True")
+    assert two.summary["units"]["party"] == {"unit": "speaker", "count": 2}
+    assert two.contrasts["low"].isna().all()
+    with pytest.raises(tc.InputError, match="2 speakers cannot"):
+        by_formula.ask(where="pair=True")
+
+
+def test_a_condition_that_leaves_few_dates_keeps_them_as_the_evidence():
+    frame, shares = speeches(0.5)
+    frame = frame.assign(year=1980 + 3 * frame["speaker"], kept=frame["speaker"] < 8).drop(columns="speaker")
+    result = checked(frame, shares, time="year")
     assert result.ask(where="kept=True").summary["units"]["year"] == {"unit": "year", "count": 8}
 
 

@@ -48,8 +48,9 @@ class Subset:
             units = whole.units
         except InputError:  # a formula may suit only the kept documents
             units = whole.again(corpus, replace(options, effects=None)).units
-        of_all = {variable: unit.name for variable, unit in units.items()}
-        return cls(Question(corpus.select(kept), replace(options, subset=()), whole.settled, of_all), kept, rows, notes)
+        units_of_all = {variable: unit.name for variable, unit in units.items()}
+        narrowed = Question(corpus.select(kept), replace(options, subset=()), whole.settled, units_of_all)
+        return cls(narrowed, kept, rows, notes)
 
     def narrow(self, ensemble: Ensemble, whole: Question) -> Ensemble:
         """Return the ensemble for the kept documents. Only the reported model keeps its tokens' topics."""

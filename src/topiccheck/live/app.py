@@ -38,7 +38,7 @@ from topiccheck.report.page.coder import render_coder
 from topiccheck.report.page.shell import render_fragment
 from topiccheck.report.prose.robustness import is_current
 from topiccheck.store.disk import explain_disk
-from topiccheck.store.folder import has_result
+from topiccheck.store.folder import DROPPED_FILES, has_result
 from topiccheck.workflows.asking.ask import ask
 from topiccheck.workflows.fitting.other_words import why_no_other_words
 from topiccheck.workflows.output import RESULT_FILES
@@ -287,7 +287,7 @@ def _refit_view() -> Response:
     study, home = _snapshot().study, _served().home
     first = home.study_of(_folder())
     shown = {"summary": study.findings.summary, "options": study.findings.summary["options"]}
-    shown |= {"can_start": first != home.root, "uploaded": (first / uploads.TEXTS).is_dir()}
+    shown |= {"can_start": first != home.root, "uploaded": (first / DROPPED_FILES).is_dir()}
     return _job(lambda _: render_fragment(template("refit.html"), obstacle=why_no_other_words(study), **shown))
 
 

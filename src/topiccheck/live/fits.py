@@ -13,13 +13,13 @@ from topiccheck.live.folders import PLAN_FILE, Home, new_folder, read_plan, with
 from topiccheck.live.jobs import Job, Jobs
 from topiccheck.live.preview import audit_options, require_room, word_list
 from topiccheck.live.studies import change_entry, read_entry
-from topiccheck.live.uploads import TEXTS, uploaded
+from topiccheck.live.uploads import uploaded
 from topiccheck.notes import Progress
 from topiccheck.options import Options
 from topiccheck.report.prose.advice import label
 from topiccheck.report.prose.wording import listed
 from topiccheck.store.disk import explain_disk
-from topiccheck.store.folder import has_result
+from topiccheck.store.folder import DROPPED_FILES, has_result
 from topiccheck.workflows.comparing.record import record_robustness
 from topiccheck.workflows.fitting.refit import refit, refit_plan
 
@@ -76,10 +76,10 @@ class Fits:
     def anew(self, folder: Path) -> Path:
         """Return a new study of the same files, with the first fit's choices filled in."""
         study = self._home.study_of(folder)
-        if has_result(self._home.root) or study == self._home.root or not (study / TEXTS).is_dir():
+        if has_result(self._home.root) or study == self._home.root or not (study / DROPPED_FILES).is_dir():
             raise InputError("This study's files are not at hand. Choose them again on the start page.")
         with explain_disk(new := new_folder(self._home.root, study.name, 2), "Then try again."):
-            shutil.copytree(study / TEXTS, new / TEXTS)
+            shutil.copytree(study / DROPPED_FILES, new / DROPPED_FILES)
         write_json(new / PLAN_FILE, {"kind": "audit", "draft": read_plan(study).get("choices")})
         change_entry(new, title=read_entry(study)["title"][:100] + new.name.removeprefix(study.name).replace("-", " "))
         return new

@@ -7,10 +7,10 @@ from topiccheck.errors import InputError
 from topiccheck.live.folders import PLAN_FILE, new_folder, read_plan, write_json
 from topiccheck.live.studies import change_entry
 from topiccheck.store.disk import explain_disk
+from topiccheck.store.folder import DROPPED_FILES
 
 MOST_BYTES, MOST_FILES = 2 * 10**9, 50_000
 LARGEST_REQUEST = 2**25  # bytes, which the server holds in memory
-TEXTS = "texts"
 _UNFIT = re.compile(r'[\x00-\x1f\\:*?"<>|\ud800-\udfff]')  # for a file's name, on one system or another
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
@@ -33,7 +33,7 @@ class Upload:
         tops = {name.parts[0] for name in names}
         stem = re.sub(r"[^\w]+", "-", tops.pop().partition(".")[0])[:40].strip("-") if len(tops) == 1 else ""
         self.folder = new_folder(root, "study" if stem.lower() in ("", "store") else stem)
-        self._paths = [self.folder / TEXTS / name for name in names]
+        self._paths = [self.folder / DROPPED_FILES / name for name in names]
         self._missing = set(range(len(files)))
 
     def add(self, number: int, start: int, piece: bytes) -> bool:
@@ -64,5 +64,5 @@ def safe_name(name: str) -> PurePosixPath:
 
 def uploaded(study: Path) -> Path:
     """The one file or folder that was chosen, or else the folder that holds them all."""
-    chosen = list((study / TEXTS).glob("*"))
-    return chosen[0] if len(chosen) == 1 else study / TEXTS
+    chosen = list((study / DROPPED_FILES).glob("*"))
+    return chosen[0] if len(chosen) == 1 else study / DROPPED_FILES

@@ -3,7 +3,8 @@
 Presidents are the evidence about parties, since all of a president's messages have one party and resemble each other.
 But single messages are the evidence about time. So each variable gets its own unit. The candidates are the date and
 each of the user's columns within whose groups the variable hardly varies. Of those whose texts resemble each other,
-the one that gives the widest interval is taken, and the whole text if there is none. --unit overrides all that.
+the one that gives the widest interval is taken, and the whole text if there is none. Under a question's conditions, the
+choice begins from the unit that all the texts have. --unit overrides all that.
 """
 
 import re
@@ -47,7 +48,7 @@ class Evidence:
     settled: Mapping[str, str] = field(default_factory=dict)  # [variable]: the name of the unit that another fit had
     # [variable]: the name of its unit in all the texts, where these are only some of them. Leaving out texts does not
     # make the others independent, though it may leave too few to show that.
-    of_all: Mapping[str, str] = field(default_factory=dict)
+    units_of_all: Mapping[str, str] = field(default_factory=dict)
 
     def unit_for(self, variable: str, values: np.ndarray, numbers: np.ndarray | None = None) -> Unit:
         """Choose the variable's unit. values[document] is a group, or an index into the sorted `numbers`, or -1."""
@@ -63,7 +64,7 @@ class Evidence:
         candidates = sorted(self._candidates(variable, inside, values, numbers), key=self._fineness, reverse=True)
         if variable in self.settled:
             return next((unit for unit in candidates if unit.name == self.settled[variable]), text)
-        chosen = next((unit for unit in candidates if unit.name == self.of_all.get(variable)), text)
+        chosen = next((unit for unit in candidates if unit.name == self.units_of_all.get(variable)), text)
         if self.corpus.tokens is None:  # without words, nothing can show that a group's texts are independent
             return next((one for one in reversed(candidates) if MANY_GROUPS <= one.count <= chosen.count), chosen)
         if not candidates:
@@ -74,11 +75,13 @@ class Evidence:
                 continue
             groups, finer = (np.unique(one.codes[inside], return_inverse=True)[1] for one in (unit, chosen))
             correlation, errors = alike.within(groups, finer)
+            if not errors >= CLEARLY:
+                continue
             enough = unit.count >= MANY_GROUPS or (correlation >= STRONGLY and unit.count > len(distinct))
             if not enough and chosen is text:
                 with_the_next, its_errors = alike.of_neighbours(groups, finer)
                 enough = with_the_next >= RUNNING_ON and its_errors >= SURELY
-            if errors >= CLEARLY and enough and alike.width(groups) > alike.width(finer):
+            if enough and alike.width(groups) > alike.width(finer):
                 chosen = unit
         return chosen
 
@@ -90,7 +93,7 @@ class Evidence:
             unit = self._unit(name, codes, inside)
             # Groups that are no finer than the variable are only the variable again, unless it is a number: then they
             # may be countries that each have their wealth, or years that each have one speech.
-            is_known = unit.name in (self.settled.get(variable), self.of_all.get(variable))
+            is_known = unit.name in (self.settled.get(variable), self.units_of_all.get(variable))
             is_fine = unit.count > n_values or (numbers is not None and unit.count >= min(n_values, MANY_GROUPS))
             if not (is_known or is_fine):
                 continue

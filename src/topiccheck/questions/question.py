@@ -29,11 +29,11 @@ class Question:
     corpus: Corpus
     options: Options
     settled: Mapping[str, str] = field(default_factory=dict)  # as in Evidence
-    of_all: Mapping[str, str] = field(default_factory=dict)  # likewise
+    units_of_all: Mapping[str, str] = field(default_factory=dict)  # likewise
 
     def again(self, corpus: Corpus, options: Options) -> "Question":
         """Return the question for this corpus and these options, with as much of our own work as still holds."""
-        new = Question(corpus, options, self.settled, self.of_all)
+        new = Question(corpus, options, self.settled, self.units_of_all)
         changed = {name for name in RULES if not _same(getattr(options, name), getattr(self.options, name))}
         if corpus is self.corpus and not changed:
             return self
@@ -49,7 +49,7 @@ class Question:
     @cached_property
     def _evidence(self) -> Evidence:
         options = replace(self.options, effects=None, subset=())
-        return Evidence(self.corpus, self.dates, options, self.settled, self.of_all)
+        return Evidence(self.corpus, self.dates, options, self.settled, self.units_of_all)
 
     @cached_property
     def units(self) -> dict[str, Unit]:

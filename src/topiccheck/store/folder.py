@@ -32,6 +32,7 @@ STUDY_FILE = "store/study.npz"
 MODEL_FILE = "store/model.npz"  # the corpus and the runs, which few questions change
 TEXTS_FILE = "store/texts.zip"
 CHECKPOINTS = "store/checkpoints"
+DROPPED_FILES = "texts"  # where the live page keeps the files that a user gave it
 _LEDGER = "store/written.json"
 _SOURCES = "store/sources.json"  # for each file, the fingerprint of what it was made from
 _STORED = (TEXTS_FILE, MODEL_FILE, STUDY_FILE)

@@ -25,6 +25,7 @@ from topiccheck.store.disk import explain_disk
 from topiccheck.store.documents import LONG_FILE, TEXTS_FILE, THEMES_FILE, WIDE_FILE, write_documents, write_panels
 from topiccheck.store.folder import (
     CHECKPOINTS,
+    DROPPED_FILES,
     FORMAT_FILE,
     Draft,
     claim,
@@ -172,7 +173,7 @@ def _is_path(source: Any) -> bool:
 def _other_copies(folder: Path) -> list[Note]:
     """The live page keeps the dropped files and any further fits in the study's folder. They are not ours to delete."""
     fits = [path.parents[1].name for path in sorted(folder.glob(f"*/{STORED_TEXTS}"))]
-    places = ["texts"] * (folder / "texts").is_dir() + fits
+    places = [DROPPED_FILES] * (folder / DROPPED_FILES).is_dir() + fits
     text = f"The whole texts are still in these folders within the result's: {listing(places)}. Do not pass those on."
     return [Note.warning("texts-remain", text)] if places else []
 
